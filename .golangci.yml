@@ -1,0 +1,14 @@
+version: "2"
+run:
+  build-tags: [invariants]
+linters:
+  default: standard
+  enable: [copyloopvar, errorlint, intrange, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars, wastedassign]
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets: [comments, std-error-handling]
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,6 @@
+//go:build !invariants
+
+package invariant
+
+// Enabled reports whether costly assertions are compiled in.
+const Enabled = false

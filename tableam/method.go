@@ -1,0 +1,169 @@
+// Package tableam is the contract between Barge and a table access method.
+//
+// A method implements [Method] and [Table], and builds on the services of
+// [Storage]: logged pages, append-only blocks, the state of transactions and
+// large values. The built-in methods use nothing else, and nothing above them
+// knows which method a table has. Package amtest checks an implementation.
+//
+// Rows move only in batches. A row version carries the [WriteID] that began it
+// and the one that ended it, and is visible to a [Snapshot] that sees the first
+// and not the second. A method never undoes anything: the versions of an
+// aborted write stay where they are, and no snapshot sees them.
+//
+// Methods report failures as *pgerr.Error, and must answer damaged bytes with
+// an error rather than a panic. The contract grows by new fields in option
+// structs and by optional interfaces.
+package tableam
+
+import (
+	"context"
+
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
+)
+
+// Method is a way of storing tables. It is safe for concurrent use.
+type Method interface {
+	// Name is what follows USING.
+	Name() string
+	// CheckOptions validates the WITH (...) clause of a table.
+	CheckOptions(options []Option) error
+	// Open returns the table kept in s, which may never have been written.
+	// Open writes nothing. At most one Table is open on a Storage at a time,
+	// and it is dropped without notice, so it must own nothing but memory.
+	Open(s Storage) (Table, error)
+}
+
+// Option is one entry of a WITH (...) clause.
+type Option struct{ Name, Value string }
+
+// Schema is the shape of a table, as one statement sees it. It is immutable.
+type Schema struct {
+	// Columns has every column that the table has ever had. A column's index is
+	// its permanent id.
+	Columns []Column
+	Options []Option
+}
+
+// Column describes one column.
+type Column struct {
+	Name string
+	Type sqltype.Type
+	// Dropped columns are never scanned, and are nil in the batches written.
+	Dropped bool
+	// Missing is the one-row value of this column in rows that were stored
+	// before it was added. Nil means NULL.
+	Missing *vector.Vector
+	Storage sqltype.Storage
+	// Compression is the declared method, or DefaultCompression.
+	Compression Compression
+}
+
+// Compression names a way to compress large values, with PostgreSQL's letters.
+type Compression byte
+
+// The compression methods. PGLZ is a second name for LZ4.
+const (
+	DefaultCompression Compression = 0
+	LZ4                Compression = 'l'
+	PGLZ               Compression = 'p'
+	Zstd               Compression = 'z'
+)
+
+// ParseCompression finds a method by its SQL name.
+func ParseCompression(name string) (Compression, bool) {
+	for _, c := range []Compression{LZ4, PGLZ, Zstd} {
+		if c.String() == name {
+			return c, true
+		}
+	}
+	return DefaultCompression, false
+}
+
+func (c Compression) String() string {
+	switch c {
+	case LZ4:
+		return "lz4"
+	case PGLZ:
+		return "pglz"
+	case Zstd:
+		return "zstd"
+	default:
+		return "default"
+	}
+}
+
+// RowID identifies a row version within a table. Only its method looks inside.
+// Zero is no row.
+type RowID uint64
+
+// Table is one generation of a table. It is safe for concurrent use, and
+// readers never wait for a writer's transaction.
+type Table interface {
+	// Scan starts reading the rows that a snapshot sees.
+	Scan(ctx context.Context, o ScanOptions) (Scan, error)
+	// Fetch reads up to vector.MaxRows rows by id, in the order given, and
+	// leaves out those that the snapshot does not see. It calls emit for each
+	// batch, with the ids of the batch's rows. Filters are ignored.
+	Fetch(ctx context.Context, o ScanOptions, ids []RowID, emit func(*vector.Batch, []RowID) error) error
+
+	// Insert starts adding rows.
+	Insert(ctx context.Context, o WriteOptions) (Writer, error)
+	// Delete ends row versions, and returns what became of each.
+	Delete(ctx context.Context, o ChangeOptions, ids []RowID) ([]Outcome, error)
+	// Update ends row versions and inserts the selected rows of b, one for each
+	// id, as their successors. It returns what became of each.
+	Update(ctx context.Context, o ChangeOptions, ids []RowID, b *vector.Batch) ([]Outcome, error)
+
+	// Summary describes the table without reading its rows.
+	Summary(ctx context.Context) (Summary, error)
+	// Check verifies every structure of the table.
+	Check(ctx context.Context, schema *Schema) error
+}
+
+// Summary is what a planner or a user wants to know about a table.
+type Summary struct {
+	// Rows estimates the number of rows. It is exact after one frozen write.
+	Rows int64
+	// Units counts the pages and segments that hold rows. AllVisible counts
+	// those known to be visible to every snapshot, and Frozen those among them
+	// that refer to no write id.
+	Units, AllVisible, Frozen int64
+}
+
+// ChangeOptions says who updates or deletes rows.
+type ChangeOptions struct {
+	Schema *Schema
+	Write  Write
+	// Compression stands in for DefaultCompression.
+	Compression Compression
+	// NoWait returns WouldBlock for a row that a running transaction has
+	// ended, instead of waiting for that transaction.
+	NoWait bool
+}
+
+// Outcome is what became of one row of an update or a delete.
+type Outcome struct {
+	Result Result
+	// Successor is the next version, after Done by an update and with Updated.
+	Successor RowID
+}
+
+// Result classifies an Outcome. Only Done changes anything.
+type Result uint8
+
+// The results of changing a row.
+const (
+	// Done means that this call ended the version.
+	Done Result = iota
+	// Deleted means that another transaction deleted the row and committed.
+	Deleted
+	// Updated means that another transaction updated the row and committed.
+	Updated
+	// WouldBlock means that a running transaction has ended the version.
+	WouldBlock
+	// ChangedByThisWrite means that the same write has already ended it.
+	ChangedByThisWrite
+	// ChangedByOwnWrite means that another write of this transaction has.
+	ChangedByOwnWrite
+)

@@ -1,0 +1,169 @@
+package tableam
+
+import (
+	"context"
+
+	"github.com/barge/barge/vector"
+)
+
+// WriteID identifies one writing statement. Ids never recur, and those of one
+// transaction rise.
+type WriteID uint64
+
+const (
+	// NoID is the end stamp of a version that has not ended. No snapshot sees it.
+	NoID WriteID = 0
+	// FrozenID is a begin stamp that every snapshot sees.
+	FrozenID WriteID = 1
+)
+
+// Snapshot is a fixed set of writes. It is safe for concurrent use.
+type Snapshot interface {
+	// Sees reports whether a write is in the set. It may take a lock, so loops
+	// should remember the last answer.
+	Sees(id WriteID) bool
+}
+
+// Write is a writing statement. Methods get it from Barge and hand it back to
+// Storage, which makes everything written under it durable when its
+// transaction commits. It is safe for concurrent use.
+type Write interface {
+	ID() WriteID
+	// Owns reports whether id belongs to the same transaction and is not aborted.
+	Owns(id WriteID) bool
+	// Wait returns once another transaction's write is no longer running. The
+	// caller must hold no latch.
+	Wait(ctx context.Context, id WriteID) error
+}
+
+// Status is the present state of a write.
+type Status uint8
+
+// The states of a write.
+const (
+	Running Status = iota
+	Committed
+	Aborted
+)
+
+// Storage is the disk space of one generation of a table. Files appear when
+// they are first written. Everything read from it has passed a checksum. It is
+// safe for concurrent use.
+type Storage interface {
+	// Pages returns one of the page files, numbered from 0 to MaxPageFiles-1.
+	Pages(file int) PageFile
+	// Change runs edit and logs what it did to pages as one atomic record. If
+	// edit fails, no page changes. After a crash, changes survive in the order
+	// in which they were made: all up to some point at or after the last commit.
+	// The write is nil for upkeep that belongs to no transaction.
+	Change(w Write, edit func(Editor) error) error
+	Blocks() BlockFile
+	Large() LargeValues
+
+	Status(id WriteID) Status
+	// SeenByAll reports whether every present and future snapshot sees a write.
+	SeenByAll(id WriteID) bool
+}
+
+const (
+	// MaxPageFiles is the number of page files in a Storage.
+	MaxPageFiles = 8
+	// PageSize is the size of a page.
+	PageSize = 8192
+	// PageReserved is the number of bytes at the start of each page that belong
+	// to the storage. A method neither reads nor changes them.
+	PageReserved = 16
+)
+
+// PageNo is the position of a page in its file.
+type PageNo uint32
+
+// Page is the contents of a page. One that was never written is all zeros.
+type Page [PageSize]byte
+
+// PageFile is an array of pages.
+//
+// A crash may undo Extend and Append for a write that had not committed. Each
+// such page is then whole, all zeros or beyond Count, whatever later changes to
+// other pages say about it. Methods must take a zero page for an empty one.
+type PageFile interface {
+	Count() PageNo
+	// View calls read with a page, under a shared latch. read keeps no
+	// reference to it and makes no other call on the storage.
+	View(no PageNo, read func(*Page) error) error
+	// Read copies consecutive pages, each in a consistent state, into dst. It
+	// is meant for scans, and does not push other pages out of the cache.
+	Read(first PageNo, dst []Page) error
+	// Extend adds n zero pages, and returns the first.
+	Extend(n int) (PageNo, error)
+	// Append adds pages that were filled in private memory, and returns the
+	// first. Large writes go straight to the file and not through the log. It
+	// overwrites the reserved bytes of the pages and does not keep the slice.
+	// Until it returns, others may see any of the pages as zeros.
+	Append(w Write, pages []Page) (PageNo, error)
+}
+
+// Editor gives access to the pages of one Change.
+type Editor interface {
+	// Page latches a page exclusively until the change ends, and returns it for
+	// editing. Asking twice gives the same page. To avoid deadlock a method
+	// latches in rising order of file, then of page, and at most 16 pages.
+	Page(file int, no PageNo) (*Page, error)
+}
+
+// BlockRef locates a block.
+type BlockRef struct {
+	Offset int64
+	Len    uint32
+}
+
+// BlockFile holds immutable byte strings. Blocks are durable once their write
+// has committed; after a crash, those of other writes must not be read.
+type BlockFile interface {
+	// Append stores blocks next to each other and does not keep them. Large
+	// writes go straight to the file and not through the log.
+	Append(w Write, blocks [][]byte) ([]BlockRef, error)
+	// Read returns a whole block, in buf if its capacity allows for the block
+	// and BlockSlack more bytes. Those bytes are always there, beyond the
+	// result's length, so that decoders can load whole words.
+	Read(ref BlockRef, buf []byte) ([]byte, error)
+}
+
+// BlockSlack is the spare capacity behind a block that has been read.
+const BlockSlack = 16
+
+// LargeThreshold is the size above which a value is compressed or moved out
+// of line, as its column's storage mode allows.
+const LargeThreshold = 2000
+
+// LargeValues compresses values and keeps them out of line. It turns a value
+// into a short packed form that the method stores in the value's place, with a
+// flag, and later hands to vector.Vector.MarkPacked.
+type LargeValues interface {
+	vector.LargeReader
+	// Packer returns a packer for one goroutine of a write.
+	Packer(o WriteOptions) Packer
+	// End stamps an out-of-line value as ended along with its row version. It
+	// does nothing for other packed values.
+	End(w Write, packed []byte) error
+	// Check verifies a packed value and everything that it refers to.
+	Check(packed []byte) error
+}
+
+// Packer prepares values for storing.
+type Packer interface {
+	// Pack appends to dst the form in which to store a row of v, a loaded vector
+	// whose word there is a span, and reports whether that form is packed. It
+	// must be called for every value that is packed already or longer than
+	// LargeThreshold, and may be called for others.
+	//
+	// A value over limit bytes is compressed and, if still over, moved out of
+	// line, as far as the column's storage mode allows; mode Main moves it only
+	// if lastResort is set. A value that is compressed already is not compressed
+	// again, and the result never refers to another table's storage.
+	Pack(dst []byte, v *vector.Vector, row int, c *Column, limit int, lastResort bool) (out []byte, packed bool, err error)
+	// Flush stores buffered values. It must come before the rows that refer to
+	// them are stored. The packer can be used again afterwards.
+	Flush() error
+	Stats() LargeStats
+}
