@@ -1,0 +1,203 @@
+package colenc
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/barge/barge/vector"
+)
+
+// Text is a list of byte strings, each distinct one kept once if that pays:
+//
+//	uvarint  size of the dictionary, or 0
+//	ints     the position of each value in the dictionary, if there is one
+//	ints     the length of each string, plus 2^31 if it is packed
+//	u8       0 if the bytes follow as they are, 1 if they are coded
+//	bytes    the strings, joined; symbols.go draws the coded form
+
+const (
+	plainBytes = iota
+	codedBytes
+)
+
+// restBlocks is how many blocks go by before a failed attempt is repeated.
+const restBlocks = 7
+
+type textEncoder struct {
+	slots  [2 * vector.MaxRows]uint32
+	dict   words
+	joined []byte
+	coder  symbolCoder
+}
+
+func spanBytes(data []byte, w int64) []byte {
+	start := uint64(w) >> 32
+	return data[start : start+uint64(w)&(packedBit-1)]
+}
+
+// appendText adds the strings that spans locate in data.
+func (e *Encoder) appendText(dst, data []byte, spans []int64, constant bool, m *Model) []byte {
+	if e.text == nil {
+		e.text = new(textEncoder)
+	}
+	numbers := e.derived[:len(spans)]
+	if dict := e.text.dictionary(numbers, data, spans, constant, m); dict != nil {
+		dst = e.ints.append(binary.AppendUvarint(dst, uint64(len(dict))), numbers)
+		spans, numbers = dict, numbers[:len(dict)]
+	} else {
+		dst = append(dst, 0)
+	}
+	size := 0
+	for i, w := range spans {
+		numbers[i] = int64(uint32(w))
+		size += vector.SpanLen(w)
+	}
+	dst = e.ints.append(dst, numbers)
+	if size < minCodedBytes || size > maxCodedBytes {
+		return join(append(dst, plainBytes), data, spans, size)
+	}
+	e.text.joined = join(e.text.joined[:0], data, spans, size)
+	if coded, ok := e.text.coder.compress(append(dst, codedBytes), e.text.joined, m); ok {
+		return coded
+	}
+	return append(append(dst, plainBytes), e.text.joined...)
+}
+
+// join appends strings of a known total size, and leaves slack behind them.
+func join(dst, data []byte, spans []int64, size int) []byte {
+	const short = 32
+	at := len(dst)
+	dst = slices.Grow(dst, size+short)[:at+size+short]
+	for _, w := range spans {
+		start, n := int(uint64(w)>>32), vector.SpanLen(w)
+		if n <= short && start+short <= len(data) {
+			// A move of fixed size needs no call and no branch on the length.
+			piece := [short]byte(data[start:])
+			*(*[short]byte)(dst[at:]) = piece
+		} else {
+			copy(dst[at:], data[start:start+n])
+		}
+		at += n
+	}
+	return dst[:at]
+}
+
+// dictionary returns the distinct spans and sets each one's position in codes,
+// or returns nil if too many are distinct.
+func (t *textEncoder) dictionary(codes []int64, data []byte, spans []int64, constant bool, m *Model) []int64 {
+	if constant || allEqual(data, spans) {
+		clear(codes)
+		return append(t.dict[:0], spans[0])
+	}
+	if m.dictionaryRest > 0 {
+		m.dictionaryRest--
+		return nil
+	}
+	// A slot holds the high half of a hash, and a position counted from 1.
+	clear(t.slots[:])
+	dict, limit := t.dict[:0], len(spans)*5/8
+	for i, w := range spans {
+		s := spanBytes(data, w)
+		hash := uint32(xxh3.Hash(s))
+		h := hash % uint32(len(t.slots))
+		for ; t.slots[h] != 0; h = (h + 1) % uint32(len(t.slots)) {
+			if slot := t.slots[h]; slot>>16 == hash>>16 && sameString(data, dict[uint16(slot)-1], w) {
+				break
+			}
+		}
+		if t.slots[h] == 0 {
+			if len(dict) == limit {
+				m.dictionaryRest = restBlocks * len(spans) / vector.MaxRows
+				return nil
+			}
+			dict = append(dict, w)
+			t.slots[h] = hash&^0xffff | uint32(len(dict))
+		}
+		codes[i] = int64(uint16(t.slots[h]) - 1)
+	}
+	return dict
+}
+
+func sameString(data []byte, a, b int64) bool {
+	return a == b || uint32(a) == uint32(b) && bytes.Equal(spanBytes(data, a), spanBytes(data, b))
+}
+
+func allEqual(data []byte, spans []int64) bool {
+	for _, w := range spans[1:] {
+		if !sameString(data, spans[0], w) {
+			return false
+		}
+	}
+	return true
+}
+
+// spans reads the lengths of strings, makes them spans of their joined bytes,
+// and returns the size of those.
+func (r *reader) spans(dst []int64, packed bool) int {
+	r.decodeInts(dst)
+	var size, all int64
+	for i, length := range dst {
+		dst[i] = size<<32 | length
+		size += length & (packedBit - 1)
+		all |= length
+	}
+	if uint64(all)>>(31+bit(packed)) != 0 || size > maxSize {
+		r.bad = true
+		return 0
+	}
+	return int(size)
+}
+
+// decodeText sets dst to spans, and v's arena to what they point into.
+func (r *reader) decodeText(v *vector.Vector, dst []int64, packed bool) {
+	var size int
+	if distinct := r.count(len(dst)); distinct == 0 {
+		size = r.spans(dst, packed)
+	} else {
+		var dict words
+		r.decodeInts(dst)
+		size = r.spans(dict[:distinct], packed)
+		r.lookUp(dst, dict[:distinct])
+	}
+	switch r.byte() {
+	case plainBytes:
+		v.Borrow(r.take(size))
+	case codedBytes:
+		v.Data = r.expand(v.Data, size, 0, size)
+	default:
+		r.bad = true
+	}
+}
+
+// textAt appends the ith of n strings to v's arena, and returns its span.
+func (r *reader) textAt(v *vector.Vector, n, i int, packed bool) int64 {
+	if distinct := r.count(n); distinct != 0 {
+		code := r.intAt(n, i)
+		if uint64(code) >= uint64(distinct) {
+			r.bad = true
+			return 0
+		}
+		n, i = distinct, int(code)
+	}
+	var spans words
+	size := r.spans(spans[:n], packed)
+	form := r.byte()
+	if r.bad {
+		return 0
+	}
+	at, from := len(v.Data), int(spans[i]>>32)
+	switch form {
+	case plainBytes:
+		if joined := r.take(size); !r.bad {
+			v.Data = append(v.Data, spanBytes(joined, spans[i])...)
+		}
+	case codedBytes:
+		v.Data = r.expand(v.Data, size, from, from+vector.SpanLen(spans[i]))
+	default:
+		r.bad = true
+	}
+	return int64(at)<<32 | int64(uint32(spans[i]))
+}
