@@ -1,0 +1,232 @@
+// Package datum gives meaning to the words in a vector: the text and binary
+// forms of every SQL type, their order and modifiers, decimal arithmetic, the
+// calendar and time zones. Results, SQLSTATEs and messages are PostgreSQL's.
+//
+// A function for a type is chosen once for a column and then called for each
+// value. Such functions keep no state, so they are safe for concurrent use, and
+// the values that they read are never NULL or packed. Common values are parsed
+// and printed without allocating.
+package datum
+
+import (
+	"time"
+	"unsafe"
+
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
+)
+
+// DateOrder says how to read an ambiguous date such as 01/02/03.
+type DateOrder uint8
+
+// The orders of month, day and year.
+const (
+	MDY DateOrder = iota
+	DMY
+	YMD
+)
+
+// Style holds the settings that affect text forms. Dates are always printed in
+// the ISO style, and intervals in the postgres style.
+type Style struct {
+	Zone *time.Location
+	// FloatDigits is extra_float_digits: above zero, floats print exactly.
+	FloatDigits int
+	ByteaEscape bool
+	DateOrder   DateOrder
+	// Now returns the timestamp that 'now' and 'today' refer to. It may be
+	// called from several goroutines.
+	Now func() int64
+}
+
+// DefaultStyle returns PostgreSQL's defaults, in UTC.
+func DefaultStyle() *Style {
+	return &Style{Zone: time.UTC, FloatDigits: 1, Now: func() int64 { return TimestampFromTime(time.Now()) }}
+}
+
+// Parser reads one value into row i of v, applying the type's modifier as an
+// assignment does. It keeps no reference to its input.
+type Parser func(s *Style, text []byte, v *vector.Vector, i int) error
+
+// Printer appends row i of v to dst.
+type Printer func(s *Style, dst []byte, v *vector.Vector, i int) []byte
+
+// codec is the four forms of one type.
+type codec struct {
+	parse, receive Parser
+	print, send    Printer
+}
+
+var (
+	textCodec = codec{parseText, receiveText, printBytes, printBytes}
+	oidCodec  = codec{parseOid, receiveOid, printInt, sendInt4}
+	codecs    = map[*sqltype.Base]codec{
+		sqltype.Bool.Base:        {parseBool, receiveBool, printBool, sendBool},
+		sqltype.Int2.Base:        {intParser(sqltype.Int2), receiveInt2, printInt, sendInt2},
+		sqltype.Int4.Base:        {intParser(sqltype.Int4), receiveInt4, printInt, sendInt4},
+		sqltype.Int8.Base:        {intParser(sqltype.Int8), receiveWord, printInt, sendWord},
+		sqltype.Oid.Base:         oidCodec,
+		sqltype.Regclass.Base:    oidCodec,
+		sqltype.Regtype.Base:     oidCodec,
+		sqltype.Float4.Base:      {parseFloat4, receiveFloat4, printFloat4, sendFloat4},
+		sqltype.Float8.Base:      {parseFloat8, receiveWord, printFloat8, sendWord},
+		sqltype.Numeric.Base:     {parseNumeric, receiveNumeric, printNumeric, sendNumeric},
+		sqltype.Text.Base:        textCodec,
+		sqltype.Varchar.Base:     textCodec,
+		sqltype.Bpchar.Base:      textCodec,
+		sqltype.Unknown.Base:     textCodec,
+		sqltype.Name.Base:        {parseName, receiveName, printBytes, printBytes},
+		sqltype.Bytea.Base:       {parseBytea, parseText, printBytea, printBytes},
+		sqltype.Date.Base:        {parseDate, receiveDate, printDate, sendInt4},
+		sqltype.Timestamp.Base:   {parseTimestamp, receiveTimestamp, printTimestamp, sendWord},
+		sqltype.Timestamptz.Base: {parseTimestamptz, receiveTimestamp, printTimestamptz, sendWord},
+		sqltype.Interval.Base:    {intervalParser(allIntervalFields), receiveInterval, printInterval, printBytes},
+		sqltype.Void.Base:        {parseVoid, parseVoid, printVoid, printVoid},
+		sqltype.Any.Base:         {parseAny, parseAny, printVoid, printVoid},
+	}
+)
+
+// TextParser returns the parser of t's text form. Its input must be valid UTF-8.
+func TextParser(t sqltype.Type) Parser {
+	if t.Mod != sqltype.NoMod {
+		switch t.Base {
+		case sqltype.Numeric.Base:
+			return fixedNumericParser(t)
+		case sqltype.Interval.Base:
+			return withMod(t, intervalParser(intervalFields(t.Mod>>16)))
+		}
+	}
+	return withMod(t, codecs[t.Base].parse)
+}
+
+// BinaryParser returns the parser of t's binary form.
+func BinaryParser(t sqltype.Type) Parser { return withMod(t, codecs[t.Base].receive) }
+
+// TextPrinter returns the printer of t's text form.
+func TextPrinter(t sqltype.Type) Printer { return codecs[t.Base].print }
+
+// BinaryPrinter returns the printer of t's binary form.
+func BinaryPrinter(t sqltype.Type) Printer { return codecs[t.Base].send }
+
+func withMod(t sqltype.Type, parse Parser) Parser {
+	if t.Mod == sqltype.NoMod {
+		return parse
+	}
+	return func(s *Style, text []byte, v *vector.Vector, i int) error {
+		if err := parse(s, text, v, i); err != nil {
+			return err
+		}
+		return ApplyMod(t, false, v, i)
+	}
+}
+
+// Parse returns a vector of one row, read from its text form.
+func Parse(s *Style, t sqltype.Type, text string) (*vector.Vector, error) {
+	v := vector.New(t)
+	v.Extend(1)
+	if err := TextParser(t)(s, []byte(text), v, 0); err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+// Text returns the text form of row i.
+func Text(s *Style, v *vector.Vector, i int) string {
+	return string(TextPrinter(v.Type)(s, nil, v, i))
+}
+
+// ApplyMod makes row i conform to t's modifier. An explicit cast cuts a string
+// that is too long, where an assignment fails.
+func ApplyMod(t sqltype.Type, explicit bool, v *vector.Vector, i int) error {
+	if t.Mod == sqltype.NoMod {
+		return nil
+	}
+	switch t.Base {
+	case sqltype.Varchar.Base, sqltype.Bpchar.Base:
+		return fitString(t, explicit, v, i)
+	case sqltype.Numeric.Base:
+		x, err := NumericAt(v, i).fit(t.PrecisionScale())
+		if err != nil {
+			return err
+		}
+		x.Store(v, i)
+	case sqltype.Timestamp.Base, sqltype.Timestamptz.Base:
+		if TimestampIsFinite(v.Words[i]) {
+			v.Words[i] = roundMicros(v.Words[i], int(t.Mod))
+		}
+	case sqltype.Interval.Base:
+		x, err := IntervalAt(v, i).fit(t.Mod)
+		if err != nil {
+			return err
+		}
+		x.Store(v, i)
+	}
+	return nil
+}
+
+func parseVoid(_ *Style, _ []byte, v *vector.Vector, i int) error {
+	v.Words[i] = 0
+	return nil
+}
+
+func printVoid(_ *Style, dst []byte, _ *vector.Vector, _ int) []byte { return dst }
+
+func parseAny(*Style, []byte, *vector.Vector, int) error {
+	return pgerr.New(pgerr.FeatureNotSupported, "cannot accept a value of type any")
+}
+
+func syntaxError(t sqltype.Type, text []byte) error {
+	return pgerr.New(pgerr.InvalidTextRepresentation, `invalid input syntax for type %s: "%s"`, t.SQLName, string(text))
+}
+
+// view returns b as a string that must not outlive the call that was given b.
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
+func isAlpha(c byte) bool { return (c|0x20)-'a' < 26 }
+func isAlnum(c byte) bool { return isDigit(c) || isAlpha(c) }
+func isSpace(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }
+
+// at returns s[i], or zero beyond the end.
+func at(s string, i int) byte {
+	if i < len(s) {
+		return s[i]
+	}
+	return 0
+}
+
+// skip returns the first position from i on whose byte does not match.
+func skip(s string, i int, match func(byte) bool) int {
+	for i < len(s) && match(s[i]) {
+		i++
+	}
+	return i
+}
+
+func trimSpace(s string) string {
+	s = s[skip(s, 0, isSpace):]
+	for s != "" && isSpace(s[len(s)-1]) {
+		s = s[:len(s)-1]
+	}
+	return s
+}
+
+func cutSign(s string) (rest string, negative bool) {
+	if c := at(s, 0); c == '-' || c == '+' {
+		return s[1:], c == '-'
+	}
+	return s, false
+}
+
+// hasPrefixFold reports whether s starts with a lower-case ASCII word, in any case.
+func hasPrefixFold(s, word string) bool {
+	for i := range len(word) {
+		if at(s, i)|0x20 != word[i] {
+			return false
+		}
+	}
+	return true
+}
+
+func equalFold(s, word string) bool { return len(s) == len(word) && hasPrefixFold(s, word) }
