@@ -1,0 +1,450 @@
+package heap
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/tableam"
+	"github.com/barge/barge/vector"
+)
+
+// decoder presents a list of rows as a batch of stored columns, and decodes a
+// column when it is loaded. It belongs to one goroutine.
+type decoder struct {
+	layout  *layout
+	storage tableam.Storage
+	stats   *tableam.ScanStats
+	rows    rowList // followed by slack bytes
+
+	batch   vector.Batch
+	vectors []vector.Vector
+	stored  []storedColumn
+	wanted  []bool // by column id
+
+	surveyed bool
+	survey   survey
+	// places[i] says where field i is in each row, for i up to reached.
+	places  []place
+	reached int
+	absent  []bool
+}
+
+// survey is what the headers of the rows say.
+type survey struct {
+	err                    error
+	flags                  uint16
+	minColumns, maxColumns int
+	maxSize                int
+	nulls                  []byte // the union of the bitmaps
+}
+
+// place is the positions at[i]+skip. A run of fixed-width fields without NULLs
+// shares one array.
+type place struct {
+	at   []int32
+	skip int
+	own  []int32
+}
+
+// storedColumn is one column of a decoder's rows.
+type storedColumn struct {
+	decoder *decoder
+	id      int
+}
+
+func (d *decoder) start(t *Table, l *layout, columns []int, stats *tableam.ScanStats) {
+	d.layout, d.storage, d.stats = l, t.storage, stats
+	n := len(columns)
+	d.vectors, d.stored, d.batch.Columns = resize(d.vectors, n), resize(d.stored, n), resize(d.batch.Columns, n)
+	d.places, d.wanted = resize(d.places, len(l.fields)+1), resize(d.wanted, len(l.fields))
+	clear(d.wanted)
+	for i, id := range columns {
+		d.stored[i], d.wanted[id] = storedColumn{d, id}, true
+	}
+}
+
+// present returns rows as a batch, which is valid until the next call.
+func (d *decoder) present(rows rowList) *vector.Batch {
+	d.rows, d.surveyed = rows, false
+	for i := range d.stored {
+		d.vectors[i].SetStored(d.layout.schema.Columns[d.stored[i].id].Type, &d.stored[i])
+		d.batch.Columns[i] = &d.vectors[i]
+	}
+	d.batch.Rows, d.batch.Sel = len(rows.pos), nil
+	return &d.batch
+}
+
+// fitting returns how many of rows make a batch, given the full size of the
+// packed values that are wanted.
+func (d *decoder) fitting(rows rowList) (int, error) {
+	total := 0
+	large := d.storage.Large()
+	add := func(column int, packed []byte) error {
+		if !d.wanted[column] {
+			return nil
+		}
+		info, err := large.Describe(packed)
+		total += info.Size
+		return err
+	}
+	for i, pos := range rows.pos {
+		if int(pos)+slack > len(rows.data) {
+			return 0, errDamagedRow
+		}
+		header := le.Uint16(rows.data[pos:])
+		size := int(header & rowSizeMask)
+		if size < minRowSize || int(pos)+size+slack > len(rows.data) {
+			return 0, errDamagedRow
+		}
+		if total += size; header&rowPacked != 0 {
+			if err := d.layout.walk(rows.row(i), add); err != nil {
+				return 0, err
+			}
+		}
+		if total > vector.TargetBytes {
+			return max(i, 1), nil
+		}
+	}
+	return len(rows.pos), nil
+}
+
+// surveyRows reads and verifies the headers, once for each batch.
+func (d *decoder) surveyRows() *survey {
+	s := &d.survey
+	if d.surveyed {
+		return s
+	}
+	fields := len(d.layout.fields)
+	*s = survey{minColumns: fields, nulls: resize(s.nulls, bitmapSize(fields))}
+	clear(s.nulls)
+	d.surveyed, d.reached = true, 0
+	bodies := d.places[0].reset(len(d.rows.pos))
+	data, limit := d.rows.data, len(d.rows.data)-slack
+	// Most rows have the header of the one before, or differ only in size.
+	shape, bodyAt := uint32(math.MaxUint32), 0
+	shapeMask := uint32(1<<(8*d.layout.headerSize)-1) &^ rowSizeMask
+	for i, pos := range d.rows.pos {
+		at := int(pos)
+		if at > limit {
+			s.err = errDamagedRow
+			break
+		}
+		header := le.Uint32(data[at : at+4])
+		if header&shapeMask != shape || header&rowNulls != 0 {
+			shape, bodyAt = header&shapeMask, s.add(data[at:], fields)
+		}
+		size := int(header & rowSizeMask)
+		if size < bodyAt || size > maxRowSize || at+size > limit {
+			s.err = errDamagedRow
+			break
+		}
+		bodies[i], s.maxSize = int32(at+bodyAt), max(s.maxSize, size)
+	}
+	return s
+}
+
+// add takes in the header of a row, and returns where its values start: beyond
+// any row's size if the header is damaged.
+func (s *survey) add(row []byte, fields int) int {
+	header := le.Uint16(row)
+	columns, at := rowColumns(row)
+	s.flags |= header
+	s.minColumns, s.maxColumns = min(s.minColumns, columns), max(s.maxColumns, columns)
+	end := at
+	if header&rowNulls != 0 {
+		end += bitmapSize(columns)
+	}
+	if columns > fields || end > len(row) {
+		return math.MaxInt
+	}
+	for i, b := range row[at:end] {
+		s.nulls[i] |= b
+	}
+	return end
+}
+
+func (s *survey) hasNulls(id int) bool { return s.nulls[id/8]>>(id%8)&1 != 0 }
+
+func (p *place) reset(n int) []int32 {
+	p.own = resize(p.own, n)
+	p.at, p.skip = p.own, 0
+	return p.own
+}
+
+// MayHaveNulls implements vector.Stored.
+func (c *storedColumn) MayHaveNulls() bool {
+	s := c.decoder.surveyRows()
+	missing := c.decoder.layout.schema.Columns[c.id].Missing
+	return s.err != nil || s.hasNulls(c.id) || c.id >= s.minColumns && (missing == nil || missing.IsNull(0))
+}
+
+// Decode implements vector.Stored.
+func (c *storedColumn) Decode(dst *vector.Vector) error {
+	d := c.decoder
+	s := d.surveyRows()
+	if s.err != nil {
+		return s.err
+	}
+	n, column := len(d.rows.pos), &d.layout.schema.Columns[c.id]
+	d.stats.Decoded.Add(int64(n))
+	missing := column.Missing
+	if c.id >= s.maxColumns && missing != nil {
+		dst.Repeat(missing, 0, n)
+		dst.Type = column.Type
+		return nil
+	}
+	index := d.layout.place[c.id]
+	for d.reached < index {
+		if err := d.pass(d.reached, nil); err != nil {
+			return err
+		}
+	}
+	dst.Reset(column.Type, n)
+	if err := d.pass(index, dst); err != nil {
+		return err
+	}
+	if c.id >= s.minColumns && missing != nil && !missing.IsNull(0) {
+		d.fillMissing(dst, c.id, missing)
+	}
+	return nil
+}
+
+func (d *decoder) fillMissing(dst *vector.Vector, id int, missing *vector.Vector) {
+	first := -1
+	for i, pos := range d.rows.pos {
+		switch columns, _ := rowColumns(d.rows.data[pos:]); {
+		case id < columns:
+		case first < 0:
+			first = i
+			dst.Set(i, missing, 0)
+		default:
+			dst.Words[i], dst.Nulls[i] = dst.Words[first], false
+			dst.SetScale(i, dst.ScaleAt(first))
+		}
+	}
+}
+
+// absentRows flags the rows with no bytes for a column, or returns nil if there
+// are none.
+func (d *decoder) absentRows(id int) []bool {
+	if id < d.survey.minColumns && !d.survey.hasNulls(id) {
+		return nil
+	}
+	d.absent = resize(d.absent, len(d.rows.pos))
+	for i, pos := range d.rows.pos {
+		row := d.rows.data[pos:]
+		columns, bitmapAt := rowColumns(row)
+		d.absent[i] = id >= columns || le.Uint16(row)&rowNulls != 0 && row[bitmapAt+id/8]>>(id%8)&1 != 0
+	}
+	return d.absent
+}
+
+// run is one pass over one field of every row.
+type run struct {
+	data     []byte
+	at, next []int32
+	absent   []bool
+}
+
+// pass finds where the field after a located one starts, and decodes the
+// located one into dst unless that is nil.
+func (d *decoder) pass(index int, dst *vector.Vector) error {
+	f, here, after := &d.layout.fields[index], &d.places[index], &d.places[index+1]
+	if here.skip+slack > len(d.rows.data) {
+		return errDamagedRow
+	}
+	r := run{data: d.rows.data[here.skip:], at: here.at, absent: d.absentRows(f.id)}
+	if f.width != 0 && r.absent == nil {
+		after.at = here.at
+		after.skip = here.skip + f.width
+	} else {
+		r.next = after.reset(len(r.at))
+		after.skip = here.skip
+	}
+	var ok bool
+	switch {
+	case dst == nil:
+		ok = r.next == nil || r.skip(f)
+	case f.kind == sqltype.Bytes:
+		dst.Borrow(r.data)
+		ok = r.strings(dst, d.storage)
+	case f.kind == sqltype.Decimal:
+		ok = r.decimals(dst, d.storage)
+	default:
+		ok = r.fixed(dst, f)
+	}
+	if !ok {
+		d.survey.err = errDamagedRow
+		return errDamagedRow
+	}
+	if dst != nil && r.absent != nil {
+		dst.Nulls = append(dst.Nulls, r.absent...)
+	}
+	d.reached = max(d.reached, index+1)
+	return nil
+}
+
+func (r *run) isAbsent(i int) bool { return r.absent != nil && r.absent[i] }
+
+// word loads the eight bytes at a position, if a value can start there.
+func (r *run) word(at int) (uint64, bool) {
+	if at > len(r.data)-slack {
+		return 0, false
+	}
+	return le.Uint64(r.data[at : at+8]), true
+}
+
+func (r *run) skip(f *field) bool {
+	for i, at := range r.at {
+		if !r.isAbsent(i) {
+			word, ok := r.word(int(at))
+			if !ok {
+				return false
+			}
+			size, _ := f.extent(word)
+			at += int32(size)
+		}
+		r.next[i] = at
+	}
+	return true
+}
+
+func (r *run) fixed(dst *vector.Vector, f *field) bool {
+	words, shift := dst.Words[:len(r.at)], (64-8*uint(f.width))&63
+	if r.absent == nil {
+		data := r.data
+		for i, pos := range r.at {
+			at := int(pos)
+			if at > len(data)-slack {
+				return false
+			}
+			words[i] = int64(le.Uint64(data[at:at+8])<<shift) >> shift
+		}
+	} else {
+		for i, at := range r.at {
+			words[i], r.next[i] = 0, at
+			if r.absent[i] {
+				continue
+			}
+			word, ok := r.word(int(at))
+			if !ok {
+				return false
+			}
+			words[i], r.next[i] = int64(word<<shift)>>shift, at+int32(f.width)
+		}
+	}
+	switch {
+	case f.kind == sqltype.Float && f.width == 4:
+		for i, w := range words {
+			words[i] = int64(math.Float64bits(float64(math.Float32frombits(uint32(w)))))
+		}
+	case dst.Type.Unsigned:
+		for i, w := range words {
+			words[i] = int64(uint64(w) << shift >> shift)
+		}
+	}
+	return true
+}
+
+// span decodes the string at a position into row i of dst, and returns its end,
+// or a negative number if it is out of bounds.
+func (r *run) span(dst *vector.Vector, i, at int, s tableam.Storage) int32 {
+	word, ok := r.word(at)
+	header, length, packed := stringHeader(word)
+	end := at + header + length
+	if !ok || end > len(r.data) {
+		return -1
+	}
+	dst.Words[i] = vector.Span(at+header, length)
+	if packed {
+		dst.MarkPacked(i, s.Large())
+	}
+	return int32(end)
+}
+
+func (r *run) strings(dst *vector.Vector, s tableam.Storage) bool {
+	data, words, next := r.data, dst.Words[:len(r.at)], r.next[:len(r.at)]
+	for i, pos := range r.at {
+		at := int(pos)
+		switch {
+		case r.isAbsent(i):
+			words[i], next[i] = 0, pos
+		case at+maxShortString < len(data) && data[at]&stringLong == 0:
+			length := int(data[at] >> 1)
+			words[i], next[i] = vector.Span(at+1, length), int32(at+1+length)
+		default:
+			if next[i] = r.span(dst, i, at, s); next[i] < 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (r *run) decimals(dst *vector.Vector, s tableam.Storage) bool {
+	dst.Scales = resize(dst.Scales, len(r.at))
+	data, words, scales, next := r.data, dst.Words[:len(r.at)], dst.Scales[:len(r.at)], r.next[:len(r.at)]
+	var seen uint32 // a bit for each scale
+	for i, pos := range r.at {
+		at := int(pos)
+		if r.isAbsent(i) {
+			words[i], scales[i], next[i] = 0, 0, pos
+			continue
+		}
+		if at > len(data)-slack {
+			return false
+		}
+		value := data[at : at+9]
+		scale, n := value[0]&scaleMask, uint(value[0]>>scaleBits)+1
+		seen |= 1 << scale
+		if scale == wideTag {
+			if scales[i], next[i] = vector.Wide, r.span(dst, i, at+1, s); next[i] < 0 {
+				return false
+			}
+			continue
+		}
+		shift := (64 - 8*n) & 63
+		words[i], scales[i], next[i] = int64(le.Uint64(value[1:])<<shift)>>shift, scale, pos+1+int32(n)
+	}
+	switch {
+	case seen&(1<<wideTag) != 0:
+		dst.Borrow(r.data)
+	case seen&(seen-1) == 0:
+		dst.Scale, dst.Scales = uint8(bits.TrailingZeros32(seen)%32), scales[:0]
+	}
+	return seen&^(1<<wideTag)>>(vector.MaxScale+1) == 0
+}
+
+// storedRows returns the rows behind a batch, if a table with layout l can take
+// their bytes as they are.
+func storedRows(l *layout, b *vector.Batch) (rowList, bool) {
+	var d *decoder
+	for id, v := range b.Columns {
+		if v == nil {
+			return rowList{}, false
+		}
+		c, ok := v.Stored().(*storedColumn)
+		if !ok || c.id != id || d != nil && c.decoder != d {
+			return rowList{}, false
+		}
+		d = c.decoder
+	}
+	n := len(l.fields)
+	if d == nil || len(b.Columns) != n || len(d.layout.fields) != n || len(d.rows.pos) != b.Rows {
+		return rowList{}, false
+	}
+	s := d.surveyRows()
+	if s.err != nil || s.minColumns != n || s.flags&rowOutOfLine != 0 {
+		return rowList{}, false
+	}
+	// What was done to large values, or left undone, must suit the new table.
+	large := s.flags&rowPacked != 0 || s.maxSize > tableam.LargeThreshold
+	for id := range n {
+		from, to := &d.layout.schema.Columns[id], &l.schema.Columns[id]
+		if !from.Type.Is(to.Type) || large && from.Storage != to.Storage {
+			return rowList{}, false
+		}
+	}
+	return d.rows, !large || d.layout.settings.rowTarget == l.settings.rowTarget
+}

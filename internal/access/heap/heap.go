@@ -1,0 +1,160 @@
+// Package heap is the access method that keeps row versions in slotted pages.
+//
+// A table has three page files: the rows (page.go, row.go), the visibility map
+// (vismap.go) and the free space map (freespace.go). Small writes change logged
+// pages. Larger ones fill whole pages in private memory and append them in the
+// order of their input.
+//
+// Invariants:
+//
+//   - A row never moves, and only its slot changes after it has been stored.
+//   - A page's bits in the visibility map are set only if its own flags are, and
+//     both are cleared by the same change that stamps or adds a row.
+//   - Rows go into a zero page only if this Table extended the file by it. Any
+//     other may be part of an append that is still under way.
+//   - The free space map is a hint, and is checked against the page.
+//   - Versions begun by an aborted write are never interpreted: their columns
+//     and their large values may no longer exist.
+//
+// Lock order: freeSpace.mu or visibilityMap.mu, then page latches in rising
+// order of file. A writer's mutex is never held during a call on the storage.
+package heap
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/tableam"
+)
+
+// Files is the number of page files that a table uses.
+const Files = 3
+
+type method struct{}
+
+// New returns the method named heap.
+func New() tableam.Method { return method{} }
+
+func (method) Name() string { return "heap" }
+
+func (method) CheckOptions(options []tableam.Option) error { return CheckOptions(options) }
+
+func (method) Open(s tableam.Storage) (tableam.Table, error) {
+	t, err := Open(s, 0)
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// Table is a heap. Its row ids are never zero, leave bit 63 clear and rise in
+// the order of a scan.
+type Table struct {
+	storage tableam.Storage
+	file    int
+	pages   tableam.PageFile
+	visible visibilityMap
+	space   freeSpace
+	layout  atomic.Pointer[layout] // of the schema used last
+}
+
+// Open returns the heap in the page files of s from firstFile on.
+func Open(s tableam.Storage, firstFile int) (*Table, error) {
+	if firstFile < 0 || firstFile+Files > tableam.MaxPageFiles {
+		return nil, pgerr.Internal("a heap cannot start at page file %d", firstFile)
+	}
+	t := &Table{storage: s, file: firstFile, pages: s.Pages(firstFile)}
+	t.visible.mapFile = newMapFile(s, firstFile+1)
+	t.space.mapFile, t.space.rows = newMapFile(s, firstFile+2), t.pages
+	return t, nil
+}
+
+func (t *Table) layoutOf(schema *tableam.Schema) (*layout, error) {
+	if l := t.layout.Load(); l != nil && l.schema == schema {
+		return l, nil
+	}
+	l, err := newLayout(schema)
+	if err == nil {
+		t.layout.Store(l)
+	}
+	return l, err
+}
+
+// view calls read with a page whose header is sound.
+func (t *Table) view(no tableam.PageNo, read func(*page) error) error {
+	return t.pages.View(no, func(raw *tableam.Page) error {
+		p := (*page)(raw)
+		if !p.sound() {
+			return damagedPage(no)
+		}
+		return read(p)
+	})
+}
+
+// latch returns a page whose header is sound, for editing.
+func (t *Table) latch(e tableam.Editor, no tableam.PageNo) (*page, error) {
+	raw, err := e.Page(t.file, no)
+	if err != nil {
+		return nil, err
+	}
+	if p := (*page)(raw); p.sound() {
+		return p, nil
+	}
+	return nil, damagedPage(no)
+}
+
+// summarySamples is the number of pages from which Summary estimates how many
+// rows the pages outside the visibility map hold.
+const summarySamples = 4
+
+// Summary implements tableam.Table.
+func (t *Table) Summary(context.Context) (tableam.Summary, error) {
+	s, err := t.visible.totals()
+	s.Units = int64(t.pages.Count())
+	unknown := s.Units - s.AllVisible
+	if err != nil || unknown <= 0 {
+		return s, err
+	}
+	// The last page is seldom full, so it stands only for itself.
+	last, err := t.unendedRows(s.Units - 1)
+	if err != nil {
+		return s, err
+	}
+	if last.allVisible {
+		last.rows = 0
+	} else {
+		unknown--
+	}
+	s.Rows += last.rows
+	samples, sum := min(summarySamples, unknown), int64(0)
+	for i := range samples {
+		sample, err := t.unendedRows((s.Units - 1) * (2*i + 1) / (2 * samples))
+		if err != nil {
+			return s, err
+		}
+		sum += sample.rows
+	}
+	if samples > 0 {
+		s.Rows += sum * unknown / samples
+	}
+	return s, nil
+}
+
+type pageSample struct {
+	rows       int64
+	allVisible bool
+}
+
+func (t *Table) unendedRows(no int64) (s pageSample, err error) {
+	err = t.view(tableam.PageNo(no), func(p *page) error {
+		s = pageSample{int64(p.count()), p.has(pageAllVisible)}
+		for i := 0; p.has(pageMixed) && i < p.count(); i++ {
+			if p.end(i) != tableam.NoID {
+				s.rows--
+			}
+		}
+		return nil
+	})
+	return s, err
+}

@@ -1,0 +1,235 @@
+package heap
+
+import (
+	"context"
+	"sync"
+	"unsafe"
+
+	"github.com/barge/barge/internal/invariant"
+	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/tableam"
+	"github.com/barge/barge/vector"
+)
+
+const (
+	morselPages = 512
+	// packedMorselPages is for tables whose rows stand for far more than they hold.
+	packedMorselPages = 8
+	// windowPages is how many pages a cursor copies at once: few enough to stay in
+	// the processor's cache while each column is decoded.
+	windowPages = 32
+)
+
+type scan struct {
+	table   *Table
+	layout  *layout
+	options tableam.ScanOptions
+	pages   int
+	morsel  int
+}
+
+// Scan implements tableam.Table.
+func (t *Table) Scan(_ context.Context, o tableam.ScanOptions) (tableam.Scan, error) {
+	l, err := t.layoutOf(o.Schema)
+	if err != nil {
+		return nil, err
+	}
+	s := &scan{table: t, layout: l, options: o, pages: int(t.pages.Count()), morsel: morselPages}
+	if s.pages > packedMorselPages {
+		if err := s.sizeMorsels(); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// sizeMorsels makes morsels smaller if most rows of a sample page are packed.
+func (s *scan) sizeMorsels() error {
+	return s.table.view(tableam.PageNo(s.pages/2), func(p *page) error {
+		packed := 0
+		for i := 0; p.has(pagePacked) && i < p.count(); i++ {
+			if row := p.row(i); row != nil && le.Uint16(row)&rowPacked != 0 {
+				packed++
+			}
+		}
+		if 2*packed > p.count() {
+			s.morsel = packedMorselPages
+		}
+		return nil
+	})
+}
+
+func (s *scan) Morsels() int { return (s.pages + s.morsel - 1) / s.morsel }
+
+func (s *scan) Cursor() tableam.Cursor {
+	return &cursor{scan: s, reader: newReader(s.table, s.layout, &s.options)}
+}
+
+// reader holds copies of rows, and hands them out in batches.
+type reader struct {
+	decoder
+	judge  judge
+	window []tableam.Page
+	copies []byte // of single rows, for Fetch
+
+	found  rowList
+	ids    []tableam.RowID
+	packed bool // some of found may have packed values
+	// The last batch was found's rows from up to to.
+	from, to int
+}
+
+var readers = sync.Pool{New: func() any { return new(reader) }}
+
+func newReader(t *Table, l *layout, o *tableam.ScanOptions) *reader {
+	r := readers.Get().(*reader)
+	r.start(t, l, o.Columns, o.Stats)
+	r.judge = judge{snapshot: o.Snapshot}
+	r.empty()
+	return r
+}
+
+func (r *reader) empty() {
+	r.found, r.ids, r.packed, r.from, r.to = rowList{pos: r.found.pos[:0]}, r.ids[:0], false, 0, 0
+}
+
+func (r *reader) release() {
+	r.stats.VisibilityChecks.Add(r.judge.checks)
+	invariant.Poison(r.found.data)
+	r.layout, r.storage, r.stats, r.judge = nil, nil, nil, judge{}
+	for i := range r.vectors {
+		r.vectors[i].Large = nil
+	}
+	readers.Put(r)
+}
+
+// nextBatch returns more of the rows found, or nil.
+func (r *reader) nextBatch() (*vector.Batch, error) {
+	rest := r.found.from(r.to)
+	n := min(len(rest.pos), vector.MaxRows)
+	if n == 0 {
+		return nil, nil
+	}
+	if r.packed && len(r.stored) != 0 {
+		var err error
+		if n, err = r.fitting(rowList{rest.data, rest.pos[:n]}); err != nil {
+			return nil, err
+		}
+	}
+	r.from, r.to = r.to, r.to+n
+	return r.present(rowList{rest.data, rest.pos[:n]}), nil
+}
+
+// readWindow copies n pages, and forgets the rows found before.
+func (r *reader) readWindow(t *Table, first, n int) error {
+	r.empty()
+	r.window = resize(r.window, n)
+	r.found.data = unsafe.Slice(&r.window[0][0], n*tableam.PageSize)
+	if err := t.pages.Read(tableam.PageNo(first), r.window); err != nil {
+		return err
+	}
+	for i := range r.window {
+		if !(*page)(&r.window[i]).sound() {
+			return damagedPage(tableam.PageNo(first + i))
+		}
+	}
+	return nil
+}
+
+// findVisible adds the visible rows of the window's ith page, which is page no.
+func (r *reader) findVisible(i int, no tableam.PageNo, withIDs bool) {
+	p, base := (*page)(&r.window[i]), i*tableam.PageSize
+	r.packed = r.packed || p.has(pagePacked)
+	if p.has(pageMixed) && !p.has(pageAllVisible) {
+		for slot := range p.count() {
+			if r.judge.seesRow(p, slot) {
+				r.found.pos = append(r.found.pos, int32(base+p.offset(slot)))
+				r.ids = append(r.ids, rowID(no, slot))
+			}
+		}
+		return
+	}
+	if p.count() != 0 && r.judge.seesRow(p, 0) {
+		r.found.pos = p.appendOffsets(r.found.pos, base)
+		if withIDs {
+			r.ids = appendIDs(r.ids, no, 0, p.count())
+		}
+	}
+}
+
+// judge compares stamps with a snapshot, remembering its last answers.
+type judge struct {
+	snapshot   tableam.Snapshot
+	begin, end verdict
+	checks     int64
+}
+
+// verdict's zero value is right: no snapshot sees NoID.
+type verdict struct {
+	id   tableam.WriteID
+	seen bool
+}
+
+func (v *verdict) sees(s tableam.Snapshot, id tableam.WriteID) bool {
+	if id != v.id {
+		*v = verdict{id, id == tableam.FrozenID || s.Sees(id)}
+	}
+	return v.seen
+}
+
+func (j *judge) seesRow(p *page, slot int) bool {
+	if p.has(pageAllVisible) {
+		return true
+	}
+	j.checks++
+	end := p.end(slot)
+	return j.begin.sees(j.snapshot, p.beginOf(slot)) && (end == tableam.NoID || !j.end.sees(j.snapshot, end))
+}
+
+type cursor struct {
+	scan      *scan
+	reader    *reader
+	next, end int // the pages of the morsel that are still to be read
+}
+
+func (c *cursor) Seek(morsel int) {
+	c.next = morsel * c.scan.morsel
+	c.end = min(c.next+c.scan.morsel, c.scan.pages)
+	c.reader.empty()
+}
+
+func (c *cursor) Next(ctx context.Context) (*vector.Batch, error) {
+	r := c.reader
+	for {
+		if err := work.Err(ctx); err != nil {
+			return nil, err
+		}
+		if b, err := r.nextBatch(); b != nil || err != nil || c.next >= c.end {
+			return b, err
+		}
+		n := min(windowPages, c.end-c.next)
+		if err := r.readWindow(c.scan.table, c.next, n); err != nil {
+			return nil, err
+		}
+		for i := range n {
+			r.findVisible(i, tableam.PageNo(c.next+i), c.scan.options.RowIDs)
+		}
+		c.next += n
+		r.stats.VisibilityChecks.Add(r.judge.checks)
+		r.judge.checks = 0
+	}
+}
+
+func (c *cursor) RowIDs() []tableam.RowID {
+	if !c.scan.options.RowIDs {
+		return nil
+	}
+	return c.reader.ids[c.reader.from:c.reader.to]
+}
+
+func (c *cursor) Close() {
+	if c.reader != nil {
+		c.reader.release()
+		c.reader = nil
+	}
+}
