@@ -1,0 +1,226 @@
+package builtin
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
+)
+
+// ordering is the two tests from which all six comparisons follow. Each sets
+// out to its answers, exclusive-ored with flip.
+type ordering struct{ equal, less test }
+
+type test func(c *ir.Context, a, b *vector.Vector, out []int64, flip int64)
+
+// kernel compares argument left with the other one.
+func (f test) kernel(left int, flip int64) ir.Kernel {
+	return func(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
+		f(c, args[left], args[1-left], out.Words, flip)
+		return nil
+	}
+}
+
+func addComparisons(t *table) {
+	words := ordering{equalWords, lessWords}
+	bytewise := ordering{equalBytes, lessBytes}
+	for _, family := range []struct {
+		types []sqltype.Type
+		ordering
+		traits
+	}{
+		{intTypes, words, total},
+		{of(tBool), words, total},
+		{of(tOid), words, total},
+		{of(tDate), words, total},
+		{of(tTimestamp), words, total},
+		{of(tTimestamptz), words, total},
+		{floatTypes, ordering{equalFloats, lessFloats}, total},
+		{of(tText, tName), bytewise, total},
+		{of(tBytea), bytewise, total},
+		{of(tNumeric), ordering{equalNumerics, lessNumerics}, 0},
+		{of(tBpchar), typeOrdering(tBpchar), total},
+		{of(tInterval), typeOrdering(tInterval), 0},
+	} {
+		for _, a := range family.types {
+			for _, b := range family.types {
+				t.comparisons(of(a, b), family.ordering, true, family.traits)
+			}
+		}
+	}
+	for _, pair := range []struct {
+		a, b sqltype.Type
+		traits
+	}{{tDate, tTimestamp, 0}, {tDate, tTimestamptz, stable}, {tTimestamp, tTimestamptz, stable}} {
+		t.comparisons(of(pair.a, pair.b), orderingOf(compareMoments), false, pair.traits)
+		t.comparisons(of(pair.b, pair.a), orderingOf(compareMoments), false, pair.traits)
+	}
+	addPatternOrder(t, tText, lessBytes)
+	addPatternOrder(t, tBpchar, typeOrdering(tBpchar).less)
+	for _, typ := range sqltype.All() {
+		if typ.Category != sqltype.Pseudo {
+			t.extrema[extremumKey{typ.Base, true}] = newScalar("greatest", of(typ), typ, extremum(typ, 1), variadic, takesNulls)
+			t.extrema[extremumKey{typ.Base, false}] = newScalar("least", of(typ), typ, extremum(typ, -1), variadic, takesNulls)
+		}
+	}
+}
+
+func (t *table) comparisons(args []sqltype.Type, o ordering, sameForm bool, with traits) {
+	add := func(name string, c ir.Comparison, k ir.Kernel) {
+		if f := t.op(name, args, tBool, k, with); sameForm {
+			f.Comparison = c
+		}
+	}
+	add("=", ir.Equal, o.equal.kernel(0, 0))
+	add("<>", ir.NotEqual, o.equal.kernel(0, 1))
+	add("<", ir.Less, o.less.kernel(0, 0))
+	add(">=", ir.GreaterOrEqual, o.less.kernel(0, 1))
+	add(">", ir.Greater, o.less.kernel(1, 0))
+	add("<=", ir.LessOrEqual, o.less.kernel(1, 1))
+}
+
+// addPatternOrder adds the operators that ignore the collation.
+func addPatternOrder(t *table, typ sqltype.Type, less test) {
+	t.op("~<~", of(typ, typ), tBool, less.kernel(0, 0), total)
+	t.op("~>=~", of(typ, typ), tBool, less.kernel(0, 1), total)
+	t.op("~>~", of(typ, typ), tBool, less.kernel(1, 0), total)
+	t.op("~<=~", of(typ, typ), tBool, less.kernel(1, 1), total)
+}
+
+func equalWords(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
+	x, y := a.Words[:len(out)], b.Words[:len(out)]
+	for i := range out {
+		out[i] = flag(x[i] == y[i]) ^ flip
+	}
+}
+
+func lessWords(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
+	x, y := a.Words[:len(out)], b.Words[:len(out)]
+	for i := range out {
+		out[i] = flag(x[i] < y[i]) ^ flip
+	}
+}
+
+// floatLess puts NaN after every other value, as SQL does.
+func floatLess(x, y float64) int64 { return flag(x == x) &^ flag(x >= y) } //nolint:staticcheck // x == x is the test for NaN
+
+func equalFloats(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
+	x, y := a.Floats()[:len(out)], b.Floats()[:len(out)]
+	for i := range out {
+		out[i] = (floatLess(x[i], y[i]) | floatLess(y[i], x[i])) ^ 1 ^ flip
+	}
+}
+
+func lessFloats(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
+	x, y := a.Floats()[:len(out)], b.Floats()[:len(out)]
+	for i := range out {
+		out[i] = floatLess(x[i], y[i]) ^ flip
+	}
+}
+
+func equalBytes(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
+	x, y := a.Words[:len(out)], b.Words[:len(out)]
+	for i := range out {
+		out[i] = flag(uint32(x[i]) == uint32(y[i]) && bytes.Equal(a.Bytes(i), b.Bytes(i))) ^ flip
+	}
+}
+
+func lessBytes(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
+	for i := range out {
+		out[i] = flag(bytes.Compare(a.Bytes(i), b.Bytes(i)) < 0) ^ flip
+	}
+}
+
+func equalNumerics(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
+	differences(a, b, out)
+	for i, d := range out {
+		out[i] = flag(d == 0) ^ flip
+	}
+}
+
+func lessNumerics(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
+	differences(a, b, out)
+	for i, d := range out {
+		out[i] = flag(d < 0) ^ flip
+	}
+}
+
+// differences sets out to numbers with the signs of a - b.
+func differences(a, b *vector.Vector, out []int64) {
+	if addDecimals(a, b, -1, out) {
+		return
+	}
+	for i := range out {
+		out[i] = int64(datum.NumericAt(a, i).Cmp(datum.NumericAt(b, i)))
+	}
+}
+
+// orderingOf derives both tests from a comparison of one row.
+func orderingOf(compare func(c *ir.Context, a, b *vector.Vector, i int) int) ordering {
+	return ordering{
+		equal: func(c *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
+			for i := range out {
+				out[i] = flag(compare(c, a, b, i) == 0) ^ flip
+			}
+		},
+		less: func(c *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
+			for i := range out {
+				out[i] = flag(compare(c, a, b, i) < 0) ^ flip
+			}
+		},
+	}
+}
+
+func typeOrdering(t sqltype.Type) ordering {
+	compare := datum.Comparer(t)
+	return orderingOf(func(_ *ir.Context, a, b *vector.Vector, i int) int { return compare(a, i, b, i) })
+}
+
+// compareMoments compares values of two different types among date, timestamp
+// and timestamptz. It never fails: a date too late for a timestamp comes after
+// all finite ones.
+func compareMoments(c *ir.Context, a, b *vector.Vector, i int) int {
+	zoned := a.Type.Is(tTimestamptz) || b.Type.Is(tTimestamptz)
+	moment := func(v *vector.Vector) int64 {
+		x := v.Words[i]
+		if v.Type.Is(tDate) {
+			var err error
+			if x, err = dateToTimestamp(x); err != nil {
+				return datum.TimestampInfinity - 1
+			}
+		}
+		if zoned && !v.Type.Is(tTimestamptz) {
+			return datum.FromLocal(c.Style.Zone, x)
+		}
+		return x
+	}
+	return cmp.Compare(moment(a), moment(b))
+}
+
+type extremumKey struct {
+	base     *sqltype.Base
+	greatest bool
+}
+
+// Extremum returns the variadic function behind GREATEST or LEAST, or nil for a
+// type that has no order.
+func Extremum(greatest bool, t sqltype.Type) *ir.Func {
+	return builtins().extrema[extremumKey{t.Base, greatest}]
+}
+
+func extremum(t sqltype.Type, sign int) ir.Kernel {
+	compare := datum.Comparer(t)
+	return each(func(r *row) error {
+		best := r.args[0]
+		for _, v := range r.args[1:] {
+			if !v.IsNull(r.i) && (best.IsNull(r.i) || sign*compare(v, r.i, best, r.i) > 0) {
+				best = v
+			}
+		}
+		r.out.Set(r.i, best, r.i)
+		return nil
+	})
+}
