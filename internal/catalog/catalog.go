@@ -1,0 +1,90 @@
+package catalog
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// Catalog is the committed state of one database's schema. It is safe for
+// concurrent use.
+type Catalog struct {
+	newID func() (OID, error)
+	head  atomic.Pointer[commit]
+
+	mu sync.Mutex
+	// pending has the transactions that are committing, and pendingCount their
+	// number, for readers that would rather not take mu.
+	pending      []*pendingCommit
+	pendingCount atomic.Int32
+}
+
+// A commit is one link in the chain of committed images. The chain points
+// forwards, so it is kept only as far back as some transaction needs it.
+type commit struct {
+	image   *image
+	changes map[OID]Object
+	next    atomic.Pointer[commit]
+}
+
+type pendingCommit struct {
+	base *commit
+	// result is base's image with the changes.
+	result  *image
+	changes map[OID]Object
+	visible func() bool
+}
+
+// New returns a catalog of the given objects, which takes the ids of new ones
+// from newID.
+func New(objects []Object, newID func() (OID, error)) *Catalog {
+	all := make(map[OID]Object, len(objects))
+	for _, o := range objects {
+		all[o.ID()] = o
+	}
+	c := &Catalog{newID: newID}
+	c.head.Store(&commit{image: emptyImage().with(all)})
+	return c
+}
+
+// latest returns the newest commit. It first publishes, on their behalf, the
+// changes of transactions whose rows have become visible, so that nobody who
+// has read those rows can fail to find the objects that came with them.
+func (c *Catalog) latest() *commit {
+	if c.pendingCount.Load() > 0 {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		for _, p := range slices.Clone(c.pending) {
+			if p.visible() {
+				c.settle(p, true)
+			}
+		}
+	}
+	return c.head.Load()
+}
+
+func (c *Catalog) announce(p *pendingCommit) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pending = append(c.pending, p)
+	c.pendingCount.Add(1)
+}
+
+// settle publishes or discards p, unless that has been done. It needs c.mu.
+func (c *Catalog) settle(p *pendingCommit, committed bool) {
+	i := slices.Index(c.pending, p)
+	if i < 0 {
+		return
+	}
+	if committed {
+		head := c.head.Load()
+		next := &commit{image: p.result, changes: p.changes}
+		if head != p.base {
+			next.image = head.image.with(p.changes)
+		}
+		head.next.Store(next)
+		c.head.Store(next)
+	}
+	c.pending = slices.Delete(c.pending, i, i+1)
+	c.pendingCount.Add(-1)
+}

@@ -1,0 +1,237 @@
+package catalog
+
+import (
+	"cmp"
+	"hash/maphash"
+	"iter"
+	"slices"
+	"sync/atomic"
+
+	"github.com/benbjohnson/immutable"
+)
+
+// Object is a *Namespace, a *Relation or a *Function.
+type Object interface {
+	ID() OID
+	key() nameKey
+	// Dependencies returns what the object needs, apart from its schema.
+	Dependencies() []Dependency
+}
+
+// Dependency says that an object, or one of its column defaults, uses another.
+type Dependency struct {
+	// Column is the id of the column whose default it is, or WholeObject.
+	Column int
+	On     OID
+}
+
+// WholeObject stands in place of a column id for the object itself.
+const WholeObject = -1
+
+// A nameKey is a name within a schema. Each class has names of its own.
+type nameKey struct {
+	class     nameClass
+	namespace OID
+	name      string
+}
+
+type nameClass uint8
+
+const (
+	namespaceClass nameClass = iota
+	relationClass
+	functionClass
+)
+
+// ID returns the schema's OID.
+func (n *Namespace) ID() OID { return n.OID }
+
+// ID returns the relation's OID.
+func (r *Relation) ID() OID { return r.OID }
+
+// ID returns the function's OID.
+func (f *Function) ID() OID { return f.OID }
+
+func (n *Namespace) key() nameKey { return nameKey{namespaceClass, 0, n.Name} }
+func (r *Relation) key() nameKey  { return nameKey{relationClass, r.Namespace, r.Name} }
+func (f *Function) key() nameKey  { return nameKey{functionClass, f.Namespace, f.Name} }
+
+// Dependencies returns nothing.
+func (*Namespace) Dependencies() []Dependency { return nil }
+
+// Dependencies returns those of the query and of the column defaults.
+func (r *Relation) Dependencies() []Dependency {
+	deps := appendUses(nil, WholeObject, r.Uses)
+	for i, rules := range r.Rules {
+		deps = appendUses(deps, i, rules.DefaultUses)
+	}
+	return deps
+}
+
+// Dependencies returns those of the parameters and the body.
+func (f *Function) Dependencies() []Dependency { return appendUses(nil, WholeObject, f.Uses) }
+
+func appendUses(deps []Dependency, column int, uses []OID) []Dependency {
+	for _, id := range uses {
+		deps = append(deps, Dependency{column, id})
+	}
+	return deps
+}
+
+// needs returns the dependencies of an object with that on its schema.
+func needs(o Object) []Dependency {
+	if namespace := o.key().namespace; namespace != 0 {
+		return append(o.Dependencies(), Dependency{WholeObject, namespace})
+	}
+	return nil
+}
+
+// A part is an object, or the default of one of its columns.
+type part struct {
+	id     OID
+	column int
+}
+
+type partOrder struct{}
+
+func (partOrder) Compare(a, b part) int {
+	return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.column, b.column))
+}
+
+type partSet = *immutable.SortedMap[part, struct{}]
+
+type hasher[K comparable] struct{}
+
+var hashSeed = maphash.MakeSeed()
+
+func (hasher[K]) Hash(k K) uint32   { return uint32(maphash.Comparable(hashSeed, k)) }
+func (hasher[K]) Equal(a, b K) bool { return a == b }
+
+// An image is one state of the catalog. Once shared, it never changes.
+type image struct {
+	// version is unique within the process.
+	version uint64
+	objects *immutable.Map[OID, Object]
+	// names has one object for each key, apart from overloaded functions.
+	names      *immutable.Map[nameKey, []Object]
+	dependents *immutable.Map[OID, partSet]
+}
+
+var versions atomic.Uint64
+
+func emptyImage() *image {
+	return &image{
+		objects:    immutable.NewMap[OID, Object](hasher[OID]{}),
+		names:      immutable.NewMap[nameKey, []Object](hasher[nameKey]{}),
+		dependents: immutable.NewMap[OID, partSet](hasher[OID]{}),
+	}
+}
+
+// with returns the image after some changes, in which a nil object is a drop.
+func (m *image) with(changes map[OID]Object) *image {
+	next := *m
+	next.version = versions.Add(1)
+	for id, o := range changes {
+		if old := next.object(id); old != nil {
+			next.remove(old)
+		}
+		if o != nil {
+			next.add(o)
+		}
+	}
+	return &next
+}
+
+func (m *image) add(o Object) {
+	m.objects = m.objects.Set(o.ID(), o)
+	m.names = m.names.Set(o.key(), append(slices.Clip(m.named(o.key())), o))
+	for _, d := range needs(o) {
+		set, ok := m.dependents.Get(d.On)
+		if !ok {
+			set = immutable.NewSortedMap[part, struct{}](partOrder{})
+		}
+		m.dependents = m.dependents.Set(d.On, set.Set(part{o.ID(), d.Column}, struct{}{}))
+	}
+}
+
+func (m *image) remove(o Object) {
+	m.objects = m.objects.Delete(o.ID())
+	if rest := slices.DeleteFunc(slices.Clone(m.named(o.key())), func(n Object) bool { return n == o }); len(rest) > 0 {
+		m.names = m.names.Set(o.key(), rest)
+	} else {
+		m.names = m.names.Delete(o.key())
+	}
+	for _, d := range needs(o) {
+		set, ok := m.dependents.Get(d.On)
+		if !ok {
+			continue
+		}
+		if set = set.Delete(part{o.ID(), d.Column}); set.Len() > 0 {
+			m.dependents = m.dependents.Set(d.On, set)
+		} else {
+			m.dependents = m.dependents.Delete(d.On)
+		}
+	}
+}
+
+func (m *image) object(id OID) Object {
+	o, _ := m.objects.Get(id)
+	return o
+}
+
+func (m *image) named(key nameKey) []Object {
+	objects, _ := m.names.Get(key)
+	return objects
+}
+
+func (m *image) namespace(name string) *Namespace {
+	if found := m.named(nameKey{namespaceClass, 0, name}); len(found) > 0 {
+		return found[0].(*Namespace)
+	}
+	return nil
+}
+
+func (m *image) relation(namespace OID, name string) *Relation {
+	if found := m.named(nameKey{relationClass, namespace, name}); len(found) > 0 {
+		return found[0].(*Relation)
+	}
+	return nil
+}
+
+// rival returns the object that has the name, and the parameter types, of o.
+func (m *image) rival(o Object) Object {
+	f, isFunction := o.(*Function)
+	for _, other := range m.named(o.key()) {
+		if !isFunction || f.SameParams(other.(*Function)) {
+			return other
+		}
+	}
+	return nil
+}
+
+// dependentsOf yields the parts that need an object, the newest first.
+func (m *image) dependentsOf(id OID) iter.Seq[part] {
+	return func(yield func(part) bool) {
+		set, ok := m.dependents.Get(id)
+		if !ok {
+			return
+		}
+		it := set.Iterator()
+		for it.Last(); !it.Done(); {
+			if p, _, _ := it.Prev(); !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+// temporarySchema returns the temporary schema that o is or lies in, or nil.
+func (m *image) temporarySchema(o Object) *Namespace {
+	if namespace := o.key().namespace; namespace != 0 {
+		o = m.object(namespace)
+	}
+	if n, ok := o.(*Namespace); ok && n.Temporary {
+		return n
+	}
+	return nil
+}

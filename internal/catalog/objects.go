@@ -1,0 +1,229 @@
+// Package catalog holds the descriptors of schema objects and the immutable
+// image in which statements look them up.
+//
+// A [Catalog] has the latest committed image. A [Txn] lays its own changes over
+// that, takes in others' commits at each lookup, and publishes its changes when
+// it commits. A [Scope] adds a search path. Images share their structure, so a
+// change costs the same however many objects there are.
+//
+// The changes of concurrent transactions commute, because of the locks that
+// each holds until it has published them:
+//
+//   - Creating an object locks its name, and the object, exclusively.
+//   - Changing or dropping an object locks it against other changes.
+//   - Depending on an object, its schema included, locks it against dropping.
+//
+// Temporary objects are in the image like any other, in a schema of their
+// connection. Only objects of that schema may depend on them.
+//
+// Catalog.mu is never held while waiting for a lock.
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/tableam"
+)
+
+// OID identifies a schema object.
+type OID = sqltype.OID
+
+// Name is a name as written. An empty Schema means the search path.
+type Name struct{ Schema, Name string }
+
+func (n Name) String() string {
+	if n.Schema == "" {
+		return n.Name
+	}
+	return n.Schema + "." + n.Name
+}
+
+// Namespace is a schema.
+type Namespace struct {
+	OID  OID
+	Name string
+	// Temporary marks the schema of one connection's temporary objects.
+	Temporary bool
+}
+
+// The schemas of a new database.
+const (
+	SystemSchema      OID = 11
+	PublicSchema      OID = 2200
+	InformationSchema OID = 13000
+)
+
+// Initial returns the objects of a new database.
+func Initial() []Object {
+	return []Object{
+		&Namespace{OID: SystemSchema, Name: "pg_catalog"},
+		&Namespace{OID: PublicSchema, Name: "public"},
+		&Namespace{OID: InformationSchema, Name: "information_schema"},
+	}
+}
+
+// IsSystem reports whether the schema belongs to the database system.
+func (n *Namespace) IsSystem() bool { return n.OID == SystemSchema || n.OID == InformationSchema }
+
+// RelationKind tells relations apart, with PostgreSQL's letters.
+type RelationKind byte
+
+// The kinds of relation.
+const (
+	Table            RelationKind = 'r'
+	View             RelationKind = 'v'
+	MaterializedView RelationKind = 'm'
+)
+
+// String names the kind as messages do.
+func (k RelationKind) String() string {
+	switch k {
+	case View:
+		return "view"
+	case MaterializedView:
+		return "materialized view"
+	default:
+		return "table"
+	}
+}
+
+// Persistence says how long a relation lives, with PostgreSQL's letters.
+type Persistence byte
+
+// The kinds of persistence. Unlogged tables are as durable as permanent ones.
+const (
+	Permanent Persistence = 'p'
+	Unlogged  Persistence = 'u'
+	Temporary Persistence = 't'
+)
+
+// Relation describes a table or a view. It is immutable: a change makes a new
+// descriptor, so comparing pointers tells whether a plan is still good.
+type Relation struct {
+	OID         OID
+	Namespace   OID
+	Name        string
+	Kind        RelationKind
+	Persistence Persistence
+	// Method names the access method. A plain view has none.
+	Method string
+	// Schema has the columns and the WITH options.
+	Schema *tableam.Schema
+	// Rules has an entry for each column of Schema.
+	Rules []ColumnRules
+	// Query is the canonical SQL of a view.
+	Query string
+	// Uses lists the relations and functions that Query names.
+	Uses []OID
+}
+
+// HasStorage reports whether the relation holds rows of its own.
+func (r *Relation) HasStorage() bool { return r.Kind != View }
+
+// Column returns the id of the column with a name, or -1.
+func (r *Relation) Column(name string) int {
+	return slices.IndexFunc(r.Schema.Columns, func(c tableam.Column) bool { return !c.Dropped && c.Name == name })
+}
+
+// Clone returns a copy whose columns and rules may be changed until it is put
+// in the catalog.
+func (r *Relation) Clone() *Relation {
+	c := *r
+	c.Schema = &tableam.Schema{Columns: slices.Clone(r.Schema.Columns), Options: r.Schema.Options}
+	c.Rules = slices.Clone(r.Rules)
+	return &c
+}
+
+// ColumnRules is what SQL knows about a column beyond how it is stored.
+type ColumnRules struct {
+	NotNull bool
+	// NotNullName is the name of that constraint, if the user gave one.
+	NotNullName string
+	// Default is the canonical SQL of an expression, or empty.
+	Default string
+	// DefaultUses lists the relations and functions that Default names.
+	DefaultUses []OID
+}
+
+// Volatility says when a function's result may change, with PostgreSQL's
+// meanings. Larger is less predictable.
+type Volatility uint8
+
+// The volatilities.
+const (
+	Immutable Volatility = iota
+	Stable
+	Volatile
+)
+
+// Function describes a function written in SQL. It is immutable.
+type Function struct {
+	OID        OID
+	Namespace  OID
+	Name       string
+	Params     []Param
+	Result     sqltype.Type
+	ReturnsSet bool
+	Volatility Volatility
+	Strict     bool
+	// Body is the statements as the user wrote them, bound anew by each caller,
+	// or, if Canonical is set, the canonical SQL of a RETURN or BEGIN ATOMIC body.
+	Body      string
+	Canonical bool
+	// Uses lists the relations and functions named by the parameters' defaults
+	// and by a canonical body.
+	Uses []OID
+}
+
+// Signature returns the name and the parameter types, as in f(integer,text).
+func (f *Function) Signature() string {
+	types := make([]string, len(f.Params))
+	for i, p := range f.Params {
+		types[i] = p.Type.SQLName
+	}
+	return f.Name + "(" + strings.Join(types, ",") + ")"
+}
+
+// SameParams reports whether f and g take the same types.
+func (f *Function) SameParams(g *Function) bool {
+	return slices.EqualFunc(f.Params, g.Params, func(a, b Param) bool { return a.Type.Is(b.Type) })
+}
+
+// Param is a parameter of a function.
+type Param struct {
+	// Name may be empty.
+	Name string
+	Type sqltype.Type
+	// Default is the canonical SQL of an expression, or empty.
+	Default string
+}
+
+// Resolver finds objects for one transaction under one search path.
+type Resolver interface {
+	// Relation finds a relation and locks it until the transaction ends; the
+	// descriptor is the one that holds once the lock is granted. It returns nil
+	// if there is none, or no such schema.
+	Relation(ctx context.Context, name Name, mode lock.Mode) (*Relation, error)
+	// RelationByID is like Relation.
+	RelationByID(ctx context.Context, id OID, mode lock.Mode) (*Relation, error)
+	// Functions returns the overloads of a name in search path order, leaving
+	// out those hidden by an earlier one with the same parameter types.
+	Functions(name Name) []*Function
+	// FunctionByID returns nil if there is none.
+	FunctionByID(id OID) *Function
+	// Namespace returns nil if there is none.
+	Namespace(name string) *Namespace
+	// NamespaceByID returns nil if there is none.
+	NamespaceByID(id OID) *Namespace
+	// CurrentSchema returns the first schema of the search path that exists.
+	CurrentSchema() (string, bool)
+	// VisibleName returns a relation's name, qualified unless the search path
+	// finds it. It takes no lock.
+	VisibleName(id OID) (Name, bool)
+	// Version changes whenever a lookup might give a different answer.
+	Version() uint64
+}

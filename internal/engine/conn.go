@@ -1,0 +1,67 @@
+package engine
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/pgerr"
+)
+
+// Conn is one connection: a series of transactions, and the owner of temporary
+// objects. It is for one goroutine at a time.
+type Conn struct {
+	engine   *Engine
+	locks    *lock.Owner
+	tempName string
+	// current is the transaction that has not ended, if any.
+	current *Txn
+}
+
+// Connect returns a new connection.
+func (e *Engine) Connect() *Conn {
+	id := e.lastConn.Add(1)
+	return &Conn{engine: e, locks: e.locks.NewOwner(id), tempName: "pg_temp_" + strconv.FormatUint(id, 10)}
+}
+
+// Begin starts a transaction, first aborting the last one if it has not ended.
+func (c *Conn) Begin() *Txn {
+	if c.current != nil {
+		c.current.Abort()
+	}
+	c.current = &Txn{conn: c, storage: c.engine.store.Begin(), schema: c.engine.catalog.Begin(c.locks, c.tempName)}
+	return c.current
+}
+
+// Close aborts the open transaction, if any, and drops the connection's
+// temporary objects.
+func (c *Conn) Close() error {
+	if c.current != nil {
+		c.current.Abort()
+	}
+	c.engine.mu.RLock()
+	defer c.engine.mu.RUnlock()
+	for !c.engine.closed {
+		// Another connection's DROP ... CASCADE may be after the same objects.
+		if err := c.dropTemporary(); pgerr.CodeOf(err) != pgerr.DeadlockDetected {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Conn) dropTemporary() error {
+	txn := c.Begin()
+	defer txn.Abort()
+	schema := txn.schema.TemporarySchema()
+	if schema == nil {
+		return nil
+	}
+	casualties, err := txn.schema.Casualties(context.Background(), []catalog.Object{schema})
+	if err != nil {
+		return err
+	}
+	txn.schema.Drop(casualties)
+	return txn.Commit()
+}

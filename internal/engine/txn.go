@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/barge/barge/internal/access/host"
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/systable"
+	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/tableam"
+)
+
+// Txn is a transaction. Unless a method says otherwise, it is for one goroutine
+// at a time. The relations given to its methods must be locked by it.
+type Txn struct {
+	conn    *Conn
+	storage *host.Txn
+	schema  catalog.Txn
+	// made has every generation that the transaction has begun, and newest the
+	// last that it has listed for each relation.
+	made   []*generation
+	newest map[catalog.OID]*generation
+	// writers has the writers that are open, the innermost statement's last.
+	writers []*writer
+}
+
+// Engine returns the database.
+func (t *Txn) Engine() *Engine { return t.conn.engine }
+
+// Catalog returns the catalog under a search path.
+func (t *Txn) Catalog(searchPath []string) catalog.Resolver { return t.Scope(searchPath) }
+
+// Scope is like Catalog, with the means to change the catalog.
+func (t *Txn) Scope(searchPath []string) *catalog.Scope {
+	return &catalog.Scope{Txn: &t.schema, Path: searchPath}
+}
+
+// Snapshot returns what has been committed, with the transaction's own writes so
+// far. The caller releases it.
+func (t *Txn) Snapshot() *host.Snapshot { return t.storage.Snapshot() }
+
+func transactionTag(t *host.Txn) lock.Tag { return lock.Tag{Kind: lock.Transaction, ID: t.ID()} }
+
+// NewWrite returns the write id of a statement.
+func (t *Txn) NewWrite() (tableam.Write, error) {
+	if t.ended() {
+		return nil, errEnded()
+	}
+	// Nobody can wait for a transaction before it writes, so this never blocks.
+	if _, err := t.conn.locks.Acquire(context.Background(), transactionTag(t.storage), lock.Exclusive); err != nil {
+		return nil, err
+	}
+	w, err := t.storage.NewWrite(t.waitFor)
+	if err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+func (t *Txn) waitFor(ctx context.Context, other *host.Txn) error {
+	tag := transactionTag(other)
+	_, err := t.conn.locks.Acquire(ctx, tag, lock.Share)
+	t.conn.locks.Release(tag, lock.Share)
+	return err
+}
+
+func (t *Txn) ended() bool { return t.conn.current != t }
+
+func errEnded() error {
+	return pgerr.New(pgerr.NoActiveSQLTransaction, "the transaction has already ended")
+}
+
+// Commit makes the transaction's work durable and visible. If it fails, the
+// transaction has ended all the same.
+func (t *Txn) Commit() error {
+	if t.ended() {
+		return errEnded()
+	}
+	if err := work.Protect(t.commit); err != nil {
+		t.Abort()
+		return err
+	}
+	t.end()
+	return nil
+}
+
+func (t *Txn) commit() error {
+	changes := t.schema.Changes()
+	if len(changes) == 0 && len(t.made) == 0 {
+		return t.storage.Commit()
+	}
+	e := t.Engine()
+	w, err := t.NewWrite()
+	if err != nil {
+		return err
+	}
+	stored := func() {}
+	if e.tables != nil {
+		if stored, err = e.tables.Write(context.Background(), w, t.storedChanges(changes)); err != nil {
+			return err
+		}
+	}
+	visible := func() bool { return e.store.Status(w.ID()) == tableam.Committed }
+	if err := t.schema.Commit(t.storage.Commit, visible); err != nil {
+		return err
+	}
+	stored()
+	e.reaper.retire(t.obsolete(changes), w.ID())
+	return nil
+}
+
+// storedChanges returns what the catalog's tables must be told.
+func (t *Txn) storedChanges(changes []catalog.Change) []systable.Change {
+	var stored []systable.Change
+	storageOnly := maps.Clone(t.newest)
+	for _, c := range changes {
+		delete(storageOnly, c.ID)
+		if c.Temporary || c.Old == nil && c.New == nil {
+			continue
+		}
+		entry := systable.Entry{Object: c.New}
+		if g := t.Engine().generations.last(c.ID); g != nil {
+			entry.Storage = g.Storage
+		}
+		stored = append(stored, systable.Change{ID: c.ID, Entry: entry})
+	}
+	for _, id := range slices.Sorted(maps.Keys(storageOnly)) {
+		if g := storageOnly[id]; !g.temporary {
+			entry := systable.Entry{Object: t.schema.Object(id), Storage: g.Storage}
+			stored = append(stored, systable.Change{ID: id, Entry: entry, StorageOnly: true})
+		}
+	}
+	return stored
+}
+
+// obsolete returns the generations that the commit has replaced or dropped.
+func (t *Txn) obsolete(changes []catalog.Change) []*generation {
+	all := &t.Engine().generations
+	var found []*generation
+	for _, c := range changes {
+		if c.New == nil {
+			found = append(found, all.of(c.ID)...)
+		}
+	}
+	for _, g := range t.made {
+		if !g.listed {
+			found = append(found, g)
+		} else if g == t.newest[g.relation] {
+			list := all.of(g.relation)
+			found = append(found, list[:len(list)-1]...)
+		}
+	}
+	return found
+}
+
+// Abort undoes the transaction. It does nothing if that has ended.
+func (t *Txn) Abort() {
+	if t.ended() {
+		return
+	}
+	t.storage.Abort()
+	e := t.Engine()
+	for _, g := range t.made {
+		e.generations.remove(g)
+	}
+	t.end()
+	// After a failed fsync the commit record may yet be on disk, so only recovery
+	// can tell which generations are orphans.
+	if len(t.made) > 0 && e.store.Err() == nil {
+		e.reaper.discard(t.made)
+	}
+}
+
+func (t *Txn) end() {
+	t.conn.current = nil
+	t.conn.locks.ReleaseAll()
+	t.Engine().reaper.wake()
+}
