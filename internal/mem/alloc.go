@@ -1,0 +1,23 @@
+package mem
+
+import "github.com/barge/barge/pgerr"
+
+// Alloc returns n > 0 zero bytes that the garbage collector neither scans nor
+// counts, where the system offers such memory. They must hold no Go pointer,
+// and stay until they are given to Free.
+func Alloc(n int) ([]byte, error) {
+	b, err := mapMemory(n)
+	if err != nil {
+		return nil, pgerr.New(pgerr.OutOfMemory, "out of memory").WithDetail("Failed on a request of size %d: %v.", n, err)
+	}
+	return b, nil
+}
+
+// Free gives back the very slice that Alloc returned. Touching it afterwards
+// ends the process.
+func Free(b []byte) error {
+	if err := unmapMemory(b); err != nil {
+		return pgerr.Internal("could not free %d bytes: %w", len(b), err)
+	}
+	return nil
+}

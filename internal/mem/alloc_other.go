@@ -1,0 +1,7 @@
+//go:build !unix
+
+package mem
+
+func mapMemory(n int) ([]byte, error) { return make([]byte, n), nil }
+
+func unmapMemory([]byte) error { return nil }

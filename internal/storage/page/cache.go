@@ -1,0 +1,320 @@
+package page
+
+import (
+	"encoding/binary"
+	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/barge/barge/internal/invariant"
+	"github.com/barge/barge/internal/mem"
+	"github.com/barge/barge/internal/storage/wal"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/tableam"
+)
+
+const chunkPages = 64
+
+// frame is the memory for one cached page. A pin keeps it from being given to
+// another page. Pins are taken under the mutex of its file, except that the
+// clock may take the first one.
+type frame struct {
+	page   *tableam.Page
+	pins   atomic.Int32
+	recent atomic.Bool
+	// file and no change under the file's mutex. A frame with no file and no pin
+	// belongs to whoever pins it.
+	file atomic.Pointer[File]
+	no   tableam.PageNo
+
+	latch sync.RWMutex
+	dirty atomic.Bool // set under the exclusive latch, cleared under the shared one
+	lsn   wal.LSN
+	err   error // why the page could not be loaded
+}
+
+func (fr *frame) unpin() { fr.pins.Add(-1) }
+
+// cache hands out frames. Lookup is by a map in each file, so hits on different
+// files share no lock.
+type cache struct {
+	opts  *Options
+	limit int // in frames
+
+	mu     sync.Mutex
+	chunks [][]byte
+	frames []*frame // only ever appended to
+	free   []*frame // each holds one pin
+	hand   int
+}
+
+func (c *cache) init(o *Options) { c.opts, c.limit = o, int(max(1, o.CacheBytes/pageSize)) }
+
+// take returns a pinned frame that has no file.
+func (c *cache) take() (*frame, error) {
+	var failure error // once a write has failed, only clean pages are tried
+	for steps := 0; ; {
+		fr, err := c.candidate(&steps, failure)
+		if err != nil {
+			return nil, err
+		}
+		evicted, err := fr.evict()
+		if evicted {
+			fr.dirty.Store(false)
+			invariant.Poison(fr.page[:])
+			return fr, nil
+		}
+		fr.unpin()
+		if err != nil {
+			failure = err
+		}
+	}
+}
+
+// candidate pins a free frame, or else one that has not been used lately.
+func (c *cache) candidate(steps *int, failure error) (*frame, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.opts.Fuse.Err(); err != nil {
+		return nil, err
+	}
+	if len(c.free) == 0 {
+		n := min(chunkPages, c.limit-len(c.frames))
+		if n <= 0 || !c.opts.Budget.TryReserve(int64(n)*pageSize) {
+			if fr := c.turnClock(steps, failure == nil); fr != nil {
+				return fr, nil
+			}
+			if failure != nil {
+				return nil, failure
+			}
+			// Waiting for a frame while holding latches could deadlock.
+			n = maxEditPages
+			c.opts.Budget.Reserve(int64(n) * pageSize)
+		}
+		if err := c.grow(n); err != nil {
+			return nil, err
+		}
+	}
+	fr := c.free[len(c.free)-1]
+	c.free = c.free[:len(c.free)-1]
+	return fr, nil
+}
+
+func (c *cache) turnClock(steps *int, takeDirty bool) *frame {
+	for *steps < 3*len(c.frames) {
+		*steps++
+		c.hand = (c.hand + 1) % len(c.frames)
+		fr := c.frames[c.hand]
+		if !fr.recent.Swap(false) && (takeDirty || !fr.dirty.Load()) && fr.pins.CompareAndSwap(0, 1) {
+			return fr
+		}
+	}
+	return nil
+}
+
+// grow adds n free frames, for which the budget has been charged.
+func (c *cache) grow(n int) error {
+	chunk, err := mem.Alloc(n * pageSize)
+	if err != nil {
+		c.opts.Budget.Release(int64(n) * pageSize)
+		return err
+	}
+	c.chunks = append(c.chunks, chunk)
+	frames := make([]frame, n)
+	for i := range frames {
+		fr := &frames[i]
+		fr.page = (*tableam.Page)(chunk[i*pageSize:])
+		fr.pins.Store(1)
+		c.frames, c.free = append(c.frames, fr), append(c.free, fr)
+	}
+	return nil
+}
+
+// evict parts a frame from its page, unless someone else has started to use it.
+func (fr *frame) evict() (bool, error) {
+	f := fr.file.Load()
+	if f == nil {
+		return fr.pins.Load() == 1, nil
+	}
+	if !fr.latch.TryRLock() {
+		return false, nil
+	}
+	err := fr.writeOut(f)
+	fr.latch.RUnlock()
+	if err != nil {
+		return false, err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if fr.pins.Load() != 1 || fr.dirty.Load() {
+		return false, nil
+	}
+	f.detach(fr)
+	return true, nil
+}
+
+var scratchPages = sync.Pool{New: func() any { return new(tableam.Page) }}
+
+// writeOut writes the page if it is dirty. It needs the shared latch.
+func (fr *frame) writeOut(f *File) error {
+	if !fr.dirty.Load() {
+		return nil
+	}
+	if !f.space.temp {
+		if err := f.space.store.opts.Log.Sync(fr.lsn); err != nil {
+			return err
+		}
+	}
+	p := scratchPages.Get().(*tableam.Page)
+	defer scratchPages.Put(p)
+	*p = *fr.page
+	f.seal(fr.no, p, fr.lsn)
+	if err := f.writeAt(p[:], offset(fr.no), false); err != nil {
+		return err
+	}
+	// From here the log protects the page, until a checkpoint has synced the file.
+	f.mu.Lock()
+	f.blank.Remove(uint64(fr.no), uint64(fr.no)+1)
+	f.unsynced.Remove(uint64(fr.no), uint64(fr.no)+1)
+	f.mu.Unlock()
+	fr.dirty.Store(false)
+	return nil
+}
+
+// detach needs f.mu.
+func (f *File) detach(fr *frame) {
+	if fr.file.CompareAndSwap(f, nil) {
+		delete(f.frames, fr.no)
+	}
+}
+
+// pin returns the frame of a page. Its err must be checked under the latch.
+func (f *File) pin(no tableam.PageNo) (*frame, error) {
+	if err := f.checkRange(no, 1); err != nil {
+		return nil, err
+	}
+	f.mu.Lock()
+	for f.filling.Contains(uint64(no)) {
+		if f.filled == nil {
+			f.filled = make(chan struct{})
+		}
+		filled := f.filled
+		f.mu.Unlock()
+		<-filled
+		f.mu.Lock()
+	}
+	fr, err := f.pinCached(no)
+	f.mu.Unlock()
+	if fr != nil || err != nil {
+		return fr, err
+	}
+	return f.pinUnchecked(no, true)
+}
+
+// pinCached returns nil if the page is not cached. It needs f.mu.
+func (f *File) pinCached(no tableam.PageNo) (*frame, error) {
+	fr := f.frames[no]
+	if fr == nil {
+		return nil, nil
+	}
+	fr.pins.Add(1)
+	// Checked after pinning: either close sees the pin, or this sees the fuse.
+	if err := f.space.store.opts.Fuse.Err(); err != nil {
+		fr.unpin()
+		return nil, err
+	}
+	fr.recent.Store(true)
+	return fr, nil
+}
+
+// pinUnchecked brings a page into the cache: from the disk if read is set, and
+// otherwise as zeros.
+func (f *File) pinUnchecked(no tableam.PageNo, read bool) (*frame, error) {
+	fr, err := f.space.store.cache.take()
+	if err != nil {
+		return nil, err
+	}
+	fr.latch.Lock()
+	f.mu.Lock()
+	if other, err := f.pinCached(no); other != nil || err != nil {
+		f.mu.Unlock()
+		fr.latch.Unlock()
+		fr.unpin()
+		return other, err
+	}
+	defer fr.latch.Unlock()
+	if f.frames == nil {
+		f.frames = map[tableam.PageNo]*frame{}
+	}
+	f.frames[no], fr.no = fr, no
+	fr.file.Store(f)
+	fr.recent.Store(true)
+	read = read && !f.blank.Contains(uint64(no))
+	f.mu.Unlock()
+	if fr.err = fr.load(f, read); fr.err != nil {
+		f.mu.Lock()
+		f.detach(fr)
+		f.mu.Unlock()
+	}
+	return fr, nil
+}
+
+func (fr *frame) load(f *File, read bool) error {
+	if !read {
+		clear(fr.page[:])
+	} else if err := f.readAt(fr.page[:], offset(fr.no)); err != nil {
+		return err
+	} else if !f.sealed(fr.no, fr.page) {
+		return pgerr.Corrupt(`invalid page %d in file "%s"`, fr.no, f.path())
+	}
+	fr.lsn = wal.LSN(binary.LittleEndian.Uint64(fr.page[lsnAt:]))
+	return nil
+}
+
+// forget drops the pages of a deleted file without writing them.
+func (c *cache) forget(f *File) {
+	var freed []*frame
+	f.mu.Lock()
+	for _, fr := range f.frames {
+		idle := fr.pins.CompareAndSwap(0, 1)
+		f.detach(fr)
+		if idle {
+			freed = append(freed, fr)
+		}
+	}
+	f.mu.Unlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.free = append(c.free, freed...)
+}
+
+func (c *cache) allFrames() []*frame {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.frames
+}
+
+// close unmaps the frames. The blown fuse refuses new pins, and those that
+// remain are short.
+func (c *cache) close() (err error) {
+	for _, fr := range c.allFrames() {
+		for fr.pins.Load() > 0 {
+			c.mu.Lock()
+			for _, free := range c.free {
+				free.unpin()
+			}
+			c.free = nil
+			c.mu.Unlock()
+			runtime.Gosched()
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, chunk := range c.chunks {
+		c.opts.Budget.Release(int64(len(chunk)))
+		err = errors.Join(err, mem.Free(chunk))
+	}
+	c.chunks, c.frames = nil, nil
+	return err
+}

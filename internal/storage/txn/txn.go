@@ -1,0 +1,138 @@
+package txn
+
+import (
+	"math"
+
+	"github.com/barge/barge/internal/storage/interval"
+	"github.com/barge/barge/internal/storage/wal"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/tableam"
+)
+
+const maxBlock = 1 << 16
+
+// Txn is a transaction. Owns is safe for concurrent use; calls of the other
+// methods must not overlap.
+type Txn struct {
+	// Owner is for the caller, to find its own state from the result of Watch.
+	Owner any
+
+	table                     *Table
+	next, blockEnd, blockSize uint64 // next is above every id in use
+
+	// Guarded by table.mu once the transaction has an id.
+	// ids holds whole blocks, less what was aborted. Their unused ids share the
+	// fate of the transaction, so that a commit leaves no aborted range behind.
+	ids        interval.Set
+	committing bool
+	ended      bool
+	commit     uint64
+	changed    chan struct{}
+}
+
+// Begin starts a transaction, of which the table knows nothing until it writes.
+func (t *Table) Begin() *Txn { return &Txn{table: t} }
+
+var errEnded = pgerr.Internal("transaction has already ended")
+
+// NewID returns an id above the transaction's earlier ones.
+func (x *Txn) NewID() (tableam.WriteID, error) {
+	if x.ended {
+		return tableam.NoID, errEnded
+	}
+	if x.next == x.blockEnd {
+		x.blockSize = min(max(1, 2*x.blockSize), maxBlock)
+		if err := x.table.grant(x, x.blockSize); err != nil {
+			return tableam.NoID, err
+		}
+	}
+	x.next++
+	return tableam.WriteID(x.next - 1), nil
+}
+
+// Owns reports whether id is the transaction's and is not aborted.
+func (x *Txn) Owns(id tableam.WriteID) bool {
+	x.table.mu.RLock()
+	defer x.table.mu.RUnlock()
+	return x.ids.Contains(uint64(id))
+}
+
+// AbortFrom aborts the ids at or above id that the transaction has used.
+func (x *Txn) AbortFrom(id tableam.WriteID) { x.abort(uint64(id), x.next, false) }
+
+// Abort ends the transaction, unless it has ended already.
+func (x *Txn) Abort() { x.abort(0, math.MaxUint64, true) }
+
+func (x *Txn) abort(lo, hi uint64, end bool) {
+	if x.ended {
+		return
+	}
+	if x.next == 0 {
+		x.ended = end
+		return
+	}
+	t := x.table
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, r := range x.ids {
+		t.aborted.Add(max(r.Lo, lo), min(r.Hi, hi))
+	}
+	x.ids.Remove(lo, hi)
+	x.ended = end
+	x.wake()
+}
+
+// wake needs table.mu.
+func (x *Txn) wake() {
+	if x.changed != nil {
+		close(x.changed)
+		x.changed = nil
+	}
+}
+
+// Commit makes the surviving writes visible, after syncing the log if durable is
+// set. Everything that they did must be in the log already. If it fails the
+// database has stopped, and only recovery can tell the outcome.
+func (x *Txn) Commit(durable bool) error {
+	if x.ended {
+		return errEnded
+	}
+	if len(x.ids) == 0 {
+		x.Abort()
+		return nil
+	}
+	t := x.table
+	if t.log != nil {
+		if err := x.logCommit(durable); err != nil {
+			x.Abort()
+			return err
+		}
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.commits++
+	x.commit, x.ended = t.commits, true
+	x.wake()
+	return nil
+}
+
+// logCommit appends the record
+//
+//	KindCommit | surviving ids (set)
+//
+// A transaction that needs no durability logs it too, or each would leave an
+// aborted range after a crash.
+func (x *Txn) logCommit(durable bool) error {
+	t := x.table
+	// The record may fall before a checkpoint's redo point while the commit is
+	// not visible yet, so checkpoints count it as committed from here on.
+	t.mu.Lock()
+	x.committing = true
+	t.mu.Unlock()
+	record := append(make([]byte, 0, 24), wal.KindCommit)
+	end, err := t.log.Append(wal.AppendSet(record, x.ids))
+	if err != nil || !durable {
+		return err
+	}
+	return t.log.Sync(end)
+}
