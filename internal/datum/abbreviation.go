@@ -73,7 +73,7 @@ func history(zone *time.Location) map[string][]era {
 		}
 		t = end
 	}
-	if load := namedZones()[strings.ToLower(zone.String())]; load != nil && load() == zone {
+	if isNamed(zone) {
 		histories.Store(zone, h)
 	}
 	return h

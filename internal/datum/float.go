@@ -51,7 +51,7 @@ func parseFloat(t sqltype.Type, text []byte) (float64, error) {
 	sign := 1 - 2*float64(boolWord(negative))
 	switch {
 	case equalFold(s, "nan"):
-		return math.Float64frombits(0x7ff8 << 48), nil
+		return math.Copysign(math.Float64frombits(0x7ff8<<48), sign), nil
 	case equalFold(s, "inf"), equalFold(s, "infinity"):
 		return math.Inf(int(sign)), nil
 	}

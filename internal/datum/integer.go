@@ -172,10 +172,11 @@ func parseOid(_ *Style, text []byte, v *vector.Vector, i int) error {
 	} else if at(s, 0) == '0' {
 		base = 8
 	}
-	if s == "" || skip(s, 0, func(c byte) bool { return digitValue(c) < base }) < len(s) {
+	n := skip(s, 0, func(c byte) bool { return digitValue(c) < base })
+	x, fits := magnitude(s[:n], base)
+	if fits && (n == 0 || n < len(s)) {
 		return syntaxError(sqltype.Oid, text)
 	}
-	x, fits := magnitude(s, base)
 	if negative {
 		x = -x
 	}

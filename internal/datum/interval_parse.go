@@ -281,6 +281,7 @@ func (s *intervalSum) readISO(text string) {
 }
 
 func (s *intervalSum) readAlternative(half *isoHalf, digits int, whole int64, fraction float64) {
+	s.require(s.rest == "" || s.rest[0] == half.separator || s.rest[0] == 'T')
 	if digits == half.digits && at(s.rest, 0) != half.separator {
 		s.add(half.units[0], whole/10000, 0)
 		s.add(half.units[1], whole/100%100, 0)

@@ -60,6 +60,7 @@ type moment struct {
 
 	// infinity is -1 or 1 for the infinities.
 	infinity int
+	epoch    bool
 }
 
 // readMoment returns the word of a date or either kind of timestamp.
@@ -84,6 +85,8 @@ func readMoment(s *Style, t sqltype.Type, text []byte) (int64, error) {
 		return maxOfInt(t), nil
 	case m.infinity < 0:
 		return -maxOfInt(t) - 1, nil
+	case m.epoch:
+		m = moment{year: 1970, month: 1, day: 1, seen: allParts}
 	}
 	date := DateFromCivil(m.year, m.month, m.day)
 	if t.Is(sqltype.Date) {
@@ -324,7 +327,7 @@ func (m *moment) readCompactWithOffset(text string) {
 // resolve checks the parts against each other, once all are known.
 func (m *moment) resolve() {
 	m.require(m.label == noLabel)
-	if m.flaw != flawless || m.infinity != 0 {
+	if m.flaw != flawless || m.infinity != 0 || m.epoch {
 		return
 	}
 	if m.has(yearPart) && !m.julian {

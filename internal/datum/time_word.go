@@ -88,7 +88,11 @@ func (m *moment) readWord(text string) {
 		m.label = label(word.value)
 	case nowWord:
 		now := m.style.Now()
-		m.setLocal(ToLocal(m.style.Zone, now), ZoneOffset(m.style.Zone, now))
+		date, micros := SplitTimestamp(ToLocal(m.style.Zone, now))
+		m.setDate(date)
+		m.setClock(micros)
+		m.offset = ZoneOffset(m.style.Zone, now)
+		m.claim(zonePart)
 	case dayWord:
 		today, _ := SplitTimestamp(ToLocal(m.style.Zone, m.style.Now()))
 		m.setDate(today + int64(word.value))
@@ -97,7 +101,8 @@ func (m *moment) readWord(text string) {
 		m.setClock(0)
 		m.claim(zonePart)
 	case epochWord:
-		m.setLocal(UnixEpochDays*MicrosPerDay, 0)
+		m.epoch = true
+		m.claim(allParts)
 	case infinityWord:
 		m.infinity = word.value
 		m.claim(allParts)
@@ -106,14 +111,6 @@ func (m *moment) readWord(text string) {
 		m.require(m.zone != nil)
 		m.claim(zonePart)
 	}
-}
-
-func (m *moment) setLocal(local int64, offset int) {
-	date, micros := SplitTimestamp(local)
-	m.setDate(date)
-	m.setClock(micros)
-	m.offset = offset
-	m.claim(zonePart)
 }
 
 func (m *moment) readMonth(month int) {

@@ -23,17 +23,23 @@ const maxZoneOffset = 168 * 3600
 //go:embed zonenames.txt
 var zoneNames string
 
-// namedZones maps lower-case names to zones, each loaded on first use.
+// namedZones maps canonical and lower-case names to zones, each loaded on first use.
 var namedZones = sync.OnceValue(func() map[string]func() *time.Location {
 	zones := map[string]func() *time.Location{}
 	for name := range strings.FieldsSeq(zoneNames) {
-		zones[strings.ToLower(name)] = sync.OnceValue(func() *time.Location {
+		zones[name] = sync.OnceValue(func() *time.Location {
 			zone, _ := time.LoadLocation(name)
 			return zone
 		})
+		zones[strings.ToLower(name)] = zones[name]
 	}
 	return zones
 })
+
+func isNamed(zone *time.Location) bool {
+	load := namedZones()[zone.String()]
+	return load != nil && load() == zone
+}
 
 // LoadZone reads a zone as SET TIME ZONE does: a number of hours east of
 // Greenwich, an IANA name in any case, or a POSIX rule, whose offsets count
@@ -149,6 +155,10 @@ func ruleZone(name, abbreviation string, offset int, rule string) *time.Location
 func ZoneOffset(zone *time.Location, ts int64) int {
 	if zone == time.UTC {
 		return 0
+	}
+	if ts < UnixEpochDays*MicrosPerDay && !isNamed(zone) {
+		// Package time applies a rule a day off before 1970; the calendar repeats.
+		_, ts = floorDivMod(ts, daysPerCycle*MicrosPerDay)
 	}
 	_, offset := TimeFromTimestamp(ts).In(zone).Zone()
 	return offset
