@@ -175,3 +175,34 @@ func quoteWords(text string, starts []int, length int) (string, insertions) {
 	out.WriteString(text[done:])
 	return out.String(), added
 }
+
+// EmptyParensAfter finds "()" right after the name at a location. The parser
+// accepts that after some type names, and leaves no trace of it.
+func (s *Statement) EmptyParensAfter(location int32) (int32, bool) {
+	if location < 0 {
+		return 0, false
+	}
+	start := s.added.original(int(location))
+	l := lexer{src: s.Source, pos: start}
+	l.next()
+	open := l.next()
+	return location + int32(open.start-start), open.is('(') && l.next().is(')')
+}
+
+// TypeName parses text that holds the name of a type and nothing else.
+func TypeName(text string) (*ast.TypeName, error) {
+	invalid := pgerr.New(pgerr.SyntaxError, `invalid type name "%s"`, text)
+	// DROP TYPE ends in a list of types, so little else can ride along.
+	statements, err := Parse("DROP TYPE " + text + "\nCASCADE")
+	if err != nil || len(statements) != 1 {
+		return nil, invalid
+	}
+	drop := statements[0].Node.GetDropStmt()
+	if len(drop.GetObjects()) != 1 || drop.MissingOk || drop.Behavior != ast.DropBehavior_DROP_CASCADE {
+		return nil, invalid
+	}
+	if name := drop.Objects[0].GetTypeName(); !name.Setof {
+		return name, nil
+	}
+	return nil, invalid
+}

@@ -1,0 +1,218 @@
+// Package bind turns the parser's tree into the typed tree of package ir, by
+// PostgreSQL's rules: it resolves names, overloads and the types of literals
+// and parameters, makes casts explicit and expands views.
+//
+// Every clause is either bound or refused. Relations are locked as they are
+// looked up, in the order in which they are written, and stay locked. A binder
+// serves one statement on one goroutine, and never changes the parser's tree.
+//
+// Views and defaults are stored as the SQL that package deparse writes. Only in
+// that SQL does a name such as "#16384" stand for an object's id, or for a
+// column's permanent position.
+package bind
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+)
+
+const (
+	// maxDepth bounds the depth of a bound tree, and so the recursion of every
+	// later stage.
+	maxDepth = 10_000
+	// spareNodes is how much larger than its text a statement may grow. Views,
+	// WITH queries and BETWEEN are bound once for each use, which can double a
+	// tree at every level.
+	spareNodes = 2_000_000
+
+	maxTargets   = 1664
+	maxArguments = 100
+	maxParams    = 65535
+)
+
+// Env is what a statement is bound against.
+type Env struct {
+	Catalog catalog.Resolver
+	// Style says how literals are read.
+	Style    *datum.Style
+	Database string
+	// Params has the types of the parameters. A zero Type is inferred.
+	Params []sqltype.Type
+	// InferParams allows parameters beyond Params.
+	InferParams bool
+	// Function is set when binding its body. Its parameters replace Params.
+	Function *catalog.Function
+	// Notify receives notices, and may be nil.
+	Notify func(*pgerr.Error)
+}
+
+type binder struct {
+	ctx context.Context
+	env Env
+	// source is the user's statement.
+	source *parse.Statement
+	// stored is set inside canonical SQL, and foreign where locations are not
+	// those of source.
+	stored, foreign bool
+	scope           *scope
+	// expanding lists the views that are being expanded.
+	expanding []catalog.OID
+
+	// origins is indexed by column id.
+	origins []origin
+	// mentions remembers where the user wrote each column reference.
+	mentions []mention
+	// subqueryNames has the name that each subquery gives to an output column.
+	subqueryNames map[*ast.SubLink]string
+	params        []sqltype.Type
+	// untyped has the uses of parameters whose type was not known at the time.
+	untyped   []operand
+	relations []ir.Use
+	functions []*catalog.Function
+
+	// start is the earliest location seen in the expression being bound.
+	start        int32
+	depth, nodes int
+}
+
+// origin says which query can see a column, and under what name. It is zero
+// for a column that no FROM clause shows.
+type origin struct {
+	scope            *scope
+	relation, column string
+}
+
+type mention struct {
+	ref *ir.Ref
+	at  int32
+}
+
+func newBinder(ctx context.Context, env Env, s *parse.Statement) *binder {
+	b := &binder{ctx: ctx, env: env, source: s, scope: &scope{}, origins: make([]origin, 1, 16)}
+	b.params = slices.Clone(env.Params)
+	for _, notice := range s.Notices {
+		b.notify(notice)
+	}
+	return b
+}
+
+// Statement binds s.
+func Statement(ctx context.Context, env Env, s *parse.Statement) (bound *ir.Bound, err error) {
+	defer work.Recover(&err)
+	b := newBinder(ctx, env, s)
+	statement, err := b.statement(s.Node)
+	if err != nil {
+		return nil, err
+	}
+	return b.finish(statement)
+}
+
+func (b *binder) statement(node *ast.Node) (ir.Statement, error) {
+	switch n := node.Node.(type) {
+	case *ast.Node_SelectStmt:
+		if leftmost(n.SelectStmt).IntoClause != nil {
+			break
+		}
+		q, err := b.query(node)
+		if err != nil {
+			return nil, err
+		}
+		return &ir.Select{Query: q}, nil
+	case *ast.Node_InsertStmt:
+		return b.insert(n.InsertStmt)
+	case *ast.Node_ExplainStmt:
+		return b.explain(n.ExplainStmt)
+	case *ast.Node_CopyStmt:
+		return b.copy(n.CopyStmt)
+	}
+	return b.define(node)
+}
+
+func (b *binder) finish(statement ir.Statement) (*ir.Bound, error) {
+	if err := b.checkParams(); err != nil {
+		return nil, err
+	}
+	return &ir.Bound{Statement: statement, Params: b.params, Relations: b.relations, Functions: b.functions}, nil
+}
+
+func (b *binder) notify(notice *pgerr.Error) {
+	if b.env.Notify != nil {
+		b.env.Notify(notice)
+	}
+}
+
+// errorAt gives err the position of a node, unless it has one.
+func (b *binder) errorAt(location int32, err *pgerr.Error) error {
+	if err.Position != 0 || b.foreign {
+		return err
+	}
+	placed := *err
+	placed.Position = b.source.Position(location)
+	return &placed
+}
+
+func (b *binder) failAt(location int32, code pgerr.Code, format string, args ...any) error {
+	return b.errorAt(location, pgerr.New(code, format, args...))
+}
+
+func (b *binder) refuseAt(location int32, format string, args ...any) error {
+	return b.errorAt(location, pgerr.Unsupported(format, args...))
+}
+
+// enter goes one level down the tree. Unless it fails, leave must follow.
+func (b *binder) enter() error {
+	if b.depth >= maxDepth {
+		return pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").
+			WithDetail("The statement is nested too deeply.")
+	}
+	if b.nodes++; b.nodes+len(b.origins) > spareNodes+4*len(b.source.Source) {
+		return pgerr.New(pgerr.StatementTooComplex, "statement is too complex").
+			WithDetail("It grows too large once its views and WITH queries are expanded.")
+	}
+	if b.nodes%1024 == 0 {
+		if err := work.Err(b.ctx); err != nil {
+			return err
+		}
+	}
+	b.depth++
+	return nil
+}
+
+func (b *binder) leave() { b.depth-- }
+
+func (b *binder) newColumn(name string, t sqltype.Type) ir.Column {
+	b.origins = append(b.origins, origin{})
+	return ir.Column{ID: ir.ColumnID(len(b.origins) - 1), Name: name, Type: t}
+}
+
+func (b *binder) newTarget(name string, e ir.Expr) ir.Target {
+	return ir.Target{Column: b.newColumn(name, e.Type()), Expr: e}
+}
+
+// project returns a query that passes on the columns of a source.
+func (b *binder) project(from ir.Source) *ir.Query {
+	q := &ir.Query{From: from}
+	for _, c := range from.Output() {
+		q.Targets = append(q.Targets, b.newTarget(c.Name, c.Ref()))
+	}
+	return q
+}
+
+// identifiers returns the texts of a list of String nodes.
+func identifiers(nodes []*ast.Node) []string {
+	names := make([]string, len(nodes))
+	for i, n := range nodes {
+		names[i] = n.GetString_().GetSval()
+	}
+	return names
+}

@@ -1,0 +1,80 @@
+package bind
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/pgerr"
+)
+
+func (b *binder) explain(n *ast.ExplainStmt) (ir.Statement, error) {
+	statement, err := b.statement(n.Query)
+	if err != nil {
+		return nil, err
+	}
+	given := map[string]bool{}
+	for _, node := range n.Options {
+		if err := b.explainOption(node.GetDefElem(), given); err != nil {
+			return nil, err
+		}
+	}
+	unlessOff := func(name string) bool {
+		on, ok := given[name]
+		return on || !ok
+	}
+	e := &ir.Explain{Statement: statement, Analyze: given["analyze"], Verbose: given["verbose"], Costs: unlessOff("costs")}
+	switch {
+	case given["timing"] && !e.Analyze:
+		return nil, pgerr.New(pgerr.InvalidParameterValue, "EXPLAIN option TIMING requires ANALYZE")
+	case given["summary"] && !e.Analyze:
+		return nil, pgerr.Unsupported("EXPLAIN option SUMMARY without ANALYZE")
+	}
+	// The one time that is reported is the summary's.
+	e.Timing = e.Analyze && (given["summary"] || unlessOff("timing") && unlessOff("summary"))
+	return e, nil
+}
+
+func (b *binder) explainOption(option *ast.DefElem, given map[string]bool) error {
+	name, value := option.Defname, "on"
+	switch arg := option.Arg.GetNode().(type) {
+	case *ast.Node_String_:
+		value = arg.String_.Sval
+	case *ast.Node_Integer:
+		value = strconv.Itoa(int(arg.Integer.Ival))
+	case *ast.Node_Boolean:
+		value = strconv.FormatBool(arg.Boolean.Boolval)
+	case *ast.Node_Float:
+		value = arg.Float.Fval
+	}
+	built := inList("analyze verbose costs timing summary", name)
+	on, off := inList("on true 1", strings.ToLower(value)), inList("off false 0", strings.ToLower(value))
+	switch {
+	case name == "format":
+		return b.explainFormat(option, value)
+	case !built && !inList("buffers wal settings generic_plan memory serialize", name):
+		return b.failAt(option.Location, pgerr.SyntaxError, `unrecognized EXPLAIN option "%s"`, name)
+	case name == "serialize" && value == "none":
+		return nil
+	case !built && (on || name == "serialize" && !off):
+		return b.refuseAt(option.Location, "EXPLAIN option %s", strings.ToUpper(name))
+	case !on && !off:
+		return pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", name)
+	}
+	given[name] = on
+	return nil
+}
+
+func (b *binder) explainFormat(option *ast.DefElem, format string) error {
+	switch {
+	case option.Arg == nil:
+		return pgerr.New(pgerr.SyntaxError, "format requires a parameter")
+	case format == "text":
+		return nil
+	case inList("json xml yaml", format):
+		return b.refuseAt(option.Location, "EXPLAIN format %s", strings.ToUpper(format))
+	}
+	return b.failAt(option.Location, pgerr.InvalidParameterValue, `unrecognized value for EXPLAIN option "format": "%s"`, format)
+}

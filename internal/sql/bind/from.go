@@ -1,0 +1,204 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+)
+
+// fromItem is a source with the names that it brings. The last exposure is that
+// of the item as a whole.
+type fromItem struct {
+	source    ir.Source
+	exposures []exposure
+}
+
+func (f fromItem) fields() []field { return f.exposures[len(f.exposures)-1].fields }
+
+// from binds a FROM list, and makes its names visible.
+func (b *binder) from(nodes []*ast.Node) (ir.Source, error) {
+	var source ir.Source
+	s := b.scope
+	// Each item makes the tree of joins one level deeper.
+	defer func(depth int) { b.depth = depth }(b.depth)
+	for _, node := range nodes {
+		f, err := b.fromItem(node)
+		if err != nil {
+			return nil, err
+		}
+		if err := checkAliases(s.visible, f.exposures); err != nil {
+			return nil, err
+		}
+		s.visible = append(s.visible, laterally(f.exposures, false)...)
+		if b.depth++; source == nil {
+			source = f.source
+		} else {
+			source = &ir.Join{Left: source, Right: f.source}
+		}
+	}
+	for i := range s.visible {
+		s.visible[i].lateralOnly = false
+	}
+	return source, nil
+}
+
+func (b *binder) fromItem(node *ast.Node) (fromItem, error) {
+	if err := b.enter(); err != nil {
+		return fromItem{}, err
+	}
+	defer b.leave()
+	switch n := node.Node.(type) {
+	case *ast.Node_RangeVar:
+		return b.fromName(n.RangeVar)
+	case *ast.Node_RangeSubselect:
+		return b.fromSubquery(n.RangeSubselect)
+	case *ast.Node_RangeFunction:
+		return b.fromFunctions(n.RangeFunction)
+	case *ast.Node_JoinExpr:
+		return b.join(n.JoinExpr)
+	case *ast.Node_RangeTableSample:
+		return fromItem{}, b.refuseAt(n.RangeTableSample.Location, "TABLESAMPLE")
+	}
+	return fromItem{}, b.refuseExpr(node)
+}
+
+func aliasOr(alias *ast.Alias, name string) string {
+	if alias != nil {
+		return alias.Aliasname
+	}
+	return name
+}
+
+// show gives a source its names. columns may include dropped ones.
+func (b *binder) show(source ir.Source, columns []ir.Column, name string, alias *ast.Alias) (fromItem, error) {
+	it, err := b.newItem(name, columns, identifiers(alias.GetColnames()))
+	if err != nil {
+		return fromItem{}, err
+	}
+	return fromItem{source, expose(it)}, nil
+}
+
+func (b *binder) fromName(r *ast.RangeVar) (fromItem, error) {
+	name := aliasOr(r.Alias, r.Relname)
+	if q, err := b.useWith(r); err != nil {
+		return fromItem{}, err
+	} else if q != nil {
+		return b.show(&ir.Subselect{Query: q, Alias: name}, q.Columns(), name, r.Alias)
+	}
+	rel, err := b.relation(r, lock.AccessShare)
+	if err != nil {
+		return fromItem{}, err
+	}
+	source, columns, err := b.scan(rel, name)
+	if err != nil {
+		return fromItem{}, err
+	}
+	f, err := b.show(source, columns, name, r.Alias)
+	if err == nil {
+		f.exposures[0].relation, f.exposures[0].aliased = rel, r.Alias != nil
+	}
+	return f, err
+}
+
+func (b *binder) scan(rel *catalog.Relation, alias string) (ir.Source, []ir.Column, error) {
+	if rel.Kind == catalog.View {
+		q, err := b.storedQuery(rel)
+		if err != nil {
+			return nil, nil, err
+		}
+		return &ir.Subselect{Query: q, Alias: alias, View: rel}, q.Columns(), nil
+	}
+	columns := make([]ir.Column, len(rel.Schema.Columns))
+	for i, c := range rel.Schema.Columns {
+		if !c.Dropped {
+			columns[i] = b.newColumn(c.Name, c.Type)
+		}
+	}
+	return &ir.TableScan{Relation: rel, Alias: alias, Columns: columns}, columns, nil
+}
+
+func (b *binder) fromSubquery(n *ast.RangeSubselect) (fromItem, error) {
+	b.scope.lateral = n.Lateral
+	q, err := b.query(n.Subquery)
+	b.scope.lateral = false
+	if err != nil {
+		return fromItem{}, err
+	}
+	name := aliasOr(n.Alias, "")
+	if isPlainValues(n.Subquery.GetSelectStmt()) {
+		values := q.From.(*ir.Values)
+		values.Alias = name
+		rename(values.Columns, n.Alias)
+		return b.show(values, values.Columns, name, n.Alias)
+	}
+	return b.show(&ir.Subselect{Query: q, Alias: name}, q.Columns(), name, n.Alias)
+}
+
+func isPlainValues(n *ast.SelectStmt) bool {
+	return len(n.GetValuesLists()) > 0 && len(n.SortClause) == 0 && n.LimitCount == nil && n.LimitOffset == nil &&
+		len(n.LockingClause) == 0 && n.WithClause == nil
+}
+
+func rename(columns []ir.Column, alias *ast.Alias) {
+	for i, name := range identifiers(alias.GetColnames()) {
+		if i < len(columns) {
+			columns[i].Name = name
+		}
+	}
+}
+
+func (b *binder) fromFunctions(n *ast.RangeFunction) (fromItem, error) {
+	scan := &ir.FunctionScan{}
+	for _, node := range n.Functions {
+		pair := node.GetList().Items
+		if defs := slices.Concat(pair[1].GetList().GetItems(), n.Coldeflist); len(defs) > 0 {
+			return fromItem{}, b.refuseAt(defs[0].GetColumnDef().GetLocation(), "a column definition list")
+		}
+		e, err := b.fromFunction(pair[0])
+		if err != nil {
+			return fromItem{}, err
+		}
+		scan.Calls = append(scan.Calls, b.newTarget(b.outputName(pair[0]), e))
+	}
+	scan.Alias = aliasOr(n.Alias, scan.Calls[0].Name)
+	if len(scan.Calls) == 1 {
+		scan.Calls[0].Name = scan.Alias
+	}
+	if n.Ordinality {
+		scan.Ordinality = b.newColumn("ordinality", sqltype.Int8)
+	}
+	columns := scan.Output()
+	rename(columns, n.Alias)
+	for i := range scan.Calls {
+		scan.Calls[i].Column = columns[i]
+	}
+	if n.Ordinality {
+		scan.Ordinality = columns[len(scan.Calls)]
+	}
+	f, err := b.show(scan, columns, scan.Alias, n.Alias)
+	if err == nil {
+		f.exposures[0].scalar = len(columns) == 1
+	}
+	return f, err
+}
+
+// fromFunction binds a call in FROM, which is lateral without saying so.
+func (b *binder) fromFunction(node *ast.Node) (ir.Expr, error) {
+	s := b.scope
+	defer func(sets int) { s.lateral, s.setCalls = false, sets }(s.setCalls)
+	s.lateral = true
+	x, err := b.exprIn(inFromFunction, node)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(ir.Children(x.Expr), returnsSet) {
+		return nil, b.failAt(s.setAt, pgerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
+	}
+	return b.orText(x)
+}

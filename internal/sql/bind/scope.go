@@ -1,0 +1,148 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/pgerr"
+)
+
+// scope is one level of names: the FROM items of a query, or one WITH query.
+type scope struct {
+	parent *scope
+	with   *withQuery
+
+	// visible holds the items that names can reach from the current clause.
+	visible []exposure
+	// items has all items bound so far, to explain why a name cannot be reached.
+	items []*item
+	// lateral is set while binding a FROM item that may see those before it.
+	lateral bool
+
+	clause     clause
+	aggregates []*ir.Aggregate
+	// aggregateCalls and setCalls count the calls bound so far, so that a
+	// construct can tell whether its arguments hold one. The locations are
+	// those of the latest.
+	aggregateCalls, setCalls int
+	aggregateAt, setAt       int32
+
+	// correlated is set if the query refers to an outer column, and volatileWith
+	// names a volatile WITH query from outside that it reads.
+	correlated   bool
+	volatileWith string
+}
+
+// clause says what an expression may hold where it stands.
+type clause struct {
+	// name is how messages call the place.
+	name             string
+	aggregates, sets bool
+	// isolated forbids columns and subqueries.
+	isolated bool
+}
+
+var (
+	inTargets      = clause{name: "SELECT", aggregates: true, sets: true}
+	inOrderBy      = clause{name: "ORDER BY", aggregates: true, sets: true}
+	inGroupBy      = clause{name: "GROUP BY", sets: true}
+	inHaving       = clause{name: "HAVING", aggregates: true}
+	inWhere        = clause{name: "WHERE"}
+	inJoin         = clause{name: "JOIN conditions"}
+	inFilter       = clause{name: "FILTER"}
+	inFromFunction = clause{name: "functions in FROM", sets: true}
+	inValues       = clause{name: "VALUES"}
+	inOnlyRow      = clause{name: "VALUES", sets: true}
+	inDefault      = clause{name: "DEFAULT expressions", isolated: true}
+)
+
+// item is a FROM item as names see it.
+type item struct {
+	// name is empty for a join or a subquery with no alias.
+	name string
+	// relation is set for a table or a view, and aliased if name hides its own.
+	relation *catalog.Relation
+	aliased  bool
+	// scalar marks a lone function, whose name also stands for its value.
+	scalar bool
+	fields []field
+}
+
+// field is a column of an item. That of a join may be computed from both sides.
+type field struct {
+	name string
+	// position counts from 1, and includes the dropped columns of a table.
+	position int
+	expr     ir.Expr
+}
+
+// exposure says how an item can be reached.
+type exposure struct {
+	*item
+	// byName allows qualified references, and byColumn unqualified ones.
+	byName, byColumn bool
+	// lateralOnly hides the item from all but lateral items. If those refer to a
+	// barred item, the left side of a right or full join, that is an error.
+	lateralOnly, barred bool
+}
+
+func (s *scope) reaches(e exposure) bool { return !e.lateralOnly || s.lateral }
+
+func (b *binder) pushScope() *scope {
+	b.scope = &scope{parent: b.scope}
+	return b.scope
+}
+
+func (b *binder) popScope() { b.scope = b.scope.parent }
+
+// newItem shows columns in the current scope. The first of them take the names
+// of aliases, and those with id zero are left out.
+func (b *binder) newItem(name string, columns []ir.Column, aliases []string) (*item, error) {
+	it := &item{name: name, fields: make([]field, 0, len(columns))}
+	for i, c := range columns {
+		if c.ID == 0 {
+			continue
+		}
+		if n := len(it.fields); n < len(aliases) {
+			c.Name = aliases[n]
+		}
+		it.fields = append(it.fields, field{c.Name, i + 1, c.Ref()})
+		b.origins[c.ID] = origin{b.scope, name, c.Name}
+	}
+	if len(aliases) > len(it.fields) {
+		return nil, pgerr.New(pgerr.InvalidColumnReference,
+			`table "%s" has %d columns available but %d columns specified`, name, len(it.fields), len(aliases))
+	}
+	b.scope.items = append(b.scope.items, it)
+	return it, nil
+}
+
+func expose(it *item) []exposure {
+	return []exposure{{item: it, byName: it.name != "", byColumn: true}}
+}
+
+// laterally returns the exposures as lateral items see them.
+func laterally(exposures []exposure, barred bool) []exposure {
+	out := slices.Clone(exposures)
+	for i := range out {
+		out[i].lateralOnly, out[i].barred = true, barred
+	}
+	return out
+}
+
+// checkAliases refuses two items of one name, unless they are different
+// relations under their own names.
+func checkAliases(left, right []exposure) error {
+	for _, r := range right {
+		for _, l := range left {
+			if !l.byName || !r.byName || l.name != r.name {
+				continue
+			}
+			if l.relation == nil || r.relation == nil || l.aliased || r.aliased || l.relation.OID == r.relation.OID {
+				return pgerr.New(pgerr.DuplicateAlias, `table name "%s" specified more than once`, l.name)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+// Package deparse writes bound trees as canonical SQL, the form in which views
+// and defaults are stored. Binding that SQL gives an equal tree, whatever has
+// been renamed or created since, and under any settings.
+//
+// It is a disk format, pinned by the binder's golden tests:
+//
+//	"#16384"                  a relation or a SQL function, by its id
+//	"t"."#3"                  the third column that FROM item t has ever had
+//	pg_catalog."upper"(x)     a built-in function
+//	x OPERATOR(pg_catalog.+) y
+//	'1.50'::pg_catalog."numeric"
+//
+// Casts are explicit, and * and USING are spelled out. No parenthesis opens
+// right before another that starts a subquery, unless it is a subquery itself,
+// so the parser never has to backtrack.
+package deparse
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/ir"
+)
+
+// Query returns the canonical SQL of q.
+func Query(q *ir.Query) string {
+	p := newPrinter()
+	p.query(q)
+	return p.String()
+}
+
+// Expr returns the canonical SQL of e. A length or precision that assignment
+// applies is left out, since writing it would make it truncate: whoever binds
+// the SQL assigns it again.
+func Expr(e ir.Expr) string {
+	p := newPrinter()
+	p.expr(e)
+	return p.String()
+}
+
+// Describe returns a short form of e for people to read.
+func Describe(e ir.Expr) string {
+	p := newPrinter()
+	p.readable = true
+	p.expr(e)
+	return p.String()
+}
+
+// Dependencies returns the relations and functions that q names, in order of
+// id. It does not look into views.
+func Dependencies(q *ir.Query) []catalog.OID {
+	p := newPrinter()
+	p.query(q)
+	return p.dependencies()
+}
+
+// ExprDependencies is like Dependencies.
+func ExprDependencies(e ir.Expr) []catalog.OID {
+	p := newPrinter()
+	p.expr(e)
+	return p.dependencies()
+}
+
+type printer struct {
+	strings.Builder
+	readable bool
+	// names has the spelling of each column of a FROM item.
+	names map[ir.ColumnID]string
+	// keys and aggregates are written out wherever their columns are used.
+	keys       map[ir.ColumnID]ir.Expr
+	aggregates map[ir.ColumnID]*ir.Aggregate
+	// aliases counts the uses of each alias, which must be unique in a statement.
+	aliases map[string]int
+	objects []catalog.OID
+}
+
+func newPrinter() *printer {
+	return &printer{
+		names:      map[ir.ColumnID]string{},
+		keys:       map[ir.ColumnID]ir.Expr{},
+		aggregates: map[ir.ColumnID]*ir.Aggregate{},
+		aliases:    map[string]int{},
+	}
+}
+
+func (p *printer) dependencies() []catalog.OID {
+	slices.Sort(p.objects)
+	return slices.Compact(p.objects)
+}
+
+func (p *printer) write(texts ...string) {
+	for _, text := range texts {
+		p.WriteString(text)
+	}
+}
+
+// each writes n things with a separator between them.
+func (p *printer) each(n int, separator string, write func(i int)) {
+	for i := range n {
+		if i > 0 {
+			p.write(separator)
+		}
+		write(i)
+	}
+}
+
+func (p *printer) object(id catalog.OID) {
+	p.objects = append(p.objects, id)
+	p.write(numbered(int64(id)))
+}
+
+func numbered(n int64) string { return `"#` + strconv.FormatInt(n, 10) + `"` }
+
+func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+func quoteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

@@ -1,0 +1,277 @@
+package deparse
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/sqltype"
+)
+
+// expr writes e where any expression may stand.
+func (p *printer) expr(e ir.Expr) {
+	switch e := p.resolve(e).(type) {
+	case *ir.Const:
+		p.constant(e)
+	case *ir.Ref:
+		p.ref(e.Column)
+	case *ir.Param:
+		p.write("$", strconv.Itoa(e.Index+1))
+	case *ir.Call:
+		p.call(e)
+	case *ir.UserCall:
+		if p.readable {
+			p.write(e.Function.Name)
+		} else {
+			p.object(e.Function.OID)
+		}
+		p.list(e.Args)
+	case *ir.Cast:
+		p.operand(e.Arg)
+		p.write("::", p.typeName(e.T))
+	case *ir.Logic:
+		p.logic(e)
+	case *ir.Is:
+		p.is(e)
+	case *ir.Distinct:
+		p.operand(e.Equal.Args[0])
+		p.write(" IS DISTINCT FROM ")
+		p.operand(e.Equal.Args[1])
+	case *ir.NullIf:
+		p.write("NULLIF")
+		p.list(e.Equal.Args)
+	case *ir.Case:
+		p.caseExpr(e)
+	case *ir.Coalesce:
+		p.write("COALESCE")
+		p.list(e.Args)
+	case *ir.In:
+		p.operand(e.Operand.Expr)
+		p.write(" IN (")
+		p.each(len(e.Tests), ", ", func(i int) { p.expr(comparand(e.Tests[i])) })
+		p.write(")")
+	case *ir.Subquery:
+		p.subquery(e)
+	}
+}
+
+// resolve looks through references to group keys, and casts that are not written.
+func (p *printer) resolve(e ir.Expr) ir.Expr {
+	switch x := e.(type) {
+	case *ir.Ref:
+		if key, ok := p.keys[x.Column.ID]; ok {
+			return p.resolve(key)
+		}
+	case *ir.Cast:
+		if !x.Explicit && (p.readable || x.Func != nil && x.T.Is(x.Arg.Type())) {
+			return p.resolve(x.Arg)
+		}
+	}
+	return e
+}
+
+// comparand returns what a test of CASE or IN compares the operand with.
+func comparand(test ir.Expr) ir.Expr {
+	if call, ok := test.(*ir.Call); ok && len(call.Args) == 2 {
+		return call.Args[1]
+	}
+	return test
+}
+
+// operand writes e so that no operator next to it can take it apart.
+func (p *printer) operand(e ir.Expr) {
+	compound := false
+	switch e := p.resolve(e).(type) {
+	case *ir.Call:
+		compound = e.Func.Syntax == ir.OperatorSyntax
+	case *ir.Logic, *ir.Is, *ir.Distinct, *ir.In:
+		compound = true
+	case *ir.Subquery:
+		compound = e.Compare != nil
+	}
+	if compound {
+		p.list([]ir.Expr{e})
+	} else {
+		p.expr(e)
+	}
+}
+
+func (p *printer) list(exprs []ir.Expr) {
+	p.write("(")
+	p.each(len(exprs), ", ", func(i int) { p.expr(exprs[i]) })
+	p.write(")")
+}
+
+func (p *printer) constant(c *ir.Const) {
+	t := c.Type()
+	if c.IsNull() {
+		p.write("NULL")
+	} else if text := datum.Text(datum.DefaultStyle(), c.Value, 0); p.readable && t.Is(sqltype.Bool) {
+		p.write(strconv.FormatBool(c.Value.Words[0] != 0))
+	} else if p.readable && t.Category == sqltype.Number {
+		p.write(text)
+	} else {
+		p.write(quoteText(text))
+	}
+	if t.Is(sqltype.Regclass) && c.Value.Words[0] != 0 {
+		p.objects = append(p.objects, catalog.OID(c.Value.Words[0]))
+	}
+	if !p.readable && !t.Is(sqltype.Unknown) {
+		p.write("::", p.typeName(t))
+	}
+}
+
+func (p *printer) typeName(t sqltype.Type) string {
+	if p.readable {
+		return t.String()
+	}
+	name := "pg_catalog." + quoteName(t.Name)
+	if t.Mod == sqltype.NoMod {
+		return name
+	}
+	mods := strconv.Itoa(int(t.Mod))
+	switch t.Base {
+	case sqltype.Varchar.Base, sqltype.Bpchar.Base:
+		mods = strconv.Itoa(t.Length())
+	case sqltype.Numeric.Base:
+		precision, scale := t.PrecisionScale()
+		mods = strconv.Itoa(precision) + "," + strconv.Itoa(scale)
+	case sqltype.Interval.Base:
+		// A mask of the fields, then the precision unless that is left open.
+		if mods = strconv.Itoa(int(t.Mod >> 16)); t.Mod&0xffff != 0xffff {
+			mods += "," + strconv.Itoa(int(t.Mod&0xffff))
+		}
+	}
+	return name + "(" + mods + ")"
+}
+
+func (p *printer) ref(c ir.Column) {
+	if a, ok := p.aggregates[c.ID]; ok {
+		p.aggregate(a)
+	} else if p.readable {
+		p.write(cmp.Or(c.Name, "?column?"))
+	} else {
+		p.write(cmp.Or(p.names[c.ID], numbered(int64(c.ID))))
+	}
+}
+
+func (p *printer) functionName(name string) {
+	switch {
+	case name == "greatest" || name == "least":
+		p.write(strings.ToUpper(name))
+	case p.readable:
+		p.write(name)
+	default:
+		p.write("pg_catalog.", quoteName(name))
+	}
+}
+
+func (p *printer) operatorName(name string) {
+	if p.readable {
+		p.write(name)
+	} else {
+		p.write("OPERATOR(pg_catalog.", name, ")")
+	}
+}
+
+func (p *printer) call(e *ir.Call) {
+	if e.Func.Syntax != ir.OperatorSyntax {
+		p.functionName(e.Func.Name)
+		p.list(e.Args)
+		return
+	}
+	if len(e.Args) == 2 {
+		// Qualified operators all bind alike and to the left, so a long chain
+		// needs no parentheses.
+		if left, ok := p.resolve(e.Args[0]).(*ir.Call); ok && len(left.Args) == 2 && !p.readable {
+			p.call(left)
+		} else {
+			p.operand(e.Args[0])
+		}
+		p.write(" ")
+	}
+	p.operatorName(e.Func.Name)
+	p.write(" ")
+	p.operand(e.Args[len(e.Args)-1])
+}
+
+func (p *printer) aggregate(a *ir.Aggregate) {
+	p.functionName(a.Func.Name)
+	p.write("(")
+	if a.Distinct {
+		p.write("DISTINCT ")
+	}
+	if len(a.Args) == 0 {
+		p.write("*")
+	}
+	p.each(len(a.Args), ", ", func(i int) { p.expr(a.Args[i]) })
+	p.orderBy(a.OrderBy, p.expr)
+	p.write(")")
+	if a.Filter != nil {
+		p.clause(" FILTER (WHERE ", a.Filter)
+		p.write(")")
+	}
+}
+
+func (p *printer) logic(e *ir.Logic) {
+	if e.Op == ir.Not {
+		p.write("NOT ")
+	}
+	separator := " AND "
+	if e.Op == ir.Or {
+		separator = " OR "
+	}
+	p.each(len(e.Args), separator, func(i int) { p.operand(e.Args[i]) })
+}
+
+func (p *printer) is(e *ir.Is) {
+	p.operand(e.Arg)
+	p.write(" IS ")
+	if e.Negate {
+		p.write("NOT ")
+	}
+	p.write([...]string{ir.IsNull: "NULL", ir.IsTrue: "TRUE", ir.IsFalse: "FALSE"}[e.Test])
+}
+
+func (p *printer) caseExpr(e *ir.Case) {
+	p.write("CASE")
+	if e.Operand != nil {
+		p.clause(" ", e.Operand.Expr)
+	}
+	for _, when := range e.Whens {
+		if e.Operand != nil {
+			when.Cond = comparand(when.Cond)
+		}
+		p.clause(" WHEN ", when.Cond)
+		p.clause(" THEN ", when.Then)
+	}
+	p.clause(" ELSE ", e.Else)
+	p.write(" END")
+}
+
+func (p *printer) subquery(e *ir.Subquery) {
+	switch e.Kind {
+	case ir.Scalar:
+		if !p.readable {
+			// The cast changes nothing. It keeps the subquery's parenthesis from
+			// following another.
+			p.write("CAST(")
+			defer p.write(" AS ", p.typeName(e.Type()), ")")
+		}
+	case ir.Exists:
+		p.write("EXISTS ")
+	case ir.Any, ir.All:
+		p.operand(e.Compare.Args[0])
+		p.write(" ")
+		p.operatorName(e.Compare.Func.Name)
+		p.write([...]string{ir.Any: " ANY ", ir.All: " ALL "}[e.Kind])
+	}
+	if p.readable {
+		p.write("(subquery)")
+	} else {
+		p.nested(e.Query)
+	}
+}

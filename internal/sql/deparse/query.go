@@ -1,0 +1,217 @@
+package deparse
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/barge/barge/internal/sql/ir"
+)
+
+func (p *printer) nested(q *ir.Query) {
+	p.write("(")
+	p.query(q)
+	p.write(")")
+}
+
+// clause writes an expression after its keyword, or nothing if it is nil.
+func (p *printer) clause(keyword string, e ir.Expr) {
+	if e != nil {
+		p.write(keyword)
+		p.expr(e)
+	}
+}
+
+func (p *printer) query(q *ir.Query) {
+	// A set operation is always the whole of its query, apart from order and limits.
+	if op, ok := q.From.(*ir.SetOp); ok {
+		p.setOperation(op)
+	} else {
+		p.selection(q)
+	}
+	p.orderBy(q.OrderBy, func(e ir.Expr) { p.key(q, e.(*ir.Ref).Column) })
+	p.clause(" LIMIT ", q.Limit)
+	p.clause(" OFFSET ", q.Offset)
+}
+
+func (p *printer) setOperation(op *ir.SetOp) {
+	p.nested(op.Left)
+	p.write([...]string{ir.Union: " UNION ", ir.Intersect: " INTERSECT ", ir.Except: " EXCEPT "}[op.Kind])
+	if op.All {
+		p.write("ALL ")
+	}
+	p.nested(op.Right)
+}
+
+func (p *printer) selection(q *ir.Query) {
+	aliases := map[ir.Source]string{}
+	p.declare(q.From, aliases)
+	for _, key := range q.GroupBy {
+		p.keys[key.ID] = key.Expr
+	}
+	for _, a := range q.Aggregates {
+		p.aggregates[a.ID] = a
+	}
+	p.write("SELECT ")
+	if q.Distinct {
+		p.write("DISTINCT ")
+	}
+	if len(q.DistinctOn) > 0 {
+		p.write("ON (")
+		p.each(len(q.DistinctOn), ", ", func(i int) { p.key(q, q.DistinctOn[i]) })
+		p.write(") ")
+	}
+	p.each(len(q.Targets), ", ", func(i int) {
+		p.expr(q.Targets[i].Expr)
+		p.write(" AS ", quoteName(cmp.Or(q.Targets[i].Name, "?column?")))
+	})
+	if q.From != nil {
+		p.write(" FROM ")
+		p.source(q.From, aliases)
+	}
+	p.clause(" WHERE ", q.Where)
+	if len(q.GroupBy) > 0 {
+		p.write(" GROUP BY ")
+		p.each(len(q.GroupBy), ", ", func(i int) { p.expr(q.GroupBy[i].Expr) })
+	}
+	p.clause(" HAVING ", q.Having)
+}
+
+// key writes an output column as its position, and a hidden one in full.
+func (p *printer) key(q *ir.Query, c ir.Column) {
+	isKey := func(t ir.Target) bool { return t.ID == c.ID }
+	if i := slices.IndexFunc(q.Targets, isKey); i >= 0 {
+		p.write(strconv.Itoa(i + 1))
+	} else {
+		p.expr(q.Hidden[slices.IndexFunc(q.Hidden, isKey)].Expr)
+	}
+}
+
+func (p *printer) orderBy(keys []ir.SortKey, write func(ir.Expr)) {
+	if len(keys) > 0 {
+		p.write(" ORDER BY ")
+	}
+	p.each(len(keys), ", ", func(i int) {
+		write(keys[i].Expr)
+		if keys[i].Desc {
+			p.write(" DESC")
+		}
+		if keys[i].NullsFirst {
+			p.write(" NULLS FIRST")
+		} else {
+			p.write(" NULLS LAST")
+		}
+	})
+}
+
+// declare chooses the aliases of the items of a FROM clause, and with them the
+// spelling of their columns.
+func (p *printer) declare(s ir.Source, aliases map[ir.Source]string) {
+	var (
+		alias   string
+		columns []ir.Column
+	)
+	switch s := s.(type) {
+	case *ir.Join:
+		p.declare(s.Left, aliases)
+		p.declare(s.Right, aliases)
+		return
+	case *ir.TableScan:
+		alias, columns = s.Alias, s.Columns
+	case *ir.Subselect:
+		alias, columns = s.Alias, s.Output()
+	case *ir.Values:
+		alias, columns = s.Alias, s.Columns
+	case *ir.FunctionScan:
+		alias, columns = s.Alias, s.Output()
+	default:
+		return
+	}
+	aliases[s] = quoteName(p.uniqueAlias(cmp.Or(alias, "unnamed")))
+	for i, c := range columns {
+		p.names[c.ID] = aliases[s] + "." + numbered(int64(i+1))
+	}
+}
+
+func (p *printer) uniqueAlias(wanted string) string {
+	// The suffix must fit in an identifier's 63 bytes.
+	const maxStem = 50
+	alias := wanted
+	for p.aliases[alias] > 0 {
+		stem := strings.ToValidUTF8(wanted[:min(len(wanted), maxStem)], "")
+		alias = stem + "_" + strconv.Itoa(p.aliases[wanted])
+		p.aliases[wanted]++
+	}
+	p.aliases[alias]++
+	return alias
+}
+
+// source writes a FROM item. Every subquery is LATERAL, which does no harm
+// where aliases are unique.
+func (p *printer) source(s ir.Source, aliases map[ir.Source]string) {
+	var renamed []ir.Column
+	switch s := s.(type) {
+	case *ir.Join:
+		p.join(s, aliases)
+		return
+	case *ir.TableScan:
+		p.object(s.Relation.OID)
+	case *ir.Subselect:
+		if s.View != nil {
+			p.object(s.View.OID)
+		} else {
+			p.write("LATERAL ")
+			p.nested(s.Query)
+		}
+	case *ir.Values:
+		p.write("LATERAL (VALUES ")
+		p.each(len(s.Rows), ", ", func(i int) { p.list(s.Rows[i]) })
+		p.write(")")
+		renamed = s.Columns
+	case *ir.FunctionScan:
+		p.functions(s)
+		renamed = s.Output()
+	}
+	p.write(" AS ", aliases[s])
+	if len(renamed) > 0 {
+		p.write("(")
+		p.each(len(renamed), ", ", func(i int) { p.write(quoteName(renamed[i].Name)) })
+		p.write(")")
+	}
+}
+
+func (p *printer) functions(s *ir.FunctionScan) {
+	p.write("ROWS FROM (")
+	p.each(len(s.Calls), ", ", func(i int) {
+		e := s.Calls[i].Expr
+		if ir.ReturnsSet(e) {
+			p.expr(e)
+			return
+		}
+		// Only what looks like a call may stand here.
+		p.clause("CAST(", e)
+		p.write(" AS ", p.typeName(e.Type()), ")")
+	})
+	p.write(")")
+	if s.Ordinality.ID != 0 {
+		p.write(" WITH ORDINALITY")
+	}
+}
+
+func (p *printer) join(j *ir.Join, aliases map[ir.Source]string) {
+	p.source(j.Left, aliases)
+	if j.On == nil {
+		p.write(" CROSS JOIN ")
+	} else {
+		p.write([...]string{ir.InnerJoin: " JOIN ", ir.LeftJoin: " LEFT JOIN ", ir.RightJoin: " RIGHT JOIN ", ir.FullJoin: " FULL JOIN "}[j.Kind])
+	}
+	if _, ok := j.Right.(*ir.Join); ok {
+		p.write("(")
+		p.source(j.Right, aliases)
+		p.write(")")
+	} else {
+		p.source(j.Right, aliases)
+	}
+	p.clause(" ON ", j.On)
+}
