@@ -79,7 +79,9 @@ func (how policy) keeps(v *value) bool {
 }
 
 func (p *packer) copyStored(dst []byte, source *store, old *value, how policy) ([]byte, bool, error) {
-	p.stats.Copied++
+	if source != p.spool.store {
+		p.stats.Copied++
+	}
 	b := p.build(dst, old.form, old.size, how)
 	b.moved = how.mayMove && old.stored > how.limit
 	err := source.eachChunk(old, 0, chunkCount(old.size), func(_ int, chunk []byte, _ *buffers) error { return b.add(chunk) })
