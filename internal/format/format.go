@@ -1,0 +1,77 @@
+// Package format reads and writes the data of COPY: text, CSV and binary, by
+// PostgreSQL's rules and with its errors.
+//
+// Reading is parallel. Workers take turns to cut the next chunk off the input,
+// always at the end of a row, and then split and convert their chunks on their
+// own. Neither the rows nor the error that is reported depend on where the cuts
+// fall or on which worker is faster.
+//
+// Lock order: the input's lock, then the lock of the workers' progress.
+package format
+
+import (
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+)
+
+// Kind is a format.
+type Kind uint8
+
+// The formats.
+const (
+	Text Kind = iota
+	CSV
+	Binary
+)
+
+// Header says what the first line is.
+type Header uint8
+
+// The kinds of header. MatchHeader is for reading, where it checks the names.
+const (
+	NoHeader Header = iota
+	WithHeader
+	MatchHeader
+)
+
+// Options describe a file. The three characters are ASCII, and neither NUL nor
+// line ends; the delimiter differs from the quote and is not in Null.
+type Options struct {
+	Kind                     Kind
+	Delimiter, Quote, Escape byte
+	Null                     string
+	Header                   Header
+	// Encoding is nil for UTF-8.
+	Encoding *Encoding
+}
+
+// Defaults returns the default options of a format.
+func Defaults(kind Kind) Options {
+	if kind == CSV {
+		return Options{Kind: kind, Delimiter: ',', Quote: '"', Escape: '"'}
+	}
+	return Options{Kind: kind, Delimiter: '\t', Null: `\N`}
+}
+
+// Column is one field of each row.
+type Column struct {
+	Name string
+	Type sqltype.Type
+	// Parse serves reading and Print writing, in the form that the format needs.
+	Parse datum.Parser
+	Print datum.Printer
+	// The options of CSV.
+	ForceQuote, ForceNotNull, ForceNull bool
+}
+
+// Layout is all that there is to know about the rows of a file.
+type Layout struct {
+	Options
+	Columns []Column
+	Style   *datum.Style
+}
+
+func malformed(format string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.BadCopyFileFormat, format, args...)
+}
