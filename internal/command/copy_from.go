@@ -1,0 +1,130 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/barge/barge/internal/format"
+	"github.com/barge/barge/internal/sql/exec"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/table"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/tableam"
+	"github.com/barge/barge/vector"
+)
+
+func (x *execution) copyFrom(ctx context.Context, s *ir.Copy) (int64, error) {
+	if err := x.checkWritable("COPY FROM", s.Relation); err != nil {
+		return 0, err
+	}
+	// FREEZE only checks: a load into the transaction's own empty table is always frozen.
+	if s.Freeze && !x.Txn.IsNew(s.Relation) {
+		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState,
+			"cannot perform COPY FREEZE because the table was not created or truncated in the current subtransaction")
+	}
+	if !s.Client {
+		file, err := openCopyFile(ctx, s.File)
+		if err != nil {
+			return 0, err
+		}
+		defer file.close()
+		return x.readRows(ctx, s, file)
+	}
+	in, err := x.Session.CopyIn(len(s.Columns), s.Options.Kind == format.Binary)
+	if err != nil {
+		return 0, err
+	}
+	rows, err := x.readRows(ctx, s, in)
+	if err == nil {
+		// The client may send more after an end marker, or still give up.
+		_, err = io.Copy(io.Discard, in)
+	}
+	return rows, err
+}
+
+func (x *execution) readRows(ctx context.Context, s *ir.Copy, in io.Reader) (int64, error) {
+	env, defaults := x.env(ctx), plan.Exprs(s.Defaults, x.estimator(ctx))
+	r := format.Reader{Layout: x.copyLayout(ctx, s), Table: s.Relation.Name, Workers: env.Workers, RowOf: rowOfError}
+	if defaults.Serial || env.RowByRow || slices.ContainsFunc(s.Columns, readsCatalog) {
+		r.Workers = 1
+	}
+	if env.RowByRow {
+		r.BatchRows = 1
+	}
+	parts := make([]copyPart, r.Workers)
+	for i := range parts {
+		evaluator, err := exec.NewEvaluator(ctx, env, defaults)
+		if err != nil {
+			return 0, err
+		}
+		defer evaluator.Close()
+		parts[i] = copyPart{sources: s.Sources, defaults: evaluator}
+	}
+	return x.insert(ctx, s.Relation, env, false, func(w tableam.Writer) error {
+		r.Part = func(worker, n int) tableam.Part {
+			parts[worker].Part = w.Part(n)
+			return &parts[worker]
+		}
+		_, err := r.Read(ctx, in)
+		return err
+	})
+}
+
+func readsCatalog(c format.Column) bool { return c.Type.Is(sqltype.Regclass) }
+
+func rowOfError(err error) (row int, ok bool) {
+	if e, ok := errors.AsType[*table.RowError](err); ok {
+		return e.Row, true
+	}
+	return 0, false
+}
+
+// copyPart turns the fields that one worker has read into rows of the table.
+type copyPart struct {
+	tableam.Part
+	sources  []int
+	defaults *exec.Evaluator
+	batch    vector.Batch
+}
+
+func (p *copyPart) Append(ctx context.Context, fields *vector.Batch) error {
+	defaults, err := p.defaults.Eval(fields.Rows)
+	if errors.Is(err, vector.ErrTooLarge) && fields.Rows > 1 {
+		return p.appendHalves(ctx, fields)
+	}
+	if err != nil {
+		return err
+	}
+	p.batch = vector.Batch{Rows: fields.Rows, Columns: p.batch.Columns[:0]}
+	for _, source := range p.sources {
+		if source < len(fields.Columns) {
+			p.batch.Columns = append(p.batch.Columns, fields.Columns[source])
+		} else {
+			p.batch.Columns = append(p.batch.Columns, defaults[source-len(fields.Columns)])
+		}
+	}
+	return p.Part.Append(ctx, &p.batch)
+}
+
+func (p *copyPart) appendHalves(ctx context.Context, fields *vector.Batch) error {
+	middle := fields.Rows / 2
+	for _, bounds := range [...][2]int{{0, middle}, {middle, fields.Rows}} {
+		half := vector.Batch{Rows: bounds[1] - bounds[0]}
+		for _, v := range fields.Columns {
+			slice := new(vector.Vector)
+			slice.Slice(v, bounds[0], bounds[1])
+			half.Columns = append(half.Columns, slice)
+		}
+		if err := p.Append(ctx, &half); err != nil {
+			if e, ok := errors.AsType[*table.RowError](err); ok {
+				e.Row += bounds[0]
+			}
+			return err
+		}
+	}
+	return nil
+}

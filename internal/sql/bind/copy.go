@@ -1,0 +1,147 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/format"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/pgerr"
+)
+
+func (b *binder) copy(n *ast.CopyStmt) (ir.Statement, error) {
+	s := &ir.Copy{Client: n.Filename == "", File: n.Filename}
+	switch {
+	case n.IsProgram:
+		return nil, pgerr.Unsupported("COPY with PROGRAM")
+	case n.WhereClause != nil:
+		return nil, pgerr.Unsupported("COPY FROM with WHERE")
+	case s.Client && b.env.Function != nil:
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in an SQL function")
+	}
+	bindRows := b.copyTable
+	if n.Query != nil {
+		bindRows = b.copyQuery
+	}
+	if err := bindRows(n, s); err != nil {
+		return nil, err
+	}
+	return s, b.copyOptions(n, s)
+}
+
+func (b *binder) copyQuery(n *ast.CopyStmt, s *ir.Copy) (err error) {
+	switch q := n.Query.GetSelectStmt(); {
+	case q == nil:
+		return pgerr.Unsupported("COPY from a statement that changes rows")
+	case leftmost(q).IntoClause != nil:
+		return pgerr.Unsupported("COPY (SELECT INTO)")
+	}
+	// The statement takes no parameters of its own.
+	b.env.InferParams = false
+	if s.Query, err = b.query(n.Query); err != nil {
+		return err
+	}
+	for _, t := range s.Query.Targets {
+		s.Columns = append(s.Columns, format.Column{Name: t.Name, Type: t.Type})
+	}
+	return nil
+}
+
+func (b *binder) copyTable(n *ast.CopyStmt, s *ir.Copy) error {
+	mode := lock.AccessShare
+	if n.IsFrom {
+		mode = lock.RowExclusive
+	}
+	rel, err := b.relation(n.Relation, mode)
+	switch {
+	case err != nil:
+		return err
+	case rel.Kind == catalog.View && !n.IsFrom:
+		return pgerr.New(pgerr.WrongObjectType, `cannot copy from view "%s"`, rel.Name).
+			WithHint("Try the COPY (SELECT ...) TO variant.")
+	case rel.Kind == catalog.View:
+		return pgerr.New(pgerr.WrongObjectType, `cannot copy to view "%s"`, rel.Name)
+	case rel.Kind == catalog.MaterializedView && n.IsFrom:
+		return pgerr.New(pgerr.WrongObjectType, `cannot copy to materialized view "%s"`, rel.Name)
+	}
+	ids, err := copiedColumns(rel, identifiers(n.Attlist))
+	if err != nil {
+		return err
+	}
+	s.Relation = rel
+	for _, id := range ids {
+		c := &rel.Schema.Columns[id]
+		s.Columns = append(s.Columns, format.Column{Name: c.Name, Type: c.Type})
+	}
+	if n.IsFrom {
+		return b.copyDefaults(s, ids)
+	}
+	s.Query = b.copyScan(rel, ids)
+	return nil
+}
+
+// copiedColumns returns the ids of the named columns, or of all if none is named.
+func copiedColumns(rel *catalog.Relation, names []string) (ids []int, err error) {
+	for _, name := range names {
+		id := rel.Column(name)
+		switch {
+		case id < 0:
+			return nil, errNoCopyColumn(rel, name)
+		case slices.Contains(ids, id):
+			return nil, errCopyColumnTwice(name)
+		}
+		ids = append(ids, id)
+	}
+	for id, c := range rel.Schema.Columns {
+		if len(names) == 0 && !c.Dropped {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+func errNoCopyColumn(rel *catalog.Relation, name string) error {
+	if rel == nil {
+		return pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, name)
+	}
+	return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, rel.Name)
+}
+
+func errCopyColumnTwice(name string) error {
+	return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, name)
+}
+
+func (b *binder) copyDefaults(s *ir.Copy, ids []int) error {
+	for id, c := range s.Relation.Schema.Columns {
+		if c.Dropped {
+			continue
+		}
+		source := slices.Index(ids, id)
+		if source < 0 {
+			e, err := b.columnDefault(s.Relation, id)
+			if err != nil {
+				return err
+			}
+			source, s.Defaults = len(ids)+len(s.Defaults), append(s.Defaults, e)
+		}
+		s.Sources = append(s.Sources, source)
+	}
+	return nil
+}
+
+func (b *binder) copyScan(rel *catalog.Relation, ids []int) *ir.Query {
+	scan := &ir.TableScan{Relation: rel, Columns: make([]ir.Column, len(rel.Schema.Columns))}
+	for id, c := range rel.Schema.Columns {
+		if !c.Dropped {
+			scan.Columns[id] = b.newColumn(c.Name, c.Type)
+		}
+	}
+	q := &ir.Query{From: scan}
+	for _, id := range ids {
+		q.Targets = append(q.Targets, b.newTarget(scan.Columns[id].Name, scan.Columns[id].Ref()))
+	}
+	return q
+}
