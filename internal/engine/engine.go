@@ -11,8 +11,8 @@
 // catalog image, retires replaced generations and releases its locks, in that
 // order. A retired generation is deleted once every snapshot sees the commit.
 //
-// Lock order: table locks, reaper.deleting, then any one of reaper.mu,
-// generations.mu, generation.mu and Engine.mu.
+// Lock order: Engine.mu, table locks, reaper.deleting, then any one of
+// reaper.mu, generations.mu and generation.mu.
 package engine
 
 import (
@@ -108,13 +108,8 @@ func Open(o Options) (*Engine, error) {
 
 func (o Options) storage(budget *mem.Budget) host.Options {
 	s := host.Options{
-		FS: o.FS, Dir: o.Dir, Budget: budget, Meta: []byte(metaPrefix + o.CatalogMethod),
+		FS: o.FS, Dir: o.Dir, Volatile: o.Dir == "", Budget: budget, Meta: []byte(metaPrefix + o.CatalogMethod),
 		Logger: cmp.Or(o.Logger, slog.New(slog.DiscardHandler)),
-	}
-	if o.Dir == "" {
-		s.FS, s.Dir, s.Volatile = vfs.NewMem(), "memory", true
-	} else if o.FS == nil {
-		s.FS = vfs.OS()
 	}
 	if o.Tune != nil {
 		o.Tune(&s)

@@ -108,8 +108,10 @@ func (t *Txn) commit() error {
 	if err := t.schema.Commit(t.storage.Commit, visible); err != nil {
 		return err
 	}
+	made := t.made
+	t.made = nil // from here on, not even a panic may discard them
 	stored()
-	e.reaper.retire(t.obsolete(changes), w.ID())
+	e.reaper.retire(t.obsolete(changes, made), w.ID())
 	return nil
 }
 
@@ -138,7 +140,7 @@ func (t *Txn) storedChanges(changes []catalog.Change) []systable.Change {
 }
 
 // obsolete returns the generations that the commit has replaced or dropped.
-func (t *Txn) obsolete(changes []catalog.Change) []*generation {
+func (t *Txn) obsolete(changes []catalog.Change, made []*generation) []*generation {
 	all := &t.Engine().generations
 	var found []*generation
 	for _, c := range changes {
@@ -146,7 +148,7 @@ func (t *Txn) obsolete(changes []catalog.Change) []*generation {
 			found = append(found, all.of(c.ID)...)
 		}
 	}
-	for _, g := range t.made {
+	for _, g := range made {
 		if !g.listed {
 			found = append(found, g)
 		} else if g == t.newest[g.relation] {

@@ -1,0 +1,191 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/pgerr"
+)
+
+// createRelation returns the new relation, or nil if it was skipped.
+func (x *execution) createRelation(ctx context.Context, s *ir.CreateRelation) (*catalog.Relation, error) {
+	schema, rel := x.schema(), s.Relation.Clone()
+	if err := x.placeRelation(ctx, s, rel); err != nil {
+		return nil, err
+	}
+	mode := lock.None
+	if s.Replace {
+		mode = lock.AccessExclusive
+	}
+	existing, err := schema.Claim(ctx, rel, mode)
+	switch {
+	case err != nil:
+		return nil, err
+	case existing != nil && s.Replace:
+		return rel, x.replaceView(ctx, existing.(*catalog.Relation), rel)
+	case existing != nil:
+		return nil, x.skipIf(s.IfNotExists, pgerr.New(pgerr.DuplicateTable, `relation "%s" already exists`, rel.Name))
+	}
+	if err := x.chooseMethod(rel); err != nil {
+		return nil, err
+	}
+	if rel.OID, err = schema.NewID(ctx); err != nil {
+		return nil, err
+	}
+	if err := schema.Put(ctx, rel); err != nil || !rel.HasStorage() {
+		return rel, err
+	}
+	return rel, x.Txn.Reset(rel)
+}
+
+// placeRelation settles the schema and the persistence of a new relation, each of
+// which may follow from the other.
+func (x *execution) placeRelation(ctx context.Context, s *ir.CreateRelation, rel *catalog.Relation) error {
+	if slices.ContainsFunc(rel.Uses, x.isTemporary) {
+		if rel.Kind == catalog.MaterializedView {
+			return pgerr.New(pgerr.FeatureNotSupported, "materialized views must not use temporary tables or views")
+		}
+		if rel.Persistence != catalog.Temporary {
+			rel.Persistence = catalog.Temporary
+			x.Session.Notify(Notice, pgerr.New(pgerr.SuccessfulCompletion, `view "%s" will be a temporary view`, rel.Name))
+		}
+	}
+	name := catalog.Name{Schema: s.Schema, Name: rel.Name}
+	if name.Schema == "" && rel.Persistence == catalog.Temporary {
+		name.Schema = catalog.TemporaryAlias
+	}
+	n, err := x.creationSchema(ctx, name)
+	switch {
+	case err != nil:
+		return err
+	case !n.Temporary && rel.Persistence == catalog.Temporary:
+		return pgerr.New(pgerr.InvalidTableDefinition, "cannot create temporary relation in non-temporary schema")
+	case n.Temporary && rel.Persistence == catalog.Unlogged:
+		return pgerr.New(pgerr.InvalidTableDefinition, "only temporary relations may be created in temporary schemas")
+	case !n.Temporary && s.OnCommit:
+		return pgerr.New(pgerr.InvalidTableDefinition, "ON COMMIT can only be used on temporary tables")
+	case n.Temporary:
+		rel.Persistence = catalog.Temporary
+	}
+	rel.Namespace = n.OID
+	return nil
+}
+
+func (x *execution) isTemporary(id catalog.OID) bool {
+	schema := x.schema()
+	o := schema.Object(id)
+	return o != nil && schema.IsTemporary(o)
+}
+
+func (x *execution) chooseMethod(rel *catalog.Relation) error {
+	if !rel.HasStorage() {
+		return nil
+	}
+	rel.Method = cmp.Or(rel.Method, x.Settings.DefaultMethod)
+	if method, ok := x.Txn.Engine().Method(rel.Method); ok {
+		return method.CheckOptions(rel.Schema.Options)
+	}
+	if slices.Contains([]string{"btree", "hash", "gist", "gin", "spgist", "brin"}, rel.Method) {
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `access method "%s" is not of type TABLE`, rel.Method)
+	}
+	return pgerr.New(pgerr.UndefinedObject, `access method "%s" does not exist`, rel.Method)
+}
+
+// replaceView lets a view gain columns at its end, which its users never notice.
+func (x *execution) replaceView(ctx context.Context, old, view *catalog.Relation) error {
+	if old.Kind != catalog.View {
+		return errWrongKind(old, catalog.View)
+	}
+	if len(view.Schema.Columns) < len(old.Schema.Columns) {
+		return pgerr.New(pgerr.InvalidTableDefinition, "cannot drop columns from view")
+	}
+	for i, was := range old.Schema.Columns {
+		switch c := view.Schema.Columns[i]; {
+		case c.Name != was.Name:
+			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, c.Name).
+				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
+		case c.Type != was.Type:
+			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, c.Name, was.Type, c.Type)
+		}
+	}
+	view.OID = old.OID
+	return x.schema().Put(ctx, view)
+}
+
+func errWrongKind(rel *catalog.Relation, want catalog.RelationKind) *pgerr.Error {
+	return pgerr.New(pgerr.WrongObjectType, `"%s" is not a %s`, rel.Name, want)
+}
+
+func (x *execution) createAs(ctx context.Context, s *ir.CreateAs) (tag string, err error) {
+	rel, err := x.createRelation(ctx, s.Create)
+	if rel == nil || s.Query == nil || err != nil {
+		return s.Command(), err
+	}
+	rows, err := x.load(ctx, rel, s.Query, true)
+	return "SELECT " + strconv.FormatInt(rows, 10), err
+}
+
+func (x *execution) refresh(ctx context.Context, s *ir.Refresh) error {
+	if s.Concurrently && !x.Txn.IsPopulated(s.Relation) {
+		return pgerr.New(pgerr.FeatureNotSupported, "CONCURRENTLY cannot be used when the materialized view is not populated")
+	}
+	if s.Concurrently && s.Query == nil {
+		return pgerr.New(pgerr.SyntaxError, "REFRESH options CONCURRENTLY and WITH NO DATA cannot be used together")
+	}
+	if err := x.Txn.CheckIdle(s.Relation, s.Command()); err != nil {
+		return err
+	}
+	if s.Query == nil {
+		return x.Txn.Reset(s.Relation)
+	}
+	_, err := x.load(ctx, s.Relation, s.Query, true)
+	return err
+}
+
+func (x *execution) truncate(ctx context.Context, s *ir.Truncate) error {
+	var tables []*catalog.Relation
+	seen := map[catalog.OID]bool{}
+	for _, name := range s.Tables {
+		rel, err := x.catalog().Relation(ctx, name, lock.AccessExclusive)
+		switch {
+		case err != nil:
+			return err
+		case rel == nil:
+			return x.missing(name, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name))
+		case rel.Kind != catalog.Table:
+			return errWrongKind(rel, catalog.Table)
+		}
+		if err := x.Txn.CheckIdle(rel, "TRUNCATE"); err != nil {
+			return err
+		}
+		if !seen[rel.OID] {
+			tables, seen[rel.OID] = append(tables, rel), true
+		}
+	}
+	for _, rel := range tables {
+		if err := x.Txn.Reset(rel); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (x *execution) alterRelation(ctx context.Context, s *ir.AlterRelation) error {
+	if s.Altered == nil {
+		return x.skipIf(true, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, s.Name.Name))
+	}
+	if err := x.Txn.CheckIdle(s.Altered, "ALTER TABLE"); err != nil {
+		return err
+	}
+	for _, column := range s.Validate {
+		if err := x.Txn.ValidateNotNull(ctx, s.Altered, column); err != nil {
+			return err
+		}
+	}
+	return x.schema().Put(ctx, s.Altered)
+}

@@ -1,0 +1,344 @@
+package bind
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/deparse"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/tableam"
+)
+
+const maxTableColumns = 1600
+
+// newRelation binds what all statements that create a relation have in common.
+func (b *binder) newRelation(kind catalog.RelationKind, into *ast.IntoClause) (*ir.CreateRelation, error) {
+	switch {
+	case into.TableSpaceName != "":
+		return nil, pgerr.Unsupported("TABLESPACE")
+	case into.OnCommit == ast.OnCommitAction_ONCOMMIT_DROP:
+		return nil, pgerr.Unsupported("ON COMMIT DROP")
+	case into.OnCommit == ast.OnCommitAction_ONCOMMIT_DELETE_ROWS:
+		return nil, pgerr.Unsupported("ON COMMIT DELETE ROWS")
+	}
+	name, err := b.name(into.Rel)
+	if err != nil {
+		return nil, err
+	}
+	options, err := storageOptions(into.Options)
+	if err != nil {
+		return nil, err
+	}
+	rel := &catalog.Relation{
+		Name: name.Name, Kind: kind, Persistence: catalog.Permanent, Method: into.AccessMethod,
+		Schema: &tableam.Schema{Options: options},
+	}
+	if p := into.Rel.Relpersistence; p != "" {
+		rel.Persistence = catalog.Persistence(p[0])
+	}
+	return &ir.CreateRelation{Schema: name.Schema, Relation: rel, OnCommit: into.OnCommit == ast.OnCommitAction_ONCOMMIT_PRESERVE_ROWS}, nil
+}
+
+// storageOptions reads WITH (...), which the access method validates.
+func storageOptions(nodes []*ast.Node) ([]tableam.Option, error) {
+	var options []tableam.Option
+	for _, node := range nodes {
+		def := node.GetDefElem()
+		o := tableam.Option{Name: def.Defname, Value: definitionText(def.Arg)}
+		if def.Defnamespace != "" {
+			o.Name = def.Defnamespace + "." + o.Name
+		}
+		if o.Name != "oids" {
+			options = append(options, o)
+		} else if !slices.Contains([]string{"false", "off", "0"}, strings.ToLower(o.Value)) {
+			return nil, pgerr.New(pgerr.FeatureNotSupported, "tables declared WITH OIDS are not supported")
+		}
+	}
+	return options, nil
+}
+
+// definitionText returns the value of an option. A bare name means true.
+func definitionText(arg *ast.Node) string {
+	switch n := arg.GetNode().(type) {
+	case *ast.Node_Integer:
+		return strconv.Itoa(int(n.Integer.Ival))
+	case *ast.Node_Float:
+		return n.Float.Fval
+	case *ast.Node_Boolean:
+		return strconv.FormatBool(n.Boolean.Boolval)
+	case *ast.Node_String_:
+		return n.String_.Sval
+	case *ast.Node_TypeName:
+		return dotted(n.TypeName.Names)
+	case *ast.Node_List:
+		return dotted(n.List.Items)
+	}
+	return "true"
+}
+
+func (b *binder) createTable(n *ast.CreateStmt) (ir.Statement, error) {
+	switch {
+	case n.Partbound != nil:
+		return nil, pgerr.Unsupported("PARTITION OF")
+	case n.Partspec != nil:
+		return nil, pgerr.Unsupported("PARTITION BY")
+	case len(n.InhRelations) > 0:
+		return nil, pgerr.Unsupported("INHERITS")
+	case n.OfTypename != nil:
+		return nil, pgerr.Unsupported("CREATE TABLE ... OF")
+	}
+	s, err := b.newRelation(catalog.Table, &ast.IntoClause{
+		Rel: n.Relation, AccessMethod: n.AccessMethod, Options: n.Options, OnCommit: n.Oncommit, TableSpaceName: n.Tablespacename,
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.IfNotExists = n.IfNotExists
+	var constraints []*ast.Constraint
+	for _, element := range n.TableElts {
+		switch e := element.GetNode().(type) {
+		case *ast.Node_ColumnDef:
+			err = b.defineColumn(s.Relation, e.ColumnDef)
+		case *ast.Node_TableLikeClause:
+			err = b.likeColumns(s.Relation, e.TableLikeClause)
+		default:
+			constraints = append(constraints, element.GetConstraint())
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, c := range constraints {
+		if err := b.tableConstraint(s.Relation, c); err != nil {
+			return nil, err
+		}
+	}
+	return s, checkNewColumns(s.Relation)
+}
+
+func addColumn(rel *catalog.Relation, name string, t sqltype.Type) (id int) {
+	rel.Schema.Columns = append(rel.Schema.Columns, tableam.Column{Name: name, Type: t, Storage: t.Storage})
+	rel.Rules = append(rel.Rules, catalog.ColumnRules{})
+	return len(rel.Rules) - 1
+}
+
+var reservedColumnNames = []string{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
+
+func checkNewColumns(rel *catalog.Relation) error {
+	if len(rel.Schema.Columns) > maxTableColumns {
+		return pgerr.New(pgerr.TooManyColumns, "tables can have at most %d columns", maxTableColumns)
+	}
+	names, constraints := map[string]bool{}, map[string]bool{}
+	for i, c := range rel.Schema.Columns {
+		constraint := rel.Rules[i].NotNullName
+		switch {
+		case names[c.Name]:
+			return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, c.Name)
+		case rel.HasStorage() && slices.Contains(reservedColumnNames, c.Name):
+			return pgerr.New(pgerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, c.Name)
+		case isPseudoType(c.Type):
+			return pgerr.New(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, c.Name, c.Type)
+		case constraint != "" && constraints[constraint]:
+			return pgerr.New(pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, constraint, rel.Name)
+		}
+		names[c.Name], constraints[constraint] = true, true
+	}
+	return nil
+}
+
+func isPseudoType(t sqltype.Type) bool {
+	return t.Category == sqltype.Pseudo || t.Category == sqltype.Untyped
+}
+
+var serialTypes = []string{"serial", "serial2", "serial4", "serial8", "smallserial", "bigserial"}
+
+func (b *binder) defineColumn(rel *catalog.Relation, n *ast.ColumnDef) error {
+	switch name := dotted(n.TypeName.GetNames()); {
+	case slices.Contains(serialTypes, name):
+		return b.refuseAt(n.TypeName.Location, "type %s", name)
+	case n.TypeName.GetSetof():
+		return pgerr.New(pgerr.InvalidTableDefinition, `column "%s" cannot be declared SETOF`, n.Colname)
+	case len(n.Fdwoptions) > 0:
+		return b.refuseAt(n.Location, "OPTIONS on a column")
+	}
+	t, err := b.typeName(n.TypeName)
+	if err != nil {
+		return err
+	}
+	id := addColumn(rel, n.Colname, t)
+	column := &rel.Schema.Columns[id]
+	if err := b.columnCollation(t, n.CollClause); err != nil {
+		return err
+	}
+	if err := setStorage(column, n.StorageName); err != nil {
+		return err
+	}
+	if err := setCompression(column, n.Compression); err != nil {
+		return err
+	}
+	return b.columnConstraints(rel, id, n.Constraints)
+}
+
+// columnCollation accepts the names of the one collation that there is.
+func (b *binder) columnCollation(t sqltype.Type, n *ast.CollateClause) error {
+	if n == nil {
+		return nil
+	}
+	if name := strings.TrimPrefix(dotted(n.Collname), "pg_catalog."); name != "C" && name != "POSIX" && name != "default" {
+		return b.refuseAt(n.Location, `collation "%s"`, name)
+	}
+	if t.Category != sqltype.String {
+		return b.failAt(n.Location, pgerr.DatatypeMismatch, "collations are not supported by type %s", t.SQLName)
+	}
+	return nil
+}
+
+var storageModes = map[string]sqltype.Storage{
+	"plain": sqltype.Plain, "main": sqltype.Main, "external": sqltype.External, "extended": sqltype.Extended,
+}
+
+func setStorage(c *tableam.Column, name string) error {
+	mode, ok := storageModes[strings.ToLower(name)]
+	switch {
+	case name == "" || strings.EqualFold(name, "default"):
+		mode = c.Type.Storage
+	case !ok:
+		return pgerr.New(pgerr.InvalidParameterValue, `invalid storage type "%s"`, name)
+	case mode != sqltype.Plain && c.Type.Storage == sqltype.Plain:
+		return pgerr.New(pgerr.FeatureNotSupported, "column data type %s can only have storage PLAIN", c.Type.SQLName)
+	}
+	c.Storage = mode
+	return nil
+}
+
+func setCompression(c *tableam.Column, name string) error {
+	method, ok := tableam.ParseCompression(name)
+	switch {
+	case name == "" || name == "default":
+	case c.Type.Storage == sqltype.Plain:
+		return pgerr.New(pgerr.FeatureNotSupported, "column data type %s does not support compression", c.Type.SQLName)
+	case !ok:
+		return pgerr.New(pgerr.InvalidParameterValue, `invalid compression method "%s"`, name)
+	}
+	c.Compression = method
+	return nil
+}
+
+func (b *binder) columnConstraints(rel *catalog.Relation, id int, nodes []*ast.Node) error {
+	seen := map[ast.ConstrType]bool{}
+	for _, node := range nodes {
+		c := node.GetConstraint()
+		refuse := func(what string) error {
+			return b.failAt(c.Location, pgerr.SyntaxError, `%s for column "%s" of table "%s"`, what, rel.Schema.Columns[id].Name, rel.Name)
+		}
+		var err error
+		switch c.Contype {
+		case ast.ConstrType_CONSTR_NULL:
+		case ast.ConstrType_CONSTR_NOTNULL:
+			err = b.addNotNull(&rel.Rules[id], c)
+		case ast.ConstrType_CONSTR_DEFAULT:
+			if seen[c.Contype] {
+				return refuse("multiple default values specified")
+			}
+			err = b.setDefault(rel, id, c.RawExpr)
+		default:
+			err = b.refuseConstraint(c)
+		}
+		if err != nil {
+			return err
+		}
+		if seen[c.Contype] = true; seen[ast.ConstrType_CONSTR_NULL] && seen[ast.ConstrType_CONSTR_NOTNULL] {
+			return refuse("conflicting NULL/NOT NULL declarations")
+		}
+	}
+	return nil
+}
+
+func (b *binder) tableConstraint(rel *catalog.Relation, c *ast.Constraint) error {
+	if c.Contype != ast.ConstrType_CONSTR_NOTNULL {
+		return b.refuseConstraint(c)
+	}
+	name := dotted(c.Keys)
+	id := rel.Column(name)
+	if id < 0 {
+		return errNoSuchColumn(rel, name)
+	}
+	return b.addNotNull(&rel.Rules[id], c)
+}
+
+func errNoSuchColumn(rel *catalog.Relation, name string) error {
+	return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, rel.Name)
+}
+
+func (b *binder) refuseConstraint(c *ast.Constraint) error {
+	return b.refuseAt(c.Location, "%s", constraintNames[c.Contype])
+}
+
+func (b *binder) addNotNull(rules *catalog.ColumnRules, c *ast.Constraint) error {
+	switch {
+	case c.IsNoInherit:
+		return b.refuseAt(c.Location, "NO INHERIT")
+	case c.SkipValidation:
+		return b.refuseAt(c.Location, "NOT VALID")
+	case c.Conname == "":
+	case rules.NotNullName != "" && rules.NotNullName != c.Conname:
+		return pgerr.New(pgerr.SyntaxError, `conflicting not-null constraint names "%s" and "%s"`, rules.NotNullName, c.Conname)
+	default:
+		rules.NotNullName = c.Conname
+	}
+	rules.NotNull = true
+	return nil
+}
+
+// setDefault gives a column a default, or none if node is nil.
+func (b *binder) setDefault(rel *catalog.Relation, id int, node *ast.Node) error {
+	column, rules := rel.Schema.Columns[id], &rel.Rules[id]
+	rules.Default, rules.DefaultUses = "", nil
+	if node == nil {
+		return nil
+	}
+	e, err := b.defaultExpr(node, column.Name, column.Type)
+	if err == nil {
+		rules.Default, rules.DefaultUses = deparse.Expr(e), deparse.ExprDependencies(e)
+	}
+	return err
+}
+
+// The parser's bits for the options of LIKE. The others copy things that no
+// table has.
+const (
+	likeCompression = 1 << 1
+	likeDefaults    = 1 << 3
+	likeStorage     = 1 << 8
+)
+
+func (b *binder) likeColumns(rel *catalog.Relation, n *ast.TableLikeClause) error {
+	source, err := b.relation(n.Relation, lock.AccessShare)
+	if err != nil {
+		return err
+	}
+	for i, from := range source.Schema.Columns {
+		if from.Dropped {
+			continue
+		}
+		id := addColumn(rel, from.Name, from.Type)
+		rel.Rules[id] = source.Rules[i]
+		if n.Options&likeDefaults == 0 {
+			rel.Rules[id].Default, rel.Rules[id].DefaultUses = "", nil
+		}
+		if n.Options&likeStorage != 0 {
+			rel.Schema.Columns[id].Storage = from.Storage
+		}
+		if n.Options&likeCompression != 0 {
+			rel.Schema.Columns[id].Compression = from.Compression
+		}
+	}
+	return nil
+}

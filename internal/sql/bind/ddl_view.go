@@ -1,0 +1,133 @@
+package bind
+
+import (
+	"github.com/sqlc-dev/oliphant/ast"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/deparse"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/pgerr"
+)
+
+func selectNode(s *ast.SelectStmt) *ast.Node {
+	return &ast.Node{Node: &ast.Node_SelectStmt{SelectStmt: s}}
+}
+
+// withoutInto splits SELECT INTO. It works on a copy, as a prepared statement
+// binds its tree again.
+func withoutInto(s *ast.SelectStmt) (*ast.SelectStmt, *ast.IntoClause) {
+	s = proto.CloneOf(s)
+	arm := leftmost(s)
+	into := arm.IntoClause
+	arm.IntoClause = nil
+	return s, into
+}
+
+// takeColumns gives rel the columns of a query, the first ones under other names.
+func takeColumns(rel *catalog.Relation, q *ir.Query, names []*ast.Node) error {
+	for i, t := range q.Targets {
+		if i < len(names) {
+			t.Name = names[i].GetString_().GetSval()
+		}
+		addColumn(rel, t.Name, t.Type)
+	}
+	return checkNewColumns(rel)
+}
+
+func firstParam(q *ir.Query) (found *ir.Param) {
+	q.Contains(func(e ir.Expr) (ok bool) {
+		found, ok = e.(*ir.Param)
+		return ok
+	})
+	return found
+}
+
+func (b *binder) createAs(n *ast.CreateTableAsStmt) (ir.Statement, error) {
+	if n.Query.GetSelectStmt() == nil {
+		return nil, pgerr.Unsupported("CREATE TABLE AS %s", statementName(n.Query))
+	}
+	kind := catalog.Table
+	if n.Objtype == ast.ObjectType_OBJECT_MATVIEW {
+		kind = catalog.MaterializedView
+	}
+	create, err := b.newRelation(kind, n.Into)
+	if err != nil {
+		return nil, err
+	}
+	q, err := b.query(n.Query)
+	if err != nil {
+		return nil, err
+	}
+	if kind == catalog.MaterializedView {
+		if err := defineMaterializedView(create.Relation, q); err != nil {
+			return nil, err
+		}
+	}
+	if len(n.Into.ColNames) > len(q.Targets) {
+		return nil, pgerr.New(pgerr.SyntaxError, "too many column names were specified")
+	}
+	create.IfNotExists = n.IfNotExists
+	s := &ir.CreateAs{Create: create, SelectInto: n.IsSelectInto}
+	if !n.Into.SkipData {
+		s.Query = q
+	}
+	return s, takeColumns(create.Relation, q, n.Into.ColNames)
+}
+
+func defineMaterializedView(rel *catalog.Relation, q *ir.Query) error {
+	if firstParam(q) != nil {
+		return pgerr.New(pgerr.FeatureNotSupported, "materialized views may not be defined using bound parameters")
+	}
+	if rel.Persistence == catalog.Unlogged {
+		return pgerr.New(pgerr.FeatureNotSupported, "materialized views cannot be unlogged")
+	}
+	rel.Query, rel.Uses = deparse.Query(q), deparse.Dependencies(q)
+	return nil
+}
+
+func (b *binder) createView(n *ast.ViewStmt) (ir.Statement, error) {
+	switch {
+	case n.WithCheckOption > ast.ViewCheckOption_NO_CHECK_OPTION:
+		return nil, pgerr.Unsupported("WITH CHECK OPTION")
+	case len(n.Options) > 0:
+		return nil, pgerr.Unsupported(`view option "%s"`, n.Options[0].GetDefElem().GetDefname())
+	case leftmost(n.Query.GetSelectStmt()).GetIntoClause() != nil:
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "views must not contain SELECT INTO")
+	}
+	s, err := b.newRelation(catalog.View, &ast.IntoClause{Rel: n.View})
+	if err != nil {
+		return nil, err
+	}
+	q, err := b.query(n.Query)
+	if err != nil {
+		return nil, err
+	}
+	switch param := firstParam(q); {
+	case param != nil:
+		return nil, pgerr.New(pgerr.UndefinedParameter, "there is no parameter $%d", param.Index+1)
+	case len(n.Aliases) > len(q.Targets):
+		return nil, pgerr.New(pgerr.SyntaxError, "CREATE VIEW specifies more column names than columns")
+	case s.Relation.Persistence == catalog.Unlogged:
+		return nil, pgerr.New(pgerr.SyntaxError, "views cannot be unlogged because they do not have storage")
+	}
+	s.Replace = n.Replace
+	s.Relation.Query, s.Relation.Uses = deparse.Query(q), deparse.Dependencies(q)
+	return s, takeColumns(s.Relation, q, n.Aliases)
+}
+
+func (b *binder) refresh(n *ast.RefreshMatViewStmt) (ir.Statement, error) {
+	rel, err := b.relation(n.Relation, lock.Exclusive)
+	if err != nil {
+		return nil, err
+	}
+	if rel.Kind != catalog.MaterializedView {
+		return nil, pgerr.New(pgerr.FeatureNotSupported, `"%s" is not a materialized view`, rel.Name)
+	}
+	s := &ir.Refresh{Relation: rel, Concurrently: n.Concurrent}
+	if !n.SkipData {
+		s.Query, err = b.storedQuery(rel)
+	}
+	return s, err
+}
