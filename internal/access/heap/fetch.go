@@ -96,7 +96,8 @@ func (t *Table) Versions(ctx context.Context, schema *tableam.Schema, visit func
 	r := newReader(t, l, &o)
 	defer r.release()
 	return r.eachPage(ctx, t, func(no tableam.PageNo, p *page, base int) error {
-		b := r.present(rowList{r.found.data, p.appendOffsets(r.found.pos[:0], base)})
+		r.found.pos = p.appendOffsets(r.found.pos[:0], base)
+		b := r.present(r.found)
 		if err := loadColumns(l, b); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"math"
 	"sync"
 
 	"github.com/barge/barge/tableam"
@@ -38,10 +39,12 @@ func (c *chunk) release() {
 
 func (c *chunk) page(i int) *page { return (*page)(&c.pages[i]) }
 
-// rows returns the rows of a page, valid until the next call.
-func (c *chunk) rows(i int) rowList {
-	c.pos = c.page(i).appendOffsets(c.pos[:0], 0)
-	return rowList{c.pages[i][:], c.pos}
+func (c *chunk) rows() rowList {
+	c.pos = c.pos[:0]
+	for i := range c.pages {
+		c.pos = c.page(i).appendOffsets(c.pos, i*tableam.PageSize)
+	}
+	return rowList{bytesOf(c.pages), c.pos}
 }
 
 // fill adds rows, and returns those for which limit pages have no room.
@@ -102,9 +105,7 @@ func (o *output) add(part int, c *chunk) error {
 	case o.pending == nil:
 		o.pending, c = c, nil
 	case len(c.pages) < fewPages:
-		for i := range c.pages {
-			o.pending.fill(c.rows(i), o.begin, o.reserve, -1)
-		}
+		o.pending.fill(c.rows(), o.begin, o.reserve, math.MaxInt)
 	default:
 		at := len(o.pending.pages)
 		o.pending.extend(len(c.pages))
@@ -135,9 +136,7 @@ func (o *output) flush() error {
 }
 
 func (o *output) placeRows(c *chunk) (err error) {
-	for i := 0; err == nil && i < len(c.pages); i++ {
-		c.ids, err = o.place(c.rows(i), c.ids)
-	}
+	c.ids, err = o.place(c.rows(), c.ids)
 	return err
 }
 

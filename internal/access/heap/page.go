@@ -2,6 +2,7 @@ package heap
 
 import (
 	"encoding/binary"
+	"unsafe"
 
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
@@ -74,6 +75,11 @@ func appendIDs(ids []tableam.RowID, no tableam.PageNo, from, to int) []tableam.R
 		ids = append(ids, rowID(no, slot))
 	}
 	return ids
+}
+
+// bytesOf returns the memory of one or more pages.
+func bytesOf(pages []tableam.Page) []byte {
+	return unsafe.Slice(&pages[0][0], len(pages)*tableam.PageSize)
 }
 
 func damagedPage(no tableam.PageNo) error { return pgerr.Corrupt("heap page %d is damaged", no) }

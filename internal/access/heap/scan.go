@@ -3,7 +3,6 @@ package heap
 import (
 	"context"
 	"sync"
-	"unsafe"
 
 	"github.com/barge/barge/internal/invariant"
 	"github.com/barge/barge/internal/work"
@@ -124,7 +123,7 @@ func (r *reader) nextBatch() (*vector.Batch, error) {
 func (r *reader) readWindow(t *Table, first, n int) error {
 	r.empty()
 	r.window = resize(r.window, n)
-	r.found.data = unsafe.Slice(&r.window[0][0], n*tableam.PageSize)
+	r.found.data = bytesOf(r.window)
 	if err := t.pages.Read(tableam.PageNo(first), r.window); err != nil {
 		return err
 	}

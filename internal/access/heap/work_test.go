@@ -103,6 +103,16 @@ func TestAllocations(t *testing.T) {
 	}
 }
 
+func TestSmallWriteLogsEachPageOnce(t *testing.T) {
+	f := newFixture(t, openStore(t), sqltype.Int4)
+	f.load(false, f.series(100), 1)
+	f.meter.changes.Store(0)
+	f.load(false, f.series(2000), 1)
+	if changes, pages := f.meter.changes.Load(), int64(f.pages.Count()); changes != pages || f.meter.appends.Load() != 0 {
+		t.Errorf("%d pages took %d changes and %d appends", pages, changes, f.meter.appends.Load())
+	}
+}
+
 func TestSmallPartsFillPages(t *testing.T) {
 	store := openStore(t)
 	whole, f := newFixture(t, store, sqltype.Int4), newFixture(t, store, sqltype.Int4)
