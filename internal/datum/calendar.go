@@ -65,11 +65,11 @@ func floorDivMod(x, y int64) (q, r int64) {
 // DateFromCivil returns the date of a day in a month from 1 to 12. Years are
 // astronomical: 0 is 1 BC.
 func DateFromCivil(year, month, day int) int64 {
-	if month -= 3; month < 0 {
-		year, month = year-1, month+12
-	}
-	cycle, y := floorDivMod(int64(year)-2000, 400)
-	return cycle*daysPerCycle + y*365 + y/4 - y/100 + int64((153*month+2)/5+day-1) + firstOfMarch
+	// Counting from long ago keeps the divisions unsigned.
+	const cyclesAgo = 1 << 32
+	early := boolWord(month < 3)
+	y, m := uint64(int64(year)-early-2000+400*cyclesAgo), uint64(int64(month)-3+12*early)
+	return int64(y*365+y/4-y/100+y/400+(153*m+2)/5) + int64(day-1) + firstOfMarch - cyclesAgo*daysPerCycle
 }
 
 // Civil is the inverse of [DateFromCivil].

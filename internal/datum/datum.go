@@ -46,7 +46,8 @@ func DefaultStyle() *Style {
 }
 
 // Parser reads one value into row i of v, applying the type's modifier as an
-// assignment does. It keeps no reference to its input.
+// assignment does. It keeps no reference to its input, but may read the input's
+// spare capacity.
 type Parser func(s *Style, text []byte, v *vector.Vector, i int) error
 
 // Printer appends row i of v to dst.

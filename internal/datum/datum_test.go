@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/hex"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -110,6 +112,26 @@ func TestCommonValuesDoNotAllocate(t *testing.T) {
 		})
 		if allocs != 0 {
 			t.Errorf("%s: %v allocations", typ, allocs)
+		}
+	}
+}
+
+func TestWordsAndBytesReadTheSameNumbers(t *testing.T) {
+	const alphabet = "0123456789012345678901234567890123456789...-/: \xb9\xff"
+	rng := rand.New(rand.NewPCG(1, 2))
+	buf := make([]byte, 20)
+	for range 100_000 {
+		for i := range buf {
+			buf[i] = alphabet[rng.IntN(len(alphabet))]
+		}
+		roomy := buf[:rng.IntN(9)]
+		tight := slices.Clip(roomy)
+		x, xOK := plainInt(roomy)
+		y, yOK := plainInt(tight)
+		a, aScale, aOK := plainDecimal(roomy)
+		b, bScale, bOK := plainDecimal(tight)
+		if xOK != yOK || xOK && x != y || aOK != bOK || aOK && (a != b || aScale != bScale) {
+			t.Fatalf("%q is read in two ways", roomy)
 		}
 	}
 }

@@ -68,21 +68,6 @@ func intParser(t sqltype.Type) Parser {
 	}
 }
 
-// plainInt reads an optional minus sign and up to 18 digits.
-func plainInt(text []byte) (x int64, ok bool) {
-	sign := int64(1)
-	if len(text) > 0 && text[0] == '-' {
-		sign, text = -1, text[1:]
-	}
-	for _, c := range text {
-		if c -= '0'; c > 9 {
-			return 0, false
-		}
-		x = x*10 + int64(c)
-	}
-	return sign * x, uint(len(text)-1) < 18
-}
-
 func parseInt(t sqltype.Type, text []byte) (int64, error) {
 	s, negative := cutSign(trimSpace(view(text)))
 	s, base := cutBase(s)

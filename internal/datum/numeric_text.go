@@ -9,28 +9,6 @@ import (
 	"github.com/barge/barge/vector"
 )
 
-// plainDecimal reads an optional minus sign and up to 18 digits, among which
-// there may be a point.
-func plainDecimal(text []byte) (coef int64, scale int, ok bool) {
-	sign := int64(1)
-	if len(text) > 0 && text[0] == '-' {
-		sign, text = -1, text[1:]
-	}
-	digits := len(text)
-	for i, c := range text {
-		switch {
-		case c-'0' <= 9:
-			coef = coef*10 + int64(c-'0')
-		case c == '.' && digits == len(text):
-			digits--
-			scale = digits - i
-		default:
-			return 0, 0, false
-		}
-	}
-	return sign * coef, scale, uint(digits-1) < 18
-}
-
 func parseNumeric(_ *Style, text []byte, v *vector.Vector, i int) error {
 	if coef, scale, ok := plainDecimal(text); ok {
 		storeWord(v, i, coef, uint8(scale))

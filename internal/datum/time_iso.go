@@ -1,6 +1,8 @@
 package datum
 
 import (
+	"encoding/binary"
+
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -52,13 +54,24 @@ func twoDigits(text []byte, i int) int {
 	return int(tens*10 + ones)
 }
 
+// loadPattern checks that eight bytes match a pattern where separators has a
+// mask, and are digits elsewhere. Each byte of the result is the number that a
+// digit forms with the next.
+func loadPattern(text []byte, pattern string, separators uint64) (pairs uint64, ok bool) {
+	word := binary.LittleEndian.Uint64(text) ^ binary.LittleEndian.Uint64([]byte(pattern))
+	return word*10 + word>>8, nonDigits(word)|word&separators == 0
+}
+
+func pairAt(pairs uint64, i int) int { return int(byte(pairs >> (8 * i))) }
+
 // isoDate reads YYYY-MM-DD at the start of text.
 func isoDate(text []byte) (date int64, ok bool) {
-	if len(text) < isoDateLength || text[4] != '-' || text[7] != '-' {
+	if len(text) < isoDateLength {
 		return 0, false
 	}
-	year, month, day := 100*twoDigits(text, 0)+twoDigits(text, 2), twoDigits(text, 5), twoDigits(text, 8)
-	if year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > 28 && day > DaysInMonth(year, month) {
+	word, ok := loadPattern(text, "0000-00-", 0xff0000ff00000000)
+	year, month, day := 100*pairAt(word, 0)+pairAt(word, 2), pairAt(word, 5), twoDigits(text, 8)
+	if !ok || year < 1 || month < 1 || month > 12 || day < 1 || day > 28 && day > DaysInMonth(year, month) {
 		return 0, false
 	}
 	return DateFromCivil(year, month, day), true
@@ -71,8 +84,9 @@ func isoTimestamp(text []byte) (ts int64, rest []byte, ok bool) {
 	if !ok || len(text) < length {
 		return date * MicrosPerDay, nil, ok && len(text) == isoDateLength
 	}
-	hour, minute, second := twoDigits(text, 11), twoDigits(text, 14), twoDigits(text, 17)
-	if text[10] != ' ' && text[10] != 'T' || text[13] != ':' || text[16] != ':' || hour > 23 || minute > 59 || second > 59 {
+	word, ok := loadPattern(text[11:], "00:00:00", 0x0000ff0000ff0000)
+	hour, minute, second := pairAt(word, 0), pairAt(word, 3), pairAt(word, 6)
+	if !ok || text[10] != ' ' && text[10] != 'T' || hour > 23 || minute > 59 || second > 59 {
 		return 0, nil, false
 	}
 	ts, rest = date*MicrosPerDay+int64(hour*3600+minute*60+second)*MicrosPerSecond, text[length:]
