@@ -20,6 +20,7 @@ const (
 	DatetimeFieldOverflow               Code = "22008"
 	InvalidTimeZoneDisplacementValue    Code = "22009"
 	EscapeCharacterConflict             Code = "2200B"
+	InvalidUseOfEscapeCharacter         Code = "2200C"
 	SubstringError                      Code = "22011"
 	DivisionByZero                      Code = "22012"
 	IntervalFieldOverflow               Code = "22015"

@@ -19,8 +19,10 @@ type row struct {
 	out  *vector.Vector
 	i    int
 
-	scratch  []byte
-	lastZone memo[*time.Location]
+	scratch    []byte
+	lastZone   memo[*time.Location]
+	lastUnit   memo[unit]
+	lastRegexp memo[*pattern]
 }
 
 func (r *row) has(arg int) bool                { return arg < len(r.args) }

@@ -106,7 +106,15 @@ type table struct {
 	extrema              map[extremumKey]*ir.Func
 }
 
-var builtins = sync.OnceValue(newTable)
+var built struct {
+	sync.Once
+	*table
+}
+
+func builtins() *table {
+	built.Do(func() { built.table = newTable() })
+	return built.table
+}
 
 func newTable() *table {
 	t := &table{
@@ -118,7 +126,9 @@ func newTable() *table {
 	}
 	for _, family := range []func(*table){
 		addComparisons, addIntegers, addFloats, addNumerics, addCasts, addModCasts,
-		addSeries, addAggregates, addIntervals, addDates,
+		addSeries, addAggregates, addStatistics, addIntervals, addDates, addFields, addToChar,
+		addStrings, addSubstrings, addFormatting, addBinary, addLike, addRegexps,
+		addMath, addRandom, addSystem, addSizes,
 	} {
 		family(t)
 	}
