@@ -1,0 +1,67 @@
+// Package command prepares and runs statements within a transaction: queries,
+// the statements that load tables, DDL and the other utilities.
+//
+// Everything here runs on the goroutine of one session, apart from the workers
+// that a statement starts and waits for. A statement takes its table locks, then
+// its snapshot, then its write id.
+package command
+
+import (
+	"io"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/tableam"
+)
+
+// Context is what a session gives each statement.
+type Context struct {
+	Txn     *engine.Txn
+	Session Session
+	// Settings does not change while a statement runs.
+	Settings *Settings
+	// ReadOnly refuses writes to anything but temporary tables.
+	ReadOnly bool
+	// TransactionTime and StatementTime are timestamptz values.
+	TransactionTime, StatementTime int64
+}
+
+// Settings are the settings that commands obey. A change makes a new value.
+type Settings struct {
+	// SearchPath has "$user" replaced by the user's name.
+	SearchPath          []string
+	Style               *datum.Style
+	DefaultMethod       string
+	DefaultCompression  tableam.Compression
+	CheckFunctionBodies bool
+	// Workers is the most goroutines that one statement uses, at least 1.
+	Workers int
+}
+
+// Severity is the level of a notice, as the protocol spells it.
+type Severity string
+
+// The levels of the notices that commands send.
+const (
+	Notice  Severity = "NOTICE"
+	Warning Severity = "WARNING"
+)
+
+// Session is the connection that a statement runs on.
+type Session interface {
+	ir.Session
+	Notify(Severity, *pgerr.Error)
+	// CopyIn asks the client for the data of COPY FROM STDIN. The reader may be
+	// used by one goroutine at a time, any of them, until the statement ends. It
+	// ends with io.EOF, or with 57014 if the client gives up.
+	CopyIn(columns int, binary bool) (io.Reader, error)
+	// CopyOut starts COPY TO STDOUT. Each Write is one message, and Close ends
+	// the data. After an error, Close is not called.
+	CopyOut(columns int, binary bool) (io.WriteCloser, error)
+}
+
+// catalog returns the transaction's view of the catalog under the search path.
+func (c *Context) catalog() catalog.Resolver { return c.Txn.Catalog(c.Settings.SearchPath) }

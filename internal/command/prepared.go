@@ -1,0 +1,132 @@
+package command
+
+import (
+	"context"
+	"slices"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/bind"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
+)
+
+// Prepared is a statement that can run many times, in any transaction of its
+// session. It is bound again when the catalog or the search path has changed.
+type Prepared struct {
+	bind    func(context.Context, bind.Env) (*ir.Bound, error)
+	current *binding
+}
+
+// binding is a statement bound under one state of the catalog.
+type binding struct {
+	*ir.Bound
+	version uint64
+	path    []string
+	// plan is kept only if it does not depend on the sizes of tables.
+	plan *plan.Plan
+}
+
+// Prepare binds a statement, taking its table locks. A parameter whose type is
+// zero is inferred; so are those beyond params if inferParams is set.
+func Prepare(ctx context.Context, c *Context, s *parse.Statement, params []sqltype.Type, inferParams bool) (*Prepared, error) {
+	p := new(Prepared)
+	p.bind = func(ctx context.Context, env bind.Env) (*ir.Bound, error) {
+		env.Params, env.InferParams = params, inferParams
+		if p.current != nil {
+			env.Params = p.current.Params
+		}
+		return bind.Statement(ctx, env, s)
+	}
+	var err error
+	if p.current, err = p.rebind(ctx, c); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Prepared) rebind(ctx context.Context, c *Context) (*binding, error) {
+	resolver := c.catalog()
+	b := &binding{version: resolver.Version(), path: c.Settings.SearchPath}
+	var err error
+	b.Bound, err = p.bind(ctx, bind.Env{
+		Catalog: resolver, Style: c.Settings.Style, Database: c.Session.Database(),
+		Notify: func(notice *pgerr.Error) { c.Session.Notify(Notice, notice) },
+	})
+	return b, err
+}
+
+// acquire returns a binding that holds in c, with its tables locked.
+func (p *Prepared) acquire(ctx context.Context, c *Context) (*binding, error) {
+	if old := p.current; old != nil && slices.Equal(old.path, c.Settings.SearchPath) {
+		if holds, err := old.relock(ctx, c.catalog()); holds || err != nil {
+			return old, err
+		}
+	}
+	b, err := p.rebind(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	sameType := func(a, b ir.Column) bool { return a.Type == b.Type }
+	if p.current != nil && !slices.EqualFunc(p.Columns(), columnsOf(b.Statement), sameType) {
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "cached plan must not change result type")
+	}
+	p.current = b
+	return b, nil
+}
+
+// relock takes the statement's locks, and reports whether the catalog is still
+// as it was.
+func (b *binding) relock(ctx context.Context, resolver catalog.Resolver) (bool, error) {
+	for _, use := range b.Relations {
+		if resolver.Version() != b.version {
+			return false, nil
+		}
+		if _, err := resolver.RelationByID(ctx, use.Relation.OID, use.Mode); err != nil {
+			return false, err
+		}
+	}
+	return resolver.Version() == b.version, nil
+}
+
+// Params returns the types of the parameters.
+func (p *Prepared) Params() []sqltype.Type { return p.current.Params }
+
+// Columns returns the columns of the result.
+func (p *Prepared) Columns() []ir.Column { return columnsOf(p.current.Statement) }
+
+// ReturnsRows reports whether there is a result, which may have no columns.
+func (p *Prepared) ReturnsRows() bool {
+	switch p.current.Statement.(type) {
+	case *ir.Select, *ir.Explain:
+		return true
+	}
+	return false
+}
+
+func columnsOf(s ir.Statement) []ir.Column {
+	switch s := s.(type) {
+	case *ir.Select:
+		return s.Query.Columns()
+	case *ir.Explain:
+		return []ir.Column{{Name: "QUERY PLAN", Type: sqltype.Text}}
+	}
+	return nil
+}
+
+// Execute runs the statement with one row for each parameter, and returns its
+// command tag. It calls emit on the calling goroutine, in order, with batches
+// that have no selection and no stored or packed value.
+func (p *Prepared) Execute(ctx context.Context, c *Context, params []*vector.Vector, emit func(*vector.Batch) error) (tag string, err error) {
+	b, err := p.acquire(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	snapshot := c.Txn.Snapshot()
+	defer snapshot.Release()
+	x := &execution{Context: c, binding: b, params: params, snapshot: snapshot, emit: emit, shared: new(shared)}
+	return x.run(ctx, b.Statement)
+}

@@ -1,0 +1,196 @@
+// Package exec runs plans, a batch at a time and in parallel.
+//
+// A plan is cut into pipelines at the operators that must see all their input:
+// sorts, aggregates and the build side of joins. A pipeline is a stream of
+// numbered morsels. Each worker builds its own copy of the pipeline's operators,
+// claims morsels in rising order and pushes their batches through to the sink.
+// The morsel numbers carry the order of the rows, so no worker waits for another
+// to keep it. A pipeline of one morsel runs on the caller's goroutine.
+//
+// Operators pass stored columns on untouched, and decode only those they read.
+package exec
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/storage/vfs"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/tableam"
+	"github.com/barge/barge/vector"
+)
+
+// Env is what a plan runs against. It does not change while the plan runs.
+type Env struct {
+	// Context is given to functions, with each worker's own Ctx.
+	Context  ir.Context
+	Snapshot tableam.Snapshot
+	// Table opens a relation as the snapshot sees it.
+	Table     func(*catalog.Relation, tableam.Snapshot) (tableam.Table, error)
+	Functions Functions
+	// Params has one row for each parameter.
+	Params []*vector.Vector
+	// RowByRow sends each row on to the sink before a SQL function is called for
+	// the next, for functions that could tell the difference.
+	RowByRow bool
+
+	Workers  int
+	Budget   *mem.Budget
+	TempFile func() (vfs.File, error)
+	// Profile, if set, collects what each node did.
+	Profile *Profile
+}
+
+// Functions runs functions written in SQL.
+type Functions interface {
+	// Call appends the function's value, or all those of its set, to out. Each
+	// argument has one row.
+	Call(ctx context.Context, f *catalog.Function, args []*vector.Vector, out *vector.Vector) error
+}
+
+// Profile collects what the nodes of a plan did.
+type Profile struct{ nodes sync.Map }
+
+// NodeStats is what one node did, over all the times that it ran.
+type NodeStats struct {
+	Runs, Rows   atomic.Int64
+	SpilledBytes atomic.Int64
+	Scan         tableam.ScanStats
+}
+
+// Of returns the counts of a node. Without a profile, they are thrown away.
+func (p *Profile) Of(n plan.Node) *NodeStats {
+	if p == nil {
+		return new(NodeStats)
+	}
+	stats, _ := p.nodes.LoadOrStore(n, new(NodeStats))
+	return stats.(*NodeStats)
+}
+
+// Write runs a plan and appends its rows to w, one part for each morsel. The
+// caller finishes or aborts w.
+func Write(ctx context.Context, env *Env, p *plan.Plan, w tableam.Writer) error {
+	r := newRun(env, p)
+	defer r.close()
+	s, err := r.build(ctx, p.Root)
+	if err != nil {
+		return err
+	}
+	return r.drain(ctx, s, r.workersFor(s), func(wk *worker) (sink, error) {
+		var part tableam.Part
+		return sink{
+			begin: func(morsel int) { part = w.Part(morsel) },
+			push:  func(b *vector.Batch) error { return part.Append(wk.ctx(), b) },
+			end:   func() error { return part.Close(wk.ctx()) },
+		}, nil
+	})
+}
+
+// Stream runs a plan and calls emit for its rows, in order and on the calling
+// goroutine. The batches have no selection and no stored or packed value.
+func Stream(ctx context.Context, env *Env, p *plan.Plan, emit func(*vector.Batch) error) error {
+	r := newRun(env, p)
+	defer r.close()
+	return r.stream(ctx, p.Root, emit)
+}
+
+// run is one execution of a plan, or of a subplan for one outer row.
+type run struct {
+	env     *Env
+	plan    *plan.Plan
+	workers int
+	// outer has one row for each column of an enclosing query.
+	outer map[ir.ColumnID]*vector.Vector
+
+	cleanups   []func()
+	reserved   atomic.Int64
+	subqueries sync.Map // *ir.Query to *sharedResult
+}
+
+func newRun(env *Env, p *plan.Plan) *run {
+	r := &run{env: env, plan: p, workers: max(env.Workers, 1)}
+	if p.Serial {
+		r.workers = 1
+	}
+	return r
+}
+
+func (r *run) close() {
+	for _, f := range slices.Backward(r.cleanups) {
+		f()
+	}
+	r.env.Budget.Release(r.reserved.Swap(0))
+}
+
+// hold accounts for memory that stays in use until the run ends.
+func (r *run) hold(bytes int) {
+	r.reserved.Add(int64(bytes))
+	r.env.Budget.Reserve(int64(bytes))
+}
+
+func (r *run) stream(ctx context.Context, n plan.Node, emit consumer) error {
+	s, err := r.build(ctx, n)
+	if err != nil {
+		return err
+	}
+	return r.drain(ctx, r.inOrder(s), 1, func(*worker) (sink, error) { return sink{push: emit}, nil })
+}
+
+// build returns the stream of a node, first running the pipelines that it
+// depends on.
+func (r *run) build(ctx context.Context, n plan.Node) (stream, error) {
+	s, err := r.buildNode(ctx, n)
+	if err != nil || r.env.Profile == nil {
+		return s, err
+	}
+	stats := r.env.Profile.Of(n)
+	stats.Runs.Add(1)
+	return s.through(func(_ *worker, out consumer) (consumer, error) {
+		return func(b *vector.Batch) error {
+			stats.Rows.Add(int64(b.Len()))
+			return out(b)
+		}, nil
+	}), nil
+}
+
+func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
+	switch n := n.(type) {
+	case *plan.Scan:
+		return r.scan(ctx, n)
+	case *plan.Values:
+		return values(n), nil
+	case *plan.Append:
+		return r.concatenate(ctx, n)
+	case *plan.Join:
+		return r.join(ctx, n)
+	case *plan.Limit:
+		return r.limit(ctx, n)
+	}
+	in, err := r.build(ctx, n.Inputs()[0])
+	if err != nil {
+		return stream{}, err
+	}
+	switch n := n.(type) {
+	case *plan.Filter:
+		return in.through(filter(n.Conditions, n.Output())), nil
+	case *plan.Project:
+		return in.through(project(n)), nil
+	case *plan.Expand:
+		return r.expand(ctx, n, in)
+	case *plan.Lateral:
+		return in.through(lateral(n)), nil
+	case *plan.Aggregate:
+		return r.aggregate(ctx, n, in)
+	case *plan.Sort:
+		return r.sort(ctx, n, in)
+	case *plan.Unique:
+		return r.inOrder(in).through(unique(n)), nil
+	}
+	return stream{}, pgerr.Internal("cannot run a plan node of type %T", n)
+}

@@ -1,0 +1,222 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/vector"
+)
+
+// stepper feeds batches to a step that evaluates expressions, in smaller pieces
+// where whole ones would not behave as single rows do.
+type stepper struct {
+	// step returns nil if no row is left.
+	step func(*vector.Batch) (*vector.Batch, error)
+	out  consumer
+	// maxRows falls when results turn out to be large.
+	maxRows int
+	// repeatable allows a failed piece to be tried again in halves. The rows
+	// before the bad one then get through, and a LIMIT may never reach it.
+	repeatable bool
+}
+
+func (w *worker) stepper(exprs []ir.Expr, step func(*vector.Batch) (*vector.Batch, error), out consumer) *stepper {
+	s := &stepper{step: step, out: out, maxRows: vector.MaxRows}
+	has := func(match func(ir.Expr) bool) bool {
+		return slices.ContainsFunc(exprs, func(e ir.Expr) bool { return ir.Contains(e, match) })
+	}
+	s.repeatable = !has(ir.IsVolatile)
+	if !s.repeatable && has(func(e ir.Expr) bool {
+		return ir.IsVolatile(e) && ir.IsSerial(e) && (w.env.RowByRow || ir.FuncOf(e) != nil)
+	}) {
+		s.maxRows = 1
+	}
+	return s
+}
+
+func (s *stepper) push(b *vector.Batch) error {
+	if b.Len() <= s.maxRows {
+		return s.try(b)
+	}
+	for rows := b.Selection(); len(rows) > 0; {
+		n := min(len(rows), s.maxRows)
+		if err := s.try(&vector.Batch{Columns: b.Columns, Rows: b.Rows, Sel: rows[:n]}); err != nil {
+			return err
+		}
+		rows = rows[n:]
+	}
+	return nil
+}
+
+func (s *stepper) try(b *vector.Batch) error {
+	result, err := s.step(b)
+	switch {
+	case err == nil && result == nil:
+		return nil
+	case err == nil:
+		return s.out(result)
+	case b.Len() == 1:
+		return err
+	case errors.Is(err, vector.ErrTooLarge):
+		s.maxRows = b.Len() / 2
+		return s.push(b)
+	case !s.repeatable || !isAboutOneRow(err):
+		return err
+	}
+	rows := b.Selection()
+	for _, half := range [][]int32{rows[:len(rows)/2], rows[len(rows)/2:]} {
+		if err := s.push(&vector.Batch{Columns: b.Columns, Rows: b.Rows, Sel: half}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isAboutOneRow(err error) bool {
+	code := pgerr.CodeOf(err)
+	return strings.HasPrefix(string(code), "22") || code == pgerr.CardinalityViolation
+}
+
+func filter(conditions []ir.Expr, layout []ir.Column) operator {
+	return func(w *worker, out consumer) (consumer, error) {
+		tests, err := w.compiler(layout).compileUntil(conditions, isNotTrue)
+		if err != nil {
+			return nil, err
+		}
+		var result vector.Batch
+		var kept []int32
+		return w.stepper(conditions, func(b *vector.Batch) (*vector.Batch, error) {
+			result = *b
+			for _, test := range tests {
+				v, err := test.eval(b, result.Sel)
+				if err != nil {
+					return nil, err
+				}
+				if kept = keepTrue(kept, result.Selection(), v.Words); len(kept) == 0 {
+					return nil, nil
+				}
+				if len(kept) < b.Rows {
+					result.Sel = kept
+				}
+			}
+			return &result, nil
+		}, out).push, nil
+	}
+}
+
+// keepTrue returns the rows whose flag is 1, in dst, which rows may be.
+func keepTrue(dst, rows []int32, flags []int64) []int32 {
+	dst = resize(dst, len(rows))
+	n := 0
+	for i, flag := range flags[:len(rows)] {
+		dst[n] = rows[i]
+		n += int(flag)
+	}
+	return dst[:n]
+}
+
+func project(n *plan.Project) operator {
+	layout := n.Inputs()[0].Output()
+	return func(w *worker, out consumer) (consumer, error) {
+		if at, ok := plainColumns(n.Exprs, layout); ok {
+			return rearrange(at)(w, out)
+		}
+		p, err := w.compiler(layout).projection(n.Exprs)
+		if err != nil {
+			return nil, err
+		}
+		return w.stepper(n.Exprs, p.apply, out).push, nil
+	}
+}
+
+// plainColumns returns the positions of exprs if they are all input columns.
+func plainColumns(exprs []ir.Expr, layout []ir.Column) ([]int, bool) {
+	at := make([]int, len(exprs))
+	for i, e := range exprs {
+		r, ok := e.(*ir.Ref)
+		if !ok {
+			return nil, false
+		}
+		if at[i] = position(layout, r.Column.ID); at[i] < 0 {
+			return nil, false
+		}
+	}
+	return at, true
+}
+
+// rearrange passes on some columns, in whatever form they are.
+func rearrange(at []int) operator {
+	return func(_ *worker, out consumer) (consumer, error) {
+		var result vector.Batch
+		return func(b *vector.Batch) error {
+			result = vector.Batch{Columns: pickVectors(result.Columns[:0], b.Columns, at), Rows: b.Rows, Sel: b.Sel}
+			return out(&result)
+		}, nil
+	}
+}
+
+// projection computes a batch from another.
+type projection struct {
+	evaluators []evaluator
+	result     vector.Batch
+}
+
+func (c *compiler) projection(exprs []ir.Expr) (*projection, error) {
+	evaluators, err := c.compileAll(exprs)
+	for _, e := range evaluators {
+		leavePacked(e)
+	}
+	return &projection{evaluators, vector.Batch{Columns: make([]*vector.Vector, len(exprs))}}, err
+}
+
+func (p *projection) apply(b *vector.Batch) (*vector.Batch, error) {
+	p.result.Rows = b.Len()
+	for i, e := range p.evaluators {
+		if c, ok := e.(*column); ok && b.Sel == nil && c.operand == nil {
+			p.result.Columns[i] = b.Columns[c.at]
+			continue
+		}
+		v, err := e.eval(b, b.Sel)
+		if err != nil {
+			return nil, err
+		}
+		p.result.Columns[i] = v
+	}
+	return &p.result, nil
+}
+
+// Evaluator computes expressions that read no column, such as defaults, for one
+// goroutine.
+type Evaluator struct {
+	run        *run
+	projection *projection
+}
+
+// NewEvaluator prepares the expressions of a plan made by plan.Exprs.
+func NewEvaluator(ctx context.Context, env *Env, p *plan.Plan) (*Evaluator, error) {
+	r := newRun(env, p)
+	projection, err := r.newWorker(ctx).compiler(nil).projection(p.Root.(*plan.Project).Exprs)
+	if err != nil {
+		r.close()
+		return nil, err
+	}
+	return &Evaluator{r, projection}, nil
+}
+
+// Eval returns a vector of n rows for each expression, valid until the next
+// call. It may fail with vector.ErrTooLarge.
+func (e *Evaluator) Eval(n int) ([]*vector.Vector, error) {
+	b, err := e.projection.apply(&vector.Batch{Rows: n})
+	if err != nil {
+		return nil, err
+	}
+	return b.Columns, nil
+}
+
+// Close releases the evaluator's memory.
+func (e *Evaluator) Close() { e.run.close() }

@@ -1,0 +1,148 @@
+package exec
+
+import (
+	"bytes"
+	"hash/crc32"
+	"sync"
+
+	"github.com/barge/barge/internal/storage/vfs"
+	"github.com/barge/barge/pgerr"
+)
+
+// sortedRun is a sequence of records in key order, in memory or in a file.
+type sortedRun struct {
+	// data is nil if the run is in the file, at offset.
+	data   []byte
+	offset int64
+	size   int
+	// blocks cut the run at record boundaries, about every blockBytes.
+	blocks []runBlock
+}
+
+type runBlock struct {
+	// firstKey is the key of the record at start.
+	firstKey []byte
+	start    int
+	checksum uint32
+}
+
+const blockBytes = 16 << 10
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// blockEnd returns where block i ends.
+func (r *sortedRun) blockEnd(i int) int {
+	if i+1 < len(r.blocks) {
+		return r.blocks[i+1].start
+	}
+	return r.size
+}
+
+// runStore keeps the runs of one sort: in memory while the budget allows, and
+// then in a temporary file.
+type runStore struct {
+	run   *run
+	stats *NodeStats
+
+	mu       sync.Mutex
+	runs     []*sortedRun
+	rows     int
+	inMemory int64
+	file     vfs.File
+	fileSize int64
+	buffers  [][]byte
+}
+
+// add stores the records that entries point to, in that order. They take size
+// bytes.
+func (s *runStore) add(records []byte, entries []sortEntry, size int) error {
+	r := new(sortedRun)
+	buf, keep := s.buffer(size)
+	for _, e := range entries {
+		rec := recordAt(records[e.offset:])
+		if len(r.blocks) == 0 || len(buf)-r.blocks[len(r.blocks)-1].start >= blockBytes {
+			r.blocks = append(r.blocks, runBlock{firstKey: bytes.Clone(rec.key()), start: len(buf)})
+		}
+		buf = append(buf, rec...)
+	}
+	r.size = len(buf)
+	if keep {
+		r.data = buf
+	} else if err := s.spill(r, buf); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.runs, s.rows = append(s.runs, r), s.rows+len(entries)
+	if !keep {
+		s.buffers = append(s.buffers, buf)
+	}
+	return nil
+}
+
+// buffer returns room for a run, and whether the run may stay in it. One sort
+// takes at most half the budget, which leaves room for what consumes its rows.
+func (s *runStore) buffer(size int) (buf []byte, keep bool) {
+	s.mu.Lock()
+	budget, need := s.run.env.Budget, int64(size)
+	if keep = s.inMemory+need <= budget.Limit()/2 && budget.TryReserve(need); keep {
+		s.inMemory += need
+	} else if n := len(s.buffers); n > 0 {
+		buf, s.buffers = s.buffers[n-1], s.buffers[:n-1]
+	}
+	s.mu.Unlock()
+	if cap(buf) < size+recordSlack {
+		if !keep {
+			size += size / 16
+		}
+		buf = make([]byte, 0, size+recordSlack)
+	}
+	return buf[:0], keep
+}
+
+func (s *runStore) spill(r *sortedRun, data []byte) (err error) {
+	for i := range r.blocks {
+		r.blocks[i].checksum = crc32.Checksum(data[r.blocks[i].start:r.blockEnd(i)], castagnoli)
+	}
+	s.mu.Lock()
+	if s.file == nil {
+		s.file, err = s.run.env.TempFile()
+	}
+	file := s.file
+	r.offset = s.fileSize
+	s.fileSize += int64(len(data))
+	s.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	s.stats.SpilledBytes.Add(int64(len(data)))
+	_, err = file.WriteAt(data, r.offset)
+	return err
+}
+
+// read returns the records of the blocks from first up to end. It may use *buf.
+func (s *runStore) read(r *sortedRun, first, end int, buf *[]byte) ([]byte, error) {
+	from, to := r.blocks[first].start, r.blockEnd(end-1)
+	if r.data != nil {
+		return r.data[from:to], nil
+	}
+	*buf = resize(*buf, to-from+recordSlack)
+	data := (*buf)[:to-from]
+	if _, err := s.file.ReadAt(data, r.offset+int64(from)); err != nil {
+		return nil, err
+	}
+	for i := first; i < end; i++ {
+		if crc32.Checksum(data[r.blocks[i].start-from:r.blockEnd(i)-from], castagnoli) != r.blocks[i].checksum {
+			return nil, pgerr.Corrupt("checksum mismatch in the temporary file of a sort")
+		}
+	}
+	return data, nil
+}
+
+func (s *runStore) close() {
+	s.run.env.Budget.Release(s.inMemory)
+	if s.file != nil {
+		// Nothing in the file is needed any more, and opening the database removes it.
+		_ = s.file.Close()
+	}
+}

@@ -1,0 +1,135 @@
+package exec
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/tableam"
+	"github.com/barge/barge/vector"
+)
+
+func (r *run) scan(ctx context.Context, n *plan.Scan) (stream, error) {
+	table, err := r.env.Table(n.Relation, r.env.Snapshot)
+	if err != nil {
+		return stream{}, err
+	}
+	ranges, err := r.ranges(ctx, n.Bounds)
+	if err != nil {
+		return stream{}, err
+	}
+	scan, err := table.Scan(ctx, tableam.ScanOptions{
+		Schema: n.Relation.Schema, Snapshot: r.env.Snapshot, Columns: n.Columns,
+		Filters: ranges, Stats: &r.env.Profile.Of(n).Scan,
+	})
+	if err != nil {
+		return stream{}, err
+	}
+	return stream{scan.Morsels(), func(w *worker, out consumer) (producer, error) {
+		cursor := scan.Cursor()
+		w.closers = append(w.closers, cursor.Close)
+		return func(morsel int) error {
+			for cursor.Seek(morsel); ; {
+				if err := w.cancelled(); err != nil {
+					return err
+				}
+				b, err := cursor.Next(w.ctx())
+				if err != nil || b == nil {
+					return err
+				}
+				if err := out(b); err != nil {
+					return err
+				}
+			}
+		}, nil
+	}}, nil
+}
+
+// ranges turns the bounds whose values are known by now into filters.
+func (r *run) ranges(ctx context.Context, bounds []plan.Bound) ([]tableam.Range, error) {
+	var ranges []tableam.Range
+	for _, b := range bounds {
+		e, err := r.newWorker(ctx).compiler(nil).compile(b.Value)
+		if err != nil {
+			return nil, err
+		}
+		k, ok := e.(*constant)
+		if !ok || k.value.IsNull(0) {
+			continue
+		}
+		x, keep := k.value.Words[0], tableam.Range{Column: b.Column, Min: math.MinInt64, Max: math.MaxInt64}
+		switch b.Comparison {
+		case ir.Equal:
+			keep.Min, keep.Max = x, x
+		case ir.Less:
+			keep.Max = max(x, math.MinInt64+1) - 1
+		case ir.LessOrEqual:
+			keep.Max = x
+		case ir.Greater:
+			keep.Min = min(x, math.MaxInt64-1) + 1
+		default:
+			keep.Min = x
+		}
+		ranges = append(ranges, keep)
+	}
+	return ranges, nil
+}
+
+// unit is the input of expressions that read no column.
+func unit() *vector.Batch { return &vector.Batch{Rows: 1} }
+
+func values(n *plan.Values) stream {
+	return stream{1, func(w *worker, out consumer) (producer, error) {
+		return func(int) error {
+			rows, c, in := newRowBuffer(n.Output(), out), w.compiler(nil), unit()
+			for _, row := range n.List {
+				for i, e := range row {
+					v, err := c.evaluate(e, in)
+					if err != nil {
+						return err
+					}
+					rows.batch.Columns[i].AppendRow(v, 0)
+				}
+				if err := rows.endRow(); err != nil {
+					return err
+				}
+				if w.env.RowByRow {
+					if err := rows.flush(); err != nil {
+						return err
+					}
+				}
+			}
+			return rows.flush()
+		}, nil
+	}}
+}
+
+func (r *run) concatenate(ctx context.Context, n *plan.Append) (stream, error) {
+	inputs := make([]stream, len(n.Inputs()))
+	// ends has the number of the first morsel after each input.
+	ends := make([]int, len(inputs))
+	total := 0
+	for i, in := range n.Inputs() {
+		var err error
+		if inputs[i], err = r.build(ctx, in); err != nil {
+			return stream{}, err
+		}
+		total += inputs[i].morsels
+		ends[i] = total
+	}
+	return stream{total, func(w *worker, out consumer) (producer, error) {
+		producers := make([]producer, len(inputs))
+		for i, in := range inputs {
+			var err error
+			if producers[i], err = in.open(w, out); err != nil {
+				return nil, err
+			}
+		}
+		return func(morsel int) error {
+			i, _ := slices.BinarySearch(ends, morsel+1)
+			return producers[i](morsel - ends[i] + inputs[i].morsels)
+		}, nil
+	}}, nil
+}

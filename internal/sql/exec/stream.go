@@ -1,0 +1,268 @@
+package exec
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/vector"
+)
+
+// consumer takes a batch that selects at least one row, and does not keep it.
+type consumer func(*vector.Batch) error
+
+// producer pushes the batches of one morsel.
+type producer func(morsel int) error
+
+// operator builds one worker's copy of a step that feeds out.
+type operator func(w *worker, out consumer) (consumer, error)
+
+// stream is a pipeline without its sink.
+type stream struct {
+	morsels int
+	// open builds one worker's copy of the pipeline.
+	open func(w *worker, out consumer) (producer, error)
+}
+
+func (s stream) through(op operator) stream {
+	return stream{s.morsels, func(w *worker, out consumer) (producer, error) {
+		in, err := op(w, out)
+		if err != nil {
+			return nil, err
+		}
+		return s.open(w, in)
+	}}
+}
+
+// worker is one goroutine's share of a pipeline.
+type worker struct {
+	*run
+	context ir.Context
+	closers []func()
+}
+
+func (r *run) newWorker(ctx context.Context) *worker {
+	w := &worker{run: r, context: r.env.Context}
+	w.context.Ctx = ctx
+	return w
+}
+
+func (w *worker) ctx() context.Context { return w.context.Ctx }
+
+// cancelled returns an error once the statement or another worker has failed.
+// Every loop that can produce batches without end calls it.
+func (w *worker) cancelled() error { return work.Err(w.ctx()) }
+
+func (w *worker) stop() {
+	for _, f := range slices.Backward(w.closers) {
+		f()
+	}
+}
+
+// sink is one worker's end of a pipeline. Only push is required.
+type sink struct {
+	push consumer
+	// begin and end surround each morsel, and done follows the last.
+	begin     func(morsel int)
+	end, done func() error
+}
+
+func (r *run) workersFor(s stream) int { return max(1, min(r.workers, s.morsels)) }
+
+// drain runs a pipeline to its end.
+func (r *run) drain(ctx context.Context, s stream, workers int, newSink func(*worker) (sink, error)) error {
+	var next atomic.Int64
+	return work.Parallel(ctx, workers, func(ctx context.Context, _ int) error {
+		w := r.newWorker(ctx)
+		defer w.stop()
+		k, err := newSink(w)
+		if err != nil {
+			return err
+		}
+		produce, err := s.open(w, k.push)
+		if err != nil {
+			return err
+		}
+		for morsel := int(next.Add(1) - 1); morsel < s.morsels; morsel = int(next.Add(1) - 1) {
+			if err := k.take(produce, morsel); err != nil {
+				return err
+			}
+			if workers > 1 {
+				// Short statements get a core between the morsels of a long one.
+				runtime.Gosched()
+			}
+		}
+		if k.done != nil {
+			return k.done()
+		}
+		return nil
+	})
+}
+
+func (k *sink) take(produce producer, morsel int) error {
+	if k.begin != nil {
+		k.begin(morsel)
+	}
+	if err := produce(morsel); err != nil || k.end == nil {
+		return err
+	}
+	return k.end()
+}
+
+// serial returns s as a single morsel that one worker reads from end to end.
+func serial(s stream) stream {
+	return stream{1, func(w *worker, out consumer) (producer, error) {
+		produce, err := s.open(w, out)
+		return func(int) error {
+			for morsel := range s.morsels {
+				if err := produce(morsel); err != nil {
+					return err
+				}
+			}
+			return nil
+		}, err
+	}}
+}
+
+// inOrder returns s as a single morsel of flat batches. Other goroutines compute
+// them, a bounded distance ahead of the consumer.
+func (r *run) inOrder(s stream) stream {
+	s = s.through(flatten)
+	workers := r.workersFor(s)
+	if workers == 1 {
+		return serial(s)
+	}
+	return stream{1, func(w *worker, out consumer) (producer, error) {
+		return func(int) error { return r.exchange(w.ctx(), s, workers, out) }, nil
+	}}
+}
+
+// Bounds on how far a worker of an exchange runs ahead, within one morsel.
+const (
+	aheadBatches = 64
+	aheadBytes   = 8 << 20
+)
+
+func (r *run) exchange(ctx context.Context, s stream, workers int, out consumer) error {
+	// A worker may be in any morsel of the window, and none leaves it before the
+	// consumer has taken the oldest.
+	lanes := make([]lane, 2*workers)
+	for i := range lanes {
+		lanes[i] = lane{batches: make(chan *vector.Batch, aheadBatches), drained: make(chan struct{}, 1)}
+	}
+	var consumed turnstile
+	return work.Parallel(ctx, 2, func(ctx context.Context, side int) error {
+		if side == 1 {
+			return r.drain(ctx, s, workers, func(w *worker) (sink, error) {
+				var morsel int
+				send := func(b *vector.Batch) error {
+					if err := consumed.await(w.ctx(), morsel-len(lanes)+1); err != nil {
+						return err
+					}
+					return lanes[morsel%len(lanes)].send(w.ctx(), b)
+				}
+				return sink{
+					begin: func(m int) { morsel = m },
+					push:  func(b *vector.Batch) error { return send(cloneBatch(b)) },
+					end:   func() error { return send(nil) },
+				}, nil
+			})
+		}
+		for morsel := range s.morsels {
+			if err := lanes[morsel%len(lanes)].receive(ctx, out); err != nil {
+				return err
+			}
+			consumed.advance()
+		}
+		return nil
+	})
+}
+
+// lane carries the batches of one morsel at a time, each morsel ending with nil.
+type lane struct {
+	batches chan *vector.Batch
+	bytes   atomic.Int64
+	drained chan struct{}
+}
+
+func (l *lane) send(ctx context.Context, b *vector.Batch) error {
+	for l.bytes.Load() > aheadBytes {
+		select {
+		case <-l.drained:
+		case <-ctx.Done():
+			return work.Err(ctx)
+		}
+	}
+	if b != nil {
+		l.bytes.Add(int64(sizeOf(b.Columns)))
+	}
+	select {
+	case l.batches <- b:
+		return nil
+	case <-ctx.Done():
+		return work.Err(ctx)
+	}
+}
+
+func (l *lane) receive(ctx context.Context, out consumer) error {
+	for {
+		select {
+		case b := <-l.batches:
+			if b == nil {
+				return nil
+			}
+			l.bytes.Add(-int64(sizeOf(b.Columns)))
+			select {
+			case l.drained <- struct{}{}:
+			default:
+			}
+			if err := out(b); err != nil {
+				return err
+			}
+		case <-ctx.Done():
+			return work.Err(ctx)
+		}
+	}
+}
+
+// turnstile is a counter that goroutines can wait on.
+type turnstile struct {
+	mu      sync.Mutex
+	count   int
+	changed chan struct{}
+}
+
+func (t *turnstile) advance() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.count++
+	if t.changed != nil {
+		close(t.changed)
+		t.changed = nil
+	}
+}
+
+// await returns once the count has reached n.
+func (t *turnstile) await(ctx context.Context, n int) error {
+	for {
+		t.mu.Lock()
+		if t.count >= n {
+			t.mu.Unlock()
+			return nil
+		}
+		if t.changed == nil {
+			t.changed = make(chan struct{})
+		}
+		changed := t.changed
+		t.mu.Unlock()
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return work.Err(ctx)
+		}
+	}
+}

@@ -1,0 +1,145 @@
+package ir
+
+import (
+	"context"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
+)
+
+// Func is one overload of a built-in function, operator, cast or aggregate.
+// Exactly one of Kernel, Generator and Accumulator is set.
+type Func struct {
+	Name   string
+	Syntax Syntax
+	// Args are the parameter types. sqltype.Any takes every type as it is.
+	Args []sqltype.Type
+	// Variadic lets the last parameter occur one or more times.
+	Variadic   bool
+	Result     sqltype.Type
+	Volatility catalog.Volatility
+
+	Kernel    Kernel
+	Generator func() Generator
+	// Accumulator is given the types of the arguments of a call.
+	Accumulator func(args []sqltype.Type) Accumulator
+
+	// TakesNulls shows the function its NULL arguments. Otherwise a row with any
+	// NULL argument gives NULL, or no rows, or is not aggregated, and the
+	// function never sees it.
+	TakesNulls bool
+	// Total says that a kernel cannot fail and is cheap, so that running it on
+	// the zero words of NULL rows beats leaving them out. It still ignores the
+	// null masks, and never returns NULL itself.
+	Total bool
+	// TakesPacked leaves the large values in a kernel's first argument packed.
+	TakesPacked bool
+	// Serial marks a function that uses Context.Session or Context.Catalog, or
+	// has an effect that depends on the order of rows.
+	Serial bool
+	// Ordered marks an aggregate whose result depends on the order of its rows,
+	// beyond rounding. It gets them in order, and Merge is never called.
+	Ordered bool
+	// Comparison is set on the comparison operators whose two sides have the
+	// same physical form and order, so that they can drive joins and skip blocks.
+	Comparison Comparison
+}
+
+// Syntax says how a call is written.
+type Syntax uint8
+
+// The ways of writing a call.
+const (
+	// FunctionSyntax is name(args).
+	FunctionSyntax Syntax = iota
+	// OperatorSyntax is infix with two arguments, and prefix with one.
+	OperatorSyntax
+)
+
+// Comparison names a comparison operator.
+type Comparison uint8
+
+// The comparisons.
+const (
+	NoComparison Comparison = iota
+	Equal
+	NotEqual
+	Less
+	LessOrEqual
+	Greater
+	GreaterOrEqual
+)
+
+// Kernel computes a function over whole vectors. The arguments are loaded, of
+// equal length and read-only; constants are spread over every row and have the
+// Const hint. out has been Reset to the call's type, with its modifier, and to
+// that length. The kernel sets every row, and may borrow an argument's arena.
+//
+// Kernels keep no state and run on many goroutines at once. One whose results
+// may be much larger than its arguments returns vector.ErrTooLarge when it has
+// more than one row and its arena would pass vector.MaxArena.
+type Kernel func(c *Context, args []*vector.Vector, out *vector.Vector) error
+
+// Generator produces the rows of a set-returning function, for one goroutine.
+type Generator interface {
+	// Start begins a set from one row of the arguments, which stay valid until
+	// the set has been read.
+	Start(c *Context, args []*vector.Vector, row int) error
+	// Next appends at most n rows to out, and none once the set has ended.
+	Next(out *vector.Vector, n int) error
+}
+
+// Splitter is a Generator whose set can be read in pieces by several workers.
+type Splitter interface {
+	Generator
+	// Len returns the number of rows in the set, saturating at math.MaxInt64.
+	Len() int64
+	// MoveTo moves to a row of the set.
+	MoveTo(row int64)
+}
+
+// Accumulator holds the states of one aggregate for many groups, numbered from
+// 0, on one goroutine. It copies what it keeps.
+type Accumulator interface {
+	// Grow raises the number of groups to n.
+	Grow(n int)
+	// Add feeds row i of args to group groups[i]. If groups is nil, all n rows
+	// go to group 0.
+	Add(c *Context, groups []int32, args []*vector.Vector, n int) error
+	// Merge folds group from[i] of other, an accumulator of the same call, into
+	// group into[i]. It only reads other, as other goroutines may at once.
+	Merge(other Accumulator, from, into []int32) error
+	// Result sets every row of out, which has been Reset, from the groups that
+	// begin at first. Results may be read by several goroutines at once, and out
+	// may borrow the accumulator's memory.
+	Result(first int, out *vector.Vector) error
+}
+
+// Context is what a function may know about the statement that calls it. It is
+// read-only.
+type Context struct {
+	// Ctx ends when the statement is cancelled.
+	Ctx   context.Context
+	Style *datum.Style
+	// TransactionTime and StatementTime are timestamptz values.
+	TransactionTime, StatementTime int64
+
+	Session Session
+	Catalog catalog.Resolver
+	// RelationSize returns the bytes of a relation's rows and of its large values.
+	RelationSize func(*catalog.Relation) (rows, large int64, err error)
+}
+
+// Session is the connection that runs a statement.
+type Session interface {
+	User() string
+	Database() string
+	// ProcessID is the number that identifies the connection.
+	ProcessID() int32
+	// Setting fails with 42704 for an unknown name.
+	Setting(name string) (string, error)
+	// Set changes a setting, until the end of the transaction if local is set.
+	Set(name, value string, local bool) error
+}

@@ -1,0 +1,179 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/barge/barge/internal/catalog"
+)
+
+// Query is one SELECT, with its clauses in the order in which they apply.
+type Query struct {
+	// From is nil for one row with no columns. A list is a tree of cross joins.
+	From  Source
+	Where Expr
+
+	// Grouped is set by GROUP BY, HAVING or an aggregate. Of this query's own
+	// columns, Having, Targets and Hidden then refer only to those of GroupBy
+	// and Aggregates.
+	Grouped    bool
+	GroupBy    []Target
+	Aggregates []*Aggregate
+	Having     Expr
+
+	// Targets are the output. Hidden are computed beside them, for OrderBy and
+	// DistinctOn alone. Each has a column id of its own.
+	Targets, Hidden []Target
+	// Distinct keeps one row for each value of DistinctOn or, if that is empty,
+	// of the targets.
+	Distinct   bool
+	DistinctOn []Column
+	// OrderBy holds references to columns of Targets and Hidden.
+	OrderBy []SortKey
+	// Limit and Offset are bigint expressions, or nil.
+	Limit, Offset Expr
+}
+
+// Columns returns the output columns.
+func (q *Query) Columns() []Column { return ColumnsOf(q.Targets) }
+
+// ColumnsOf returns the columns of targets.
+func ColumnsOf(targets []Target) []Column {
+	columns := make([]Column, len(targets))
+	for i, t := range targets {
+		columns[i] = t.Column
+	}
+	return columns
+}
+
+// SortKey is one entry of an ORDER BY.
+type SortKey struct {
+	Expr             Expr
+	Desc, NullsFirst bool
+}
+
+// Aggregate is one call of an aggregate function.
+type Aggregate struct {
+	Column
+	Func *Func
+	// Args is empty for count(*).
+	Args     []Expr
+	Distinct bool
+	OrderBy  []SortKey
+	Filter   Expr
+}
+
+// Inputs returns the arguments, then the sort keys, then the filter if any.
+func (a *Aggregate) Inputs() []Expr {
+	inputs := slices.Clone(a.Args)
+	for _, k := range a.OrderBy {
+		inputs = append(inputs, k.Expr)
+	}
+	if a.Filter != nil {
+		inputs = append(inputs, a.Filter)
+	}
+	return inputs
+}
+
+// Source is an item of FROM. Its implementations are the pointer types below.
+// The right side of a join may refer to columns of the left, which is LATERAL.
+type Source interface {
+	// Output returns the columns that the source produces.
+	Output() []Column
+}
+
+// TableScan reads a table or a materialized view.
+type TableScan struct {
+	Relation *catalog.Relation
+	Alias    string
+	// Columns has an entry for each column of the relation's schema. That of a
+	// dropped column has id zero.
+	Columns []Column
+}
+
+// Subselect is a query in FROM, a view or a use of a WITH query. Its columns
+// are the query's targets.
+type Subselect struct {
+	Query *Query
+	Alias string
+	// View is the view that Query was expanded from, if any.
+	View *catalog.Relation
+}
+
+// JoinKind says which unmatched rows a join keeps.
+type JoinKind uint8
+
+// The kinds of join.
+const (
+	InnerJoin JoinKind = iota
+	LeftJoin
+	RightJoin
+	FullJoin
+)
+
+// Join joins two sources. USING and NATURAL are spelled out in On.
+type Join struct {
+	Kind        JoinKind
+	Left, Right Source
+	// On is nil for a cross join.
+	On Expr
+}
+
+// Values is a list of rows, whose expressions have the types of Columns.
+type Values struct {
+	Rows    [][]Expr
+	Columns []Column
+	Alias   string
+}
+
+// FunctionScan runs functions side by side, padding shorter results with NULL.
+// An expression that does not return a set gives one row.
+type FunctionScan struct {
+	Calls []Target
+	// Ordinality numbers the rows, unless its id is zero.
+	Ordinality Column
+	Alias      string
+}
+
+// SetOpKind is a set operator.
+type SetOpKind uint8
+
+// The set operators.
+const (
+	Union SetOpKind = iota
+	Intersect
+	Except
+)
+
+// SetOp combines two queries whose targets have the types of Columns.
+type SetOp struct {
+	Kind        SetOpKind
+	All         bool
+	Left, Right *Query
+	Columns     []Column
+}
+
+// Output returns the columns that have not been dropped.
+func (s *TableScan) Output() []Column {
+	return slices.DeleteFunc(slices.Clone(s.Columns), func(c Column) bool { return c.ID == 0 })
+}
+
+// Output returns the query's targets.
+func (s *Subselect) Output() []Column { return s.Query.Columns() }
+
+// Output returns the left side's columns, then the right's.
+func (s *Join) Output() []Column { return slices.Concat(s.Left.Output(), s.Right.Output()) }
+
+// Output returns the columns of the rows.
+func (s *Values) Output() []Column { return s.Columns }
+
+// Output returns a column for each call, then the ordinality if any.
+func (s *FunctionScan) Output() []Column {
+	columns := ColumnsOf(s.Calls)
+	if s.Ordinality.ID != 0 {
+		columns = append(columns, s.Ordinality)
+	}
+	return columns
+}
+
+// Output returns the combined columns.
+func (s *SetOp) Output() []Column { return s.Columns }

@@ -1,0 +1,70 @@
+package ir
+
+import (
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/sqltype"
+)
+
+// Statement is a bound statement.
+type Statement interface {
+	// Command names the statement as its command tag does, without counts.
+	Command() string
+}
+
+// Bound is a statement with what binding it found out.
+type Bound struct {
+	Statement Statement
+	// Params has the type of each parameter, given or inferred.
+	Params []sqltype.Type
+	// Relations lists the locks taken, inside views too. Running the statement
+	// in another transaction needs them again.
+	Relations []Use
+	// Functions lists the SQL functions called, inside views and defaults too.
+	Functions []*catalog.Function
+}
+
+// Use is a relation with the lock that a statement needs on it.
+type Use struct {
+	Relation *catalog.Relation
+	Mode     lock.Mode
+}
+
+// Select returns the rows of a query.
+type Select struct{ Query *Query }
+
+// Command returns "SELECT".
+func (*Select) Command() string { return "SELECT" }
+
+// Loader is a statement that stores the rows of a query in a relation.
+type Loader interface {
+	Statement
+	// Load returns the relation's name, and a query with one target of exactly
+	// the column's type for each column that has not been dropped. The query is
+	// nil if the statement will run none.
+	Load() (relation string, q *Query)
+}
+
+// Insert adds rows to a table. Defaults and assignment casts are in its query.
+type Insert struct {
+	Relation *catalog.Relation
+	Query    *Query
+}
+
+// Command returns "INSERT".
+func (*Insert) Command() string { return "INSERT" }
+
+// Load returns the table's name and the query.
+func (s *Insert) Load() (string, *Query) { return s.Relation.Name, s.Query }
+
+// Explain shows the plan of a Select or a Loader.
+type Explain struct {
+	Statement Statement
+	// Analyze runs the statement, and Timing reports how long that took.
+	Analyze, Timing bool
+	// Verbose lists each node's output, and Costs its estimated rows.
+	Verbose, Costs bool
+}
+
+// Command returns "EXPLAIN".
+func (*Explain) Command() string { return "EXPLAIN" }

@@ -1,0 +1,91 @@
+package plan
+
+import (
+	"strings"
+
+	"github.com/barge/barge/internal/sql/deparse"
+	"github.com/barge/barge/internal/sql/ir"
+)
+
+func describe(e ir.Expr) string { return deparse.Describe(e) }
+
+// Describe returns the title of a node for EXPLAIN, and its lines of detail.
+func Describe(n Node) (title string, details []string) {
+	switch n := n.(type) {
+	case *Scan:
+		title = "Scan on " + n.Relation.Name
+		if n.Alias != "" && n.Alias != n.Relation.Name {
+			title += " " + n.Alias
+		}
+		return title + " using " + n.Relation.Method, nil
+	case *Values:
+		return "Values", nil
+	case *Filter:
+		return "Filter", detail("Condition", n.Conditions, " AND ", describe)
+	case *Project:
+		return "Project", detail("Values", n.Exprs, ", ", describe)
+	case *Expand:
+		return "Function Scan", detail("Calls", n.Calls, ", ", describe)
+	case *Join:
+		return describeJoin(n)
+	case *Lateral:
+		return map[bool]string{false: "Lateral Join", true: "Lateral Left Join"}[n.KeepLeft], nil
+	case *Aggregate:
+		return "Aggregate", detail("Group Key", n.Keys, ", ", columnName)
+	case *Sort:
+		return map[bool]string{false: "Sort", true: "Top-N Sort"}[n.Top != nil], detail("Sort Key", n.Keys, ", ", describeKey)
+	case *Unique:
+		return "Unique", detail("Key", n.Keys, ", ", columnName)
+	case *Limit:
+		return "Limit", nil
+	}
+	return "Append", nil
+}
+
+// DescribeOutput returns the line that lists a node's columns, if it has any.
+func DescribeOutput(n Node) []string { return detail("Output", n.Output(), ", ", columnName) }
+
+func describeJoin(n *Join) (string, []string) {
+	title := "Hash"
+	if len(n.ProbeKeys) == 0 {
+		title = "Nested Loop"
+	}
+	switch {
+	case n.KeepProbe && n.KeepBuild:
+		title += " Full"
+	case n.KeepProbe:
+		title += " Left"
+	case n.KeepBuild:
+		title += " Right"
+	}
+	keys := make([]string, len(n.ProbeKeys))
+	for i, k := range n.ProbeKeys {
+		keys[i] = k.Name + " = " + n.BuildKeys[i].Name
+	}
+	details := detail("Hash Cond", keys, " AND ", func(s string) string { return s })
+	return title + " Join", append(details, detail("Join Filter", n.Residual, " AND ", describe)...)
+}
+
+func columnName(c ir.Column) string { return c.Name }
+
+func describeKey(k SortKey) string {
+	s := k.Column.Name
+	if k.Desc {
+		s += " DESC"
+	}
+	if k.NullsFirst != k.Desc {
+		s += map[bool]string{false: " NULLS LAST", true: " NULLS FIRST"}[k.NullsFirst]
+	}
+	return s
+}
+
+func detail[T any](label string, items []T, separator string, format func(T) string) []string {
+	if len(items) == 0 {
+		return nil
+	}
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = format(item)
+	}
+	return []string{label + ": " + strings.Join(parts, separator)}
+}

@@ -1,0 +1,232 @@
+// Package plan turns a bound query into a tree of operators.
+//
+// The planner works top down. It tells each part of the query which columns are
+// needed and which filters may be applied there, so that unused columns are
+// never read and rows are dropped early. Only Filter, Project, Values and a
+// join's residual compute expressions; the other nodes take columns.
+//
+// A reference to a column that a node's input lacks is to an outer query, and is
+// constant while that node runs. Plans are immutable.
+package plan
+
+import (
+	"slices"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/ir"
+)
+
+// Plan is a planned query.
+type Plan struct {
+	// Root produces exactly the query's targets.
+	Root Node
+	// Subplans has the plan of each subquery in an expression.
+	Subplans map[*ir.Query]*Subplan
+	// Serial is set if some function must run on the session's goroutine.
+	Serial bool
+	// Joins is set if the plan has a join, whose order depends on table sizes.
+	Joins bool
+}
+
+// Subplan is the plan of a subquery in an expression.
+type Subplan struct {
+	// Number counts from 1, in the order of planning.
+	Number int
+	// Root produces no column for EXISTS, and otherwise one: the value, or the
+	// right side of the comparison.
+	Root Node
+	// Refs has every column that the subquery mentions, outer ones among them.
+	Refs Columns
+}
+
+// Node is an operator. Its implementations are the pointer types of this file.
+type Node interface {
+	// Output returns the columns of the node's batches, in order.
+	Output() []ir.Column
+	// Rows returns the estimated number of rows.
+	Rows() float64
+	// Inputs returns the nodes that feed this one.
+	Inputs() []Node
+}
+
+type header struct {
+	output []ir.Column
+	rows   float64
+	inputs []Node
+}
+
+func (h *header) Output() []ir.Column { return h.output }
+func (h *header) Rows() float64       { return h.rows }
+func (h *header) Inputs() []Node      { return h.inputs }
+
+// over returns the header of a node that passes on the columns of its input.
+func over(in Node, rows float64) header { return header{in.Output(), rows, []Node{in}} }
+
+// Scan reads a table.
+type Scan struct {
+	header
+	Relation *catalog.Relation
+	Alias    string
+	// Columns has the table's id of each output column.
+	Columns []int
+	// Bounds may be used to skip rows. A Filter above tests them all the same.
+	Bounds []Bound
+}
+
+// Bound compares a table's column, on the left, with a value that is the same
+// for every row.
+type Bound struct {
+	Column     int
+	Comparison ir.Comparison
+	Value      ir.Expr
+}
+
+// Values produces a list of rows.
+type Values struct {
+	header
+	List [][]ir.Expr
+}
+
+// Filter keeps the rows that meet every condition, tested in order.
+type Filter struct {
+	header
+	Conditions []ir.Expr
+}
+
+// Project computes an expression for each output column.
+type Project struct {
+	header
+	Exprs []ir.Expr
+}
+
+// Expand runs set-returning functions side by side for each input row. Its
+// output is Keep, then a column for each call, then the ordinality if any.
+type Expand struct {
+	header
+	Keep []ir.Column
+	// Calls are calls whose arguments are references to input columns, or such
+	// references themselves, which give one row.
+	Calls      []ir.Expr
+	Ordinality bool
+	// OneRow is set if the input is a single row, as for a function in FROM.
+	OneRow bool
+}
+
+// Join builds a hash table from its second input and probes it with its first.
+// Without keys, every pair of rows is a candidate.
+type Join struct {
+	header
+	ProbeKeys, BuildKeys []ir.Column
+	// Residual is what candidates must also meet to match.
+	Residual []ir.Expr
+	// Probe and Build are the columns of each side that the residual or later
+	// nodes use. Together they are the output.
+	Probe, Build []ir.Column
+	// KeepProbe and KeepBuild pad that side's unmatched rows with NULLs.
+	KeepProbe, KeepBuild bool
+}
+
+// Lateral runs its second input for each row of its first, and outputs the
+// columns of both.
+type Lateral struct {
+	header
+	// KeepLeft pads the rows for which the second input gives none.
+	KeepLeft bool
+}
+
+// Aggregate groups rows. Its output is Keys, then a column for each call.
+// Without keys there is always one group.
+type Aggregate struct {
+	header
+	Keys  []ir.Column
+	Calls []AggregateCall
+}
+
+// AggregateCall is an aggregate over input columns.
+type AggregateCall struct {
+	Func     *ir.Func
+	Args     []ir.Column
+	Distinct bool
+	OrderBy  []SortKey
+	// Filter has id zero if there is none.
+	Filter ir.Column
+}
+
+// SortKey orders by an input column.
+type SortKey struct {
+	Column           ir.Column
+	Desc, NullsFirst bool
+}
+
+// Sort orders rows, keeping input order among equals. Its output is those of
+// its input's columns that later nodes use.
+type Sort struct {
+	header
+	Keys []SortKey
+	// Top, if set, is the only part of the result that will be read.
+	Top *Window
+}
+
+// Unique keeps the first row for each value of its keys.
+type Unique struct {
+	header
+	Keys []ir.Column
+}
+
+// Window is a LIMIT and an OFFSET, either of which may be nil.
+type Window struct{ Limit, Offset ir.Expr }
+
+// Limit keeps a window of its input.
+type Limit struct {
+	header
+	Window
+}
+
+// Append outputs its inputs one after another, matching columns by position.
+type Append struct{ header }
+
+// Columns is a set of column ids.
+type Columns map[ir.ColumnID]bool
+
+func setOf(columns []ir.Column) Columns {
+	set := make(Columns, len(columns))
+	for _, c := range columns {
+		set[c.ID] = true
+	}
+	return set
+}
+
+// with returns a copy of s that also has the columns that exprs mention.
+func (s Columns) with(exprs ...ir.Expr) Columns {
+	set := make(Columns, len(s))
+	for id := range s {
+		set[id] = true
+	}
+	for _, e := range exprs {
+		if e != nil {
+			ir.Contains(e, set.collect)
+		}
+	}
+	return set
+}
+
+func (s Columns) collect(e ir.Expr) bool {
+	if r, ok := e.(*ir.Ref); ok {
+		s[r.Column.ID] = true
+	}
+	return false
+}
+
+// has reports whether the node e is a reference to a column in s.
+func (s Columns) has(e ir.Expr) bool {
+	r, ok := e.(*ir.Ref)
+	return ok && s[r.Column.ID]
+}
+
+// usedBy reports whether e mentions a column in s.
+func (s Columns) usedBy(e ir.Expr) bool { return ir.Contains(e, s.has) }
+
+// among returns the columns that are in s.
+func (s Columns) among(columns []ir.Column) []ir.Column {
+	return slices.DeleteFunc(slices.Clone(columns), func(c ir.Column) bool { return !s[c.ID] })
+}

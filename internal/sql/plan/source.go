@@ -1,0 +1,145 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/sqltype"
+)
+
+// source plans an item of FROM to produce at least the columns in need, for the
+// rows that meet filters.
+func (p *planner) source(s ir.Source, need Columns, filters []ir.Expr) Node {
+	switch s := s.(type) {
+	case *ir.Subselect:
+		return p.query(s.Query, need, filters)
+	case *ir.Join:
+		return p.join(s, need, filters)
+	case *ir.TableScan:
+		return p.filter(p.scan(s, need.with(filters...), filters), filters)
+	case *ir.FunctionScan:
+		return p.filter(p.expand(oneRow(), nil, s), filters)
+	case *ir.SetOp:
+		return p.filter(p.setOp(s, need.with(filters...)), filters)
+	case *ir.Values:
+		for _, row := range s.Rows {
+			p.planSubqueries(row)
+		}
+		return p.filter(&Values{header{output: s.Columns, rows: float64(len(s.Rows))}, s.Rows}, filters)
+	}
+	return p.filter(oneRow(), filters)
+}
+
+func (p *planner) scan(s *ir.TableScan, need Columns, filters []ir.Expr) Node {
+	n := &Scan{Relation: s.Relation, Alias: s.Alias}
+	n.rows = float64(max(p.tableRows(s.Relation), 1))
+	for id, c := range s.Columns {
+		if c.ID != 0 && need[c.ID] {
+			n.output, n.Columns = append(n.output, c), append(n.Columns, id)
+		}
+	}
+	own := setOf(n.output)
+	for _, f := range filters {
+		call, ok := f.(*ir.Call)
+		if !ok || call.Func.Comparison == ir.NoComparison || call.Func.Comparison == ir.NotEqual {
+			continue
+		}
+		column, value, comparison := unwrap(call.Args[0]), call.Args[1], call.Func.Comparison
+		if !own.has(column) {
+			column, value, comparison = unwrap(value), call.Args[0], mirrored[comparison]
+		}
+		if own.has(column) && column.Type().Kind == sqltype.Int && !own.usedBy(value) && !ir.Contains(value, runsQuery) {
+			id := slices.IndexFunc(s.Columns, func(c ir.Column) bool { return c.ID == column.(*ir.Ref).Column.ID })
+			n.Bounds = append(n.Bounds, Bound{id, comparison, value})
+		}
+	}
+	return n
+}
+
+var mirrored = map[ir.Comparison]ir.Comparison{
+	ir.Equal: ir.Equal,
+	ir.Less:  ir.Greater, ir.LessOrEqual: ir.GreaterOrEqual,
+	ir.Greater: ir.Less, ir.GreaterOrEqual: ir.LessOrEqual,
+}
+
+// unwrap removes casts that leave the words as they are.
+func unwrap(e ir.Expr) ir.Expr {
+	for {
+		c, ok := e.(*ir.Cast)
+		if !ok || c.Func != nil {
+			return e
+		}
+		e = c.Arg
+	}
+}
+
+func (p *planner) setOp(s *ir.SetOp, need Columns) Node {
+	switch {
+	case s.Kind != ir.Union:
+		return p.intersectOrExcept(s)
+	case s.All:
+		return p.concatenate(s, need, ir.Column{})
+	}
+	return distinct(p.concatenate(s, setOf(s.Columns), ir.Column{}))
+}
+
+// concatenate appends the columns in need of both sides. If fromRight has an
+// id, it is added as a column that tells the sides apart.
+func (p *planner) concatenate(s *ir.SetOp, need Columns, fromRight ir.Column) Node {
+	n := &Append{header{output: need.among(s.Columns)}}
+	if fromRight.ID != 0 {
+		n.output = append(n.output, fromRight)
+	}
+	for side, q := range []*ir.Query{s.Left, s.Right} {
+		var targets []ir.Target
+		for i, c := range s.Columns {
+			if need[c.ID] {
+				targets = append(targets, ir.Target{Column: q.Targets[i].Column, Expr: q.Targets[i].Ref()})
+			}
+		}
+		in := p.query(q, setOf(ir.ColumnsOf(targets)), nil)
+		if fromRight.ID != 0 {
+			targets = append(targets, ir.Target{Column: fromRight, Expr: ir.Int(fromRight.Type, int64(side))})
+		}
+		n.rows += in.Rows()
+		n.inputs = append(n.inputs, p.project(in, targets))
+	}
+	return n
+}
+
+// intersectOrExcept counts each distinct row on both sides, and repeats it as
+// often as those counts call for.
+func (p *planner) intersectOrExcept(s *ir.SetOp) Node {
+	fromRight := p.newColumn("from_right", sqltype.Int4)
+	all, right := p.newColumn("count", sqltype.Int8), p.newColumn("count_right", sqltype.Int8)
+	in := p.concatenate(s, setOf(s.Columns), fromRight)
+	counts := &Aggregate{
+		header: header{append(slices.Clone(s.Columns), all, right), in.Rows()*groupSelectivity + 1, []Node{in}},
+		Keys:   s.Columns,
+		Calls: []AggregateCall{
+			{Func: call(builtin.Functions("count")).Func},
+			{Func: call(builtin.Functions("sum"), fromRight.Ref()).Func, Args: []ir.Column{fromRight}},
+		},
+	}
+	zero, one := ir.Int(sqltype.Int8, 0), ir.Int(sqltype.Int8, 1)
+	left := call(builtin.Operators("-"), all.Ref(), right.Ref())
+	if !s.All {
+		test := map[ir.SetOpKind]string{ir.Intersect: ">", ir.Except: "="}[s.Kind]
+		return p.filter(counts, []ir.Expr{call(builtin.Operators(">"), left, zero), call(builtin.Operators(test), right.Ref(), zero)})
+	}
+	copies := call(builtin.Operators("-"), left, right.Ref())
+	if s.Kind == ir.Intersect {
+		copies = &ir.Call{Func: builtin.Extremum(false, sqltype.Int8), Args: []ir.Expr{left, right.Ref()}, T: sqltype.Int8}
+	}
+	series := ir.Target{Column: p.newColumn("copy", sqltype.Int8), Expr: call(builtin.Functions("generate_series"), one, copies)}
+	return p.expand(counts, setOf(s.Columns), &ir.FunctionScan{Calls: []ir.Target{series}})
+}
+
+// call applies the overload that takes exactly the types of args.
+func call(overloads []*ir.Func, args ...ir.Expr) *ir.Call {
+	f := overloads[slices.IndexFunc(overloads, func(f *ir.Func) bool {
+		return slices.EqualFunc(f.Args, args, func(t sqltype.Type, e ir.Expr) bool { return t.Is(e.Type()) })
+	})]
+	return &ir.Call{Func: f, Args: args, T: f.Result}
+}
