@@ -1,0 +1,113 @@
+// Package barge is a PostgreSQL-compatible database that runs inside a Go
+// program, built to load, derive and refresh tables quickly.
+//
+// The shortest way in is database/sql. The data source is a directory, created
+// if need be, or "" or ":memory:" for a private database in memory:
+//
+//	db, err := sql.Open("barge", "data")
+//
+// [Open] takes options and gives a [DB], which can be used through pgx or
+// database/sql and served to other programs, all at once.
+//
+// An in-process connection uses no socket and ignores the PG environment
+// variables. Otherwise it is pgx as usual: the error of a statement is a
+// *pgconn.PgError, and a context that ends cancels the running statement and
+// closes its connection. The errors of Open are *pgerr.Error.
+package barge
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"log/slog"
+	"net"
+	"sync"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/pgwire"
+	"github.com/barge/barge/internal/session"
+	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/tableam"
+)
+
+// DB is an open database. It is safe for concurrent use.
+type DB struct {
+	server *pgwire.Server
+	close  func() error
+}
+
+// Option configures [Open].
+type Option func(*options)
+
+type options struct {
+	settings []session.Setting
+	methods  []tableam.Method
+	logger   *slog.Logger
+}
+
+// WithSetting gives a setting, such as memory_limit or TimeZone, its value for
+// every session.
+func WithSetting(name, value string) Option {
+	return func(o *options) { o.settings = append(o.settings, session.Setting{Name: name, Value: value}) }
+}
+
+// WithAccessMethod adds a table access method. A database that has tables on it
+// needs it each time that it is opened.
+func WithAccessMethod(method tableam.Method) Option {
+	return func(o *options) { o.methods = append(o.methods, method) }
+}
+
+// WithLogger sets where recovery and internal errors are logged. By default
+// nothing is.
+func WithLogger(logger *slog.Logger) Option {
+	return func(o *options) { o.logger = logger }
+}
+
+// Open opens the database in dir, creating or recovering it as needed, and locks
+// the directory until [DB.Close]. If dir is empty, the database is in memory.
+func Open(dir string, opts ...Option) (db *DB, err error) {
+	defer work.Recover(&err)
+	var o options
+	for _, opt := range opts {
+		opt(&o)
+	}
+	settings, err := session.NewConfig(o.settings...)
+	if err != nil {
+		return nil, err
+	}
+	e, err := engine.Open(engine.Options{Dir: dir, MemoryLimit: settings.MemoryLimit(), Methods: o.methods, Logger: o.logger})
+	if err != nil {
+		return nil, err
+	}
+	server, err := pgwire.NewServer(e, pgwire.Config{Settings: settings, Logger: o.logger})
+	if err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return &DB{server: server, close: sync.OnceValue(func() error {
+		server.Close()
+		return work.Protect(e.Close)
+	})}, nil
+}
+
+// Close ends every session, rolling back open transactions, and releases the
+// directory. It may be called more than once.
+func (db *DB) Close() error { return db.close() }
+
+// Connect starts an in-process session.
+func (db *DB) Connect(ctx context.Context) (*pgx.Conn, error) { return db.server.Connect(ctx) }
+
+// ConnConfig returns a new configuration for in-process sessions, for callers
+// who want a pgxpool, a tracer or a notice handler.
+func (db *DB) ConnConfig() (*pgx.ConnConfig, error) { return db.server.ClientConfig() }
+
+// Connector returns a connector for sql.OpenDB. Closing the sql.DB leaves db open.
+func (db *DB) Connector() driver.Connector { return connector{db} }
+
+// Serve accepts PostgreSQL clients until [DB.Close], and then returns nil. It
+// closes the listener.
+//
+// There is no authentication: whoever connects is a superuser, and can read and
+// write this process's files with COPY. Listen only where all clients are trusted.
+func (db *DB) Serve(l net.Listener) error { return db.server.Serve(l) }

@@ -1,0 +1,162 @@
+package pgwire
+
+import (
+	"bytes"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"time"
+)
+
+// pipeCapacity is how far a writer may run ahead of its reader. Without that
+// slack, as in net.Pipe, two ends that write at once would wait for each other.
+const pipeCapacity = 4 * bufferSize
+
+// pipe is one end of an in-process connection.
+type pipe struct {
+	in, out *stream
+	onClose func()
+}
+
+// newPipe returns the two ends of a connection. Closing either calls onClose.
+func newPipe(onClose func()) (client, server *pipe) {
+	up, down := newStream(), newStream()
+	return &pipe{down, up, onClose}, &pipe{up, down, onClose}
+}
+
+func (p *pipe) Read(b []byte) (int, error)  { return p.in.read(b) }
+func (p *pipe) Write(b []byte) (int, error) { return p.out.write(b) }
+func (p *pipe) LocalAddr() net.Addr         { return pipeAddr{} }
+func (p *pipe) RemoteAddr() net.Addr        { return pipeAddr{} }
+
+// Close lets the other end read what has been written, and then io.EOF.
+func (p *pipe) Close() error {
+	p.in.close()
+	p.out.close()
+	p.onClose()
+	return nil
+}
+
+func (p *pipe) SetDeadline(t time.Time) error {
+	p.in.setDeadline(&p.in.readBy, t)
+	return p.SetWriteDeadline(t)
+}
+
+func (p *pipe) SetReadDeadline(t time.Time) error {
+	p.in.setDeadline(&p.in.readBy, t)
+	return nil
+}
+
+func (p *pipe) SetWriteDeadline(t time.Time) error {
+	p.out.setDeadline(&p.out.writeBy, t)
+	return nil
+}
+
+type pipeAddr struct{}
+
+func (pipeAddr) Network() string { return "pipe" }
+func (pipeAddr) String() string  { return "in-process" }
+
+// stream is one direction of a pipe.
+type stream struct {
+	mu              sync.Mutex
+	changed         sync.Cond
+	buf             bytes.Buffer
+	written         int64
+	closed          bool
+	readBy, writeBy deadline
+}
+
+type deadline struct {
+	at    time.Time
+	timer *time.Timer
+}
+
+func (d *deadline) passed() bool { return !d.at.IsZero() && time.Until(d.at) <= 0 }
+
+func (d *deadline) stop() {
+	if d.timer != nil {
+		d.timer.Stop()
+	}
+}
+
+func newStream() *stream {
+	s := &stream{}
+	s.changed.L = &s.mu
+	return s
+}
+
+func (s *stream) read(b []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for {
+		switch {
+		case s.readBy.passed():
+			return 0, os.ErrDeadlineExceeded
+		case s.buf.Len() > 0:
+			s.changed.Broadcast()
+			return s.buf.Read(b)
+		case s.closed:
+			return 0, io.EOF
+		}
+		s.changed.Wait()
+	}
+}
+
+func (s *stream) write(b []byte) (n int, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for {
+		switch {
+		case s.closed:
+			return n, net.ErrClosed
+		case s.writeBy.passed():
+			return n, os.ErrDeadlineExceeded
+		}
+		if size := min(len(b)-n, pipeCapacity-s.buf.Len()); size > 0 {
+			s.buf.Write(b[n : n+size])
+			s.written += int64(size)
+			s.changed.Broadcast()
+			n += size
+		}
+		if n == len(b) {
+			return n, nil
+		}
+		s.changed.Wait()
+	}
+}
+
+// total returns the number of bytes ever written.
+func (s *stream) total() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.written
+}
+
+func (s *stream) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	s.readBy.stop()
+	s.writeBy.stop()
+	s.changed.Broadcast()
+}
+
+func (s *stream) setDeadline(d *deadline, t time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	d.stop()
+	*d = deadline{at: t}
+	if d.passed() {
+		s.changed.Broadcast()
+	} else if !t.IsZero() && !s.closed {
+		d.timer = time.AfterFunc(time.Until(t), s.wake)
+	}
+}
+
+func (s *stream) wake() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.changed.Broadcast()
+}

@@ -1,0 +1,189 @@
+// Package pgwire serves sessions over version 3.0 of PostgreSQL's protocol, on
+// sockets and on in-process connections.
+//
+// Each connection has one goroutine, which reads a message, has the session act
+// on it and buffers the reply. The buffer is sent when it fills and whenever the
+// client may be waiting, so a result of any size takes bounded memory. Other
+// goroutines only cancel a connection's contexts and expire its deadlines.
+//
+// Server.mu, conn.mu and the locks of a pipe are leaves: none is held while
+// another is taken.
+package pgwire
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"math"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/session"
+	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
+)
+
+// Config configures a Server. The zero Config has the default settings and
+// logs nothing.
+type Config struct {
+	Settings *session.Config
+	// Logger receives internal errors and failures to accept.
+	Logger *slog.Logger
+}
+
+// Server serves one engine to any number of listeners and in-process clients.
+type Server struct {
+	engine *engine.Engine
+	config Config
+	// ctx ends when the server closes.
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+	running sync.WaitGroup
+
+	mu       sync.Mutex
+	sessions map[int32]*conn
+	lastID   int32
+}
+
+var (
+	errShutdown = pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command")
+	errClosed   = pgerr.New(pgerr.CannotConnectNow, "the database is closed")
+)
+
+// NewServer returns a server for an engine, which the caller closes afterwards.
+func NewServer(e *engine.Engine, config Config) (*Server, error) {
+	if config.Logger == nil {
+		config.Logger = slog.New(slog.DiscardHandler)
+	}
+	if config.Settings == nil {
+		var err error
+		if config.Settings, err = session.NewConfig(); err != nil {
+			return nil, err
+		}
+	}
+	if err := config.Settings.Check(e); err != nil {
+		return nil, err
+	}
+	s := &Server{engine: e, config: config, sessions: map[int32]*conn{}}
+	s.ctx, s.stop = context.WithCancelCause(context.Background())
+	return s, nil
+}
+
+// Close stops the listeners, cancels running statements, rolls back open
+// transactions and tells the clients. It returns when every session has ended.
+func (s *Server) Close() {
+	s.mu.Lock()
+	s.stop(errShutdown)
+	s.mu.Unlock()
+	s.running.Wait()
+}
+
+// enter counts a goroutine that Close must wait for, unless it is too late.
+func (s *Server) enter() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ctx.Err() != nil {
+		return false
+	}
+	s.running.Add(1)
+	return true
+}
+
+// Serve accepts connections until the server closes, and then returns nil. It
+// closes the listener.
+func (s *Server) Serve(l net.Listener) error {
+	defer l.Close()
+	if !s.enter() {
+		return errClosed
+	}
+	defer s.running.Done()
+	defer context.AfterFunc(s.ctx, func() { l.Close() })()
+	for {
+		nc, err := l.Accept()
+		switch {
+		case err == nil:
+			s.start(s.ctx, nc)
+		case s.ctx.Err() != nil:
+			return nil
+		case !isTemporary(err):
+			return pgerr.New(pgerr.ConnectionFailure, "could not accept a connection: %w", err)
+		default:
+			s.config.Logger.Warn("could not accept a connection", "error", err)
+			select {
+			case <-time.After(acceptRetry):
+			case <-s.ctx.Done():
+			}
+		}
+	}
+}
+
+// acceptRetry is the pause after running out of file descriptors.
+const acceptRetry = 100 * time.Millisecond
+
+func isTemporary(err error) bool {
+	var t interface{ Temporary() bool }
+	return errors.As(err, &t) && t.Temporary()
+}
+
+// Dial returns an in-process connection, on which the client starts with a
+// startup message as on a socket. Closing it cancels its running statement.
+func (s *Server) Dial() (net.Conn, error) {
+	ctx, hangUp := context.WithCancelCause(s.ctx)
+	client, server := newPipe(func() { hangUp(errConnectionLost) })
+	if !s.start(ctx, server) {
+		return nil, errClosed
+	}
+	return client, nil
+}
+
+// start serves a connection until ctx ends, or closes it if the server has closed.
+func (s *Server) start(ctx context.Context, nc net.Conn) bool {
+	if !s.enter() {
+		nc.Close()
+		return false
+	}
+	go func() {
+		defer s.running.Done()
+		defer nc.Close()
+		s.logInternal(work.Protect(func() error {
+			newConn(ctx, s, nc).serve()
+			return nil
+		}))
+	}()
+	return true
+}
+
+func (s *Server) logInternal(err error) {
+	if e := pgerr.From(err); e != nil && (e.Code == pgerr.InternalError || e.Code == pgerr.DataCorrupted) {
+		s.config.Logger.Error(e.Message, "sqlstate", string(e.Code), "detail", e.Detail)
+	}
+}
+
+// register gives a connection its process id, within max_connections.
+func (s *Server) register(c *conn) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.sessions) >= s.config.Settings.MaxConnections() {
+		return pgerr.New(pgerr.TooManyConnections, "sorry, too many clients already")
+	}
+	for c.id == 0 || s.sessions[c.id] != nil {
+		s.lastID = s.lastID%math.MaxInt32 + 1
+		c.id = s.lastID
+	}
+	s.sessions[c.id] = c
+	return nil
+}
+
+func (s *Server) unregister(c *conn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.sessions, c.id)
+}
+
+func (s *Server) lookup(id int32) *conn {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.sessions[id]
+}

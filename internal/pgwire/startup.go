@@ -1,0 +1,180 @@
+package pgwire
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/binary"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/session"
+	"github.com/barge/barge/pgerr"
+)
+
+// startupTimeout is how long a client has to say who it is.
+const startupTimeout = time.Minute
+
+// The first word of a startup packet is a protocol version or one of these.
+const (
+	cancelCode = 1234<<16 | 5678
+	sslCode    = 1234<<16 | 5679
+	gssCode    = 1234<<16 | 5680
+)
+
+// startup starts the session, unless the connection carries a cancel request.
+func (c *conn) startup() error {
+	declined := map[uint32]bool{}
+	for {
+		packet, err := c.in.packet()
+		if err != nil {
+			return err
+		}
+		switch code := binary.BigEndian.Uint32(packet); {
+		case code == cancelCode:
+			c.server.cancel(packet)
+			return nil
+		case (code == sslCode || code == gssCode) && !declined[code]:
+			declined[code] = true
+			c.out.buf = append(c.out.buf, 'N')
+			if err := c.out.flush(); err != nil {
+				return err
+			}
+		case code>>16 != 3:
+			return pgerr.New(pgerr.FeatureNotSupported, "unsupported frontend protocol %d.%d: server supports 3.0 to 3.0", code>>16, code&0xffff)
+		default:
+			return c.greet(code, string(packet[lengthSize:]))
+		}
+	}
+}
+
+// cancel acts on a cancel request. The sender learns nothing of the outcome.
+func (s *Server) cancel(packet []byte) {
+	var m pgproto3.CancelRequest
+	if m.Decode(packet) != nil {
+		return
+	}
+	if c := s.lookup(int32(m.ProcessID)); c != nil && subtle.ConstantTimeCompare(c.secret[:], m.SecretKey) == 1 {
+		c.cancel()
+	}
+}
+
+func (c *conn) greet(version uint32, fields string) error {
+	p, err := parseStartup(fields)
+	if err != nil {
+		return err
+	}
+	if version != pgproto3.ProtocolVersion30 || len(p.extensions) > 0 {
+		// Despite its name, the field holds the whole version number.
+		c.out.send(&pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: pgproto3.ProtocolVersion30, UnrecognizedOptions: p.extensions})
+	}
+	if p.user == "" {
+		return pgerr.New(pgerr.InvalidAuthorizationSpecification, "no PostgreSQL user name specified in startup packet")
+	}
+	rand.Read(c.secret[:])
+	if err := c.server.register(c); err != nil {
+		return err
+	}
+	c.out.send(&pgproto3.AuthenticationOk{})
+	if p.user != session.User {
+		return pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, p.user).
+			WithHint(`The only role is "%s".`, session.User)
+	}
+	if database := cmp.Or(p.database, p.user); database != session.Database {
+		return pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, database).
+			WithHint(`The only database is "%s".`, session.Database)
+	}
+	if c.session, err = session.New(c.server.engine, c.server.config.Settings, c, c.id, p.settings); err != nil {
+		return err
+	}
+	c.reportSettings()
+	c.out.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.id), SecretKey: c.secret[:]})
+	c.ready()
+	return nil
+}
+
+type startupParams struct {
+	user, database string
+	settings       []session.Setting
+	// extensions are the protocol extensions asked for. None is supported.
+	extensions []string
+}
+
+// parseStartup reads pairs of strings that end in NUL, followed by one more NUL.
+func parseStartup(fields string) (*startupParams, error) {
+	p := &startupParams{}
+	var options string
+	for fields != "\x00" {
+		name, rest, _ := strings.Cut(fields, "\x00")
+		value, rest, ok := strings.Cut(rest, "\x00")
+		if !ok || name == "" {
+			return nil, pgerr.New(pgerr.ProtocolViolation, "invalid startup packet layout: expected terminator as last byte")
+		}
+		switch fields = rest; {
+		case name == "user":
+			p.user = value
+		case name == "database":
+			p.database = value
+		case name == "options":
+			options = value
+		case name == "replication":
+			if on, ok := datum.ParseBool(value); on || !ok {
+				return nil, pgerr.Unsupported("replication")
+			}
+		case strings.HasPrefix(name, "_pq_."):
+			p.extensions = append(p.extensions, name)
+		default:
+			p.settings = append(p.settings, session.Setting{Name: name, Value: value})
+		}
+	}
+	settings, err := parseOptions(options)
+	p.settings = append(settings, p.settings...)
+	return p, err
+}
+
+// parseOptions reads the settings in "-c name=value --name=value".
+func parseOptions(options string) ([]session.Setting, error) {
+	var settings []session.Setting
+	for args := splitOptions(options); len(args) > 0; args = args[1:] {
+		arg := args[0]
+		switch {
+		case arg == "-c" && len(args) > 1:
+			args = args[1:]
+			arg = args[0]
+		case len(arg) > 2 && (arg[:2] == "-c" || arg[:2] == "--"):
+			arg = arg[2:]
+		default:
+			return nil, pgerr.New(pgerr.SyntaxError, "invalid command-line argument for server process: %s", arg).
+				WithHint("Write each option as -c name=value.")
+		}
+		setting, err := session.ParseSetting(arg)
+		if err != nil {
+			return nil, err
+		}
+		settings = append(settings, setting)
+	}
+	return settings, nil
+}
+
+// splitOptions splits at white space. A backslash quotes the next character.
+func splitOptions(options string) []string {
+	var args []string
+	var arg []byte
+	for i := 0; i <= len(options); i++ {
+		switch {
+		case i == len(options) || strings.IndexByte(" \t\n\r\f\v", options[i]) >= 0:
+			if len(arg) > 0 {
+				args, arg = append(args, string(arg)), nil
+			}
+		case options[i] == '\\' && i+1 < len(options):
+			i++
+			fallthrough
+		default:
+			arg = append(arg, options[i])
+		}
+	}
+	return args
+}

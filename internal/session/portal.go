@@ -1,0 +1,327 @@
+package session
+
+import (
+	"context"
+	"io"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/barge/barge/internal/command"
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
+)
+
+// portal is a statement with its parameters and the formats of its result.
+type portal struct {
+	statement *statement
+	params    []*vector.Vector
+	fields    []Field
+	// cursor is set while the portal is suspended.
+	cursor *cursor
+	// tag is set once the statement has run to its end.
+	tag string
+}
+
+// Binding is a request to make a portal.
+type Binding struct {
+	Portal, Statement string
+	// Params holds nil for NULL.
+	Params [][]byte
+	// A format is 0 for text and 1 for binary. One format stands for all values,
+	// and none means text.
+	ParamFormats, ResultFormats []int16
+}
+
+// Bind makes a portal, which lasts until the transaction ends. The empty name
+// may be reused.
+func (s *Session) Bind(ctx context.Context, b Binding) error {
+	return s.request(func() error {
+		st, err := s.statement(b.Statement)
+		if err != nil {
+			return err
+		}
+		s.startStatement()
+		if err := b.check(st); err != nil {
+			return err
+		}
+		if err := s.admit(st.control); err != nil {
+			return err
+		}
+		if b.Portal == "" {
+			s.ClosePortal("")
+		} else if s.portals[b.Portal] != nil {
+			return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, b.Portal)
+		}
+		p := &portal{statement: st, fields: st.fields}
+		if p.params, err = s.parseParams(ctx, st.params, &b); err != nil {
+			return err
+		}
+		if slices.Contains(b.ResultFormats, binaryFormat) {
+			p.fields = slices.Clone(st.fields)
+			for i := range p.fields {
+				p.fields[i].Binary = isBinary(b.ResultFormats, i)
+			}
+		}
+		s.portals[b.Portal] = p
+		return nil
+	})
+}
+
+const (
+	textFormat   = 0
+	binaryFormat = 1
+)
+
+func isBinary(formats []int16, i int) bool {
+	return len(formats) > 0 && formats[min(i, len(formats)-1)] == binaryFormat
+}
+
+func (b *Binding) check(st *statement) error {
+	if n := len(b.ParamFormats); n > 1 && n != len(b.Params) {
+		return pgerr.New(pgerr.ProtocolViolation, "bind message has %d parameter formats but %d parameters", n, len(b.Params))
+	}
+	if len(b.Params) != len(st.params) {
+		return pgerr.New(pgerr.ProtocolViolation, `bind message supplies %d parameters, but prepared statement "%s" requires %d`,
+			len(b.Params), b.Statement, len(st.params))
+	}
+	if n := len(b.ResultFormats); n > 1 && st.fields != nil && n != len(st.fields) {
+		return pgerr.New(pgerr.ProtocolViolation, "bind message has %d result formats but query has %d columns", n, len(st.fields))
+	}
+	for _, formats := range [...][]int16{b.ParamFormats, b.ResultFormats} {
+		for _, f := range formats {
+			if f != textFormat && f != binaryFormat {
+				return pgerr.New(pgerr.InvalidParameterValue, "unsupported format code: %d", f)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Session) parseParams(ctx context.Context, types []sqltype.Type, b *Binding) ([]*vector.Vector, error) {
+	if len(types) == 0 {
+		return nil, nil
+	}
+	if s.state == failed {
+		return nil, errFailed
+	}
+	c := s.commandContext()
+	params, vectors := make([]*vector.Vector, len(types)), make([]vector.Vector, len(types))
+	for i, t := range types {
+		params[i] = &vectors[i]
+		params[i].Reset(t, 1)
+		if err := parseParam(ctx, c, b.Params[i], isBinary(b.ParamFormats, i), params[i]); err != nil {
+			return nil, pgerr.From(err).WithWhere("%s", b.describeParam(i))
+		}
+	}
+	return params, nil
+}
+
+func parseParam(ctx context.Context, c *command.Context, data []byte, binary bool, v *vector.Vector) error {
+	if data == nil {
+		v.SetNull(0)
+		return nil
+	}
+	if binary {
+		return datum.BinaryParser(v.Type)(c.Settings.Style, data, v, 0)
+	}
+	if err := datum.CheckUTF8(data); err != nil {
+		return err
+	}
+	return c.TextParser(ctx, v.Type)(c.Settings.Style, data, v, 0)
+}
+
+// describeParam leaves the value out, since it may be a secret.
+func (b *Binding) describeParam(i int) string {
+	where := "unnamed portal"
+	if b.Portal != "" {
+		where = `portal "` + b.Portal + `"`
+	}
+	where += " parameter $" + strconv.Itoa(i+1)
+	if !isBinary(b.ParamFormats, i) {
+		where += " = '...'"
+	}
+	return where
+}
+
+func (s *Session) portal(name string) (*portal, error) {
+	if p := s.portals[name]; p != nil {
+		return p, nil
+	}
+	return nil, pgerr.New(pgerr.InvalidCursorName, `portal "%s" does not exist`, name)
+}
+
+// DescribePortal returns the columns of a portal, or nil if it returns no rows.
+func (s *Session) DescribePortal(name string) ([]Field, error) {
+	p, err := s.portal(name)
+	if err != nil {
+		s.Fail()
+		return nil, err
+	}
+	return p.fields, nil
+}
+
+// ClosePortal drops a portal, if it exists, and ends its statement.
+func (s *Session) ClosePortal(name string) {
+	p := s.portals[name]
+	if p == nil {
+		return
+	}
+	delete(s.portals, name)
+	if p.cursor != nil {
+		p.cursor.cancel(errPortalClosed)
+		p.cursor.stop()
+	}
+}
+
+// Execute runs a portal. If limit is positive, the portal is suspended after
+// that many rows, and a later Execute continues it.
+func (s *Session) Execute(ctx context.Context, name string, limit int) error {
+	return s.request(func() error {
+		p, err := s.portal(name)
+		if err != nil {
+			return err
+		}
+		if p.statement.empty() {
+			s.client.Empty()
+			return nil
+		}
+		s.startStatement()
+		ctx, stop := s.withTimeout(ctx)
+		defer stop()
+		switch {
+		case p.tag != "" && p.fields == nil:
+			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, name)
+		case p.tag != "":
+			p.tag = withRowCount(p.tag, 0)
+		case p.cursor != nil || limit > 0 && p.fields != nil:
+			err = s.fetch(ctx, p, limit)
+		default:
+			p.tag, err = s.run(ctx, p, s.client.Rows)
+		}
+		if err != nil {
+			return err
+		}
+		if p.cursor != nil {
+			s.client.Suspended()
+			return nil
+		}
+		s.grouped = s.state == implicit
+		s.client.Complete(p.tag)
+		return nil
+	})
+}
+
+// withRowCount makes a query's tag count the rows of one Execute.
+func withRowCount(tag string, rows int) string {
+	if strings.HasPrefix(tag, "SELECT ") {
+		return "SELECT " + strconv.Itoa(rows)
+	}
+	return tag
+}
+
+// run executes a portal's statement from start to end.
+func (s *Session) run(ctx context.Context, p *portal, emit func(Rows) error) (tag string, err error) {
+	if p.statement.control != nil {
+		return s.runControl(p, emit)
+	}
+	if err := work.Err(ctx); err != nil {
+		return "", err
+	}
+	c := s.commandContext()
+	rows := Rows{Printers: printers(p.fields, c.TextPrinter), Style: c.Settings.Style}
+	tag, err = p.statement.prepared.Execute(ctx, c, p.params, func(b *vector.Batch) error {
+		rows.Columns, rows.End = b.Columns, b.Rows
+		return emit(rows)
+	})
+	if err == nil && s.copyIn != nil {
+		// The client may still give up after an end-of-data marker.
+		_, err = io.Copy(io.Discard, s.copyIn)
+		s.copyIn = nil
+	}
+	return tag, err
+}
+
+func printers(fields []Field, text func(sqltype.Type) datum.Printer) []datum.Printer {
+	printers := make([]datum.Printer, len(fields))
+	for i, f := range fields {
+		if f.Binary {
+			printers[i] = datum.BinaryPrinter(f.Type)
+		} else {
+			printers[i] = text(f.Type)
+		}
+	}
+	return printers
+}
+
+var errPortalClosed = pgerr.New(pgerr.QueryCanceled, "canceling statement because its portal was closed")
+
+// cursor is a statement that runs as a coroutine, paused inside its emit
+// function, so that the batch at hand stays valid and nothing is copied.
+type cursor struct {
+	next   func() (Rows, bool)
+	stop   func()
+	cancel context.CancelCauseFunc
+	unsent Rows
+	// tag and err are the outcome, once next has reported the end.
+	tag string
+	err error
+}
+
+// newCursor gives the statement a context of its own, since it outlives the
+// request that starts it.
+func (s *Session) newCursor(ctx context.Context, p *portal) *cursor {
+	c := &cursor{}
+	ctx, c.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
+	c.next, c.stop = iter.Pull(func(yield func(Rows) bool) {
+		defer c.cancel(errPortalClosed)
+		defer work.Recover(&c.err)
+		c.tag, c.err = s.run(ctx, p, func(rows Rows) error {
+			if !yield(rows) {
+				return errPortalClosed
+			}
+			return nil
+		})
+	})
+	return c
+}
+
+// fetch sends up to limit more rows of a portal, or all if limit is not positive.
+func (s *Session) fetch(ctx context.Context, p *portal, limit int) error {
+	if err := work.Err(ctx); err != nil {
+		return err
+	}
+	if p.cursor == nil {
+		p.cursor = s.newCursor(ctx, p)
+	}
+	c := p.cursor
+	detach := context.AfterFunc(ctx, func() { c.cancel(context.Cause(ctx)) })
+	defer detach()
+	for sent := 0; limit <= 0 || sent < limit; {
+		if c.unsent.First == c.unsent.End {
+			var more bool
+			if c.unsent, more = c.next(); !more {
+				p.cursor, p.tag = nil, withRowCount(c.tag, sent)
+				return c.err
+			}
+		}
+		rows := c.unsent
+		if limit > 0 {
+			rows.End = rows.First + min(rows.End-rows.First, limit-sent)
+		}
+		if err := s.client.Rows(rows); err != nil {
+			return err
+		}
+		sent += rows.End - rows.First
+		c.unsent.First = rows.End
+	}
+	if !detach() {
+		// The statement is cancelled, and must not fail a later request instead.
+		return work.Err(ctx)
+	}
+	return nil
+}

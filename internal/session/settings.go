@@ -1,0 +1,315 @@
+package session
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/barge/barge/internal/command"
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/pgerr"
+)
+
+// Setting is a name with a value, as text.
+type Setting struct{ Name, Value string }
+
+// ParseSetting reads "name=value" from a command line, where dashes in the name
+// stand for underscores.
+func ParseSetting(arg string) (Setting, error) {
+	name, value, ok := strings.Cut(arg, "=")
+	if !ok {
+		return Setting{}, pgerr.New(pgerr.SyntaxError, "-c %s requires a value", arg).WithHint("Write it as name=value.")
+	}
+	return Setting{strings.ReplaceAll(name, "-", "_"), value}, nil
+}
+
+// values holds every setting at one moment. Once shared it never changes, so
+// that a transaction saves and restores its settings by keeping a pointer.
+type values struct {
+	// text has each defined setting as SHOW prints it, by definition.index.
+	text []string
+	// custom has the settings with dotted names, in lower case.
+	custom map[string]string
+
+	command          command.Settings
+	readOnly         bool
+	minMessages      int
+	statementTimeout time.Duration
+	memoryLimit      int64
+	maxConnections   int
+}
+
+func (v *values) clone() *values {
+	c, style := *v, *v.command.Style
+	c.text, c.custom, c.command.Style = slices.Clone(v.text), maps.Clone(v.custom), &style
+	return &c
+}
+
+// assign changes values that are not shared yet.
+func (v *values) assign(d *definition, text string) error {
+	if err := datum.CheckUTF8([]byte(text)); err != nil {
+		return err
+	}
+	if d.flags&custom != 0 {
+		v.custom[d.name] = text
+		return nil
+	}
+	text, err := d.parse(v, d.name, text)
+	if err != nil {
+		return err
+	}
+	v.text[d.index] = text
+	return nil
+}
+
+func (v *values) get(d *definition) string {
+	if d.flags&custom != 0 {
+		return v.custom[d.name]
+	}
+	return v.text[d.index]
+}
+
+// restore assigns a value that has been accepted before.
+func (v *values) restore(d *definition, text string) {
+	if err := v.assign(d, text); err != nil {
+		panic(err)
+	}
+}
+
+func (v *values) modes() []ir.Mode {
+	var modes []ir.Mode
+	for _, m := range definitions().modes {
+		modes = append(modes, ir.Mode{Setting: m.current.name, Value: v.get(m.current)})
+	}
+	return modes
+}
+
+// assignAll returns v with the settings of a server or of a new connection.
+func (v *values) assignAll(settings []Setting, at scope) (*values, error) {
+	v = v.clone()
+	for _, s := range settings {
+		d, err := settable(s.Name, at)
+		if err != nil {
+			return nil, err
+		}
+		if err := v.assign(d, s.Value); err != nil {
+			return nil, err
+		}
+	}
+	return v, nil
+}
+
+// settable finds a setting that may be changed at the given time.
+func settable(name string, at scope) (*definition, error) {
+	d := lookup(name)
+	switch {
+	case d == nil:
+		return customDefinition(name)
+	case d.scope <= at:
+		return d, nil
+	case d.scope == atStart:
+		return nil, pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be changed without restarting the server`, d.name)
+	}
+	return nil, pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be changed`, d.name)
+}
+
+func customDefinition(name string) (*definition, error) {
+	if !strings.Contains(name, ".") {
+		return nil, unrecognized(name)
+	}
+	for part := range strings.SplitSeq(name, ".") {
+		if !isIdentifier(part) {
+			return nil, pgerr.New(pgerr.InvalidName, `invalid configuration parameter name "%s"`, name).
+				WithDetail("Custom parameter names must be two or more simple identifiers separated by dots.")
+		}
+	}
+	return &definition{name: lowerASCII(name), flags: custom}, nil
+}
+
+func isIdentifier(s string) bool {
+	for i, r := range lowerASCII(s) {
+		letter := 'a' <= r && r <= 'z' || r == '_' || r >= utf8.RuneSelf
+		if !letter && (i == 0 || r != '$' && (r < '0' || r > '9')) {
+			return false
+		}
+	}
+	return s != ""
+}
+
+func unrecognized(name string) error {
+	return pgerr.New(pgerr.UndefinedObject, `unrecognized configuration parameter "%s"`, name)
+}
+
+// Config is the settings of a server, from which its sessions start.
+type Config struct{ values *values }
+
+// NewConfig checks the settings and applies them, in order, to the defaults.
+func NewConfig(settings ...Setting) (*Config, error) {
+	v := &values{
+		text:    make([]string, len(definitions().sorted)),
+		custom:  map[string]string{},
+		command: command.Settings{Style: datum.DefaultStyle()},
+	}
+	for _, d := range definitions().sorted {
+		if err := v.assign(d, d.initial); err != nil {
+			return nil, err
+		}
+	}
+	v, err := v.assignAll(settings, atStart)
+	if err != nil {
+		return nil, err
+	}
+	return &Config{v}, nil
+}
+
+// MemoryLimit returns memory_limit in bytes.
+func (c *Config) MemoryLimit() int64 { return c.values.memoryLimit }
+
+// MaxConnections returns max_connections.
+func (c *Config) MaxConnections() int { return c.values.maxConnections }
+
+// Check reports a setting that names something the engine lacks.
+func (c *Config) Check(e *engine.Engine) error { return c.values.check(e) }
+
+func (v *values) check(e *engine.Engine) error {
+	name := v.command.DefaultMethod
+	if _, ok := e.Method(name); !ok {
+		return invalidValue("default_table_access_method", name).WithDetail(`Table access method "%s" does not exist.`, name)
+	}
+	return nil
+}
+
+// settings is the settings of one session.
+type settings struct {
+	// current is in force; committing leaves pending and rolling back committed.
+	current, pending, committed *values
+	// initial is what RESET goes back to.
+	initial *values
+	// reported is what the client was last told.
+	reported *values
+	// customNames outlive a rollback: once set, a name reads as empty, not unknown.
+	customNames map[string]bool
+}
+
+func (s *Session) initSettings(config *Config, startup []Setting) error {
+	v, err := config.values.assignAll(startup, anyTime)
+	if err != nil {
+		return err
+	}
+	v.command.Style.Now = func() int64 { return s.transactionTime }
+	s.settings = settings{current: v, pending: v, committed: v, initial: v, customNames: map[string]bool{}}
+	for name := range v.custom {
+		s.settings.customNames[name] = true
+	}
+	return v.check(s.engine)
+}
+
+// begin gives a new transaction the default modes.
+func (s *settings) begin() {
+	for _, m := range definitions().modes {
+		if text := s.current.get(m.initial); text != s.current.get(m.current) {
+			s.current = s.current.clone()
+			s.current.restore(m.current, text)
+		}
+	}
+}
+
+func (s *settings) commit()   { s.current, s.committed = s.pending, s.pending }
+func (s *settings) rollback() { s.current, s.pending = s.committed, s.committed }
+
+// show returns a setting's proper name and its value.
+func (s *settings) show(name string) (proper, value string, err error) {
+	if d := lookup(name); d != nil {
+		return d.name, s.current.get(d), nil
+	}
+	if lower := lowerASCII(name); s.customNames[lower] {
+		return lower, s.current.custom[lower], nil
+	}
+	return "", "", unrecognized(name)
+}
+
+func (s *Session) set(name, text string, local bool) error {
+	d, err := settable(name, anyTime)
+	if err != nil {
+		return err
+	}
+	next := s.settings.current.clone()
+	if err := next.assign(d, text); err != nil {
+		return err
+	}
+	if err := next.check(s.engine); err != nil {
+		return err
+	}
+	if err := s.checkMode(d, next); err != nil {
+		return err
+	}
+	s.settings.current = next
+	if !local && d.flags&mode == 0 {
+		s.settings.pending = s.settings.pending.clone()
+		s.settings.pending.restore(d, next.get(d))
+	}
+	if d.flags&custom != 0 {
+		s.settings.customNames[d.name] = true
+	}
+	return nil
+}
+
+// checkMode refuses a change of transaction mode that comes too late.
+func (s *Session) checkMode(d *definition, next *values) error {
+	if d.flags&mode == 0 || s.txn == nil {
+		return nil
+	}
+	changed := next.get(d) != s.settings.current.get(d)
+	switch {
+	case d.name == "transaction_read_only" && changed && !next.readOnly:
+		return pgerr.New(pgerr.ActiveSQLTransaction, "transaction read-write mode must be set before any query")
+	case d.name == "transaction_isolation" && changed:
+		return pgerr.New(pgerr.ActiveSQLTransaction, "SET TRANSACTION ISOLATION LEVEL must be called before any query")
+	case d.name == "transaction_deferrable":
+		return pgerr.New(pgerr.ActiveSQLTransaction, "SET TRANSACTION [NOT] DEFERRABLE must be called before any query")
+	}
+	return nil
+}
+
+func (s *Session) reset(name string, local bool) error {
+	d, err := settable(name, anyTime)
+	if err != nil {
+		return err
+	}
+	if d.flags&mode != 0 {
+		return pgerr.New(pgerr.FeatureNotSupported, `parameter "%s" cannot be reset`, d.name)
+	}
+	return s.set(name, s.settings.initial.get(d), local)
+}
+
+// resetAll spares the modes of the running transaction.
+func (s *settings) resetAll() {
+	next := s.initial.clone()
+	for _, m := range definitions().modes {
+		next.restore(m.current, s.current.get(m.current))
+	}
+	s.current, s.pending = next, s.initial
+}
+
+// Changes yields the settings that clients track and that have changed since
+// the last call: all of them, the first time.
+func (s *Session) Changes() iter.Seq2[string, string] {
+	before, now := s.settings.reported, s.settings.current
+	s.settings.reported = now
+	return func(yield func(name, value string) bool) {
+		if before == now {
+			return
+		}
+		for _, d := range definitions().sorted {
+			changed := d.flags&report != 0 && (before == nil || before.get(d) != now.get(d))
+			if changed && !yield(d.name, now.get(d)) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,151 @@
+package session
+
+import (
+	"context"
+
+	"github.com/barge/barge/internal/command"
+	"github.com/barge/barge/internal/sql/bind"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+)
+
+// statement is a prepared statement. The session runs control itself; with
+// neither that nor prepared, the statement is empty.
+type statement struct {
+	control  ir.Statement
+	prepared *command.Prepared
+	params   []sqltype.Type
+	// fields is nil if the statement returns no rows. A row may have no columns.
+	fields []Field
+}
+
+func (st *statement) empty() bool { return st.control == nil && st.prepared == nil }
+
+// admit refuses, in a failed block, any statement that does not end it.
+func (s *Session) admit(control ir.Statement) error {
+	if _, ends := control.(*ir.End); s.state == failed && !ends {
+		return errFailed
+	}
+	return nil
+}
+
+// Parse prepares one statement under a name. Parameters whose type is 0, or is
+// not given, have it inferred. The empty name may be reused.
+func (s *Session) Parse(ctx context.Context, name, sql string, paramTypes []uint32) error {
+	return s.request(func() error {
+		if name == "" {
+			delete(s.statements, "")
+		}
+		s.startStatement()
+		ctx, stop := s.withTimeout(ctx)
+		defer stop()
+		st, err := s.prepareText(ctx, sql, paramTypes)
+		if err != nil {
+			return err
+		}
+		if s.statements[name] != nil {
+			return pgerr.New(pgerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
+		}
+		s.statements[name] = st
+		return nil
+	})
+}
+
+func (s *Session) prepareText(ctx context.Context, sql string, paramTypes []uint32) (*statement, error) {
+	parsed, err := parse.Parse(sql)
+	if err != nil {
+		return nil, err
+	}
+	params, err := typesOf(paramTypes)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(parsed) > 1:
+		return nil, pgerr.New(pgerr.SyntaxError, "cannot insert multiple commands into a prepared statement")
+	case len(parsed) == 0:
+		return &statement{params: params}, requireTypes(params)
+	}
+	return s.prepare(ctx, parsed[0], params, true)
+}
+
+func typesOf(oids []uint32) ([]sqltype.Type, error) {
+	types := make([]sqltype.Type, len(oids))
+	for i, oid := range oids {
+		if oid == 0 || sqltype.OID(oid) == sqltype.Unknown.OID {
+			continue
+		}
+		t, ok := sqltype.ByOID(sqltype.OID(oid))
+		if !ok || t.Category == sqltype.Pseudo {
+			return nil, pgerr.Unsupported("the type of parameter $%d, with OID %d,", i+1, oid)
+		}
+		types[i] = t
+	}
+	return types, nil
+}
+
+func requireTypes(params []sqltype.Type) error {
+	for i, t := range params {
+		if t.Base == nil {
+			return pgerr.New(pgerr.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)
+		}
+	}
+	return nil
+}
+
+func (s *Session) prepare(ctx context.Context, parsed *parse.Statement, params []sqltype.Type, infer bool) (*statement, error) {
+	control, isControl, err := bind.Control(parsed)
+	if err := s.admit(control); err != nil {
+		return nil, err
+	}
+	if err != nil {
+		return nil, err
+	}
+	if isControl {
+		return s.prepareControl(control, params)
+	}
+	prepared, err := command.Prepare(ctx, s.commandContext(), parsed, params, infer)
+	if err != nil {
+		return nil, err
+	}
+	st := &statement{prepared: prepared, params: prepared.Params()}
+	if prepared.ReturnsRows() {
+		columns := prepared.Columns()
+		st.fields = make([]Field, len(columns))
+		for i, c := range columns {
+			st.fields[i] = Field{Name: c.Name, Type: c.Type}
+		}
+	}
+	return st, nil
+}
+
+func (s *Session) statement(name string) (*statement, error) {
+	switch st := s.statements[name]; {
+	case st != nil:
+		return st, nil
+	case name == "":
+		return nil, pgerr.New(pgerr.InvalidSQLStatementName, "unnamed prepared statement does not exist")
+	}
+	return nil, pgerr.New(pgerr.InvalidSQLStatementName, `prepared statement "%s" does not exist`, name)
+}
+
+// DescribeStatement returns the parameter types of a prepared statement, and
+// its columns, which are nil if it returns no rows.
+func (s *Session) DescribeStatement(name string) (params []sqltype.Type, fields []Field, err error) {
+	err = s.request(func() error {
+		st, err := s.statement(name)
+		if err != nil {
+			return err
+		}
+		if s.state == failed && st.fields != nil {
+			return errFailed
+		}
+		params, fields = st.params, st.fields
+		return nil
+	})
+	return params, fields, err
+}
+
+// CloseStatement drops a prepared statement, if it exists. Its portals live on.
+func (s *Session) CloseStatement(name string) { delete(s.statements, name) }

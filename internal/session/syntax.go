@@ -1,0 +1,173 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+)
+
+// The parsers of the settings that have a syntax of their own.
+
+func parseApplicationName(_ *values, _, text string) (string, error) {
+	var b strings.Builder
+	for _, c := range datum.ClipName([]byte(text)) {
+		if ' ' <= c && c <= '~' {
+			b.WriteByte(c)
+		} else {
+			fmt.Fprintf(&b, `\x%02x`, c)
+		}
+	}
+	return string(datum.ClipName([]byte(b.String()))), nil
+}
+
+// otherEncodings begin the names of the character sets that only PostgreSQL has.
+var otherEncodings = []string{"abc", "alt", "big5", "euc", "gb", "iso8859", "johab", "koi8", "latin", "mskanji", "mule", "shiftjis", "sjis", "tcvn", "uhc", "vscii", "win"}
+
+func parseEncoding(_ *values, name, text string) (string, error) {
+	key := strings.NewReplacer("-", "", "_", "", " ", "", "'", "").Replace(lowerASCII(text))
+	switch {
+	case key == "utf8" || key == "unicode":
+		return "UTF8", nil
+	case key == "sqlascii":
+		return "SQL_ASCII", nil
+	case slices.ContainsFunc(otherEncodings, func(prefix string) bool { return strings.HasPrefix(key, prefix) }):
+		return "", unsupportedValue(name, text).WithHint(`Use "UTF8".`)
+	}
+	return "", invalidValue(name, text)
+}
+
+func parseDateStyle(v *values, name, text string) (string, error) {
+	words, ok := splitNames(text)
+	if !ok {
+		return "", invalidValue(name, text).WithDetail("List syntax is invalid.")
+	}
+	var styles []string
+	var orders []datum.DateOrder
+	for _, word := range words {
+		switch w := lowerASCII(word); {
+		case w == "iso" || w == "sql" || w == "german" || w == "postgres":
+			styles = append(styles, w)
+		case w == "ymd":
+			orders = append(orders, datum.YMD)
+		case w == "dmy" || strings.HasPrefix(w, "euro"):
+			orders = append(orders, datum.DMY)
+		case w == "mdy" || w == "us" || strings.HasPrefix(w, "noneuro"):
+			orders = append(orders, datum.MDY)
+		case w != "default":
+			return "", invalidValue(name, text).WithDetail(`Unrecognized key word: "%s".`, word)
+		}
+	}
+	styles, orders = slices.Compact(styles), slices.Compact(orders)
+	switch {
+	case len(styles) > 1 || len(orders) > 1:
+		return "", invalidValue(name, text).WithDetail(`Conflicting "DateStyle" specifications.`)
+	case len(styles) == 1 && styles[0] != "iso":
+		return "", unsupportedValue(name, text).WithHint(`Use "ISO".`)
+	case len(orders) == 1:
+		v.command.Style.DateOrder = orders[0]
+	case slices.Contains(words, "default"):
+		v.command.Style.DateOrder = datum.MDY
+	}
+	return "ISO, " + [...]string{datum.MDY: "MDY", datum.DMY: "DMY", datum.YMD: "YMD"}[v.command.Style.DateOrder], nil
+}
+
+func parseMethod(v *values, name, text string) (string, error) {
+	if text == "" {
+		return "", invalidValue(name, text).WithDetail(`"%s" cannot be empty.`, name)
+	}
+	v.command.DefaultMethod = text
+	return text, nil
+}
+
+func parseSearchPath(v *values, name, text string) (string, error) {
+	path, ok := splitNames(text)
+	if !ok {
+		return "", invalidValue(name, text).WithDetail("List syntax is invalid.")
+	}
+	for i, schema := range path {
+		if schema == "$user" {
+			path[i] = User
+		}
+	}
+	v.command.SearchPath = path
+	return text, nil
+}
+
+func parseTimeZone(v *values, name, text string) (string, error) {
+	zoneName := text
+	if rest, ok := strings.CutPrefix(lowerASCII(text), "interval"); ok {
+		parsed, err := datum.Parse(v.command.Style, sqltype.Interval, strings.Trim(rest, " '"))
+		if err != nil {
+			return "", err
+		}
+		switch offset := datum.IntervalAt(parsed, 0); {
+		case offset.Months != 0:
+			return "", invalidValue(name, text).WithDetail("Cannot specify months in time zone interval.")
+		case offset.Days != 0:
+			return "", invalidValue(name, text).WithDetail("Cannot specify days in time zone interval.")
+		default:
+			zoneName = datum.FixedZone(int(offset.Micros / datum.MicrosPerSecond)).String()
+		}
+	}
+	zone, err := datum.LoadZone(zoneName)
+	if err != nil {
+		return "", invalidValue(name, text)
+	}
+	v.command.Style.Zone = zone
+	return zone.String(), nil
+}
+
+func roleName(roles ...string) parser {
+	return func(_ *values, _, text string) (string, error) {
+		if !slices.Contains(roles, text) {
+			return "", pgerr.New(pgerr.InvalidParameterValue, `role "%s" does not exist`, text)
+		}
+		return text, nil
+	}
+}
+
+const blanks = " \t\n\r\f\v"
+
+// splitNames reads a list of identifiers separated by commas.
+func splitNames(text string) (names []string, ok bool) {
+	if text = strings.Trim(text, blanks); text == "" {
+		return nil, true
+	}
+	for {
+		var name string
+		if name, text, ok = cutName(strings.TrimLeft(text, blanks)); !ok {
+			return nil, false
+		}
+		names = append(names, string(datum.ClipName([]byte(name))))
+		if text == "" {
+			return names, true
+		}
+		if text, ok = strings.CutPrefix(strings.TrimLeft(text, blanks), ","); !ok {
+			return nil, false
+		}
+	}
+}
+
+func cutName(text string) (name, rest string, ok bool) {
+	if !strings.HasPrefix(text, `"`) {
+		end := strings.IndexAny(text, blanks+",")
+		if end < 0 {
+			end = len(text)
+		}
+		return lowerASCII(text[:end]), text[end:], end > 0
+	}
+	var b strings.Builder
+	for {
+		part, rest, ok := strings.Cut(text[1:], `"`)
+		b.WriteString(part)
+		if !ok || !strings.HasPrefix(rest, `"`) {
+			return b.String(), rest, ok
+		}
+		b.WriteByte('"')
+		text = rest
+	}
+}
