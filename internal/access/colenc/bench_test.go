@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/huff0"
-	"github.com/klauspost/compress/s2"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/barge/barge/sqltype"
@@ -64,7 +63,6 @@ func BenchmarkGeneralCompressors(b *testing.B) {
 	out := make([]byte, 1<<20)
 	for name, compress := range map[string]func([]byte) int{
 		"lz4":   func(text []byte) int { n, _ := fast.CompressBlock(text, out); return n },
-		"s2":    func(text []byte) int { return len(s2.Encode(out, text)) },
 		"huff0": func(text []byte) int { coded, _, _ := huff0.Compress4X(text, &entropy); return len(coded) },
 	} {
 		for _, c := range columns {

@@ -59,7 +59,7 @@ var columns = []column{
 		}
 		return 5000 + r.Int64N(500)
 	}),
-	ints("few", 4.7, func(r *rand.Rand, _ int64) int64 { return int64(math.Exp(float64(20 + r.IntN(16)))) }),
+	ints("few", 4.7, func(r *rand.Rand, _ int64) int64 { return 1e15 / (11 + r.Int64N(16)) }),
 	{"sparse", sqltype.Int4, 3.2, func(v *vector.Vector, r *rand.Rand, _ int64) {
 		if r.IntN(10) != 0 {
 			v.AppendNull()

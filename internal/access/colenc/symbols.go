@@ -179,7 +179,7 @@ func (c *symbolCoder) appendCoded(dst, text []byte, t *symbolTable) ([]byte, boo
 		dst = le.AppendUint64(dst, s.text)[:len(dst)+int(s.len)]
 	}
 	counts := len(dst)
-	dst = append(dst, make([]byte, 2*stripes(len(text)))...)
+	dst = slices.Grow(dst, 2*stripes(len(text)))[:counts+2*stripes(len(text))]
 	codes := len(dst)
 	add := func(stripe []byte) {
 		le.PutUint16(dst[counts:], uint16(len(stripe)))

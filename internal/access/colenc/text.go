@@ -1,11 +1,8 @@
 package colenc
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/barge/barge/vector"
 )
@@ -27,8 +24,7 @@ const (
 const restBlocks = 7
 
 type textEncoder struct {
-	slots  [2 * vector.MaxRows]uint32
-	dict   words
+	dict   textDictionary
 	joined []byte
 	coder  symbolCoder
 }
@@ -44,7 +40,7 @@ func (e *Encoder) appendText(dst, data []byte, spans []int64, constant bool, m *
 		e.text = new(textEncoder)
 	}
 	numbers := e.derived[:len(spans)]
-	if dict := e.text.dictionary(numbers, data, spans, constant, m); dict != nil {
+	if dict := e.text.dict.build(numbers, data, spans, constant, m); dict != nil {
 		dst = e.ints.append(binary.AppendUvarint(dst, uint64(len(dict))), numbers)
 		spans, numbers = dict, numbers[:len(dict)]
 	} else {
@@ -83,55 +79,6 @@ func join(dst, data []byte, spans []int64, size int) []byte {
 		at += n
 	}
 	return dst[:at]
-}
-
-// dictionary returns the distinct spans and sets each one's position in codes,
-// or returns nil if too many are distinct.
-func (t *textEncoder) dictionary(codes []int64, data []byte, spans []int64, constant bool, m *Model) []int64 {
-	if constant || allEqual(data, spans) {
-		clear(codes)
-		return append(t.dict[:0], spans[0])
-	}
-	if m.dictionaryRest > 0 {
-		m.dictionaryRest--
-		return nil
-	}
-	// A slot holds the high half of a hash, and a position counted from 1.
-	clear(t.slots[:])
-	dict, limit := t.dict[:0], len(spans)*5/8
-	for i, w := range spans {
-		s := spanBytes(data, w)
-		hash := uint32(xxh3.Hash(s))
-		h := hash % uint32(len(t.slots))
-		for ; t.slots[h] != 0; h = (h + 1) % uint32(len(t.slots)) {
-			if slot := t.slots[h]; slot>>16 == hash>>16 && sameString(data, dict[uint16(slot)-1], w) {
-				break
-			}
-		}
-		if t.slots[h] == 0 {
-			if len(dict) == limit {
-				m.dictionaryRest = restBlocks * len(spans) / vector.MaxRows
-				return nil
-			}
-			dict = append(dict, w)
-			t.slots[h] = hash&^0xffff | uint32(len(dict))
-		}
-		codes[i] = int64(uint16(t.slots[h]) - 1)
-	}
-	return dict
-}
-
-func sameString(data []byte, a, b int64) bool {
-	return a == b || uint32(a) == uint32(b) && bytes.Equal(spanBytes(data, a), spanBytes(data, b))
-}
-
-func allEqual(data []byte, spans []int64) bool {
-	for _, w := range spans[1:] {
-		if !sameString(data, spans[0], w) {
-			return false
-		}
-	}
-	return true
 }
 
 // spans reads the lengths of strings, makes them spans of their joined bytes,
