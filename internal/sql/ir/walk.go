@@ -1,6 +1,9 @@
 package ir
 
-import "github.com/barge/barge/internal/catalog"
+import (
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/sqltype"
+)
 
 // MapChildren returns a copy of e with f applied to each direct subexpression,
 // or e itself if it has none. It does not enter the query of a Subquery. The
@@ -167,6 +170,14 @@ func IsVolatile(e Expr) bool { return VolatilityOf(e) == catalog.Volatile }
 func IsSerial(e Expr) bool {
 	if _, ok := e.(*UserCall); ok {
 		return true
+	}
+	// A function of any type, such as concat, asks the catalog to print a regclass.
+	if call, ok := e.(*Call); ok {
+		for _, arg := range call.Args {
+			if arg.Type().Is(sqltype.Regclass) {
+				return true
+			}
+		}
 	}
 	f := FuncOf(e)
 	return f != nil && f.Serial
