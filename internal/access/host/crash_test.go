@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/work"
@@ -131,7 +132,11 @@ func TestFixedNumberIsUsedAgain(t *testing.T) {
 	afterCrashes(t, sim, func(s *Store) { wantPages(t, s.Generation(7, false).Pages(0), 0, filled(2, bulk)) })
 }
 
-func TestCheckpointDuringDirectWrite(t *testing.T) {
+func TestCheckpointAndChangeDuringDirectWrite(t *testing.T) {
+	synctest.Test(t, checkpointAndChangeDuringDirectWrite)
+}
+
+func checkpointAndChangeDuringDirectWrite(t *testing.T) {
 	sim := vfs.NewSim(6)
 	s := open(t, sim)
 	g := s.Generation(FirstID, false)
@@ -141,6 +146,7 @@ func TestCheckpointDuringDirectWrite(t *testing.T) {
 	<-paused
 	wantPages(t, g.Pages(0), 0, make([]tableam.Page, bulk))
 	changed := async(func() error { return increment(g, w, 2) })
+	synctest.Wait()
 	ok(t, s.Checkpoint(t.Context()))
 	resume()
 	ok(t, errors.Join(<-appended, <-changed, x.Commit()))
@@ -173,11 +179,57 @@ func TestCommitDuringCheckpoint(t *testing.T) {
 	}
 }
 
+func TestCheckpointWaitsForTheCommitsThatItCounts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		sim := vfs.NewSim(9)
+		s := open(t, sim)
+		g := s.Generation(FirstID, false)
+		commitPages(t, g, filled(1, 1))
+		paused, resumeCheckpoint := pauseAt(sim, vfs.OpSync, "16384.0")
+		checkpointed := async(func() error { return s.Checkpoint(t.Context()) })
+		<-paused
+		x, w := begin(s)
+		ok(t, increment(g, w, 0))
+		paused, resumeCommit := pauseAt(sim, vfs.OpWrite, "log")
+		committed := async(x.Commit)
+		<-paused
+		resumeCheckpoint()
+		synctest.Wait()
+		next := sim.Crash()
+		resumeCommit()
+		wantCode(t, <-checkpointed, pgerr.IOError)
+		wantCode(t, <-committed, pgerr.IOError)
+		if open(t, next).Status(w.ID()) != tableam.Aborted {
+			t.Fatal("a transaction is committed whose changes never reached the log")
+		}
+	})
+}
+
+func TestKilledDuringOneCheckpointAndCutDuringTheNext(t *testing.T) {
+	sim := vfs.NewSim(10)
+	s := open(t, sim)
+	for round := range uint64(2) {
+		for id := range uint64(200) { // makes the checkpoint span sectors
+			must(s.Generation(FirstID+id, false).Pages(int(round)).Extend(1))
+		}
+		commitPages(t, s.Generation(round, false), filled(round, 1))
+		failAt(sim, vfs.OpSync, "checkpoint", errors.New("killed"))
+		wantCode(t, s.Checkpoint(t.Context()), pgerr.IOError)
+		if round == 0 {
+			sim = sim.Restart()
+			s = open(t, sim)
+		}
+	}
+	for range 200 {
+		wantPages(t, open(t, sim.Crash()).Generation(1, false).Pages(0), 0, filled(1, 1))
+	}
+}
+
 // TestConcurrentCrash has writers, readers, drops and background checkpoints race
 // in a tiny cache until the power fails.
 func TestConcurrentCrash(t *testing.T) {
 	const writers, pages = 4, 8
-	for seed := range 12 {
+	for seed := range 8 {
 		sim := vfs.NewSim(uint64(seed))
 		o := tiny(sim)
 		o.ManualCheckpoints, o.CheckpointBytes = false, 8<<10

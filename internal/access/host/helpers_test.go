@@ -119,12 +119,11 @@ func increment(g *Generation, w tableam.Write, pages ...tableam.PageNo) error {
 }
 
 // commitPages appends pages to file 0 in a transaction of their own.
-func commitPages(t testing.TB, g *Generation, pages []tableam.Page) tableam.PageNo {
+func commitPages(t testing.TB, g *Generation, pages []tableam.Page) {
 	t.Helper()
 	x, w := begin(g.store)
-	first := must(g.Pages(0).Append(w, pages))
+	must(g.Pages(0).Append(w, pages))
 	ok(t, x.Commit())
-	return first
 }
 
 // afterCrashes checks many outcomes of a power cut now, and of another one right

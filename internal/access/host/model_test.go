@@ -14,7 +14,7 @@ import (
 	"github.com/barge/barge/tableam"
 )
 
-var crashSeeds = flag.Int("crash-seeds", 3, "number of random histories to cut at every operation")
+var crashSeeds = flag.Int("crash-seeds", 6, "number of random histories to cut at every operation")
 
 // model runs interleaved random transactions, and knows what a crash may leave.
 type model struct {

@@ -43,10 +43,10 @@ func (s *Snapshot) Sees(id tableam.WriteID) bool {
 	s.table.mu.RLock()
 	defer s.table.mu.RUnlock()
 	status, owner := s.table.lookup(id)
-	switch {
-	case owner == nil:
+	switch owner {
+	case nil:
 		return status == tableam.Committed
-	case owner == s.own:
+	case s.own:
 		return uint64(id) < s.ownLimit
 	default:
 		return status == tableam.Committed && owner.commit <= s.commit

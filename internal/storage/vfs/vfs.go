@@ -73,16 +73,20 @@ func failure(action, name string, err error) error {
 // MkdirAll durably creates a directory and its missing parents.
 func MkdirAll(fsys FS, dir string) error {
 	parent := filepath.Dir(dir)
-	err := fsys.Mkdir(dir)
-	if errors.Is(err, fs.ErrNotExist) && parent != dir {
-		if err = MkdirAll(fsys, parent); err == nil {
-			err = fsys.Mkdir(dir)
-		}
-	}
-	switch {
-	case errors.Is(err, fs.ErrExist):
+	switch _, err := fsys.List(dir); {
+	case errors.Is(err, fs.ErrNotExist) && parent != dir:
+	case err != nil && !errors.Is(err, fs.ErrPermission):
+		return err
+	default:
+		// A killed process may have made this one without syncing its name. If the
+		// parent cannot be synced, that process could hardly have written there.
+		_ = fsys.SyncDir(parent)
 		return nil
-	case err != nil:
+	}
+	if err := MkdirAll(fsys, parent); err != nil {
+		return err
+	}
+	if err := fsys.Mkdir(dir); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return fsys.SyncDir(parent)

@@ -109,3 +109,19 @@ func TestCutAfter(t *testing.T) {
 		t.Fatalf("after %d operations: %v, %v", sim.Ops(), syncErr, readErr)
 	}
 }
+
+func TestMkdirAllAfterAKilledAttempt(t *testing.T) {
+	for cut := range 6 {
+		sim := NewSim(1)
+		sim.CutAfter(cut)
+		if MkdirAll(sim, "/a/b/c") == nil {
+			t.Fatalf("finished in %d operations", cut)
+		}
+		sim = sim.Restart()
+		ok(t, MkdirAll(sim, "/a/b/c"))
+		for range 20 {
+			_, err := sim.Crash().List("/a/b/c")
+			ok(t, err)
+		}
+	}
+}
