@@ -70,8 +70,8 @@ func (w *dropWalk) visit(ctx context.Context, root part) error {
 	return err
 }
 
-// enter locks a part that needs on and pushes it, unless it has been seen, or has gone or
-// stopped depending on that object by the time that the lock is granted.
+// enter locks a part that depends on an object and pushes it, unless it has been
+// seen, or has gone or let go of that object by the time that the lock is granted.
 func (w *dropWalk) enter(ctx context.Context, stack []dropStep, p part, on Object) ([]dropStep, error) {
 	if w.seen[p] {
 		return stack, nil

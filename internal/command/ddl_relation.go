@@ -135,7 +135,7 @@ func (x *execution) refresh(ctx context.Context, s *ir.Refresh) error {
 		return pgerr.New(pgerr.FeatureNotSupported, "CONCURRENTLY cannot be used when the materialized view is not populated")
 	}
 	if s.Concurrently && s.Query == nil {
-		return pgerr.New(pgerr.SyntaxError, "REFRESH options CONCURRENTLY and WITH NO DATA cannot be used together")
+		return pgerr.New(pgerr.SyntaxError, "CONCURRENTLY and WITH NO DATA options cannot be used together")
 	}
 	if err := x.Txn.CheckIdle(s.Relation, s.Command()); err != nil {
 		return err

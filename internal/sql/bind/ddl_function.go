@@ -8,6 +8,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -150,7 +151,7 @@ func (b *binder) defineParam(f *catalog.Function, n *ast.FunctionParameter) erro
 	}
 	p := catalog.Param{Name: n.Name, Type: t.WithMod(sqltype.NoMod)}
 	if n.Defexpr != nil {
-		e, err := b.defaultExpr(n.Defexpr, n.Name, p.Type)
+		e, err := b.paramDefault(n.Defexpr, p.Type)
 		if err != nil {
 			return err
 		}
@@ -158,6 +159,20 @@ func (b *binder) defineParam(f *catalog.Function, n *ast.FunctionParameter) erro
 	}
 	f.Params = append(f.Params, p)
 	return nil
+}
+
+// paramDefault binds apart from the statement, whose parameters it must not see.
+func (b *binder) paramDefault(node *ast.Node, t sqltype.Type) (ir.Expr, error) {
+	defer func(env Env, params []sqltype.Type) { b.env, b.params = env, params }(b.env, b.params)
+	b.env.Function, b.env.InferParams, b.params = nil, false, nil
+	x, err := b.exprIn(inDefault, node)
+	if err != nil {
+		return nil, err
+	}
+	if !canCoerce(x.Type(), t, builtin.Assignment) {
+		return nil, pgerr.New(pgerr.DatatypeMismatch, "argument of DEFAULT must be type %s, not type %s", t, x.Type().SQLName)
+	}
+	return b.convert(x, t, builtin.Assignment)
 }
 
 func (b *binder) functionResult(n *ast.TypeName) (sqltype.Type, error) {
