@@ -33,7 +33,8 @@ const (
 	// spareNodes is how much larger than its text a statement may grow. Views,
 	// WITH queries and BETWEEN are bound once for each use, which can double a
 	// tree at every level.
-	spareNodes = 2_000_000
+	spareNodes   = 300_000
+	nodesPerByte = 4
 
 	maxTargets   = 1664
 	maxArguments = 100
@@ -83,6 +84,8 @@ type binder struct {
 	// start is the earliest location seen in the expression being bound.
 	start        int32
 	depth, nodes int
+	// textSize counts the bytes of the statement and, once each, of its views.
+	textSize int
 }
 
 // origin says which query can see a column, and under what name. It is zero
@@ -99,7 +102,7 @@ type mention struct {
 
 func newBinder(ctx context.Context, env Env, s *parse.Statement) *binder {
 	b := &binder{ctx: ctx, env: env, source: s, scope: &scope{}, origins: make([]origin, 1, 16)}
-	b.params = slices.Clone(env.Params)
+	b.params, b.textSize = slices.Clone(env.Params), len(s.Text)
 	for _, notice := range s.Notices {
 		b.notify(notice)
 	}
@@ -175,7 +178,7 @@ func (b *binder) enter() error {
 		return pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").
 			WithDetail("The statement is nested too deeply.")
 	}
-	if b.nodes++; b.nodes+len(b.origins) > spareNodes+4*len(b.source.Source) {
+	if b.nodes++; b.nodes+len(b.origins) > spareNodes+nodesPerByte*b.textSize {
 		return pgerr.New(pgerr.StatementTooComplex, "statement is too complex").
 			WithDetail("It grows too large once its views and WITH queries are expanded.")
 	}

@@ -57,6 +57,9 @@ func (b *binder) call(n *ast.FuncCall) (ir.Expr, error) {
 	if s := b.scope; !s.clause.sets {
 		return nil, b.failAt(n.Location, pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause.name)
 	}
+	if b.scope.clause == inFromFunction && b.scope.setCalls > site.sets {
+		return nil, b.nestedSetInFrom()
+	}
 	b.scope.setCalls++
 	b.scope.setAt = n.Location
 	return e, nil
@@ -131,8 +134,8 @@ func (b *binder) candidates(site *callSite) []candidate {
 }
 
 func builtinCandidate(f *ir.Func, site *callSite) (candidate, bool) {
-	if params := namedParams(f); params != nil {
-		c, ok := matchParams(params, site)
+	if len(site.labels) > 0 {
+		c, ok := matchParams(namedParams(f), site)
 		c.builtin = f
 		return c, ok
 	}
@@ -140,7 +143,7 @@ func builtinCandidate(f *ir.Func, site *callSite) (candidate, bool) {
 	if f.Variadic && extra > 0 {
 		params = slices.Concat(params, slices.Repeat(params[len(params)-1:], extra))
 	}
-	return candidate{params: params, builtin: f}, len(params) == len(site.args) && len(site.labels) == 0
+	return candidate{params: params, builtin: f}, len(params) == len(site.args)
 }
 
 // builtinParamNames has the parameter names of the built-in functions that are
@@ -155,13 +158,14 @@ var builtinParamNames = map[string][]string{
 
 func namedParams(f *ir.Func) []catalog.Param {
 	names := builtinParamNames[f.Name]
-	if names == nil {
+	hasDefaults := f.Name == "make_interval"
+	if len(f.Args) > len(names) || hasDefaults && len(f.Args) < len(names) {
 		return nil
 	}
 	params := make([]catalog.Param, len(f.Args))
 	for i, t := range f.Args {
 		params[i] = catalog.Param{Name: names[i], Type: t}
-		if f.Name == "make_interval" && len(f.Args) == len(names) {
+		if hasDefaults {
 			params[i].Default = "0"
 		}
 	}

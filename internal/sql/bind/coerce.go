@@ -110,7 +110,7 @@ func (b *binder) parseLiteral(text string, t sqltype.Type) (*ir.Const, error) {
 		id, err := builtin.LookupRelation(b.ctx, b.env.Catalog, text)
 		return ir.Int(t, int64(id)), err
 	case t.Is(sqltype.Regtype) && !b.stored:
-		id, err := b.lookupType(text)
+		id, err := builtin.LookupType(text)
 		return ir.Int(t, int64(id)), err
 	}
 	v, err := datum.Parse(b.env.Style, t, text)

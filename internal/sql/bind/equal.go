@@ -34,9 +34,8 @@ func (a aliases) equal(x, y ir.Expr) bool {
 		y, ok := y.(*ir.Param)
 		return ok && x.Index == y.Index
 	case *ir.Subquery:
-		// The columns inside have different ids, which canonical SQL leaves out.
 		y, ok := y.(*ir.Subquery)
-		return ok && deparse.Expr(x) == deparse.Expr(y)
+		return ok && deparse.Same(x, y)
 	case *ir.Case:
 		y, ok := y.(*ir.Case)
 		if same = ok && (x.Operand == nil) == (y.Operand == nil); same && x.Operand != nil {

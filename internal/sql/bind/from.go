@@ -198,7 +198,11 @@ func (b *binder) fromFunction(node *ast.Node) (ir.Expr, error) {
 		return nil, err
 	}
 	if slices.ContainsFunc(ir.Children(x.Expr), returnsSet) {
-		return nil, b.failAt(s.setAt, pgerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
+		return nil, b.nestedSetInFrom()
 	}
 	return b.orText(x)
+}
+
+func (b *binder) nestedSetInFrom() error {
+	return b.failAt(b.scope.setAt, pgerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
 }

@@ -125,11 +125,11 @@ func (b *binder) using(j *ir.Join, names []string, left, right []field) ([]field
 		if err != nil {
 			return nil, err
 		}
-		value, err := b.merge(j.Kind, l, r)
+		test, err := b.operator("=", nowhere, operand{b.use(l, b.scope, nowhere), nowhere}, operand{b.use(r, b.scope, nowhere), nowhere})
 		if err != nil {
 			return nil, err
 		}
-		test, err := b.operator("=", nowhere, operand{b.use(l, b.scope, nowhere), nowhere}, operand{b.use(r, b.scope, nowhere), nowhere})
+		value, err := b.merge(j.Kind, l, r)
 		if err != nil {
 			return nil, err
 		}

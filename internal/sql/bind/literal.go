@@ -8,7 +8,6 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
-	"github.com/barge/barge/internal/sql/parse"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -46,31 +45,6 @@ func (b *binder) number(text string, at int32) (ir.Expr, error) {
 		}
 	}
 	return b.readLiteral(text, sqltype.Numeric, at)
-}
-
-// lookupType reads the text of a regtype.
-func (b *binder) lookupType(text string) (sqltype.OID, error) {
-	if text == "-" {
-		return 0, nil
-	}
-	if text != "" && strings.Trim(text, "0123456789") == "" {
-		v, err := datum.Parse(b.env.Style, sqltype.Oid, text)
-		if err != nil {
-			return 0, err
-		}
-		return sqltype.OID(v.Words[0]), nil
-	}
-	name, err := parse.TypeName(text)
-	if err != nil {
-		return 0, err
-	}
-	defer func(was bool) { b.foreign = was }(b.foreign)
-	b.foreign = true
-	t, err := b.typeName(name)
-	if err != nil {
-		return 0, err
-	}
-	return t.OID, nil
 }
 
 func (b *binder) param(n *ast.ParamRef) (ir.Expr, error) {

@@ -37,7 +37,7 @@ func (b *binder) dottedName(nodes []*ast.Node, at int32) (catalog.Name, error) {
 	name.Schema = parts[last-1]
 	switch {
 	case len(parts) > 3:
-		return name, b.failAt(at, pgerr.SyntaxError, "improper qualified name (too many dotted names): %s", strings.Join(parts, "."))
+		return name, pgerr.New(pgerr.SyntaxError, "improper qualified name (too many dotted names): %s", strings.Join(parts, "."))
 	case len(parts) == 3 && parts[0] != b.env.Database:
 		return name, b.failAt(at, pgerr.FeatureNotSupported, "cross-database references are not implemented: %s", strings.Join(parts, "."))
 	case isSystemSchema(name.Schema), name.Schema == "pg_temp", b.env.Catalog.Namespace(name.Schema) != nil:
@@ -83,6 +83,7 @@ func (b *binder) relation(r *ast.RangeVar, mode lock.Mode) (*catalog.Relation, e
 	}
 	if use := (ir.Use{Relation: rel, Mode: mode}); !slices.Contains(b.relations, use) {
 		b.relations = append(b.relations, use)
+		b.textSize += len(rel.Query)
 	}
 	return rel, nil
 }

@@ -23,7 +23,7 @@ func (b *binder) operation(n *ast.A_Expr) (ir.Expr, error) {
 	case ast.A_Expr_Kind_AEXPR_DISTINCT, ast.A_Expr_Kind_AEXPR_NOT_DISTINCT:
 		return b.distinctFrom(n)
 	case ast.A_Expr_Kind_AEXPR_NULLIF:
-		equal, err := b.equality(n, "NULLIF")
+		equal, err := b.apply("=", n.Location, n.Lexpr, n.Rexpr)
 		return &ir.NullIf{Equal: equal}, err
 	}
 	name, err := b.operatorName(n.Name, n.Location)
@@ -97,16 +97,6 @@ func operatorError(name string, types []sqltype.Type, ambiguous bool) *pgerr.Err
 	return pgerr.New(pgerr.UndefinedFunction, "operator does not exist: %s", signature).WithHint("%s", hint)
 }
 
-// equality binds the comparison inside NULLIF or IS DISTINCT FROM.
-func (b *binder) equality(n *ast.A_Expr, construct string) (*ir.Call, error) {
-	sets := b.scope.setCalls
-	equal, err := b.apply("=", n.Location, n.Lexpr, n.Rexpr)
-	if err == nil && b.scope.setCalls > sets {
-		return nil, b.failAt(n.Location, pgerr.DatatypeMismatch, "%s must not return a set", construct)
-	}
-	return equal, err
-}
-
 func (b *binder) distinctFrom(n *ast.A_Expr) (ir.Expr, error) {
 	distinct := n.Kind == ast.A_Expr_Kind_AEXPR_DISTINCT
 	for _, sides := range [][2]*ast.Node{{n.Lexpr, n.Rexpr}, {n.Rexpr, n.Lexpr}} {
@@ -115,7 +105,7 @@ func (b *binder) distinctFrom(n *ast.A_Expr) (ir.Expr, error) {
 			return &ir.Is{Arg: x.Expr, Test: ir.IsNull, Negate: distinct}, err
 		}
 	}
-	equal, err := b.equality(n, "IS DISTINCT FROM")
+	equal, err := b.apply("=", n.Location, n.Lexpr, n.Rexpr)
 	return negatedIf(!distinct, &ir.Distinct{Equal: equal}), err
 }
 

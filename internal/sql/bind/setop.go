@@ -20,6 +20,9 @@ func (b *binder) setOperation(n *ast.SelectStmt) (*selection, error) {
 	case ast.SetOperation_SETOP_EXCEPT:
 		op.Kind, name = ir.Except, "EXCEPT"
 	}
+	if into := leftmost(n.Rarg).IntoClause; into != nil {
+		return nil, b.failAt(into.Rel.Location, pgerr.SyntaxError, "INTO is only allowed on first SELECT of UNION/INTERSECT/EXCEPT")
+	}
 	left, err := b.selectStmt(n.Larg)
 	if err != nil {
 		return nil, err

@@ -40,6 +40,16 @@ func Expr(e ir.Expr) string {
 	return p.String()
 }
 
+// Same reports whether two expressions differ at most in the aliases and ids
+// that their subqueries introduce.
+func Same(x, y ir.Expr) bool {
+	p, q := newPrinter(), newPrinter()
+	p.anonymous, q.anonymous = true, true
+	p.expr(x)
+	q.expr(y)
+	return p.String() == q.String()
+}
+
 // Describe returns a short form of e for people to read.
 func Describe(e ir.Expr) string {
 	p := newPrinter()
@@ -65,7 +75,8 @@ func ExprDependencies(e ir.Expr) []catalog.OID {
 
 type printer struct {
 	strings.Builder
-	readable bool
+	// readable writes for people, and anonymous makes up every alias.
+	readable, anonymous bool
 	// names has the spelling of each column of a FROM item.
 	names map[ir.ColumnID]string
 	// keys and aggregates are written out wherever their columns are used.

@@ -128,7 +128,10 @@ func (p *printer) declare(s ir.Source, aliases map[ir.Source]string) {
 	default:
 		return
 	}
-	aliases[s] = quoteName(p.uniqueAlias(cmp.Or(alias, "unnamed")))
+	if alias == "" || p.anonymous {
+		alias = "unnamed"
+	}
+	aliases[s] = quoteName(p.uniqueAlias(alias))
 	for i, c := range columns {
 		p.names[c.ID] = aliases[s] + "." + numbered(int64(i+1))
 	}

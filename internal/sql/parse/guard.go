@@ -17,6 +17,9 @@ const (
 	// spareReads tokens beyond that, which takes about a third of a second.
 	freeReads  = 32
 	spareReads = 1 << 20
+	// Each time it backtracks, the parser counts the characters up to that place.
+	// maxRecount bounds the bytes so read in one input, to a few seconds' worth.
+	maxRecount = 4 << 30
 	// maxName is the length in bytes at which identifiers are cut.
 	maxName = 63
 )
@@ -42,6 +45,9 @@ type frame struct {
 	between bool
 	// reads is how often backtracking may make the parser read a token inside.
 	reads int
+	// call is the name before the bracket, if that has a syntax of its own, until
+	// a comma shows an ordinary call.
+	call token
 }
 
 // guard is the pass before parsing. It overestimates the parser's depth and
@@ -54,12 +60,14 @@ type guard struct {
 	run int
 	// overrun is the number of reads beyond the free ones in this statement.
 	overrun int
+	recount int64
 
 	// blanked is the source without the comments that confuse the parser, or nil.
 	blanked []byte
-	// operators has the offsets where the word "operator" may be a name.
-	operators []int
-	notices   []*pgerr.Error
+	// calls has the words that, once quoted, spare the parser from backtracking.
+	// operators has the places where the word "operator" may be a name.
+	calls, operators []token
+	notices          []*pgerr.Error
 }
 
 func (g *guard) text() string {
@@ -80,7 +88,7 @@ func (g *guard) check() error {
 			continue
 		}
 		if g.previous.isWord("operator") && !t.is('(') {
-			g.operators = append(g.operators, g.previous.start)
+			g.operators = append(g.operators, g.previous)
 		}
 		switch t.kind {
 		case endOfInput:
@@ -118,9 +126,9 @@ func (g *guard) account(t token) error {
 	case top.base+top.operators > maxDepth:
 		return g.errorAt(t, pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").
 			WithDetail("The statement is nested too deeply."))
-	case g.overrun > spareReads:
+	case g.overrun > spareReads, g.recount > maxRecount:
 		return g.errorAt(t, pgerr.New(pgerr.StatementTooComplex, "statement is too complex to parse").
-			WithHint("Nest fewer parenthesized subqueries and calls of substring, overlay or json_object."))
+			WithHint("Use fewer parenthesized subqueries and calls of substring, overlay or json_object."))
 	}
 	return nil
 }
@@ -153,14 +161,22 @@ func (g *guard) symbol(c byte) {
 	case '(', '[':
 		g.push(bracketFrame)
 		// These calls have two grammars, which the parser tries in turn.
-		if p := g.previous; p.isWord("substring") || p.isWord("overlay") || p.isWord("json_object") {
+		if p := g.previous; p.isWord("substring") || p.isWord("overlay") {
 			g.top().reads *= 2
+			g.top().call = p
+		} else if p.isWord("json_object") {
+			g.top().reads *= 2
+			g.recount += int64(g.pos)
 		}
 	case ')', ']':
 		g.dropCases()
 		g.pop(bracketFrame)
 	case ',':
-		g.top().operators = 0
+		top := g.top()
+		if top.call.kind == word {
+			g.calls = append(g.calls, top.call)
+		}
+		top.operators, top.call = 0, token{}
 	case ';':
 		g.dropCases()
 		g.top().operators = 0
@@ -222,6 +238,7 @@ func (g *guard) subquery(outermostReads int) {
 	for i := range g.run {
 		g.frames[len(g.frames)-g.run+i].reads *= outermostReads + i
 	}
+	g.recount += int64(max(g.run-1, 0)) * int64(g.pos)
 }
 
 // comment blanks a comment after a keyword that the parser joins with the next.

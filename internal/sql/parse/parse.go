@@ -55,10 +55,11 @@ func Parse(sql string) ([]*Statement, error) {
 		return nil, err
 	}
 	text := g.text()
-	statements, err := parse(sql, text, nil)
+	quoted, added := quoteWords(text, g.calls)
+	statements, err := parse(sql, quoted, added)
 	if err != nil && len(g.operators) > 0 {
 		// The grammar takes every "operator" in an expression for the keyword.
-		quoted, added := quoteWords(text, g.operators, len("operator"))
+		quoted, added = quoteWords(text, append(g.calls, g.operators...))
 		again, errAgain := parse(sql, quoted, added)
 		if errAgain == nil || pgerr.From(errAgain).Position > pgerr.From(err).Position {
 			statements, err = again, errAgain
@@ -159,18 +160,22 @@ func (in insertions) original(offset int) int {
 	return offset - before
 }
 
-// quoteWords turns the words of one length at starts into quoted identifiers.
-func quoteWords(text string, starts []int, length int) (string, insertions) {
+// quoteWords turns keywords into quoted identifiers.
+func quoteWords(text string, words []token) (string, insertions) {
+	if len(words) == 0 {
+		return text, nil
+	}
+	slices.SortFunc(words, func(a, b token) int { return a.start - b.start })
 	var (
 		out   strings.Builder
 		added insertions
 		done  int
 	)
-	for _, start := range starts {
-		out.WriteString(text[done:start])
-		added = append(added, out.Len(), out.Len()+1+length)
-		done = start + length
-		out.WriteString(`"` + strings.ToLower(text[start:done]) + `"`)
+	for _, w := range words {
+		out.WriteString(text[done:w.start])
+		added = append(added, out.Len(), out.Len()+1+len(w.text))
+		out.WriteString(`"` + strings.ToLower(w.text) + `"`)
+		done = w.start + len(w.text)
 	}
 	out.WriteString(text[done:])
 	return out.String(), added
@@ -187,22 +192,4 @@ func (s *Statement) EmptyParensAfter(location int32) (int32, bool) {
 	l.next()
 	open := l.next()
 	return location + int32(open.start-start), open.is('(') && l.next().is(')')
-}
-
-// TypeName parses text that holds the name of a type and nothing else.
-func TypeName(text string) (*ast.TypeName, error) {
-	invalid := pgerr.New(pgerr.SyntaxError, `invalid type name "%s"`, text)
-	// DROP TYPE ends in a list of types, so little else can ride along.
-	statements, err := Parse("DROP TYPE " + text + "\nCASCADE")
-	if err != nil || len(statements) != 1 {
-		return nil, invalid
-	}
-	drop := statements[0].Node.GetDropStmt()
-	if len(drop.GetObjects()) != 1 || drop.MissingOk || drop.Behavior != ast.DropBehavior_DROP_CASCADE {
-		return nil, invalid
-	}
-	if name := drop.Objects[0].GetTypeName(); !name.Setof {
-		return name, nil
-	}
-	return nil, invalid
 }

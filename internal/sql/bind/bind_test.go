@@ -1,0 +1,267 @@
+package bind
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/deparse"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+)
+
+func TestRefusesByName(t *testing.T) {
+	c := newCatalog(t)
+	for sql, name := range map[string]string{
+		`select sum(a) over () from t`:                                      "window function",
+		`select 1 window w as ()`:                                           "WINDOW",
+		`select a from t group by rollup (a)`:                               "ROLLUP",
+		`select 1 group by ()`:                                              "GROUPING SETS",
+		`select grouping(a) from t group by a`:                              "GROUPING",
+		`select mode() within group (order by a) from t`:                    "WITHIN GROUP",
+		`with recursive r as (select 1) table r`:                            "WITH RECURSIVE",
+		`with w as (delete from t) select 1`:                                "data-modifying",
+		`with w as (select random()) select from w, w x`:                    "more than once",
+		`with w as (select random() r) select (select r + a from w) from t`: "correlated",
+		`select array[1]`:                                                   "ARRAY",
+		`select array(select 1)`:                                            "ARRAY",
+		`select '{1}'::int[]`:                                               "array type",
+		`select a = any ('{1}') from t`:                                     "array",
+		`select a < any (array[1]) from t`:                                  "array",
+		`select b[1] from t`:                                                "subscripting",
+		`select (t).a from t`:                                               "field selection",
+		`select (1, 2) = (1, 2)`:                                            "row constructor",
+		`select t from t`:                                                   "whole-row",
+		`select count(t.*) from t`:                                          "whole-row",
+		`select null::t`:                                                    "row type",
+		`select ctid from t`:                                                "ctid",
+		`select t.xmin from t`:                                              "xmin",
+		`select * from t for update`:                                        "FOR UPDATE",
+		`select * from t tablesample system (1)`:                            "TABLESAMPLE",
+		`select a from t order by a fetch first 1 row with ties`:            "WITH TIES",
+		`select (select max(t.a)) from t`:                                   "outer query",
+		`select generate_series(1, 2) group by 1`:                           "GROUP BY",
+		`select '{}'::jsonb`:                                                "jsonb",
+		`select b'1'`:                                                       "bit",
+		`select current_time`:                                               "CURRENT_TIME",
+		`select json_object('a': 1)`:                                        "SQL/JSON",
+		`select xmlelement(name a)`:                                         "SQL/XML",
+		`select array_agg(a) from t`:                                        "array_agg",
+		`select concat(variadic b) from t`:                                  "VARIADIC",
+		`select b collate "en_US" from t`:                                   "en_US",
+		`select * from pg_class`:                                            "pg_class",
+		`select * from information_schema.tables`:                           "information_schema.tables",
+		`select * from add(1) x(a int)`:                                     "column definition list",
+		`insert into t values (1) returning a`:                              "RETURNING",
+		`insert into t values (1) on conflict do nothing`:                   "ON CONFLICT",
+		`insert into t (b[1]) values (1)`:                                   "part of a column",
+		`insert into v values (1)`:                                          "view",
+		`update t set a = 1`:                                                "UPDATE",
+		`explain (format json) select 1`:                                    "JSON",
+		`explain (analyze, buffers) select 1`:                               "BUFFERS",
+	} {
+		_, err := c.bind(sql)
+		if pgerr.CodeOf(err) != pgerr.FeatureNotSupported || !strings.Contains(err.Error(), name) {
+			t.Errorf("%s: got %v, want a refusal of %s", sql, err, name)
+		}
+	}
+}
+
+func describeTargets(q *ir.Query) string {
+	var parts []string
+	for _, t := range q.Targets {
+		parts = append(parts, deparse.Describe(t.Expr))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func TestInsertComputesEveryColumn(t *testing.T) {
+	c := newCatalog(t)
+	for sql, want := range map[string]string{
+		`insert into d default values`:                   "7, 'abcdef', now()::date, random()",
+		`insert into d (x, id) values (1, default)`:      "7, 'abcdef', now()::date, 1",
+		`insert into d (label) values ('a'), ('b')`:      "7, label, now()::date, random()",
+		`insert into t (c, a) values (1, 2.5)`:           "3, NULL, 1.00, NULL, NULL",
+		`insert into t (d, a) select b, a from u`:        "a, NULL, NULL, b, NULL",
+		`insert into t select a, b, c, d, e from t as x`: "a, b, c, d, e",
+	} {
+		insert := must(c.bind(sql)).Statement.(*ir.Insert)
+		if got := describeTargets(insert.Query); got != want {
+			t.Errorf("%s\n got %s\nwant %s", sql, got, want)
+		}
+		for i, target := range insert.Query.Targets {
+			if want := insert.Relation.Schema.Columns[i].Type; target.Type != want || target.Expr.Type() != want {
+				t.Errorf("%s: column %d has type %s", sql, i, target.Expr.Type())
+			}
+		}
+	}
+	if _, err := c.bind(`insert into m values (1)`); pgerr.CodeOf(err) != pgerr.WrongObjectType {
+		t.Errorf("into a materialized view: %v", err)
+	}
+}
+
+func TestStoredDefaultIsAssignedAndNotTruncated(t *testing.T) {
+	label := must(newCatalog(t).bind(`insert into d default values`)).Statement.(*ir.Insert).Query.Targets[1]
+	if cast, ok := label.Expr.(*ir.Cast); !ok || cast.Explicit {
+		t.Errorf("got %s", dumpOf(label.Expr))
+	}
+}
+
+func TestInsertKeepsPlainColumnsAndConstants(t *testing.T) {
+	c := newCatalog(t)
+	q := must(c.bind(`insert into t select * from t`)).Statement.(*ir.Insert).Query
+	if _, ok := q.From.(*ir.TableScan); !ok || slices.ContainsFunc(q.Targets, func(t ir.Target) bool { return !isA[*ir.Ref](t.Expr) }) {
+		t.Errorf("a copy became %s", deparse.Query(q))
+	}
+	q = must(c.bind(`insert into t values (1.0, 'b', 1, 'd', '2020-01-01'), (null, null, 1.005, null, default)`)).Statement.(*ir.Insert).Query
+	if ir.SourceContains(q.From, func(e ir.Expr) bool { return !isA[*ir.Const](e) }) {
+		t.Errorf("literals became %s", deparse.Query(q))
+	}
+}
+
+func TestReportsLocksAndFunctionsInsideViews(t *testing.T) {
+	bound := must(newCatalog(t).bind(`insert into t (a) select vv.a from vv, v`))
+	var got []string
+	for _, use := range bound.Relations {
+		got = append(got, fmt.Sprint(use.Relation.Name, " ", use.Mode == lock.RowExclusive))
+	}
+	if want := []string{"t true", "vv false", "v false", "t false"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if len(bound.Functions) != 1 || bound.Functions[0].Name != "add" {
+		t.Errorf("got functions %v", bound.Functions)
+	}
+}
+
+func TestGivenParameters(t *testing.T) {
+	c := newCatalog(t)
+	env := c.env()
+	env.Params, env.InferParams = []sqltype.Type{sqltype.Int2, {}}, false
+	bind := func(sql string) string { return describeBound(Statement(t.Context(), env, must(parse.Parse(sql))[0])) }
+	if got, want := bind(`select $1 + $2`), "($1 smallint, $2 smallint, ?column? smallint)"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if got, want := bind(`select $3`), "42P02 at 8: there is no parameter $3"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestFunctionBody(t *testing.T) {
+	c := newCatalog(t)
+	f := &catalog.Function{Name: "f", Result: sqltype.Int4, Params: []catalog.Param{{Name: "a", Type: sqltype.Int8}, {Name: "p", Type: sqltype.Numeric}}}
+	for sql, want := range map[string]string{
+		`select a + p + $1`:        "($1 + $2) + $1",
+		`select a + f.a from t`:    "a + $1",
+		`select f.a from t f`:      "a",
+		`select $3`:                "42P02",
+		`select f.nope`:            "42P01",
+		`select 1, 2`:              "42P13",
+		`select '1'`:               "42P13",
+		`insert into t values (a)`: "42P13",
+	} {
+		bound, err := FunctionBody(t.Context(), c.env(), f, must(parse.Parse(sql))[0], true)
+		got := string(pgerr.CodeOf(err))
+		if err == nil {
+			q := bound.Statement.(*ir.Select).Query
+			if got = describeTargets(q); q.Targets[0].Type != f.Result {
+				t.Errorf("%s returns %s", sql, q.Targets[0].Type)
+			}
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", sql, got, want)
+		}
+	}
+}
+
+func TestDefaultRestrictions(t *testing.T) {
+	c := newCatalog(t)
+	for sql, want := range map[string]pgerr.Code{
+		`a`: "0A000", `(select 1)`: "0A000", `generate_series(1, 2)`: "0A000", `count(*)`: "42803",
+		`now()`: "42804", `'x'`: "22P02", `$1`: "42P02", `add(1.5::int)`: "",
+	} {
+		s := must(parse.Parse("select " + sql))[0]
+		node := s.Node.GetSelectStmt().TargetList[0].GetResTarget().Val
+		if _, err := newBinder(t.Context(), c.env(), s).defaultExpr(node, "a", sqltype.Int4); pgerr.CodeOf(err) != want {
+			t.Errorf("%s: got %v, want %s", sql, err, want)
+		}
+	}
+}
+
+// doubling returns a statement whose tree doubles with each of n WITH queries.
+func doubling(n int) string {
+	sql := "with w0 as (select * from t)"
+	for i := range n {
+		sql += fmt.Sprintf(", w%d as (select x.* from w%d x, w%d y)", i+1, i, i)
+	}
+	return sql + " select 1"
+}
+
+func TestLimits(t *testing.T) {
+	c := newCatalog(t)
+	c.create("create view deep as select a" + strings.Repeat(" + a", 6000) + " as a from t")
+	for _, test := range []struct {
+		sql  string
+		want pgerr.Code
+	}{
+		{"select 'a'" + strings.Repeat(" || 1", 8000), ""},
+		{"select a + 1 from deep", ""},
+		{"select 1" + strings.Repeat(" union all select 1", 3000), ""},
+		{"select true" + strings.Repeat(" or 1 = 1", 25_000), ""},
+		{"select 1" + strings.Repeat(" + 1", 11_000), pgerr.StatementTooComplex},
+		{"select (select a from deep)" + strings.Repeat(" + 1", 6000), pgerr.StatementTooComplex},
+		{"select 1" + strings.Repeat(" union select 1", 11_000), pgerr.StatementTooComplex},
+		{"select from t" + strings.Repeat(", (select)", 11_000), pgerr.StatementTooComplex},
+		{doubling(40), pgerr.StatementTooComplex},
+		{"select 1" + strings.Repeat(", 1", 1663), ""},
+		{"select 1" + strings.Repeat(", 1", 1664), pgerr.TooManyColumns},
+		{"select concat(1" + strings.Repeat(", 1", 100) + ")", pgerr.TooManyArguments},
+	} {
+		if _, err := c.bind(test.sql); pgerr.CodeOf(err) != test.want {
+			t.Errorf("%.50s: got %v, want %q", test.sql, err, test.want)
+		}
+	}
+}
+
+func TestBindingCanBeCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := Statement(ctx, newCatalog(t).env(), must(parse.Parse(doubling(40)))[0])
+	if pgerr.CodeOf(err) != pgerr.QueryCanceled {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestExplainOptions(t *testing.T) {
+	c := newCatalog(t)
+	for options, want := range map[string]ir.Explain{
+		``:                {Costs: true},
+		`analyze verbose`: {Analyze: true, Timing: true, Verbose: true, Costs: true},
+		`(analyze true, costs off, timing 0, summary false, buffers off, format text)`: {Analyze: true},
+	} {
+		got := *must(c.bind("explain " + options + " select 1")).Statement.(*ir.Explain)
+		if got.Statement = nil; got != want {
+			t.Errorf("%s: got %+v, want %+v", options, got, want)
+		}
+	}
+	for options, want := range map[string]pgerr.Code{`nope`: "42601", `format nope`: "22023", `analyze maybe`: "42601", `timing`: "22023"} {
+		if _, err := c.bind("explain (" + options + ") select 1"); pgerr.CodeOf(err) != want {
+			t.Errorf("%s: got %v, want %s", options, err, want)
+		}
+	}
+}
+
+func BenchmarkInsertValues(b *testing.B) {
+	c := newCatalog(b)
+	const row = "(1, 'text', 12.5, 'abc', '2020-01-01')"
+	s := must(parse.Parse("insert into t values " + row + strings.Repeat(","+row, 99_999)))[0]
+	b.ReportAllocs()
+	for b.Loop() {
+		must(Statement(b.Context(), c.env(), s))
+	}
+}

@@ -1,0 +1,17 @@
+create schema s;
+create table t (a int, b text, c numeric(10,2), d varchar(5), e timestamptz);
+create table u (a bigint, b varchar(9), f float8, g char(3), h date);
+create table s.t (a int2, flag bool, "Odd ""name""" bytea, n name, r real, i interval day to second(2), ts timestamp(3));
+create table d (id int default 7, label varchar(3) default 'abcdef', at date default current_date, x float8 default random());
+create function add(x int, y int default 10) returns int language sql as 'select x + y';
+create function amb(x int) returns int language sql as 'select 1';
+create function amb(x int, y int default 1) returns int language sql as 'select 2';
+create function pick(x int8) returns int8 language sql as 'select x';
+create function pick(x text) returns text language sql as 'select x';
+create function pick(x float8) returns float8 language sql as 'select x';
+create function upper(x text) returns int language sql as 'select 1';
+create function s.many(n int) returns setof text language sql as 'select n::text';
+create function nothing() returns void language sql as 'select 1';
+create view v as select a, d, c * 2 as twice from t where a > 0;
+create view vv as select v.*, add(a) from v;
+create materialized view m as select a, b from t;
