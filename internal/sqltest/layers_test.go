@@ -1,0 +1,42 @@
+package sqltest
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/barge/barge"
+
+// layers lists the packages from the top down. Each may import only later ones.
+var layers = strings.Fields(`
+	/cmd/barge /bench /examples/pipeline /internal/sqltest /tableam/amtest /
+	/internal/pgwire /internal/session /internal/command
+	/internal/sql/exec /internal/sql/plan /internal/sql/bind /internal/sql/deparse /internal/sql/builtin /internal/sql/ir /internal/sql/parse
+	/internal/engine /internal/systable /internal/table /internal/catalog /internal/format
+	/internal/access/host /internal/access/hybrid /internal/access/heap /internal/access/toast /internal/access/colenc
+	/internal/storage/txn /internal/storage/lock /internal/storage/page /internal/storage/wal /internal/storage/vfs /internal/storage/interval
+	/internal/datum /internal/mem /internal/work /internal/invariant
+	/tableam /vector /sqltype /pgerr`)
+
+func TestImportsRunDownwards(t *testing.T) {
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"/...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	layer := func(path string) int { return slices.Index(layers, "/"+strings.TrimPrefix(path[len(module):], "/")) }
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		from := paths[0]
+		if layer(from) < 0 {
+			t.Errorf("%s has no layer", from)
+		}
+		isMethod := strings.HasSuffix(from, "/heap") || strings.HasSuffix(from, "/hybrid")
+		for _, to := range paths[1:] {
+			if strings.HasPrefix(to, module) && (layer(to) <= layer(from) || isMethod && strings.Contains(to, "/storage/")) {
+				t.Errorf("%s must not import %s", from, to)
+			}
+		}
+	}
+}

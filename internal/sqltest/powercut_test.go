@@ -1,0 +1,154 @@
+package sqltest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/barge/barge/internal/storage/vfs"
+)
+
+// A powerCut is work during which the power fails, once at each I/O operation.
+type powerCut struct {
+	setup []string
+	// steps are each one transaction.
+	steps []string
+	// probes describe the state of the database.
+	probes []string
+}
+
+const (
+	loadedRows = 2000
+	createSrc  = "CREATE TABLE src (n int, note text)"
+	// Every 400th note is stored out of line.
+	fillSrc = `INSERT INTO src SELECT g, CASE WHEN g % 400 = 0 THEN (SELECT string_agg(md5(h::text), '') FROM generate_series(1, 200) h) ELSE md5(g::text) END
+		FROM generate_series(1, 2000) g`
+)
+
+func digest(table string) string {
+	return "SELECT count(*), md5(string_agg(n || note, ',' ORDER BY n, note)) FROM " + table
+}
+
+var powerCuts = map[string]powerCut{
+	"load": {
+		setup:  []string{createSrc, "INSERT INTO src VALUES (0, 'before')"},
+		steps:  []string{"COPY src FROM STDIN (FORMAT csv)", "CHECKPOINT", "COPY src FROM STDIN (FORMAT csv)"},
+		probes: []string{digest("src")},
+	},
+	"ctas": {
+		setup:  []string{createSrc, fillSrc},
+		steps:  []string{"CREATE TABLE t AS SELECT * FROM src", "DROP TABLE src", "CHECKPOINT"},
+		probes: []string{digest("src"), digest("t")},
+	},
+	"refresh": {
+		setup:  []string{createSrc, fillSrc, "CREATE MATERIALIZED VIEW m AS SELECT * FROM src", fillSrc, "CHECKPOINT"},
+		steps:  []string{"REFRESH MATERIALIZED VIEW m", "TRUNCATE src", "REFRESH MATERIALIZED VIEW m"},
+		probes: []string{digest("src"), digest("m")},
+	},
+	"mixed": {
+		setup: []string{createSrc, "CREATE TABLE other AS SELECT 1 AS n, 'old' AS note"},
+		steps: []string{
+			"BEGIN; INSERT INTO src VALUES (-1, 'small'); " + fillSrc + "; CHECKPOINT; INSERT INTO src VALUES (-2, 'small');" +
+				"CREATE TABLE t AS SELECT * FROM src; INSERT INTO t VALUES (-3, 'small'); TRUNCATE other;" +
+				"INSERT INTO other SELECT * FROM t WHERE n % 2 = 0; COMMIT",
+			"BEGIN; " + fillSrc + "; INSERT INTO t VALUES (-4, 'undone'); DROP TABLE other; ROLLBACK",
+			"INSERT INTO src VALUES (-5, 'after')",
+		},
+		probes: []string{digest("src"), digest("t"), digest("other")},
+	},
+}
+
+var loadedCSV = func() string {
+	var csv strings.Builder
+	for n := range loadedRows {
+		fmt.Fprintf(&csv, "%d,\"row\n%x\"\n", n, uint64(n)*0x9e3779b97f4a7c15)
+	}
+	return csv.String()
+}()
+
+func (p powerCut) state(c client) string {
+	var lines []string
+	for _, probe := range p.probes {
+		out, _ := c.output(testCase{sql: probe})
+		lines = append(lines, out[len(out)-1])
+	}
+	return strings.Join(lines, "; ")
+}
+
+// attempt runs the work, and returns the number of steps that were acknowledged.
+// It calls ready after the setup, and stepped after each step.
+func (p powerCut) attempt(t *testing.T, c config, disk *vfs.Sim, ready, stepped func(client)) (acknowledged int) {
+	db, err := c.open(disk)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.close() //nolint:errcheck // it fails once the power is off
+	conn := db.connect(t)
+	for _, sql := range p.setup {
+		conn.must(sql)
+	}
+	ready(conn)
+	for i, sql := range p.steps {
+		if _, err := conn.run(sql, loadedCSV); err != nil {
+			return i
+		}
+		stepped(conn)
+	}
+	return len(p.steps)
+}
+
+func TestPowerCutAtEveryOperation(t *testing.T) {
+	for name, p := range powerCuts {
+		for _, method := range methods {
+			t.Run(name+"/"+method, func(t *testing.T) {
+				t.Parallel()
+				p.run(t, config{method: method, catalog: method, tiny: true, manual: true})
+			})
+		}
+	}
+}
+
+func (p powerCut) run(t *testing.T, c config) {
+	var states []string
+	record := func(conn client) { states = append(states, p.state(conn)) }
+	disk, first := vfs.NewSim(0), 0
+	if n := p.attempt(t, c, disk, func(conn client) { record(conn); first = disk.Ops() }, record); n != len(p.steps) {
+		t.Fatalf("step %d fails with the power on", n)
+	}
+	operations := disk.Ops() - first
+	if distinct := slices.Compact(slices.Clone(states)); len(distinct) < 3 || operations < 10 {
+		t.Fatalf("the work proves little: %d operations, states %q", operations, states)
+	}
+	for cut := range operations + 1 {
+		disk := vfs.NewSim(uint64(cut))
+		acknowledged := p.attempt(t, c, disk, func(client) { disk.CutAfter(disk.Ops() + cut) }, func(client) {})
+		// The step that was under way may have committed.
+		allowed := states[acknowledged:min(acknowledged+2, len(states))]
+		disk = disk.Crash()
+		got := p.recover(t, c, disk)
+		if !slices.Contains(allowed, got) {
+			t.Fatalf("cut at operation %d of %d, after %d steps: state is %q, want one of %q", cut, operations, acknowledged, got, allowed)
+		}
+		if again := p.recover(t, c, disk.Crash()); again != got {
+			t.Fatalf("cut at operation %d: state changes from %q to %q after a second crash", cut, got, again)
+		}
+	}
+	t.Logf("%d cuts", operations+1)
+}
+
+// recover opens the database, checks it and writes to it, then cuts the power.
+func (p powerCut) recover(t *testing.T, c config, disk *vfs.Sim) string {
+	db, err := c.open(disk)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.close() //nolint:errcheck // the power is off by then
+	conn := db.connect(t)
+	conn.must("CREATE TABLE IF NOT EXISTS later (n int); INSERT INTO later VALUES (1)")
+	if err := db.engine.Check(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { disk.CutAfter(disk.Ops()) }()
+	return p.state(conn)
+}
