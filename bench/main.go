@@ -1,0 +1,96 @@
+// Command bench times Barge beside tuned PostgreSQL 18 and DuckDB, and checks
+// that their answers agree. docs/performance.md describes the method.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+type options struct {
+	scale   float64
+	runs    int
+	only    *regexp.Regexp
+	systems []string
+	// peers is a directory with the peers' programs, searched before PATH.
+	peers string
+	// dir is where the scratch directory is made.
+	dir     string
+	profile string
+}
+
+func main() {
+	o := options{only: regexp.MustCompile("")}
+	flag.Float64Var(&o.scale, "scale", 1, "multiply every row count by this")
+	flag.IntVar(&o.runs, "runs", 1, "time each workload this often, and report the median")
+	flag.StringVar(&o.peers, "peers", os.Getenv("BARGE_PEERS"), "`directory` with postgres, initdb and duckdb (default $BARGE_PEERS, then PATH)")
+	flag.StringVar(&o.dir, "dir", "", "`directory` on the disk to measure (default: the temporary directory)")
+	flag.StringVar(&o.profile, "cpuprofile", "", "write the CPU profile of the last Barge server to this `file`")
+	flag.Func("only", "run the workloads whose set/name matches this `regexp`", func(s string) (err error) {
+		o.only, err = regexp.Compile(s)
+		return err
+	})
+	systems := flag.String("systems", strings.Join(systemNames, ","), "the systems to run")
+	flag.Parse()
+	o.systems = strings.Split(*systems, ",")
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, o)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, o options) error {
+	if o.scale <= 0 || o.runs < 1 {
+		return errors.New("-scale and -runs must be positive")
+	}
+	for _, name := range o.systems {
+		if !slices.Contains(systemNames, name) {
+			return fmt.Errorf("unknown system %q: choose from %s", name, strings.Join(systemNames, ", "))
+		}
+	}
+	dir, err := os.MkdirTemp(o.dir, "barge-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	// PostgreSQL may run as another user, and must reach the data.
+	if err := os.Chmod(dir, 0o755); err != nil {
+		return err
+	}
+	data := newDataset(dir, o.scale)
+	list := slices.DeleteFunc(workloads(data), func(w workload) bool { return !o.only.MatchString(w.set + "/" + w.name) })
+	if len(list) == 0 {
+		return fmt.Errorf("no workload matches %q", o.only)
+	}
+	if slices.ContainsFunc(list, func(w workload) bool { return w.set == realistic }) {
+		if err := data.generate(); err != nil {
+			return err
+		}
+	}
+
+	r := report{workloads: list}
+	for _, name := range o.systems {
+		results, err := runSystem(ctx, name, dir, o, list)
+		if missing, ok := errors.AsType[*missingError](err); ok {
+			fmt.Fprintln(os.Stderr, missing)
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		} else {
+			r.systems = append(r.systems, results)
+		}
+	}
+	r.print(os.Stdout, o)
+	return r.agreement()
+}

@@ -1,0 +1,177 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The systems, by the names that -systems takes.
+const (
+	bargeHybrid = "barge"
+	bargeHeap   = "heap"
+	postgresql  = "postgresql"
+	duckdb      = "duckdb"
+)
+
+var systemNames = []string{bargeHybrid, bargeHeap, postgresql, duckdb}
+
+// system is a running database.
+type system interface {
+	version() string
+	// query runs one statement to its durable end, and returns the first row.
+	query(ctx context.Context, sql string) ([]string, error)
+	// sizeQuery asks for the bytes that a table takes on disk.
+	sizeQuery(table string) string
+	// pid is the process that runs the statements.
+	pid() int
+	stop() error
+}
+
+type result struct {
+	time   time.Duration
+	bytes  int64
+	memory int64
+	answer []string
+}
+
+type systemResults struct {
+	name, version string
+	// results has an entry for each workload, nil where it does not apply.
+	results []*result
+}
+
+// runSystem runs the workloads on one system, which has the machine to itself.
+func runSystem(ctx context.Context, name, scratch string, o options, list []workload) (_ systemResults, err error) {
+	dir := filepath.Join(scratch, name)
+	var s system
+	switch name {
+	case bargeHybrid:
+		s, err = startBarge(ctx, dir, o)
+	case bargeHeap:
+		s, err = startBarge(ctx, dir, o, "-c", "default_table_access_method=heap")
+	case postgresql:
+		s, err = startPostgres(ctx, dir, o)
+	default:
+		s, err = startDuckDB(ctx, dir, o)
+	}
+	if err != nil {
+		return systemResults{}, err
+	}
+	defer func() { err = errors.Join(err, s.stop(), os.RemoveAll(dir)) }()
+
+	out := systemResults{name: name, version: s.version(), results: make([]*result, len(list))}
+	b := bench{system: s, duck: name == duckdb}
+	for i, w := range list {
+		if b.duck && w.set == largeValues {
+			continue
+		}
+		if out.results[i], err = b.measure(ctx, w, o.runs); err != nil {
+			return out, fmt.Errorf("%s: %w", w.name, err)
+		}
+		fmt.Fprintf(os.Stderr, "%-10s %-32s %8.3f s\n", name, w.name, out.results[i].time.Seconds())
+	}
+	return out, nil
+}
+
+// bench runs workloads on a system.
+type bench struct {
+	system
+	duck bool
+	// made has the fixture that is in place, if any.
+	made *fixture
+}
+
+func (b *bench) exec(ctx context.Context, statements ...statement) error {
+	for _, s := range statements {
+		if _, err := b.query(ctx, s.text(b.duck)); err != nil {
+			return fmt.Errorf("%s: %w", s.text(b.duck), err)
+		}
+	}
+	return nil
+}
+
+// prepare replaces the fixture that is in place by f.
+func (b *bench) prepare(ctx context.Context, f *fixture) error {
+	if b.made == f {
+		return nil
+	}
+	if b.made != nil {
+		if err := b.exec(ctx, b.made.drop...); err != nil {
+			return err
+		}
+	}
+	if b.made = f; f == nil {
+		return nil
+	}
+	return b.exec(ctx, f.create...)
+}
+
+func (b *bench) measure(ctx context.Context, w workload, runs int) (*result, error) {
+	if err := b.prepare(ctx, w.fixture); err != nil {
+		return nil, err
+	}
+	r := new(result)
+	checkpoint := sql("CHECKPOINT")
+	var times []time.Duration
+	for range runs {
+		if err := b.exec(ctx, append(slices.Clone(w.before), checkpoint)...); err != nil {
+			return nil, err
+		}
+		resetPeakMemory(b.pid())
+		start := time.Now()
+		if err := b.exec(ctx, w.timed, checkpoint); err != nil {
+			return nil, err
+		}
+		times = append(times, time.Since(start))
+		r.memory = max(r.memory, peakMemory(b.pid()))
+		if err := b.inspect(ctx, w, r); err != nil {
+			return nil, err
+		}
+		if err := b.exec(ctx, w.after...); err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(times)
+	r.time = times[len(times)/2]
+	return r, nil
+}
+
+// inspect records the answer and the size of what a workload has built.
+func (b *bench) inspect(ctx context.Context, w workload, r *result) error {
+	answer, err := b.query(ctx, w.check)
+	if err != nil {
+		return fmt.Errorf("%s: %w", w.check, err)
+	}
+	if r.answer != nil && !sameAnswer(r.answer, answer) {
+		return fmt.Errorf("two runs disagree: %v and %v", r.answer, answer)
+	}
+	r.answer = answer
+	size, err := b.query(ctx, b.sizeQuery(target))
+	if err != nil {
+		return err
+	}
+	r.bytes, err = strconv.ParseInt(size[0], 10, 64)
+	return err
+}
+
+// resetPeakMemory restarts a process's high-water mark, on Linux. If it cannot,
+// the figures reported are upper bounds.
+func resetPeakMemory(pid int) {
+	_ = os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", pid), []byte("5"), 0)
+}
+
+// peakMemory returns a process's largest resident size on Linux, and 0 elsewhere.
+func peakMemory(pid int) int64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, line, _ := strings.Cut(string(status), "VmHWM:")
+	var kB int64
+	_, _ = fmt.Sscan(line, &kB)
+	return kB << 10
+}

@@ -1,0 +1,175 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// missingError says that a peer is not installed.
+type missingError struct{ what string }
+
+func (e *missingError) Error() string {
+	return "Skipping " + e.what + ". To get the peers:\n" +
+		"  micromamba create -y -p DIR -c conda-forge postgresql=18 duckdb-cli\n" +
+		"  go run ./bench -peers DIR/bin"
+}
+
+func findProgram(name string, o options) (string, error) {
+	if o.peers != "" {
+		if path, err := exec.LookPath(filepath.Join(o.peers, name)); err == nil {
+			return filepath.Abs(path)
+		}
+	}
+	return exec.LookPath(name)
+}
+
+// server is Barge or PostgreSQL, in a process of its own.
+type server struct {
+	cmd     *exec.Cmd
+	log     bytes.Buffer
+	exited  chan error
+	conn    *pgconn.PgConn
+	name    string
+	backend int
+}
+
+func startBarge(ctx context.Context, dir string, o options, flags ...string) (system, error) {
+	program := filepath.Join(filepath.Dir(dir), "barge.exe")
+	if out, err := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/barge/barge/cmd/barge").CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("building barge: %w\n%s", err, out)
+	}
+	port, err := freePort()
+	if err != nil {
+		return nil, err
+	}
+	args := append([]string{"serve", "-D", dir, "--listen", "127.0.0.1:" + port, "--auth", "trust"}, flags...)
+	if o.profile != "" {
+		args = append(args, "--cpuprofile", o.profile)
+	}
+	s := &server{cmd: exec.Command(program, args...), name: "Barge"}
+	if err := s.start(ctx, port); err != nil {
+		return nil, err
+	}
+	s.backend = s.cmd.Process.Pid
+	return s, nil
+}
+
+var tuning = []string{
+	"shared_buffers=4GB", "work_mem=256MB", "maintenance_work_mem=1GB", "wal_level=minimal", "max_wal_senders=0",
+	"max_wal_size=16GB", "wal_buffers=64MB", "default_toast_compression=lz4", "jit=off",
+}
+
+func startPostgres(ctx context.Context, dir string, o options) (system, error) {
+	program, err := findProgram("postgres", o)
+	if err != nil {
+		return nil, &missingError{"PostgreSQL, which was not found"}
+	}
+	version, err := exec.CommandContext(ctx, program, "--version").Output()
+	if err != nil || !strings.Contains(string(version), "(PostgreSQL) 18") {
+		return nil, &missingError{program + ", which is not PostgreSQL 18"}
+	}
+	port, err := freePort()
+	if err != nil {
+		return nil, err
+	}
+	args := []string{"-D", dir, "-p", port, "-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=", "-c", "timezone=UTC"}
+	for _, setting := range tuning {
+		args = append(args, "-c", setting)
+	}
+	s := &server{cmd: exec.Command(program, args...)}
+	initdb := exec.CommandContext(ctx, filepath.Join(filepath.Dir(program), "initdb"), "-D", dir, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C")
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return nil, err
+	}
+	if err := dropPrivileges(dir, initdb, s.cmd); err != nil {
+		return nil, err
+	}
+	if out, err := initdb.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("initdb: %w\n%s", err, out)
+	}
+	if err := s.start(ctx, port); err != nil {
+		return nil, err
+	}
+	s.name, s.backend = "PostgreSQL "+s.conn.ParameterStatus("server_version"), int(s.conn.PID())
+	return s, nil
+}
+
+func freePort() (string, error) {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	defer l.Close()
+	_, port, err := net.SplitHostPort(l.Addr().String())
+	return port, err
+}
+
+// start runs the server and waits until it takes a connection.
+func (s *server) start(ctx context.Context, port string) error {
+	s.cmd.Stdout, s.cmd.Stderr, s.exited = &s.log, &s.log, make(chan error, 1)
+	if err := s.cmd.Start(); err != nil {
+		return err
+	}
+	go func() { s.exited <- s.cmd.Wait() }()
+	deadline := time.After(time.Minute)
+	for {
+		var err error
+		if s.conn, err = pgconn.Connect(ctx, "host=127.0.0.1 user=postgres dbname=postgres sslmode=disable port="+port); err == nil {
+			return nil
+		}
+		select {
+		case exit := <-s.exited:
+			return fmt.Errorf("the server ended: %w\n%s", errors.Join(exit, err), &s.log)
+		case <-ctx.Done():
+			return errors.Join(ctx.Err(), s.stop())
+		case <-deadline:
+			return errors.Join(err, s.stop())
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
+func (s *server) version() string { return s.name }
+func (s *server) pid() int        { return s.backend }
+
+func (s *server) sizeQuery(table string) string {
+	return "SELECT pg_total_relation_size('" + table + "')"
+}
+
+func (s *server) query(ctx context.Context, sql string) ([]string, error) {
+	results, err := s.conn.Exec(ctx, sql).ReadAll()
+	if err != nil || len(results) == 0 || len(results[0].Rows) == 0 {
+		return nil, err
+	}
+	var row []string
+	for _, value := range results[0].Rows[0] {
+		row = append(row, string(value))
+	}
+	return row, nil
+}
+
+func (s *server) stop() error {
+	if s.conn != nil {
+		_ = s.conn.Close(context.Background())
+	}
+	if s.cmd.Process.Signal(os.Interrupt) != nil {
+		// Windows has no such signal; or the server has ended already.
+		_ = s.cmd.Process.Kill()
+		<-s.exited
+		return nil
+	}
+	if err := <-s.exited; err != nil {
+		return fmt.Errorf("stopping the server: %w\n%s", err, &s.log)
+	}
+	return nil
+}
