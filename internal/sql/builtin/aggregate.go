@@ -270,12 +270,27 @@ func (k *keeper) offer(g int, v *vector.Vector, i int) {
 	}
 }
 
+// Add spares most numbers the call of compare, since few beat the best so far.
 func (k *keeper) Add(_ *ir.Context, groups []int32, args []*vector.Vector, n int) error {
 	v := args[0]
 	switch {
 	case n == 0:
 	case groups == nil:
 		k.offer(0, v, k.bestRow(v, n))
+	case v.Type.Kind == sqltype.Float:
+		values, best, sign := v.Floats(), k.best.Floats(), float64(k.sign)
+		for i, g := range groups[:n] {
+			if worse := sign*values[i] < sign*best[g]; !worse || k.best.IsNull(int(g)) {
+				k.offer(int(g), v, i)
+			}
+		}
+	case v.Type.Kind == sqltype.Decimal && uniform(v):
+		best, sign := k.best, int64(k.sign)
+		for i, g := range groups[:n] {
+			if sign*v.Words[i] > sign*best.Words[g] || best.ScaleAt(int(g)) != v.Scale || best.IsNull(int(g)) {
+				k.offer(int(g), v, i)
+			}
+		}
 	default:
 		for i, g := range groups[:n] {
 			k.offer(int(g), v, i)
@@ -287,6 +302,13 @@ func (k *keeper) Add(_ *ir.Context, groups []int32, args []*vector.Vector, n int
 func (k *keeper) bestRow(v *vector.Vector, n int) (best int) {
 	switch {
 	case k.sign == 0:
+	case v.Type.Kind == sqltype.Float:
+		values, sign := v.Floats()[:n], float64(k.sign)
+		for i, x := range values {
+			if worse := sign*x < sign*values[best]; !worse && k.sign*k.compare(v, i, v, best) >= 0 {
+				best = i
+			}
+		}
 	case v.Type.Kind == sqltype.Decimal && uniform(v):
 		if k.sign > 0 {
 			return slices.Index(v.Words, slices.Max(v.Words[:n]))

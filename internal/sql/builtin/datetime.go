@@ -17,8 +17,8 @@ func addTimeCasts(t *table) {
 	t.cast(tDate, tTimestamp, Implicit, ints(func(r *row) (int64, error) { return dateToTimestamp(r.int(0)) }))
 	t.cast(tDate, tTimestamptz, Implicit, ints(func(r *row) (int64, error) {
 		local, err := dateToTimestamp(r.int(0))
-		if err != nil {
-			return 0, err
+		if err != nil || infinity(local) != 0 {
+			return local, err
 		}
 		return fromLocal(r.Style.Zone, local)
 	}), stable)
@@ -107,22 +107,19 @@ func checkTimestamp(ts int64) (int64, error) {
 }
 
 func toLocal(zone *time.Location, ts int64) (int64, error) {
-	if !datum.TimestampIsFinite(ts) {
-		return ts, nil
-	}
 	return checkTimestamp(datum.ToLocal(zone, ts))
 }
 
 func fromLocal(zone *time.Location, local int64) (int64, error) {
-	if !datum.TimestampIsFinite(local) {
-		return local, nil
-	}
 	return checkTimestamp(datum.FromLocal(zone, local))
 }
 
 // changeZone converts in the zone of the second argument, or of the session.
 func changeZone(convert func(*time.Location, int64) (int64, error)) ir.Kernel {
 	return ints(func(r *row) (int64, error) {
+		if infinity(r.int(0)) != 0 {
+			return r.int(0), nil
+		}
 		zone, err := r.zoneOr(1, r.Style.Zone)
 		if err != nil {
 			return 0, err
@@ -333,6 +330,9 @@ func makeDate(r *row) (int64, error) {
 		year++
 	}
 	if !valid || month < 1 || month > monthsPerYear || day < 1 || day > datum.DaysInMonth(year, month) {
+		if r.has(3) {
+			year = int(r.int(0))
+		}
 		return 0, pgerr.New(pgerr.DatetimeFieldOverflow, "date field value out of range: %d-%02d-%02d", year, month, day)
 	}
 	date := datum.DateFromCivil(year, month, day)
@@ -351,6 +351,10 @@ func makeTimestamp(r *row) (int64, error) {
 	clock := hour*datum.MicrosPerHour + minute*datum.MicrosPerMinute + int64(micros)
 	if valid := uint64(hour) <= 24 && uint64(minute) < 60 && micros >= 0 && micros <= datum.MicrosPerMinute; !valid || clock > datum.MicrosPerDay {
 		return 0, pgerr.New(pgerr.DatetimeFieldOverflow, "time field value out of range: %d:%02d:%02.6g", hour, minute, r.float(5))
+	}
+	if _, err := joinLocal(time.UTC, date, clock); err != nil {
+		return 0, pgerr.New(pgerr.DatetimeFieldOverflow, "timestamp out of range: %d-%02d-%02d %d:%02d:%02.6g",
+			r.int(0), r.int(1), r.int(2), hour, minute, r.float(5))
 	}
 	zone := zoneOf(r.Context, r.out.Type)
 	if r.has(6) {

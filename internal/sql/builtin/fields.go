@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -19,7 +20,7 @@ func addFields(t *table) {
 		if typ == tTimestamptz {
 			with = stable
 		}
-		t.fn("extract", of(tText, typ), tNumeric, numerics(extract), with)
+		t.fn("extract", of(tText, typ), tNumeric, extractFields, with)
 		t.fn("date_part", of(tText, typ), tFloat8, floats(datePart), with)
 	}
 	t.fn("date_trunc", of(tText, tTimestamp), tTimestamp, truncateTimestamps)
@@ -119,11 +120,15 @@ func (r *row) fieldOf(t sqltype.Type) (u unit, infinite int, err error) {
 		suits, grows = suits && (u <= millennium || u == epoch), grows || u == hour || u == day
 		infinite = r.interval(1).Inf()
 	case own.Is(tDate):
-		suits = suits && !u.isZone() && (u >= day || !t.Is(tDate))
 		infinite = int(flag(r.int(1) == datum.DateInfinity) - flag(r.int(1) == datum.DateMinusInfinity))
 	default:
 		infinite = infinity(r.int(1))
-		suits = suits && (!u.isZone() || own.Is(tTimestamptz) || infinite != 0)
+	}
+	switch {
+	case t.Is(tDate):
+		suits = u >= day && !u.isZone()
+	case t.Is(tTimestamp) && infinite == 0:
+		suits = suits && !u.isZone()
 	}
 	if !suits {
 		return u, 0, r.refuseUnit(u != noUnit, t)
@@ -142,7 +147,10 @@ type moment struct {
 }
 
 func momentOf(zone *time.Location, ts int64) moment {
-	offset := int64(datum.ZoneOffset(zone, ts))
+	var offset int64
+	if zone != time.UTC {
+		offset = int64(datum.ZoneOffset(zone, ts))
+	}
 	date, clock := datum.SplitTimestamp(ts + offset*datum.MicrosPerSecond)
 	return moment{date, clock, offset}
 }
@@ -275,6 +283,30 @@ func intervalSeconds(x interval) float64 {
 	return float64(x.Micros)/1e6 + float64(years) + float64(months) + float64(days)
 }
 
+// extractFields has a loop of its own for the fields that are whole numbers.
+func extractFields(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
+	v, r := args[1], &row{Context: c, args: args, out: out}
+	if _, fixed := constant(args[0]); fixed && v.Type.Kind == sqltype.Int && allFinite(v) {
+		u, _, err := r.fieldOf(v.Type)
+		if err != nil {
+			return err
+		}
+		if u > second && u < julian {
+			for r.i = range out.Words {
+				out.Words[r.i] = r.moment(1).field(u)
+			}
+			return nil
+		}
+	}
+	return numerics(extract)(c, args, out)
+}
+
+// allFinite takes dates or timestamps, whose infinities are the ends of their width.
+func allFinite(v *vector.Vector) bool {
+	infinite := uint64(1)<<(8*v.Type.Size-1) - 1
+	return !slices.ContainsFunc(v.Words, func(x int64) bool { return magnitude(x) == infinite })
+}
+
 func extract(r *row) (numeric, error) {
 	t := r.args[1].Type
 	u, infinite, err := r.fieldOf(t)
@@ -341,102 +373,4 @@ func datePart(r *row) (float64, error) {
 func inUnits(u unit, micros int64) float64 {
 	fraction := micros % datum.MicrosPerSecond
 	return float64((micros-fraction)/unitMicros[u]) + float64(fraction)/float64(unitMicros[u])
-}
-
-// truncationUnit reads the unit of date_trunc.
-func (r *row) truncationUnit() (unit, error) {
-	u := r.unit()
-	if u == noUnit || u > millennium {
-		return u, r.refuseUnit(u.isZone(), r.out.Type)
-	}
-	return u, nil
-}
-
-func truncateTimestamps(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
-	if _, fixed := constant(args[0]); fixed && len(args) == 2 && zoneOf(c, out.Type) == time.UTC {
-		u, err := (&row{args: args, out: out}).truncationUnit()
-		if err != nil || truncateInUTC(u, args[1].Words, out.Words) {
-			return err
-		}
-	}
-	return ints(truncateTimestamp)(c, args, out)
-}
-
-// truncateInUTC reports false if a timestamp is infinite or in the distant past.
-func truncateInUTC(u unit, src, dst []int64) bool {
-	// Counting from a Monday long ago leaves only numbers that are not negative.
-	const monday = (2 - 7*100_000) * datum.MicrosPerDay
-	var signs int64
-	dst = dst[:len(src)]
-	if u == microsecond {
-		copy(dst, src)
-		return true
-	}
-	step := unitMicros[min(u, week)]
-	if u > week {
-		step = datum.MicrosPerDay
-	}
-	d := newDivisor(step)
-	for i, ts := range src {
-		since := ts - monday
-		dst[i], signs = d.divide(since)*step+monday, signs|since
-	}
-	if signs >= 0 && u > week {
-		for i, midnight := range dst {
-			dst[i] = truncateDate(u, midnight/datum.MicrosPerDay) * datum.MicrosPerDay
-		}
-	}
-	return signs >= 0
-}
-
-// truncateDate takes a day or a longer unit.
-func truncateDate(u unit, date int64) int64 {
-	switch u {
-	case day:
-		return date
-	case week:
-		return date + 1 - isoWeekday(date)
-	case month, quarter:
-		y, m, _ := datum.Civil(date)
-		return datum.DateFromCivil(y, m-(m-1)%int(unitMonths[u]), 1)
-	default:
-		y, _, _ := datum.Civil(date)
-		span, first := unitMonths[u]/monthsPerYear, flag(u > decade)
-		return datum.DateFromCivil(int(floorDiv(int64(y)-first, span)*span+first), 1, 1)
-	}
-}
-
-func truncateTimestamp(r *row) (int64, error) {
-	zone, err := r.zoneOr(2, zoneOf(r.Context, r.out.Type))
-	if err != nil {
-		return 0, err
-	}
-	ts := r.int(1)
-	u, err := r.truncationUnit()
-	if err != nil || infinity(ts) != 0 {
-		return ts, err
-	}
-	m := momentOf(zone, ts)
-	if u < day {
-		return checkTimestamp(ts - m.clock%unitMicros[u])
-	}
-	return joinLocal(zone, truncateDate(u, m.date), 0)
-}
-
-func truncateInterval(r *row) (interval, error) {
-	x := r.interval(1)
-	u, err := r.truncationUnit()
-	switch {
-	case u == week:
-		return x, pgerr.From(r.refuseUnit(true, tInterval)).WithDetail("Months usually have fractional weeks.")
-	case err != nil || x.Inf() != 0:
-		return x, err
-	case u < day:
-		x.Micros -= x.Micros % unitMicros[u]
-	case u == day:
-		x.Micros = 0
-	default:
-		x = interval{Months: x.Months - x.Months%int32(unitMonths[u])}
-	}
-	return x, nil
 }

@@ -26,7 +26,7 @@ func addFloats(t *table) {
 			t.op("*", of(a, b), wider, times)
 			t.op("/", of(a, b), wider, over)
 		}
-		t.op("+", of(a), a, identity, total)
+		t.op("+", of(a), a, identity)
 		t.op("-", of(a), a, mapInts(func(w int64) int64 { return w ^ math.MinInt64 }), total)
 		t.op("@", of(a), a, absolute, total)
 		t.fn("abs", of(a), a, absolute, total)

@@ -24,7 +24,7 @@ func addIntegers(t *table) {
 		}
 		t.op("%", of(a, a), a, moduloInts)
 		t.fn("mod", of(a, a), a, moduloInts)
-		t.op("+", of(a), a, identity, total)
+		t.op("+", of(a), a, identity)
 		t.op("-", of(a), a, changeSign(func(x int64) int64 { return -x }))
 		t.op("@", of(a), a, changeSign(abs))
 		t.fn("abs", of(a), a, changeSign(abs))

@@ -158,9 +158,6 @@ func makeInterval(r *row) (interval, error) {
 	}
 	yearMonths, weekDays := r.intOr(0, 0)*monthsPerYear, r.intOr(2, 0)*7
 	fraction := math.RoundToEven(seconds * 1e6)
-	if isInf(fraction) && isFinite(seconds) {
-		return interval{}, errOverflow
-	}
 	micros, ok := addExact(r.intOr(4, 0)*datum.MicrosPerHour+r.intOr(5, 0)*datum.MicrosPerMinute, int64(fraction))
 	if !ok || !fitsFloat(fraction, 64) || !fitsInt32(yearMonths) || !fitsInt32(weekDays) {
 		return interval{}, datum.ErrIntervalRange

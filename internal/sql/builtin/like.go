@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/barge/barge/internal/sql/ir"
@@ -84,6 +85,26 @@ func (p *likePattern) compile(text []byte) {
 		}
 	}
 	endRun()
+}
+
+// shortcut returns the literal of a pattern that only asks whether a string is
+// it, starts or ends with it, or contains it, and the function that tells.
+func (p *likePattern) shortcut() (literal []byte, test func(s, literal []byte) bool) {
+	if p.dangling || slices.ContainsFunc(p.pieces, func(piece likePiece) bool { return piece.wild != 0 }) {
+		return nil, nil
+	}
+	whole := func(run int) bool { return len(p.runs[run][0].literal) == len(p.literals) }
+	switch n := len(p.runs); {
+	case n == 1:
+		test = bytes.Equal
+	case whole(0):
+		test = bytes.HasPrefix
+	case whole(n - 1):
+		test = bytes.HasSuffix
+	case whole(1):
+		test = bytes.Contains
+	}
+	return p.literals, test
 }
 
 func (p *likePattern) match(s []byte) bool {
@@ -173,9 +194,16 @@ func like(fold bool) ir.Kernel {
 			flipCase(lowered, 'A')
 			return lowered
 		}
+		var literal []byte
+		var test func(s, literal []byte) bool
 		for i := range out.Words {
 			if i == 0 || patterns.Words[i] != patterns.Words[i-1] {
 				p.compile(read(patterns, i))
+				literal, test = p.shortcut()
+			}
+			if test != nil {
+				out.Words[i] = flag(test(read(values, i), literal))
+				continue
 			}
 			matched := p.match(read(values, i))
 			if matched && p.dangling {

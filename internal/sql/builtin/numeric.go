@@ -46,9 +46,9 @@ func addNumerics(t *table) {
 	t.fn("exp", one, tNumeric, numeric1(numeric.Exp))
 	t.fn("ln", one, tNumeric, numeric1(numeric.Ln))
 	t.fn("log", two, tNumeric, swapped(numeric2(numeric.Log)))
-	log10 := numeric1(func(x numeric) (numeric, error) { return x.Log(datum.NumericFromInt(10)) })
-	t.fn("log", one, tNumeric, log10)
-	t.fn("log10", one, tNumeric, log10)
+	common := numeric1(func(x numeric) (numeric, error) { return x.Log(datum.NumericFromInt(10)) })
+	t.fn("log", one, tNumeric, common)
+	t.fn("log10", one, tNumeric, common)
 	t.optional("round", 1, of(tNumeric, tInt4), tNumeric, roundNumerics)
 	t.optional("trunc", 1, of(tNumeric, tInt4), tNumeric, numerics(func(r *row) (numeric, error) {
 		return r.numeric(0).Trunc(int(r.intOr(1, 0))), nil

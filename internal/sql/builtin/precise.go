@@ -14,8 +14,7 @@ import (
 type double2 struct{ hi, lo float64 }
 
 var (
-	ln2      = split(math.Ln2, math.Ln2-0x1.62e42fefa39efp-1)
-	log10OfE = split(math.Log10E, math.Log10E-0x1.bcb7b1526e50ep-2)
+	ln2 = split(math.Ln2, math.Ln2-0x1.62e42fefa39efp-1)
 	// halfPi has three parts, since reducing an angle cancels the leading bits.
 	halfPi = [...]float64{0x1.921fb54442d18p0, 0x1.1a62633145c07p-54, -0x1.f1976b7ed8fbcp-110}
 )
@@ -120,11 +119,19 @@ func preciseLn(x float64) float64 {
 	return logarithm(x).hi
 }
 
-func preciseLog10(x float64) float64 {
-	if !isFinite(x) {
-		return x
+// log10 is not correctly rounded in C libraries. Treating the binary exponent
+// apart, as they do, gives their last digit, and is exact for powers of ten.
+func log10(x float64) float64 {
+	const (
+		ofTwo       = math.Ln2 / math.Ln10
+		ofTwoCoarse = 0x1.34413509f6p-2 // its product with any exponent is exact
+	)
+	fraction, exponent := math.Frexp(x)
+	if exponent > 0 {
+		fraction, exponent = 2*fraction, exponent-1
 	}
-	return logarithm(x).mul(log10OfE).hi
+	k := float64(exponent)
+	return float64(k*(ofTwo-ofTwoCoarse)) + float64(math.Log10E*preciseLn(fraction)) + k*ofTwoCoarse
 }
 
 // precisePow needs y to be whole if x is negative.
@@ -192,9 +199,12 @@ func preciseTan(x float64) float64 {
 // angle returns that of the point (x, y), by one step of Newton's method.
 func angle(y, x double2) float64 {
 	guess := math.Atan2(y.hi, x.hi)
-	if size := math.Abs(x.hi) + math.Abs(y.hi); guess == 0 || !isFinite(size) || size < 1e-250 || size > 1e250 {
+	size := max(math.Abs(x.hi), math.Abs(y.hi))
+	if guess == 0 || !isFinite(size) || size < 0x1p-1000 {
 		return guess
 	}
+	scale := double2{hi: math.Ldexp(1, -math.Ilogb(size))}
+	x, y = x.mul(scale), y.mul(scale)
 	sin, cos := sincos(guess)
 	return guess + y.mul(cos).add(x.mul(sin).neg()).hi/(x.hi*cos.hi+y.hi*sin.hi)
 }

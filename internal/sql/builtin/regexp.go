@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/barge/barge/internal/sql/ir"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
 
@@ -40,7 +39,7 @@ func addRegexps(t *table) {
 	}))
 }
 
-// pattern is a compiled regular expression with the flags of its call.
+// pattern is a compiled regular expression.
 //
 // As in PostgreSQL, the whole match is the longest or, if the first quantifier
 // is non-greedy, the shortest. Where groups can share it out in several ways,
@@ -50,7 +49,6 @@ type pattern struct {
 	// resumed matches one character and then re. It lets a search that starts
 	// within a string see what came before, and is nil if re never looks.
 	resumed *regexp.Regexp
-	global  bool
 }
 
 // patterns caches compiled expressions by flags and source.
@@ -110,7 +108,7 @@ func compilePattern(source, flags string) (*pattern, error) {
 		}
 		return re
 	}
-	p := &pattern{re: compile(""), global: strings.Contains(flags, "g")}
+	p := &pattern{re: compile("")}
 	if t.looksBack {
 		p.resumed = compile("(?s:.)")
 	}
@@ -122,13 +120,14 @@ func (r *row) pattern(source, flags []byte) (*pattern, error) {
 	return r.lastRegexp.get(r.scratch, findPattern)
 }
 
+func isGlobal(flags []byte) bool { return bytes.IndexByte(flags, 'g') >= 0 }
+
 // singlePattern returns the pattern of a function that refuses the flag g.
 func (r *row) singlePattern(function string, flags []byte) (*pattern, error) {
-	p, err := r.pattern(r.bytes(1), flags)
-	if err == nil && p.global {
-		err = invalidParameter(`%s() does not support the "global" option`, function)
+	if isGlobal(flags) {
+		return nil, invalidParameter(`%s() does not support the "global" option`, function)
 	}
-	return p, err
+	return r.pattern(r.bytes(1), flags)
 }
 
 // search walks over the matches in a string.
@@ -242,7 +241,7 @@ func locate(r *row, function string, flags int) ([]int, error) {
 }
 
 func regexpInstr(r *row) (int64, error) {
-	if err := r.checkParameters(parameter{"endoption", 4, 0}); err != nil {
+	if err := r.checkParameters(parameter{"start", 2, 1}, parameter{"n", 3, 1}, parameter{"endoption", 4, 0}); err != nil {
 		return 0, err
 	}
 	m, err := locate(r, "regexp_instr", 5)
@@ -295,7 +294,7 @@ func startReplacing(r *row) (s search, n int64, err error) {
 		return s, 0, err
 	}
 	if n < 0 {
-		n = flag(!p.global)
+		n = flag(!isGlobal(flags))
 	}
 	return p.searchFrom(r.bytes(0), start), n, nil
 }
@@ -368,62 +367,4 @@ func (g *regexpFields) Next(out *vector.Vector, n int) error {
 		g.start, n = m[1], n-1
 	}
 	return nil
-}
-
-// appendSimilar rewrites a SIMILAR TO pattern as a regular expression. The part
-// between two escaped double quotes becomes its only group.
-func appendSimilar(dst, s, escape []byte) ([]byte, error) {
-	if countChars(escape) > 1 {
-		return nil, errLongEscape
-	}
-	separators := []string{"){1,1}?(", "){1,1}(?:"}
-	var class similarClass
-	dst = append(dst, "^(?:"...)
-	for escaped := false; len(s) > 0; {
-		c := s[:skipChars(s, 1)]
-		s = s[len(c):]
-		switch {
-		case escaped && c[0] == '"' && class.depth == 0:
-			if len(separators) == 0 {
-				return nil, pgerr.New(pgerr.InvalidUseOfEscapeCharacter,
-					"SQL regular expression may not contain more than two escape-double-quote separators")
-			}
-			dst, separators, escaped = append(dst, separators[0]...), separators[1:], false
-		case escaped:
-			dst, escaped, class.hasMembers = append(append(dst, '\\'), c...), false, true
-		case bytes.Equal(c, escape):
-			escaped = true
-		case class.depth > 0 && c[0] != '\\' || c[0] == '[':
-			class.read(c[0])
-			dst = append(dst, c...)
-		case similarSpecials[c[0]] != "":
-			dst, class.hasMembers = append(dst, similarSpecials[c[0]]...), true
-		default:
-			dst = append(dst, c...)
-		}
-	}
-	return append(dst, ")$"...), nil
-}
-
-var similarSpecials = map[byte]string{'%': ".*", '_': ".", '(': "(?:", '\\': `\\`, '.': `\.`, '^': `\^`, '$': `\$`}
-
-// similarClass follows the brackets of a character class, in which a closing
-// bracket that comes first is a member.
-type similarClass struct {
-	depth               int
-	negated, hasMembers bool
-}
-
-func (c *similarClass) read(char byte) {
-	switch {
-	case c.depth == 0:
-		*c = similarClass{depth: 1}
-	case char == '^' && !c.negated && !c.hasMembers:
-		c.negated = true
-	case char == ']' && c.hasMembers:
-		c.depth--
-	default:
-		c.depth += int(flag(char == '['))
-		c.hasMembers = true
-	}
 }

@@ -106,20 +106,19 @@ type timeSeries struct {
 }
 
 func (s *timeSeries) Start(c *ir.Context, args []*vector.Vector, i int) (err error) {
-	*s = timeSeries{next: args[0].Words[i], last: args[1].Words[i], step: datum.IntervalAt(args[2], i), zone: time.UTC}
+	*s = timeSeries{next: args[0].Words[i], last: args[1].Words[i], step: datum.IntervalAt(args[2], i)}
+	s.zone, err = (&row{args: args, i: i}).zoneOr(3, zoneOf(c, args[0].Type))
 	sign := s.step.Cmp(datum.Interval{})
 	s.rising = sign > 0
 	switch {
+	case err != nil:
+		return err
 	case sign == 0:
 		return errZeroStep
 	case s.step.Inf() != 0:
 		return invalidParameter("step size cannot be infinite")
-	case len(args) > 3:
-		s.zone, err = datum.LookupZone(string(args[3].Bytes(i)))
-	case args[0].Type.Is(tTimestamptz):
-		s.zone = c.Style.Zone
 	}
-	return err
+	return nil
 }
 
 func (s *timeSeries) Next(out *vector.Vector, n int) (err error) {

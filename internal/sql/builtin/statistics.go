@@ -50,12 +50,15 @@ func addStatistics(t *table) {
 // Cramer avoids the cancellation that plain sums of squares suffer.
 type moments struct{ n, x, y, xx, yy, xy float64 }
 
-// foldMoments takes a lone argument as both x and y. result returns false for
+// foldMoments takes a lone argument as x. result returns false for
 // NULL, and is not called for an empty group.
 func foldMoments(result func(*moments) (float64, bool)) fold[moments] {
 	return fold[moments]{
 		add: func(m *moments, args []*vector.Vector, i int) error {
-			return m.add(args[len(args)-1].Floats()[i], args[0].Floats()[i])
+			if len(args) == 1 {
+				return m.add(args[0].Floats()[i])
+			}
+			return m.addPair(args[1].Floats()[i], args[0].Floats()[i])
 		},
 		merge: (*moments).merge,
 		result: func(m *moments, out *vector.Vector, i int) error {
@@ -71,7 +74,16 @@ func foldMoments(result func(*moments) (float64, bool)) fold[moments] {
 	}
 }
 
-func (m *moments) add(x, y float64) error {
+func (m *moments) add(x float64) error {
+	n, sum := m.n, m.x
+	if m.n, m.x = n+1, sum+x; n > 0 {
+		dx := float64(x*m.n) - m.x
+		m.xx += dx * dx / (m.n * n)
+	}
+	return m.settle(isFinite(sum) && isFinite(x), true)
+}
+
+func (m *moments) addPair(x, y float64) error {
 	old := *m
 	m.n, m.x, m.y = m.n+1, m.x+x, m.y+y
 	if old.n > 0 {

@@ -28,7 +28,7 @@ pg_replication_ pg_logical_ pg_partition_ pg_snapshot_ txid_ ts_ lo_ inet_ range
 const unbuiltFunctions = `
 row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value
 mode percentile_cont percentile_disc xmlagg xpath xpath_exists xmlcomment query_to_xml table_to_xml
-unnest cardinality generate_subscripts string_to_array trim_array width_bucket_array parse_ident
+unnest cardinality generate_subscripts string_to_array trim_array parse_ident
 regexp_match regexp_matches regexp_split_to_array to_json to_jsonb row_to_json
 to_tsvector to_tsquery plainto_tsquery phraseto_tsquery websearch_to_tsquery setweight
 gen_random_uuid uuidv4 uuidv7 nextval currval lastval setval setseed
