@@ -11,8 +11,7 @@ import (
 
 var (
 	errShortBinary = pgerr.New(pgerr.ProtocolViolation, "insufficient data left in message")
-	// ErrLongBinary reports bytes left over after a value in binary form.
-	ErrLongBinary error = pgerr.New(pgerr.InvalidBinaryRepresentation, "incorrect binary data format")
+	errLongBinary  = pgerr.New(pgerr.InvalidBinaryRepresentation, "incorrect binary data format")
 )
 
 func checkLength(b []byte, n int) error {
@@ -20,7 +19,7 @@ func checkLength(b []byte, n int) error {
 	case len(b) < n:
 		return errShortBinary
 	case len(b) > n:
-		return ErrLongBinary
+		return errLongBinary
 	}
 	return nil
 }

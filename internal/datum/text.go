@@ -114,9 +114,9 @@ func trimBlanks(b []byte) []byte {
 }
 
 func parseBytea(_ *Style, text []byte, v *vector.Vector, i int) error {
-	decode := AppendUnescaped
+	decode := appendUnescaped
 	if rest, ok := bytes.CutPrefix(text, []byte(`\x`)); ok {
-		decode, text = AppendUnhexed, rest
+		decode, text = appendUnhexed, rest
 	}
 	start := len(v.Data)
 	data, err := decode(v.Data, text)
@@ -128,9 +128,9 @@ func parseBytea(_ *Style, text []byte, v *vector.Vector, i int) error {
 	return nil
 }
 
-// AppendUnhexed appends the bytes that pairs of hexadecimal digits stand for.
+// appendUnhexed appends the bytes that pairs of hexadecimal digits stand for.
 // There may be white space between pairs.
-func AppendUnhexed(dst, text []byte) ([]byte, error) {
+func appendUnhexed(dst, text []byte) ([]byte, error) {
 	if out, err := hex.AppendDecode(dst, text); err == nil {
 		return out, nil
 	}
@@ -153,8 +153,8 @@ func AppendUnhexed(dst, text []byte) ([]byte, error) {
 	return dst, nil
 }
 
-// AppendUnescaped appends the bytes that text in bytea's escape format stands for.
-func AppendUnescaped(dst, text []byte) ([]byte, error) {
+// appendUnescaped appends the bytes that text in bytea's escape format stands for.
+func appendUnescaped(dst, text []byte) ([]byte, error) {
 	for {
 		plain, rest, found := bytes.Cut(text, []byte(`\`))
 		dst = append(dst, plain...)

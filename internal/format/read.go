@@ -9,9 +9,14 @@ import (
 
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
+
+// maxWorkers bounds the memory in chunks. More workers would wait for the input,
+// which one reads at a time.
+const maxWorkers = 16
 
 // Reader reads a file into the parts of a write.
 type Reader struct {
@@ -32,7 +37,7 @@ type Reader struct {
 // Read returns the number of rows in the input, or the error of its first bad
 // line. It may stop reading at an end marker.
 func (r Reader) Read(ctx context.Context, input io.Reader) (int64, error) {
-	r.BatchRows = cmp.Or(r.BatchRows, vector.MaxRows)
+	r.Workers, r.BatchRows = min(r.Workers, maxWorkers), r.batchLimit()
 	if r.Kind == Binary {
 		if err := readBinaryHeader(input); err != nil {
 			return 0, err
@@ -63,6 +68,18 @@ func (r Reader) Read(ctx context.Context, input io.Reader) (int64, error) {
 		return 0, err
 	}
 	return l.rows, nil
+}
+
+// batchLimit allows for the padding of character(n), which the size of the input
+// does not show.
+func (r *Reader) batchLimit() int {
+	padding := 1
+	for _, c := range r.Columns {
+		if c.Type.Is(sqltype.Bpchar) && c.Type.Mod != sqltype.NoMod {
+			padding += c.Type.Length()
+		}
+	}
+	return min(cmp.Or(r.BatchRows, vector.MaxRows), max(vector.TargetBytes/padding, 1))
 }
 
 // load is the state that the workers of one Read share. When a chunk fails,

@@ -184,6 +184,21 @@ func TestNoColumns(t *testing.T) {
 	}
 }
 
+func TestPaddingEndsBatchesEarly(t *testing.T) {
+	r := Reader{Layout: newLayout(Text, sqltype.Bpchar.WithLength(1<<20)), Workers: 1}
+	r.Part = func(_, _ int) tableam.Part {
+		return partFunc(func(_ context.Context, b *vector.Batch) error {
+			if size := len(b.Columns[0].Data); size > vector.TargetBytes {
+				t.Errorf("a batch has %d bytes", size)
+			}
+			return nil
+		})
+	}
+	if rows, err := r.Read(t.Context(), strings.NewReader(strings.Repeat("a\n", 10))); rows != 10 || err != nil {
+		t.Errorf("got %d rows, %v", rows, err)
+	}
+}
+
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
