@@ -33,8 +33,9 @@ func ParseBool(text string) (value, ok bool) {
 
 func parseBool(_ *Style, text []byte, v *vector.Vector, i int) error {
 	s := view(text)
-	value, ok := s == "t" || s == "true", true
+	value := s == "t" || s == "true"
 	if !value && s != "f" && s != "false" {
+		var ok bool
 		if value, ok = ParseBool(trimSpace(s)); !ok {
 			return syntaxError(sqltype.Bool, text)
 		}
