@@ -46,7 +46,8 @@ func (s *script) take(n int) string {
 func (s *script) statement() (sql string, line int, err error) {
 	for {
 		if sql, _, complete := parse.Split(s.pending); complete || s.ended {
-			line, sql = s.line, s.take(len(sql))
+			line = s.line
+			s.take(len(sql))
 			if !s.started {
 				const byteOrderMark = "\uFEFF"
 				sql, s.started = strings.TrimPrefix(sql, byteOrderMark), true

@@ -159,7 +159,6 @@ func limitedSettings() []*definition {
 	timeout := integer(milliseconds, 0, math.MaxInt32, nil)
 	locale := anyText.alias("POSIX", "C").alias("", "C")
 	return []*definition{
-		limited("default_tablespace", "", 0, anyText.alias("pg_default", "")),
 		limited("idle_in_transaction_session_timeout", "0", 0, timeout),
 		limited("idle_session_timeout", "0", 0, timeout),
 		limited("IntervalStyle", "postgres", report, enum("postgres", "postgres_verbose", "sql_standard", "iso_8601")),
@@ -173,6 +172,7 @@ func limitedSettings() []*definition {
 		limited("standard_conforming_strings", "on", report, boolean),
 		limited("transaction_timeout", "0", 0, timeout),
 		limited("transform_null_equals", "off", 0, boolean),
+		{name: "default_tablespace", parse: parseTablespace, description: "The tablespace of new tables. Only pg_default exists."},
 		{name: "role", initial: "none", parse: roleName("none", User), description: "The current role."},
 		{name: "session_authorization", initial: User, flags: report, parse: roleName(User), description: "The session's role."},
 	}

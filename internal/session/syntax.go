@@ -121,6 +121,13 @@ func parseTimeZone(v *values, name, text string) (string, error) {
 	return zone.String(), nil
 }
 
+func parseTablespace(_ *values, name, text string) (string, error) {
+	if text != "" && text != "pg_default" {
+		return "", invalidValue(name, text).WithDetail(`Tablespace "%s" does not exist.`, text)
+	}
+	return text, nil
+}
+
 func roleName(roles ...string) parser {
 	return func(_ *values, _, text string) (string, error) {
 		if !slices.Contains(roles, text) {

@@ -31,6 +31,8 @@ type transaction struct {
 	// grouped marks an implicit transaction of several statements, in which SET
 	// LOCAL and SET TRANSACTION make sense.
 	grouped bool
+	// opening is the settings with which the transaction began.
+	opening *values
 	// txn is nil until a statement needs the database.
 	txn                            *engine.Txn
 	transactionTime, statementTime int64
@@ -74,6 +76,7 @@ func (s *Session) begin() {
 	if s.state == idle {
 		s.state, s.transactionTime = implicit, s.statementTime
 		s.settings.begin()
+		s.opening = s.settings.current
 	}
 }
 
@@ -130,6 +133,9 @@ func (s *Session) endBlock(end *ir.End) (tag string, err error) {
 		s.warn(pgerr.NoActiveSQLTransaction, "there is no transaction in progress")
 	}
 	previous := s.settings.current
+	if s.state == failed {
+		previous = s.opening
+	}
 	if end.Commit && s.state != failed {
 		tag, err = "COMMIT", s.commit()
 	} else {
@@ -140,7 +146,9 @@ func (s *Session) endBlock(end *ir.End) (tag string, err error) {
 		return tag, err
 	}
 	s.begin()
-	return tag, s.beginBlock(previous.modes())
+	err = s.beginBlock(previous.modes())
+	s.opening = s.settings.current
+	return tag, err
 }
 
 // setModes sets the characteristics of this transaction or, with the prefix
