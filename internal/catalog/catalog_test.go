@@ -110,8 +110,8 @@ func (c client) schema(name string) *Namespace {
 	return n
 }
 
-func (c client) function(schema OID, name string, param sqltype.Type) *Function {
-	f := &Function{Namespace: schema, Name: name, Params: []Param{{Type: param}}}
+func (c client) function(schema OID, param sqltype.Type) *Function {
+	f := &Function{Namespace: schema, Name: "f", Params: []Param{{Type: param}}}
 	c.w.ok(c.create(f, &f.OID))
 	return f
 }
@@ -244,7 +244,7 @@ func TestDropSchemaAgainstCreation(t *testing.T) {
 func TestDropFunctionAgainstNewDependent(t *testing.T) {
 	w := newWorld(t)
 	a, b := w.begin(), w.begin()
-	f := a.function(PublicSchema, "f", sqltype.Int4)
+	f := a.function(PublicSchema, sqltype.Int4)
 	a.commit()
 
 	a.relation("", "v", f.OID)
@@ -282,7 +282,7 @@ func TestDependentThatLetsGoDuringTheWaitSurvives(t *testing.T) {
 func TestDroppedFunctionTakesOnlyTheDefault(t *testing.T) {
 	w := newWorld(t)
 	a := w.begin()
-	f := a.function(PublicSchema, "f", sqltype.Int4)
+	f := a.function(PublicSchema, sqltype.Int4)
 	x := a.relation("", "x").Clone()
 	x.Rules = []ColumnRules{{Default: "1"}, {NotNull: true, Default: "f(1)", DefaultUses: []OID{f.OID}}}
 	w.ok(a.Put(t.Context(), x))
@@ -313,9 +313,9 @@ func TestSearchPath(t *testing.T) {
 		t.Error("the path did not place the temporary schema")
 	}
 
-	a.function(PublicSchema, "f", sqltype.Int4)
-	want := []*Function{a.function(s.OID, "f", sqltype.Int4), a.function(PublicSchema, "f", sqltype.Text)}
-	a.function(temp.Namespace, "f", sqltype.Bool)
+	a.function(PublicSchema, sqltype.Int4)
+	want := []*Function{a.function(s.OID, sqltype.Int4), a.function(PublicSchema, sqltype.Text)}
+	a.function(temp.Namespace, sqltype.Bool)
 	if got := a.Functions(Name{Name: "f"}); !slices.Equal(got, want) {
 		t.Errorf("the overloads are %v", got)
 	}

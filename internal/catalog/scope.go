@@ -148,8 +148,9 @@ func (s *Scope) CurrentSchema() (string, bool) {
 // dropping: the one named or, if the name is empty, the current one.
 func (s *Scope) CreationSchema(ctx context.Context, name string) (*Namespace, error) {
 	for {
-		target, ok := name, true
+		target := name
 		if name == "" {
+			var ok bool
 			if target, ok = s.CurrentSchema(); !ok {
 				return nil, pgerr.New(pgerr.InvalidSchemaName, "no schema has been selected to create in")
 			}
