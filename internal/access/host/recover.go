@@ -65,14 +65,33 @@ func (s *Store) recoverState(salt uint32) error {
 	if n := s.sinceCheckpoint(s.log.End()); n > 0 {
 		s.opts.Logger.Info("database was not closed cleanly; replaying the log", "bytes", n)
 	}
-	if err := s.log.Replay(c.redo, func(end wal.LSN, body []byte) error { return s.redoRecord(c, end, body) }); err != nil {
+	dropped, err := s.droppedSince(c.redo)
+	if err != nil {
+		return err
+	}
+	if err := s.log.Replay(c.redo, func(end wal.LSN, body []byte) error { return s.redoRecord(c, dropped, end, body) }); err != nil {
 		return err
 	}
 	s.resume(c)
 	return s.pages.RemoveStrays()
 }
 
-func (s *Store) redoRecord(c *checkpoint, end wal.LSN, body []byte) error {
+// droppedSince returns where the log last drops each generation. Redo skips what
+// comes before, as the room that those files had may have been taken since.
+func (s *Store) droppedSince(redo wal.LSN) (map[uint64]wal.LSN, error) {
+	dropped := map[uint64]wal.LSN{}
+	return dropped, s.log.Replay(redo, func(end wal.LSN, body []byte) error {
+		if body[0] == wal.KindDrop {
+			dropped[generationOf(body)] = end
+		}
+		return nil
+	})
+}
+
+// generationOf reads the first field of any record of package page.
+func generationOf(body []byte) uint64 { return wal.NewDecoder(body[1:]).Uint() }
+
+func (s *Store) redoRecord(c *checkpoint, dropped map[uint64]wal.LSN, end wal.LSN, body []byte) error {
 	switch kind, d := body[0], wal.NewDecoder(body[1:]); kind {
 	case wal.KindCommit, wal.KindWriteLease:
 		return c.txns.Redo(kind, d)
@@ -80,6 +99,9 @@ func (s *Store) redoRecord(c *checkpoint, end wal.LSN, body []byte) error {
 		c.idLimit = max(c.idLimit, d.Uint())
 		return d.Err()
 	default:
+		if end < dropped[generationOf(body)] {
+			return nil
+		}
 		return s.pages.Redo(kind, d, end)
 	}
 }
@@ -106,5 +128,13 @@ func (d directory) lastCheckpoint() (last *checkpoint, err error) {
 		return nil, err
 	}
 	defer f.Close()
+	// If its sync failed, it may be only in the system's cache, which will not store
+	// it unless it is written again. The first was synced before the database
+	// existed, and a full disk must not keep the database from opening.
+	if last.number > 0 {
+		if _, err := f.WriteAt(last.encode(), 0); err != nil && pgerr.CodeOf(err) != pgerr.DiskFull {
+			return nil, err
+		}
+	}
 	return last, f.Sync()
 }

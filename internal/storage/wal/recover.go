@@ -39,7 +39,7 @@ func Open(o Options, from LSN) (*Log, error) {
 	if l.file, err = o.FS.Open(o.path(l.start)); err != nil {
 		return nil, err
 	}
-	if err := l.settle(); err != nil {
+	if err := l.settle(max(from, l.start)); err != nil {
 		l.file.Close()
 		return nil, err
 	}
@@ -49,9 +49,20 @@ func Open(o Options, from LSN) (*Log, error) {
 // settle removes whatever follows the last record: whole records may lie beyond
 // a torn one, and must not come back to life once the gap is filled. It syncs
 // because a killed process can leave records that the disk does not have yet.
-func (l *Log) settle() error {
+// It first writes the records from a position on again: after a failed sync the
+// system may still return them from its cache, and yet never store them.
+func (l *Log) settle(from LSN) error {
 	if err := l.file.Truncate(int64(l.end - l.start)); err != nil {
 		return err
+	}
+	if from < l.end {
+		records, err := l.readFrom(l.start, from)
+		if err != nil {
+			return err
+		}
+		if _, err := l.file.WriteAt(records, int64(from-l.start)); err != nil {
+			return err
+		}
 	}
 	if err := l.file.Sync(); err != nil {
 		return err
