@@ -105,7 +105,7 @@ func lessWords(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
 }
 
 // floatLess puts NaN after every other value, as SQL does.
-func floatLess(x, y float64) int64 { return flag(x == x) &^ flag(x >= y) } //nolint:staticcheck // x == x is the test for NaN
+func floatLess(x, y float64) int64 { return flag(x == x) &^ flag(x >= y) }
 
 func equalFloats(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
 	x, y := a.Floats()[:len(out)], b.Floats()[:len(out)]

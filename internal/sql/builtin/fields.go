@@ -147,10 +147,7 @@ type moment struct {
 }
 
 func momentOf(zone *time.Location, ts int64) moment {
-	var offset int64
-	if zone != time.UTC {
-		offset = int64(datum.ZoneOffset(zone, ts))
-	}
+	offset := int64(datum.ZoneOffset(zone, ts))
 	date, clock := datum.SplitTimestamp(ts + offset*datum.MicrosPerSecond)
 	return moment{date, clock, offset}
 }

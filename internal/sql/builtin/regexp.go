@@ -42,8 +42,10 @@ func addRegexps(t *table) {
 // pattern is a compiled regular expression.
 //
 // As in PostgreSQL, the whole match is the longest or, if the first quantifier
-// is non-greedy, the shortest. Where groups can share it out in several ways,
-// they do so as in Perl, which now and then is not what POSIX asks.
+// is non-greedy, the first found with every quantifier non-greedy, which is the
+// shortest unless an alternation gets in the way. Where groups can share a match
+// out in several ways they do so as in Perl, which for a repeated group is not
+// always what PostgreSQL does.
 type pattern struct {
 	re *regexp.Regexp
 	// resumed matches one character and then re. It lets a search that starts

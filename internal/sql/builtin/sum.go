@@ -224,14 +224,14 @@ func (a *floatSummer) Grow(n int) {
 	a.sums = grow(a.sums, n, initial)
 }
 
-// add reports false on overflow.
+// add reports false on overflow. Only a finite number minus itself is zero.
 func (s *floatSum) add(x float64, count int64, narrow bool) bool {
 	old := s.sum
 	if s.sum += x; narrow {
 		s.sum = float64(float32(s.sum))
 	}
 	s.count += count
-	return s.sum-s.sum == 0 || old-old != 0 || x-x != 0 //nolint:staticcheck // x-x is 0 only for a finite x
+	return s.sum-s.sum == 0 || old-old != 0 || x-x != 0
 }
 
 func (a *floatSummer) Add(_ *ir.Context, groups []int32, args []*vector.Vector, n int) error {
