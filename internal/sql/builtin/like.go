@@ -197,7 +197,7 @@ func like(fold bool) ir.Kernel {
 		var literal []byte
 		var test func(s, literal []byte) bool
 		for i := range out.Words {
-			if i == 0 || patterns.Words[i] != patterns.Words[i-1] {
+			if i == 0 || !patterns.Const && !bytes.Equal(patterns.Bytes(i), patterns.Bytes(i-1)) {
 				p.compile(read(patterns, i))
 				literal, test = p.shortcut()
 			}
