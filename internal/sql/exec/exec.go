@@ -107,6 +107,9 @@ type run struct {
 	workers int
 	// outer has one row for each column of an enclosing query.
 	outer map[ir.ColumnID]*vector.Vector
+	// If there are such columns, bound lists those that parent does not have.
+	parent *run
+	bound  []ir.ColumnID
 
 	cleanups   []func()
 	reserved   atomic.Int64

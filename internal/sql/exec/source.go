@@ -16,13 +16,9 @@ func (r *run) scan(ctx context.Context, n *plan.Scan) (stream, error) {
 	if err != nil {
 		return stream{}, err
 	}
-	ranges, err := r.ranges(ctx, n.Bounds)
-	if err != nil {
-		return stream{}, err
-	}
 	scan, err := table.Scan(ctx, tableam.ScanOptions{
 		Schema: n.Relation.Schema, Snapshot: r.env.Snapshot, Columns: n.Columns,
-		Filters: ranges, Stats: &r.env.Profile.Of(n).Scan,
+		Filters: r.ranges(ctx, n.Bounds), Stats: &r.env.Profile.Of(n).Scan,
 	})
 	if err != nil {
 		return stream{}, err
@@ -48,12 +44,13 @@ func (r *run) scan(ctx context.Context, n *plan.Scan) (stream, error) {
 }
 
 // ranges turns the bounds whose values are known by now into filters.
-func (r *run) ranges(ctx context.Context, bounds []plan.Bound) ([]tableam.Range, error) {
+func (r *run) ranges(ctx context.Context, bounds []plan.Bound) []tableam.Range {
 	var ranges []tableam.Range
 	for _, b := range bounds {
 		e, err := r.newWorker(ctx).compiler(nil).compile(b.Value)
 		if err != nil {
-			return nil, err
+			// The Filter above reports it, unless an earlier condition is never true.
+			continue
 		}
 		k, ok := e.(*constant)
 		if !ok || k.value.IsNull(0) {
@@ -74,7 +71,7 @@ func (r *run) ranges(ctx context.Context, bounds []plan.Bound) ([]tableam.Range,
 		}
 		ranges = append(ranges, keep)
 	}
-	return ranges, nil
+	return ranges
 }
 
 // unit is the input of expressions that read no column.

@@ -155,9 +155,24 @@ func (r *run) exchange(ctx context.Context, s stream, workers int, out consumer)
 		lanes[i] = lane{batches: make(chan *vector.Batch, aheadBatches), drained: make(chan struct{}, 1)}
 	}
 	var consumed turnstile
+	// An error waits for its turn like a row, since the consumer may be content
+	// with the rows before it.
+	ordered := stream{s.morsels, func(w *worker, out consumer) (producer, error) {
+		produce, err := s.open(w, out)
+		return func(morsel int) error {
+			failure := produce(morsel)
+			if failure == nil {
+				return nil
+			}
+			if err := consumed.await(w.ctx(), morsel-len(lanes)+1); err != nil {
+				return err
+			}
+			return lanes[morsel%len(lanes)].fail(w.ctx(), failure)
+		}, err
+	}}
 	return work.Parallel(ctx, 2, func(ctx context.Context, side int) error {
 		if side == 1 {
-			return r.drain(ctx, s, workers, func(w *worker) (sink, error) {
+			return r.drain(ctx, ordered, workers, func(w *worker) (sink, error) {
 				var morsel int
 				send := func(b *vector.Batch) error {
 					if err := consumed.await(w.ctx(), morsel-len(lanes)+1); err != nil {
@@ -187,6 +202,18 @@ type lane struct {
 	batches chan *vector.Batch
 	bytes   atomic.Int64
 	drained chan struct{}
+	// err is set before the nil that ends a failed morsel.
+	err error
+}
+
+// fail ends the morsel with an error, and waits for the consumer to stop.
+func (l *lane) fail(ctx context.Context, failure error) error {
+	l.err = failure
+	if err := l.send(ctx, nil); err != nil {
+		return err
+	}
+	<-ctx.Done()
+	return work.Err(ctx)
 }
 
 func (l *lane) send(ctx context.Context, b *vector.Batch) error {
@@ -213,7 +240,7 @@ func (l *lane) receive(ctx context.Context, out consumer) error {
 		select {
 		case b := <-l.batches:
 			if b == nil {
-				return nil
+				return l.err
 			}
 			l.bytes.Add(-int64(sizeOf(b.Columns)))
 			select {

@@ -1,9 +1,11 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"sync"
 
 	"github.com/barge/barge/internal/sql/ir"
@@ -25,7 +27,18 @@ func (r *run) nested(ctx context.Context, n plan.Node, ids []ir.ColumnID, values
 			inner.outer[id] = values[i]
 		}
 	}
+	if len(inner.outer) != 0 {
+		inner.parent, inner.bound = r, ids
+	}
 	return inner.stream(ctx, n, emit)
+}
+
+// scopeOf returns the outermost run in which none of refs changes its value.
+func (r *run) scopeOf(refs plan.Columns) *run {
+	for r.parent != nil && !slices.ContainsFunc(r.bound, func(id ir.ColumnID) bool { return refs[id] }) {
+		r = r.parent
+	}
+	return r
 }
 
 // lateral runs the node's second input for each row.
@@ -64,8 +77,12 @@ func lateral(n *plan.Lateral) operator {
 				if err == nil && !matched && n.KeepLeft {
 					err = add(nil, 0)
 				}
+				if err == nil && w.env.RowByRow {
+					err = rows.flush()
+				}
 				if err != nil {
-					return err
+					// The rows so far come first: a LIMIT may be content with them.
+					return cmp.Or(rows.flush(), err)
 				}
 			}
 			return rows.flush()
@@ -79,6 +96,8 @@ type subquery struct {
 	w    *worker
 	expr *ir.Subquery
 	root plan.Node
+	// scope keeps the result of a query that does not mention the row.
+	scope *run
 	// ids and outer are the columns of the row that the query mentions.
 	ids   []ir.ColumnID
 	outer []evaluator
@@ -107,7 +126,7 @@ type sharedResult struct {
 
 func (c *compiler) subquery(e *ir.Subquery) (evaluator, error) {
 	sub := c.w.plan.Subplans[e.Query]
-	s := &subquery{w: c.w, expr: e, root: sub.Root}
+	s := &subquery{w: c.w, expr: e, root: sub.Root, scope: c.w.scopeOf(sub.Refs)}
 	for id := range sub.Refs {
 		if c.operands[id] != nil || position(c.layout, id) >= 0 {
 			s.ids, s.outer = append(s.ids, id), append(s.outer, c.reference(id))
@@ -156,7 +175,7 @@ func (s *subquery) eval(b *vector.Batch, rows []int32) (_ *vector.Vector, err er
 }
 
 func (s *subquery) evalShared(left *vector.Vector, n int) (*vector.Vector, error) {
-	entry, _ := s.w.subqueries.LoadOrStore(s.expr.Query, new(sharedResult))
+	entry, _ := s.scope.subqueries.LoadOrStore(s.expr.Query, new(sharedResult))
 	shared := entry.(*sharedResult)
 	shared.once.Do(func() {
 		defer work.Recover(&shared.err)

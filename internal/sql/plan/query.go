@@ -23,8 +23,16 @@ func (p *planner) query(q *ir.Query, need Columns, filters []ir.Expr) Node {
 	}
 
 	if len(q.OrderBy) == 0 && !q.Distinct && !slices.ContainsFunc(targets, hasSet) {
+		if q.Offset != nil && slices.ContainsFunc(exprsOf(targets), isVolatile) {
+			// The rows that OFFSET skips still have their effects.
+			return p.filter(p.limit(p.project(n, targets), q), filters)
+		}
 		// Targets are computed only for the rows that the limit keeps.
 		return p.filter(p.project(p.limit(n, q), targets), filters)
+	}
+	if early, late := splitAtSort(q, targets, n.Output()); late != nil {
+		n = sort(p.project(n, early), q, Columns{}.with(exprsOf(late)...))
+		return p.filter(p.limit(p.project(n, late), q), filters)
 	}
 	n = p.expandTargets(n, targets)
 	if q.Distinct && len(q.DistinctOn) == 0 {
@@ -37,6 +45,27 @@ func (p *planner) query(q *ir.Query, need Columns, filters []ir.Expr) Node {
 		n = &Unique{over(n, n.Rows()*groupSelectivity+1), q.DistinctOn}
 	}
 	return p.filter(p.limit(n, q), filters)
+}
+
+// splitAtSort puts off the volatile targets that are no sort keys, so that they
+// are computed in the order of the result and only up to its limit. It returns
+// what to compute from input before the sort and what after it, or nothing if
+// no target has to wait.
+func splitAtSort(q *ir.Query, targets []ir.Target, input []ir.Column) (early, late []ir.Target) {
+	if q.Distinct || slices.ContainsFunc(targets, hasSet) {
+		return nil, nil
+	}
+	keys := Columns{}
+	for _, k := range q.OrderBy {
+		keys.collect(k.Expr)
+	}
+	late, early = partition(targets, func(t ir.Target) bool { return !keys[t.ID] && isVolatile(t.Expr) })
+	if late == nil {
+		return nil, nil
+	}
+	ready := ir.ColumnsOf(early)
+	carried := uniqueColumns(Columns{}.with(exprsOf(late)...).among(input), ready)
+	return append(early, passThrough(carried)...), append(late, passThrough(ready)...)
 }
 
 // usedTargets returns the targets that are needed, or whose absence would show.
