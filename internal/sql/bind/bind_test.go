@@ -125,6 +125,26 @@ func TestInsertKeepsPlainColumnsAndConstants(t *testing.T) {
 	}
 }
 
+func TestLaterRowsOfLiteralsReadLikeTheFirst(t *testing.T) {
+	c := newCatalog(t)
+	literals := strings.Fields(`1 -70000 2.5 -0.0 1e40 0x1ffffffff 1_0.5 16777217 null true '1' '-0' 'v' 'abcdefg' '2020-01-01' '\x00'`)
+	for _, typ := range strings.Fields(`bool int2 int8 real float8 numeric numeric(4) char(3) varchar(3) name bytea date interval(0) oid regclass`) {
+		c.create(fmt.Sprintf(`create table "%s" (x %s)`, typ, typ))
+		for _, literal := range literals {
+			read := func(first, second string, row int) string {
+				bound, err := c.bind(fmt.Sprintf(`insert into "%s" values (%s), (%s)`, typ, first, second))
+				if err != nil {
+					return err.Error()
+				}
+				return dumpOf(bound.Statement.(*ir.Insert).Query.From.(*ir.Values).Rows[row])
+			}
+			if first, later := read(literal, "null", 0), read("null", literal, 1); first != later {
+				t.Errorf("%s into %s: first %s, later %s", literal, typ, first, later)
+			}
+		}
+	}
+}
+
 func TestReportsLocksAndFunctionsInsideViews(t *testing.T) {
 	bound := must(newCatalog(t).bind(`insert into t (a) select vv.a from vv, v`))
 	var got []string

@@ -42,7 +42,7 @@ func (d *dump) value(v reflect.Value) {
 		fmt.Fprint(d, x, x.Mod)
 	case *vector.Vector:
 		if fmt.Fprint(d, x.Type, x.Type.Mod, x.IsNull(0), x.ScaleAt(0)); x.IsSpan(0) {
-			fmt.Fprint(d, x.Bytes(0))
+			fmt.Fprintf(d, "%q", x.Bytes(0))
 		} else {
 			fmt.Fprint(d, x.Words)
 		}

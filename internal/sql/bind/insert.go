@@ -11,7 +11,6 @@ import (
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
-	"github.com/barge/barge/vector"
 )
 
 // insertion is an INSERT being bound.
@@ -170,54 +169,6 @@ func (in *insertion) assign(x operand, i int) (ir.Expr, error) {
 		return nil, err
 	}
 	return in.foldCasts(e), nil
-}
-
-// foldCasts applies immutable casts to a constant, so that a long list of
-// literals stays a list of constants. A cast that fails is left to fail when
-// the statement runs.
-func (b *binder) foldCasts(e ir.Expr) ir.Expr {
-	cast, ok := e.(*ir.Cast)
-	if !ok || ir.VolatilityOf(cast) != catalog.Immutable || ir.IsSerial(cast) {
-		return e
-	}
-	arg, ok := b.foldCasts(cast.Arg).(*ir.Const)
-	switch {
-	case !ok:
-		return e
-	case arg.IsNull():
-		return ir.Null(cast.T)
-	case cast.Func == nil:
-		return relabel(arg, cast.T, cast.Explicit)
-	}
-	out := new(vector.Vector)
-	out.Reset(cast.T, 1)
-	if cast.Func.Kernel(&ir.Context{Ctx: b.ctx, Style: b.env.Style}, []*vector.Vector{arg.Value}, out) != nil {
-		return e
-	}
-	return &ir.Const{Value: out}
-}
-
-func (in *insertion) fromRows(lists []*ast.Node) (*ir.Query, error) {
-	values := &ir.Values{Rows: make([][]ir.Expr, len(lists))}
-	for i, list := range lists {
-		row, err := in.row(inValues, list, true)
-		if err != nil {
-			return nil, err
-		}
-		if i > 0 && len(row) != len(values.Rows[0]) {
-			return nil, in.raggedValues(row)
-		}
-		if values.Rows[i], err = in.assignRow(row); err != nil {
-			return nil, err
-		}
-	}
-	refs := make([]ir.Expr, len(values.Rows[0]))
-	for j := range refs {
-		c := in.rel.Schema.Columns[in.columns[j]]
-		values.Columns = append(values.Columns, in.newColumn(c.Name, c.Type))
-		refs[j] = values.Columns[j].Ref()
-	}
-	return in.complete(values, refs)
 }
 
 func (in *insertion) fromQuery(n *ast.SelectStmt) (*ir.Query, error) {

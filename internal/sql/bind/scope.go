@@ -94,8 +94,6 @@ func (b *binder) pushScope() *scope {
 	return b.scope
 }
 
-func (b *binder) popScope() { b.scope = b.scope.parent }
-
 // newItem shows columns in the current scope. The first of them take the names
 // of aliases, and those with id zero are left out.
 func (b *binder) newItem(name string, columns []ir.Column, aliases []string) (*item, error) {

@@ -10,9 +10,8 @@
 //	x OPERATOR(pg_catalog.+) y
 //	'1.50'::pg_catalog."numeric"
 //
-// Casts are explicit, and * and USING are spelled out. No parenthesis opens
-// right before another that starts a subquery, unless it is a subquery itself,
-// so the parser never has to backtrack.
+// Casts are explicit, and * and USING are spelled out. No parenthesised
+// expression or join begins with a subquery, so the parser never backtracks.
 package deparse
 
 import (
