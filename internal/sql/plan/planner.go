@@ -231,7 +231,7 @@ func (p *planner) planSubquery(s *ir.Subquery) {
 	s.Query.Contains(sub.Refs.collect)
 	switch s.Kind {
 	case ir.Exists:
-		sub.Root = p.project(p.query(s.Query, Columns{}, nil), nil)
+		sub.Root = p.project(p.exists(s.Query), nil)
 	case ir.Scalar:
 		sub.Root = p.exact(s.Query)
 	case ir.Any, ir.All:

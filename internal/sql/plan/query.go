@@ -32,7 +32,7 @@ func (p *planner) query(q *ir.Query, need Columns, filters []ir.Expr) Node {
 	}
 	if early, late := splitAtSort(q, targets, n.Output()); late != nil {
 		n = sort(p.project(n, early), q, Columns{}.with(exprsOf(late)...))
-		return p.filter(p.limit(p.project(n, late), q), filters)
+		return p.filter(p.limit(p.project(distinctOn(n, q), late), q), filters)
 	}
 	n = p.expandTargets(n, targets)
 	if q.Distinct && len(q.DistinctOn) == 0 {
@@ -41,10 +41,23 @@ func (p *planner) query(q *ir.Query, need Columns, filters []ir.Expr) Node {
 	if len(q.OrderBy) != 0 {
 		n = sort(n, q, need)
 	}
-	if len(q.DistinctOn) != 0 {
-		n = &Unique{over(n, n.Rows()*groupSelectivity+1), q.DistinctOn}
+	return p.filter(p.limit(distinctOn(n, q), q), filters)
+}
+
+func distinctOn(in Node, q *ir.Query) Node {
+	if len(q.DistinctOn) == 0 {
+		return in
 	}
-	return p.filter(p.limit(n, q), filters)
+	return &Unique{over(in, in.Rows()*groupSelectivity+1), q.DistinctOn}
+}
+
+// exists plans q for EXISTS. Its targets and order are left out unless they
+// could decide whether there is a row.
+func (p *planner) exists(q *ir.Query) Node {
+	if q.Grouped || q.Limit != nil || q.Offset != nil || slices.ContainsFunc(slices.Concat(q.Targets, q.Hidden), hasSet) {
+		return p.query(q, Columns{}, nil)
+	}
+	return p.source(q.From, Columns{}, conjuncts(q.Where))
 }
 
 // splitAtSort puts off the volatile targets that are no sort keys, so that they
@@ -52,10 +65,10 @@ func (p *planner) query(q *ir.Query, need Columns, filters []ir.Expr) Node {
 // what to compute from input before the sort and what after it, or nothing if
 // no target has to wait.
 func splitAtSort(q *ir.Query, targets []ir.Target, input []ir.Column) (early, late []ir.Target) {
-	if q.Distinct || slices.ContainsFunc(targets, hasSet) {
+	if len(q.OrderBy) == 0 || q.Distinct && len(q.DistinctOn) == 0 || slices.ContainsFunc(targets, hasSet) {
 		return nil, nil
 	}
-	keys := Columns{}
+	keys := setOf(q.DistinctOn)
 	for _, k := range q.OrderBy {
 		keys.collect(k.Expr)
 	}

@@ -82,3 +82,17 @@ SELECT count(*) FROM generate_series(1, 200000) g WHERE 1 / (65537 - g) > 0;
 --> ERROR 22012
 SELECT g FROM generate_series(1, 200000) g WHERE 1 / (65537 - g) > 0;
 --> ERROR 22012
+SELECT DISTINCT ON (g % 2) note(g) FROM generate_series(51, 54) g ORDER BY g % 2, g DESC;
+--> [note bigint]
+--> 19
+--> 20
+SELECT EXISTS (SELECT note(61)), EXISTS (SELECT 1 / (g - 1) FROM generate_series(1, 2) g ORDER BY 1);
+--> [exists boolean, exists boolean]
+--> t|t
+SELECT EXISTS (SELECT generate_series(1, 0)), EXISTS (SELECT count(*) WHERE false), EXISTS (SELECT 1 LIMIT 0), EXISTS (SELECT 1 OFFSET 1);
+--> [exists boolean, exists boolean, exists boolean, exists boolean]
+--> f|t|f|f
+SELECT n FROM calls WHERE n > 50;
+--> [n integer]
+--> 54
+--> 53
