@@ -103,9 +103,15 @@ type Table interface {
 	// Scan starts reading the rows that a snapshot sees.
 	Scan(ctx context.Context, o ScanOptions) (Scan, error)
 	// Fetch reads up to vector.MaxRows rows by id, in the order given, and
-	// leaves out those that the snapshot does not see. It calls emit for each
-	// batch, with the ids of the batch's rows. Filters are ignored.
-	Fetch(ctx context.Context, o ScanOptions, ids []RowID, emit func(*vector.Batch, []RowID) error) error
+	// leaves out those that the snapshot does not see or that no longer exist.
+	// With a nil snapshot it reads every version that no aborted write began, and
+	// Indexed is not set. It calls emit for each batch, holding no latch. Filters
+	// are ignored. Without columns it is a test of visibility, and should be cheap.
+	Fetch(ctx context.Context, o ScanOptions, ids []RowID, emit func(Fetched) error) error
+	// Versions appends to dst the stamps of the versions with some ids, in order,
+	// leaving out those that no longer exist. If indexed is set, each id stands for
+	// its whole chain, oldest first.
+	Versions(ctx context.Context, ids []RowID, indexed bool, dst []Version) ([]Version, error)
 
 	// Insert starts adding rows.
 	Insert(ctx context.Context, o WriteOptions) (Writer, error)
@@ -115,10 +121,36 @@ type Table interface {
 	// id, as their successors. It returns what became of each.
 	Update(ctx context.Context, o ChangeOptions, ids []RowID, b *vector.Batch) ([]Outcome, error)
 
+	// Vacuum removes the versions that no snapshot can see, and every stamp of a
+	// write that had aborted when it began, and gives back their space. One runs at
+	// a time, beside any readers and writers. Large values are not its concern.
+	Vacuum(ctx context.Context, o VacuumOptions) (VacuumStats, error)
+
 	// Summary describes the table without reading its rows.
 	Summary(ctx context.Context) (Summary, error)
 	// Check verifies every structure of the table.
 	Check(ctx context.Context, schema *Schema) error
+}
+
+// Fetched is a batch of fetched rows, valid during the call that is given it.
+type Fetched struct {
+	// Batch has no selection.
+	Batch *vector.Batch
+	// IDs has the id of each row's version, and Places the position among the ids
+	// asked for of the one that led to it.
+	IDs    []RowID
+	Places []int32
+}
+
+// Version has the stamps of one row version.
+type Version struct {
+	// Place is the position among the ids asked for of the one that led here.
+	Place      int32
+	ID         RowID
+	Begin, End WriteID
+	// Successor is the version that the write End made of this one, if any. It is
+	// set by the time that Update returns, and means nothing if End has aborted.
+	Successor RowID
 }
 
 // Summary is what a planner or a user wants to know about a table.
@@ -140,6 +172,9 @@ type ChangeOptions struct {
 	// NoWait returns WouldBlock for a row that a running transaction has
 	// ended, instead of waiting for that transaction.
 	NoWait bool
+	// SameKeys, if not nil, says for each row of an update that nothing indexed has
+	// changed, which allows the outcome Chained.
+	SameKeys []bool
 }
 
 // Outcome is what became of one row of an update or a delete.
@@ -147,6 +182,10 @@ type Outcome struct {
 	Result Result
 	// Successor is the next version, after Done by an update and with Updated.
 	Successor RowID
+	// Chained says that the successor needs no index entries. The versions form a
+	// chain, and the id that indexes hold for the first leads to all of them for as
+	// long as any exists. A method need never chain.
+	Chained bool
 }
 
 // Result classifies an Outcome. Only Done changes anything.

@@ -19,6 +19,10 @@ type ScanOptions struct {
 	Filters []Range
 	// RowIDs asks for Cursor.RowIDs.
 	RowIDs bool
+	// Indexed says that ids are those that indexes hold. Fetch then follows each
+	// chain (see Outcome.Chained) to the version that the snapshot sees, and
+	// Cursor.RowIDs gives the id of each row's chain.
+	Indexed bool
 	// Stats is where the scan counts its work. It is never nil.
 	Stats *ScanStats
 }

@@ -101,6 +101,10 @@ type PageFile interface {
 	// overwrites the reserved bytes of the pages and does not keep the slice.
 	// Until it returns, others may see any of the pages as zeros.
 	Append(w Write, pages []Page) (PageNo, error)
+	// Truncate shortens the file from have pages to n, in order with changes, and
+	// reports false without doing so if its Count is no longer have. The caller
+	// keeps changes away from the pages that go; readers get zeros for them.
+	Truncate(have, n PageNo) (bool, error)
 }
 
 // Editor gives access to the pages of one Change.
@@ -121,12 +125,24 @@ type BlockRef struct {
 // has committed; after a crash, those of other writes must not be read.
 type BlockFile interface {
 	// Append stores blocks next to each other and does not keep them. Large
-	// writes go straight to the file and not through the log.
+	// writes go straight to the file and not through the log. With a nil write,
+	// for upkeep, the blocks are durable before any later change is.
 	Append(w Write, blocks [][]byte) ([]BlockRef, error)
 	// Read returns a whole block, in buf if its capacity allows for the block
 	// and BlockSlack more bytes. Those bytes are always there, beyond the
 	// result's length, so that decoders can load whole words.
 	Read(ref BlockRef, buf []byte) ([]byte, error)
+	// View calls read with a block, and its slack, from the cache. It is for
+	// reading single rows. read keeps no reference to the block.
+	View(ref BlockRef, read func([]byte) error) error
+	// Retain frees every block but those that live passes to keep, those of writes
+	// that were running when Retain began, and those appended since. It comes after
+	// the changes that dropped the last references, and from the one goroutine that
+	// does upkeep. A freed block stays readable while any snapshot from before lasts.
+	Retain(live func(keep func(BlockRef)) error) error
+	// Sparse reports whether a block keeps much freed space from returning to the
+	// file system, so that appending it anew is worthwhile.
+	Sparse(ref BlockRef) bool
 }
 
 // BlockSlack is the spare capacity behind a block that has been read.
@@ -146,6 +162,9 @@ type LargeValues interface {
 	// End stamps an out-of-line value as ended along with its row version. It
 	// does nothing for other packed values.
 	End(w Write, packed []byte) error
+	// Vacuum frees the values that no snapshot can see, by their own stamps. Barge
+	// calls it after Table.Vacuum.
+	Vacuum(ctx context.Context) error
 	// Check verifies a packed value and everything that it refers to.
 	Check(packed []byte) error
 }

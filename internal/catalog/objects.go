@@ -77,6 +77,8 @@ const (
 	Table            RelationKind = 'r'
 	View             RelationKind = 'v'
 	MaterializedView RelationKind = 'm'
+	IndexRelation    RelationKind = 'i'
+	SequenceRelation RelationKind = 'S'
 )
 
 // String names the kind as messages do.
@@ -86,6 +88,10 @@ func (k RelationKind) String() string {
 		return "view"
 	case MaterializedView:
 		return "materialized view"
+	case IndexRelation:
+		return "index"
+	case SequenceRelation:
+		return "sequence"
 	default:
 		return "table"
 	}
@@ -119,6 +125,14 @@ type Relation struct {
 	Query string
 	// Uses lists the relations and functions that Query names.
 	Uses []OID
+
+	// Index and Sequence are set for relations of those kinds.
+	Index    *Index
+	Sequence *Sequence
+	// Indexes has a table's indexes in order of creation, Constraints its own
+	// constraints, and ReferencedBy the foreign keys that refer to it.
+	Indexes                   []*Relation
+	Constraints, ReferencedBy []*Constraint
 }
 
 // HasStorage reports whether the relation holds rows of its own.
@@ -147,6 +161,10 @@ type ColumnRules struct {
 	Default string
 	// DefaultUses lists the relations and functions that Default names.
 	DefaultUses []OID
+	// Generated is the canonical SQL of a stored generated column, or empty.
+	Generated string
+	// Identity columns have a Default that calls their sequence.
+	Identity Identity
 }
 
 // Volatility says when a function's result may change, with PostgreSQL's

@@ -47,7 +47,7 @@ func (x *execution) copyFrom(ctx context.Context, s *ir.Copy) (int64, error) {
 }
 
 func (x *execution) readRows(ctx context.Context, s *ir.Copy, in io.Reader) (int64, error) {
-	env, defaults := x.env(ctx), plan.Exprs(s.Defaults, x.estimator(ctx))
+	env, defaults := x.env(ctx), plan.Exprs(s.Defaults, nil, x.estimator(ctx))
 	r := format.Reader{Layout: x.copyLayout(ctx, s), Table: s.Relation.Name, Workers: env.Workers, RowOf: rowOfError}
 	if defaults.Serial || env.RowByRow || slices.ContainsFunc(s.Columns, readsCatalog) {
 		r.Workers = 1

@@ -275,7 +275,10 @@ func (t *table) read(o tableam.ScanOptions) (c contents, err error) {
 
 func (t *table) fetch(o tableam.ScanOptions, ids []tableam.RowID) (c contents, err error) {
 	for some := range slices.Chunk(ids, vector.MaxRows) {
-		err := t.Fetch(t.db.t.Context(), o, some, func(b *vector.Batch, ids []tableam.RowID) error { return c.add(&o, b, ids) })
+		err := t.Fetch(t.db.t.Context(), o, some, func(got tableam.Fetched) error {
+			b, ids := got.Batch, got.IDs
+			return c.add(&o, b, ids)
+		})
 		if err != nil {
 			return c, err
 		}

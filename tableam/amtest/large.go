@@ -140,7 +140,10 @@ func testLargeBatches(db *database) {
 	db.must(t.scan(o, func(_ tableam.Cursor, b *vector.Batch) error { return bounded(b) }))
 	c := t.committed()
 	db.must(difference(c.rows, rows))
-	db.must(t.Fetch(db.t.Context(), o, c.ids, func(b *vector.Batch, _ []tableam.RowID) error { return bounded(b) }))
+	db.must(t.Fetch(db.t.Context(), o, c.ids, func(got tableam.Fetched) error {
+		b := got.Batch
+		return bounded(b)
+	}))
 }
 
 // testLargeChanges updates rows with their own packed values, as an UPDATE of
@@ -153,7 +156,8 @@ func testLargeChanges(db *database) {
 		for _, commit := range []bool{false, true} {
 			txn := db.store.Begin()
 			o := tableam.ChangeOptions{Schema: t.schema, Write: db.newWrite(txn)}
-			db.must(t.Fetch(db.t.Context(), t.scanOptions(before), ids[2:few], func(b *vector.Batch, ids []tableam.RowID) error {
+			db.must(t.Fetch(db.t.Context(), t.scanOptions(before), ids[2:few], func(got tableam.Fetched) error {
+				b, ids := got.Batch, got.IDs
 				var selected []tableam.RowID
 				for _, r := range b.Selection() {
 					selected = append(selected, ids[r])

@@ -258,7 +258,7 @@ func testFetch(db *database) {
 		t.expectFetch(o, want.ids, contents{project(want.rows, o.Columns...), want.ids})
 
 		stop := errors.New("stop")
-		if err := t.Fetch(db.t.Context(), o, all.ids[:1], func(*vector.Batch, []tableam.RowID) error { return stop }); !errors.Is(err, stop) {
+		if err := t.Fetch(db.t.Context(), o, all.ids[:1], func(tableam.Fetched) error { return stop }); !errors.Is(err, stop) {
 			db.t.Errorf("Fetch returned %v, want the error of emit", err)
 		}
 	})

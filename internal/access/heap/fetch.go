@@ -9,7 +9,7 @@ import (
 )
 
 // Fetch implements tableam.Table.
-func (t *Table) Fetch(ctx context.Context, o tableam.ScanOptions, ids []tableam.RowID, emit func(*vector.Batch, []tableam.RowID) error) error {
+func (t *Table) Fetch(ctx context.Context, o tableam.ScanOptions, ids []tableam.RowID, emit func(tableam.Fetched) error) error {
 	l, err := t.layoutOf(o.Schema)
 	if err != nil {
 		return err
@@ -23,7 +23,7 @@ func (t *Table) Fetch(ctx context.Context, o tableam.ScanOptions, ids []tableam.
 		if ids, err = r.copyRows(t, ids); err != nil {
 			return err
 		}
-		if err := r.drain(func(b *vector.Batch) error { return emit(b, r.ids[r.from:r.to]) }); err != nil {
+		if err := r.drain(func(b *vector.Batch) error { return emit(tableam.Fetched{Batch: b, IDs: r.ids[r.from:r.to]}) }); err != nil {
 			return err
 		}
 	}
@@ -81,10 +81,10 @@ func (r *reader) copyRows(t *Table, ids []tableam.RowID) ([]tableam.RowID, error
 	return ids, nil
 }
 
-// Versions calls visit for every row version, whatever its stamps, in the order
+// EachVersion calls visit for every row version, whatever its stamps, in the order
 // of a scan. The batch has every column of the schema, loaded, with large values
 // still packed; the schema must be one that has never changed.
-func (t *Table) Versions(ctx context.Context, schema *tableam.Schema, visit func(id tableam.RowID, begin, end tableam.WriteID, b *vector.Batch, row int) error) error {
+func (t *Table) EachVersion(ctx context.Context, schema *tableam.Schema, visit func(id tableam.RowID, begin, end tableam.WriteID, b *vector.Batch, row int) error) error {
 	l, err := t.layoutOf(schema)
 	if err != nil {
 		return err

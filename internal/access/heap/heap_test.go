@@ -246,7 +246,7 @@ func TestVersions(t *testing.T) {
 	f.load(true, f.series(1000), 1)
 	f.update(rowID(0, 1), f.series(1))
 	var seen, ended, recent int
-	must(t, f.Versions(t.Context(), f.schema, func(id tableam.RowID, begin, end tableam.WriteID, b *vector.Batch, row int) error {
+	must(t, f.EachVersion(t.Context(), f.schema, func(id tableam.RowID, begin, end tableam.WriteID, b *vector.Batch, row int) error {
 		if want := int64(100_000_000 + seen%1000); b.Columns[0].Words[row] != want || (end != tableam.NoID) != (id == rowID(0, 1)) {
 			t.Errorf("version %#x holds %d and ends at %d", id, b.Columns[0].Words[row], end)
 		}
@@ -270,7 +270,7 @@ func TestUnknownRowIDs(t *testing.T) {
 	defer txn.Abort()
 	for _, id := range []tableam.RowID{0, rowID(0, 3), rowID(1, 0), 1<<41 | 1, math.MaxUint64} {
 		ids := []tableam.RowID{id}
-		must(t, f.Fetch(t.Context(), f.scanOptions(), ids, func(*vector.Batch, []tableam.RowID) error { return errors.New("found a row") }))
+		must(t, f.Fetch(t.Context(), f.scanOptions(), ids, func(tableam.Fetched) error { return errors.New("found a row") }))
 		if _, err := f.Delete(t.Context(), tableam.ChangeOptions{Schema: f.schema, Write: w}, ids); pgerr.CodeOf(err) != pgerr.InternalError {
 			t.Errorf("delete of %#x gives %v", id, err)
 		}
@@ -309,7 +309,10 @@ func TestDamagedPages(t *testing.T) {
 		_, copyErr := sink.write(false, func(p tableam.Part) error {
 			return f.scan(o, func(_ tableam.Cursor, b *vector.Batch) error { return p.Append(t.Context(), b) })
 		})
-		fetchErr := f.Fetch(t.Context(), o, ids, func(b *vector.Batch, _ []tableam.RowID) error { return loadAll(nil, b) })
+		fetchErr := f.Fetch(t.Context(), o, ids, func(got tableam.Fetched) error {
+			b := got.Batch
+			return loadAll(nil, b)
+		})
 		for _, err := range []error{checkErr, copyErr, fetchErr, f.scan(o, loadAll)} {
 			if err != nil && (pgerr.CodeOf(err) != pgerr.DataCorrupted || checkErr == nil) {
 				t.Fatalf("damage gives %v, and Check gives %v", err, checkErr)

@@ -78,7 +78,7 @@ func (d *directory) load(ctx context.Context) error {
 func (d *directory) readEntries(ctx context.Context) (map[uint64]*segment, error) {
 	byNumber, aborted := map[uint64]*segment{}, abortedIn(d.storage)
 	var scratch vector.Vector
-	err := d.entries.Versions(ctx, directorySchema, func(_ tableam.RowID, begin, _ tableam.WriteID, b *vector.Batch, row int) error {
+	err := d.entries.EachVersion(ctx, directorySchema, func(_ tableam.RowID, begin, _ tableam.WriteID, b *vector.Batch, row int) error {
 		if begin != tableam.FrozenID && aborted.of(begin) {
 			return nil
 		}

@@ -13,7 +13,7 @@ import (
 // cheaper than reading each alone.
 const denseRows = 16
 
-func (t *table) Fetch(ctx context.Context, o tableam.ScanOptions, ids []tableam.RowID, emit func(*vector.Batch, []tableam.RowID) error) error {
+func (t *table) Fetch(ctx context.Context, o tableam.ScanOptions, ids []tableam.RowID, emit func(tableam.Fetched) error) error {
 	for len(ids) > 0 {
 		n := 1
 		for n < len(ids) && inSegment(ids[n]) == inSegment(ids[0]) {
@@ -36,14 +36,14 @@ type fetcher struct {
 	*reader
 	tableam.ScanOptions
 	storage tableam.Storage
-	emit    func(*vector.Batch, []tableam.RowID) error
+	emit    func(tableam.Fetched) error
 	sees    memo
 	// whole holds a group's decoded blocks when many of its rows are wanted.
 	whole []vector.Vector
 	bytes int
 }
 
-func (t *table) fetchFromSegments(ctx context.Context, o tableam.ScanOptions, ids []tableam.RowID, emit func(*vector.Batch, []tableam.RowID) error) error {
+func (t *table) fetchFromSegments(ctx context.Context, o tableam.ScanOptions, ids []tableam.RowID, emit func(tableam.Fetched) error) error {
 	if err := t.directory.load(ctx); err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (f *fetcher) flush() error {
 		return nil
 	}
 	f.batch.Rows, f.batch.Sel = len(f.ids), nil
-	err := f.emit(&f.batch, f.ids)
+	err := f.emit(tableam.Fetched{Batch: &f.batch, IDs: f.ids})
 	f.clear()
 	return err
 }

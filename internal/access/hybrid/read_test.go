@@ -39,7 +39,8 @@ func TestFetchDecodesSingleValues(t *testing.T) {
 	o, release := f.options(tableam.ScanOptions{})
 	defer release()
 	var got string
-	check(f.Fetch(ctx, o, ids[50000:50001], func(b *vector.Batch, _ []tableam.RowID) error {
+	check(f.Fetch(ctx, o, ids[50000:50001], func(got tableam.Fetched) error {
+		b := got.Batch
 		got = string(b.Columns[1].Bytes(0))
 		return nil
 	}))
@@ -61,7 +62,8 @@ func TestFetchKeepsTheOrderGiven(t *testing.T) {
 	o, release := f.options(tableam.ScanOptions{})
 	defer release()
 	var got []int
-	check(f.Fetch(ctx, o, asked, func(b *vector.Batch, found []tableam.RowID) error {
+	check(f.Fetch(ctx, o, asked, func(got tableam.Fetched) error {
+		b, found := got.Batch, got.IDs
 		check(b.Columns[0].Load())
 		check(b.Columns[1].Load())
 		for row, key := range b.Columns[0].Words {

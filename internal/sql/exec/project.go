@@ -190,8 +190,7 @@ func (p *projection) apply(b *vector.Batch) (*vector.Batch, error) {
 	return &p.result, nil
 }
 
-// Evaluator computes expressions that read no column, such as defaults, for one
-// goroutine.
+// Evaluator computes expressions such as defaults and checks, for one goroutine.
 type Evaluator struct {
 	run        *run
 	projection *projection
@@ -200,7 +199,7 @@ type Evaluator struct {
 // NewEvaluator prepares the expressions of a plan made by plan.Exprs.
 func NewEvaluator(ctx context.Context, env *Env, p *plan.Plan) (*Evaluator, error) {
 	r := newRun(env, p)
-	projection, err := r.newWorker(ctx).compiler(nil).projection(p.Root.(*plan.Project).Exprs)
+	projection, err := r.newWorker(ctx).compiler(p.Root.Inputs()[0].Output()).projection(p.Root.(*plan.Project).Exprs)
 	if err != nil {
 		r.close()
 		return nil, err
@@ -208,10 +207,14 @@ func NewEvaluator(ctx context.Context, env *Env, p *plan.Plan) (*Evaluator, erro
 	return &Evaluator{r, projection}, nil
 }
 
-// Eval returns a vector of n rows for each expression, valid until the next
-// call. It may fail with vector.ErrTooLarge.
-func (e *Evaluator) Eval(n int) ([]*vector.Vector, error) {
-	b, err := e.projection.apply(&vector.Batch{Rows: n})
+// Eval is Apply for n rows without columns.
+func (e *Evaluator) Eval(n int) ([]*vector.Vector, error) { return e.Apply(&vector.Batch{Rows: n}) }
+
+// Apply returns, for each expression, its values in the selected rows of in. They
+// are valid until the next call, and a plain column may be stored or packed. Apply
+// may fail with vector.ErrTooLarge.
+func (e *Evaluator) Apply(in *vector.Batch) ([]*vector.Vector, error) {
+	b, err := e.projection.apply(in)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/storage/rowlock"
 )
 
 // Query is one SELECT, with its clauses in the order in which they apply.
@@ -31,6 +32,17 @@ type Query struct {
 	OrderBy []SortKey
 	// Limit and Offset are bigint expressions, or nil.
 	Limit, Offset Expr
+	// Locks lists the tables whose rows are locked. Each is in From, directly or
+	// under joins; a subquery has locks of its own.
+	Locks []RowLock
+}
+
+// RowLock is FOR UPDATE or one of its relatives, on one table.
+type RowLock struct {
+	// Scan has a RowID.
+	Scan *TableScan
+	Mode rowlock.Mode
+	Wait rowlock.Wait
 }
 
 // Columns returns the output columns.
@@ -88,6 +100,20 @@ type TableScan struct {
 	// Columns has an entry for each column of the relation's schema. That of a
 	// dropped column has id zero.
 	Columns []Column
+	// RowID has the id of each row's version, unless its own id is zero. Its type
+	// is of kind Int.
+	RowID Column
+	// Indexes has the table's valid indexes.
+	Indexes []ScanIndex
+}
+
+// ScanIndex is an index in terms of one scan's columns.
+type ScanIndex struct {
+	Relation *catalog.Relation
+	// Columns has an expression for each column of the index.
+	Columns []Expr
+	// Predicate is nil unless the index is partial.
+	Predicate Expr
 }
 
 // Subselect is a query in FROM, a view or a use of a WITH query. Its columns
@@ -152,9 +178,9 @@ type SetOp struct {
 	Columns     []Column
 }
 
-// Output returns the columns that have not been dropped.
+// Output returns the columns that have not been dropped, then the row id if any.
 func (s *TableScan) Output() []Column {
-	return slices.DeleteFunc(slices.Clone(s.Columns), func(c Column) bool { return c.ID == 0 })
+	return slices.DeleteFunc(append(slices.Clone(s.Columns), s.RowID), func(c Column) bool { return c.ID == 0 })
 }
 
 // Output returns the query's targets.

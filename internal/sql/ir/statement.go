@@ -22,6 +22,8 @@ type Bound struct {
 	Relations []Use
 	// Functions lists the SQL functions called, inside views and defaults too.
 	Functions []*catalog.Function
+	// CTEs lists the WITH queries that run once, each after those that it reads.
+	CTEs []*CTE
 }
 
 // Use is a relation with the lock that a statement needs on it.

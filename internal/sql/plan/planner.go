@@ -24,14 +24,14 @@ func Query(q *ir.Query, tableRows func(*catalog.Relation) int64) *Plan {
 	return p.plan
 }
 
-// Exprs plans expressions that read no table column, as the Project at the root.
-func Exprs(exprs []ir.Expr, tableRows func(*catalog.Relation) int64) *Plan {
+// Exprs plans expressions over some input columns, as the Project at the root.
+func Exprs(exprs []ir.Expr, input []ir.Column, tableRows func(*catalog.Relation) int64) *Plan {
 	q := &ir.Query{Targets: make([]ir.Target, len(exprs))}
 	for i, e := range exprs {
 		q.Targets[i] = ir.Target{Column: ir.Column{ID: ir.ColumnID(-1 - i), Type: e.Type()}, Expr: e}
 	}
 	p := newPlanner(tableRows)
-	p.plan.Root = p.compute(oneRow(), q.Targets)
+	p.plan.Root = p.compute(&Values{header: header{output: input, rows: 1}}, q.Targets)
 	p.plan.Serial = q.Contains(ir.IsSerial)
 	return p.plan
 }

@@ -1,0 +1,101 @@
+package catalog
+
+import "github.com/barge/barge/sqltype"
+
+// Index is what a relation of kind IndexRelation has beyond its Schema, which
+// lists the key columns and then the included ones.
+type Index struct {
+	Table OID
+	// Columns has an entry for each column of the index's Schema, and Keys says
+	// how many of them are keys.
+	Columns                  []IndexColumn
+	Keys                     int
+	Unique, NullsNotDistinct bool
+	// Deferrable is set if uniqueness is checked only at the end of a statement or
+	// a transaction, as the index's Constraint says.
+	Deferrable bool
+	// Predicate is the canonical SQL of a partial index's condition, or empty.
+	Predicate string
+	// Valid is clear while the index is being built concurrently: writers maintain
+	// it, and nobody reads it.
+	Valid     bool
+	Clustered bool
+}
+
+// IndexColumn is a column of the table or an expression over them.
+type IndexColumn struct {
+	// Column is the id of the table's column, or -1 if Expr has canonical SQL.
+	Column           int
+	Expr             string
+	Desc, NullsFirst bool
+}
+
+// ConstraintKind tells constraints apart, with PostgreSQL's letters.
+type ConstraintKind byte
+
+// The kinds of constraint.
+const (
+	Check      ConstraintKind = 'c'
+	PrimaryKey ConstraintKind = 'p'
+	Unique     ConstraintKind = 'u'
+	ForeignKey ConstraintKind = 'f'
+)
+
+// Constraint is a rule about the rows of a table. It is immutable.
+type Constraint struct {
+	OID   OID
+	Table OID
+	Name  string
+	Kind  ConstraintKind
+	// Columns has the ids of the key's columns, or of those that a check reads.
+	Columns []int
+	// Expr is the canonical SQL of a check.
+	Expr string
+	// Index enforces a primary or unique key. For a foreign key it is the unique
+	// index of the referenced table, whose columns may be in another order.
+	Index                         OID
+	Deferrable, InitiallyDeferred bool
+	// Validated is clear after NOT VALID.
+	Validated bool
+
+	// The rest describes a foreign key.
+	Referenced         OID
+	ReferencedColumns  []int
+	MatchFull          bool
+	OnUpdate, OnDelete Action
+	// SetColumns, if any, are the only ones that ON DELETE SET changes.
+	SetColumns []int
+}
+
+// Action is what a foreign key does when its referenced row goes, with
+// PostgreSQL's letters.
+type Action byte
+
+// The referential actions.
+const (
+	NoAction   Action = 'a'
+	Restrict   Action = 'r'
+	Cascade    Action = 'c'
+	SetNull    Action = 'n'
+	SetDefault Action = 'd'
+)
+
+// Identity says whether a column is an identity, with PostgreSQL's letters.
+type Identity byte
+
+// The kinds of identity.
+const (
+	NoIdentity        Identity = 0
+	IdentityAlways    Identity = 'a'
+	IdentityByDefault Identity = 'd'
+)
+
+// Sequence is what a relation of kind SequenceRelation has.
+type Sequence struct {
+	Type                              sqltype.Type
+	Start, Increment, Min, Max, Cache int64
+	Cycle                             bool
+	// Owner, unless zero, is the table with whose column OwnerColumn it is dropped.
+	Owner       OID
+	OwnerColumn int
+}
