@@ -72,10 +72,17 @@ func (x *execution) write() (_ tableam.Write, err error) {
 	return x.writeID, err
 }
 
-// estimator returns the planner's source of table sizes.
-func (x *execution) estimator(ctx context.Context) func(*catalog.Relation) int64 {
-	return func(rel *catalog.Relation) int64 { return x.Txn.EstimateRows(ctx, rel) }
+// estimator returns what answers the planner's questions.
+func (x *execution) estimator(ctx context.Context) plan.Tables { return tables{ctx, x} }
+
+type tables struct {
+	ctx context.Context
+	x   *execution
 }
+
+func (t tables) Rows(rel *catalog.Relation) int64 { return t.x.Txn.EstimateRows(t.ctx, rel) }
+
+func (t tables) CanUse(table, index *catalog.Relation) bool { return false }
 
 // plan plans the statement's query.
 func (x *execution) plan(ctx context.Context, q *ir.Query) *plan.Plan {
@@ -83,7 +90,7 @@ func (x *execution) plan(ctx context.Context, q *ir.Query) *plan.Plan {
 	if p == nil {
 		p = plan.Query(q, x.estimator(ctx))
 	}
-	if !p.Joins && x.report == nil {
+	if !p.Transient && x.report == nil {
 		x.binding.plan = p
 	}
 	if x.report != nil {

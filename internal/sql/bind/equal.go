@@ -109,3 +109,6 @@ func equalAggregates(x, y *ir.Aggregate) bool {
 func indexOfExpr(targets []ir.Target, e ir.Expr) int {
 	return slices.IndexFunc(targets, func(t ir.Target) bool { return equal(t.Expr, e) })
 }
+
+// Equal reports whether two bound expressions are the same, up to spelling.
+func Equal(x, y ir.Expr) bool { return equal(x, y) }

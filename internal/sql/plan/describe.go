@@ -13,11 +13,14 @@ func describe(e ir.Expr) string { return deparse.Describe(e) }
 func Describe(n Node) (title string, details []string) {
 	switch n := n.(type) {
 	case *Scan:
-		title = "Scan on " + n.Relation.Name
-		if n.Alias != "" && n.Alias != n.Relation.Name {
-			title += " " + n.Alias
-		}
-		return title + " using " + n.Relation.Method, nil
+		return describeScan(n), nil
+	case *CTEScan:
+		return "CTE Scan on " + n.CTE.Name, nil
+	case *Lock:
+		return "Lock Rows", nil
+	case *Modify:
+		verb := n.Change.Verb
+		return verb[:1] + strings.ToLower(verb[1:]) + " on " + n.Change.Target.Relation.Name, nil
 	case *Values:
 		return "Values", nil
 	case *Filter:
@@ -45,10 +48,30 @@ func Describe(n Node) (title string, details []string) {
 // DescribeOutput returns the line that lists a node's columns, if it has any.
 func DescribeOutput(n Node) []string { return detail("Output", n.Output(), ", ", columnName) }
 
+func describeScan(n *Scan) string {
+	on := " on " + n.Relation.Name
+	if n.Alias != "" && n.Alias != n.Relation.Name {
+		on += " " + n.Alias
+	}
+	if n.Index == nil {
+		return "Scan" + on + " using " + n.Relation.Method
+	}
+	title := "Index Scan"
+	if n.Index.Only != nil {
+		title = "Index Only Scan"
+	}
+	if n.Index.Backward {
+		title += " Backward"
+	}
+	return title + " using " + n.Index.Index.Name + on
+}
+
 func describeJoin(n *Join) (string, []string) {
 	title := "Hash"
 	if len(n.ProbeKeys) == 0 {
 		title = "Nested Loop"
+	} else if n.Lookup {
+		title = "Index"
 	}
 	switch {
 	case n.KeepProbe && n.KeepBuild:

@@ -134,18 +134,23 @@ func equalities(conditions []ir.Expr, a, b Node, waiting Columns) (aKeys, bKeys,
 	return aKeys, bKeys, rest
 }
 
-// hashJoin joins a and b, hashing the smaller.
+// hashJoin joins a and b, hashing the smaller, or else looking its keys up in an
+// index of the larger.
 func (p *planner) hashJoin(a, b Node, on []ir.Expr, need Columns, keepA, keepB bool) Node {
 	if a.Rows() < b.Rows() {
 		a, b, keepA, keepB = b, a, keepB, keepA
 	}
-	p.plan.Joins = true
+	p.plan.Transient = true
 	aKeys, bKeys, residual := equalities(on, a, b, nil)
 	p.planSubqueries(residual)
 	need = need.with(residual...)
 	n := &Join{
 		Residual: cheapFirst(residual), KeepProbe: keepA, KeepBuild: keepB,
 		Probe: need.among(a.Output()), Build: need.among(b.Output()),
+	}
+	if !keepA && p.lookUp(a, aKeys, b.Rows()) {
+		n.Lookup, n.KeepProbe, n.KeepBuild, n.Probe, n.Build = true, keepB, false, n.Build, n.Probe
+		a, b, aKeys, bKeys = b, a, bKeys, aKeys
 	}
 	probe, build := p.inputs(a, n.Probe), p.inputs(b, n.Build)
 	n.ProbeKeys, n.BuildKeys = probe.columns(aKeys), build.columns(bKeys)

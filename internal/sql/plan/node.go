@@ -3,7 +3,8 @@
 // The planner works top down. It tells each part of the query which columns are
 // needed and which filters may be applied there, so that unused columns are
 // never read and rows are dropped early. Only Filter, Project, Values and a
-// join's residual compute expressions; the other nodes take columns.
+// join's residual compute expressions of a row, besides the nodes that lock and
+// change rows; the others take columns.
 //
 // A reference to a column that a node's input lacks is to an outer query, and is
 // constant while that node runs. Plans are immutable.
@@ -24,8 +25,11 @@ type Plan struct {
 	Subplans map[*ir.Query]*Subplan
 	// Serial is set if some function must run on the session's goroutine.
 	Serial bool
-	// Joins is set if the plan has a join, whose order depends on table sizes.
-	Joins bool
+	// Transient is set if the plan should not be kept: it has a join, whose order
+	// depends on table sizes, or does without an index that may soon be usable.
+	Transient bool
+	// IndexScans lists the scans that use an index.
+	IndexScans []*Scan
 }
 
 // Subplan is the plan of a subquery in an expression.
@@ -39,7 +43,7 @@ type Subplan struct {
 	Refs Columns
 }
 
-// Node is an operator. Its implementations are the pointer types of this file.
+// Node is an operator.
 type Node interface {
 	// Output returns the columns of the node's batches, in order.
 	Output() []ir.Column
@@ -67,10 +71,18 @@ type Scan struct {
 	header
 	Relation *catalog.Relation
 	Alias    string
-	// Columns has the table's id of each output column.
+	// Columns has the table's id of each output column. With RowIDs, one more
+	// column follows.
 	Columns []int
+	RowIDs  bool
+	// Index is nil for a scan of the whole table.
+	Index *IndexPath
 	// Bounds may be used to skip rows. A Filter above tests them all the same.
 	Bounds []Bound
+
+	source *ir.TableScan
+	// own has all the columns of source.
+	own Columns
 }
 
 // Bound compares a table's column, on the left, with a value that is the same
@@ -124,6 +136,9 @@ type Join struct {
 	Probe, Build []ir.Column
 	// KeepProbe and KeepBuild pad that side's unmatched rows with NULLs.
 	KeepProbe, KeepBuild bool
+	// Lookup builds a table for each batch of the first input, from an index scan
+	// that finds just the rows with its keys.
+	Lookup bool
 }
 
 // Lateral runs its second input for each row of its first, and outputs the

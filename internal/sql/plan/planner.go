@@ -16,35 +16,45 @@ const (
 	rowsPerSet          = 1000
 )
 
-// Query plans q. tableRows estimates the size of a table.
-func Query(q *ir.Query, tableRows func(*catalog.Relation) int64) *Plan {
-	p := newPlanner(tableRows)
+// Tables is what the planner may ask about tables.
+type Tables interface {
+	// Rows estimates the size of a table.
+	Rows(*catalog.Relation) int64
+	// CanUse reports whether the statement's snapshot can read an index.
+	CanUse(table, index *catalog.Relation) bool
+}
+
+// Query plans q.
+func Query(q *ir.Query, tables Tables) *Plan {
+	p := newPlanner(tables)
 	p.plan.Root = p.exact(q)
-	p.plan.Serial = q.Contains(ir.IsSerial)
+	p.plan.Serial = p.plan.Serial || q.Contains(ir.IsSerial)
 	return p.plan
 }
 
 // Exprs plans expressions over some input columns, as the Project at the root.
-func Exprs(exprs []ir.Expr, input []ir.Column, tableRows func(*catalog.Relation) int64) *Plan {
+func Exprs(exprs []ir.Expr, input []ir.Column, tables Tables) *Plan {
 	q := &ir.Query{Targets: make([]ir.Target, len(exprs))}
 	for i, e := range exprs {
 		q.Targets[i] = ir.Target{Column: ir.Column{ID: ir.ColumnID(-1 - i), Type: e.Type()}, Expr: e}
 	}
-	p := newPlanner(tableRows)
+	p := newPlanner(tables)
 	p.plan.Root = p.compute(&Values{header: header{output: input, rows: 1}}, q.Targets)
-	p.plan.Serial = q.Contains(ir.IsSerial)
+	p.plan.Serial = p.plan.Serial || q.Contains(ir.IsSerial)
 	return p.plan
 }
 
 type planner struct {
-	plan      *Plan
-	tableRows func(*catalog.Relation) int64
+	plan   *Plan
+	tables Tables
+	// limited is set once some LIMIT has been met.
+	limited bool
 	// lastID falls from zero, so the planner's columns never meet the binder's.
 	lastID ir.ColumnID
 }
 
-func newPlanner(tableRows func(*catalog.Relation) int64) *planner {
-	return &planner{plan: &Plan{}, tableRows: tableRows}
+func newPlanner(tables Tables) *planner {
+	return &planner{plan: &Plan{}, tables: tables}
 }
 
 func (p *planner) newColumn(name string, t sqltype.Type) ir.Column {

@@ -13,6 +13,10 @@ func (p *planner) query(q *ir.Query, need Columns, filters []ir.Expr) Node {
 	pushed, filters := pushInto(q, filters)
 	need = need.with(filters...)
 	targets := usedTargets(q, need)
+	p.limited = p.limited || q.Limit != nil
+	if len(q.Locks) != 0 {
+		return p.filter(p.locking(q, targets, append(conjuncts(q.Where), pushed...)), filters)
+	}
 
 	var n Node
 	if below := (Columns{}).with(exprsOf(targets)...); q.Grouped {
@@ -22,7 +26,7 @@ func (p *planner) query(q *ir.Query, need Columns, filters []ir.Expr) Node {
 		n = p.source(q.From, below, append(conjuncts(q.Where), pushed...))
 	}
 
-	if len(q.OrderBy) == 0 && !q.Distinct && !slices.ContainsFunc(targets, hasSet) {
+	if !q.Distinct && !slices.ContainsFunc(targets, hasSet) && (len(q.OrderBy) == 0 || p.orderBy(n, sortExprs(q), q.Limit != nil)) {
 		if q.Offset != nil && slices.ContainsFunc(exprsOf(targets), isVolatile) {
 			// The rows that OFFSET skips still have their effects.
 			return p.filter(p.limit(p.project(n, targets), q), filters)
@@ -44,6 +48,15 @@ func (p *planner) query(q *ir.Query, need Columns, filters []ir.Expr) Node {
 	return p.filter(p.limit(distinctOn(n, q), q), filters)
 }
 
+// sortExprs returns the keys of ORDER BY as expressions over the query's input.
+func sortExprs(q *ir.Query) []ir.SortKey {
+	keys, targets := slices.Clone(q.OrderBy), slices.Concat(q.Targets, q.Hidden)
+	for i, k := range keys {
+		keys[i].Expr = targets[slices.IndexFunc(targets, func(t ir.Target) bool { return t.ID == k.Expr.(*ir.Ref).Column.ID })].Expr
+	}
+	return keys
+}
+
 func distinctOn(in Node, q *ir.Query) Node {
 	if len(q.DistinctOn) == 0 {
 		return in
@@ -54,7 +67,7 @@ func distinctOn(in Node, q *ir.Query) Node {
 // exists plans q for EXISTS. Its targets and order are left out unless they
 // could decide whether there is a row.
 func (p *planner) exists(q *ir.Query) Node {
-	if q.Grouped || q.Limit != nil || q.Offset != nil || slices.ContainsFunc(slices.Concat(q.Targets, q.Hidden), hasSet) {
+	if q.Grouped || q.Limit != nil || q.Offset != nil || len(q.Locks) != 0 || slices.ContainsFunc(slices.Concat(q.Targets, q.Hidden), hasSet) {
 		return p.query(q, Columns{}, nil)
 	}
 	return p.source(q.From, Columns{}, conjuncts(q.Where))
@@ -146,7 +159,11 @@ func (p *planner) group(q *ir.Query, need Columns) Node {
 	for _, a := range calls {
 		used = append(used, a.Inputs()...)
 	}
-	in := p.inputs(p.source(q.From, Columns{}.with(used...), conjuncts(q.Where)), nil)
+	from := p.source(q.From, Columns{}.with(used...), conjuncts(q.Where))
+	if len(q.GroupBy) == 0 && len(calls) == 1 {
+		from = p.extreme(from, calls[0])
+	}
+	in := p.inputs(from, nil)
 
 	n := &Aggregate{Keys: in.columns(exprsOf(q.GroupBy))}
 	n.output, n.rows = ir.ColumnsOf(q.GroupBy), 1
@@ -213,9 +230,11 @@ func aggregateCall(a *ir.Aggregate, filter ir.Column, in *inputs) AggregateCall 
 	return call
 }
 
+func firstRow(in Node) Node { return &Limit{over(in, 1), Window{Limit: ir.Int(sqltype.Int8, 1)}} }
+
 func distinct(in Node) Node {
 	if len(in.Output()) == 0 {
-		return &Limit{over(in, 1), Window{Limit: ir.Int(sqltype.Int8, 1)}}
+		return firstRow(in)
 	}
 	return &Aggregate{header: over(in, in.Rows()*groupSelectivity+1), Keys: in.Output()}
 }

@@ -22,6 +22,8 @@ func (p *planner) source(s ir.Source, need Columns, filters []ir.Expr) Node {
 		return p.filter(p.expand(oneRow(), nil, s), filters)
 	case *ir.SetOp:
 		return p.filter(p.setOp(s, need.with(filters...)), filters)
+	case *ir.CTEScan:
+		return p.filter(&CTEScan{header{output: s.Columns, rows: rowsPerSet}, s.CTE}, filters)
 	case *ir.Values:
 		for _, row := range s.Rows {
 			p.planSubqueries(row)
@@ -32,14 +34,18 @@ func (p *planner) source(s ir.Source, need Columns, filters []ir.Expr) Node {
 }
 
 func (p *planner) scan(s *ir.TableScan, need Columns, filters []ir.Expr) Node {
-	n := &Scan{Relation: s.Relation, Alias: s.Alias}
-	n.rows = float64(max(p.tableRows(s.Relation), 1))
+	n := &Scan{Relation: s.Relation, Alias: s.Alias, source: s, own: setOf(s.Output())}
+	n.rows = float64(max(p.tables.Rows(s.Relation), 1))
 	for id, c := range s.Columns {
 		if c.ID != 0 && need[c.ID] {
 			n.output, n.Columns = append(n.output, c), append(n.Columns, id)
 		}
 	}
-	own := setOf(n.output)
+	if n.RowIDs = s.RowID.ID != 0 && need[s.RowID.ID]; n.RowIDs {
+		n.output = append(n.output, s.RowID)
+	}
+	p.use(n, p.bestPath(access{scan: n, filters: filters}, func(path *IndexPath) bool { return path.score() > 0 }))
+	own := n.own
 	for _, f := range filters {
 		call, ok := f.(*ir.Call)
 		if !ok || call.Func.Comparison == ir.NoComparison || call.Func.Comparison == ir.NotEqual {
@@ -51,15 +57,17 @@ func (p *planner) scan(s *ir.TableScan, need Columns, filters []ir.Expr) Node {
 		}
 		if own.has(column) && column.Type().Kind == sqltype.Int && !own.usedBy(value) && !ir.Contains(value, runsQuery) {
 			id := slices.IndexFunc(s.Columns, func(c ir.Column) bool { return c.ID == column.(*ir.Ref).Column.ID })
-			n.Bounds = append(n.Bounds, Bound{id, comparison, value})
+			if id >= 0 {
+				n.Bounds = append(n.Bounds, Bound{id, comparison, value})
+			}
 		}
 	}
 	return n
 }
 
 var mirrored = map[ir.Comparison]ir.Comparison{
-	ir.Equal: ir.Equal,
-	ir.Less:  ir.Greater, ir.LessOrEqual: ir.GreaterOrEqual,
+	ir.Equal: ir.Equal, ir.NotEqual: ir.NotEqual,
+	ir.Less: ir.Greater, ir.LessOrEqual: ir.GreaterOrEqual,
 	ir.Greater: ir.Less, ir.GreaterOrEqual: ir.LessOrEqual,
 }
 
