@@ -73,6 +73,7 @@ const (
 	GroupingError                       Code = "42803"
 	DatatypeMismatch                    Code = "42804"
 	WrongObjectType                     Code = "42809"
+	InvalidForeignKey                   Code = "42830"
 	CannotCoerce                        Code = "42846"
 	UndefinedFunction                   Code = "42883"
 	ReservedName                        Code = "42939"

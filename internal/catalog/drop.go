@@ -13,7 +13,7 @@ type Casualty struct {
 	// Column is the id of the column that loses its default, or WholeObject.
 	Column int
 	// Needs is the dropped object that this one depends on. It is nil for the
-	// objects that were named.
+	// objects that were named, and for what goes with its table.
 	Needs Object
 }
 
@@ -33,7 +33,7 @@ func (t *Txn) Casualties(ctx context.Context, named []Object) ([]Casualty, error
 		return c.Column != WholeObject && w.seen[part{c.Object.ID(), WholeObject}]
 	})
 	for i, c := range found {
-		if isNamed[c.Object.ID()] {
+		if isNamed[c.Object.ID()] || w.seen[part{ownerOf(c.Object), WholeObject}] {
 			found[i].Needs = nil
 		}
 	}
@@ -76,6 +76,12 @@ func (w *dropWalk) enter(ctx context.Context, stack []dropStep, p part, on Objec
 	if w.seen[p] {
 		return stack, nil
 	}
+	// Statements lock tables alone, not their indexes and constraints.
+	for _, table := range tablesOf(w.txn.Object(p.id)) {
+		if _, err := w.txn.Lock(ctx, table, lock.AccessExclusive); err != nil {
+			return stack, err
+		}
+	}
 	o, err := w.txn.Lock(ctx, p.id, lock.AccessExclusive)
 	if o == nil || on != nil && !slices.Contains(needs(o), Dependency{p.column, on.ID()}) {
 		return stack, err
@@ -87,6 +93,10 @@ func (w *dropWalk) enter(ctx context.Context, stack []dropStep, p part, on Objec
 	}
 	return append(stack, step), nil
 }
+
+// Remove drops an object on which nothing depends, or will once the transaction
+// has made its other changes. The caller has locked it against those of others.
+func (t *Txn) Remove(id OID) { t.set(id, nil) }
 
 // Drop removes what Casualties has returned.
 func (t *Txn) Drop(casualties []Casualty) {

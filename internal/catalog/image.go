@@ -10,11 +10,12 @@ import (
 	"github.com/benbjohnson/immutable"
 )
 
-// Object is a *Namespace, a *Relation or a *Function.
+// Object is a *Namespace, a *Relation, a *Constraint or a *Function.
 type Object interface {
 	ID() OID
 	key() nameKey
-	// Dependencies returns what the object needs, apart from its schema.
+	// Dependencies returns what the object needs, apart from what its own
+	// fields name: its schema, its table and so on.
 	Dependencies() []Dependency
 }
 
@@ -41,6 +42,7 @@ const (
 	namespaceClass nameClass = iota
 	relationClass
 	functionClass
+	constraintClass
 )
 
 // ID returns the schema's OID.
@@ -52,9 +54,13 @@ func (r *Relation) ID() OID { return r.OID }
 // ID returns the function's OID.
 func (f *Function) ID() OID { return f.OID }
 
-func (n *Namespace) key() nameKey { return nameKey{namespaceClass, 0, n.Name} }
-func (r *Relation) key() nameKey  { return nameKey{relationClass, r.Namespace, r.Name} }
-func (f *Function) key() nameKey  { return nameKey{functionClass, f.Namespace, f.Name} }
+// ID returns the constraint's OID.
+func (c *Constraint) ID() OID { return c.OID }
+
+func (c *Constraint) key() nameKey { return nameKey{constraintClass, c.Namespace, c.Name} }
+func (n *Namespace) key() nameKey  { return nameKey{namespaceClass, 0, n.Name} }
+func (r *Relation) key() nameKey   { return nameKey{relationClass, r.Namespace, r.Name} }
+func (f *Function) key() nameKey   { return nameKey{functionClass, f.Namespace, f.Name} }
 
 // Dependencies returns nothing.
 func (*Namespace) Dependencies() []Dependency { return nil }
@@ -71,6 +77,9 @@ func (r *Relation) Dependencies() []Dependency {
 // Dependencies returns those of the parameters and the body.
 func (f *Function) Dependencies() []Dependency { return appendUses(nil, WholeObject, f.Uses) }
 
+// Dependencies returns those of a check's expression.
+func (c *Constraint) Dependencies() []Dependency { return appendUses(nil, WholeObject, c.Uses) }
+
 func appendUses(deps []Dependency, column int, uses []OID) []Dependency {
 	for _, id := range uses {
 		deps = append(deps, Dependency{column, id})
@@ -78,12 +87,19 @@ func appendUses(deps []Dependency, column int, uses []OID) []Dependency {
 	return deps
 }
 
-// needs returns the dependencies of an object with that on its schema.
+// needs returns all the dependencies of an object.
 func needs(o Object) []Dependency {
-	if namespace := o.key().namespace; namespace != 0 {
-		return append(o.Dependencies(), Dependency{WholeObject, namespace})
+	on := tablesOf(o)
+	if namespace := o.key().namespace; on == nil && namespace != 0 {
+		on = append(on, namespace)
+		if owner := ownerOf(o); owner != 0 {
+			on = append(on, owner)
+		}
 	}
-	return nil
+	if c, ok := o.(*Constraint); ok && c.Index != 0 {
+		on = append(on, c.Index)
+	}
+	return appendUses(o.Dependencies(), WholeObject, on)
 }
 
 // A part is an object, or the default of one of its columns.
@@ -115,6 +131,8 @@ type image struct {
 	// names has one object for each key, apart from overloaded functions.
 	names      *immutable.Map[nameKey, []Object]
 	dependents *immutable.Map[OID, partSet]
+	// constraints are kept out of names, since any number may share a name.
+	constraints *immutable.Map[nameKey, partSet]
 }
 
 var versions atomic.Uint64
@@ -124,6 +142,8 @@ func emptyImage() *image {
 		objects:    immutable.NewMap[OID, Object](hasher[OID]{}),
 		names:      immutable.NewMap[nameKey, []Object](hasher[nameKey]{}),
 		dependents: immutable.NewMap[OID, partSet](hasher[OID]{}),
+
+		constraints: immutable.NewMap[nameKey, partSet](hasher[nameKey]{}),
 	}
 }
 
@@ -131,47 +151,66 @@ func emptyImage() *image {
 func (m *image) with(changes map[OID]Object) *image {
 	next := *m
 	next.version = versions.Add(1)
+	stale := map[OID]bool{}
 	for id, o := range changes {
 		if old := next.object(id); old != nil {
 			next.remove(old)
+			markLinked(stale, old)
 		}
 		if o != nil {
 			next.add(o)
+			markLinked(stale, o)
 		}
+	}
+	for id := range stale {
+		next.link(id)
 	}
 	return &next
 }
 
 func (m *image) add(o Object) {
 	m.objects = m.objects.Set(o.ID(), o)
-	m.names = m.names.Set(o.key(), append(slices.Clip(m.named(o.key())), o))
+	if key := o.key(); key.class == constraintClass {
+		m.constraints = include(m.constraints, key, part{o.ID(), WholeObject})
+	} else {
+		m.names = m.names.Set(key, append(slices.Clip(m.named(key)), o))
+	}
 	for _, d := range needs(o) {
-		set, ok := m.dependents.Get(d.On)
-		if !ok {
-			set = immutable.NewSortedMap[part, struct{}](partOrder{})
-		}
-		m.dependents = m.dependents.Set(d.On, set.Set(part{o.ID(), d.Column}, struct{}{}))
+		m.dependents = include(m.dependents, d.On, part{o.ID(), d.Column})
 	}
 }
 
 func (m *image) remove(o Object) {
 	m.objects = m.objects.Delete(o.ID())
-	if rest := slices.DeleteFunc(slices.Clone(m.named(o.key())), func(n Object) bool { return n == o }); len(rest) > 0 {
-		m.names = m.names.Set(o.key(), rest)
+	if key := o.key(); key.class == constraintClass {
+		m.constraints = exclude(m.constraints, key, part{o.ID(), WholeObject})
+	} else if rest := slices.DeleteFunc(slices.Clone(m.named(key)), func(n Object) bool { return n == o }); len(rest) > 0 {
+		m.names = m.names.Set(key, rest)
 	} else {
-		m.names = m.names.Delete(o.key())
+		m.names = m.names.Delete(key)
 	}
 	for _, d := range needs(o) {
-		set, ok := m.dependents.Get(d.On)
-		if !ok {
-			continue
-		}
-		if set = set.Delete(part{o.ID(), d.Column}); set.Len() > 0 {
-			m.dependents = m.dependents.Set(d.On, set)
-		} else {
-			m.dependents = m.dependents.Delete(d.On)
-		}
+		m.dependents = exclude(m.dependents, d.On, part{o.ID(), d.Column})
 	}
+}
+
+func include[K comparable](sets *immutable.Map[K, partSet], key K, p part) *immutable.Map[K, partSet] {
+	set, ok := sets.Get(key)
+	if !ok {
+		set = immutable.NewSortedMap[part, struct{}](partOrder{})
+	}
+	return sets.Set(key, set.Set(p, struct{}{}))
+}
+
+func exclude[K comparable](sets *immutable.Map[K, partSet], key K, p part) *immutable.Map[K, partSet] {
+	set, ok := sets.Get(key)
+	if !ok {
+		return sets
+	}
+	if set = set.Delete(p); set.Len() > 0 {
+		return sets.Set(key, set)
+	}
+	return sets.Delete(key)
 }
 
 func (m *image) object(id OID) Object {
@@ -211,9 +250,13 @@ func (m *image) rival(o Object) Object {
 
 // dependentsOf yields the parts that need an object, the newest first.
 func (m *image) dependentsOf(id OID) iter.Seq[part] {
+	set, _ := m.dependents.Get(id)
+	return newestFirst(set)
+}
+
+func newestFirst(set partSet) iter.Seq[part] {
 	return func(yield func(part) bool) {
-		set, ok := m.dependents.Get(id)
-		if !ok {
+		if set == nil {
 			return
 		}
 		it := set.Iterator()

@@ -18,7 +18,10 @@ type Index struct {
 	Predicate string
 	// Valid is clear while the index is being built concurrently: writers maintain
 	// it, and nobody reads it.
-	Valid     bool
+	Valid bool
+	// Retired is set while it is being dropped concurrently: its table no longer
+	// lists it, but statements that began earlier may still use its storage.
+	Retired   bool
 	Clustered bool
 }
 
@@ -28,6 +31,8 @@ type IndexColumn struct {
 	Column           int
 	Expr             string
 	Desc, NullsFirst bool
+	// Class names an operator class that is not the default. All sort alike.
+	Class string
 }
 
 // ConstraintKind tells constraints apart, with PostgreSQL's letters.
@@ -45,12 +50,15 @@ const (
 type Constraint struct {
 	OID   OID
 	Table OID
-	Name  string
-	Kind  ConstraintKind
+	// Namespace is that of the table.
+	Namespace OID
+	Name      string
+	Kind      ConstraintKind
 	// Columns has the ids of the key's columns, or of those that a check reads.
 	Columns []int
-	// Expr is the canonical SQL of a check.
+	// Expr is the canonical SQL of a check, and Uses lists the objects it names.
 	Expr string
+	Uses []OID
 	// Index enforces a primary or unique key. For a foreign key it is the unique
 	// index of the referenced table, whose columns may be in another order.
 	Index                         OID

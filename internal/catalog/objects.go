@@ -123,15 +123,16 @@ type Relation struct {
 	Rules []ColumnRules
 	// Query is the canonical SQL of a view.
 	Query string
-	// Uses lists the relations and functions that Query names.
+	// Uses lists the relations and functions that Query, or an index, names.
 	Uses []OID
 
 	// Index and Sequence are set for relations of those kinds.
 	Index    *Index
 	Sequence *Sequence
 	// Indexes has a table's indexes in order of creation, Constraints its own
-	// constraints, and ReferencedBy the foreign keys that refer to it.
-	Indexes                   []*Relation
+	// constraints, ReferencedBy the foreign keys that refer to it, and Sequences
+	// those that its columns own. The catalog fills them in.
+	Indexes, Sequences        []*Relation
 	Constraints, ReferencedBy []*Constraint
 }
 
@@ -149,17 +150,23 @@ func (r *Relation) Clone() *Relation {
 	c := *r
 	c.Schema = &tableam.Schema{Columns: slices.Clone(r.Schema.Columns), Options: r.Schema.Options}
 	c.Rules = slices.Clone(r.Rules)
+	if r.Index != nil {
+		c.Index = new(*r.Index)
+	}
+	if r.Sequence != nil {
+		c.Sequence = new(*r.Sequence)
+	}
 	return &c
 }
 
 // ColumnRules is what SQL knows about a column beyond how it is stored.
 type ColumnRules struct {
 	NotNull bool
-	// NotNullName is the name of that constraint, if the user gave one.
+	// NotNullName is the name of that constraint.
 	NotNullName string
 	// Default is the canonical SQL of an expression, or empty.
 	Default string
-	// DefaultUses lists the relations and functions that Default names.
+	// DefaultUses lists the relations and functions that Default or Generated names.
 	DefaultUses []OID
 	// Generated is the canonical SQL of a stored generated column, or empty.
 	Generated string

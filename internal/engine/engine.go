@@ -62,7 +62,7 @@ const defaultMemoryLimit = 512 << 20
 
 // metaPrefix has the version of the catalog's tables. In the directory's meta
 // bytes, the name of their access method follows it.
-const metaPrefix = "catalog 1 "
+const metaPrefix = "catalog 2 "
 
 // Engine is an open database. It is safe for concurrent use.
 type Engine struct {

@@ -1,6 +1,9 @@
 package systable
 
 import (
+	"strconv"
+	"strings"
+
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -45,7 +48,7 @@ func (c *codec) column(name string, t sqltype.Type) *vector.Vector {
 }
 
 type integral interface {
-	~int | ~int32 | ~uint8 | ~uint32 | ~uint64
+	~int | ~int32 | ~int64 | ~uint8 | ~uint32 | ~uint64
 }
 
 func integer[T integral](c *codec, name string, t sqltype.Type, x *T) {
@@ -75,6 +78,24 @@ func (c *codec) text(name string, s *string) {
 		v.AppendString(*s)
 	case decoding:
 		*s = string(v.Bytes(c.row))
+	}
+}
+
+// columnIDs keeps a list as text, with a space after each number.
+func (c *codec) columnIDs(name string, ids *[]int) {
+	var text string
+	for _, id := range *ids {
+		text += strconv.Itoa(id) + " "
+	}
+	if c.text(name, &text); c.direction != decoding {
+		return
+	}
+	for word := range strings.FieldsSeq(text) {
+		id, err := strconv.Atoi(word)
+		if err != nil || id < 0 {
+			c.err = pgerr.Corrupt("the catalog has a bad list of columns: %q", text)
+		}
+		*ids = append(*ids, id)
 	}
 }
 

@@ -13,10 +13,14 @@ const (
 	namespaces = iota
 	relations
 	functions
+	constraints
 	columns
 	options
 	parameters
 	dependencies
+	indexes
+	indexColumns
+	sequences
 	tableCount
 )
 
@@ -35,6 +39,10 @@ var layouts = [tableCount]struct {
 	namespaces:   {"namespaces", func() record { return namespaceRow{new(catalog.Namespace)} }},
 	relations:    {"relations", func() record { return &relationRow{Relation: &catalog.Relation{Schema: new(tableam.Schema)}} }},
 	functions:    {"functions", func() record { return functionRow{new(catalog.Function)} }},
+	constraints:  {"constraints", func() record { return constraintRow{new(catalog.Constraint)} }},
+	indexes:      {"indexes", func() record { return &indexRow{Index: new(catalog.Index)} }},
+	indexColumns: {"index_columns", func() record { return new(indexColumnRow) }},
+	sequences:    {"sequences", func() record { return &sequenceRow{Sequence: new(catalog.Sequence)} }},
 	columns:      {"columns", func() record { return new(columnRow) }},
 	options:      {"options", func() record { return new(optionRow) }},
 	parameters:   {"parameters", func() record { return new(parameterRow) }},
@@ -56,6 +64,17 @@ func (e Entry) records(emit func(table int, r record)) {
 		for i, option := range o.Schema.Options {
 			emit(options, &optionRow{item{o.OID, i}, option})
 		}
+		if o.Index != nil {
+			emit(indexes, &indexRow{o.OID, o.Index})
+			for i, c := range o.Index.Columns {
+				emit(indexColumns, &indexColumnRow{item{o.OID, i}, c})
+			}
+		}
+		if o.Sequence != nil {
+			emit(sequences, &sequenceRow{o.OID, o.Sequence})
+		}
+	case *catalog.Constraint:
+		emit(constraints, constraintRow{o})
 	case *catalog.Function:
 		emit(functions, functionRow{o})
 		for i, p := range o.Params {
@@ -167,6 +186,8 @@ func (r *columnRow) fields(c *codec) {
 	c.boolean("not_null", &r.NotNull)
 	c.text("not_null_name", &r.NotNullName)
 	c.text("default", &r.Default)
+	c.text("generated", &r.Generated)
+	integer(c, "identity", sqltype.Int2, &r.Identity)
 }
 
 func (r *columnRow) attach(e *Entry) error {
@@ -235,6 +256,8 @@ func (r *dependencyRow) attach(e *Entry) error {
 	var uses *[]catalog.OID
 	switch o := e.Object.(type) {
 	case *catalog.Function:
+		uses = &o.Uses
+	case *catalog.Constraint:
 		uses = &o.Uses
 	case *catalog.Relation:
 		if r.position == catalog.WholeObject {

@@ -3,14 +3,18 @@
 // method. The tables are read once, when the database opens, and written once
 // by each transaction that commits a change.
 //
-//	generation  table         one row for each
-//	1           namespaces    schema
-//	2           relations     table or view, with its current generation
-//	3           functions     function
-//	4           columns       column of a relation
-//	5           options       WITH option of a relation
-//	6           parameters    parameter of a function
-//	7           dependencies  object that a view, default or function uses
+//	generation  table          one row for each
+//	1           namespaces     schema
+//	2           relations      table, view, index or sequence, with its generation
+//	3           functions      function
+//	4           constraints    check, key or foreign key
+//	5           columns        column of a relation
+//	6           options        WITH option of a relation
+//	7           parameters     parameter of a function
+//	8           dependencies   object that a stored query or expression uses
+//	9           indexes        index
+//	10          index_columns  column of an index
+//	11          sequences      sequence
 //
 // The first column of every row is the id of the object that it belongs to. The
 // package remembers each object's row ids, so a change scans nothing. Callers
