@@ -162,13 +162,9 @@ func (s *server) stop() error {
 	if s.conn != nil {
 		_ = s.conn.Close(context.Background())
 	}
-	if s.cmd.Process.Signal(os.Interrupt) != nil {
-		// Windows has no such signal; or the server has ended already.
-		_ = s.cmd.Process.Kill()
-		<-s.exited
-		return nil
-	}
-	if err := <-s.exited; err != nil {
+	// Windows has no such signal.
+	killed := s.cmd.Process.Signal(os.Interrupt) != nil && s.cmd.Process.Kill() == nil
+	if err := <-s.exited; err != nil && !killed {
 		return fmt.Errorf("stopping the server: %w\n%s", err, &s.log)
 	}
 	return nil

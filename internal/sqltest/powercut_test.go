@@ -83,7 +83,7 @@ func (p powerCut) attempt(t *testing.T, c config, disk *vfs.Sim, ready, stepped 
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer db.close() //nolint:errcheck // it fails once the power is off
+	defer db.close() // it fails once the power is off
 	conn := db.connect(t)
 	for _, sql := range p.setup {
 		conn.must(sql)
@@ -143,7 +143,7 @@ func (p powerCut) recover(t *testing.T, c config, disk *vfs.Sim) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer db.close() //nolint:errcheck // the power is off by then
+	defer db.close() // the power is off by then
 	conn := db.connect(t)
 	conn.must("CREATE TABLE IF NOT EXISTS later (n int); INSERT INTO later VALUES (1)")
 	if err := db.engine.Check(t.Context()); err != nil {

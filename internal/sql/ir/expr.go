@@ -56,8 +56,8 @@ func Int(t sqltype.Type, x int64) *Const {
 	return &Const{v}
 }
 
-// IsNull reports whether c is NULL.
-func (c *Const) IsNull() bool { return c.Value.IsNull(0) }
+// IsNull reports whether e is NULL.
+func (e *Const) IsNull() bool { return e.Value.IsNull(0) }
 
 // Ref reads a column of this query or of one around it.
 type Ref struct{ Column Column }

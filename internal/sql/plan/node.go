@@ -30,6 +30,8 @@ type Plan struct {
 	Transient bool
 	// IndexScans lists the scans that use an index.
 	IndexScans []*Scan
+	// CTEs lists the WITH queries that must have run before the plan does.
+	CTEs []*ir.CTE
 }
 
 // Subplan is the plan of a subquery in an expression.

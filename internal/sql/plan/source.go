@@ -23,6 +23,7 @@ func (p *planner) source(s ir.Source, need Columns, filters []ir.Expr) Node {
 	case *ir.SetOp:
 		return p.filter(p.setOp(s, need.with(filters...)), filters)
 	case *ir.CTEScan:
+		p.plan.CTEs = append(p.plan.CTEs, s.CTE)
 		return p.filter(&CTEScan{header{output: s.Columns, rows: rowsPerSet}, s.CTE}, filters)
 	case *ir.Values:
 		for _, row := range s.Rows {
