@@ -30,16 +30,24 @@ func (c *Conn) Begin() *Txn {
 	if c.current != nil {
 		c.current.Abort()
 	}
-	c.current = &Txn{conn: c, storage: c.engine.store.Begin(), schema: c.engine.catalog.Begin(c.locks, c.tempName)}
+	c.start(new(Txn))
 	return c.current
 }
 
-// Close aborts the open transaction, if any, and drops the connection's
-// temporary objects.
+func (c *Conn) start(t *Txn) {
+	*t = Txn{conn: c, storage: c.engine.store.Begin(), schema: c.engine.catalog.Begin(c.locks, c.tempName)}
+	t.storage.Owner = c.locks
+	c.current = t
+}
+
+// Close aborts the open transaction, if any, releases the connection's advisory
+// locks and drops its temporary objects.
 func (c *Conn) Close() error {
 	if c.current != nil {
 		c.current.Abort()
 	}
+	c.locks.UnpinAll()
+	c.locks.SetTimeout(0)
 	c.engine.mu.RLock()
 	defer c.engine.mu.RUnlock()
 	for !c.engine.closed {

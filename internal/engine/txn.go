@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -20,6 +21,9 @@ type Txn struct {
 	conn    *Conn
 	storage *host.Txn
 	schema  catalog.Txn
+	isolation
+	firstWrite, lastWrite tableam.WriteID
+	savepoints            []savepoint
 	// made has every generation that the transaction has begun, and newest the
 	// last that it has listed for each relation.
 	made   []*generation
@@ -39,34 +43,23 @@ func (t *Txn) Scope(searchPath []string) *catalog.Scope {
 	return &catalog.Scope{Txn: &t.schema, Path: searchPath}
 }
 
-// Snapshot returns what has been committed, with the transaction's own writes so
-// far. The caller releases it.
-func (t *Txn) Snapshot() *host.Snapshot { return t.storage.Snapshot() }
-
-func transactionTag(t *host.Txn) lock.Tag { return lock.Tag{Kind: lock.Transaction, ID: t.ID()} }
-
 // NewWrite returns the write id of a statement.
 func (t *Txn) NewWrite() (tableam.Write, error) {
 	if t.ended() {
 		return nil, errEnded()
 	}
-	// Nobody can wait for a transaction before it writes, so this never blocks.
-	if _, err := t.conn.locks.Acquire(context.Background(), transactionTag(t.storage), lock.Exclusive); err != nil {
-		return nil, err
-	}
-	w, err := t.storage.NewWrite(t.waitFor)
+	w, err := t.storage.NewWrite(t.waitForWrite)
 	if err != nil {
 		return nil, err
 	}
+	t.lastWrite = w.ID()
+	t.firstWrite = cmp.Or(t.firstWrite, t.lastWrite)
 	return w, nil
 }
 
-func (t *Txn) waitFor(ctx context.Context, other *host.Txn) error {
-	tag := transactionTag(other)
-	_, err := t.conn.locks.Acquire(ctx, tag, lock.Share)
-	t.conn.locks.Release(tag, lock.Share)
-	return err
-}
+// ID returns the number by which users know the transaction: its first write id,
+// or NoID if it has none yet.
+func (t *Txn) ID() tableam.WriteID { return t.firstWrite }
 
 func (t *Txn) ended() bool { return t.conn.current != t }
 
@@ -76,7 +69,27 @@ func errEnded() error {
 
 // Commit makes the transaction's work durable and visible. If it fails, the
 // transaction has ended all the same.
-func (t *Txn) Commit() error {
+func (t *Txn) Commit() error { return t.commitKeeping(nil) }
+
+// CommitAndContinue runs the deferred checks and commits. The same Txn then goes
+// on as a new transaction at READ COMMITTED, which has its locks on keep. If the
+// commit fails it has ended.
+func (t *Txn) CommitAndContinue(ctx context.Context, keep ...catalog.OID) error {
+	if err := t.CheckDeferred(ctx); err != nil {
+		return err
+	}
+	tags := make([]lock.Tag, len(keep))
+	for i, id := range keep {
+		tags[i] = objectTag(id)
+	}
+	if err := t.commitKeeping(tags); err != nil {
+		return err
+	}
+	t.conn.start(t)
+	return nil
+}
+
+func (t *Txn) commitKeeping(keep []lock.Tag) error {
 	if t.ended() {
 		return errEnded()
 	}
@@ -84,12 +97,15 @@ func (t *Txn) Commit() error {
 		t.Abort()
 		return err
 	}
-	t.end()
+	t.end(true, keep)
 	return nil
 }
 
 func (t *Txn) commit() error {
 	changes := t.schema.Changes()
+	if err := t.prepareSerializable(changes); err != nil {
+		return err
+	}
 	if len(changes) == 0 && len(t.made) == 0 {
 		return t.storage.Commit()
 	}
@@ -169,7 +185,7 @@ func (t *Txn) Abort() {
 	for _, g := range t.made {
 		e.generations.remove(g)
 	}
-	t.end()
+	t.end(false, nil)
 	// After a failed fsync the commit record may yet be on disk, so only recovery
 	// can tell which generations are orphans.
 	if len(t.made) > 0 && e.store.Err() == nil {
@@ -177,8 +193,10 @@ func (t *Txn) Abort() {
 	}
 }
 
-func (t *Txn) end() {
+func (t *Txn) end(committed bool, keep []lock.Tag) {
 	t.conn.current = nil
-	t.conn.locks.ReleaseAll()
+	t.endIsolation(committed)
+	t.endStorage(committed)
+	t.conn.locks.ReleaseAll(keep...)
 	t.Engine().reaper.wake()
 }

@@ -59,7 +59,16 @@ func findCycle(start *request, soft bool) []edge {
 }
 
 func (r *request) edges(soft bool) []edge {
+	if r.over() {
+		return nil
+	}
 	var edges []edge
+	if r.entry == nil {
+		for _, o := range r.others {
+			edges = append(edges, edge{r, o, false})
+		}
+		return edges
+	}
 	for _, h := range r.entry.holders {
 		if h.blocks(r.owner, r.mode) {
 			edges = append(edges, edge{r, h.owner, false})
@@ -79,8 +88,11 @@ func (r *request) edges(soft bool) []edge {
 func deadlock(cycle []edge) error {
 	lines := make([]string, len(cycle))
 	for i, e := range cycle {
-		lines[i] = fmt.Sprintf("Connection %d waits for %v on %v; blocked by connection %d.",
-			e.from.owner.id, e.from.mode, e.from.entry.tag, e.to.id)
+		what := "another transaction"
+		if e.from.entry != nil {
+			what = fmt.Sprintf("%v on %v", e.from.mode, e.from.entry.tag)
+		}
+		lines[i] = fmt.Sprintf("Connection %d waits for %s; blocked by connection %d.", e.from.owner.id, what, e.to.id)
 	}
 	return pgerr.New(pgerr.DeadlockDetected, "deadlock detected").WithDetail("%s", strings.Join(lines, "\n"))
 }

@@ -1,6 +1,7 @@
-// Package lock grants the locks that a transaction holds until it ends: on
-// schema objects, on names that are being created, and on transactions
-// themselves, so that waiting for one takes part in deadlock detection.
+// Package lock grants the locks on schema objects, on names that are being
+// created and on advisory keys. Every other wait of one transaction for another
+// goes through Owner.WaitFor, so that all of them take part in deadlock
+// detection and obey the lock timeout.
 //
 // Requests are served in order of arrival, except that one passes the queue if
 // waiting in it would close a cycle. Only a new wait can close a cycle, so each
@@ -10,12 +11,9 @@
 package lock
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"sync"
-
-	"github.com/barge/barge/internal/work"
 )
 
 // Kind is a class of lockable things.
@@ -27,8 +25,10 @@ const (
 	Object Kind = iota
 	// Name is a name within the schema that has the tag's id.
 	Name
-	// Transaction is held exclusively by the transaction with the tag's id.
-	Transaction
+	// Advisory is an application's 64-bit key.
+	Advisory
+	// AdvisoryPair is an application's two 32-bit keys, the first in the high half.
+	AdvisoryPair
 )
 
 // Tag identifies what is locked.
@@ -42,8 +42,10 @@ func (t Tag) String() string {
 	switch t.Kind {
 	case Name:
 		return fmt.Sprintf("name %q", t.Name)
-	case Transaction:
-		return fmt.Sprintf("transaction %d", t.ID)
+	case Advisory:
+		return fmt.Sprintf("advisory lock %d", int64(t.ID))
+	case AdvisoryPair:
+		return fmt.Sprintf("advisory lock (%d, %d)", int32(t.ID>>32), int32(t.ID))
 	default:
 		return fmt.Sprintf("object %d", t.ID)
 	}
@@ -55,7 +57,7 @@ type Manager struct {
 	entries map[Tag]*entry
 	// spare keeps a few unused entries, so that short transactions allocate none.
 	spare   []*entry
-	waiters int
+	waiting []*request
 }
 
 const maxSpare = 64
@@ -70,8 +72,12 @@ type entry struct {
 type holder struct {
 	owner *Owner
 	modes modeSet
+	// gone is closed, if anyone has asked for it, when no mode is left.
+	gone chan struct{}
 }
 
+// A request waits for a mode of an entry or, without one, for other owners to
+// close done.
 type request struct {
 	owner *Owner
 	entry *entry
@@ -79,123 +85,68 @@ type request struct {
 	// passes exempts the request from waiting for those ahead of it.
 	passes  bool
 	granted chan struct{}
+
+	others []*Owner
+	done   <-chan struct{}
 }
 
-// Owner holds the locks of one transaction at a time. It is safe for
-// concurrent use; its requests are made one after another.
-type Owner struct {
-	manager *Manager
-	id      uint64
-
-	mu   sync.Mutex
-	held map[Tag]modeSet
-
-	waiting *request // guarded by Manager.mu
-}
-
-// NewOwner returns an owner without locks. The id names it in deadlock reports.
-func (m *Manager) NewOwner(id uint64) *Owner {
-	return &Owner{manager: m, id: id, held: map[Tag]modeSet{}}
-}
-
-// Waiters returns the number of requests that are waiting.
+// Waiters returns the number of requests that are waiting, and have not been
+// told to go on.
 func (m *Manager) Waiters() int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.waiters
+	n := 0
+	for _, r := range m.waiting {
+		if !r.over() {
+			n++
+		}
+	}
+	return n
 }
 
-// Acquire takes a lock, waiting for it if need be, and reports whether the
-// owner did not have it in that mode before. It fails with 40P01 if waiting
-// would be a deadlock, and with the context's error if that ends first.
-func (o *Owner) Acquire(ctx context.Context, tag Tag, mode Mode) (fresh bool, err error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	held := o.held[tag]
-	if mode == None || held.has(mode) {
-		return false, nil
+// over reports whether a request is only left because its goroutine has yet to wake.
+func (r *request) over() bool {
+	select {
+	case <-r.done:
+		return true
+	default:
+		return false
 	}
-	r, err := o.manager.request(o, tag, mode)
-	if r != nil {
-		err = o.manager.await(ctx, r)
-	}
-	if err != nil {
-		return false, err
-	}
-	o.held[tag] = held | setOf(mode)
-	return true, nil
 }
 
-// Release gives up one mode of one lock before the transaction ends.
-func (o *Owner) Release(tag Tag, mode Mode) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	held := o.held[tag]
-	if !held.has(mode) {
-		return
-	}
-	if held &^= setOf(mode); held == 0 {
-		delete(o.held, tag)
-	} else {
-		o.held[tag] = held
-	}
-	o.manager.mu.Lock()
-	defer o.manager.mu.Unlock()
-	o.manager.reduce(o, tag, held)
-}
-
-// ReleaseAll gives up every lock. The owner can be used again.
-func (o *Owner) ReleaseAll() {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if len(o.held) == 0 {
-		return
-	}
-	o.manager.mu.Lock()
-	for tag := range o.held {
-		o.manager.reduce(o, tag, 0)
-	}
-	o.manager.mu.Unlock()
-	if len(o.held) > maxSpare {
-		// A cleared map keeps its size, which every later transaction would walk.
-		o.held = map[Tag]modeSet{}
-	}
-	clear(o.held)
-}
-
-// request grants a lock at once, or returns the request that it has queued.
-func (m *Manager) request(o *Owner, tag Tag, mode Mode) (*request, error) {
+// request grants a lock at once, or else returns the request that it has queued
+// if wait is set.
+func (m *Manager) request(o *Owner, tag Tag, mode Mode, wait bool) (granted bool, r *request, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	e := m.entry(tag)
-	if !e.heldAgainst(o, mode) && !queuedAgainst(e.queue, mode) {
+	if !e.heldAgainst(o, mode) && !queuedAgainst(e.ahead(o), mode) {
 		e.grant(o, mode)
-		return nil, nil
+		return true, nil, nil
 	}
-	r := &request{owner: o, entry: e, mode: mode, granted: make(chan struct{})}
+	if !wait {
+		return false, nil, nil
+	}
+	r = &request{owner: o, entry: e, mode: mode, granted: make(chan struct{})}
+	r.done = r.granted
 	e.queue = append(e.queue, r)
-	o.waiting = r
-	m.waiters++
-	if err := m.breakCycles(r); err != nil {
-		m.withdraw(r)
-		return nil, err
-	}
-	return r, nil
+	return false, r, m.enqueue(r)
 }
 
-func (m *Manager) await(ctx context.Context, r *request) error {
-	select {
-	case <-r.granted:
-		return nil
-	case <-ctx.Done():
+// enqueue records a wait, unless it would be a deadlock.
+func (m *Manager) enqueue(r *request) error {
+	r.owner.waiting = r
+	m.waiting = append(m.waiting, r)
+	err := m.breakCycles(r)
+	if err != nil {
+		m.withdraw(r)
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if r.owner.waiting != r {
-		return nil
-	}
-	m.withdraw(r)
-	return work.Err(ctx)
+	return err
+}
+
+func (m *Manager) dequeue(r *request) {
+	r.owner.waiting = nil
+	m.waiting = slices.DeleteFunc(m.waiting, func(q *request) bool { return q == r })
 }
 
 func (m *Manager) entry(tag Tag) *entry {
@@ -220,6 +171,9 @@ func (m *Manager) entry(tag Tag) *entry {
 func (m *Manager) reduce(o *Owner, tag Tag, modes modeSet) {
 	e := m.entries[tag]
 	if i := e.holder(o); modes == 0 {
+		if gone := e.holders[i].gone; gone != nil {
+			close(gone)
+		}
 		e.holders = slices.Delete(e.holders, i, i+1)
 	} else {
 		e.holders[i].modes = modes
@@ -228,11 +182,11 @@ func (m *Manager) reduce(o *Owner, tag Tag, modes modeSet) {
 }
 
 func (m *Manager) withdraw(r *request) {
-	e := r.entry
-	e.queue = slices.DeleteFunc(e.queue, func(q *request) bool { return q == r })
-	r.owner.waiting = nil
-	m.waiters--
-	m.serve(e)
+	m.dequeue(r)
+	if e := r.entry; e != nil {
+		e.queue = slices.DeleteFunc(e.queue, func(q *request) bool { return q == r })
+		m.serve(e)
+	}
 }
 
 // serve grants every request that can be granted, and forgets an unused entry.
@@ -244,8 +198,7 @@ func (m *Manager) serve(e *entry) {
 			continue
 		}
 		e.grant(r.owner, r.mode)
-		r.owner.waiting = nil
-		m.waiters--
+		m.dequeue(r)
 		close(r.granted)
 	}
 	clear(e.queue[len(left):])
@@ -266,7 +219,7 @@ func (e *entry) grant(o *Owner, mode Mode) {
 	if i := e.holder(o); i >= 0 {
 		e.holders[i].modes |= setOf(mode)
 	} else {
-		e.holders = append(e.holders, holder{o, setOf(mode)})
+		e.holders = append(e.holders, holder{owner: o, modes: setOf(mode)})
 	}
 }
 
@@ -280,4 +233,18 @@ func (e *entry) heldAgainst(o *Owner, mode Mode) bool {
 
 func queuedAgainst(queue []*request, mode Mode) bool {
 	return slices.ContainsFunc(queue, func(r *request) bool { return conflicts[mode].has(r.mode) })
+}
+
+// ahead returns the requests that come before a new one of o: those up to the
+// first that is waiting for o anyway.
+func (e *entry) ahead(o *Owner) []*request {
+	if len(e.queue) == 0 {
+		return nil
+	}
+	if h := e.holder(o); h >= 0 {
+		if i := slices.IndexFunc(e.queue, func(r *request) bool { return e.holders[h].blocks(r.owner, r.mode) }); i >= 0 {
+			return e.queue[:i]
+		}
+	}
+	return e.queue
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/barge/barge/pgerr"
 )
 
-var a, b, c = Tag{ID: 1}, Tag{ID: 2}, Tag{Kind: Transaction, ID: 1}
+var a, b, c = Tag{ID: 1}, Tag{ID: 2}, Tag{Kind: Advisory, ID: 1}
 
 type fixture struct {
 	*testing.T
