@@ -45,10 +45,11 @@ type systemResults struct {
 	name, version string
 	// results has an entry for each workload, nil where it does not apply.
 	results []*result
+	figures []figure
 }
 
 // runSystem runs the workloads on one system, which has the machine to itself.
-func runSystem(ctx context.Context, name, scratch string, o options, list []workload) (_ systemResults, err error) {
+func runSystem(ctx context.Context, name, scratch string, o options, list []workload, others []scenario) (_ systemResults, err error) {
 	dir := filepath.Join(scratch, name)
 	var s system
 	switch name {
@@ -76,6 +77,21 @@ func runSystem(ctx context.Context, name, scratch string, o options, list []work
 			return out, fmt.Errorf("%s: %w", w.name, err)
 		}
 		fmt.Fprintf(os.Stderr, "%-10s %-32s %8.3f s\n", name, w.name, out.results[i].time.Seconds())
+	}
+	if err := b.prepare(ctx, nil); err != nil {
+		return out, err
+	}
+	for _, other := range others {
+		if name != bargeHybrid && (name != postgresql || !other.peers) {
+			continue
+		}
+		figures, err := other.run(ctx, s.(*server), o)
+		if missing, ok := errors.AsType[*missingError](err); ok {
+			fmt.Fprintln(os.Stderr, missing)
+		} else if err != nil {
+			return out, fmt.Errorf("%s: %w", other.name, err)
+		}
+		out.figures = append(out.figures, figures...)
 	}
 	return out, nil
 }

@@ -67,6 +67,8 @@ func (r *report) print(w io.Writer, o options) {
 	fmt.Fprintf(w, "\n%s/%s, %d cores, %s%s. Scale %g, median of %d.\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), strings.Join(versions, ""), o.scale, o.runs)
 	printTable(w, r.times())
+	printTable(w, r.figures(transactions, "pgbench, 8 clients"))
+	printTable(w, r.figures(upkeep, "Upkeep"))
 	megabytes := func(bytes int64) string {
 		if bytes == 0 {
 			return ""
@@ -124,7 +126,40 @@ func (r *report) times() [][]string {
 	return rows
 }
 
+// figures is the table of a set of scenarios, beside PostgreSQL where it ran them.
+func (r *report) figures(set, title string) [][]string {
+	of := func(name string) (figures []figure) {
+		for _, s := range r.systems {
+			if s.name == name {
+				figures = slices.DeleteFunc(slices.Clone(s.figures), func(f figure) bool { return f.set != set })
+			}
+		}
+		return figures
+	}
+	format := func(x float64) string {
+		if x >= 100 {
+			return fmt.Sprintf("%.0f", x)
+		}
+		return fmt.Sprintf("%.2f", x)
+	}
+	rows, peer := [][]string{{title, titles[bargeHybrid]}}, of(postgresql)
+	if len(peer) != 0 {
+		rows[0] = append(rows[0], titles[postgresql], "vs PostgreSQL")
+	}
+	for i, f := range of(bargeHybrid) {
+		row := []string{f.name, format(f.value)}
+		if len(peer) != 0 {
+			row = append(row, format(peer[i].value), format(f.value/peer[i].value)+"x")
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
 func printTable(w io.Writer, rows [][]string) {
+	if len(rows) < 2 {
+		return
+	}
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
 		for i, cell := range row {

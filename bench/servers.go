@@ -35,12 +35,12 @@ func findProgram(name string, o options) (string, error) {
 
 // server is Barge or PostgreSQL, in a process of its own.
 type server struct {
-	cmd     *exec.Cmd
-	log     bytes.Buffer
-	exited  chan error
-	conn    *pgconn.PgConn
-	name    string
-	backend int
+	cmd        *exec.Cmd
+	log        bytes.Buffer
+	exited     chan error
+	conn       *pgconn.PgConn
+	name, port string
+	backend    int
 }
 
 func startBarge(ctx context.Context, dir string, o options, flags ...string) (system, error) {
@@ -116,6 +116,7 @@ func freePort() (string, error) {
 
 // start runs the server and waits until it takes a connection.
 func (s *server) start(ctx context.Context, port string) error {
+	s.port = port
 	s.cmd.Stdout, s.cmd.Stderr, s.exited = &s.log, &s.log, make(chan error, 1)
 	if err := s.cmd.Start(); err != nil {
 		return err

@@ -141,13 +141,14 @@ func largeValueSet(d dataset) []workload {
 	}
 }
 
-func realisticSet(d dataset) []workload {
-	load := func(table, columns, file string) []statement {
-		return []statement{
-			sql("CREATE TABLE %s (%s)", table, columns),
-			sql("COPY %s FROM '%s' (FORMAT csv, HEADER)", table, strings.ReplaceAll(file, "'", "''")),
-		}
+func load(table, columns, file string) []statement {
+	return []statement{
+		sql("CREATE TABLE %s (%s)", table, columns),
+		sql("COPY %s FROM '%s' (FORMAT csv, HEADER)", table, strings.ReplaceAll(file, "'", "''")),
 	}
+}
+
+func realisticSet(d dataset) []workload {
 	loaded := &fixture{
 		append(load("src", orderColumns, d.orders), load("customers", customerColumns, d.customers)...),
 		[]statement{sql("DROP TABLE src"), sql("DROP TABLE customers")},
@@ -176,5 +177,15 @@ func realisticSet(d dataset) []workload {
 				FROM src o JOIN customers c ON c.id = o.customer_id GROUP BY c.region, o.product_id, o.ship_date`,
 			"SELECT count(*), sum(orders * orders), sum(revenue * (product_id % 7)), sum(floor(heaviest * 100)::bigint), count(ship_date), max(region) FROM t"),
 		derive("CTAS, order by skewed key", "SELECT * FROM src ORDER BY customer_id", "SELECT "+everything+", "+middle+" FROM t"),
+		{
+			realistic, "CREATE INDEX on that key", loaded, []statement{sql("CREATE TABLE t AS SELECT * FROM src")}, dropTable,
+			sql("CREATE INDEX by_customer ON t (customer_id)"), "SELECT count(*), sum(id) FROM t WHERE customer_id IN (900, 20000, 49999)",
+		},
+		{
+			realistic, "INSERT under a primary key", loaded,
+			[]statement{sql("CREATE TABLE t (id bigint PRIMARY KEY, customer_id int, price numeric(10,2))")}, dropTable,
+			sql("INSERT INTO t SELECT id, customer_id, price FROM src"),
+			"SELECT count(*), sum(customer_id * (id % 7)), sum(price), (SELECT sum(price) FROM t WHERE id BETWEEN 100 AND 200) FROM t",
+		},
 	}
 }
