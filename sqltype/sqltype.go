@@ -106,6 +106,8 @@ var (
 	Int4        = define(Base{OID: 23, Name: "int4", SQLName: "integer", Kind: Int, Size: 4, Category: Number})
 	Text        = define(Base{OID: 25, Name: "text", Kind: Bytes, Size: -1, Category: String, Preferred: true, Storage: Extended, Bytewise: true})
 	Oid         = define(Base{OID: 26, Name: "oid", Kind: Int, Size: 4, Unsigned: true, Category: Number, Preferred: true})
+	Tid         = define(Base{OID: 27, Name: "tid", Kind: Int, Size: 8, Category: UserDefined})
+	Xid         = define(Base{OID: 28, Name: "xid", Kind: Int, Size: 4, Unsigned: true, Category: UserDefined})
 	Float4      = define(Base{OID: 700, Name: "float4", SQLName: "real", Kind: Float, Size: 4, Category: Number})
 	Float8      = define(Base{OID: 701, Name: "float8", SQLName: "double precision", Kind: Float, Size: 8, Category: Number, Preferred: true})
 	Unknown     = define(Base{OID: 705, Name: "unknown", Kind: Bytes, Size: -2, Category: Untyped, Bytewise: true})

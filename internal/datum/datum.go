@@ -70,6 +70,8 @@ var (
 		sqltype.Oid.Base:         oidCodec,
 		sqltype.Regclass.Base:    oidCodec,
 		sqltype.Regtype.Base:     oidCodec,
+		sqltype.Tid.Base:         {parseTid, receiveTid, printTid, sendTid},
+		sqltype.Xid.Base:         {parseXid, receiveOid, printInt, sendInt4},
 		sqltype.Float4.Base:      {parseFloat4, receiveFloat4, printFloat4, sendFloat4},
 		sqltype.Float8.Base:      {parseFloat8, receiveWord, printFloat8, sendWord},
 		sqltype.Numeric.Base:     {parseNumeric, receiveNumeric, printNumeric, sendNumeric},

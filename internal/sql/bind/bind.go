@@ -80,6 +80,10 @@ type binder struct {
 	untyped   []operand
 	relations []ir.Use
 	functions []*catalog.Function
+	// withs has the WITH queries defined so far, and effects counts the locking
+	// clauses and shared WITH queries, which must not be bound twice.
+	withs   []*withQuery
+	effects int
 
 	// start is the earliest location seen in the expression being bound.
 	start        int32
@@ -91,8 +95,9 @@ type binder struct {
 // origin says which query can see a column, and under what name. It is zero
 // for a column that no FROM clause shows.
 type origin struct {
-	scope            *scope
-	relation, column string
+	scope  *scope
+	item   *item
+	column string
 }
 
 type mention struct {
@@ -131,10 +136,12 @@ func (b *binder) statement(node *ast.Node) (ir.Statement, error) {
 			return nil, err
 		}
 		return &ir.Select{Query: q}, nil
-	case *ast.Node_InsertStmt:
-		return b.insert(n.InsertStmt)
+	case *ast.Node_InsertStmt, *ast.Node_UpdateStmt, *ast.Node_DeleteStmt, *ast.Node_MergeStmt:
+		return b.change(node)
 	case *ast.Node_ExplainStmt:
 		return b.explain(n.ExplainStmt)
+	case *ast.Node_LockStmt:
+		return b.lockTable(n.LockStmt)
 	case *ast.Node_CopyStmt:
 		return b.copy(n.CopyStmt)
 	}
@@ -145,7 +152,7 @@ func (b *binder) finish(statement ir.Statement) (*ir.Bound, error) {
 	if err := b.checkParams(); err != nil {
 		return nil, err
 	}
-	return &ir.Bound{Statement: statement, Params: b.params, Relations: b.relations, Functions: b.functions}, nil
+	return &ir.Bound{Statement: statement, Params: b.params, Relations: b.relations, Functions: b.functions, CTEs: b.ctes()}, nil
 }
 
 func (b *binder) notify(notice *pgerr.Error) {

@@ -16,7 +16,7 @@ import (
 )
 
 // FunctionBody binds one statement of the body of f. Unless f returns void, the
-// last one is a Select of one column of the result type.
+// last one is a Select or a Change that returns one column of the result type.
 func FunctionBody(ctx context.Context, env Env, f *catalog.Function, s *parse.Statement, last bool) (bound *ir.Bound, err error) {
 	defer work.Recover(&err)
 	env.Function, env.Params, env.InferParams = f, nil, false
@@ -42,12 +42,12 @@ func (b *binder) bodyStatement(node *ast.Node, last bool) (ir.Statement, error) 
 	if !last || result.Is(sqltype.Void) {
 		return b.statement(node)
 	}
-	mismatch := pgerr.New(pgerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", result.SQLName)
 	if n := node.GetSelectStmt(); n == nil || leftmost(n).IntoClause != nil {
-		if _, err := b.statement(node); err != nil {
+		statement, err := b.statement(node)
+		if err != nil {
 			return nil, err
 		}
-		return nil, mismatch.WithDetail("Function's final statement must be SELECT or INSERT/UPDATE/DELETE/MERGE RETURNING.")
+		return statement, b.returnChanged(statement, result)
 	}
 	s, err := b.selection(node)
 	if err != nil {
@@ -56,12 +56,38 @@ func (b *binder) bodyStatement(node *ast.Node, last bool) (ir.Statement, error) 
 	if err := b.typeOutputs(s); err != nil {
 		return nil, err
 	}
-	if len(s.Targets) != 1 {
-		return nil, mismatch.WithDetail("Final statement must return exactly one column.")
-	}
-	if t := s.Targets[0].Type; !canCoerce(t, result, builtin.Assignment) {
-		return nil, mismatch.WithDetail("Actual return type is %s.", t.SQLName)
+	if err := checkResult(s.Targets, result); err != nil {
+		return nil, err
 	}
 	q, err := b.retype(s, []sqltype.Type{result}, builtin.Assignment)
 	return &ir.Select{Query: q}, err
+}
+
+// returnChanged makes the RETURNING clause of a statement give a function's result.
+func (b *binder) returnChanged(statement ir.Statement, result sqltype.Type) (err error) {
+	c, ok := statement.(*ir.Change)
+	if !ok || c.Returning == nil {
+		return resultMismatch(result).WithDetail("Function's final statement must be SELECT or INSERT/UPDATE/DELETE/MERGE RETURNING.")
+	}
+	if err := checkResult(c.Returning, result); err != nil {
+		return err
+	}
+	t := &c.Returning[0]
+	t.Type = result
+	t.Expr, err = b.coerce(t.Expr, result, builtin.Assignment)
+	return err
+}
+
+func checkResult(targets []ir.Target, result sqltype.Type) error {
+	if len(targets) != 1 {
+		return resultMismatch(result).WithDetail("Final statement must return exactly one column.")
+	}
+	if t := targets[0].Type; !canCoerce(t, result, builtin.Assignment) {
+		return resultMismatch(result).WithDetail("Actual return type is %s.", t.SQLName)
+	}
+	return nil
+}
+
+func resultMismatch(result sqltype.Type) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", result.SQLName)
 }

@@ -124,6 +124,9 @@ func (b *binder) findField(it *item, name string, at int32) (*field, error) {
 			found = f
 		}
 	}
+	if found == nil {
+		return b.systemField(it, name), nil
+	}
 	return found, nil
 }
 
@@ -226,6 +229,10 @@ func invalidItem(name string) *pgerr.Error {
 
 func (b *binder) barredItem(it *item, at int32) error {
 	err := invalidItem(it.name).WithDetail("The combining JOIN type must be INNER or LEFT for a LATERAL reference.")
+	if it.changed {
+		err = invalidItem(it.name).
+			WithHint(`There is an entry for table "%s", but it cannot be referenced from this part of the query.`, it.name)
+	}
 	err.Code = pgerr.InvalidColumnReference
 	return b.errorAt(at, err)
 }

@@ -33,21 +33,36 @@ func (b *binder) copy(n *ast.CopyStmt) (ir.Statement, error) {
 }
 
 func (b *binder) copyQuery(n *ast.CopyStmt, s *ir.Copy) (err error) {
-	switch q := n.Query.GetSelectStmt(); {
-	case q == nil:
-		return pgerr.Unsupported("COPY from a statement that changes rows")
-	case leftmost(q).IntoClause != nil:
-		return pgerr.Unsupported("COPY (SELECT INTO)")
-	}
 	// The statement takes no parameters of its own.
 	b.env.InferParams = false
-	if s.Query, err = b.query(n.Query); err != nil {
+	switch q := n.Query.GetSelectStmt(); {
+	case q == nil:
+		s.Query, err = b.returned(n.Query)
+	case leftmost(q).IntoClause != nil:
+		err = pgerr.Unsupported("COPY (SELECT INTO)")
+	default:
+		s.Query, err = b.query(n.Query)
+	}
+	if err != nil {
 		return err
 	}
 	for _, t := range s.Query.Targets {
 		s.Columns = append(s.Columns, format.Column{Name: t.Name, Type: t.Type})
 	}
 	return nil
+}
+
+// returned gives a query for the rows that a statement returns as it changes them.
+func (b *binder) returned(node *ast.Node) (*ir.Query, error) {
+	cte, err := b.changeCTE("copied", node)
+	if err != nil {
+		return nil, err
+	}
+	if cte.Change.Returning == nil {
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "COPY query must have a RETURNING clause")
+	}
+	b.withs = append(b.withs, &withQuery{cte: cte})
+	return b.project(b.scanCTE(cte)), nil
 }
 
 func (b *binder) copyTable(n *ast.CopyStmt, s *ir.Copy) error {
@@ -133,12 +148,7 @@ func (b *binder) copyDefaults(s *ir.Copy, ids []int) error {
 }
 
 func (b *binder) copyScan(rel *catalog.Relation, ids []int) *ir.Query {
-	scan := &ir.TableScan{Relation: rel, Columns: make([]ir.Column, len(rel.Schema.Columns))}
-	for id, c := range rel.Schema.Columns {
-		if !c.Dropped {
-			scan.Columns[id] = b.newColumn(c.Name, c.Type)
-		}
-	}
+	scan := b.newScan(rel, "")
 	q := &ir.Query{From: scan}
 	for _, id := range ids {
 		q.Targets = append(q.Targets, b.newTarget(scan.Columns[id].Name, scan.Columns[id].Ref()))

@@ -69,6 +69,8 @@ func ownLocation(node *ast.Node) int32 {
 		n = node.SubLink
 	case *ast.Node_SqlvalueFunction:
 		n = node.SqlvalueFunction
+	case *ast.Node_MergeSupportFunc:
+		n = node.MergeSupportFunc
 	default:
 		return nowhere
 	}
@@ -108,6 +110,8 @@ func (b *binder) exprNode(node *ast.Node) (ir.Expr, error) {
 		return b.valueFunction(n.SqlvalueFunction)
 	case *ast.Node_CollateClause:
 		return b.collate(n.CollateClause)
+	case *ast.Node_MergeSupportFunc:
+		return b.mergeActionName(n.MergeSupportFunc)
 	}
 	return nil, b.refuseExpr(node)
 }
@@ -129,8 +133,6 @@ func (b *binder) refuseExpr(node *ast.Node) error {
 		return b.refuseAt(n.GroupingFunc.Location, "GROUPING")
 	case *ast.Node_GroupingSet:
 		return b.refuseAt(n.GroupingSet.Location, "grouping by GROUPING SETS, ROLLUP, CUBE or ()")
-	case *ast.Node_MergeSupportFunc:
-		return b.refuseAt(n.MergeSupportFunc.Location, "MERGE_ACTION")
 	case *ast.Node_XmlExpr, *ast.Node_XmlSerialize, *ast.Node_RangeTableFunc:
 		return pgerr.Unsupported("SQL/XML")
 	case *ast.Node_JsonObjectConstructor, *ast.Node_JsonArrayConstructor, *ast.Node_JsonArrayQueryConstructor,

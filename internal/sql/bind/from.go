@@ -81,6 +81,7 @@ func (b *binder) show(source ir.Source, columns []ir.Column, name string, alias 
 	if err != nil {
 		return fromItem{}, err
 	}
+	it.source = source
 	return fromItem{source, expose(it)}, nil
 }
 
@@ -89,11 +90,14 @@ func (b *binder) fromName(r *ast.RangeVar) (fromItem, error) {
 	if q, err := b.useWith(r); err != nil {
 		return fromItem{}, err
 	} else if q != nil {
-		return b.show(&ir.Subselect{Query: q, Alias: name}, q.Columns(), name, r.Alias)
+		return b.show(&ir.Subselect{Query: q, Alias: name, With: true}, q.Columns(), name, r.Alias)
 	}
 	rel, err := b.relation(r, lock.AccessShare)
 	if err != nil {
 		return fromItem{}, err
+	}
+	if rel.Kind == catalog.IndexRelation {
+		return fromItem{}, b.errorAt(r.Location, errNotReadable(rel))
 	}
 	source, columns, err := b.scan(rel, name)
 	if err != nil {
@@ -114,13 +118,55 @@ func (b *binder) scan(rel *catalog.Relation, alias string) (ir.Source, []ir.Colu
 		}
 		return &ir.Subselect{Query: q, Alias: alias, View: rel}, q.Columns(), nil
 	}
+	scan, err := b.tableScan(rel, alias)
+	return scan, scan.Columns, err
+}
+
+// tableScan returns a scan with the table's indexes.
+func (b *binder) tableScan(rel *catalog.Relation, alias string) (*ir.TableScan, error) {
+	scan := b.newScan(rel, alias)
+	for _, index := range rel.Indexes {
+		if index.Index.Valid {
+			described, err := b.scanIndex(scan, index)
+			if err != nil {
+				return scan, err
+			}
+			scan.Indexes = append(scan.Indexes, described)
+		}
+	}
+	return scan, nil
+}
+
+func (b *binder) scanIndex(scan *ir.TableScan, index *catalog.Relation) (out ir.ScanIndex, err error) {
+	stored := func(sql string) (ir.Expr, error) {
+		exprs, err := b.storedOver(scan.Columns, sql)
+		if err != nil {
+			return nil, err
+		}
+		return exprs[0], nil
+	}
+	out = ir.ScanIndex{Relation: index, Columns: make([]ir.Expr, len(index.Index.Columns))}
+	for i, c := range index.Index.Columns {
+		if c.Column >= 0 {
+			out.Columns[i] = scan.Columns[c.Column].Ref()
+		} else if out.Columns[i], err = stored(c.Expr); err != nil {
+			return out, err
+		}
+	}
+	if index.Index.Predicate != "" {
+		out.Predicate, err = stored(index.Index.Predicate)
+	}
+	return out, err
+}
+
+func (b *binder) newScan(rel *catalog.Relation, alias string) *ir.TableScan {
 	columns := make([]ir.Column, len(rel.Schema.Columns))
 	for i, c := range rel.Schema.Columns {
 		if !c.Dropped {
 			columns[i] = b.newColumn(c.Name, c.Type)
 		}
 	}
-	return &ir.TableScan{Relation: rel, Alias: alias, Columns: columns}, columns, nil
+	return &ir.TableScan{Relation: rel, Alias: alias, Columns: columns}
 }
 
 func (b *binder) fromSubquery(n *ast.RangeSubselect) (fromItem, error) {

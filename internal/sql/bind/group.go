@@ -6,6 +6,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 )
@@ -191,6 +192,7 @@ func (b *binder) regroup(q *ir.Query) error {
 	if q.Having != nil {
 		q.Having = g.rewrite(q.Having)
 	}
+	q.GroupBy = g.keys
 	return g.err
 }
 
@@ -204,7 +206,7 @@ func (g *grouping) rewrite(e ir.Expr) ir.Expr {
 	if isA[*ir.Const](e) || isA[*ir.Param](e) {
 		return e
 	}
-	if i := indexOfExpr(g.keys, e); i >= 0 {
+	if i := g.key(e); i >= 0 {
 		return g.keys[i].Ref()
 	}
 	switch e := e.(type) {
@@ -216,6 +218,28 @@ func (g *grouping) rewrite(e ir.Expr) ir.Expr {
 	return ir.MapChildren(e, g.rewrite)
 }
 
+// key returns the index of the key that e is, or -1. A column becomes a key if
+// its table's primary key is among them.
+func (g *grouping) key(e ir.Expr) int {
+	ref, ok := e.(*ir.Ref)
+	if i := indexOfExpr(g.keys, e); i >= 0 || !ok {
+		return i
+	}
+	o := g.b.origins[ref.Column.ID]
+	if o.scope != g.b.scope {
+		return -1
+	}
+	scan, ok := o.item.source.(*ir.TableScan)
+	if !ok || !slices.ContainsFunc(scan.Relation.Constraints, func(c *catalog.Constraint) bool {
+		ungrouped := func(id int) bool { return indexOfExpr(g.keys, scan.Columns[id].Ref()) < 0 }
+		return c.Kind == catalog.PrimaryKey && !c.Deferrable && !slices.ContainsFunc(c.Columns, ungrouped)
+	}) {
+		return -1
+	}
+	g.keys = append(g.keys, g.b.newTarget(ref.Column.Name, ref.Column.Ref()))
+	return len(g.keys) - 1
+}
+
 // redirect points a reference inside a subquery at its key, in place. There,
 // only a plain column can match a key.
 func (g *grouping) redirect(e ir.Expr) (stop bool) {
@@ -223,7 +247,7 @@ func (g *grouping) redirect(e ir.Expr) (stop bool) {
 	if !ok || g.b.origins[ref.Column.ID].scope != g.b.scope {
 		return false
 	}
-	if i := indexOfExpr(g.keys, ref); i >= 0 {
+	if i := g.key(ref); i >= 0 {
 		ref.Column = g.keys[i].Column
 	} else {
 		g.check(ref, `subquery uses ungrouped column "%s.%s" from outer query`)
@@ -233,6 +257,6 @@ func (g *grouping) redirect(e ir.Expr) (stop bool) {
 
 func (g *grouping) check(ref *ir.Ref, format string) {
 	if o := g.b.origins[ref.Column.ID]; o.scope == g.b.scope && g.err == nil {
-		g.err = g.b.failAt(g.b.locationOf(ref), pgerr.GroupingError, format, cmp.Or(o.relation, "unnamed_subquery"), o.column)
+		g.err = g.b.failAt(g.b.locationOf(ref), pgerr.GroupingError, format, cmp.Or(o.item.name, "unnamed_subquery"), o.column)
 	}
 }

@@ -8,16 +8,15 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
-	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
-	"github.com/barge/barge/tableam"
 )
 
-// insertion is an INSERT being bound.
+// insertion is the new rows of an INSERT or a MERGE, being bound.
 type insertion struct {
 	*binder
-	stmt *ast.InsertStmt
-	rel  *catalog.Relation
+	rel      *catalog.Relation
+	names    []*ast.Node
+	override ast.OverridingKind
 	// columns has the index in the table of the column that each value goes to.
 	columns []int
 	// defaults has the default of each column, once a value has asked for it.
@@ -25,72 +24,76 @@ type insertion struct {
 }
 
 func (b *binder) insert(n *ast.InsertStmt) (ir.Statement, error) {
-	switch {
-	case n.OnConflictClause != nil:
-		return nil, b.refuseAt(n.OnConflictClause.Location, "ON CONFLICT")
-	case n.ReturningClause != nil:
-		return nil, pgerr.Unsupported("RETURNING")
-	}
-	defer func(outer *scope) { b.scope = outer }(b.scope)
-	if err := b.with(n.WithClause); err != nil {
-		return nil, err
-	}
-	rel, err := b.relation(n.Relation, lock.RowExclusive)
-	switch {
-	case err != nil:
-		return nil, err
-	case rel.Kind == catalog.MaterializedView:
-		return nil, pgerr.New(pgerr.WrongObjectType, `cannot change materialized view "%s"`, rel.Name)
-	case rel.Kind == catalog.View:
-		return nil, b.refuseAt(n.Relation.Location, `inserting into view "%s"`, rel.Name)
-	}
-	in := &insertion{binder: b, stmt: n, rel: rel, defaults: make([]ir.Expr, len(rel.Schema.Columns))}
-	if err := in.resolveColumns(); err != nil {
-		return nil, err
-	}
-	q, err := in.source()
+	rel, err := b.writable("INSERT", n.WithClause, n.Relation)
 	if err != nil {
 		return nil, err
 	}
-	return &ir.Insert{Relation: rel, Query: q}, nil
+	in, err := b.newInsertion(rel, n.Cols, n.Override)
+	if err != nil {
+		return nil, err
+	}
+	q, err := in.source(n.SelectStmt.GetSelectStmt())
+	if err != nil {
+		return nil, err
+	}
+	if n.OnConflictClause == nil && n.ReturningClause == nil {
+		return &ir.Insert{Relation: rel, Query: q}, nil
+	}
+	c, err := b.newChange("INSERT", rel, n.Relation)
+	if err != nil {
+		return nil, err
+	}
+	insertFrom(c.Change, q)
+	b.scope.visible = expose(c.target)
+	if err := c.onConflict(n.OnConflictClause); err != nil {
+		return nil, err
+	}
+	return c.Change, c.returning(n.ReturningClause)
 }
 
-func (in *insertion) resolveColumns() error {
-	all := in.rel.Schema.Columns
-	for _, node := range in.stmt.Cols {
+// insertFrom makes c insert the rows of a query.
+func insertFrom(c *ir.Change, q *ir.Query) {
+	values := make([]ir.Expr, len(q.Targets))
+	for i, t := range q.Targets {
+		values[i] = t.Ref()
+	}
+	c.Source, c.Actions = &ir.Subselect{Query: q}, []ir.Action{{Match: ir.SourceOnly, Kind: ir.DoInsert, Values: values}}
+}
+
+func (b *binder) newInsertion(rel *catalog.Relation, names []*ast.Node, override ast.OverridingKind) (*insertion, error) {
+	all := rel.Schema.Columns
+	in := &insertion{b, rel, names, override, make([]int, 0, len(all)), make([]ir.Expr, len(all))}
+	for _, node := range names {
 		t := node.GetResTarget()
-		i := slices.IndexFunc(all, func(c tableam.Column) bool { return c.Name == t.Name && !c.Dropped })
+		i := rel.Column(t.Name)
 		switch {
 		case i < 0:
-			return in.failAt(t.Location, pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, t.Name, in.rel.Name)
+			return nil, b.errorAt(t.Location, errNoColumn(rel, t.Name))
 		case len(t.Indirection) > 0:
-			return in.refuseAt(t.Location, "assigning to part of a column")
+			return nil, b.refuseAt(t.Location, "assigning to part of a column")
 		case slices.Contains(in.columns, i):
-			return in.failAt(t.Location, pgerr.DuplicateColumn, `column "%s" specified more than once`, t.Name)
+			return nil, b.failAt(t.Location, pgerr.DuplicateColumn, `column "%s" specified more than once`, t.Name)
 		}
 		in.columns = append(in.columns, i)
 	}
-	for i, c := range all {
-		if len(in.stmt.Cols) == 0 && !c.Dropped {
+	for i := 0; len(names) == 0 && i < len(all); i++ {
+		if !all[i].Dropped {
 			in.columns = append(in.columns, i)
 		}
 	}
-	return nil
+	return in, nil
 }
 
-func (in *insertion) source() (*ir.Query, error) {
-	n := in.stmt.SelectStmt.GetSelectStmt()
+func (in *insertion) source(n *ast.SelectStmt) (*ir.Query, error) {
 	switch {
 	case n == nil:
 		return in.complete(nil, nil)
 	case !isPlainValues(n):
 		return in.fromQuery(n)
-	}
-	in.pushScope()
-	if len(n.ValuesLists) > 1 {
+	case len(n.ValuesLists) > 1:
 		return in.fromRows(n.ValuesLists)
 	}
-	row, err := in.row(inOnlyRow, n.ValuesLists[0], true)
+	row, err := in.row(inOnlyRow, n.ValuesLists[0].GetList().Items, true)
 	if err != nil {
 		return nil, err
 	}
@@ -101,27 +104,37 @@ func (in *insertion) source() (*ir.Query, error) {
 	return in.complete(nil, values)
 }
 
-// complete returns the query that computes every column of the table: values
-// for the columns given, and defaults for the others.
+// complete returns the query that computes every column of the table.
 func (in *insertion) complete(from ir.Source, values []ir.Expr) (*ir.Query, error) {
+	row, err := in.fullRow(values)
+	if err != nil {
+		return nil, err
+	}
+	q := &ir.Query{From: from, Targets: make([]ir.Target, 0, len(row))}
+	for i := range in.rel.Schema.Columns {
+		if c := &in.rel.Schema.Columns[i]; !c.Dropped {
+			q.Targets = append(q.Targets, in.newTarget(c.Name, row[len(q.Targets)]))
+		}
+	}
+	return q, nil
+}
+
+// fullRow returns an expression for each live column: values for the columns
+// given, and defaults for the others.
+func (in *insertion) fullRow(values []ir.Expr) ([]ir.Expr, error) {
 	exprs := make([]ir.Expr, len(in.rel.Schema.Columns))
 	for j, e := range values {
 		exprs[in.columns[j]] = e
 	}
-	q := &ir.Query{From: from, Targets: make([]ir.Target, 0, len(exprs))}
-	for i, c := range in.rel.Schema.Columns {
-		if c.Dropped {
-			continue
-		}
-		if exprs[i] == nil {
+	for i, e := range exprs {
+		if e == nil && !in.rel.Schema.Columns[i].Dropped {
 			var err error
 			if exprs[i], err = in.defaultOf(i); err != nil {
 				return nil, err
 			}
 		}
-		q.Targets = append(q.Targets, in.newTarget(c.Name, exprs[i]))
 	}
-	return q, nil
+	return slices.DeleteFunc(exprs, func(e ir.Expr) bool { return e == nil }), nil
 }
 
 func (in *insertion) defaultOf(i int) (_ ir.Expr, err error) {
@@ -135,8 +148,8 @@ func (in *insertion) checkWidth(row []operand) error {
 	if len(row) > len(in.columns) {
 		return in.failAt(row[len(in.columns)].at, pgerr.SyntaxError, "INSERT has more expressions than target columns")
 	}
-	if len(row) < len(in.stmt.Cols) {
-		return in.failAt(in.stmt.Cols[len(row)].GetResTarget().Location, pgerr.SyntaxError, "INSERT has more target columns than expressions")
+	if len(row) < len(in.names) {
+		return in.failAt(in.names[len(row)].GetResTarget().Location, pgerr.SyntaxError, "INSERT has more target columns than expressions")
 	}
 	return nil
 }
@@ -160,15 +173,32 @@ func (in *insertion) assign(x operand, i int) (ir.Expr, error) {
 	if x.Expr == nil {
 		return in.defaultOf(i)
 	}
-	c := &in.rel.Schema.Columns[i]
-	if !canCoerce(x.Type(), c.Type, builtin.Assignment) {
-		return nil, in.errorAt(x.at, mismatch(c.Name, c.Type, "expression", x.Type()))
-	}
-	e, err := in.convert(x, c.Type, builtin.Assignment)
-	if err != nil {
+	e, err := in.assignTo(x, &in.rel.Schema.Columns[i])
+	switch {
+	case err != nil:
 		return nil, err
+	case in.ignores(i):
+		return in.defaultOf(i)
+	case !in.refuses(i):
+		return e, nil
 	}
-	return in.foldCasts(e), nil
+	refusal := errComputed(in.rel, i, `cannot insert a non-DEFAULT value into column "%s"`)
+	if in.rel.Rules[i].Generated == "" {
+		refusal = refusal.WithHint("Use OVERRIDING SYSTEM VALUE to override.")
+	}
+	return nil, refusal
+}
+
+// ignores reports whether column i takes its default whatever value is given.
+func (in *insertion) ignores(i int) bool {
+	return in.override == ast.OverridingKind_OVERRIDING_USER_VALUE && in.rel.Rules[i].Identity != catalog.NoIdentity
+}
+
+// refuses reports whether giving a value for column i is an error, unless it is
+// ignored.
+func (in *insertion) refuses(i int) bool {
+	rules := &in.rel.Rules[i]
+	return isComputed(rules) && (rules.Generated != "" || in.override != ast.OverridingKind_OVERRIDING_SYSTEM_VALUE)
 }
 
 func (in *insertion) fromQuery(n *ast.SelectStmt) (*ir.Query, error) {

@@ -81,11 +81,16 @@ func (b *binder) relation(r *ast.RangeVar, mode lock.Mode) (*catalog.Relation, e
 	case rel == nil:
 		return nil, b.failAt(r.Location, pgerr.UndefinedTable, `relation "%s" does not exist`, name)
 	}
+	b.record(rel, mode)
+	return rel, nil
+}
+
+// record notes a lock that the statement needs.
+func (b *binder) record(rel *catalog.Relation, mode lock.Mode) {
 	if use := (ir.Use{Relation: rel, Mode: mode}); !slices.Contains(b.relations, use) {
 		b.relations = append(b.relations, use)
 		b.textSize += len(rel.Query)
 	}
-	return rel, nil
 }
 
 func isSystemRelation(name catalog.Name) bool {

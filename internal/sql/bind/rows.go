@@ -18,14 +18,15 @@ import (
 func (in *insertion) fromRows(lists []*ast.Node) (*ir.Query, error) {
 	values := &ir.Values{Rows: make([][]ir.Expr, len(lists))}
 	literals := in.newLiteralReader()
+	plain := !slices.ContainsFunc(in.columns, func(i int) bool { return in.ignores(i) || in.refuses(i) })
 	for i, list := range lists {
 		// The first row takes the long way, which checks the number of values.
-		if nodes := list.GetList().Items; i > 0 && len(nodes) == len(values.Rows[0]) {
+		if nodes := list.GetList().Items; plain && i > 0 && len(nodes) == len(values.Rows[0]) {
 			if values.Rows[i] = literals.row(nodes); values.Rows[i] != nil {
 				continue
 			}
 		}
-		row, err := in.row(inValues, list, true)
+		row, err := in.row(inValues, list.GetList().Items, true)
 		if err != nil {
 			return nil, err
 		}

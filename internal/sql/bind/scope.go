@@ -28,10 +28,12 @@ type scope struct {
 	aggregateCalls, setCalls int
 	aggregateAt, setAt       int32
 
-	// correlated is set if the query refers to an outer column, and volatileWith
-	// names a volatile WITH query from outside that it reads.
-	correlated   bool
-	volatileWith string
+	// correlated is set if the query refers to an outer column, and volatileWiths
+	// has the volatile WITH queries from outside that it reads.
+	correlated    bool
+	volatileWiths []*withQuery
+	// merge is set in the RETURNING list of a MERGE.
+	merge *ir.Change
 }
 
 // clause says what an expression may hold where it stands.
@@ -44,17 +46,22 @@ type clause struct {
 }
 
 var (
-	inTargets      = clause{name: "SELECT", aggregates: true, sets: true}
-	inOrderBy      = clause{name: "ORDER BY", aggregates: true, sets: true}
-	inGroupBy      = clause{name: "GROUP BY", sets: true}
-	inHaving       = clause{name: "HAVING", aggregates: true}
-	inWhere        = clause{name: "WHERE"}
-	inJoin         = clause{name: "JOIN conditions"}
-	inFilter       = clause{name: "FILTER"}
-	inFromFunction = clause{name: "functions in FROM", sets: true}
-	inValues       = clause{name: "VALUES"}
-	inOnlyRow      = clause{name: "VALUES", sets: true}
-	inDefault      = clause{name: "DEFAULT expressions", isolated: true}
+	inTargets           = clause{name: "SELECT", aggregates: true, sets: true}
+	inOrderBy           = clause{name: "ORDER BY", aggregates: true, sets: true}
+	inGroupBy           = clause{name: "GROUP BY", sets: true}
+	inHaving            = clause{name: "HAVING", aggregates: true}
+	inWhere             = clause{name: "WHERE"}
+	inJoin              = clause{name: "JOIN conditions"}
+	inFilter            = clause{name: "FILTER"}
+	inFromFunction      = clause{name: "functions in FROM", sets: true}
+	inValues            = clause{name: "VALUES"}
+	inOnlyRow           = clause{name: "VALUES", sets: true}
+	inSet               = clause{name: "UPDATE"}
+	inReturning         = clause{name: "RETURNING"}
+	inWhen              = clause{name: "MERGE WHEN conditions"}
+	inConflictKey       = clause{name: "index expressions"}
+	inConflictPredicate = clause{name: "index predicates"}
+	inDefault           = clause{name: "DEFAULT expressions", isolated: true}
 )
 
 // item is a FROM item as names see it.
@@ -67,6 +74,14 @@ type item struct {
 	// scalar marks a lone function, whose name also stands for its value.
 	scalar bool
 	fields []field
+	// source is what the item shows, unless it is a join or a row that a
+	// statement makes.
+	source ir.Source
+	scope  *scope
+	// changed marks the table that the statement changes.
+	changed bool
+	// replaced, for the row that an INSERT returns, has the row that it updated.
+	replaced *ir.TableScan
 }
 
 // field is a column of an item. That of a join may be computed from both sides.
@@ -97,7 +112,7 @@ func (b *binder) pushScope() *scope {
 // newItem shows columns in the current scope. The first of them take the names
 // of aliases, and those with id zero are left out.
 func (b *binder) newItem(name string, columns []ir.Column, aliases []string) (*item, error) {
-	it := &item{name: name, fields: make([]field, 0, len(columns))}
+	it := &item{name: name, scope: b.scope, fields: make([]field, 0, len(columns))}
 	for i, c := range columns {
 		if c.ID == 0 {
 			continue
@@ -106,7 +121,7 @@ func (b *binder) newItem(name string, columns []ir.Column, aliases []string) (*i
 			c.Name = aliases[n]
 		}
 		it.fields = append(it.fields, field{c.Name, i + 1, c.Ref()})
-		b.origins[c.ID] = origin{b.scope, name, c.Name}
+		b.origins[c.ID] = origin{b.scope, it, c.Name}
 	}
 	if len(aliases) > len(it.fields) {
 		return nil, pgerr.New(pgerr.InvalidColumnReference,

@@ -98,14 +98,18 @@ func (b *binder) selectStmt(n *ast.SelectStmt) (*selection, error) {
 	if err := b.limits(s.Query, n); err != nil {
 		return nil, err
 	}
-	if own.correlated && own.volatileWith != "" {
-		return nil, pgerr.Unsupported(`reading volatile WITH query "%s" in a correlated subquery`, own.volatileWith)
+	if err := b.shareIfRepeated(own); err != nil {
+		return nil, err
 	}
 	if len(s.Targets)+len(s.Hidden) > maxTargets {
 		return nil, errTooManyTargets
 	}
 	s.Aggregates = own.aggregates
-	if s.Grouped = len(s.GroupBy) > 0 || len(s.Aggregates) > 0 || s.Having != nil; s.Grouped {
+	s.Grouped = len(s.GroupBy) > 0 || len(s.Aggregates) > 0 || s.Having != nil
+	if err := b.lockRows(s.Query, n); err != nil {
+		return nil, err
+	}
+	if s.Grouped {
 		return s, b.regroup(s.Query)
 	}
 	return s, nil
@@ -117,8 +121,6 @@ func (b *binder) checkClauses(n *ast.SelectStmt) error {
 		return b.failAt(n.IntoClause.Rel.Location, pgerr.SyntaxError, "SELECT ... INTO is not allowed here")
 	case len(n.WindowClause) > 0:
 		return b.refuseAt(n.WindowClause[0].GetWindowDef().GetLocation(), "WINDOW")
-	case len(n.LockingClause) > 0:
-		return pgerr.Unsupported("row locking with FOR UPDATE or FOR SHARE")
 	case n.LimitOption == ast.LimitOption_LIMIT_OPTION_WITH_TIES:
 		return pgerr.Unsupported("WITH TIES")
 	}
@@ -142,7 +144,7 @@ func (b *binder) plainSelect(n *ast.SelectStmt) (s *selection, err error) {
 	if s.From, err = b.from(n.FromClause); err != nil {
 		return nil, err
 	}
-	if err := b.targets(s, n.TargetList); err != nil {
+	if err := b.targets(inTargets, s, n.TargetList); err != nil {
 		return nil, err
 	}
 	if n.WhereClause != nil {
@@ -165,7 +167,7 @@ func (b *binder) plainSelect(n *ast.SelectStmt) (s *selection, err error) {
 	return s, b.distinct(s, n.DistinctClause, sorted)
 }
 
-func (b *binder) targets(s *selection, nodes []*ast.Node) error {
+func (b *binder) targets(c clause, s *selection, nodes []*ast.Node) error {
 	s.Targets, s.locations = make([]ir.Target, 0, len(nodes)), make([]int32, 0, len(nodes))
 	for _, node := range nodes {
 		t := node.GetResTarget()
@@ -178,7 +180,7 @@ func (b *binder) targets(s *selection, nodes []*ast.Node) error {
 				s.Targets, s.locations = append(s.Targets, b.newTarget(f.name, f.expr)), append(s.locations, t.Location)
 			}
 		} else {
-			x, err := b.exprIn(inTargets, t.Val)
+			x, err := b.exprIn(c, t.Val)
 			if err != nil {
 				return err
 			}
@@ -230,6 +232,8 @@ func (b *binder) suggestedName(node *ast.Node) (name string, firm bool) {
 		if n.AExpr.Kind == ast.A_Expr_Kind_AEXPR_NULLIF {
 			name = "nullif"
 		}
+	case *ast.Node_MergeSupportFunc:
+		name = "merge_action"
 	case *ast.Node_CoalesceExpr:
 		name = "coalesce"
 	case *ast.Node_MinMaxExpr:

@@ -23,6 +23,9 @@ func (b *binder) setOperation(n *ast.SelectStmt) (*selection, error) {
 	if into := leftmost(n.Rarg).IntoClause; into != nil {
 		return nil, b.failAt(into.Rel.Location, pgerr.SyntaxError, "INTO is only allowed on first SELECT of UNION/INTERSECT/EXCEPT")
 	}
+	if arms := slices.Concat(n.Larg.LockingClause, n.Rarg.LockingClause); len(arms) > 0 {
+		return nil, b.newLocking(arms[0].GetLockingClause()).refuse(nowhere, "is not allowed with UNION/INTERSECT/EXCEPT")
+	}
 	left, err := b.selectStmt(n.Larg)
 	if err != nil {
 		return nil, err
@@ -117,7 +120,7 @@ func (b *binder) valuesStmt(n *ast.SelectStmt) (*selection, error) {
 	rows := make([][]operand, len(n.ValuesLists))
 	for i, list := range n.ValuesLists {
 		var err error
-		if rows[i], err = b.row(inValues, list, false); err != nil {
+		if rows[i], err = b.row(inValues, list.GetList().Items, false); err != nil {
 			return nil, err
 		}
 		if len(rows[i]) != len(rows[0]) {
@@ -147,8 +150,7 @@ func (b *binder) raggedValues(row []operand) error {
 }
 
 // row binds one list of VALUES. DEFAULT, if allowed, gives a nil expression.
-func (b *binder) row(c clause, list *ast.Node, allowDefault bool) ([]operand, error) {
-	nodes := list.GetList().Items
+func (b *binder) row(c clause, nodes []*ast.Node, allowDefault bool) ([]operand, error) {
 	row := make([]operand, 0, len(nodes))
 	for _, node := range nodes {
 		if d := node.GetSetToDefault(); d != nil && allowDefault {

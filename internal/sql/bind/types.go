@@ -18,9 +18,9 @@ const unbuiltTypes = `aclitem anyarray anycompatible anycompatiblearray anycompa
 	datemultirange daterange event_trigger fdw_handler gtsvector index_am_handler inet int2vector int4multirange
 	int4range int8multirange int8range internal json jsonb jsonpath language_handler line lseg macaddr macaddr8 money
 	nummultirange numrange oidvector path pg_lsn pg_node_tree pg_snapshot point polygon record refcursor regcollation
-	regconfig regdictionary regnamespace regoper regoperator regproc regprocedure regrole table_am_handler tid time
+	regconfig regdictionary regnamespace regoper regoperator regproc regprocedure regrole table_am_handler time
 	timetz trigger tsm_handler tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector txid_snapshot uuid varbit
-	xid xid8 xml any`
+	xid8 xml any`
 
 const (
 	maxTextLength    = 10 << 20

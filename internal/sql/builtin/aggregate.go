@@ -17,7 +17,7 @@ func addAggregates(t *table) {
 	t.aggregate("count", of(tAny), tInt8, count)
 	addSums(t)
 
-	for _, typ := range of(tInt2, tInt4, tInt8, tOid, tDate, tTimestamp, tTimestamptz) {
+	for _, typ := range of(tInt2, tInt4, tInt8, tOid, sqltype.Tid, tDate, tTimestamp, tTimestamptz) {
 		t.aggregate("min", of(typ), typ, foldWords(opMin))
 		t.aggregate("max", of(typ), typ, foldWords(opMax))
 	}

@@ -35,6 +35,7 @@ func addComparisons(t *table) {
 		{intTypes, words, total},
 		{of(tBool), words, total},
 		{of(tOid), words, total},
+		{of(sqltype.Tid), words, total},
 		{of(tDate), words, total},
 		{of(tTimestamp), words, total},
 		{of(tTimestamptz), words, total},
@@ -57,6 +58,10 @@ func addComparisons(t *table) {
 	}{{tDate, tTimestamp, 0}, {tDate, tTimestamptz, stable}, {tTimestamp, tTimestamptz, stable}} {
 		t.comparisons(of(pair.a, pair.b), orderingOf(compareMoments), false, pair.traits)
 		t.comparisons(of(pair.b, pair.a), orderingOf(compareMoments), false, pair.traits)
+	}
+	for _, other := range of(sqltype.Xid, tInt4) {
+		t.op("=", of(sqltype.Xid, other), tBool, words.equal.kernel(0, 0), total)
+		t.op("<>", of(sqltype.Xid, other), tBool, words.equal.kernel(0, 1), total)
 	}
 	addPatternOrder(t, tText, lessBytes)
 	addPatternOrder(t, tBpchar, typeOrdering(tBpchar).less)

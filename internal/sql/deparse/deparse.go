@@ -6,6 +6,7 @@
 //
 //	"#16384"                  a relation or a SQL function, by its id
 //	"t"."#3"                  the third column that FROM item t has ever had
+//	"with 0"                  a WITH query whose uses share their rows
 //	pg_catalog."upper"(x)     a built-in function
 //	x OPERATOR(pg_catalog.+) y
 //	'1.50'::pg_catalog."numeric"
@@ -27,7 +28,7 @@ import (
 func Query(q *ir.Query) string {
 	p := newPrinter()
 	p.query(q)
-	return p.String()
+	return p.withClause() + p.String()
 }
 
 // Expr returns the canonical SQL of e. A length or precision that assignment
@@ -46,7 +47,7 @@ func Same(x, y ir.Expr) bool {
 	p.anonymous, q.anonymous = true, true
 	p.expr(x)
 	q.expr(y)
-	return p.String() == q.String()
+	return p.String() == q.String() && slices.Equal(p.ctes, q.ctes)
 }
 
 // Describe returns a short form of e for people to read.
@@ -62,6 +63,7 @@ func Describe(e ir.Expr) string {
 func Dependencies(q *ir.Query) []catalog.OID {
 	p := newPrinter()
 	p.query(q)
+	p.withClause()
 	return p.dependencies()
 }
 
@@ -73,7 +75,7 @@ func ExprDependencies(e ir.Expr) []catalog.OID {
 }
 
 type printer struct {
-	strings.Builder
+	*strings.Builder
 	// readable writes for people, and anonymous makes up every alias.
 	readable, anonymous bool
 	// names has the spelling of each column of a FROM item.
@@ -84,10 +86,14 @@ type printer struct {
 	// aliases counts the uses of each alias, which must be unique in a statement.
 	aliases map[string]int
 	objects []catalog.OID
+	// ctes has the WITH queries that have been named, and read those that the
+	// text being written names.
+	ctes, read []*ir.CTE
 }
 
 func newPrinter() *printer {
 	return &printer{
+		Builder:    new(strings.Builder),
 		names:      map[ir.ColumnID]string{},
 		keys:       map[ir.ColumnID]ir.Expr{},
 		aggregates: map[ir.ColumnID]*ir.Aggregate{},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/storage/rowlock"
 )
 
 func (p *printer) nested(q *ir.Query) {
@@ -25,14 +26,83 @@ func (p *printer) clause(keyword string, e ir.Expr) {
 
 func (p *printer) query(q *ir.Query) {
 	// A set operation is always the whole of its query, apart from order and limits.
+	aliases := map[ir.Source]string{}
 	if op, ok := q.From.(*ir.SetOp); ok {
 		p.setOperation(op)
 	} else {
-		p.selection(q)
+		p.selection(q, aliases)
 	}
 	p.orderBy(q.OrderBy, func(e ir.Expr) { p.key(q, e.(*ir.Ref).Column) })
 	p.clause(" LIMIT ", q.Limit)
 	p.clause(" OFFSET ", q.Offset)
+	for _, l := range q.Locks {
+		p.lock(aliases[l.Scan], l.Mode, l.Wait)
+	}
+	p.viewLocks(q.From, aliases)
+}
+
+// LockClause returns the clause that asks for a row lock.
+func LockClause(mode rowlock.Mode) string {
+	return [...]string{
+		rowlock.KeyShare: "FOR KEY SHARE", rowlock.Share: "FOR SHARE",
+		rowlock.NoKeyUpdate: "FOR NO KEY UPDATE", rowlock.Update: "FOR UPDATE",
+	}[mode]
+}
+
+func (p *printer) lock(alias string, mode rowlock.Mode, wait rowlock.Wait) {
+	p.write(" ", LockClause(mode), " OF ", alias, [...]string{rowlock.SkipLocked: " SKIP LOCKED", rowlock.NoWait: " NOWAIT"}[wait])
+}
+
+// viewLocks writes the locks that have been pushed into the views of a FROM
+// clause. Other subqueries show their own.
+func (p *printer) viewLocks(s ir.Source, aliases map[ir.Source]string) {
+	switch s := s.(type) {
+	case *ir.Join:
+		p.viewLocks(s.Left, aliases)
+		p.viewLocks(s.Right, aliases)
+	case *ir.Subselect:
+		if s.Mode != 0 {
+			p.lock(aliases[s], s.Mode, s.Wait)
+		}
+	}
+}
+
+func (p *printer) cteName(cte *ir.CTE) string {
+	if !slices.Contains(p.ctes, cte) {
+		p.ctes = append(p.ctes, cte)
+	}
+	return quoteName("with " + strconv.Itoa(slices.Index(p.ctes, cte)))
+}
+
+// withClause returns the definitions of the WITH queries that have been named.
+// None refers to an outer column, so all can stand before the statement.
+func (p *printer) withClause() string {
+	if len(p.ctes) == 0 {
+		return ""
+	}
+	defer func(statement *strings.Builder) { p.Builder = statement }(p.Builder)
+	var (
+		definitions []string
+		define      func(*ir.CTE)
+	)
+	defined := map[*ir.CTE]bool{}
+	define = func(cte *ir.CTE) {
+		if defined[cte] {
+			return
+		}
+		defined[cte] = true
+		p.Builder, p.read = new(strings.Builder), nil
+		p.nested(cte.Query)
+		text := p.cteName(cte) + " AS " + p.String()
+		for _, other := range p.read {
+			define(other)
+		}
+		definitions = append(definitions, text)
+	}
+	for _, cte := range p.read {
+		define(cte)
+	}
+	return "WITH " + strings.Join(definitions, ", ") + " "
 }
 
 func (p *printer) setOperation(op *ir.SetOp) {
@@ -44,8 +114,7 @@ func (p *printer) setOperation(op *ir.SetOp) {
 	p.nested(op.Right)
 }
 
-func (p *printer) selection(q *ir.Query) {
-	aliases := map[ir.Source]string{}
+func (p *printer) selection(q *ir.Query, aliases map[ir.Source]string) {
 	p.declare(q.From, aliases)
 	for _, key := range q.GroupBy {
 		p.keys[key.ID] = key.Expr
@@ -121,6 +190,8 @@ func (p *printer) declare(s ir.Source, aliases map[ir.Source]string) {
 		alias, columns = s.Alias, s.Columns
 	case *ir.Subselect:
 		alias, columns = s.Alias, s.Output()
+	case *ir.CTEScan:
+		alias, columns = s.Alias, s.Columns
 	case *ir.Values:
 		alias, columns = s.Alias, s.Columns
 	case *ir.FunctionScan:
@@ -134,6 +205,9 @@ func (p *printer) declare(s ir.Source, aliases map[ir.Source]string) {
 	aliases[s] = quoteName(p.uniqueAlias(alias))
 	for i, c := range columns {
 		p.names[c.ID] = aliases[s] + "." + numbered(int64(i+1))
+	}
+	if scan, ok := s.(*ir.TableScan); ok && scan.RowID.ID != 0 {
+		p.names[scan.RowID.ID] = aliases[s] + ".ctid"
 	}
 }
 
@@ -167,6 +241,9 @@ func (p *printer) source(s ir.Source, aliases map[ir.Source]string) {
 			p.write("LATERAL ")
 			p.nested(s.Query)
 		}
+	case *ir.CTEScan:
+		p.write(p.cteName(s.CTE))
+		p.read = append(p.read, s.CTE)
 	case *ir.Values:
 		p.write("LATERAL (VALUES ")
 		p.each(len(s.Rows), ", ", func(i int) { p.list(s.Rows[i]) })

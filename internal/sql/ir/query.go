@@ -123,6 +123,11 @@ type Subselect struct {
 	Alias string
 	// View is the view that Query was expanded from, if any.
 	View *catalog.Relation
+	// Mode, unless zero, and Wait are the row lock that has been pushed into View.
+	Mode rowlock.Mode
+	Wait rowlock.Wait
+	// With marks a use of a WITH query, which no row lock is pushed into.
+	With bool
 }
 
 // JoinKind says which unmatched rows a join keeps.

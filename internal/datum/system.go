@@ -1,0 +1,70 @@
+package datum
+
+import (
+	"encoding/binary"
+	"strconv"
+	"strings"
+
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
+)
+
+// A tid is a row id of 64 bits, where clients expect a block number of 32 and an
+// offset of 16. Methods use the top bit and the low ones, so outside the database
+// the top bit moves down to bit 47, and those that it passes move up by one.
+const (
+	tidLow    = 1<<47 - 1
+	tidSize   = 6
+	offsetLen = 16
+)
+
+func packTid(word int64) uint64 {
+	id := uint64(word)
+	return id&tidLow | id>>63<<47 | id&^tidLow<<1
+}
+
+func unpackTid(x uint64) int64 { return int64(x&tidLow | x>>47<<63 | x>>48<<47) }
+
+func parseTid(_ *Style, text []byte, v *vector.Vector, i int) error {
+	pair, opened := strings.CutPrefix(trimSpace(view(text)), "(")
+	pair, closed := strings.CutSuffix(pair, ")")
+	first, second, _ := strings.Cut(pair, ",")
+	block, blockErr := strconv.ParseUint(trimSpace(first), 10, 64-offsetLen)
+	offset, offsetErr := strconv.ParseUint(trimSpace(second), 10, offsetLen)
+	if !opened || !closed || blockErr != nil || offsetErr != nil {
+		return syntaxError(sqltype.Tid, text)
+	}
+	v.Words[i] = unpackTid(block<<offsetLen | offset)
+	return nil
+}
+
+func printTid(_ *Style, dst []byte, v *vector.Vector, i int) []byte {
+	x := packTid(v.Words[i])
+	dst = strconv.AppendUint(append(dst, '('), x>>offsetLen, 10)
+	return append(strconv.AppendUint(append(dst, ','), uint64(uint16(x)), 10), ')')
+}
+
+func receiveTid(_ *Style, b []byte, v *vector.Vector, i int) error {
+	if err := checkLength(b, tidSize); err != nil && len(b) != 8 {
+		return err
+	}
+	v.Words[i] = unpackTid(bigEndian(b))
+	return nil
+}
+
+// sendTid sends all eight bytes of an id that needs them, rather than another
+// row's id.
+func sendTid(_ *Style, dst []byte, v *vector.Vector, i int) []byte {
+	x := packTid(v.Words[i])
+	if x>>(8*tidSize) != 0 {
+		return binary.BigEndian.AppendUint64(dst, x)
+	}
+	return binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint32(dst, uint32(x>>offsetLen)), uint16(x))
+}
+
+func parseXid(s *Style, text []byte, v *vector.Vector, i int) error {
+	if parseOid(s, text, v, i) != nil {
+		return syntaxError(sqltype.Xid, text)
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/pgerr"
+)
+
+// onConflict binds an ON CONFLICT clause, which may be nil.
+func (c changing) onConflict(n *ast.OnConflictClause) error {
+	if n == nil {
+		return nil
+	}
+	updates := n.Action == ast.OnConflictAction_ONCONFLICT_UPDATE
+	if updates && n.Infer == nil {
+		return c.errorAt(n.Location, pgerr.New(pgerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
+			WithHint("For example, ON CONFLICT (column_name)."))
+	}
+	arbiters, err := c.arbiters(n.Infer)
+	if err != nil {
+		return err
+	}
+	columns, excluded := c.anotherRow("excluded")
+	conflict := &ir.OnConflict{Arbiters: arbiters, Excluded: columns}
+	if updates {
+		if conflict.Action, err = c.conflictUpdate(n, excluded); err != nil {
+			return err
+		}
+	}
+	switch {
+	case len(arbiters) == 0 && n.Infer != nil:
+		return pgerr.New(pgerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
+	case slices.ContainsFunc(arbiters, func(index *catalog.Relation) bool { return index.Index.Deferrable }):
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState,
+			"ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters")
+	case len(arbiters) > 0:
+		c.OnConflict = conflict
+	}
+	return nil
+}
+
+func (c changing) conflictUpdate(n *ast.OnConflictClause, excluded *item) (ir.Action, error) {
+	s := c.scope
+	defer func(visible []exposure) { s.visible = visible }(s.visible)
+	s.visible, s.items = slices.Concat(s.visible, expose(excluded)), append(s.items, excluded)
+	action, err := c.set(n.TargetList)
+	if err == nil && n.WhereClause != nil {
+		action.Condition, err = c.condition(inWhere, n.WhereClause, "WHERE")
+	}
+	return action, err
+}
+
+// arbiters returns the unique indexes that a conflict target means: all of them
+// if it is nil.
+func (c changing) arbiters(n *ast.InferClause) (found []*catalog.Relation, err error) {
+	switch {
+	case n == nil:
+		return slices.DeleteFunc(slices.Clone(c.rel.Indexes), func(index *catalog.Relation) bool { return !index.Index.Unique }), nil
+	case n.Conname != "":
+		return c.constraintArbiter(n.Conname)
+	}
+	keys := make([]ir.Expr, len(n.IndexElems))
+	for i, node := range n.IndexElems {
+		if keys[i], err = c.conflictKey(node.GetIndexElem(), n.Location); err != nil {
+			return nil, err
+		}
+	}
+	var where ir.Expr
+	if n.WhereClause != nil {
+		if where, err = c.condition(inConflictPredicate, n.WhereClause, "WHERE"); err != nil {
+			return nil, err
+		}
+	}
+	for _, index := range c.Target.Indexes {
+		own := index.Columns[:index.Relation.Index.Keys]
+		if index.Relation.Index.Unique && hasAll(own, keys) && hasAll(keys, own) &&
+			(index.Predicate == nil || where != nil && implies(where, index.Predicate)) {
+			found = append(found, index.Relation)
+		}
+	}
+	return found, nil
+}
+
+func hasAll(set, wanted []ir.Expr) bool {
+	return !slices.ContainsFunc(wanted, func(x ir.Expr) bool {
+		return !slices.ContainsFunc(set, func(y ir.Expr) bool { return equal(x, y) })
+	})
+}
+
+func (c changing) constraintArbiter(name string) ([]*catalog.Relation, error) {
+	exists := slices.ContainsFunc(c.rel.Rules, func(r catalog.ColumnRules) bool { return r.NotNullName == name })
+	for _, constraint := range c.rel.Constraints {
+		if constraint.Name != name {
+			continue
+		}
+		exists = true
+		i := slices.IndexFunc(c.rel.Indexes, func(index *catalog.Relation) bool { return index.OID == constraint.Index })
+		if i >= 0 && constraint.Kind != catalog.ForeignKey {
+			return c.rel.Indexes[i : i+1], nil
+		}
+	}
+	if exists {
+		return nil, pgerr.New(pgerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
+	}
+	return nil, pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, name, c.rel.Name)
+}
+
+func (c changing) conflictKey(n *ast.IndexElem, at int32) (ir.Expr, error) {
+	switch {
+	case n.Ordering > ast.SortByDir_SORTBY_DEFAULT:
+		return nil, c.failAt(at, pgerr.InvalidColumnReference, "ASC/DESC is not allowed in ON CONFLICT clause")
+	case n.NullsOrdering > ast.SortByNulls_SORTBY_NULLS_DEFAULT:
+		return nil, c.failAt(at, pgerr.InvalidColumnReference, "NULLS FIRST/LAST is not allowed in ON CONFLICT clause")
+	case len(n.Opclass) > 0:
+		return nil, c.refuseAt(at, "an operator class in ON CONFLICT")
+	}
+	node := n.Expr
+	if node == nil {
+		name := &ast.Node{Node: &ast.Node_String_{String_: &ast.String{Sval: n.Name}}}
+		node = &ast.Node{Node: &ast.Node_ColumnRef{ColumnRef: &ast.ColumnRef{Fields: []*ast.Node{name}, Location: at}}}
+	}
+	if len(n.Collation) > 0 {
+		node = &ast.Node{Node: &ast.Node_CollateClause{CollateClause: &ast.CollateClause{Arg: node, Collname: n.Collation, Location: at}}}
+	}
+	x, err := c.exprIn(inConflictKey, node)
+	return x.Expr, err
+}

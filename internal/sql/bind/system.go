@@ -1,0 +1,34 @@
+package bind
+
+import (
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/sqltype"
+)
+
+// rowID makes a scan report the id of each row.
+func (b *binder) rowID(scan *ir.TableScan) ir.Column {
+	if scan.RowID.ID == 0 {
+		scan.RowID = b.newColumn("ctid", sqltype.Tid)
+	}
+	return scan.RowID
+}
+
+// systemField returns a system column of an item, or nil if it offers none of
+// that name.
+func (b *binder) systemField(it *item, name string) *field {
+	scan, _ := it.source.(*ir.TableScan)
+	switch {
+	case name == "ctid" && scan != nil && scan.Relation.Namespace != catalog.SystemSchema && scan.Relation.Kind != catalog.SequenceRelation:
+		c := b.rowID(scan)
+		b.origins[c.ID] = origin{it.scope, it, name}
+		return &field{name: name, expr: c.Ref()}
+	case name == "xmax" && it.replaced != nil:
+		// Applications tell an inserted row from an updated one by its being zero.
+		inserted := &ir.Is{Arg: it.replaced.RowID.Ref(), Test: ir.IsNull}
+		return &field{name: name, expr: &ir.Case{
+			Whens: []ir.When{{Cond: inserted, Then: ir.Int(sqltype.Xid, 0)}}, Else: ir.Int(sqltype.Xid, 1), T: sqltype.Xid,
+		}}
+	}
+	return nil
+}
