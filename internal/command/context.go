@@ -54,6 +54,12 @@ const (
 type Session interface {
 	ir.Session
 	Notify(Severity, *pgerr.Error)
+	// RequireOwnTransaction fails with 25001 inside a transaction block, a query
+	// of several statements or a function. Otherwise the transaction commits as
+	// soon as the statement ends.
+	RequireOwnTransaction(statement string) error
+	// RequireBlock fails with 25P01 where the transaction would end with the statement.
+	RequireBlock(statement string) error
 	// CopyIn asks the client for the data of COPY FROM STDIN. The reader may be
 	// used by one goroutine at a time, any of them, until the statement ends. It
 	// ends with io.EOF, or with 57014 if the client gives up.

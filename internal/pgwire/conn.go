@@ -20,6 +20,7 @@ type conn struct {
 	nc     net.Conn
 	// ctx ends when the connection must.
 	ctx     context.Context
+	end     context.CancelCauseFunc
 	in      *input
 	out     *output
 	session *session.Session
@@ -44,13 +45,14 @@ type conn struct {
 var errConnectionLost = pgerr.New(pgerr.ConnectionFailure, "connection to client lost")
 
 func newConn(ctx context.Context, s *Server, nc net.Conn) *conn {
-	c := &conn{server: s, nc: nc, ctx: ctx, in: newInput(nc), out: &output{nc: nc}}
-	c.request, c.cancelRequest = context.WithCancel(ctx)
+	c := &conn{server: s, nc: nc, in: newInput(nc), out: &output{nc: nc}}
+	c.ctx, c.end = context.WithCancelCause(ctx)
+	c.request, c.cancelRequest = context.WithCancel(c.ctx)
 	return c
 }
 
 func (c *conn) serve() {
-	defer func() { c.cancelRequest() }()
+	defer c.end(errConnectionLost)
 	c.setReadDeadline(time.Now().Add(startupTimeout))
 	defer context.AfterFunc(c.ctx, func() { _ = c.nc.SetDeadline(time.Now()) })()
 
@@ -82,6 +84,7 @@ func (c *conn) run() error {
 		if err != nil || kind == 'X' {
 			return err
 		}
+		c.session.Wake()
 		if err := c.handle(kind); err != nil {
 			return err
 		}
@@ -142,7 +145,7 @@ func (c *conn) dispatch(ctx context.Context, kind byte, body []byte) error {
 	case 'C':
 		return c.close(body)
 	case 'S':
-		return c.session.Sync()
+		return c.session.Sync(ctx)
 	case 'H':
 		c.answered = true
 		return c.out.flush()
@@ -155,6 +158,7 @@ func (c *conn) ready() {
 	c.reportSettings()
 	c.out.sendBytes('Z', c.session.Status())
 	c.skipping, c.answered = false, true
+	c.session.Idle()
 	_ = c.out.flush()
 }
 
@@ -188,6 +192,9 @@ func (c *conn) cancel() {
 	c.canceledBefore = max(c.canceledBefore, sent)
 	c.cancelRequest()
 }
+
+// Terminate ends the connection, from any goroutine, and tells the client why.
+func (c *conn) Terminate(cause error) { c.end(cause) }
 
 func malformed(err error) error {
 	return pgerr.New(pgerr.ProtocolViolation, "invalid message format").WithDetail("%v.", err)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"maps"
 	"strings"
 
@@ -30,12 +31,14 @@ func (s *Session) prepareControl(control ir.Statement, params []sqltype.Type) (*
 	return st, requireTypes(params)
 }
 
-func (s *Session) runControl(p *portal, emit func(Rows) error) (tag string, err error) {
+func (s *Session) runControl(ctx context.Context, p *portal, emit func(Rows) error) (tag string, err error) {
 	switch c := p.statement.control.(type) {
 	case *ir.Begin:
 		err = s.beginBlock(c.Modes)
 	case *ir.End:
-		return s.endBlock(c)
+		return s.endBlock(ctx, c)
+	case *ir.Savepoint:
+		err = s.runSavepoint(c)
 	case *ir.SetModes:
 		err = s.runSetModes(c)
 	case *ir.Set:
@@ -43,6 +46,7 @@ func (s *Session) runControl(p *portal, emit func(Rows) error) (tag string, err 
 	case *ir.Reset:
 		if c.All {
 			s.settings.resetAll()
+			s.applyTimeouts()
 		} else {
 			err = s.reset(c.Name, false)
 		}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/tableam"
 )
 
@@ -55,7 +56,7 @@ type definitionTable struct {
 
 var definitions = sync.OnceValue(func() *definitionTable {
 	t := &definitionTable{
-		sorted: slices.Concat(behaviorSettings(), transactionSettings(), presetSettings(), limitedSettings(), tuningSettings()),
+		sorted: slices.Concat(behaviorSettings(), transactionSettings(), timeoutSettings(), presetSettings(), limitedSettings(), tuningSettings()),
 		byName: map[string]*definition{},
 	}
 	slices.SortFunc(t.sorted, func(a, b *definition) int { return strings.Compare(lowerASCII(a.name), lowerASCII(b.name)) })
@@ -106,21 +107,21 @@ func behaviorSettings() []*definition {
 			parse: integer(kilobytes, 1024, math.MaxInt32, func(v *values, n int64) { v.memoryLimit = n << 10 })},
 		{name: "search_path", initial: `"$user", public`, flags: report | list | quoted, parse: parseSearchPath,
 			description: "The schemas in which unqualified names are looked up."},
-		{name: "statement_timeout", initial: "0", description: "How long a statement may run. 0 means no limit.",
-			parse: integer(milliseconds, 0, math.MaxInt32, func(v *values, n int64) { v.statementTimeout = time.Duration(n) * time.Millisecond })},
 		{name: "TimeZone", initial: "UTC", flags: report, parse: parseTimeZone,
 			description: "The time zone in which timestamps are read and shown."},
 	}
 }
 
 func transactionSettings() []*definition {
-	isolation := enum("serializable", "repeatable read", "read committed", "read uncommitted").only("read committed", "read uncommitted")
+	isolation := enum("serializable", "repeatable read", "read committed", "read uncommitted")
+	levels := map[string]engine.Isolation{"serializable": engine.Serializable, "repeatable read": engine.RepeatableRead}
 	return []*definition{
-		{name: "transaction_isolation", initial: "read committed", flags: mode, parse: isolation,
+		{name: "transaction_isolation", initial: "read committed", flags: mode,
+			parse:       isolation.then(func(v *values, s string) { v.isolation = levels[s] }),
 			description: "The isolation level of this transaction."},
 		{name: "transaction_read_only", initial: "off", flags: mode, description: "Whether this transaction may write only to temporary tables.",
 			parse: boolean.then(func(v *values, s string) { v.readOnly = s == "on" })},
-		{name: "transaction_deferrable", initial: "off", flags: mode, parse: boolean,
+		{name: "transaction_deferrable", initial: "off", flags: mode, parse: boolean.then(func(v *values, s string) { v.deferrable = s == "on" }),
 			description: "Whether this transaction is deferrable, which matters only at SERIALIZABLE."},
 		{name: "default_transaction_isolation", initial: "read committed", parse: isolation,
 			description: "The isolation level of new transactions."},
@@ -128,6 +129,20 @@ func transactionSettings() []*definition {
 			description: "Whether new transactions are read-only."},
 		{name: "default_transaction_deferrable", initial: "off", parse: boolean,
 			description: "Whether new transactions are deferrable."},
+	}
+}
+
+func timeoutSettings() []*definition {
+	timeout := func(name, what string, field func(*timeouts) *time.Duration) *definition {
+		return &definition{name: name, initial: "0", description: "How long " + what + ". 0 means no limit.",
+			parse: integer(milliseconds, 0, math.MaxInt32, func(v *values, n int64) { *field(&v.timeouts) = time.Duration(n) * time.Millisecond })}
+	}
+	return []*definition{
+		timeout("statement_timeout", "a statement may run", func(t *timeouts) *time.Duration { return &t.statement }),
+		timeout("lock_timeout", "each wait for a lock may last", func(t *timeouts) *time.Duration { return &t.lock }),
+		timeout("transaction_timeout", "a transaction may last", func(t *timeouts) *time.Duration { return &t.transaction }),
+		timeout("idle_in_transaction_session_timeout", "a session may be idle in a transaction", func(t *timeouts) *time.Duration { return &t.idleInTransaction }),
+		timeout("idle_session_timeout", "a session may be idle outside a transaction", func(t *timeouts) *time.Duration { return &t.idle }),
 	}
 }
 
@@ -156,21 +171,16 @@ func limitedSettings() []*definition {
 		return &definition{name: name, initial: value, flags: flags, parse: p.only(value),
 			description: `Only the value "` + value + `" is supported.`}
 	}
-	timeout := integer(milliseconds, 0, math.MaxInt32, nil)
 	locale := anyText.alias("POSIX", "C").alias("", "C")
 	return []*definition{
-		limited("idle_in_transaction_session_timeout", "0", 0, timeout),
-		limited("idle_session_timeout", "0", 0, timeout),
 		limited("IntervalStyle", "postgres", report, enum("postgres", "postgres_verbose", "sql_standard", "iso_8601")),
 		limited("lc_messages", "C", 0, locale),
 		limited("lc_monetary", "C", 0, locale),
 		limited("lc_numeric", "C", 0, locale),
 		limited("lc_time", "C", 0, locale),
-		limited("lock_timeout", "0", 0, timeout),
 		limited("quote_all_identifiers", "off", 0, boolean),
 		limited("session_replication_role", "origin", 0, enum("origin", "replica", "local")),
 		limited("standard_conforming_strings", "on", report, boolean),
-		limited("transaction_timeout", "0", 0, timeout),
 		limited("transform_null_equals", "off", 0, boolean),
 		{name: "default_tablespace", parse: parseTablespace, description: "The tablespace of new tables. Only pg_default exists."},
 		{name: "role", initial: "none", parse: roleName("none", User), description: "The current role."},

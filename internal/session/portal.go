@@ -25,6 +25,10 @@ type portal struct {
 	cursor *cursor
 	// tag is set once the statement has run to its end.
 	tag string
+	// failed is set if it has ended in an error, which a savepoint lets it outlive.
+	failed bool
+	// number counts the session's portals.
+	number uint64
 }
 
 // Binding is a request to make a portal.
@@ -57,7 +61,15 @@ func (s *Session) Bind(ctx context.Context, b Binding) error {
 		} else if s.portals[b.Portal] != nil {
 			return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, b.Portal)
 		}
-		p := &portal{statement: st, fields: st.fields}
+		if st.prepared != nil && st.prepared.IsQuery() {
+			ctx, stop := s.withTimeout(ctx)
+			defer stop()
+			if err := s.beforeQuery(ctx); err != nil {
+				return err
+			}
+		}
+		s.lastPortal++
+		p := &portal{statement: st, fields: st.fields, number: s.lastPortal}
 		if p.params, err = s.parseParams(ctx, st.params, &b); err != nil {
 			return err
 		}
@@ -191,11 +203,16 @@ func (s *Session) Execute(ctx context.Context, name string, limit int) error {
 			return nil
 		}
 		s.startStatement()
+		if err := s.admit(p.statement.control); err != nil {
+			return err
+		}
+		if p.failed || p.tag != "" && p.fields == nil {
+			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, name)
+		}
 		ctx, stop := s.withTimeout(ctx)
 		defer stop()
+		p.failed = true
 		switch {
-		case p.tag != "" && p.fields == nil:
-			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, name)
 		case p.tag != "":
 			p.tag = withRowCount(p.tag, 0)
 		case p.cursor != nil || limit > 0 && p.fields != nil:
@@ -203,10 +220,13 @@ func (s *Session) Execute(ctx context.Context, name string, limit int) error {
 		default:
 			p.tag, err = s.run(ctx, p, s.client.Rows)
 		}
+		if err == nil && s.alone {
+			err = s.commitImplicit(ctx)
+		}
 		if err != nil {
 			return err
 		}
-		if p.cursor != nil {
+		if p.failed = false; p.cursor != nil {
 			s.client.Suspended()
 			return nil
 		}
@@ -227,7 +247,7 @@ func withRowCount(tag string, rows int) string {
 // run executes a portal's statement from start to end.
 func (s *Session) run(ctx context.Context, p *portal, emit func(Rows) error) (tag string, err error) {
 	if p.statement.control != nil {
-		return s.runControl(p, emit)
+		return s.runControl(ctx, p, emit)
 	}
 	if err := work.Err(ctx); err != nil {
 		return "", err

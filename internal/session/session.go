@@ -4,10 +4,11 @@
 // A Session is used by one goroutine at a time and takes no lock of its own. To
 // cancel a statement, cancel the context that it was given.
 //
-// Every request that returns an error has already failed the transaction: its
-// writes are undone, its locks are released, and its settings are put back. A
-// panic below this package is such an error, with SQLSTATE XX000. Portals are
-// closed before their transaction ends, so no suspended statement outlives it.
+// Every request that returns an error has already failed the transaction: back to
+// its last savepoint, its writes are undone, its locks are released, and its
+// settings are put back. A panic below this package is such an error, with
+// SQLSTATE XX000. Portals are closed before their transaction ends, so no
+// suspended statement outlives it.
 package session
 
 import (
@@ -45,6 +46,9 @@ type Client interface {
 	// CopyIn and CopyOut are as in command.Session.
 	CopyIn(columns int, binary bool) (io.Reader, error)
 	CopyOut(columns int, binary bool) (io.WriteCloser, error)
+	// Terminate is called on another goroutine when a timeout has passed. It must
+	// cancel the running request, and have the session closed.
+	Terminate(cause error)
 }
 
 // Field is a column of a result.
@@ -74,6 +78,8 @@ type Session struct {
 	settings   settings
 	statements map[string]*statement
 	portals    map[string]*portal
+	lastPortal uint64
+	idleAlarm  alarm
 	// copyIn is the client's data while COPY FROM STDIN runs.
 	copyIn io.Reader
 }
@@ -97,6 +103,7 @@ func New(e *engine.Engine, config *Config, client Client, processID int32, start
 // Close rolls back the open transaction and drops temporary objects.
 func (s *Session) Close() error {
 	return work.Protect(func() error {
+		s.Wake()
 		s.rollback()
 		return s.conn.Close()
 	})
@@ -128,7 +135,7 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 			s.grouped = s.grouped || len(parsed) > 1
 			tag, err := s.runText(ctx, p)
 			if err == nil && i == len(parsed)-1 {
-				err = s.commitImplicit()
+				err = s.commitImplicit(ctx)
 			}
 			if err != nil {
 				return err
@@ -139,7 +146,7 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 			return nil
 		}
 		s.client.Empty()
-		return s.commitImplicit()
+		return s.commitImplicit(ctx)
 	})
 }
 
@@ -157,22 +164,11 @@ func (s *Session) runText(ctx context.Context, parsed *parse.Statement) (tag str
 	return s.run(ctx, &portal{statement: st, fields: st.fields}, s.client.Rows)
 }
 
-// withTimeout applies statement_timeout.
-func (s *Session) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	if timeout := s.settings.current.statementTimeout; timeout > 0 {
-		return context.WithTimeout(ctx, timeout)
-	}
-	return ctx, func() {}
-}
-
 // commandContext describes the session as it is now to one statement.
 func (s *Session) commandContext() *command.Context {
-	if s.txn == nil {
-		s.txn = s.conn.Begin()
-	}
 	current := s.settings.current
 	return &command.Context{
-		Txn:             s.txn,
+		Txn:             s.engineTxn(),
 		Session:         (*host)(s),
 		Settings:        &current.command,
 		ReadOnly:        current.readOnly,
@@ -189,33 +185,4 @@ func (s *Session) notify(severity command.Severity, notice *pgerr.Error) {
 
 func (s *Session) warn(code pgerr.Code, format string, args ...any) {
 	s.notify(command.Warning, pgerr.New(code, format, args...))
-}
-
-// host is a session as its running statement sees it.
-type host Session
-
-func (*host) User() string       { return User }
-func (*host) Database() string   { return Database }
-func (h *host) ProcessID() int32 { return h.processID }
-
-func (h *host) Setting(name string) (string, error) {
-	_, value, err := h.settings.show(name)
-	return value, err
-}
-
-func (h *host) Set(name, value string, local bool) error {
-	return (*Session)(h).set(name, value, local)
-}
-
-func (h *host) Notify(severity command.Severity, notice *pgerr.Error) {
-	(*Session)(h).notify(severity, notice)
-}
-
-func (h *host) CopyIn(columns int, binary bool) (r io.Reader, err error) {
-	h.copyIn, err = h.client.CopyIn(columns, binary)
-	return h.copyIn, err
-}
-
-func (h *host) CopyOut(columns int, binary bool) (io.WriteCloser, error) {
-	return h.client.CopyOut(columns, binary)
 }

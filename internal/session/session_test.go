@@ -38,6 +38,7 @@ func (r *recorder) Complete(tag string) {
 
 func (*recorder) Fields([]Field)                            {}
 func (*recorder) Suspended()                                {}
+func (*recorder) Terminate(error)                           {}
 func (*recorder) Empty()                                    {}
 func (*recorder) Notice(command.Severity, *pgerr.Error)     {}
 func (*recorder) CopyIn(int, bool) (io.Reader, error)       { return nil, io.ErrClosedPipe }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/barge/barge/internal/command"
@@ -36,12 +35,13 @@ type values struct {
 	// custom has the settings with dotted names, in lower case.
 	custom map[string]string
 
-	command          command.Settings
-	readOnly         bool
-	minMessages      int
-	statementTimeout time.Duration
-	memoryLimit      int64
-	maxConnections   int
+	command              command.Settings
+	isolation            engine.Isolation
+	readOnly, deferrable bool
+	minMessages          int
+	timeouts             timeouts
+	memoryLimit          int64
+	maxConnections       int
 }
 
 func (v *values) clone() *values {
@@ -256,24 +256,33 @@ func (s *Session) set(name, text string, local bool) error {
 	if d.flags&custom != 0 {
 		s.settings.customNames[d.name] = true
 	}
+	s.applyTimeouts()
 	return nil
 }
 
 // checkMode refuses a change of transaction mode that comes too late.
 func (s *Session) checkMode(d *definition, next *values) error {
-	if d.flags&mode == 0 || s.txn == nil {
+	if d.flags&mode == 0 || !s.queried && len(s.savepoints) == 0 {
 		return nil
 	}
-	changed := next.get(d) != s.settings.current.get(d)
-	switch {
+	var statement string
+	switch changed := next.get(d) != s.settings.current.get(d); {
 	case d.name == "transaction_read_only" && changed && !next.readOnly:
+		if len(s.savepoints) > 0 {
+			return pgerr.New(pgerr.ActiveSQLTransaction, "cannot set transaction read-write mode inside a read-only transaction")
+		}
 		return pgerr.New(pgerr.ActiveSQLTransaction, "transaction read-write mode must be set before any query")
 	case d.name == "transaction_isolation" && changed:
-		return pgerr.New(pgerr.ActiveSQLTransaction, "SET TRANSACTION ISOLATION LEVEL must be called before any query")
+		statement = "SET TRANSACTION ISOLATION LEVEL"
 	case d.name == "transaction_deferrable":
-		return pgerr.New(pgerr.ActiveSQLTransaction, "SET TRANSACTION [NOT] DEFERRABLE must be called before any query")
+		statement = "SET TRANSACTION [NOT] DEFERRABLE"
+	default:
+		return nil
 	}
-	return nil
+	if s.queried {
+		return pgerr.New(pgerr.ActiveSQLTransaction, "%s must be called before any query", statement)
+	}
+	return pgerr.New(pgerr.ActiveSQLTransaction, "%s must not be called in a subtransaction", statement)
 }
 
 func (s *Session) reset(name string, local bool) error {
@@ -288,12 +297,14 @@ func (s *Session) reset(name string, local bool) error {
 }
 
 // resetAll spares the modes of the running transaction.
-func (s *settings) resetAll() {
-	next := s.initial.clone()
+func (s *settings) resetAll() { s.current, s.pending = s.initial.withModesOf(s.current), s.initial }
+
+func (v *values) withModesOf(other *values) *values {
+	v = v.clone()
 	for _, m := range definitions().modes {
-		next.restore(m.current, s.current.get(m.current))
+		v.restore(m.current, other.get(m.current))
 	}
-	s.current, s.pending = next, s.initial
+	return v
 }
 
 // Changes yields the settings that clients track and that have changed since

@@ -23,12 +23,20 @@ type statement struct {
 
 func (st *statement) empty() bool { return st.control == nil && st.prepared == nil }
 
-// admit refuses, in a failed block, any statement that does not end it.
+// admit refuses, in a failed block, any statement that does not end the failure.
 func (s *Session) admit(control ir.Statement) error {
-	if _, ends := control.(*ir.End); s.state == failed && !ends {
-		return errFailed
+	if s.state != failed {
+		return nil
 	}
-	return nil
+	switch c := control.(type) {
+	case *ir.End:
+		return nil
+	case *ir.Savepoint:
+		if c.Action == ir.RollbackToSavepoint {
+			return nil
+		}
+	}
+	return errFailed
 }
 
 // Parse prepares one statement under a name. Parameters whose type is 0, or is
@@ -104,6 +112,11 @@ func (s *Session) prepare(ctx context.Context, parsed *parse.Statement, params [
 	}
 	if isControl {
 		return s.prepareControl(control, params)
+	}
+	if bind.IsQuery(parsed) {
+		if err := s.beforeQuery(ctx); err != nil {
+			return nil, err
+		}
 	}
 	prepared, err := command.Prepare(ctx, s.commandContext(), parsed, params, infer)
 	if err != nil {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"time"
 
 	"github.com/barge/barge/internal/datum"
@@ -17,6 +18,8 @@ import (
 //	  +-----------------------+-----------------+---------------+
 //	     end of Query, Sync,     COMMIT, ROLLBACK   COMMIT, ROLLBACK
 //	     COMMIT, ROLLBACK, error
+//
+// ROLLBACK TO SAVEPOINT leads from failed back to block.
 type state uint8
 
 const (
@@ -31,6 +34,12 @@ type transaction struct {
 	// grouped marks an implicit transaction of several statements, in which SET
 	// LOCAL and SET TRANSACTION make sense.
 	grouped bool
+	// alone marks an implicit transaction that must end with its one statement.
+	alone bool
+	// queried is set by the first query, which fixes the transaction's modes.
+	queried          bool
+	savepoints       []savepoint
+	transactionAlarm alarm
 	// opening is the settings with which the transaction began.
 	opening *values
 	// txn is nil until a statement needs the database.
@@ -54,13 +63,19 @@ func (s *Session) Status() byte {
 }
 
 // Sync commits what has run since the last Sync, unless a block is open.
-func (s *Session) Sync() error { return s.request(s.commitImplicit) }
+func (s *Session) Sync(ctx context.Context) error {
+	return s.request(func() error { return s.commitImplicit(ctx) })
+}
 
-// Fail undoes the transaction after an error. A block stays open, and refuses
-// every statement until the client ends it.
+// Fail undoes the transaction after an error, as far as its last savepoint. A block
+// stays open, and refuses every statement until the client ends it or rolls back.
 func (s *Session) Fail() {
 	inBlock := s.state == block || s.state == failed
-	s.rollback()
+	if n := len(s.savepoints); n > 0 {
+		s.rollbackTo(n - 1)
+	} else {
+		s.rollback()
+	}
 	if inBlock {
 		s.state = failed
 	}
@@ -77,17 +92,52 @@ func (s *Session) begin() {
 		s.state, s.transactionTime = implicit, s.statementTime
 		s.settings.begin()
 		s.opening = s.settings.current
+		s.applyTimeouts()
 	}
 }
 
-func (s *Session) commitImplicit() error {
+func (s *Session) engineTxn() *engine.Txn {
+	if s.txn == nil {
+		s.txn = s.conn.Begin()
+	}
+	return s.txn
+}
+
+// beforeQuery fixes the modes and the snapshot of the transaction, unless an
+// earlier query has. As in PostgreSQL, that comes before the query's table locks.
+func (s *Session) beforeQuery(ctx context.Context) error {
+	if s.queried {
+		return nil
+	}
+	s.queried = true
+	modes := s.settings.current
+	if len(s.savepoints) > 0 {
+		// READ ONLY that was set after a savepoint ends with it.
+		modes = s.savepoints[0].current
+	}
+	txn := s.engineTxn()
+	if err := txn.SetIsolation(modes.isolation, modes.readOnly, modes.deferrable); err != nil {
+		return err
+	}
+	return txn.FixSnapshot(ctx)
+}
+
+func (s *Session) commitImplicit(ctx context.Context) error {
 	if s.state != implicit {
 		return nil
 	}
-	return s.commit()
+	return s.commit(ctx)
 }
 
-func (s *Session) commit() error {
+func (s *Session) commit(ctx context.Context) error {
+	s.closePortals()
+	// Whatever goes wrong from here on ends the block.
+	s.state, s.savepoints = implicit, nil
+	if s.txn != nil {
+		if err := s.txn.CheckDeferred(ctx); err != nil {
+			return err
+		}
+	}
 	if txn := s.detach(); txn != nil {
 		if err := txn.Commit(); err != nil {
 			return err
@@ -106,12 +156,22 @@ func (s *Session) rollback() {
 
 // detach makes the session idle, and returns the transaction for the caller to end.
 func (s *Session) detach() *engine.Txn {
+	s.closePortals()
+	s.transactionAlarm.stop()
+	txn := s.txn
+	s.state, s.txn, s.copyIn, s.savepoints = idle, nil, nil, nil
+	s.grouped, s.alone, s.queried = false, false, false
+	return txn
+}
+
+func (s *Session) closePortals() {
 	for name := range s.portals {
 		s.ClosePortal(name)
 	}
-	txn := s.txn
-	s.state, s.grouped, s.txn, s.copyIn = idle, false, nil, nil
-	return txn
+}
+
+func errNoBlock(statement string) error {
+	return pgerr.New(pgerr.NoActiveSQLTransaction, "%s can only be used in transaction blocks", statement)
 }
 
 func (s *Session) beginBlock(modes []ir.Mode) error {
@@ -125,19 +185,19 @@ func (s *Session) beginBlock(modes []ir.Mode) error {
 	return nil
 }
 
-func (s *Session) endBlock(end *ir.End) (tag string, err error) {
+func (s *Session) endBlock(ctx context.Context, end *ir.End) (tag string, err error) {
 	if s.state == implicit {
 		if end.Chain {
-			return "", pgerr.New(pgerr.NoActiveSQLTransaction, "%s AND CHAIN can only be used in transaction blocks", end.Command())
+			return "", errNoBlock(end.Command() + " AND CHAIN")
 		}
 		s.warn(pgerr.NoActiveSQLTransaction, "there is no transaction in progress")
 	}
 	previous := s.settings.current
-	if s.state == failed {
+	if s.state == failed && len(s.savepoints) == 0 {
 		previous = s.opening
 	}
 	if end.Commit && s.state != failed {
-		tag, err = "COMMIT", s.commit()
+		tag, err = "COMMIT", s.commit(ctx)
 	} else {
 		tag = "ROLLBACK"
 		s.rollback()

@@ -9,6 +9,7 @@ import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -32,6 +33,28 @@ func Control(s *parse.Statement) (ir.Statement, bool, error) {
 	return nil, false, nil
 }
 
+// IsQuery reports whether a statement other than those of Control fixes the
+// snapshot of its transaction.
+func IsQuery(s *parse.Statement) bool {
+	switch s.Node.GetNode().(type) {
+	case *ast.Node_LockStmt, *ast.Node_ConstraintsSetStmt, *ast.Node_CheckPointStmt:
+		return false
+	}
+	return true
+}
+
+func (b *binder) lockTable(n *ast.LockStmt) (ir.Statement, error) {
+	s := &ir.LockTable{Mode: lock.Mode(n.Mode), NoWait: n.Nowait}
+	for _, table := range n.Relations {
+		name, err := b.name(table.GetRangeVar())
+		if err != nil {
+			return nil, err
+		}
+		s.Tables = append(s.Tables, name)
+	}
+	return s, nil
+}
+
 func controlTransaction(n *ast.TransactionStmt) (ir.Statement, error) {
 	switch n.Kind {
 	case ast.TransactionStmtKind_TRANS_STMT_BEGIN:
@@ -43,11 +66,11 @@ func controlTransaction(n *ast.TransactionStmt) (ir.Statement, error) {
 	case ast.TransactionStmtKind_TRANS_STMT_ROLLBACK:
 		return &ir.End{Chain: n.Chain}, nil
 	case ast.TransactionStmtKind_TRANS_STMT_SAVEPOINT:
-		return nil, pgerr.Unsupported("SAVEPOINT")
+		return &ir.Savepoint{Action: ir.DefineSavepoint, Name: n.SavepointName}, nil
 	case ast.TransactionStmtKind_TRANS_STMT_RELEASE:
-		return nil, pgerr.Unsupported("RELEASE SAVEPOINT")
+		return &ir.Savepoint{Action: ir.ReleaseSavepoint, Name: n.SavepointName}, nil
 	case ast.TransactionStmtKind_TRANS_STMT_ROLLBACK_TO:
-		return nil, pgerr.Unsupported("ROLLBACK TO SAVEPOINT")
+		return &ir.Savepoint{Action: ir.RollbackToSavepoint, Name: n.SavepointName}, nil
 	}
 	return nil, pgerr.Unsupported("two-phase commit")
 }

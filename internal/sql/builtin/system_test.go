@@ -39,28 +39,31 @@ func (c fakeCatalog) VisibleName(id catalog.OID) (catalog.Name, bool) {
 
 func (fakeCatalog) CurrentSchema() (string, bool) { return "", false }
 
-type fakeSession map[string]string
+type fakeSession struct {
+	ir.Transaction
+	settings map[string]string
+}
 
 func (fakeSession) User() string     { return "alice" }
 func (fakeSession) Database() string { return "shop" }
 func (fakeSession) ProcessID() int32 { return 42 }
 
 func (s fakeSession) Setting(name string) (string, error) {
-	if value, ok := s[name]; ok {
+	if value, ok := s.settings[name]; ok {
 		return value, nil
 	}
 	return "", pgerr.New(pgerr.UndefinedObject, "no %s", name)
 }
 
 func (s fakeSession) Set(name, value string, _ bool) error {
-	s[name] = strings.ToUpper(value)
+	s.settings[name] = strings.ToUpper(value)
 	return nil
 }
 
 func TestSystemFunctions(t *testing.T) {
 	ctx := newContext(t, "UTC")
 	ctx.Catalog = fakeCatalog{names: []catalog.Name{{Name: "t"}, {Schema: "My s", Name: `a"b`}, {Name: "order"}}}
-	ctx.Session, ctx.TransactionTime, ctx.StatementTime = fakeSession{}, 40*86400e6, 1e6
+	ctx.Session, ctx.TransactionTime, ctx.StatementTime = fakeSession{settings: map[string]string{}}, 40*86400e6, 1e6
 	ctx.RelationSize = func(*catalog.Relation) (int64, int64, error) { return 8192, 100, nil }
 	toRelation := castOf(tText, tRegclass)
 	for _, c := range []struct {

@@ -37,6 +37,27 @@ func (s *End) Command() string {
 	return "ROLLBACK"
 }
 
+// Savepoint acts on the latest savepoint that has a name.
+type Savepoint struct {
+	Action SavepointAction
+	Name   string
+}
+
+// SavepointAction is what a Savepoint does.
+type SavepointAction uint8
+
+// The actions.
+const (
+	DefineSavepoint SavepointAction = iota
+	ReleaseSavepoint
+	RollbackToSavepoint
+)
+
+// Command returns "SAVEPOINT", "RELEASE" or "ROLLBACK".
+func (s *Savepoint) Command() string {
+	return [...]string{"SAVEPOINT", "RELEASE", "ROLLBACK"}[s.Action]
+}
+
 // SetModes is SET TRANSACTION, or SET SESSION CHARACTERISTICS if Defaults is set.
 type SetModes struct {
 	Modes           []Mode

@@ -134,6 +134,7 @@ type Context struct {
 
 // Session is the connection that runs a statement.
 type Session interface {
+	Transaction
 	User() string
 	Database() string
 	// ProcessID is the number that identifies the connection.

@@ -167,7 +167,7 @@ func TestDeadlockOfThree(t *testing.T) {
 	want := strings.Join([]string{
 		"Connection 3 waits for ShareLock on object 1; blocked by connection 1.",
 		"Connection 1 waits for ShareLock on object 2; blocked by connection 2.",
-		"Connection 2 waits for ShareLock on transaction 1; blocked by connection 3.",
+		"Connection 2 waits for ShareLock on advisory lock 1; blocked by connection 3.",
 	}, "\n")
 	if pgerr.CodeOf(err) != pgerr.DeadlockDetected || pgerr.From(err).Detail != want {
 		t.Fatalf("got %#v", err)

@@ -1,0 +1,96 @@
+package command
+
+import (
+	"context"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/pgerr"
+)
+
+func (x *execution) lockTables(ctx context.Context, s *ir.LockTable) error {
+	if err := x.Session.RequireBlock(s.Command()); err != nil {
+		return err
+	}
+	seen := map[catalog.OID]bool{}
+	for _, name := range s.Tables {
+		rel, err := x.lockFound(s, func(mode lock.Mode) (*catalog.Relation, error) { return x.catalog().Relation(ctx, name, mode) })
+		switch {
+		case err != nil:
+			return err
+		case rel == nil:
+			return x.missing(name, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name))
+		case !lockable(rel):
+			return pgerr.New(pgerr.WrongObjectType, `cannot lock relation "%s"`, rel.Name).
+				WithDetail("Only tables and views can be locked.")
+		}
+		if err := x.lockSources(ctx, s, rel, seen); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func lockable(rel *catalog.Relation) bool {
+	return rel.Kind == catalog.Table || rel.Kind == catalog.View
+}
+
+// lockSources locks what a view reads, through other views too.
+func (x *execution) lockSources(ctx context.Context, s *ir.LockTable, rel *catalog.Relation, seen map[catalog.OID]bool) error {
+	for pending := []*catalog.Relation{rel}; len(pending) > 0; pending = pending[1:] {
+		if pending[0].Kind != catalog.View {
+			continue
+		}
+		for _, id := range pending[0].Uses {
+			if seen[id] {
+				continue
+			}
+			seen[id] = true
+			source, err := x.lockFound(s, func(mode lock.Mode) (*catalog.Relation, error) { return x.catalog().RelationByID(ctx, id, mode) })
+			if err != nil {
+				return err
+			}
+			if source != nil {
+				pending = append(pending, source)
+			}
+		}
+	}
+	return nil
+}
+
+// lockFound locks what find returns, if that can be locked.
+func (x *execution) lockFound(s *ir.LockTable, find func(lock.Mode) (*catalog.Relation, error)) (*catalog.Relation, error) {
+	for locked := catalog.OID(0); ; {
+		rel, err := find(lock.None)
+		switch {
+		case rel == nil || !lockable(rel) || rel.OID == locked:
+			return rel, err
+		case !s.NoWait:
+			return find(s.Mode)
+		case !x.Txn.TryLock(rel.OID, s.Mode):
+			return nil, pgerr.New(pgerr.LockNotAvailable, `could not obtain lock on relation "%s"`, rel.Name)
+		}
+		// The name may have passed to another relation before the lock was taken.
+		locked = rel.OID
+	}
+}
+
+// functionSession is the session as a statement in a SQL function sees it.
+type functionSession struct{ Session }
+
+func (functionSession) RequireBlock(string) error { return nil }
+
+func (functionSession) RequireOwnTransaction(statement string) error {
+	return pgerr.New(pgerr.ActiveSQLTransaction, "%s cannot be executed from a function", statement)
+}
+
+// forFunction returns the context for the statements of a SQL function.
+func (c *Context) forFunction() *Context {
+	if _, ok := c.Session.(functionSession); ok {
+		return c
+	}
+	inner := *c
+	inner.Session = functionSession{c.Session}
+	return &inner
+}

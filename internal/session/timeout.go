@@ -1,0 +1,68 @@
+package session
+
+import (
+	"context"
+	"time"
+
+	"github.com/barge/barge/pgerr"
+)
+
+// timeouts are the settings that limit time. Zero means no limit.
+type timeouts struct {
+	statement, lock, transaction, idleInTransaction, idle time.Duration
+}
+
+var (
+	errTransactionTimeout       = pgerr.New(pgerr.TransactionTimeout, "terminating connection due to transaction timeout")
+	errIdleInTransactionTimeout = pgerr.New(pgerr.IdleInTransactionSessionTimeout, "terminating connection due to idle-in-transaction timeout")
+	errIdleTimeout              = pgerr.New(pgerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")
+)
+
+// withTimeout applies statement_timeout.
+func (s *Session) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if timeout := s.settings.current.timeouts.statement; timeout > 0 {
+		return context.WithTimeout(ctx, timeout)
+	}
+	return ctx, func() {}
+}
+
+// applyTimeouts puts lock_timeout and transaction_timeout into force, within a
+// transaction. The second keeps its deadline when it is merely changed.
+func (s *Session) applyTimeouts() {
+	t := &s.settings.current.timeouts
+	s.conn.Locks().SetTimeout(t.lock)
+	if t.transaction == 0 {
+		s.transactionAlarm.stop()
+	} else if s.transactionAlarm.timer == nil {
+		s.transactionAlarm.set(t.transaction, s.client, errTransactionTimeout)
+	}
+}
+
+// Idle says that the client has had all its replies. Its next message must come
+// within the idle timeout that applies, and be announced with Wake.
+func (s *Session) Idle() {
+	if t := &s.settings.current.timeouts; s.state == idle {
+		s.idleAlarm.set(t.idle, s.client, errIdleTimeout)
+	} else {
+		s.idleAlarm.set(t.idleInTransaction, s.client, errIdleInTransactionTimeout)
+	}
+}
+
+// Wake ends the time that began with Idle.
+func (s *Session) Wake() { s.idleAlarm.stop() }
+
+// An alarm ends the connection unless it is stopped in time.
+type alarm struct{ timer *time.Timer }
+
+func (a *alarm) set(after time.Duration, client Client, cause error) {
+	if a.stop(); after > 0 {
+		a.timer = time.AfterFunc(after, func() { client.Terminate(cause) })
+	}
+}
+
+func (a *alarm) stop() {
+	if a.timer != nil {
+		a.timer.Stop()
+		a.timer = nil
+	}
+}
