@@ -55,7 +55,8 @@ type Storage interface {
 	// Change runs edit and logs what it did to pages as one atomic record. If
 	// edit fails, no page changes. After a crash, changes survive in the order
 	// in which they were made: all up to some point at or after the last commit.
-	// The write is nil for upkeep that belongs to no transaction.
+	// The write is nil for upkeep that belongs to no transaction. A write's id is
+	// first stored under that write, which is how an abort finds the table.
 	Change(w Write, edit func(Editor) error) error
 	Blocks() BlockFile
 	Large() LargeValues
@@ -83,9 +84,10 @@ type Page [PageSize]byte
 
 // PageFile is an array of pages.
 //
-// A crash may undo Extend and Append for a write that had not committed. Each
-// such page is then whole, all zeros or beyond Count, whatever later changes to
-// other pages say about it. Methods must take a zero page for an empty one.
+// Count survives a crash in order with changes, but what Append stored for a write
+// that had not committed may not. Each such page is then whole or all zeros,
+// whatever later changes to other pages say about it. Methods must take a zero
+// page for an empty one, whose row ids an index may still hold.
 type PageFile interface {
 	Count() PageNo
 	// View calls read with a page, under a shared latch. read keeps no
@@ -179,7 +181,8 @@ type Packer interface {
 	// A value over limit bytes is compressed and, if still over, moved out of
 	// line, as far as the column's storage mode allows; mode Main moves it only
 	// if lastResort is set. A value that is compressed already is not compressed
-	// again, and the result never refers to another table's storage.
+	// again, and the result never refers to another table's storage. An out-of-line
+	// value is copied, unless WriteOptions.Inherit offers it.
 	Pack(dst []byte, v *vector.Vector, row int, c *Column, limit int, lastResort bool) (out []byte, packed bool, err error)
 	// Flush stores buffered values. It must come before the rows that refer to
 	// them are stored. The packer can be used again afterwards.

@@ -101,20 +101,22 @@ func (s *Store) takeCheckpoint(ctx context.Context) error {
 	if err := s.Err(); err != nil {
 		return err
 	}
-	redo, files, err := s.pages.Checkpoint(ctx)
+	err := s.pages.Checkpoint(ctx, func(redo wal.LSN, files []byte) error {
+		c := checkpoint{number: s.number + 1, redo: redo, idLimit: s.ids.Limit(), txns: s.txns.State(), files: files}
+		if err := s.log.Sync(s.log.End()); err != nil {
+			return err
+		}
+		if err := s.storeCheckpoint(&c); err != nil {
+			return err
+		}
+		s.number = c.number
+		s.redo.Store(uint64(redo))
+		return nil
+	})
 	if err != nil {
 		return err
 	}
-	c := checkpoint{number: s.number + 1, redo: redo, idLimit: s.ids.Limit(), txns: s.txns.State(), files: files}
-	if err := s.log.Sync(s.log.End()); err != nil {
-		return err
-	}
-	if err := s.storeCheckpoint(&c); err != nil {
-		return err
-	}
-	s.number = c.number
-	s.redo.Store(uint64(redo))
-	return s.log.Trim(redo)
+	return s.log.Trim(wal.LSN(s.redo.Load()))
 }
 
 func (s *Store) storeCheckpoint(c *checkpoint) error {

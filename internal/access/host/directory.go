@@ -39,7 +39,7 @@ var checkpointFiles = [2]string{"checkpoint.0", "checkpoint.1"}
 //	+------------+---------+----------+------+-----+
 const (
 	formatMagic   = "BARGEDB\n"
-	formatVersion = 1
+	formatVersion = 2
 )
 
 type format struct {

@@ -46,7 +46,9 @@ type Options struct {
 
 	// DirectWriteBytes is how much a write appends before it bypasses the log.
 	DirectWriteBytes int64
-	LogFileBytes     int64
+	// PieceBytes is the size at which a block file goes on in another file.
+	PieceBytes   int64
+	LogFileBytes int64
 	// CheckpointBytes is how much log starts a checkpoint.
 	CheckpointBytes int64
 	// CacheBytes bounds the page cache, by default to a quarter of the budget.
@@ -58,8 +60,10 @@ type Options struct {
 const (
 	defaultBudget           = 1 << 30
 	defaultDirectWriteBytes = 1 << 20
+	defaultPieceBytes       = 256 << 20
 	defaultLogFileBytes     = 16 << 20
 	defaultCheckpointBytes  = 256 << 20
+	maxPieceBytes           = 16 << 30
 	maxOpenFiles            = 256
 
 	// FirstID is the first number that NextID returns. Smaller ones are for the
@@ -90,6 +94,7 @@ func (o *Options) setDefaults() error {
 		o.Logger = slog.New(slog.DiscardHandler)
 	}
 	o.DirectWriteBytes = cmp.Or(o.DirectWriteBytes, defaultDirectWriteBytes)
+	o.PieceBytes = min(cmp.Or(o.PieceBytes, defaultPieceBytes), maxPieceBytes)
 	o.LogFileBytes = cmp.Or(o.LogFileBytes, defaultLogFileBytes)
 	o.CheckpointBytes = cmp.Or(o.CheckpointBytes, defaultCheckpointBytes)
 	o.CacheBytes = cmp.Or(o.CacheBytes, o.Budget.Limit()/4)
@@ -151,6 +156,7 @@ func (s *Store) newPageStore() *page.Store {
 		FS: s.opts.FS, Dir: s.dir.path(dataDir), TempDir: s.dir.path(tempDir),
 		Log: s.log, Fuse: &s.fuse, Budget: s.opts.Budget,
 		CacheBytes: s.opts.CacheBytes, DirectBytes: s.opts.DirectWriteBytes, OpenFiles: maxOpenFiles,
+		PieceBytes: s.opts.PieceBytes, Status: s.Status,
 		Serial: s.opts.ManualCheckpoints || s.opts.Volatile,
 	})
 }

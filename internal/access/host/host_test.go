@@ -197,7 +197,7 @@ func TestWait(t *testing.T) {
 		cancelled, cancel := context.WithCancel(t.Context())
 		cancel()
 		wantCode(t, w.Wait(cancelled, first.ID()), pgerr.QueryCanceled)
-		routed := must(s.Begin().NewWrite(func(_ context.Context, other *Txn) error {
+		routed := must(s.Begin().NewWrite(func(_ context.Context, other *Txn, _ <-chan struct{}) error {
 			if other != holder {
 				return nil
 			}

@@ -62,6 +62,7 @@ func (m *model) run(fsys vfs.FS, steps int) (err error) {
 	if m.store, err = Open(tiny(fsys)); err != nil {
 		return err
 	}
+	m.store.Snapshot() // keeps aborted ids from being forgotten
 	for i := 0; i < steps && err == nil; i++ {
 		err = m.step()
 	}
@@ -182,6 +183,7 @@ func (m *model) check(s *Store) error {
 	if err := m.checkTxns(s); err != nil {
 		return err
 	}
+	s.Snapshot()
 	dropped := map[uint64]bool{}
 	for _, g := range m.gens {
 		dropped[g.id] = g.dropped

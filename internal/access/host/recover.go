@@ -65,7 +65,7 @@ func (s *Store) recoverState(salt uint32) error {
 	if n := s.sinceCheckpoint(s.log.End()); n > 0 {
 		s.opts.Logger.Info("database was not closed cleanly; replaying the log", "bytes", n)
 	}
-	dropped, err := s.droppedSince(c.redo)
+	dropped, err := s.preview(c.redo)
 	if err != nil {
 		return err
 	}
@@ -73,16 +73,20 @@ func (s *Store) recoverState(salt uint32) error {
 		return err
 	}
 	s.resume(c)
-	return s.pages.RemoveStrays()
+	return s.pages.FinishRedo()
 }
 
-// droppedSince returns where the log last drops each generation. Redo skips what
-// comes before, as the room that those files had may have been taken since.
-func (s *Store) droppedSince(redo wal.LSN) (map[uint64]wal.LSN, error) {
+// preview finds the log's truncations, and returns where it last drops each
+// generation. Redo skips what comes before, as the room that those files had may
+// have been taken since.
+func (s *Store) preview(redo wal.LSN) (map[uint64]wal.LSN, error) {
 	dropped := map[uint64]wal.LSN{}
 	return dropped, s.log.Replay(redo, func(end wal.LSN, body []byte) error {
-		if body[0] == wal.KindDrop {
+		switch body[0] {
+		case wal.KindDrop:
 			dropped[generationOf(body)] = end
+		case wal.KindTruncate:
+			return s.pages.Preview(wal.NewDecoder(body[1:]), end)
 		}
 		return nil
 	})
@@ -93,7 +97,7 @@ func generationOf(body []byte) uint64 { return wal.NewDecoder(body[1:]).Uint() }
 
 func (s *Store) redoRecord(c *checkpoint, dropped map[uint64]wal.LSN, end wal.LSN, body []byte) error {
 	switch kind, d := body[0], wal.NewDecoder(body[1:]); kind {
-	case wal.KindCommit, wal.KindWriteLease:
+	case wal.KindCommit, wal.KindTouch, wal.KindWriteLease:
 		return c.txns.Redo(kind, d)
 	case wal.KindObjectLease:
 		c.idLimit = max(c.idLimit, d.Uint())

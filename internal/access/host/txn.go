@@ -2,9 +2,11 @@ package host
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/barge/barge/internal/storage/page"
 	"github.com/barge/barge/internal/storage/txn"
+	"github.com/barge/barge/internal/storage/wal"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
@@ -12,11 +14,15 @@ import (
 
 // Txn is a transaction. Calls of its methods, apart from ID, must not overlap.
 type Txn struct {
+	// Owner is for the caller, to find its own state in a WaitFunc.
+	Owner any
+
 	store     *Store
 	id        uint64
 	state     *txn.Txn
 	footprint page.Footprint
 	wrote     bool
+	needs     LogPosition
 }
 
 // Begin starts a transaction. One that never writes touches neither the log nor
@@ -35,31 +41,47 @@ func (x *Txn) ID() uint64 { return x.id }
 // before NewWrite.
 func (x *Txn) Snapshot() *Snapshot { return x.state.Snapshot() }
 
+// SnapshotSince is like Snapshot, but of the commits that base sees. base must
+// not have been released yet.
+func (x *Txn) SnapshotSince(base *Snapshot) *Snapshot { return x.state.SnapshotSince(base) }
+
 // AbortFrom aborts the transaction's writes whose ids are id or more.
 func (x *Txn) AbortFrom(id tableam.WriteID) { x.state.AbortFrom(id) }
 
 // Abort ends the transaction, unless it has ended already.
 func (x *Txn) Abort() { x.state.Abort() }
 
+// LogPosition is a place in the log. Zero is before all records.
+type LogPosition = wal.LSN
+
+// DependOn makes Commit wait until the log is durable up to a position, even if
+// the transaction writes nothing.
+func (x *Txn) DependOn(p LogPosition) { x.needs = max(x.needs, p) }
+
 // Commit makes the transaction durable and then visible. It ends the transaction
 // even if it fails. If the store has stopped by then, only recovery can tell
 // whether the commit happened; otherwise it did not.
 func (x *Txn) Commit() error {
-	if x.wrote {
-		err := x.store.Err()
-		if err == nil {
-			err = x.store.pages.Prepare(&x.footprint)
-		}
-		if err != nil {
-			x.Abort()
-			return err
-		}
+	if err := x.prepare(); err != nil {
+		x.Abort()
+		return err
 	}
-	return x.state.Commit(x.footprint.Durable())
+	return x.state.Commit(x.footprint.Durable(), x.needs)
 }
 
-// WaitFunc waits for another transaction to end, or to abort some of its writes.
-type WaitFunc = func(ctx context.Context, other *Txn) error
+func (x *Txn) prepare() error {
+	if !x.wrote {
+		return nil
+	}
+	if err := x.store.Err(); err != nil {
+		return err
+	}
+	return x.store.pages.Prepare(&x.footprint)
+}
+
+// WaitFunc waits until changed is closed, which is when another transaction ends
+// or aborts some of its writes.
+type WaitFunc = func(ctx context.Context, other *Txn, changed <-chan struct{}) error
 
 // Write is a writing statement, and implements tableam.Write.
 type Write struct {
@@ -67,6 +89,8 @@ type Write struct {
 	id    tableam.WriteID
 	wait  WaitFunc
 	pages page.Write
+	// touched is the generation that the write used last.
+	touched atomic.Pointer[Generation]
 }
 
 // NewWrite begins a write. If wait is not nil, Write.Wait goes through it, so
@@ -80,7 +104,7 @@ func (x *Txn) NewWrite(wait WaitFunc) (*Write, error) {
 		return nil, err
 	}
 	x.wrote = true
-	return &Write{txn: x, id: id, wait: wait, pages: page.Write{Footprint: &x.footprint}}, nil
+	return &Write{txn: x, id: id, wait: wait, pages: page.Write{ID: id, Footprint: &x.footprint}}, nil
 }
 
 // ID implements tableam.Write.
@@ -100,7 +124,7 @@ func (w *Write) Wait(ctx context.Context, id tableam.WriteID) error {
 			return pgerr.Internal("a transaction waited for its own write %d", id)
 		}
 		if w.wait != nil {
-			if err := w.wait(ctx, other.Owner.(*Txn)); err != nil {
+			if err := w.wait(ctx, other.Owner.(*Txn), changed); err != nil {
 				return err
 			}
 		}
@@ -109,17 +133,5 @@ func (w *Write) Wait(ctx context.Context, id tableam.WriteID) error {
 		case <-ctx.Done():
 			return work.Err(ctx)
 		}
-	}
-}
-
-// pageWrite returns nil for upkeep.
-func pageWrite(w tableam.Write) (*page.Write, error) {
-	switch w := w.(type) {
-	case nil:
-		return nil, nil
-	case *Write:
-		return &w.pages, nil
-	default:
-		return nil, pgerr.Internal("write of type %T does not come from Barge", w)
 	}
 }

@@ -25,6 +25,14 @@ func (s Set) Contains(x uint64) bool {
 	return i < len(s) && s[i].Lo <= x
 }
 
+// Next returns the least member that is x or more.
+func (s Set) Next(x uint64) (uint64, bool) {
+	if i := s.after(x); i < len(s) {
+		return max(x, s[i].Lo), true
+	}
+	return 0, false
+}
+
 // Add puts [lo, hi) into the set.
 func (s *Set) Add(lo, hi uint64) {
 	if lo >= hi {

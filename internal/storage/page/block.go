@@ -10,63 +10,68 @@ import (
 	"github.com/barge/barge/tableam"
 )
 
-// A block file is named like a page file, and holds blocks with gaps of no
-// meaning between appends:
+// A piece of a block file is named like a page file, with its number times Parts
+// added to the part. It holds blocks, with gaps of no meaning between appends:
 //
 //	+---------------+-----+
 //	| bytes         | CRC |
 //	+---------------+-----+
 //
-// The CRC-32C covers the block's address as a page's does, then its bytes.
+// The CRC-32C covers the block's address as a page's does, then its bytes. A
+// reference has the piece's number above the low pieceBits of its offset.
 const (
+	pieceBits       = 36
 	directAlignment = 4096
 	// blockChunk is the most that one write or one record carries.
 	blockChunk = 1 << 20
 )
 
-// AppendBlocks adds blocks for a write, which is nil for upkeep.
-func (f *File) AppendBlocks(w *Write, blocks [][]byte) ([]tableam.BlockRef, error) {
-	if err := f.usable(); err != nil || len(blocks) == 0 {
+// Append adds blocks for a write, which is nil for upkeep.
+func (b *Blocks) Append(w *Write, blocks [][]byte) ([]tableam.BlockRef, error) {
+	if err := b.space.usable(); err != nil || len(blocks) == 0 {
 		return nil, err
 	}
 	total := 0
-	for _, b := range blocks {
-		if uint64(len(b)) > math.MaxUint32 {
-			return nil, pgerr.New(pgerr.ProgramLimitExceeded, "block of %d bytes is too large", len(b))
+	for _, block := range blocks {
+		if total += len(block) + crcSize; uint64(len(block)) > math.MaxUint32 || uint64(total) >= 1<<(pieceBits-1) {
+			return nil, pgerr.New(pgerr.ProgramLimitExceeded, "%d bytes of blocks are too many", total)
 		}
-		total += len(b) + crcSize
 	}
-	direct := w.goesDirect(f, total)
-	off := f.reserveBytes(total, direct)
+	store := b.space.store
+	if w != nil || int64(total) < store.opts.DirectBytes {
+		return b.append(w, blocks, total)
+	}
+	// No commit follows upkeep, so it syncs for itself.
+	w = &Write{Footprint: new(Footprint)}
+	refs, err := b.append(w, blocks, total)
+	if err == nil {
+		err = store.Prepare(w.Footprint)
+	}
+	return refs, err
+}
+
+func (b *Blocks) append(w *Write, blocks [][]byte, total int) ([]tableam.BlockRef, error) {
+	direct := w.goesDirect(b.space, total)
+	p, off := b.reserve(w.id(), uint64(total), direct)
+	b.space.noteChange()
 	out := blockWriters.Get().(*blockWriter)
 	defer out.release()
-	out.file, out.off, out.direct = f, off, direct
+	out.file, out.off, out.direct = &p.File, off, direct
 	refs := make([]tableam.BlockRef, len(blocks))
-	for i, b := range blocks {
-		refs[i] = tableam.BlockRef{Offset: off, Len: uint32(len(b))}
-		binary.LittleEndian.PutUint32(out.crc[:], wal.Checksum(f.address(off), b))
-		out.write(b)
+	for i, block := range blocks {
+		refs[i] = tableam.BlockRef{Offset: int64(p.number())<<pieceBits | off, Len: uint32(len(block))}
+		binary.LittleEndian.PutUint32(out.crc[:], wal.Checksum(p.address(off), block))
+		out.write(block)
 		out.write(out.crc[:])
-		off += int64(len(b)) + crcSize
+		off += int64(len(block)) + crcSize
 	}
 	if out.flush(); out.err != nil {
 		return nil, out.err
 	}
 	if direct {
-		w.wroteDirectly(f, 0, 0)
+		w.wroteDirectly(&p.File, 0, 0)
 	}
 	return refs, nil
-}
-
-func (f *File) reserveBytes(n int, align bool) int64 {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	off := f.size.Load()
-	if align {
-		off = (off + directAlignment - 1) &^ (directAlignment - 1)
-	}
-	f.size.Store(off + uint64(n))
-	return int64(off)
 }
 
 // blockWriter gathers blocks into large writes. It keeps its first error.
@@ -111,24 +116,56 @@ func (w *blockWriter) flush() {
 	_, w.err = f.space.store.opts.Log.Append(w.record)
 }
 
-// ReadBlock implements Read of tableam.BlockFile.
-func (f *File) ReadBlock(ref tableam.BlockRef, buf []byte) ([]byte, error) {
-	if err := f.usable(); err != nil {
+// locate returns the piece that has a block, and the offset in it.
+func (b *Blocks) locate(ref tableam.BlockRef) (*piece, int64, error) {
+	if err := b.space.usable(); err != nil {
+		return nil, 0, err
+	}
+	p, off := b.pieceOf(ref), ref.Offset&(1<<pieceBits-1)
+	if p == nil {
+		return nil, 0, pgerr.Corrupt("block at offset %d of generation %d is in no file", ref.Offset, b.space.id)
+	}
+	if uint64(off)+uint64(ref.Len)+crcSize > p.size.Load() {
+		return nil, 0, pgerr.Corrupt(`block at offset %d is beyond the end of file "%s"`, off, p.path())
+	}
+	return p, off, nil
+}
+
+// Read implements tableam.BlockFile.
+func (b *Blocks) Read(ref tableam.BlockRef, buf []byte) ([]byte, error) {
+	p, off, err := b.locate(ref)
+	if err != nil {
 		return nil, err
 	}
-	if ref.Offset < 0 || uint64(ref.Offset)+uint64(ref.Len)+crcSize > f.size.Load() {
-		return nil, pgerr.Corrupt(`block at offset %d is beyond the end of file "%s"`, ref.Offset, f.path())
-	}
-	n := int(ref.Len)
+	return p.read(off, int(ref.Len), buf)
+}
+
+func (p *piece) read(off int64, n int, buf []byte) ([]byte, error) {
 	if cap(buf) < n+tableam.BlockSlack {
 		buf = make([]byte, n+tableam.BlockSlack)
 	}
 	buf = buf[:n+crcSize]
-	if err := f.readAt(buf, ref.Offset); err != nil {
+	if err := p.readAt(buf, off); err != nil {
 		return nil, err
 	}
-	if binary.LittleEndian.Uint32(buf[n:]) != wal.Checksum(f.address(ref.Offset), buf[:n]) {
-		return nil, pgerr.Corrupt(`invalid block at offset %d in file "%s"`, ref.Offset, f.path())
+	if binary.LittleEndian.Uint32(buf[n:]) != wal.Checksum(p.address(off), buf[:n]) {
+		return nil, pgerr.Corrupt(`invalid block at offset %d in file "%s"`, off, p.path())
 	}
 	return buf[:n], nil
+}
+
+// View implements tableam.BlockFile.
+func (b *Blocks) View(ref tableam.BlockRef, read func([]byte) error) error {
+	p, off, err := b.locate(ref)
+	if err != nil {
+		return err
+	}
+	data := p.cachedBlock(off)
+	if data == nil || len(data) != int(ref.Len) {
+		if data, err = p.read(off, int(ref.Len), nil); err != nil {
+			return err
+		}
+		b.space.store.blockCache.add(p, off, data)
+	}
+	return read(data)
 }

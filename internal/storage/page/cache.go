@@ -29,10 +29,16 @@ type frame struct {
 	no   tableam.PageNo
 
 	latch sync.RWMutex
-	dirty atomic.Bool // set under the exclusive latch, cleared under the shared one
 	lsn   wal.LSN
 	err   error // why the page could not be loaded
+
+	// version counts changes, under the exclusive latch. written is the last one that
+	// the disk has, and is stored under writing, which comes before the latch.
+	version, written atomic.Uint64
+	writing          sync.Mutex
 }
+
+func (fr *frame) dirty() bool { return fr.written.Load() != fr.version.Load() }
 
 func (fr *frame) unpin() { fr.pins.Add(-1) }
 
@@ -61,7 +67,7 @@ func (c *cache) take() (*frame, error) {
 		}
 		evicted, err := fr.evict()
 		if evicted {
-			fr.dirty.Store(false)
+			fr.written.Store(fr.version.Load())
 			invariant.Poison(fr.page[:])
 			return fr, nil
 		}
@@ -106,7 +112,7 @@ func (c *cache) turnClock(steps *int, takeDirty bool) *frame {
 		*steps++
 		c.hand = (c.hand + 1) % len(c.frames)
 		fr := c.frames[c.hand]
-		if !fr.recent.Swap(false) && (takeDirty || !fr.dirty.Load()) && fr.pins.CompareAndSwap(0, 1) {
+		if !fr.recent.Swap(false) && (takeDirty || !fr.dirty()) && fr.pins.CompareAndSwap(0, 1) {
 			return fr
 		}
 	}
@@ -137,17 +143,12 @@ func (fr *frame) evict() (bool, error) {
 	if f == nil {
 		return fr.pins.Load() == 1, nil
 	}
-	if !fr.latch.TryRLock() {
-		return false, nil
-	}
-	err := fr.writeOut(f)
-	fr.latch.RUnlock()
-	if err != nil {
+	if done, err := fr.writeOut(f, false); !done {
 		return false, err
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if fr.pins.Load() != 1 || fr.dirty.Load() {
+	if fr.pins.Load() != 1 || fr.dirty() {
 		return false, nil
 	}
 	f.detach(fr)
@@ -156,29 +157,72 @@ func (fr *frame) evict() (bool, error) {
 
 var scratchPages = sync.Pool{New: func() any { return new(tableam.Page) }}
 
-// writeOut writes the page if it is dirty. It needs the shared latch.
-func (fr *frame) writeOut(f *File) error {
-	if !fr.dirty.Load() {
-		return nil
-	}
-	if !f.space.temp {
-		if err := f.space.store.opts.Log.Sync(fr.lsn); err != nil {
-			return err
-		}
+// writeOut writes the page if it is dirty. It works on a copy, so that changes wait
+// for neither the log nor the disk. Unless wait is set it gives up, with false,
+// rather than wait for the latch or for another writer.
+func (fr *frame) writeOut(f *File, wait bool) (bool, error) {
+	if !fr.dirty() {
+		return true, nil
 	}
 	p := scratchPages.Get().(*tableam.Page)
 	defer scratchPages.Put(p)
+	if !fr.beginWrite(wait) {
+		return false, nil
+	}
+	defer fr.writing.Unlock()
 	*p = *fr.page
-	f.seal(fr.no, p, fr.lsn)
+	lsn, version := fr.lsn, fr.version.Load()
+	fr.latch.RUnlock()
+	if !f.space.temp {
+		if err := f.space.store.opts.Log.Sync(lsn); err != nil {
+			return false, err
+		}
+	}
+	f.seal(fr.no, p, lsn)
+	if err := f.store(fr, p); err != nil {
+		return false, err
+	}
+	fr.written.Store(version)
+	return true, nil
+}
+
+// beginWrite takes fr.writing and the shared latch.
+func (fr *frame) beginWrite(wait bool) bool {
+	if wait {
+		fr.writing.Lock()
+		fr.latch.RLock()
+		return true
+	}
+	if !fr.writing.TryLock() {
+		return false
+	}
+	if !fr.latch.TryRLock() {
+		fr.writing.Unlock()
+		return false
+	}
+	return true
+}
+
+// store writes the sealed copy of a frame, unless its page has been cut off.
+func (f *File) store(fr *frame, p *tableam.Page) error {
+	f.shape.RLock()
+	defer f.shape.RUnlock()
+	if fr.file.Load() != f {
+		return nil
+	}
 	if err := f.writeAt(p[:], offset(fr.no), false); err != nil {
 		return err
 	}
 	// From here the log protects the page, until a checkpoint has synced the file.
+	no := uint64(fr.no)
 	f.mu.Lock()
-	f.blank.Remove(uint64(fr.no), uint64(fr.no)+1)
-	f.unsynced.Remove(uint64(fr.no), uint64(fr.no)+1)
+	first := f.blank.Contains(no) || f.unsynced.Contains(no)
+	f.blank.Remove(no, no+1)
+	f.unsynced.Remove(no, no+1)
 	f.mu.Unlock()
-	fr.dirty.Store(false)
+	if first {
+		f.space.noteChange()
+	}
 	return nil
 }
 
@@ -237,7 +281,11 @@ func (f *File) pinUnchecked(no tableam.PageNo, read bool) (*frame, error) {
 	}
 	fr.latch.Lock()
 	f.mu.Lock()
-	if other, err := f.pinCached(no); other != nil || err != nil {
+	other, err := f.pinCached(no)
+	if other == nil && err == nil && (no >= f.Count() || read && f.filling.Contains(uint64(no))) {
+		err = errTruncated // and perhaps being appended again
+	}
+	if other != nil || err != nil {
 		f.mu.Unlock()
 		fr.latch.Unlock()
 		fr.unpin()
@@ -254,6 +302,9 @@ func (f *File) pinUnchecked(no tableam.PageNo, read bool) (*frame, error) {
 	f.mu.Unlock()
 	if fr.err = fr.load(f, read); fr.err != nil {
 		f.mu.Lock()
+		if fr.file.Load() != f {
+			fr.err = errTruncated
+		}
 		f.detach(fr)
 		f.mu.Unlock()
 	}
@@ -272,11 +323,14 @@ func (fr *frame) load(f *File, read bool) error {
 	return nil
 }
 
-// forget drops the pages of a deleted file without writing them.
-func (c *cache) forget(f *File) {
+// forget drops the pages of a file from one on, without writing them.
+func (c *cache) forget(f *File, from tableam.PageNo) {
 	var freed []*frame
 	f.mu.Lock()
-	for _, fr := range f.frames {
+	for no, fr := range f.frames {
+		if no < from {
+			continue
+		}
 		idle := fr.pins.CompareAndSwap(0, 1)
 		f.detach(fr)
 		if idle {

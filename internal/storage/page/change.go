@@ -1,6 +1,7 @@
 package page
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/barge/barge/internal/invariant"
@@ -79,10 +80,13 @@ func (e *editor) Page(file int, no tableam.PageNo) (*tableam.Page, error) {
 		return nil, err
 	}
 	fr, err := f.pin(no)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = e.latch(f, fr)
 	}
-	if err := e.latch(f, fr); err != nil {
+	if errors.Is(err, errTruncated) {
+		return nil, f.errBeyondEnd(uint64(no))
+	}
+	if err != nil {
 		return nil, err
 	}
 	return fr.page, nil
@@ -118,7 +122,7 @@ func (e *editor) latch(f *File, fr *frame) error {
 func (e *editor) publish() error {
 	if e.space.temp {
 		for _, p := range e.pages {
-			p.frame.dirty.Store(true)
+			p.frame.version.Add(1)
 		}
 		return nil
 	}
@@ -135,7 +139,7 @@ func (e *editor) publish() error {
 	for _, p := range e.pages {
 		if p.changed {
 			p.frame.lsn = end
-			p.frame.dirty.Store(true)
+			p.frame.version.Add(1)
 		}
 	}
 	return nil

@@ -11,56 +11,32 @@ import (
 )
 
 // Checkpoint makes durable all that the log holds before a new redo point, and
-// returns that point and the state of the files:
-//
-//	{ generation | part | size in bytes | blank pages (set) } ...
-//
-// The state may reflect later records, so the caller must sync the log before
-// storing it. Calls must not overlap.
-func (s *Store) Checkpoint(ctx context.Context) (redo wal.LSN, state []byte, err error) {
+// passes that point and the state of the files to store. The state may reflect
+// later records, so store must sync the log first. Calls must not overlap.
+func (s *Store) Checkpoint(ctx context.Context, store func(redo wal.LSN, state []byte) error) error {
 	s.gate.Lock()
-	redo = s.opts.Log.End()
+	redo := s.opts.Log.End()
 	s.redo = redo
 	s.gate.Unlock()
 	if err := s.writeDirtyPages(ctx); err != nil {
-		return 0, nil, err
+		return err
 	}
 	// The order matters. A page that is still blank here has no change before the
 	// redo point, and one that is not has been written before the sync below.
-	for f := range s.durableFiles {
-		state = f.appendState(state)
+	c := s.capture()
+	state, err := s.state(c)
+	if err == nil {
+		err = s.disk.syncDirty()
 	}
-	return redo, state, s.disk.syncDirty()
-}
-
-// Restore gives a new store the results of a checkpoint.
-func (s *Store) Restore(redo wal.LSN, state []byte) error {
-	s.redo = redo
-	d := wal.NewDecoder(state)
-	for d.More() {
-		f := s.Space(d.Uint(), false).decodeFile(d)
-		f.size.Store(d.Uint())
-		f.blank = d.Set()
+	if err == nil {
+		err = store(redo, state)
 	}
-	return d.Err()
-}
-
-func (s *Store) durableFiles(yield func(*File) bool) {
-	for _, sp := range s.Spaces() {
-		for part := range sp.files {
-			if f := sp.files[part].Load(); f != nil && !sp.temp && f.size.Load() > 0 && !yield(f) {
-				return
-			}
-		}
+	if err != nil {
+		s.abandon(c)
+		return err
 	}
-}
-
-func (f *File) appendState(dst []byte) []byte {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	blank := slices.Clone(f.blank)
-	blank.AddSet(f.unsynced)
-	return wal.AppendSet(wal.AppendUints(dst, f.space.id, uint64(f.part), f.size.Load()), blank)
+	s.manifest = c.manifest
+	return nil
 }
 
 type pageID struct {
@@ -70,7 +46,7 @@ type pageID struct {
 
 func (s *Store) dirtyPages() (pages []pageID) {
 	for _, fr := range s.cache.allFrames() {
-		if f := fr.file.Load(); f != nil && !f.space.temp && fr.dirty.Load() {
+		if f := fr.file.Load(); f != nil && !f.space.temp && fr.dirty() {
 			f.mu.Lock()
 			if fr.file.Load() == f {
 				pages = append(pages, pageID{f, fr.no})
@@ -82,17 +58,28 @@ func (s *Store) dirtyPages() (pages []pageID) {
 	return pages
 }
 
+// writebackPages is how much a checkpoint writes before it starts the disk on it.
+// Left to the final sync, it would all get in the way of the log's syncs at once.
+const writebackPages = 128
+
 func (s *Store) writeDirtyPages(ctx context.Context) error {
-	// One sync now spares most pages from waiting for one under their latch.
+	// One sync now spares most pages from waiting for one.
 	if err := s.opts.Log.Sync(s.opts.Log.End()); err != nil {
 		return err
 	}
-	for _, p := range s.dirtyPages() {
+	pages, started := s.dirtyPages(), 0
+	for i, p := range pages {
 		if err := work.Err(ctx); err != nil {
 			return err
 		}
 		if err := p.writeOut(); err != nil {
 			return err
+		}
+		if first := pages[started]; first.file != p.file {
+			started = i
+		} else if i-started >= writebackPages {
+			p.file.startWriteback(offset(first.no), offset(p.no-first.no))
+			started = i
 		}
 	}
 	return nil
@@ -106,7 +93,6 @@ func (p pageID) writeOut() error {
 		return err
 	}
 	defer fr.unpin()
-	fr.latch.RLock()
-	defer fr.latch.RUnlock()
-	return fr.writeOut(p.file)
+	_, err = fr.writeOut(p.file, true)
+	return err
 }

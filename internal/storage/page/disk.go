@@ -76,7 +76,7 @@ func (s *syncState) ensure(change uint64, fuse *vfs.Fuse, run func() error) erro
 	return nil
 }
 
-var errDropped = pgerr.Internal("file belongs to a dropped generation")
+var errDropped = pgerr.Internal("file has been deleted")
 
 // use runs an operation on the file's descriptor.
 func (d *disk) use(f *File, create bool, run func(vfs.File) error) error {
@@ -99,7 +99,7 @@ func (d *disk) acquire(f *File, create bool) (vfs.File, error) {
 		d.open.MoveToFront(f.element)
 	}
 	d.mu.Unlock()
-	if f.space.dropped.Load() {
+	if f.isGone() {
 		return nil, errDropped
 	}
 	if err := d.opts.Fuse.Err(); h != nil || err != nil {
@@ -188,6 +188,14 @@ func (f *File) writeAt(p []byte, off int64, direct bool) error {
 	return err
 }
 
+func (f *File) startWriteback(off, n int64) {
+	// It is only a hint, and the sync will report what is wrong.
+	_ = f.space.store.disk.use(f, false, func(h vfs.File) error {
+		h.StartWriteback(off, n)
+		return nil
+	})
+}
+
 func (d *disk) markDirty(files ...*File) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -245,7 +253,7 @@ func (d *disk) syncFile(f *File) error {
 	return err
 }
 
-// remove deletes the file of a dropped space, or leaves that to its last user.
+// remove deletes a file that is gone, or leaves that to its last user.
 func (d *disk) remove(f *File) error {
 	d.mu.Lock()
 	delete(d.dirty, f)

@@ -2,6 +2,7 @@ package page
 
 import (
 	"encoding/binary"
+	"errors"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -31,12 +32,20 @@ const (
 	lsnAt    = 8
 )
 
-// File is a page file or a block file. It is safe for concurrent use.
+// File is a page file or a piece of a block file. It is safe for concurrent use.
 type File struct {
 	space *Space
 	part  int
-	size  atomic.Uint64 // in bytes; raised under mu
+	size  atomic.Uint64 // in bytes; changed under mu, or under Blocks.mu for a piece
+	// reach is the most pages that the file had before a truncation.
+	reach atomic.Uint32
+	// A piece is retired when the durable state no longer has it, and later deleted.
+	retired, deleted atomic.Bool
 	descriptor
+
+	// shape is held exclusively to truncate or retire the file, and shared by those
+	// whose writes and records must not overtake that. Its holders wait for no latch.
+	shape sync.RWMutex
 
 	mu     sync.Mutex
 	frames map[tableam.PageNo]*frame
@@ -45,6 +54,9 @@ type File struct {
 	// ones whose Append is under way.
 	blank, unsynced, filling interval.Set
 	filled                   chan struct{} // closed when filling shrinks
+	// cuts has the lengths of the truncations that took unsynced pages, which the
+	// footprints of their writers must forget too.
+	cuts []uint64
 }
 
 func offset(no tableam.PageNo) int64 { return int64(no) * pageSize }
@@ -68,29 +80,33 @@ func (f *File) sealed(no tableam.PageNo, p *tableam.Page) bool {
 	return binary.LittleEndian.Uint32(p[:]) == wal.Checksum(f.address(offset(no)), p[crcSize:])
 }
 
-// usable returns an error once the database has stopped or the space is gone.
-func (f *File) usable() error {
-	if err := f.space.store.opts.Fuse.Err(); err != nil {
-		return err
-	}
-	if f.space.dropped.Load() {
-		return pgerr.Internal("generation %d was used after it was dropped", f.space.id)
-	}
-	return nil
-}
+// isGone reports whether the file has been deleted, or is about to be.
+func (f *File) isGone() bool { return f.deleted.Load() || f.space.dropped.Load() }
 
 // Count returns the number of pages.
 func (f *File) Count() tableam.PageNo { return tableam.PageNo(f.size.Load() / pageSize) }
 
 func (f *File) checkRange(first tableam.PageNo, n int) error {
-	if end := uint64(first) + uint64(n); end > uint64(f.Count()) {
-		return pgerr.Corrupt(`page %d is beyond the end of file "%s"`, end-1, f.path())
+	if end := uint64(first) + uint64(n); end > uint64(f.Count()) && end > uint64(f.reach.Load()) {
+		return f.errBeyondEnd(end - 1)
 	}
-	return f.usable()
+	return f.space.usable()
+}
+
+func (f *File) errBeyondEnd(no uint64) error {
+	return pgerr.Corrupt(`page %d is beyond the end of file "%s"`, no, f.path())
 }
 
 // View implements tableam.PageFile.
 func (f *File) View(no tableam.PageNo, read func(*tableam.Page) error) error {
+	err := f.view(no, read)
+	if err != nil && errors.Is(err, errTruncated) {
+		return read(new(tableam.Page))
+	}
+	return err
+}
+
+func (f *File) view(no tableam.PageNo, read func(*tableam.Page) error) error {
 	fr, err := f.pin(no)
 	if err != nil {
 		return err
@@ -133,7 +149,7 @@ func (f *File) nextRun(first tableam.PageNo, n int) (source, int) {
 		switch {
 		case f.frames[no] != nil:
 			return inCache
-		case f.blank.Contains(uint64(no)):
+		case no >= f.Count() || f.blank.Contains(uint64(no)):
 			return nowhere
 		}
 		return onDisk
@@ -167,7 +183,10 @@ func (f *File) readRun(from source, first tableam.PageNo, dst []tableam.Page) er
 		return nil
 	case onDisk:
 		if err := f.readAt(pageBytes(dst), offset(first)); err != nil {
-			return err
+			if f.reach.Load() == 0 {
+				return err
+			}
+			from = inCache // which can tell a truncation from damage
 		}
 	}
 	for i := range dst {
@@ -190,9 +209,11 @@ func (f *File) Extend(n int) (tableam.PageNo, error) { return f.reserve(n, false
 // reserve adds blank pages. If they are to be filled, they are kept out of the
 // cache until endFilling, so that nobody takes them for free space.
 func (f *File) reserve(n int, fill bool) (tableam.PageNo, error) {
-	if err := f.usable(); err != nil || n <= 0 {
+	if err := f.space.usable(); err != nil || n <= 0 {
 		return f.Count(), err
 	}
+	f.shape.RLock()
+	defer f.shape.RUnlock()
 	f.mu.Lock()
 	first := f.Count()
 	lo, hi := uint64(first), uint64(first)+uint64(n)
@@ -208,7 +229,8 @@ func (f *File) reserve(n int, fill bool) (tableam.PageNo, error) {
 	if f.space.temp {
 		return first, nil
 	}
-	if _, err := f.space.store.opts.Log.Append(growRecord(f, hi)); err != nil {
+	f.space.noteChange()
+	if err := f.space.store.opts.Log.AppendUints(wal.KindGrow, f.space.id, uint64(f.part), hi); err != nil {
 		f.endFilling(first, n)
 		return 0, err
 	}
@@ -241,7 +263,7 @@ func (f *File) Append(w *Write, pages []tableam.Page) (tableam.PageNo, error) {
 		return first, err
 	}
 	defer f.endFilling(first, len(pages))
-	if w.goesDirect(f, len(pages)*pageSize) {
+	if w.goesDirect(f.space, len(pages)*pageSize) {
 		return first, f.appendDirect(w, first, pages)
 	}
 	for i := range pages {

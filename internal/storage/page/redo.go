@@ -4,6 +4,7 @@ import (
 	"math"
 	"path/filepath"
 	"regexp"
+	"sort"
 
 	"github.com/barge/barge/internal/storage/interval"
 	"github.com/barge/barge/internal/storage/wal"
@@ -13,11 +14,13 @@ import (
 
 // The records of this package. Integers are uvarints.
 //
-//	KindChange | generation | { part | page | form | runs } ...
-//	KindGrow   | generation | part | number of pages
-//	KindSynced | generation | part | size in bytes | pages no longer blank (set)
-//	KindBlocks | generation | part | offset | length | bytes
-//	KindDrop   | generation
+//	KindChange    | generation | { part | page | form | runs } ...
+//	KindGrow      | generation | part | number of pages
+//	KindSynced    | generation | part | size in bytes | pages no longer blank (set)
+//	KindBlocks    | generation | part | offset | length | bytes
+//	KindDrop      | generation
+//	KindTruncate  | generation | part | number of pages
+//	KindDropPiece | generation | part
 //
 // The runs of a change (see appendRuns) apply to the page as it was, or to zeros.
 const (
@@ -29,10 +32,6 @@ func appendHeader(dst []byte, kind wal.Kind, f *File) []byte {
 	return wal.AppendUints(append(dst, kind), f.space.id, uint64(f.part))
 }
 
-func growRecord(f *File, pages uint64) []byte {
-	return wal.AppendUints(appendHeader(make([]byte, 0, 24), wal.KindGrow, f), pages)
-}
-
 func syncedRecord(f *File, pages interval.Set) []byte {
 	return wal.AppendSet(wal.AppendUints(appendHeader(nil, wal.KindSynced, f), f.size.Load()), pages)
 }
@@ -41,10 +40,13 @@ func appendBlocksRecord(dst []byte, f *File, off int64, data []byte) []byte {
 	return append(wal.AppendUints(appendHeader(dst, wal.KindBlocks, f), uint64(off), uint64(len(data))), data...)
 }
 
-func dropRecord(sp *Space) []byte { return wal.AppendUints([]byte{wal.KindDrop}, sp.id) }
+const maxPart = Parts << (63 - pieceBits)
 
 func (sp *Space) decodeFile(d *wal.Decoder) *File {
 	part := d.Uint()
+	if part%AreaParts == blockPart && part < maxPart {
+		return &sp.Blocks(int(part % Parts / AreaParts)).recoverPiece(int(part / Parts)).File
+	}
 	if part >= Parts {
 		d.Fail()
 		part = 0
@@ -52,11 +54,42 @@ func (sp *Space) decodeFile(d *wal.Decoder) *File {
 	return sp.File(int(part))
 }
 
+type fileID struct{ space, part uint64 }
+
+type truncation struct {
+	end   wal.LSN
+	pages uint64
+}
+
+// Preview must be shown every record of KindTruncate before Redo begins.
+func (s *Store) Preview(d *wal.Decoder, end wal.LSN) error {
+	if s.truncations == nil {
+		s.truncations = map[fileID][]truncation{}
+	}
+	id, t := fileID{d.Uint(), d.Uint()}, truncation{end, d.Uint()}
+	// The lengths are kept rising, so that the next truncation is also the deepest.
+	list := s.truncations[id]
+	for len(list) > 0 && list[len(list)-1].pages >= t.pages {
+		list = list[:len(list)-1]
+	}
+	s.truncations[id] = append(list, t)
+	return d.Err()
+}
+
+// isCutLater reports whether a record after end truncates a page away.
+func (f *File) isCutLater(no uint64, end wal.LSN) bool {
+	list := f.space.store.truncations[fileID{f.space.id, uint64(f.part)}]
+	i := sort.Search(len(list), func(i int) bool { return list[i].end > end })
+	return i < len(list) && list[i].pages <= no
+}
+
 // Redo applies a record that ends at a position. Nothing else may be using the
 // store. It reads from a file only what it has itself written there, so it does
 // not mind a generation whose files are gone.
 func (s *Store) Redo(kind wal.Kind, d *wal.Decoder, end wal.LSN) (err error) {
-	switch sp := s.Space(d.Uint(), false); kind {
+	sp := s.Space(d.Uint(), false)
+	sp.noteChange()
+	switch kind {
 	case wal.KindChange:
 		for d.More() && err == nil {
 			err = sp.decodeFile(d).redoChange(d, end)
@@ -67,6 +100,14 @@ func (s *Store) Redo(kind wal.Kind, d *wal.Decoder, end wal.LSN) (err error) {
 		sp.decodeFile(d).redoSynced(d.Uint(), d.Set())
 	case wal.KindBlocks:
 		err = sp.decodeFile(d).redoBlocks(d.Uint(), d.Bytes(d.Uint()))
+	case wal.KindTruncate:
+		if f, pages := sp.decodeFile(d), d.Uint(); d.Err() == nil {
+			f.cut(tableam.PageNo(pages))
+		}
+	case wal.KindDropPiece:
+		if f := sp.decodeFile(d); d.Err() == nil {
+			err = sp.Blocks(f.part % Parts / AreaParts).delete(func(p *piece) bool { return &p.File == f })
+		}
 	case wal.KindDrop:
 		if d.Err() == nil {
 			_, err = sp.discard()
@@ -89,6 +130,12 @@ func (f *File) redoChange(d *wal.Decoder, end wal.LSN) error {
 		return err
 	}
 	f.growPages(no + 1)
+	if f.isCutLater(no, end) {
+		unused := scratchPages.Get().(*tableam.Page)
+		defer scratchPages.Put(unused)
+		applyRuns(unused, d)
+		return nil
+	}
 	fr, err := f.pinCached(tableam.PageNo(no))
 	if fr == nil && err == nil {
 		fr, err = f.pinUnchecked(tableam.PageNo(no), form == formDifference)
@@ -105,16 +152,17 @@ func (f *File) redoChange(d *wal.Decoder, end wal.LSN) error {
 	}
 	applyRuns(fr.page, d)
 	fr.lsn = end
-	fr.dirty.Store(true)
+	fr.version.Add(1)
 	return nil
 }
 
 func (f *File) redoSynced(size uint64, pages interval.Set) {
-	if len(pages) > 0 {
-		f.growPages(size / pageSize)
-		f.blank.RemoveSet(pages)
+	if f.part%AreaParts == blockPart {
+		f.size.Store(max(size, f.size.Load()))
+		return
 	}
-	f.size.Store(max(size, f.size.Load()))
+	f.growPages(size / pageSize)
+	f.blank.RemoveSet(pages)
 }
 
 func (f *File) redoBlocks(off uint64, data []byte) error {
@@ -124,17 +172,26 @@ func (f *File) redoBlocks(off uint64, data []byte) error {
 
 var fileName = regexp.MustCompile(`^[0-9]+\.[0-9]+$`)
 
-// RemoveStrays deletes, after redo, the files that neither the checkpoint nor
-// the log knows: those whose first record or whose deletion a crash has lost.
-func (s *Store) RemoveStrays() error {
+// FinishRedo repeats the truncations that a crash may have lost, and deletes the
+// files that neither the checkpoint nor the log knows: those whose first record or
+// whose deletion it has lost.
+func (s *Store) FinishRedo() error {
 	names, err := s.opts.FS.List(s.opts.Dir)
 	if err != nil {
 		return err
 	}
 	known := make(map[string]bool, len(names))
-	for f := range s.durableFiles {
-		known[f.name()] = true
+	for _, sp := range s.Spaces() {
+		for f := range sp.durableFiles {
+			known[f.name()] = true
+			if s.truncations[fileID{sp.id, uint64(f.part)}] != nil {
+				if err := f.shrink(); err != nil {
+					return err
+				}
+			}
+		}
 	}
+	s.truncations = nil
 	for _, name := range names {
 		if !known[name] && fileName.MatchString(name) {
 			if err := s.opts.FS.Remove(filepath.Join(s.opts.Dir, name)); err != nil {

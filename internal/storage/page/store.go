@@ -24,11 +24,15 @@
 // redo is idempotent. A checkpoint can therefore capture them without stopping
 // anyone, at any time after its redo point.
 //
+// Redo passes over the changes to pages that a later record truncates away, as
+// direct writes may have taken their place.
+//
 // # Lock order
 //
-// Page latches by file and page; Store.gate; the log. Store.mu, cache.mu and
-// File.mu come after latches and are not held during I/O; Store.mu comes before
-// File.mu. Eviction runs under other pages' latches, so it never waits for one.
+// Page latches by file and page; Store.gate or File.shape; the log. Store.mu,
+// cache.mu, Blocks.mu and File.mu come after those and are not held during I/O;
+// File.mu is last. Eviction runs under other pages' latches, so it never waits for
+// one.
 package page
 
 import (
@@ -44,6 +48,8 @@ import (
 	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/storage/wal"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/tableam"
 )
 
 // Options configures a Store.
@@ -56,10 +62,15 @@ type Options struct {
 	Log    *wal.Log
 	Fuse   *vfs.Fuse
 	Budget *mem.Budget
-	// CacheBytes is exceeded only while every cached page is in use.
+	// CacheBytes is exceeded only while every cached page is in use. Cached blocks
+	// may take half as much again.
 	CacheBytes int64
 	// DirectBytes is how much a write appends before it bypasses the log.
 	DirectBytes int64
+	// PieceBytes is the size from which a piece of a block file is full.
+	PieceBytes int64
+	// Status gives the state of a write. It is called under Blocks.mu.
+	Status func(tableam.WriteID) tableam.Status
 	// OpenFiles bounds the descriptors that are kept while not in use.
 	OpenFiles int
 	// Serial runs syncs and deletions on the caller's goroutine, in a fixed order.
@@ -68,9 +79,14 @@ type Options struct {
 
 // Store is the files of one database. It is safe for concurrent use.
 type Store struct {
-	opts  Options
-	cache cache
-	disk  disk
+	opts       Options
+	cache      cache
+	disk       disk
+	blockCache blockCache
+	// manifest is that of the last checkpoint.
+	manifest manifest
+	// truncations has those that redo has yet to reach.
+	truncations map[fileID][]truncation
 
 	// gate makes the choice between a whole page and a difference, and the
 	// logging of it, atomic with respect to a move of the redo point.
@@ -79,11 +95,13 @@ type Store struct {
 
 	mu     sync.Mutex
 	spaces map[uint64]*Space
+	recent map[uint64]struct{} // the spaces for which the manifest is out of date
 }
 
 // NewStore returns a store with no spaces. It does no I/O.
 func NewStore(o Options) *Store {
-	s := &Store{opts: o, spaces: map[uint64]*Space{}}
+	s := &Store{opts: o, spaces: map[uint64]*Space{}, recent: map[uint64]struct{}{}}
+	s.blockCache.budget, s.blockCache.limit = o.Budget, o.CacheBytes/2
 	s.cache.init(&s.opts)
 	s.disk.opts = &s.opts
 	return s
@@ -91,18 +109,28 @@ func NewStore(o Options) *Store {
 
 // Close waits for pages in use, and gives back all memory and descriptors
 // without writing anything. The fuse must have been blown.
-func (s *Store) Close() error { return errors.Join(s.cache.close(), s.disk.close()) }
+func (s *Store) Close() error {
+	s.blockCache.close()
+	return errors.Join(s.cache.close(), s.disk.close())
+}
 
-// Parts is the number of files in a space.
-const Parts = 18
+// A space has two areas, each of page files and then a block file.
+const (
+	Areas     = 2
+	AreaParts = tableam.MaxPageFiles + 1
+	Parts     = Areas * AreaParts
+	blockPart = tableam.MaxPageFiles
+)
 
-// Space is the files of one generation, each either a page file or a block file.
+// Space is the files of one generation.
 type Space struct {
 	store   *Store
 	id      uint64
 	temp    bool
 	dropped atomic.Bool
+	noted   atomic.Bool // in Store.recent
 	files   [Parts]atomic.Pointer[File]
+	blocks  [Areas]atomic.Pointer[Blocks]
 }
 
 // Space returns the space with an id, which is empty if it was unknown. A
@@ -133,7 +161,7 @@ func (sp *Space) ID() uint64 { return sp.id }
 // Temporary reports whether the space is gone after a restart.
 func (sp *Space) Temporary() bool { return sp.temp }
 
-// File returns one of the space's files.
+// File returns one of the space's page files.
 func (sp *Space) File(part int) *File {
 	slot := &sp.files[part]
 	if slot.Load() == nil {
@@ -142,12 +170,61 @@ func (sp *Space) File(part int) *File {
 	return slot.Load()
 }
 
-// Size returns the bytes in a file, whether or not they have reached the disk.
-func (sp *Space) Size(part int) int64 {
-	if f := sp.files[part].Load(); f != nil && !sp.dropped.Load() {
-		return int64(f.size.Load())
+// Blocks returns the block file of an area.
+func (sp *Space) Blocks(area int) *Blocks {
+	slot := &sp.blocks[area]
+	if slot.Load() == nil {
+		slot.CompareAndSwap(nil, &Blocks{space: sp, part: area*AreaParts + blockPart})
 	}
-	return 0
+	return slot.Load()
+}
+
+// Size returns the bytes in an area, whether or not they have reached the disk.
+func (sp *Space) Size(area int) (total int64) {
+	if sp.dropped.Load() {
+		return 0
+	}
+	for i := range tableam.MaxPageFiles {
+		if f := sp.files[area*AreaParts+i].Load(); f != nil {
+			total += int64(f.size.Load())
+		}
+	}
+	if b := sp.blocks[area].Load(); b != nil {
+		total += b.Size()
+	}
+	return total
+}
+
+// durableFiles yields the files that recovery must know of.
+func (sp *Space) durableFiles(yield func(*File) bool) {
+	if sp.temp {
+		return
+	}
+	for part := range sp.files {
+		if f := sp.files[part].Load(); f != nil && f.size.Load() > 0 && !yield(f) {
+			return
+		}
+	}
+	for area := range sp.blocks {
+		if b := sp.blocks[area].Load(); b != nil {
+			for _, p := range b.all() {
+				if p.size.Load() > 0 && !p.retired.Load() && !yield(&p.File) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// usable returns an error once the database has stopped or the space is gone.
+func (sp *Space) usable() error {
+	if err := sp.store.opts.Fuse.Err(); err != nil {
+		return err
+	}
+	if sp.dropped.Load() {
+		return pgerr.Internal("generation %d was used after it was dropped", sp.id)
+	}
+	return nil
 }
 
 // Drop deletes a space that nobody uses, and that no committed state refers to.
@@ -159,7 +236,7 @@ func (sp *Space) Drop() error {
 	}
 	written, err := sp.discard()
 	if written && !sp.temp {
-		if _, err := sp.store.opts.Log.Append(dropRecord(sp)); err != nil {
+		if err := sp.store.opts.Log.AppendUints(wal.KindDrop, sp.id); err != nil {
 			return err
 		}
 	}
@@ -175,11 +252,21 @@ func (sp *Space) discard() (written bool, err error) {
 	delete(s.spaces, sp.id)
 	s.mu.Unlock()
 	for part := range sp.files {
-		if f := sp.files[part].Load(); f != nil && f.size.Load() > 0 {
+		if f := sp.files[part].Load(); f != nil && (f.size.Load() > 0 || f.reach.Load() > 0) {
 			written = true
-			s.cache.forget(f)
+			s.cache.forget(f, 0)
 			err = errors.Join(err, s.disk.remove(f))
 		}
+	}
+	for area := range sp.blocks {
+		if b := sp.blocks[area].Load(); b != nil && len(b.all()) > 0 {
+			written = true
+			err = errors.Join(err, b.delete(func(*piece) bool { return true }))
+		}
+	}
+	if written {
+		sp.noted.Store(false) // a checkpoint can no longer find the space to reset it
+		sp.noteChange()
 	}
 	return written, err
 }

@@ -2,11 +2,13 @@ package page
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/barge/barge/internal/storage/interval"
+	"github.com/barge/barge/tableam"
 )
 
 // Footprint is what a transaction's commit must make durable. The zero value is
@@ -15,7 +17,19 @@ type Footprint struct {
 	durable atomic.Bool
 
 	mu     sync.Mutex
-	direct map[*File]interval.Set // the pages written directly; none for a block file
+	direct map[*File]*directWrites
+}
+
+type directWrites struct {
+	pages interval.Set // none for a piece
+	cuts  int          // how many of the file's have been applied
+}
+
+// catchUp forgets the pages that have been truncated away. It needs f.mu.
+func (d *directWrites) catchUp(f *File) {
+	for ; d.cuts < len(f.cuts); d.cuts++ {
+		d.pages.Remove(f.cuts[d.cuts], math.MaxUint64)
+	}
 }
 
 // Durable reports whether the transaction wrote to a space that is not temporary.
@@ -23,8 +37,16 @@ func (fp *Footprint) Durable() bool { return fp.durable.Load() }
 
 // Write is one statement's part in a footprint.
 type Write struct {
+	ID        tableam.WriteID
 	Footprint *Footprint
 	appended  atomic.Int64
+}
+
+func (w *Write) id() tableam.WriteID {
+	if w == nil {
+		return tableam.NoID
+	}
+	return w.ID
 }
 
 func (w *Write) touch(sp *Space) {
@@ -39,12 +61,12 @@ const minDirectShare = 32
 
 // goesDirect counts an append, and decides whether it bypasses the log. Upkeep
 // never does, since no commit would sync it.
-func (w *Write) goesDirect(f *File, bytes int) bool {
+func (w *Write) goesDirect(sp *Space, bytes int) bool {
 	if w == nil {
 		return false
 	}
-	w.touch(f.space)
-	limit := f.space.store.opts.DirectBytes
+	w.touch(sp)
+	limit := sp.store.opts.DirectBytes
 	return w.appended.Add(int64(bytes)) >= limit && int64(bytes) >= limit/minDirectShare
 }
 
@@ -56,11 +78,17 @@ func (w *Write) wroteDirectly(f *File, lo, hi uint64) {
 	fp.mu.Lock()
 	defer fp.mu.Unlock()
 	if fp.direct == nil {
-		fp.direct = map[*File]interval.Set{}
+		fp.direct = map[*File]*directWrites{}
 	}
-	pages := fp.direct[f]
-	pages.Add(lo, hi)
-	fp.direct[f] = pages
+	d := fp.direct[f]
+	if d == nil {
+		d = new(directWrites)
+		fp.direct[f] = d
+	}
+	f.mu.Lock()
+	d.catchUp(f)
+	f.mu.Unlock()
+	d.pages.Add(lo, hi)
 }
 
 // Prepare syncs a transaction's direct writes and their directory, all at once,
@@ -70,7 +98,7 @@ func (s *Store) Prepare(fp *Footprint) error {
 	direct := fp.direct
 	fp.direct = nil
 	fp.mu.Unlock()
-	maps.DeleteFunc(direct, func(f *File, _ interval.Set) bool { return f.space.dropped.Load() })
+	maps.DeleteFunc(direct, func(f *File, _ *directWrites) bool { return f.isGone() })
 	if len(direct) == 0 {
 		return nil
 	}
@@ -79,12 +107,24 @@ func (s *Store) Prepare(fp *Footprint) error {
 		return err
 	}
 	for _, f := range files {
-		f.mu.Lock()
-		f.unsynced.RemoveSet(direct[f])
-		f.mu.Unlock()
-		if _, err := s.opts.Log.Append(syncedRecord(f, direct[f])); err != nil {
+		if err := f.logSynced(direct[f]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (f *File) logSynced(d *directWrites) error {
+	f.shape.RLock()
+	defer f.shape.RUnlock()
+	if f.retired.Load() {
+		return nil
+	}
+	f.mu.Lock()
+	d.catchUp(f)
+	f.unsynced.RemoveSet(d.pages)
+	f.mu.Unlock()
+	f.space.noteChange()
+	_, err := f.space.store.opts.Log.Append(syncedRecord(f, d.pages))
+	return err
 }

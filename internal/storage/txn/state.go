@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/barge/barge/internal/storage/interval"
@@ -10,12 +11,20 @@ import (
 // State is the outcome of every id, were the database to crash. A checkpoint
 // stores it as
 //
-//	limit (uvarint) | uncommitted ids (set)
+//	limit (uvarint) | uncommitted ids (set) | count | { generation | id } ...
 //
 // and recovery brings it up to date with Redo. The zero value is a new database.
 type State struct {
 	limit       uint64       // no id at or above it has been leased
 	uncommitted interval.Set // aborted, running, or leased and not issued
+	touches     []touch
+}
+
+// touch says that a generation holds aborted stamps, unless the id commits.
+type touch struct{ generation, id uint64 }
+
+func compareTouches(a, b touch) int {
+	return cmp.Or(cmp.Compare(a.generation, b.generation), cmp.Compare(a.id, b.id))
 }
 
 // State captures the table for a checkpoint. The checkpoint must have fixed its
@@ -24,16 +33,35 @@ func (t *Table) State() State {
 	t.issue.Lock()
 	defer t.issue.Unlock()
 	s := State{limit: t.lease.Limit()}
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	s.uncommitted = slices.Clone(t.aborted)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s.uncommitted.AddSet(*t.settledAborts.Load())
+	s.uncommitted.AddSet(t.aborted)
 	for _, b := range t.blocks {
-		if !b.owner.committing {
-			s.uncommitted.Add(b.Lo, b.Hi)
+		if b.owner.committing {
+			continue
+		}
+		s.uncommitted.Add(b.Lo, b.Hi)
+		if b.Hi == b.owner.blockEnd {
+			s.addTouches(b.owner)
 		}
 	}
 	s.uncommitted.Add(t.next, s.limit)
+	for _, e := range t.holds.heap {
+		if e.durable {
+			s.touches = append(s.touches, touch{e.generation, e.oldest})
+		}
+	}
+	slices.SortFunc(s.touches, compareTouches)
 	return s
+}
+
+func (s *State) addTouches(x *Txn) {
+	for g, span := range x.touched {
+		if span.durable && !g.dropped {
+			s.touches = append(s.touches, touch{g.Number, span.first})
+		}
+	}
 }
 
 // Surrender gives up the leased ids that were not issued, before the last
@@ -42,20 +70,40 @@ func (t *Table) Surrender() { t.lease.Surrender() }
 
 // Append appends the stored form.
 func (s *State) Append(dst []byte) []byte {
-	return wal.AppendSet(wal.AppendUints(dst, s.limit), s.uncommitted)
+	dst = wal.AppendSet(wal.AppendUints(dst, s.limit), s.uncommitted)
+	dst = wal.AppendUints(dst, uint64(len(s.touches)))
+	for _, c := range s.touches {
+		dst = wal.AppendUints(dst, c.generation, c.id)
+	}
+	return dst
 }
 
 // DecodeState reads the stored form.
-func DecodeState(d *wal.Decoder) State { return State{limit: d.Uint(), uncommitted: d.Set()} }
+func DecodeState(d *wal.Decoder) State {
+	s := State{limit: d.Uint(), uncommitted: d.Set()}
+	for n := d.Uint(); n > 0 && d.Err() == nil; n-- {
+		s.touches = append(s.touches, touch{d.Uint(), d.Uint()})
+	}
+	return s
+}
 
-// Redo applies a record of KindCommit or KindWriteLease, which the state may
-// reflect already.
+// Redo applies a record of KindCommit, KindTouch or KindWriteLease, which the
+// state may reflect already.
 func (s *State) Redo(kind wal.Kind, d *wal.Decoder) error {
-	if kind == wal.KindCommit {
+	switch kind {
+	case wal.KindCommit:
 		s.uncommitted.RemoveSet(d.Set())
-	} else if limit := d.Uint(); limit > s.limit {
-		s.uncommitted.Add(max(s.limit, firstID), limit)
-		s.limit = limit
+	case wal.KindTouch:
+		if len(s.touches) == cap(s.touches) {
+			s.touches = slices.DeleteFunc(s.touches, func(c touch) bool { return !s.uncommitted.Contains(c.id) })
+			s.touches = slices.Grow(s.touches, len(s.touches))
+		}
+		s.touches = append(s.touches, touch{d.Uint(), d.Uint()})
+	default:
+		if limit := d.Uint(); limit > s.limit {
+			s.uncommitted.Add(max(s.limit, firstID), limit)
+			s.limit = limit
+		}
 	}
 	return d.Err()
 }

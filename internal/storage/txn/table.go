@@ -5,14 +5,23 @@
 // and seen by all. Commits are numbered in the order in which they become
 // visible, which is after they are durable.
 //
-// Lock order: Table.issue, then the lease and the log, or Table.mu. The last is
-// never held during I/O, so it may be taken under a page latch.
+// An id is settled once it and all below it have ended, and every snapshot sees
+// those that committed. The fate of a settled id, and of most recent ones, is
+// read without a lock.
+//
+// The table also knows which generations may hold aborted stamps. An aborted id
+// that none holds is in time forgotten, and then counts as committed.
+//
+// Lock order: Table.issue or Txn.touching, then the lease and the log, or
+// Table.mu. The last is never held during I/O, so it may be taken under a page
+// latch.
 package txn
 
 import (
 	"slices"
 	"sort"
 	"sync"
+	"sync/atomic"
 
 	"github.com/barge/barge/internal/storage/interval"
 	"github.com/barge/barge/internal/storage/wal"
@@ -23,6 +32,7 @@ const (
 	firstID   = uint64(tableam.FrozenID) + 1
 	leaseStep = 1 << 20
 	minSweep  = 64
+	recentIDs = 1024
 )
 
 // Table is the state of all transactions. It is safe for concurrent use.
@@ -31,14 +41,26 @@ type Table struct {
 	lease *wal.Lease
 	issue sync.Mutex // makes blocks enter the table in the order of their ids
 
-	mu      sync.RWMutex
-	next    uint64  // no id at or above it has been issued
-	blocks  []block // rising
+	// These are stored under mu, and loaded without it.
+	settled atomic.Uint64 // the first id that is not settled
+	// settledAborts is only ever appended to or cut at the front, so its ranges may
+	// touch. It is stored before settled is.
+	settledAborts atomic.Pointer[interval.Set]
+	horizon       atomic.Uint64                    // the last commit that all snapshots see
+	recent        [recentIDs]atomic.Pointer[block] // by id, modulo the size
+
+	mu      sync.Mutex
+	next    uint64   // no id at or above it has been issued
+	blocks  []*block // rising
 	sweepAt int
-	aborted interval.Set
-	commits uint64 // the number of the last commit
+	aborted interval.Set // those not settled
+	commits uint64       // the number of the last commit
 	// The snapshots in use form a ring through this one, oldest first.
 	snapshots Snapshot
+	epoch     uint64
+	deferred  []deferred
+	holds     holds
+	forgotten uint64 // the aborted ranges below it are gone, or soon will be
 }
 
 // block is a run of ids that one transaction has taken.
@@ -50,52 +72,70 @@ type block struct {
 // NewTable returns a table in which the outcome of every id so far is given by
 // s. The log is nil for a database that has none.
 func NewTable(log *wal.Log, s State) *Table {
-	t := &Table{log: log, next: max(s.limit, firstID), aborted: s.uncommitted, sweepAt: minSweep}
+	t := &Table{log: log, next: max(s.limit, firstID), sweepAt: minSweep}
 	t.lease = wal.NewLease(log, wal.KindWriteLease, t.next, leaseStep)
 	t.snapshots.older, t.snapshots.newer = &t.snapshots, &t.snapshots
+	aborted := s.uncommitted
+	t.settledAborts.Store(&aborted)
+	t.settled.Store(t.next)
+	for _, touch := range s.touches {
+		if aborted.Contains(touch.id) {
+			t.holds.add(touch.generation, touch.id, true)
+		}
+	}
 	return t
 }
 
-// lookup returns the status of an id, and its transaction if the table still
-// has it. It needs t.mu.
+// lookup returns the status of an id, and its transaction unless the id is
+// aborted or the table no longer needs to know.
 func (t *Table) lookup(id tableam.WriteID) (tableam.Status, *Txn) {
 	n := uint64(id)
-	if id == tableam.NoID || n >= t.next || t.aborted.Contains(n) {
+	if n < t.settled.Load() {
+		return t.settledStatus(n), nil
+	}
+	if b := t.recent[n%recentIDs].Load(); b != nil && b.Lo <= n && n < b.Hi {
+		// In this order, since a transaction may abort some ids and then commit.
+		if status := b.owner.status(); !b.owner.hasAborts.Load() {
+			return status, b.owner
+		}
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.search(n)
+}
+
+func (t *Table) settledStatus(id uint64) tableam.Status {
+	if id == uint64(tableam.NoID) || t.settledAborts.Load().Contains(id) {
+		return tableam.Aborted
+	}
+	return tableam.Committed
+}
+
+// search is lookup with t.mu held.
+func (t *Table) search(id uint64) (tableam.Status, *Txn) {
+	if id < t.settled.Load() {
+		return t.settledStatus(id), nil
+	}
+	if id >= t.next || t.aborted.Contains(id) {
 		return tableam.Aborted, nil
 	}
-	i := sort.Search(len(t.blocks), func(i int) bool { return t.blocks[i].Hi > n })
-	if i == len(t.blocks) || t.blocks[i].Lo > n {
+	i := sort.Search(len(t.blocks), func(i int) bool { return t.blocks[i].Hi > id })
+	if i == len(t.blocks) || t.blocks[i].Lo > id {
 		return tableam.Committed, nil
 	}
-	owner := t.blocks[i].owner
-	if owner.commit == 0 {
-		return tableam.Running, owner
-	}
-	return tableam.Committed, owner
+	return t.blocks[i].owner.status(), t.blocks[i].owner
 }
 
 // Status returns the state of a write. An id that was never issued is aborted.
 func (t *Table) Status(id tableam.WriteID) tableam.Status {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
 	status, _ := t.lookup(id)
 	return status
 }
 
 // SeenByAll reports whether every present and future snapshot sees a write.
 func (t *Table) SeenByAll(id tableam.WriteID) bool {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
 	status, owner := t.lookup(id)
-	return status == tableam.Committed && (owner == nil || owner.commit <= t.horizon())
-}
-
-// horizon returns the last commit that all snapshots see. It needs t.mu.
-func (t *Table) horizon() uint64 {
-	if oldest := t.snapshots.newer; oldest != &t.snapshots {
-		return oldest.commit
-	}
-	return t.commits
+	return status == tableam.Committed && (owner == nil || owner.commit.Load() <= t.horizon.Load())
 }
 
 // Watch returns the transaction of a running write, and a channel that is closed
@@ -103,7 +143,7 @@ func (t *Table) horizon() uint64 {
 func (t *Table) Watch(id tableam.WriteID) (*Txn, <-chan struct{}) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	status, owner := t.lookup(id)
+	status, owner := t.search(uint64(id))
 	if status != tableam.Running {
 		return nil, nil
 	}
@@ -121,23 +161,72 @@ func (t *Table) grant(x *Txn, n uint64) error {
 	if err != nil {
 		return err
 	}
+	b := &block{interval.Range{Lo: lo, Hi: lo + n}, x}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.sweep()
-	t.next = lo + n
-	t.blocks = append(t.blocks, block{interval.Range{Lo: lo, Hi: t.next}, x})
-	x.ids.Add(lo, t.next)
-	x.next, x.blockEnd = lo, t.next
+	t.next, t.blocks = b.Hi, append(t.blocks, b)
+	for i := range min(n, recentIDs) {
+		t.recent[(lo+i)%recentIDs].Store(b)
+	}
+	x.ids.Add(lo, b.Hi)
+	x.next, x.blockEnd = lo, b.Hi
 	return nil
 }
 
-// sweep forgets the transactions that no snapshot needs, whenever the table has
-// doubled. It needs t.mu.
+// obsolete reports whether no snapshot needs a block. It needs t.mu.
+func (t *Table) obsolete(b *block) bool {
+	return b.owner.ended && b.owner.commit.Load() <= t.horizon.Load()
+}
+
+// sweep drops the obsolete blocks that a long transaction keeps from settling,
+// whenever the table has doubled. It needs t.mu.
 func (t *Table) sweep() {
-	if len(t.blocks) < t.sweepAt {
+	if len(t.blocks) >= t.sweepAt {
+		t.blocks = slices.DeleteFunc(t.blocks, t.obsolete)
+		t.sweepAt = max(minSweep, 2*len(t.blocks))
+	}
+}
+
+// settle follows the end of a transaction or a snapshot. It needs t.mu.
+func (t *Table) settle() {
+	horizon := t.commits
+	if oldest := t.snapshots.newer; oldest != &t.snapshots {
+		horizon = oldest.commit
+	}
+	if horizon != t.horizon.Load() {
+		t.horizon.Store(horizon)
+	}
+	n := 0
+	for n < len(t.blocks) && t.obsolete(t.blocks[n]) {
+		n++
+	}
+	if n == 0 {
 		return
 	}
-	horizon := t.horizon()
-	t.blocks = slices.DeleteFunc(t.blocks, func(b block) bool { return b.owner.ended && b.owner.commit <= horizon })
-	t.sweepAt = max(minSweep, 2*len(t.blocks))
+	if 2*n < len(t.blocks) {
+		t.blocks = t.blocks[n:]
+	} else {
+		t.blocks = slices.Delete(t.blocks, 0, n)
+	}
+	settled := t.next
+	if len(t.blocks) > 0 {
+		settled = t.blocks[0].Lo
+	}
+	if len(t.aborted) > 0 && t.aborted[0].Lo < settled {
+		t.settleAborts(settled)
+	}
+	t.settled.Store(settled)
+}
+
+func (t *Table) settleAborts(below uint64) {
+	set := *t.settledAborts.Load()
+	for _, r := range t.aborted {
+		if r.Lo >= below {
+			break
+		}
+		set = append(set, interval.Range{Lo: r.Lo, Hi: min(r.Hi, below)})
+	}
+	t.settledAborts.Store(&set)
+	t.aborted.Remove(0, below)
 }

@@ -2,6 +2,9 @@ package txn
 
 import (
 	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/barge/barge/internal/storage/interval"
 	"github.com/barge/barge/internal/storage/wal"
@@ -9,10 +12,14 @@ import (
 	"github.com/barge/barge/tableam"
 )
 
-const maxBlock = 1 << 16
+const (
+	maxBlock = 1 << 16
+	// manyAborts is the number of ranges from which an abort tries to forget some.
+	manyAborts = 1024
+)
 
-// Txn is a transaction. Owns is safe for concurrent use; calls of the other
-// methods must not overlap.
+// Txn is a transaction. Owns and Touch are safe for concurrent use; calls of
+// the other methods must not overlap.
 type Txn struct {
 	// Owner is for the caller, to find its own state from the result of Watch.
 	Owner any
@@ -26,8 +33,21 @@ type Txn struct {
 	ids        interval.Set
 	committing bool
 	ended      bool
-	commit     uint64
 	changed    chan struct{}
+	touched    map[*Generation]span // stored under touching as well
+
+	touching  sync.Mutex
+	commit    atomic.Uint64 // stored under table.mu, like hasAborts
+	hasAborts atomic.Bool
+	firstIDs  [1]interval.Range // spares most transactions an allocation for ids
+}
+
+// status is that of the ids that have not been aborted.
+func (x *Txn) status() tableam.Status {
+	if x.commit.Load() == 0 {
+		return tableam.Running
+	}
+	return tableam.Committed
 }
 
 // Begin starts a transaction, of which the table knows nothing until it writes.
@@ -41,6 +61,9 @@ func (x *Txn) NewID() (tableam.WriteID, error) {
 		return tableam.NoID, errEnded
 	}
 	if x.next == x.blockEnd {
+		if x.next == 0 {
+			x.ids = x.firstIDs[:0]
+		}
 		x.blockSize = min(max(1, 2*x.blockSize), maxBlock)
 		if err := x.table.grant(x, x.blockSize); err != nil {
 			return tableam.NoID, err
@@ -50,11 +73,10 @@ func (x *Txn) NewID() (tableam.WriteID, error) {
 	return tableam.WriteID(x.next - 1), nil
 }
 
-// Owns reports whether id is the transaction's and is not aborted.
+// Owns reports whether id is the running transaction's and is not aborted.
 func (x *Txn) Owns(id tableam.WriteID) bool {
-	x.table.mu.RLock()
-	defer x.table.mu.RUnlock()
-	return x.ids.Contains(uint64(id))
+	_, owner := x.table.lookup(id)
+	return owner == x
 }
 
 // AbortFrom aborts the ids at or above id that the transaction has used.
@@ -73,13 +95,23 @@ func (x *Txn) abort(lo, hi uint64, end bool) {
 	}
 	t := x.table
 	t.mu.Lock()
-	defer t.mu.Unlock()
+	x.hasAborts.Store(true)
+	unlogged := x.holdAborted(lo)
 	for _, r := range x.ids {
 		t.aborted.Add(max(r.Lo, lo), min(r.Hi, hi))
 	}
 	x.ids.Remove(lo, hi)
 	x.ended = end
 	x.wake()
+	t.settle()
+	t.mu.Unlock()
+	slices.SortFunc(unlogged, compareTouches)
+	for _, c := range unlogged {
+		_ = t.logTouch(c) // a failure stops the database, so that no commit follows
+	}
+	if len(*t.settledAborts.Load()) >= manyAborts {
+		t.forgetAborts()
+	}
 }
 
 // wake needs table.mu.
@@ -90,20 +122,24 @@ func (x *Txn) wake() {
 	}
 }
 
-// Commit makes the surviving writes visible, after syncing the log if durable is
-// set. Everything that they did must be in the log already. If it fails the
-// database has stopped, and only recovery can tell the outcome.
-func (x *Txn) Commit(durable bool) error {
+// Commit makes the surviving writes visible, after syncing the log: all of it if
+// durable is set, and in any case up to needs. Everything that they did must be in
+// the log already. If it fails the database has stopped, and only recovery can
+// tell the outcome.
+func (x *Txn) Commit(durable bool, needs wal.LSN) error {
 	if x.ended {
 		return errEnded
 	}
 	if len(x.ids) == 0 {
 		x.Abort()
+		if needs > 0 {
+			return x.table.log.Sync(needs)
+		}
 		return nil
 	}
 	t := x.table
 	if t.log != nil {
-		if err := x.logCommit(durable); err != nil {
+		if err := x.logCommit(durable || needs > 0); err != nil {
 			x.Abort()
 			return err
 		}
@@ -111,8 +147,10 @@ func (x *Txn) Commit(durable bool) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.commits++
-	x.commit, x.ended = t.commits, true
+	x.commit.Store(t.commits)
+	x.ended, x.touched = true, nil
 	x.wake()
+	t.settle()
 	return nil
 }
 

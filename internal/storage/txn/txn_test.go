@@ -27,7 +27,7 @@ func commitMany(t *testing.T, table *Table) {
 	for range 10 * minSweep {
 		x := table.Begin()
 		newID(t, x)
-		expect(t, "Commit succeeds", x.Commit(false) == nil)
+		expect(t, "Commit succeeds", x.Commit(false, 0) == nil)
 	}
 }
 
@@ -44,13 +44,13 @@ func TestOwnWritesAndSavepoints(t *testing.T) {
 	fifth := newID(t, x)
 	expect(t, "aborted writes vanish", !early.Sees(second) && !x.Owns(third) && table.Status(fourth) == tableam.Aborted)
 	expect(t, "the rest go on", x.Owns(first) && x.Owns(fifth) && !x.Owns(foreign) && table.Status(foreign) == tableam.Running)
-	expect(t, "Commit succeeds", x.Commit(false) == nil)
+	expect(t, "Commit succeeds", x.Commit(false, 0) == nil)
 	x.Abort()
 	late := table.Snapshot()
 	expect(t, "the survivors are committed", late.Sees(first) && late.Sees(fifth) && !late.Sees(second) && !late.Sees(fourth))
 	expect(t, "a snapshot stays fixed after its commit", early.Sees(first) && !early.Sees(fifth))
 	_, err := x.NewID()
-	expect(t, "an ended transaction refuses work", err != nil && x.Commit(false) != nil)
+	expect(t, "an ended transaction refuses work", err != nil && x.Commit(false, 0) != nil)
 }
 
 func TestOldSnapshotHoldsBackSeenByAll(t *testing.T) {
@@ -59,7 +59,7 @@ func TestOldSnapshotHoldsBackSeenByAll(t *testing.T) {
 	id, lost := newID(t, x), newID(t, loser)
 	old, twin := table.Snapshot(), table.Snapshot()
 	expect(t, "a running write is not seen by all", !table.SeenByAll(id))
-	expect(t, "Commit succeeds", x.Commit(false) == nil)
+	expect(t, "Commit succeeds", x.Commit(false, 0) == nil)
 	loser.Abort()
 	newer := table.Snapshot()
 	twin.Release()
@@ -70,7 +70,7 @@ func TestOldSnapshotHoldsBackSeenByAll(t *testing.T) {
 	expect(t, "the newer one does not hold it back", table.SeenByAll(id) && !table.SeenByAll(lost))
 	newer.Release()
 	commitMany(t, table)
-	expect(t, "the table shrinks", len(table.blocks) <= minSweep && len(table.aborted) == 1)
+	expect(t, "the table shrinks", len(table.blocks) <= minSweep && len(table.aborted) == 0 && len(*table.settledAborts.Load()) == 1)
 	expect(t, "outcomes outlive their entries", table.Snapshot().Sees(id) && table.Status(lost) == tableam.Aborted)
 }
 
@@ -88,7 +88,7 @@ func TestCommitAwaitingItsSync(t *testing.T) {
 		release, done := make(chan struct{}), make(chan error, 1)
 		defer func() { close(release); expect(t, "Commit succeeds", <-done == nil) }()
 		sim.Intercept(func(vfs.Op) error { <-release; return nil })
-		go func() { done <- x.Commit(true) }()
+		go func() { done <- x.Commit(true, 0) }()
 		synctest.Wait()
 		expect(t, "it is not visible", !table.Snapshot().Sees(id))
 		recovered := NewTable(nil, table.State())

@@ -42,6 +42,9 @@ const (
 	KindCommit
 	KindWriteLease
 	KindObjectLease
+	KindTouch
+	KindTruncate
+	KindDropPiece
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)

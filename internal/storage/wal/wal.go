@@ -57,6 +57,7 @@ type Log struct {
 	idle    sync.Cond // signalled when a leader is done
 	leading bool
 	buffer  []byte // the records that end at end
+	short   []byte // for AppendUints
 	end     LSN
 	starts  []LSN // of the files, rising
 
@@ -83,9 +84,28 @@ func (l *Log) Append(body []byte) (LSN, error) {
 	crc := Checksum(0, body)
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.awaitRoom()
+	return l.add(body, crc)
+}
+
+// AppendUints adds a record of uvarints.
+func (l *Log) AppendUints(kind Kind, values ...uint64) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.awaitRoom()
+	l.short = AppendUints(append(l.short[:0], kind), values...)
+	_, err := l.add(l.short, Checksum(0, l.short))
+	return err
+}
+
+func (l *Log) awaitRoom() {
 	for l.leading && len(l.buffer) >= maxBufferBytes {
 		l.idle.Wait()
 	}
+}
+
+// add needs l.mu.
+func (l *Log) add(body []byte, crc uint32) (LSN, error) {
 	if err := l.opts.Fuse.Err(); err != nil {
 		return 0, err
 	}
