@@ -3,6 +3,7 @@ package hybrid
 import (
 	"bytes"
 	"context"
+	"slices"
 
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
@@ -12,35 +13,28 @@ import (
 )
 
 func (t *table) Check(ctx context.Context, schema *tableam.Schema) error {
+	t.vacuuming.Lock()
+	defer t.vacuuming.Unlock()
 	if err := t.rows.Check(ctx, schema); err != nil {
 		return err
 	}
-	if err := t.directory.entries.Check(ctx, directorySchema); err != nil {
-		return err
-	}
-	segments, err := t.directory.list(ctx)
+	list, err := t.directory.list(ctx)
 	if err != nil {
 		return err
 	}
-	committed := memo{ask: func(id tableam.WriteID) bool { return t.storage.Status(id) == tableam.Committed }}
-	// A write that commits while entries are read may be missed, so ask first.
-	settled := make([]bool, len(segments))
-	for i, s := range segments {
-		settled[i] = s.begin != tableam.FrozenID && committed.of(s.begin)
-	}
-	stored, err := t.directory.readEntries(ctx)
+	slots, _, err := readSlots(t.directory.slots.file)
 	if err != nil {
 		return err
 	}
-	for i, s := range segments {
-		entry := stored[s.number]
-		switch {
-		case entry == nil && !settled[i]:
-			continue
-		case entry == nil || entry.begin != s.begin || !bytes.Equal(entry.appendEntry(nil), s.appendEntry(nil)):
-			return pgerr.Corrupt("segment %d differs from its directory entry", s.number)
-		case i > 0 && (segments[i-1].compare(s.ordinal) == 0 || segments[i-1].after > s.after):
+	for i, s := range list.segments {
+		if i > 0 && (list.segments[i-1].compare(s.ordinal) == 0 || list.segments[i-1].after > s.after) {
 			return pgerr.Corrupt("segment %d is out of order", s.number)
+		}
+		if s.begin() != tableam.FrozenID && t.storage.Status(s.begin()) == tableam.Aborted {
+			continue
+		}
+		if err := t.checkEntry(s, slots); err != nil {
+			return err
 		}
 		if err := t.checkSegment(ctx, schema, s); err != nil {
 			return err
@@ -49,21 +43,57 @@ func (t *table) Check(ctx context.Context, schema *tableam.Schema) error {
 	return nil
 }
 
+// checkEntry compares a segment in memory with its slot and its entry.
+func (t *table) checkEntry(s *segment, slots []slot) error {
+	l := s.layout.Load()
+	i, found := slices.BinarySearchFunc(slots, s.slot, func(s slot, at int) int { return s.at - at })
+	if !found || slots[i] != slotFor(s.slot, l, s.begin()) {
+		return pgerr.Corrupt("segment %d differs from its slot in the directory", s.number)
+	}
+	stored, err := t.directory.blocks.Read(l.entry, nil)
+	if err != nil {
+		return err
+	}
+	parsed, err := parseEntry(stored, l.number, l.span)
+	if err != nil {
+		return err
+	}
+	// Sets are compared as read back, since their encoding involves choices.
+	want, err := l.appendEntry(nil)
+	if err != nil {
+		return err
+	}
+	got, err := parsed.appendEntry(nil)
+	if err == nil && !bytes.Equal(got, want) {
+		return pgerr.Corrupt("segment %d differs from its entry", s.number)
+	}
+	return err
+}
+
 func (t *table) checkSegment(ctx context.Context, schema *tableam.Schema, s *segment) error {
 	var (
-		r columnReader
-		v vector.Vector
+		stamps probe
+		r      columnReader
+		v      vector.Vector
 	)
-	for i := range s.columns {
+	l, err := stamps.read(&t.directory, s, 0, maxSegmentRows)
+	if err != nil {
+		return err
+	}
+	ended := bitset(nil).copyOf(l.gone, l.rows())
+	for _, r := range liveRuns(stamps.runs, t.storage) {
+		ended.addRange(l.before(r.from), l.before(r.to))
+	}
+	for i := range l.columns {
 		if err := work.Err(ctx); err != nil {
 			return err
 		}
-		c := &s.columns[i]
+		c := &l.columns[i]
 		if c.id >= len(schema.Columns) || !schema.Columns[c.id].Dropped && schema.Columns[c.id].Type.Kind != c.kind {
 			return pgerr.Corrupt("column %d of segment %d does not match the table", c.id+1, s.number)
 		}
-		r.open(t.storage, s, c)
-		if err := checkColumn(&r, &v); err != nil {
+		r.open(t.storage, l, c)
+		if err := checkColumn(&r, &v, ended); err != nil {
 			return err
 		}
 	}
@@ -71,15 +101,15 @@ func (t *table) checkSegment(ctx context.Context, schema *tableam.Schema, s *seg
 }
 
 // checkColumn decodes every block, and compares what it finds with the headers
-// and the directory.
-func checkColumn(r *columnReader, v *vector.Vector) error {
+// and the entry. The large values of ended rows may have been freed.
+func checkColumn(r *columnReader, v *vector.Vector, ended bitset) error {
 	all := zone{min: 1}
-	for g := range r.segment.groups() {
+	for g := range r.layout.groups() {
 		v.Reset(typeOfKind(r.column.kind), 0)
 		if err := r.decode(v, g); err != nil {
 			return err
 		}
-		found, err := checkValues(v, r.storage)
+		found, err := checkValues(v, r.storage, func(row int) bool { return ended.has(int(r.layout.starts[g]) + row) })
 		if err != nil {
 			return err
 		}
@@ -89,12 +119,12 @@ func checkColumn(r *columnReader, v *vector.Vector) error {
 		all = all.union(found)
 	}
 	if all != r.column.zone {
-		return pgerr.Corrupt("column %d of segment %d differs from its directory entry", r.column.id+1, r.segment.number)
+		return pgerr.Corrupt("column %d of segment %d differs from its entry", r.column.id+1, r.layout.number)
 	}
 	return nil
 }
 
-func checkValues(v *vector.Vector, storage tableam.Storage) (zone, error) {
+func checkValues(v *vector.Vector, storage tableam.Storage, ended func(row int) bool) (zone, error) {
 	z := zone{min: 1}
 	for row, w := range v.Words {
 		switch {
@@ -104,7 +134,7 @@ func checkValues(v *vector.Vector, storage tableam.Storage) (zone, error) {
 			z = z.union(zone{min: w, max: w})
 		case v.IsPacked(row):
 			info, err := v.Large.Describe(v.Bytes(row))
-			if err == nil {
+			if err == nil && !ended(row) {
 				err = storage.Large().Check(v.Bytes(row))
 			}
 			if err != nil {
@@ -124,7 +154,7 @@ func (t *table) checkStamps(s *segment) error {
 			runs   []run
 			sorted int
 		)
-		err := t.storage.Pages(stampFile).View(page.no, func(p *tableam.Page) (err error) {
+		err := t.directory.stamps.file.View(page.no, func(p *tableam.Page) (err error) {
 			var all int
 			sorted, all, err = runCounts(p)
 			for j := range all {

@@ -12,13 +12,17 @@ import (
 // segmentCursor gives a batch for each group of some segments.
 type segmentCursor struct {
 	*reader
-	scan *scan
-	sees memo
+	scan  *scan
+	sight sight
 
 	// ahead lists the segments after the current one.
-	ahead   []*segment
-	segment *segment
-	group   int
+	ahead []*segment
+	// tested says that the first of ahead is known to be wanted.
+	tested  bool
+	segment *layout
+	// hidden has the positions that the snapshot does not see, and may be nil.
+	hidden bitset
+	group  int
 	// A group whose missing values are large goes out in several batches, each
 	// of at most batchRows. unsent has the rows that are still to go.
 	batchRows int
@@ -26,7 +30,7 @@ type segmentCursor struct {
 }
 
 func (c *segmentCursor) seek(segments []*segment) {
-	c.ahead, c.segment, c.unsent = segments, nil, nil
+	c.ahead, c.tested, c.segment, c.unsent = segments, true, nil, nil
 }
 
 func (c *segmentCursor) next(ctx context.Context) (*vector.Batch, error) {
@@ -57,12 +61,15 @@ func (c *segmentCursor) enterSegment(ctx context.Context) error {
 	if err := work.Err(ctx); err != nil {
 		return err
 	}
-	s, storage := c.ahead[0], c.scan.table.storage
-	if err := c.findDead(storage, s, 0, s.rows(), &c.sees, c.scan.Stats); err != nil {
+	s, tested := c.ahead[0], c.tested
+	c.segment, c.ahead, c.tested, c.group = nil, c.ahead[1:], false, -1
+	if !tested && !wanted(s, &c.sight, &c.scan.ScanOptions) {
+		return nil
+	}
+	if err := c.readStamps(s); err != nil {
 		return err
 	}
-	c.segment, c.ahead, c.group = s, c.ahead[1:], -1
-	c.open(storage, s, c.scan.read)
+	c.open(c.scan.table.storage, c.segment, c.scan.read)
 	missingBytes := 1
 	for i := range c.batch.Columns {
 		if v := c.stored[i].def.Missing; c.stored[i].column == nil && v != nil && v.IsSpan(0) {
@@ -73,21 +80,42 @@ func (c *segmentCursor) enterSegment(ctx context.Context) error {
 	return nil
 }
 
+// readStamps sets segment and hidden.
+func (c *segmentCursor) readStamps(s *segment) error {
+	l, err := c.stamps.read(&c.scan.table.directory, s, 0, maxSegmentRows)
+	if err != nil {
+		return err
+	}
+	c.segment, c.hidden = l, l.gone
+	c.scan.Stats.VisibilityChecks.Add(int64(len(c.stamps.runs)))
+	copied := false
+	for _, r := range c.stamps.runs {
+		if !c.sight.sees(r.end) {
+			continue
+		}
+		if !copied {
+			c.unseen = c.unseen.copyOf(l.gone, l.rows())
+			c.hidden, copied = c.unseen, true
+		}
+		c.hidden.addRange(l.before(r.from), l.before(r.to))
+	}
+	return nil
+}
+
 // enterGroup prepares the batch, unless no row of the group is wanted.
 func (c *segmentCursor) enterGroup() error {
-	rows := c.segment.groupRows(c.group)
+	from, rows := int(c.segment.starts[c.group]), c.segment.groupRows(c.group)
+	hidden := c.hidden.countRange(from, from+rows)
+	if hidden == rows {
+		return nil
+	}
 	if skip, err := c.filteredOut(); skip || err != nil {
-		c.scan.Stats.Skipped.Add(int64(rows))
+		c.scan.Stats.Skipped.Add(int64(rows - hidden))
 		return err
 	}
 	c.batch.Rows, c.unsent = rows, vector.Range(0, rows)
-	if len(c.dead) != 0 {
-		c.sel = c.sel[:0]
-		for i, dead := range c.dead[c.segment.starts[c.group]:][:rows] {
-			if !dead {
-				c.sel = append(c.sel, int32(i))
-			}
-		}
+	if hidden != 0 {
+		c.sel = c.hidden.appendAbsent(c.sel[:0], from, from+rows)
 		c.unsent = c.sel
 	}
 	for i, v := range c.batch.Columns {
@@ -120,36 +148,4 @@ func disjoint(f tableam.Range, lo, hi int64) bool { return max(f.Min, lo) > min(
 func (c *segmentCursor) rowIDs() []tableam.RowID {
 	c.ids = c.segment.appendRowIDs(c.ids[:0], c.group)
 	return c.ids
-}
-
-// sees reports whether a snapshot sees the write that made a segment.
-func sees(snapshot *memo, s *segment, stats *tableam.ScanStats) bool {
-	if s.begin == tableam.FrozenID {
-		return true
-	}
-	stats.VisibilityChecks.Add(1)
-	return snapshot.of(s.begin)
-}
-
-// findDead makes dead a flag for each row of a range, set if a snapshot sees the
-// row as ended, or empty if it sees none so.
-func (r *reader) findDead(storage tableam.Storage, s *segment, from, to int, snapshot *memo, stats *tableam.ScanStats) (err error) {
-	r.dead = r.dead[:0]
-	if r.runs, err = s.readRuns(r.runs[:0], storage, from, to); err != nil || len(r.runs) == 0 {
-		return err
-	}
-	stats.VisibilityChecks.Add(int64(len(r.runs)))
-	for _, run := range r.runs {
-		if !snapshot.of(run.end) {
-			continue
-		}
-		if len(r.dead) == 0 {
-			r.dead = resize(r.dead, to-from)
-			clear(r.dead)
-		}
-		for offset := max(run.from, from); offset < min(run.to, to); offset++ {
-			r.dead[offset-from] = true
-		}
-	}
-	return nil
 }

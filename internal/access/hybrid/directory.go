@@ -6,32 +6,28 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/barge/barge/internal/access/heap"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
-	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
-	"github.com/barge/barge/vector"
 )
 
-// directorySchema lets the entry of a very wide table be a large value.
-var directorySchema = &tableam.Schema{Columns: []tableam.Column{
-	{Name: "entry", Type: sqltype.Bytea, Storage: sqltype.Extended, Compression: tableam.LZ4},
-}}
-
-// counterAt is where page 0 of counterFile holds, as a u64, a segment number
-// that has not been used, nor has any above it.
-const counterAt = tableam.PageReserved
-
 // directory keeps a table's segments in memory. It reads them at first use, and
-// from then on writers tell it of new ones.
+// from then on writers and vacuums tell it what they do.
 type directory struct {
 	storage tableam.Storage
-	entries *heap.Table
+	blocks  tableam.BlockFile
+	config  *Config
 	loaded  atomic.Bool
-	ended   tally
 
-	leasing    sync.Mutex
+	slots, stamps space
+	ended         tally
+
+	// entering is held while the directory is loaded or segments are added.
+	entering   sync.Mutex
 	nextNumber uint64
+	// lost has the slots of writes that had aborted before loading, whose blocks a
+	// crash may have lost. After loading it belongs to the vacuum.
+	lost []slot
 
 	mu       sync.RWMutex
 	byNumber map[uint64]*segment
@@ -40,101 +36,96 @@ type directory struct {
 	ordered, recent []*segment
 	// latest has the highest after and write that have been given out.
 	latest ordinal
+
+	// epoch counts the changes that put a listing or a census out of date.
+	epoch   atomic.Uint64
+	listing atomic.Pointer[listing]
+	census  atomic.Pointer[census]
+}
+
+// listing is the segments in scan order, whatever their stamps. It is read-only.
+type listing struct {
+	epoch    uint64
+	segments []*segment
+	// bundles divides them into morsels.
+	bundles [][]*segment
+}
+
+func (d *directory) open(s tableam.Storage, c *Config) {
+	d.storage, d.blocks, d.config = s, s.Blocks(), c
+	d.slots.file, d.slots.perPage = s.Pages(directoryFile), slotsPerPage
+	d.stamps.file, d.stamps.perPage = s.Pages(stampFile), 1
 }
 
 func (d *directory) load(ctx context.Context) error {
 	if d.loaded.Load() {
 		return nil
 	}
-	d.leasing.Lock()
-	defer d.leasing.Unlock()
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	d.entering.Lock()
+	defer d.entering.Unlock()
 	if d.loaded.Load() {
 		return nil
 	}
-	byNumber, err := d.readEntries(ctx)
+	slots, counter, err := readSlots(d.slots.file)
 	if err != nil {
 		return err
 	}
-	if d.nextNumber, err = d.readCounter(); err != nil {
+	byNumber, lost, err := d.readSegments(ctx, slots)
+	if err != nil {
 		return err
 	}
-	if err := d.loadStamps(ctx, byNumber); err != nil {
+	ended, err := d.loadStamps(ctx, byNumber)
+	if err != nil {
 		return err
+	}
+	for _, slot := range slots {
+		d.slots.claim(slot.at)
 	}
 	for _, s := range byNumber {
 		d.recent = append(d.recent, s)
-		d.nextNumber = max(d.nextNumber, s.number+1)
 		d.latest.after, d.latest.write = max(d.latest.after, s.after), max(d.latest.write, s.write)
+		for _, page := range s.stampPages {
+			d.stamps.claim(int(page.no))
+		}
 	}
-	d.byNumber = byNumber
+	// Nothing is stamped before the directory is loaded, so no run is still open.
+	d.byNumber, d.lost, d.nextNumber, d.ended.committed = byNumber, lost, counter, ended
 	d.loaded.Store(true)
 	return nil
 }
 
-// readEntries leaves out aborted writes, whose blocks and large values a crash
-// may have lost.
-func (d *directory) readEntries(ctx context.Context) (map[uint64]*segment, error) {
-	byNumber, aborted := map[uint64]*segment{}, abortedIn(d.storage)
-	var scratch vector.Vector
-	err := d.entries.EachVersion(ctx, directorySchema, func(_ tableam.RowID, begin, _ tableam.WriteID, b *vector.Batch, row int) error {
-		if begin != tableam.FrozenID && aborted.of(begin) {
-			return nil
+func (d *directory) readSegments(ctx context.Context, slots []slot) (byNumber map[uint64]*segment, lost []slot, err error) {
+	byNumber, aborted := make(map[uint64]*segment, len(slots)), abortedIn(d.storage)
+	for _, slot := range slots {
+		if err := work.Err(ctx); err != nil {
+			return nil, nil, err
 		}
-		v, err := vector.Values(b.Columns[0], vector.Range(row, row+1), &scratch)
+		if byNumber[slot.number] != nil {
+			return nil, nil, pgerr.Corrupt("segment %d is in the directory twice", slot.number)
+		}
+		if slot.begin != tableam.FrozenID && aborted.of(slot.begin) {
+			lost = append(lost, slot)
+			continue
+		}
+		l, err := d.readLayout(slot)
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
-		s, err := parseEntry(v.Bytes(0))
-		if err != nil {
-			return err
-		}
-		if byNumber[s.number] != nil {
-			return pgerr.Corrupt("segment %d is in the directory twice", s.number)
-		}
-		s.begin, byNumber[s.number] = begin, s
-		return nil
-	})
-	return byNumber, err
+		byNumber[slot.number] = newSegment(l, slot.begin, slot.at)
+	}
+	return byNumber, lost, nil
 }
 
-func (d *directory) readCounter() (next uint64, err error) {
-	if file := d.storage.Pages(counterFile); file.Count() > 0 {
-		err = file.View(0, func(p *tableam.Page) error {
-			next = le.Uint64(p[counterAt:])
-			return nil
-		})
+func (d *directory) readLayout(s slot) (*layout, error) {
+	entry, err := d.blocks.Read(s.entry, nil)
+	if err != nil {
+		return nil, err
 	}
-	return next, err
-}
-
-// lease returns the first of n new segment numbers. The counter is logged ahead
-// of anything that could mention them. A frozen write needs no counter: if it
-// fails its storage is thrown away, and otherwise its entries speak for it.
-func (d *directory) lease(o *tableam.WriteOptions, n int) (uint64, error) {
-	d.leasing.Lock()
-	defer d.leasing.Unlock()
-	first := d.nextNumber
-	if first > maxNumber-uint64(n) {
-		return 0, pgerr.New(pgerr.ProgramLimitExceeded, "table has run out of segment numbers")
+	l, err := parseEntry(entry, s.number, s.span)
+	if err == nil {
+		l.entry = s.entry
 	}
-	d.nextNumber += uint64(n)
-	if o.Frozen {
-		return first, nil
-	}
-	if file := d.storage.Pages(counterFile); file.Count() == 0 {
-		if _, err := file.Extend(1); err != nil {
-			return 0, err
-		}
-	}
-	return first, d.storage.Change(o.Write, func(e tableam.Editor) error {
-		p, err := e.Page(counterFile, 0)
-		if err == nil {
-			le.PutUint64(p[counterAt:], d.nextNumber)
-		}
-		return err
-	})
+	return l, err
 }
 
 // nextWrite places a write behind all earlier ones, and behind a heap row.
@@ -145,86 +136,109 @@ func (d *directory) nextWrite(after tableam.RowID) ordinal {
 	return d.latest
 }
 
-func (d *directory) add(segments []*segment) {
+// enter makes segments of stored layouts, and gives them their numbers.
+func (d *directory) enter(w tableam.Write, begin tableam.WriteID, layouts []*layout) error {
+	d.entering.Lock()
+	defer d.entering.Unlock()
+	for _, l := range layouts {
+		if l.number = d.nextNumber; l.number >= maxNumber {
+			return pgerr.New(pgerr.ProgramLimitExceeded, "table has run out of segment numbers")
+		}
+		at, err := d.slots.take()
+		if err != nil {
+			return err
+		}
+		if err := d.storage.Change(w, slotFor(at, l, begin).putNew); err != nil {
+			d.slots.give(at)
+			return err
+		}
+		d.nextNumber++
+		d.add(newSegment(l, begin, at))
+	}
+	return nil
+}
+
+func (d *directory) add(s *segment) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.byNumber[s.number], d.recent = s, append(d.recent, s)
+	d.epoch.Add(1)
+}
+
+// freeSlot removes a segment from the pages.
+func (d *directory) freeSlot(at int) error {
+	err := d.storage.Change(nil, slot{at: at}.put)
+	if err == nil {
+		d.slots.give(at)
+	}
+	return err
+}
+
+// unlist forgets segments that have been listed.
+func (d *directory) unlist(segments []*segment) {
+	if len(segments) == 0 {
+		return
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, s := range segments {
-		d.byNumber[s.number] = s
+		delete(d.byNumber, s.number)
 	}
-	d.recent = append(d.recent, segments...)
+	d.ordered = slices.DeleteFunc(slices.Clone(d.ordered), func(s *segment) bool { return d.byNumber[s.number] == nil })
+	d.epoch.Add(1)
 }
 
-// list returns the segments in scan order, whatever their stamps. The result is
-// read-only.
-func (d *directory) list(ctx context.Context) ([]*segment, error) {
+func (d *directory) list(ctx context.Context) (*listing, error) {
+	if l := d.listing.Load(); l != nil && l.epoch == d.epoch.Load() {
+		return l, nil
+	}
 	if err := d.load(ctx); err != nil {
 		return nil, err
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if len(d.recent) != 0 {
-		inOrder := func(a, b *segment) int { return a.compare(b.ordinal) }
-		slices.SortFunc(d.recent, inOrder)
-		if n := len(d.ordered); n == 0 || inOrder(d.ordered[n-1], d.recent[0]) < 0 {
-			d.ordered = append(d.ordered, d.recent...)
-		} else {
-			d.ordered = slices.Concat(d.ordered, d.recent)
-			slices.SortFunc(d.ordered, inOrder)
-		}
-		d.recent = nil
+	d.sortRecent()
+	l := &listing{epoch: d.epoch.Load(), segments: d.ordered}
+	for rest := l.segments; len(rest) > 0; {
+		n := d.config.sharing(rest)
+		l.bundles, rest = append(l.bundles, rest[:n]), rest[n:]
 	}
-	return d.ordered, nil
+	d.listing.Store(l)
+	return l, nil
 }
 
-// find returns the segment that has a row, or nil. The directory must be loaded.
-func (d *directory) find(id tableam.RowID) *segment {
+func (d *directory) sortRecent() {
+	if len(d.recent) == 0 {
+		return
+	}
+	inOrder := func(a, b *segment) int { return a.compare(b.ordinal) }
+	slices.SortFunc(d.recent, inOrder)
+	if n := len(d.ordered); n == 0 || inOrder(d.ordered[n-1], d.recent[0]) < 0 {
+		d.ordered = append(d.ordered, d.recent...)
+	} else {
+		d.ordered = slices.Concat(d.ordered, d.recent)
+		slices.SortFunc(d.ordered, inOrder)
+	}
+	d.recent = nil
+}
+
+// sharing returns how many of the first segments make one morsel. Few rows may
+// still be much work, if they are wide or stand for large values.
+func (c *Config) sharing(segments []*segment) int {
+	var size amount
+	for n, next := range segments {
+		l := next.layout.Load()
+		size = size.plus(amount{l.rows(), l.bytes})
+		if n > 0 && (size.rows > c.SegmentRows || size.bytes > c.SegmentBytes/2 || next.after != segments[0].after) {
+			return n
+		}
+	}
+	return len(segments)
+}
+
+// find returns a segment, or nil. The directory must be loaded.
+func (d *directory) find(number uint64) *segment {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	if s := d.byNumber[numberOf(id)]; s != nil && offsetOf(id) < s.rows() {
-		return s
-	}
-	return nil
-}
-
-// tally counts ended rows, and takes back those of writes that abort.
-type tally struct {
-	mu        sync.Mutex
-	committed int64
-	open      map[tableam.WriteID]int64
-	settleAt  int
-}
-
-func (t *tally) add(s tableam.Storage, id tableam.WriteID, rows int) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.open == nil {
-		t.open = map[tableam.WriteID]int64{}
-	}
-	t.open[id] += int64(rows)
-	if len(t.open) > t.settleAt {
-		t.settle(s)
-	}
-}
-
-func (t *tally) total(s tableam.Storage) int64 {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	running := t.settle(s)
-	return t.committed + running
-}
-
-// settle forgets the writes that have ended, and returns the others' rows.
-func (t *tally) settle(s tableam.Storage) (running int64) {
-	for id, rows := range t.open {
-		switch s.Status(id) {
-		case tableam.Running:
-			running += rows
-			continue
-		case tableam.Committed:
-			t.committed += rows
-		}
-		delete(t.open, id)
-	}
-	t.settleAt = 2*len(t.open) + 32
-	return running
+	return d.byNumber[number]
 }

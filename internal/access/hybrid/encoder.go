@@ -238,7 +238,7 @@ func (e *encoder) encodeColumn(p *pile, b *vector.Batch, id int) error {
 // pack returns v with its large values as this table's column stores them.
 func (e *encoder) pack(v *vector.Vector, def *tableam.Column) (*vector.Vector, error) {
 	long := func(w int64) bool { return vector.SpanLen(w) > tableam.LargeThreshold }
-	if !hasSpans(v) || v.Large == nil && (def.Storage == sqltype.Plain || !slices.ContainsFunc(v.Words, long)) {
+	if !hasSpans(v) || e.w.rewriting || v.Large == nil && (def.Storage == sqltype.Plain || !slices.ContainsFunc(v.Words, long)) {
 		return v, nil
 	}
 	out := &e.packed

@@ -3,8 +3,11 @@ package hybrid
 import (
 	"context"
 	"slices"
+	"sync"
 
+	"github.com/barge/barge/internal/access/colenc"
 	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
@@ -13,87 +16,312 @@ import (
 // cheaper than reading each alone.
 const denseRows = 16
 
+// Fetch first finds which segment rows are visible, and then merges those with
+// the heap's, so that ids from both parts in any order still make full batches.
 func (t *table) Fetch(ctx context.Context, o tableam.ScanOptions, ids []tableam.RowID, emit func(tableam.Fetched) error) error {
-	for len(ids) > 0 {
-		n := 1
-		for n < len(ids) && inSegment(ids[n]) == inSegment(ids[0]) {
-			n++
-		}
-		fetch := t.rows.Fetch
-		if inSegment(ids[0]) {
-			fetch = t.fetchFromSegments
-		}
-		if err := fetch(ctx, o, ids[:n], emit); err != nil {
-			return err
-		}
-		ids = ids[n:]
+	if !slices.ContainsFunc(ids, inSegment) {
+		return t.rows.Fetch(ctx, o, ids, emit)
 	}
-	return nil
-}
-
-// fetcher collects rows of segments into batches.
-type fetcher struct {
-	*reader
-	tableam.ScanOptions
-	storage tableam.Storage
-	emit    func(tableam.Fetched) error
-	sees    memo
-	// whole holds a group's decoded blocks when many of its rows are wanted.
-	whole []vector.Vector
-	bytes int
-}
-
-func (t *table) fetchFromSegments(ctx context.Context, o tableam.ScanOptions, ids []tableam.RowID, emit func(tableam.Fetched) error) error {
+	if err := work.Err(ctx); err != nil {
+		return err
+	}
 	if err := t.directory.load(ctx); err != nil {
 		return err
 	}
-	f := fetcher{reader: newReader(&o, o.Columns), ScanOptions: o, storage: t.storage, emit: emit, sees: memo{ask: o.Snapshot.Sees}}
+	f := fetchers.Get().(*fetcher)
 	defer f.release()
-	f.clear()
-	for len(ids) > 0 {
-		if err := work.Err(ctx); err != nil {
+	f.start(t, &o, ids, emit)
+	if err := f.findHits(); err != nil {
+		return err
+	}
+	if len(f.inHeap.ids) != 0 {
+		if len(f.hits) == 0 {
+			return t.rows.Fetch(ctx, o, f.inHeap.ids, f.onOnlyHeapRows)
+		}
+		if err := t.rows.Fetch(ctx, o, f.inHeap.ids, f.onHeapRows); err != nil {
 			return err
 		}
-		n := 1
-		if s := t.directory.find(ids[0]); s != nil && sees(&f.sees, s, o.Stats) {
-			g := s.groupOf(offsetOf(ids[0]))
-			for n < len(ids) && ids[n] >= s.rowID(int(s.starts[g])) && ids[n] < s.rowID(int(s.starts[g+1])) {
-				n++
-			}
-			if err := f.fetchGroup(s, g, ids[:n]); err != nil {
-				return err
-			}
-		}
-		ids = ids[n:]
+	}
+	if err := f.addHits(int32(len(ids))); err != nil {
+		return err
 	}
 	return f.flush()
 }
 
-func (f *fetcher) fetchGroup(s *segment, g int, ids []tableam.RowID) error {
-	from, to := offsetOf(slices.Min(ids)), offsetOf(slices.Max(ids))+1
-	if err := f.findDead(f.storage, s, from, to, &f.sees, f.Stats); err != nil {
-		return err
-	}
-	f.open(f.storage, s, f.Columns)
-	dense := len(ids) >= denseRows
-	if dense {
-		f.whole = resize(f.whole, len(f.stored))
-		for i := range f.stored {
-			f.stored[i].group = g
-			f.whole[i].SetStored(f.stored[i].def.Type, &f.stored[i])
+// placed is some ids, each with a position among those that a caller gave.
+type placed struct {
+	ids    []tableam.RowID
+	places []int32
+}
+
+func (p *placed) add(id tableam.RowID, place int32) {
+	p.ids, p.places = append(p.ids, id), append(p.places, place)
+}
+
+func (p *placed) reset() { p.ids, p.places = p.ids[:0], p.places[:0] }
+
+// divide sorts ids by the part of the table that they are in.
+func divide(ids []tableam.RowID, inHeap, inSegments *placed) {
+	inHeap.reset()
+	inSegments.reset()
+	for i, id := range ids {
+		if inSegment(id) {
+			inSegments.add(id, int32(i))
+		} else {
+			inHeap.add(id, int32(i))
 		}
 	}
-	for _, id := range ids {
-		if len(f.dead) != 0 && f.dead[offsetOf(id)-from] {
-			continue
+}
+
+// hit is a segment row that is to be fetched.
+type hit struct {
+	layout          *layout
+	id              tableam.RowID
+	position, place int32
+}
+
+// fetcher is one call of Fetch.
+type fetcher struct {
+	fetchCall
+	inHeap, inSegments placed
+	stamps             probe
+	hits               []hit
+
+	// out has the rows of batch, and then those that are about to be added.
+	out     placed
+	batch   vector.Batch
+	vectors []vector.Vector
+	// whole holds the group's decoded blocks if it is dense, and copies their bytes.
+	whole  []*vector.Vector
+	copies [][]byte
+	rows   []int32
+	sizes  []int
+	block  colenc.Block
+
+	// These are bound once, since passing a new closure would allocate.
+	onHeapRows, onOnlyHeapRows func(tableam.Fetched) error
+	onChunk                    func([]byte) error
+}
+
+// fetchCall is what a fetcher does not keep between calls.
+type fetchCall struct {
+	tableam.ScanOptions
+	table *table
+	emit  func(tableam.Fetched) error
+	sight sight
+	// next is the first hit that has not been added, and bytes the batch's size.
+	next, bytes int
+
+	// The hits up to groupEnd are in one group of a layout.
+	layout          *layout
+	group, groupEnd int
+	dense           bool
+	// onChunk reads a row of column, which is at target in the batch, from the
+	// block that follows skip others.
+	column            *column
+	target, row, skip int
+}
+
+var fetchers = sync.Pool{New: func() any {
+	f := new(fetcher)
+	f.onHeapRows, f.onOnlyHeapRows, f.onChunk = f.mergeHeapRows, f.passHeapRows, f.readChunk
+	return f
+}}
+
+func (f *fetcher) start(t *table, o *tableam.ScanOptions, ids []tableam.RowID, emit func(tableam.Fetched) error) {
+	f.ScanOptions, f.table, f.emit, f.sight.snapshot = *o, t, emit, o.Snapshot
+	if o.Snapshot == nil {
+		f.sight.snapshot = unaborted{t}
+	}
+	divide(ids, &f.inHeap, &f.inSegments)
+	f.out.reset()
+	f.vectors, f.batch.Columns = resize(f.vectors, len(o.Columns)), resize(f.batch.Columns, len(o.Columns))
+	for i := range f.vectors {
+		f.batch.Columns[i] = &f.vectors[i]
+	}
+	f.clear()
+}
+
+func (f *fetcher) release() {
+	for i := range f.vectors {
+		f.vectors[i].Large = nil
+	}
+	for _, v := range f.whole {
+		v.Reset(sqltype.Type{}, 0)
+	}
+	clear(f.hits)
+	f.fetchCall, f.hits, f.whole, f.block = fetchCall{}, f.hits[:0], f.whole[:0], colenc.Block{}
+	fetchers.Put(f)
+}
+
+func (f *fetcher) findHits() error {
+	var s *segment
+	for ids, places := f.inSegments.ids, f.inSegments.places; len(ids) > 0; {
+		n := near(ids)
+		if s == nil || s.number != numberOf(ids[0]) {
+			s = f.table.directory.find(numberOf(ids[0]))
 		}
-		for i := range f.stored {
-			if err := f.appendValue(i, g, offsetOf(id)-int(s.starts[g]), dense); err != nil {
+		if s != nil && f.sight.seesSegment(s, f.Stats) {
+			l, ended, err := f.endedIn(s, offsetOf(ids[0]), offsetOf(ids[n-1])+1)
+			if err != nil {
+				return err
+			}
+			for i, id := range ids[:n] {
+				var found bool
+				ended, found = covering(ended, offsetOf(id))
+				if position, exists := l.find(offsetOf(id)); exists && !found {
+					f.hits = append(f.hits, hit{l, id, int32(position), places[i]})
+				}
+			}
+		}
+		ids, places = ids[n:], places[n:]
+	}
+	return nil
+}
+
+// endedIn returns, in order, the runs in a range that the snapshot sees.
+func (f *fetcher) endedIn(s *segment, from, to int) (*layout, []run, error) {
+	if f.Snapshot == nil {
+		return s.layout.Load(), nil, nil
+	}
+	l, err := f.stamps.read(&f.table.directory, s, from, to)
+	if err != nil || len(f.stamps.runs) == 0 {
+		return l, nil, err
+	}
+	f.Stats.VisibilityChecks.Add(int64(len(f.stamps.runs)))
+	runs := slices.DeleteFunc(f.stamps.runs, func(r run) bool { return !f.sight.sees(r.end) })
+	sortRuns(runs)
+	return l, runs, nil
+}
+
+// passHeapRows hands on the heap's batch when there is nothing to merge it with.
+func (f *fetcher) passHeapRows(got tableam.Fetched) error {
+	f.rows = f.rows[:0]
+	for _, place := range got.Places {
+		f.rows = append(f.rows, f.inHeap.places[place])
+	}
+	got.Places = f.rows
+	return f.emit(got)
+}
+
+func (f *fetcher) mergeHeapRows(got tableam.Fetched) error {
+	for _, v := range got.Batch.Columns {
+		if err := v.Load(); err != nil {
+			return err
+		}
+	}
+	placeOf := func(row int) int32 { return f.inHeap.places[got.Places[row]] }
+	for row := 0; row < len(got.IDs); {
+		if err := f.addHits(placeOf(row)); err != nil {
+			return err
+		}
+		first := row
+		for ; row < len(got.IDs) && (f.next == len(f.hits) || placeOf(row) < f.hits[f.next].place); row++ {
+			f.out.add(got.IDs[row], placeOf(row))
+		}
+		if err := f.addRows(got.Batch.Columns, vector.Range(first, row)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addHits adds the segment rows that come before a place.
+func (f *fetcher) addHits(before int32) (err error) {
+	for err == nil && f.next < len(f.hits) && f.hits[f.next].place < before {
+		if f.next == f.groupEnd {
+			if err := f.enterGroup(); err != nil {
 				return err
 			}
 		}
-		f.ids = append(f.ids, id)
-		if f.bytes >= vector.TargetBytes || len(f.ids) == vector.MaxRows {
+		f.rows = f.rows[:0]
+		for ; f.next < f.groupEnd && f.hits[f.next].place < before; f.next++ {
+			h := &f.hits[f.next]
+			f.out.add(h.id, h.place)
+			f.rows = append(f.rows, h.position-f.layout.starts[f.group])
+		}
+		if f.dense {
+			err = f.addRows(f.whole, f.rows)
+		} else {
+			err = f.addSingly(f.rows)
+		}
+	}
+	return err
+}
+
+// enterGroup moves to the group of the next hit, and decodes it if it is dense.
+func (f *fetcher) enterGroup() error {
+	l := f.hits[f.next].layout
+	f.layout, f.group = l, l.groupOf(int(f.hits[f.next].position))
+	for _, h := range f.hits[f.next:] {
+		if h.layout != l || h.position < l.starts[f.group] || h.position >= l.starts[f.group+1] {
+			break
+		}
+		f.groupEnd++
+	}
+	if f.dense = f.groupEnd-f.next >= denseRows; !f.dense {
+		return nil
+	}
+	f.whole, f.copies = resize(f.whole, len(f.Columns)), resize(f.copies, len(f.Columns))
+	for i, id := range f.Columns {
+		if f.whole[i] == nil {
+			f.whole[i] = new(vector.Vector)
+		}
+		f.whole[i].Reset(f.Schema.Columns[id].Type, 0)
+	}
+	for i, id := range f.Columns {
+		if f.column = l.column(id); f.column == nil {
+			fillMissing(f.whole[i], &f.Schema.Columns[id], l.groupRows(f.group))
+		} else if err := f.view(i); err != nil {
+			return err
+		}
+	}
+	f.Stats.Decoded.Add(int64(len(f.Columns) * l.groupRows(f.group)))
+	return nil
+}
+
+// view reads from the cache for the column at a position of the batch.
+func (f *fetcher) view(target int) error {
+	k, first := f.column.chunkOf(f.group)
+	f.target, f.skip = target, f.group-first
+	return f.table.directory.blocks.View(k.ref, f.onChunk)
+}
+
+func (f *fetcher) readChunk(chunk []byte) (err error) {
+	data, chunk, ok := cutBlock(chunk)
+	for n := f.skip; n > 0 && ok; n-- {
+		data, chunk, ok = cutBlock(chunk)
+	}
+	if f.dense {
+		// Decoded text may borrow from its block, which the cache only lends.
+		f.copies[f.target] = append(slices.Grow(f.copies[f.target][:0], len(data)+tableam.BlockSlack), data...)
+		data = f.copies[f.target]
+	}
+	if !ok || !f.layout.parse(&f.block, data, f.column, f.group) {
+		return f.layout.corrupt(f.column, f.group)
+	}
+	if large := largeOf(&f.block, f.table.storage); f.dense {
+		err = f.block.Decode(f.whole[f.target], large)
+	} else {
+		err = f.block.AppendRow(&f.vectors[f.target], f.row, large)
+	}
+	if err != nil {
+		return f.layout.corrupt(f.column, f.group)
+	}
+	return nil
+}
+
+// addSingly adds rows of the group, decoding one value at a time.
+func (f *fetcher) addSingly(rows []int32) error {
+	f.Stats.Decoded.Add(int64(len(rows) * len(f.Columns)))
+	for _, row := range rows {
+		f.row = int(row)
+		for i, id := range f.Columns {
+			if err := f.addValue(i, id); err != nil {
+				return err
+			}
+		}
+		if f.batch.Rows++; f.full(0) {
 			if err := f.flush(); err != nil {
 				return err
 			}
@@ -102,41 +330,69 @@ func (f *fetcher) fetchGroup(s *segment, g int, ids []tableam.RowID) error {
 	return nil
 }
 
-func (f *fetcher) appendValue(i, g, row int, dense bool) (err error) {
-	switch c, dst := &f.stored[i], &f.vectors[i]; {
-	case dense:
-		if err = f.whole[i].Load(); err == nil {
-			dst.Append(&f.whole[i], vector.Range(row, row+1))
+func (f *fetcher) addValue(i, id int) error {
+	dst := &f.vectors[i]
+	if f.column = f.layout.column(id); f.column != nil {
+		if err := f.view(i); err != nil {
+			return err
 		}
-	case c.column != nil:
-		f.Stats.Decoded.Add(1)
-		err = c.appendRow(dst, g, row)
-	case c.def.Missing != nil:
-		dst.Append(c.def.Missing, nil)
-	default:
+	} else if missing := f.Schema.Columns[id].Missing; missing != nil {
+		dst.Append(missing, nil)
+	} else {
 		dst.AppendNull()
 	}
-	if err != nil {
-		return err
-	}
-	size, err := spanSize(&f.vectors[i], len(f.ids))
+	size, err := spanSize(dst, f.batch.Rows)
 	f.bytes += size
 	return err
 }
 
+// addRows adds rows of loaded vectors.
+func (f *fetcher) addRows(from []*vector.Vector, rows []int32) error {
+	f.sizes = resize(f.sizes, len(rows))
+	sizes := f.sizes
+	clear(sizes)
+	for _, v := range from {
+		if _, err := measure(v, rows, sizes); err != nil {
+			return err
+		}
+	}
+	for len(rows) > 0 {
+		n := 0
+		for ; n < len(rows) && !f.full(n); n++ {
+			f.bytes += sizes[n]
+		}
+		for i, v := range from {
+			f.vectors[i].Append(v, rows[:n])
+		}
+		f.batch.Rows, rows, sizes = f.batch.Rows+n, rows[n:], sizes[n:]
+		if f.full(0) {
+			if err := f.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// full reports whether the batch must end once it has some more rows.
+func (f *fetcher) full(more int) bool {
+	return f.bytes >= vector.TargetBytes || f.batch.Rows+more == vector.MaxRows
+}
+
 func (f *fetcher) flush() error {
-	if len(f.ids) == 0 {
+	n := f.batch.Rows
+	if n == 0 {
 		return nil
 	}
-	f.batch.Rows, f.batch.Sel = len(f.ids), nil
-	err := f.emit(tableam.Fetched{Batch: &f.batch, IDs: f.ids})
+	err := f.emit(tableam.Fetched{Batch: &f.batch, IDs: f.out.ids[:n], Places: f.out.places[:n]})
+	f.out.ids, f.out.places = slices.Delete(f.out.ids, 0, n), slices.Delete(f.out.places, 0, n)
 	f.clear()
 	return err
 }
 
 func (f *fetcher) clear() {
-	f.ids, f.bytes = f.ids[:0], 0
-	for i := range f.vectors {
-		f.vectors[i].Reset(f.stored[i].def.Type, 0)
+	f.batch.Rows, f.batch.Sel, f.bytes = 0, nil, 0
+	for i, id := range f.Columns {
+		f.vectors[i].Reset(f.Schema.Columns[id].Type, 0)
 	}
 }

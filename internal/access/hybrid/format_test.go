@@ -10,13 +10,21 @@ import (
 	"github.com/barge/barge/tableam"
 )
 
-func sampleSegment() *segment {
-	return &segment{
-		number: 5, ordinal: ordinal{after: 6, write: 7, part: 8, serial: 9}, bytes: 100, starts: []int32{0, 2048, 4090},
+const sampleSpan = 4100
+
+// sampleLayout has been rewritten without the first ten rows, and has lost two since.
+func sampleLayout() *layout {
+	offsets, gone := newBitset(sampleSpan), newBitset(4090)
+	offsets.addRange(10, sampleSpan)
+	gone.add(3)
+	gone.add(7)
+	return &layout{
+		number: 5, ordinal: ordinal{after: 6, write: 7, part: 8, serial: 9}, span: sampleSpan, bytes: 100, starts: []int32{0, 2048, 4090},
 		columns: []column{
 			{0, sqltype.Int, zone{min: -2, max: 10, nulls: true}, []chunk{{tableam.BlockRef{Offset: 16, Len: 32}, 2}}},
 			{3, sqltype.Bytes, zone{min: 1, outOfLine: true}, []chunk{{tableam.BlockRef{Offset: 48, Len: 64}, 1}, {tableam.BlockRef{Offset: 112, Len: 1}, 2}}},
 		},
+		offsets: ranked(offsets), gone: gone,
 	}
 }
 
@@ -28,23 +36,23 @@ func wantHex(t *testing.T, what string, got []byte, want string) {
 }
 
 func TestEntryFormat(t *testing.T) {
-	const want = "0105" + "06070809" + "64" + "020006" + "02" + "0005030c" + "021020" + "0312" + "013040" + "017001"
-	entry := sampleSegment().appendEntry(nil)
+	const want = "01" + "06070809" + "64" + "020006" + "02" + "0005030c" + "021020" + "0312" + "013040" + "017001"
+	entry := must(sampleLayout().appendEntry(nil))
 	wantHex(t, "the entry", entry, want)
-	wantHex(t, "the parsed entry", must(parseEntry(entry)).appendEntry(nil), want)
+	wantHex(t, "the parsed entry", must(must(parseEntry(entry, 5, sampleSpan)).appendEntry(nil)), want)
 	for n := range entry {
-		if _, err := parseEntry(entry[:n]); pgerr.CodeOf(err) != pgerr.DataCorrupted {
+		if _, err := parseEntry(entry[:n], 5, sampleSpan); pgerr.CodeOf(err) != pgerr.DataCorrupted {
 			t.Errorf("%d bytes give %v", n, err)
 		}
 	}
 }
 
 func FuzzEntry(f *testing.F) {
-	f.Add(sampleSegment().appendEntry(nil))
+	f.Add(must(sampleLayout().appendEntry(nil)))
 	f.Fuzz(func(t *testing.T, entry []byte) {
-		s, err := parseEntry(entry)
+		l, err := parseEntry(entry, 5, sampleSpan)
 		if err == nil {
-			must(parseEntry(s.appendEntry(nil)))
+			must(parseEntry(must(l.appendEntry(nil)), 5, sampleSpan))
 		} else if pgerr.CodeOf(err) != pgerr.DataCorrupted {
 			t.Fatal(err)
 		}
@@ -61,10 +69,14 @@ func TestPageAndChunkFormats(t *testing.T) {
 
 	f := newTable(t, tiny, sqltype.Int4)
 	f.insert(1, 20)
-	chunk := must(f.storage.Blocks().Read(must(f.directory.list(ctx))[0].columns[0].chunks[0].ref, nil))
+	l := must(f.directory.list(ctx)).segments[0].layout.Load()
+	chunk := must(f.storage.Blocks().Read(l.columns[0].chunks[0].ref, nil))
 	wantHex(t, "the chunk", chunk, "0d000000"+"01001000020f00000202808008"+"0d000000"+"01000400220300002202808008")
-	check(f.storage.Pages(counterFile).View(0, func(p *tableam.Page) error {
-		wantHex(t, "the counter", p[counterAt:counterAt+8], "0100000000000000")
+	check(f.storage.Change(nil, func(e tableam.Editor) error {
+		check(slot{1, 6, 0x11, tableam.BlockRef{Offset: 0x22, Len: 0x33}, 0x44}.putNew(e))
+		p := must(e.Page(directoryFile, 0))
+		wantHex(t, "the counter", p[counterAt:slotsAt], "0700000000000000"+"0000000000000000")
+		wantHex(t, "the slot", p[slotsAt+slotBytes:][:slotBytes], "0600000000000000"+"1100000000000000"+"2200000000000000"+"33000000"+"44000000")
 		return nil
 	}))
 }
@@ -84,7 +96,9 @@ func (s tampered) Blocks() tableam.BlockFile { return tamperedBlocks{s.Storage.B
 
 func (b tamperedBlocks) Read(ref tableam.BlockRef, buf []byte) ([]byte, error) {
 	buf, err := b.BlockFile.Read(ref, buf)
-	buf[b.at] ^= 0x44
+	if buf[0] != entryFormat {
+		buf[b.at] ^= 0x44
+	}
 	return buf, err
 }
 

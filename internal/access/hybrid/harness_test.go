@@ -38,19 +38,22 @@ type meter struct {
 	appends, reads, readBytes atomic.Int64
 }
 
-type meteredBlocks struct{ *meter }
+type meteredBlocks struct {
+	tableam.BlockFile
+	*meter
+}
 
-func (m *meter) Blocks() tableam.BlockFile { return meteredBlocks{m} }
+func (m *meter) Blocks() tableam.BlockFile { return meteredBlocks{m.Storage.Blocks(), m} }
 
 func (m meteredBlocks) Append(w tableam.Write, blocks [][]byte) ([]tableam.BlockRef, error) {
 	m.appends.Add(1)
-	return m.Storage.Blocks().Append(w, blocks)
+	return m.BlockFile.Append(w, blocks)
 }
 
 func (m meteredBlocks) Read(ref tableam.BlockRef, buf []byte) ([]byte, error) {
 	m.reads.Add(1)
 	m.readBytes.Add(int64(ref.Len))
-	return m.Storage.Blocks().Read(ref, buf)
+	return m.BlockFile.Read(ref, buf)
 }
 
 func openStore(t testing.TB, fs vfs.FS) *host.Store {
@@ -220,8 +223,8 @@ func (f *fixture) change(x *host.Txn) tableam.ChangeOptions {
 }
 
 func (f *fixture) segmentRows() (rows []int) {
-	for _, s := range must(f.directory.list(ctx)) {
-		rows = append(rows, s.rows())
+	for _, s := range must(f.directory.list(ctx)).segments {
+		rows = append(rows, s.layout.Load().rows())
 	}
 	return rows
 }

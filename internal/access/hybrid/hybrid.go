@@ -4,29 +4,34 @@
 // A table's storage is divided as follows.
 //
 //	page files 0-2   the row part, a heap
-//	page files 3-5   the directory, a heap with a row for each segment (segment.go)
-//	page file 6      end stamps of segment rows (stamps.go)
-//	page file 7      the next segment number (directory.go)
-//	block file       the segments' columns, in blocks of package colenc
+//	page file 3      the directory, with a slot for each segment (slots.go)
+//	page file 4      end stamps of segment rows (stamps.go)
+//	block file       the segments' columns, in blocks of package colenc, and the
+//	                 entries that locate those (entry.go)
 //
 // Invariants:
 //
-//   - A segment exists through its directory row alone, whose begin stamp stands
-//     for all its rows. Large values are stored first, then blocks, then that
-//     row, and only then are row ids reported.
-//   - A segment never changes. Among the end stamps of one of its rows, at most
-//     one is not aborted.
+//   - A segment exists through its slot alone, whose begin stamp stands for all
+//     its rows. Large values are stored first, then blocks, then the entry, then
+//     the slot, and only then are row ids reported.
+//   - Blocks and entries never change. A vacuum stores new ones and then points
+//     the slot at them; rows keep their ids.
+//   - Among the end stamps of a row, at most one is not aborted. That one is
+//     removed only after the row is gone from the layout, and means nothing from
+//     then on, so a crash between the two steps does no harm.
+//   - A row's id passes through Forget before the row is gone.
 //   - A segment number never recurs, so a stale row id finds nothing.
 //   - Scans give rows in the order of their writes, and of each write's input.
 //
-// Locks are taken in this order, and all before page latches: a writer's outbox
-// or catalogue lock, directory.leasing, directory.mu, a segment's changing lock,
-// its pages lock. None is held while waiting for a transaction or another part.
+// Locks are taken in this order, and all before page latches: table.vacuuming,
+// segments' changing locks by rising number, a writer's outbox or catalogue lock,
+// directory.entering, directory.mu or a segment's pages lock, a space's lock.
+// None is held while waiting for a transaction or another part.
 package hybrid
 
 import (
 	"cmp"
-	"context"
+	"sync"
 
 	"github.com/barge/barge/internal/access/heap"
 	"github.com/barge/barge/tableam"
@@ -34,10 +39,9 @@ import (
 )
 
 const (
-	rowFiles       = 0
-	directoryFiles = heap.Files
-	stampFile      = 2 * heap.Files
-	counterFile    = stampFile + 1
+	rowFiles      = 0
+	directoryFile = heap.Files
+	stampFile     = directoryFile + 1
 )
 
 // Config sets the sizes that writers aim for; zero means the default. It is no
@@ -79,11 +83,9 @@ func (m *method) Open(s tableam.Storage) (tableam.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := heap.Open(s, directoryFiles)
-	if err != nil {
-		return nil, err
-	}
-	return &table{config: m.config, storage: s, rows: rows, directory: directory{storage: s, entries: entries}}, nil
+	t := &table{config: m.config, storage: s, rows: rows}
+	t.directory.open(s, &t.config)
+	return t, nil
 }
 
 type table struct {
@@ -91,34 +93,8 @@ type table struct {
 	storage   tableam.Storage
 	rows      *heap.Table
 	directory directory
-}
-
-func (t *table) Summary(ctx context.Context) (tableam.Summary, error) {
-	sum, err := t.rows.Summary(ctx)
-	if err != nil {
-		return sum, err
-	}
-	segments, err := t.directory.list(ctx)
-	if err != nil {
-		return sum, err
-	}
-	aborted, seenByAll := abortedIn(t.storage), memo{ask: t.storage.SeenByAll}
-	for _, s := range segments {
-		frozen := s.begin == tableam.FrozenID
-		if !frozen && aborted.of(s.begin) {
-			continue
-		}
-		sum.Rows += int64(s.rows())
-		sum.Units++
-		if !s.stamped() && (frozen || seenByAll.of(s.begin)) {
-			sum.AllVisible++
-			if frozen {
-				sum.Frozen++
-			}
-		}
-	}
-	sum.Rows = max(0, sum.Rows-t.directory.ended.total(t.storage))
-	return sum, nil
+	// vacuuming keeps Check from the middle of a vacuum.
+	vacuuming sync.Mutex
 }
 
 // memo remembers the last answer to a question about a write, since stamps come
@@ -138,4 +114,28 @@ func (m *memo) of(id tableam.WriteID) bool {
 
 func abortedIn(s tableam.Storage) memo {
 	return memo{ask: func(id tableam.WriteID) bool { return s.Status(id) == tableam.Aborted }}
+}
+
+// sight is a memo of a snapshot, which costs no allocation.
+type sight struct {
+	snapshot tableam.Snapshot
+	id       tableam.WriteID
+	answer   bool
+}
+
+func (s *sight) sees(id tableam.WriteID) bool {
+	if id != s.id {
+		s.id, s.answer = id, s.snapshot.Sees(id)
+	}
+	return s.answer
+}
+
+// seesSegment reports whether the snapshot sees the write that made a segment.
+func (s *sight) seesSegment(of *segment, stats *tableam.ScanStats) bool {
+	begin := of.begin()
+	if begin == tableam.FrozenID {
+		return true
+	}
+	stats.VisibilityChecks.Add(1)
+	return s.sees(begin)
 }

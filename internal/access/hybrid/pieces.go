@@ -15,15 +15,15 @@ import (
 const beyondRows = tableam.RowID(math.MaxUint64)
 
 // unaborted is the snapshot of everything that has happened or may yet.
-type unaborted struct{ storage tableam.Storage }
+type unaborted struct{ table *table }
 
 func (u unaborted) Sees(id tableam.WriteID) bool {
-	return id == tableam.FrozenID || id != tableam.NoID && u.storage.Status(id) != tableam.Aborted
+	return id == tableam.FrozenID || id != tableam.NoID && u.table.storage.Status(id) != tableam.Aborted
 }
 
 // lastHeapRow returns zero if the heap has no live rows.
 func (t *table) lastHeapRow(ctx context.Context, schema *tableam.Schema) (last tableam.RowID, err error) {
-	s, err := t.rows.Scan(ctx, tableam.ScanOptions{Schema: schema, Snapshot: unaborted{t.storage}, RowIDs: true, Stats: new(tableam.ScanStats)})
+	s, err := t.rows.Scan(ctx, tableam.ScanOptions{Schema: schema, Snapshot: unaborted{t}, RowIDs: true, Stats: new(tableam.ScanStats)})
 	if err != nil || s.Morsels() == 0 {
 		return 0, err
 	}

@@ -127,13 +127,13 @@ func (p *pile) takeGroups(from *pile) {
 	}
 }
 
-// segment describes the first n groups as a segment that has no place yet. It
+// layout describes the first n groups as a segment that has no place yet. It
 // also returns the bytes of its chunks, which are valid until drop.
-func (p *pile) segment(n int) (*segment, [][]byte) {
-	s := &segment{starts: make([]int32, n+1), columns: make([]column, 0, len(p.columns))}
+func (p *pile) layout(n int) (*layout, [][]byte) {
+	l := &layout{starts: make([]int32, n+1), columns: make([]column, 0, len(p.columns))}
 	for g, group := range p.groups[:n] {
-		s.starts[g+1] = s.starts[g] + int32(group.rows)
-		s.bytes += group.bytes
+		l.starts[g+1] = l.starts[g] + int32(group.rows)
+		l.bytes += group.bytes
 	}
 	data := make([][]byte, 0, len(p.columns))
 	chunks := make([]chunk, 0, len(p.columns))
@@ -151,14 +151,15 @@ func (p *pile) segment(n int) (*segment, [][]byte) {
 			}
 		}
 		c.chunks = chunks[first:]
-		s.columns = append(s.columns, c)
+		l.columns = append(l.columns, c)
 	}
 	// Growing has left earlier columns in earlier arrays.
-	for i := range s.columns {
-		c := &s.columns[i]
+	for i := range l.columns {
+		c := &l.columns[i]
 		c.chunks, chunks = chunks[:len(c.chunks)], chunks[len(c.chunks):]
 	}
-	return s, data
+	l.span = l.rows()
+	return l, data
 }
 
 // drop removes the first n groups.

@@ -39,9 +39,8 @@ func TestFetchDecodesSingleValues(t *testing.T) {
 	o, release := f.options(tableam.ScanOptions{})
 	defer release()
 	var got string
-	check(f.Fetch(ctx, o, ids[50000:50001], func(got tableam.Fetched) error {
-		b := got.Batch
-		got = string(b.Columns[1].Bytes(0))
+	check(f.Fetch(ctx, o, ids[50000:50001], func(f tableam.Fetched) error {
+		got = string(f.Batch.Columns[1].Bytes(0))
 		return nil
 	}))
 	if want := string(f.series(50000, 1).Columns[1].Bytes(0)); got != want || o.Stats.Decoded.Load() != 2 || f.meter.readBytes.Load() > 2*chunkBytes {
@@ -62,20 +61,22 @@ func TestFetchKeepsTheOrderGiven(t *testing.T) {
 	o, release := f.options(tableam.ScanOptions{})
 	defer release()
 	var got []int
-	check(f.Fetch(ctx, o, asked, func(got tableam.Fetched) error {
-		b, found := got.Batch, got.IDs
+	batches := 0
+	check(f.Fetch(ctx, o, asked, func(fetched tableam.Fetched) error {
+		b, found := fetched.Batch, fetched.IDs
+		batches++
 		check(b.Columns[0].Load())
 		check(b.Columns[1].Load())
 		for row, key := range b.Columns[0].Words {
 			got = append(got, int(key))
-			if found[row] != ids[key] || !slices.Equal(b.Columns[1].Bytes(row), f.series(int(key), 1).Columns[1].Bytes(0)) {
+			if found[row] != ids[key] || asked[fetched.Places[row]] != ids[key] || !slices.Equal(b.Columns[1].Bytes(row), f.series(int(key), 1).Columns[1].Bytes(0)) {
 				t.Errorf("row %d has the wrong id or text", key)
 			}
 		}
 		return nil
 	}))
-	if !slices.Equal(got, want) {
-		t.Errorf("got %v", got)
+	if !slices.Equal(got, want) || batches != 1 {
+		t.Errorf("got %v in %d batches", got, batches)
 	}
 }
 

@@ -2,7 +2,6 @@ package hybrid
 
 import (
 	"slices"
-	"sort"
 	"sync"
 
 	"github.com/barge/barge/internal/access/colenc"
@@ -17,7 +16,7 @@ import (
 // only when asked for a block in it, and keeps one chunk.
 type columnReader struct {
 	storage tableam.Storage
-	segment *segment
+	layout  *layout
 	column  *column
 
 	buf []byte
@@ -29,11 +28,11 @@ type columnReader struct {
 	parsed bool
 }
 
-func (r *columnReader) open(storage tableam.Storage, s *segment, c *column) {
+func (r *columnReader) open(storage tableam.Storage, l *layout, c *column) {
 	if r.column != c {
 		*r = columnReader{buf: r.buf}
 	}
-	r.storage, r.segment, r.column = storage, s, c
+	r.storage, r.layout, r.column = storage, l, c
 }
 
 // blockOf returns a group's block, which is valid until the next call.
@@ -57,7 +56,7 @@ func (r *columnReader) blockOf(g int) (*colenc.Block, error) {
 			return nil, r.corrupt(g)
 		}
 	}
-	if r.block.Parse(data) != nil || r.block.Rows != r.segment.groupRows(g) || r.block.Kind != r.column.kind {
+	if !r.layout.parse(&r.block, data, r.column, g) {
 		return nil, r.corrupt(g)
 	}
 	r.parsed = true
@@ -74,47 +73,42 @@ func cutBlock(chunk []byte) (block, rest []byte, ok bool) {
 }
 
 func (r *columnReader) readChunk(g int) error {
-	chunks := r.column.chunks
-	i := sort.Search(len(chunks), func(i int) bool { return int(chunks[i].end) > g })
+	k, first := r.column.chunkOf(g)
 	r.first, r.end = 0, 0
 	invariant.Poison(r.buf)
-	if size := int(chunks[i].ref.Len) + tableam.BlockSlack; size > cap(r.buf) && size < 4*chunkBytes {
+	if size := int(k.ref.Len) + tableam.BlockSlack; size > cap(r.buf) && size < 4*chunkBytes {
 		// Chunks differ a little in size, which should not cost a buffer each.
 		r.buf = make([]byte, 0, size+size/4)
 	}
-	buf, err := r.storage.Blocks().Read(chunks[i].ref, r.buf[:0])
+	buf, err := r.storage.Blocks().Read(k.ref, r.buf[:0])
 	if err != nil {
 		return err
 	}
-	if i > 0 {
-		r.first = int(chunks[i-1].end)
-	}
-	r.buf, r.rest, r.next, r.end = buf, buf, r.first, int(chunks[i].end)
+	r.buf, r.rest, r.first, r.next, r.end = buf, buf, first, first, int(k.end)
 	return nil
 }
 
-func (r *columnReader) corrupt(g int) error {
-	return pgerr.Corrupt("invalid block %d of column %d in segment %d", g, r.column.id+1, r.segment.number)
+func (r *columnReader) corrupt(g int) error { return r.layout.corrupt(r.column, g) }
+
+func (l *layout) corrupt(c *column, g int) error {
+	return pgerr.Corrupt("invalid block %d of column %d in segment %d", g, c.id+1, l.number)
 }
 
-func (r *columnReader) large(b *colenc.Block) vector.LargeReader {
+// parse makes b the block of a group, and reports whether it is one.
+func (l *layout) parse(b *colenc.Block, data []byte, c *column, g int) bool {
+	return b.Parse(data) == nil && b.Rows == l.groupRows(g) && b.Kind == c.kind
+}
+
+func largeOf(b *colenc.Block, storage tableam.Storage) vector.LargeReader {
 	if !b.HasPacked() {
 		return nil
 	}
-	return r.storage.Large()
+	return storage.Large()
 }
 
 func (r *columnReader) decode(dst *vector.Vector, g int) error {
 	b, err := r.blockOf(g)
-	if err == nil && b.Decode(dst, r.large(b)) != nil {
-		return r.corrupt(g)
-	}
-	return err
-}
-
-func (r *columnReader) appendRow(dst *vector.Vector, g, row int) error {
-	b, err := r.blockOf(g)
-	if err == nil && b.AppendRow(dst, row, r.large(b)) != nil {
+	if err == nil && b.Decode(dst, largeOf(b, r.storage)) != nil {
 		return r.corrupt(g)
 	}
 	return err
@@ -130,13 +124,20 @@ type storedColumn struct {
 }
 
 func (c *storedColumn) Decode(dst *vector.Vector) error {
-	rows := c.segment.groupRows(c.group)
+	rows := c.layout.groupRows(c.group)
+	if c.column == nil {
+		fillMissing(dst, c.def, rows)
+		return nil
+	}
+	c.stats.Decoded.Add(int64(rows))
+	return c.decode(dst, c.group)
+}
+
+// fillMissing gives an empty vector the rows of a column that a segment lacks.
+func fillMissing(dst *vector.Vector, def *tableam.Column, rows int) {
 	switch typ := dst.Type; {
-	case c.column != nil:
-		c.stats.Decoded.Add(int64(rows))
-		return c.decode(dst, c.group)
-	case c.def.Missing != nil:
-		dst.Repeat(c.def.Missing, 0, rows)
+	case def.Missing != nil:
+		dst.Repeat(def.Missing, 0, rows)
 		dst.Type = typ
 	default:
 		dst.Extend(rows)
@@ -145,7 +146,6 @@ func (c *storedColumn) Decode(dst *vector.Vector) error {
 		}
 		dst.Const = true
 	}
-	return nil
 }
 
 func (c *storedColumn) MayHaveNulls() bool {
@@ -162,8 +162,8 @@ type reader struct {
 	batch   vector.Batch
 	ids     []tableam.RowID
 	sel     []int32
-	runs    []run
-	dead    []bool
+	stamps  probe
+	unseen  bitset
 }
 
 var readers = sync.Pool{New: func() any { return new(reader) }}
@@ -185,9 +185,9 @@ func newReader(o *tableam.ScanOptions, ids []int) *reader {
 	return r
 }
 
-func (r *reader) open(storage tableam.Storage, s *segment, ids []int) {
+func (r *reader) open(storage tableam.Storage, l *layout, ids []int) {
 	for i, id := range ids {
-		r.stored[i].open(storage, s, s.column(id))
+		r.stored[i].open(storage, l, l.column(id))
 	}
 }
 

@@ -21,18 +21,19 @@ type scan struct {
 	read, filterAt []int
 }
 
-// morsel is some segments or, if there are none, a piece of the heap.
+// morsel is some segments, of which the first is wanted, or, if there are none, a
+// piece of the heap.
 type morsel struct {
 	segments []*segment
 	piece
 }
 
 func (t *table) Scan(ctx context.Context, o tableam.ScanOptions) (tableam.Scan, error) {
-	segments, err := t.wantedSegments(ctx, &o)
+	bundles, err := t.wantedBundles(ctx, &o)
 	if err != nil {
 		return nil, err
 	}
-	if len(segments) == 0 {
+	if len(bundles) == 0 {
 		return t.rows.Scan(ctx, o)
 	}
 	s := &scan{ScanOptions: o, table: t, read: slices.Clip(o.Columns)}
@@ -44,65 +45,62 @@ func (t *table) Scan(ctx context.Context, o tableam.ScanOptions) (tableam.Scan, 
 		s.filterAt = append(s.filterAt, at)
 	}
 	// Where segments lie among the heap's rows, only ids tell which come first.
-	o.RowIDs = o.RowIDs || segments[len(segments)-1].after != 0
+	o.RowIDs = o.RowIDs || bundles[len(bundles)-1][0].after != 0
 	if s.rows, err = t.rows.Scan(ctx, o); err != nil {
 		return nil, err
 	}
-	return s, s.plan(ctx, segments)
+	return s, s.plan(ctx, bundles)
 }
 
-// wantedSegments returns those that the snapshot sees and the filters allow.
-func (t *table) wantedSegments(ctx context.Context, o *tableam.ScanOptions) ([]*segment, error) {
+// wantedBundles returns the bundles that have a wanted segment, each from that
+// segment on. The rest are tested by the cursors.
+func (t *table) wantedBundles(ctx context.Context, o *tableam.ScanOptions) ([][]*segment, error) {
 	all, err := t.directory.list(ctx)
-	if err != nil || len(all) == 0 {
+	if err != nil || len(all.bundles) == 0 {
 		return nil, err
 	}
-	wanted, snapshot := make([]*segment, 0, len(all)), memo{ask: o.Snapshot.Sees}
-	for _, s := range all {
-		switch {
-		case !sees(&snapshot, s, o.Stats):
-		case slices.ContainsFunc(o.Filters, s.excludes):
-			o.Stats.Skipped.Add(int64(s.rows()))
-		default:
-			wanted = append(wanted, s)
+	bundles, sight := make([][]*segment, 0, len(all.bundles)), sight{snapshot: o.Snapshot}
+	for _, b := range all.bundles {
+		for len(b) > 0 && !wanted(b[0], &sight, o) {
+			b = b[1:]
+		}
+		if len(b) > 0 {
+			bundles = append(bundles, b)
 		}
 	}
-	return wanted, nil
+	return bundles, nil
 }
 
-// excludes reports whether no row can pass a filter.
-func (s *segment) excludes(f tableam.Range) bool {
-	c := s.column(f.Column)
-	return c != nil && c.kind == sqltype.Int && disjoint(f, c.min, c.max)
+// wanted reports whether the snapshot sees a segment and the filters allow it.
+func wanted(s *segment, sight *sight, o *tableam.ScanOptions) bool {
+	if !sight.seesSegment(s, o.Stats) {
+		return false
+	}
+	l := s.layout.Load()
+	for _, f := range o.Filters {
+		if c := l.column(f.Column); c != nil && c.kind == sqltype.Int && disjoint(f, c.min, c.max) {
+			o.Stats.Skipped.Add(int64(l.liveRows()))
+			return false
+		}
+	}
+	return true
 }
 
-func (s *scan) plan(ctx context.Context, segments []*segment) error {
+func (s *scan) plan(ctx context.Context, bundles [][]*segment) (err error) {
 	cutter := heapCutter{scan: s.rows}
 	defer cutter.close()
-	s.morsels = make([]morsel, 0, len(segments)+s.rows.Morsels())
-	for len(segments) > 0 {
-		var err error
-		if s.morsels, err = cutter.cut(ctx, s.morsels, segments[0].after); err != nil {
-			return err
+	s.morsels = make([]morsel, 0, len(bundles)+s.rows.Morsels())
+	for _, b := range bundles {
+		// The ids of chains do not rise, so such a scan leaves the heap for last.
+		if !s.Indexed {
+			if s.morsels, err = cutter.cut(ctx, s.morsels, b[0].after); err != nil {
+				return err
+			}
 		}
-		n := s.sharing(segments)
-		s.morsels, segments = append(s.morsels, morsel{segments: segments[:n]}), segments[n:]
+		s.morsels = append(s.morsels, morsel{segments: b})
 	}
 	s.morsels = cutter.rest(s.morsels)
 	return nil
-}
-
-// sharing returns how many of the first segments make one morsel. Few rows may
-// still be much work, if they are wide or stand for large values.
-func (s *scan) sharing(segments []*segment) int {
-	c, size := &s.table.config, amount{}
-	for n, next := range segments {
-		size = size.plus(amount{next.rows(), next.bytes})
-		if n > 0 && (size.rows > c.SegmentRows || size.bytes > c.SegmentBytes/2 || next.after != segments[0].after) {
-			return n
-		}
-	}
-	return len(segments)
 }
 
 func (s *scan) Morsels() int { return len(s.morsels) }
@@ -111,7 +109,7 @@ func (s *scan) Cursor() tableam.Cursor {
 	return &cursor{
 		scan:     s,
 		rows:     pieceCursor{scan: s.rows},
-		segments: segmentCursor{reader: newReader(&s.ScanOptions, s.read), scan: s, sees: memo{ask: s.Snapshot.Sees}},
+		segments: segmentCursor{reader: newReader(&s.ScanOptions, s.read), scan: s, sight: sight{snapshot: s.Snapshot}},
 	}
 }
 

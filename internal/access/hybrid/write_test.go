@@ -43,8 +43,8 @@ func TestSegmentSizes(t *testing.T) {
 			if stats.Rows != int64(total) || stats.Encoded != stats.Rows || (stats.Path == segmentPath) != (c.segments != nil) {
 				t.Errorf("stats are %+v", stats)
 			}
-			if n := f.meter.appends.Load(); n > 1 {
-				t.Errorf("tiny segments took %d appends", n)
+			if n := f.meter.appends.Load(); n > 2 {
+				t.Errorf("tiny segments and their entries took %d appends", n)
 			}
 		})
 	}

@@ -21,6 +21,11 @@ type writer struct {
 	tableam.WriteOptions
 	table      *table
 	fixedBytes int
+	// updating says that the rows are an update's successors. They go to segments
+	// however few they are, and their place in a scan does not matter.
+	updating bool
+	// rewriting says that large values are already as this table keeps them.
+	rewriting bool
 
 	merger    merger
 	outbox    outbox
@@ -72,7 +77,7 @@ func (w *writer) size(p *pile) amount {
 
 // small reports whether a write of this size belongs in the heap.
 func (w *writer) small(a amount) bool {
-	return a.rows < w.table.config.MinSegmentRows && a.bytes < w.table.config.MinSegmentBytes
+	return !w.updating && a.rows < w.table.config.MinSegmentRows && a.bytes < w.table.config.MinSegmentBytes
 }
 
 // Flush turns to the heap for good: a statement that reads its own rows would
@@ -113,10 +118,7 @@ func (w *writer) finishSegments(ctx context.Context) (*pile, error) {
 			return nil, err
 		}
 	}
-	if err := w.send(ctx, w.outbox.take(0)); err != nil {
-		return nil, err
-	}
-	return nil, w.catalogue.finish(ctx)
+	return nil, w.send(ctx, w.outbox.take(0))
 }
 
 func (w *writer) Finish(ctx context.Context) (stats tableam.WriteStats, err error) {
@@ -169,7 +171,6 @@ func (w *writer) Abort() {
 	if w.rows != nil {
 		w.rows.Abort()
 	}
-	w.catalogue.abort()
 	w.merger.release()
 	for _, e := range w.encoders {
 		e.release()
@@ -283,10 +284,10 @@ func (s *stream) cut(ctx context.Context, e *encoder, n int) error {
 	if err := e.flush(); err != nil {
 		return err
 	}
-	segment, chunks := s.pile.segment(n)
-	segment.part, segment.serial = uint64(s.part), uint64(s.serial)
+	l, chunks := s.pile.layout(n)
+	l.part, l.serial = uint64(s.part), uint64(s.serial)
 	s.serial++
-	err := e.w.store(ctx, segment, chunks, &s.pile.origins)
+	err := e.w.store(ctx, l, chunks, &s.pile.origins)
 	s.pile.drop(n)
 	return err
 }
