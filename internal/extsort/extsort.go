@@ -1,13 +1,46 @@
-package exec
+// Package extsort sorts records of opaque bytes, in parallel and beyond memory,
+// and has the encodings that turn rows into such records.
+//
+// It works in two parallel steps. Each goroutine's [Writer] sorts its records into
+// runs small enough to stay in the processor's cache, which are kept in memory
+// while the budget allows and then in a temporary file. The key space is then cut
+// into ranges, and a [Reader] merges any one range from all runs.
+//
+// No key may be a prefix of another. Equal keys from one writer keep their order.
+// Sort.mu is the only lock, and is never held during a read or a write.
+package extsort
 
 import (
 	"bytes"
 	"hash/crc32"
+	"slices"
 	"sync"
+	"sync/atomic"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/pgerr"
 )
+
+// Options configures a sort.
+type Options struct {
+	Budget   *mem.Budget
+	TempFile func() (vfs.File, error)
+	// Workers is the number of writers that share the budget.
+	Workers int
+	// Top, unless zero, lets the sort drop records that are not among so many first.
+	Top int64
+	// Spilled, if set, counts the bytes written to the temporary file.
+	Spilled *atomic.Int64
+}
+
+// New starts a sort, which must be closed.
+func New(o Options) *Sort { return &Sort{opts: o} }
+
+// Len returns the number of records that writers have flushed.
+func (s *Sort) Len() int { return s.rows }
+
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // sortedRun is a sequence of records in key order, in memory or in a file.
 type sortedRun struct {
@@ -38,11 +71,11 @@ func (r *sortedRun) blockEnd(i int) int {
 	return r.size
 }
 
-// runStore keeps the runs of one sort: in memory while the budget allows, and
-// then in a temporary file.
-type runStore struct {
-	run   *run
-	stats *NodeStats
+// Sort keeps the runs of one sort.
+type Sort struct {
+	opts Options
+	// ranges has the first record of each range of the merge.
+	ranges []boundary
 
 	mu       sync.Mutex
 	runs     []*sortedRun
@@ -55,7 +88,7 @@ type runStore struct {
 
 // add stores the records that entries point to, in that order. They take size
 // bytes.
-func (s *runStore) add(records []byte, entries []sortEntry, size int) error {
+func (s *Sort) add(records []byte, entries []sortEntry, size int) error {
 	r := new(sortedRun)
 	buf, keep := s.buffer(size)
 	for _, e := range entries {
@@ -82,31 +115,31 @@ func (s *runStore) add(records []byte, entries []sortEntry, size int) error {
 
 // buffer returns room for a run, and whether the run may stay in it. One sort
 // takes at most half the budget, which leaves room for what consumes its rows.
-func (s *runStore) buffer(size int) (buf []byte, keep bool) {
+func (s *Sort) buffer(size int) (buf []byte, keep bool) {
 	s.mu.Lock()
-	budget, need := s.run.env.Budget, int64(size)
+	budget, need := s.opts.Budget, int64(size)
 	if keep = s.inMemory+need <= budget.Limit()/2 && budget.TryReserve(need); keep {
 		s.inMemory += need
 	} else if n := len(s.buffers); n > 0 {
 		buf, s.buffers = s.buffers[n-1], s.buffers[:n-1]
 	}
 	s.mu.Unlock()
-	if cap(buf) < size+recordSlack {
+	if cap(buf) < size+Slack {
 		if !keep {
 			size += size / 16
 		}
-		buf = make([]byte, 0, size+recordSlack)
+		buf = make([]byte, 0, size+Slack)
 	}
 	return buf[:0], keep
 }
 
-func (s *runStore) spill(r *sortedRun, data []byte) (err error) {
+func (s *Sort) spill(r *sortedRun, data []byte) (err error) {
 	for i := range r.blocks {
 		r.blocks[i].checksum = crc32.Checksum(data[r.blocks[i].start:r.blockEnd(i)], castagnoli)
 	}
 	s.mu.Lock()
 	if s.file == nil {
-		s.file, err = s.run.env.TempFile()
+		s.file, err = s.opts.TempFile()
 	}
 	file := s.file
 	r.offset = s.fileSize
@@ -115,18 +148,20 @@ func (s *runStore) spill(r *sortedRun, data []byte) (err error) {
 	if err != nil {
 		return err
 	}
-	s.stats.SpilledBytes.Add(int64(len(data)))
+	if s.opts.Spilled != nil {
+		s.opts.Spilled.Add(int64(len(data)))
+	}
 	_, err = file.WriteAt(data, r.offset)
 	return err
 }
 
 // read returns the records of the blocks from first up to end. It may use *buf.
-func (s *runStore) read(r *sortedRun, first, end int, buf *[]byte) ([]byte, error) {
+func (s *Sort) read(r *sortedRun, first, end int, buf *[]byte) ([]byte, error) {
 	from, to := r.blocks[first].start, r.blockEnd(end-1)
 	if r.data != nil {
 		return r.data[from:to], nil
 	}
-	*buf = resize(*buf, to-from+recordSlack)
+	*buf = resize(*buf, to-from+Slack)
 	data := (*buf)[:to-from]
 	if _, err := s.file.ReadAt(data, r.offset+int64(from)); err != nil {
 		return nil, err
@@ -139,10 +174,12 @@ func (s *runStore) read(r *sortedRun, first, end int, buf *[]byte) ([]byte, erro
 	return data, nil
 }
 
-func (s *runStore) close() {
-	s.run.env.Budget.Release(s.inMemory)
+// Close gives back the memory and the file. A second call does nothing.
+func (s *Sort) Close() {
+	s.opts.Budget.Release(s.inMemory)
 	if s.file != nil {
 		// Nothing in the file is needed any more, and opening the database removes it.
 		_ = s.file.Close()
 	}
+	s.inMemory, s.file, s.runs, s.buffers = 0, nil, nil, nil
 }

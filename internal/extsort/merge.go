@@ -1,12 +1,9 @@
-package exec
+package extsort
 
 import (
 	"bytes"
 	"cmp"
 	"slices"
-
-	"github.com/barge/barge/internal/sql/ir"
-	"github.com/barge/barge/vector"
 )
 
 const (
@@ -27,8 +24,9 @@ func compareBoundaries(a, b boundary) int {
 	return cmp.Or(bytes.Compare(a.key, b.key), a.run-b.run, a.block-b.block)
 }
 
-// merge returns the records of all runs in order.
-func (s *runStore) merge(columns []ir.Column) stream {
+// Finish comes after every writer's last Flush. It cuts the records into ranges,
+// none of them empty, and returns their number.
+func (s *Sort) Finish() int {
 	var all []boundary
 	for i, r := range s.runs {
 		for j, b := range r.blocks {
@@ -39,17 +37,10 @@ func (s *runStore) merge(columns []ir.Column) stream {
 	// Each range passes over part of a block in every run, so it must be long
 	// beside their number.
 	step := max(rangeBlocks, 4*len(s.runs))
-	return stream{(len(all) + step - 1) / step, func(w *worker, out consumer) (producer, error) {
-		m := &merger{w: w, store: s, out: out, cursors: make([]runCursor, len(s.runs))}
-		m.batch.Columns = newVectors(columns)
-		return func(morsel int) error {
-			var to *boundary
-			if end := (morsel + 1) * step; end < len(all) {
-				to = &all[end]
-			}
-			return m.merge(&all[morsel*step], to)
-		}, nil
-	}}
+	for i := 0; i < len(all); i += step {
+		s.ranges = append(s.ranges, all[i])
+	}
+	return len(s.ranges)
 }
 
 // runPosition is an offset within a block of a run.
@@ -67,18 +58,19 @@ type runCursor struct {
 	buf    []byte
 }
 
-type merger struct {
-	w       *worker
-	store   *runStore
-	out     consumer
+// Reader merges ranges, one at a time, for one goroutine.
+type Reader struct {
+	store   *Sort
 	cursors []runCursor
 	heap    []*runCursor
-	batch   vector.Batch
 }
+
+// Reader returns a reader. It is safe for concurrent use, after Finish.
+func (s *Sort) Reader() *Reader { return &Reader{store: s, cursors: make([]runCursor, len(s.runs))} }
 
 // locate returns the position of the first record of a run that is not before
 // b, or its end if b is nil.
-func (m *merger) locate(c *runCursor, b *boundary) (runPosition, error) {
+func (m *Reader) locate(c *runCursor, b *boundary) (runPosition, error) {
 	r := m.store.runs[c.index]
 	if b == nil {
 		return runPosition{block: len(r.blocks)}, nil
@@ -88,7 +80,10 @@ func (m *merger) locate(c *runCursor, b *boundary) (runPosition, error) {
 	}
 	before := func(key []byte) bool { return cmp.Or(bytes.Compare(key, b.key), c.index-b.run) < 0 }
 	block, _ := slices.BinarySearchFunc(r.blocks, b, func(block runBlock, _ *boundary) int {
-		return 1 - 2*int(bit(before(block.firstKey)))
+		if before(block.firstKey) {
+			return -1
+		}
+		return 1
 	})
 	if block == 0 {
 		return runPosition{}, nil
@@ -103,8 +98,8 @@ func (m *merger) locate(c *runCursor, b *boundary) (runPosition, error) {
 }
 
 // load reads on, and leaves c.loaded empty at the end of the range.
-func (m *merger) load(c *runCursor) (err error) {
-	r, last := m.store.runs[c.index], c.end.block+int(bit(c.end.offset > 0))
+func (m *Reader) load(c *runCursor) (err error) {
+	r, last := m.store.runs[c.index], c.end.block+min(c.end.offset, 1)
 	if c.loaded = nil; c.next >= last {
 		return nil
 	}
@@ -116,7 +111,12 @@ func (m *merger) load(c *runCursor) (err error) {
 	return err
 }
 
-func (m *merger) seek(from, to *boundary) error {
+// Seek moves to the first record of a range.
+func (m *Reader) Seek(n int) error {
+	from, to := &m.store.ranges[n], (*boundary)(nil)
+	if n+1 < len(m.store.ranges) {
+		to = &m.store.ranges[n+1]
+	}
 	m.heap = m.heap[:0]
 	for i := range m.cursors {
 		c := &m.cursors[i]
@@ -147,12 +147,12 @@ func (m *merger) seek(from, to *boundary) error {
 
 func (c *runCursor) before(d *runCursor) bool {
 	if c.keyPrefix != d.keyPrefix {
-		return c.hi < d.hi || c.hi == d.hi && c.lo < d.lo
+		return c.less(d.keyPrefix)
 	}
 	return cmp.Or(compareKeys(c.keyPrefix, c.loaded, d.keyPrefix, d.loaded), c.index-d.index) < 0
 }
 
-func (m *merger) siftDown(i int) {
+func (m *Reader) siftDown(i int) {
 	heap := m.heap
 	for child := 2*i + 1; child < len(heap); i, child = child, 2*child+1 {
 		if child+1 < len(heap) && heap[child+1].before(heap[child]) {
@@ -165,54 +165,30 @@ func (m *merger) siftDown(i int) {
 	}
 }
 
-// merge outputs the records from one boundary up to another.
-func (m *merger) merge(from, to *boundary) error {
-	if err := m.seek(from, to); err != nil {
-		return err
-	}
-	for len(m.heap) > 0 {
-		if err := m.w.cancelled(); err != nil {
-			return err
-		}
-		if err := m.fill(); err != nil {
-			return err
-		}
-		if err := m.out(&m.batch); err != nil {
-			return err
-		}
-	}
-	return nil
+// Valid reports whether the range has a record left.
+func (m *Reader) Valid() bool { return len(m.heap) > 0 }
+
+// Record returns the current record, which lasts until the reader moves.
+func (m *Reader) Record() (key, payload []byte) {
+	r := recordAt(m.heap[0].loaded)
+	key = r.key()
+	return key, r[recordHeader+len(key):]
 }
 
-// fill makes the next batch.
-func (m *merger) fill() error {
-	room := min(m.store.rows, vector.MaxRows)
-	for _, v := range m.batch.Columns {
-		v.Reset(v.Type, room)
-	}
-	rows := 0
-	for size := 0; rows < room && size < vector.TargetBytes && len(m.heap) > 0; rows++ {
-		c := m.heap[0]
-		rec := recordAt(c.loaded)
-		rec.readValues(m.batch.Columns, rows)
-		size += len(rec)
-		if c.loaded = c.loaded[len(rec):]; len(c.loaded) == 0 {
-			if err := m.load(c); err != nil {
-				return err
-			}
+// Next moves on by one record.
+func (m *Reader) Next() error {
+	c := m.heap[0]
+	if c.loaded = c.loaded[len(recordAt(c.loaded)):]; len(c.loaded) == 0 {
+		if err := m.load(c); err != nil {
+			return err
 		}
-		if len(c.loaded) == 0 {
-			m.heap[0] = m.heap[len(m.heap)-1]
-			m.heap = m.heap[:len(m.heap)-1]
-		} else {
-			c.keyPrefix = prefixOf(record(c.loaded).key())
-		}
-		m.siftDown(0)
 	}
-	m.batch.Rows = rows
-	for _, v := range m.batch.Columns {
-		v.Words, v.Nulls, v.Scales = v.Words[:rows], v.Nulls[:min(rows, len(v.Nulls))], v.Scales[:min(rows, len(v.Scales))]
-		v.UnifyScale()
+	if len(c.loaded) == 0 {
+		m.heap[0] = m.heap[len(m.heap)-1]
+		m.heap = m.heap[:len(m.heap)-1]
+	} else {
+		c.keyPrefix = prefixOf(record(c.loaded).key())
 	}
+	m.siftDown(0)
 	return nil
 }
