@@ -53,6 +53,20 @@ func BenchmarkDecode(b *testing.B) {
 	})
 }
 
+func BenchmarkAppendRow(b *testing.B) {
+	for _, c := range columns {
+		b.Run(c.name, func(b *testing.B) {
+			block, dst := encode(b, new(Encoder), new(Model), c.block(0, vector.MaxRows)), vector.New(c.typ)
+			for i := 0; b.Loop(); i += 997 {
+				dst.Reset(c.typ, 0)
+				if err := block.AppendRow(dst, i%vector.MaxRows, nil); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
 // BenchmarkGeneralCompressors is the yardstick for the text encoding. Its sizes
 // leave out the lengths of the strings.
 func BenchmarkGeneralCompressors(b *testing.B) {

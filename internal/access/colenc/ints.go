@@ -107,33 +107,38 @@ func fillSeries(dst []int64, x, step int64) {
 
 func (f *frame) at(i int) int64 {
 	code := bitsAt(f.codes, i, f.width)
-	if j, ok := f.outliers.find(i); ok {
-		code += bitsAt(f.highs, j, f.highWidth) << f.width
+	if len(f.outliers) != 0 {
+		if j, ok := f.outliers.find(i); ok {
+			code += bitsAt(f.highs, j, f.highWidth) << f.width
+		}
 	}
 	return f.base + f.step*(code+f.slope*int64(i)>>slopeBits)
 }
 
-// ints reads a stream of n numbers, and returns the size of its dictionary.
-func (r *reader) ints(dict, numbers *frame, n int) int {
-	size := r.count(maxIntDict)
-	if size != 0 {
-		r.frame(dict, size)
+// stream is an integer stream whose headers have been read.
+type stream struct {
+	dict, numbers frame
+	dictSize      int
+}
+
+// ints reads a stream of n numbers.
+func (r *reader) ints(s *stream, n int) {
+	if s.dictSize = r.count(maxIntDict); s.dictSize != 0 {
+		r.frame(&s.dict, s.dictSize)
 	}
-	r.frame(numbers, n)
-	return size
+	r.frame(&s.numbers, n)
 }
 
 func (r *reader) decodeInts(dst []int64) {
-	var dict, numbers frame
-	size := r.ints(&dict, &numbers, len(dst))
-	if r.bad {
+	var s stream
+	if r.ints(&s, len(dst)); r.bad {
 		return
 	}
-	numbers.decode(dst)
-	if size != 0 {
+	s.numbers.decode(dst)
+	if s.dictSize != 0 {
 		var values [maxIntDict]int64
-		dict.decode(values[:size])
-		r.lookUp(dst, values[:size])
+		s.dict.decode(values[:s.dictSize])
+		r.lookUp(dst, values[:s.dictSize])
 	}
 }
 
@@ -150,18 +155,22 @@ func (r *reader) lookUp(codes, dict []int64) {
 
 // intAt reads a stream of n numbers, and returns the ith.
 func (r *reader) intAt(n, i int) int64 {
-	var dict, numbers frame
-	size := r.ints(&dict, &numbers, n)
+	var s stream
+	r.ints(&s, n)
+	return r.numberAt(&s, i)
+}
+
+func (r *reader) numberAt(s *stream, i int) int64 {
 	if r.bad {
 		return 0
 	}
-	x := numbers.at(i)
-	if size == 0 {
+	x := s.numbers.at(i)
+	if s.dictSize == 0 {
 		return x
 	}
-	if uint64(x) >= uint64(size) {
+	if uint64(x) >= uint64(s.dictSize) {
 		r.bad = true
 		return 0
 	}
-	return dict.at(int(x))
+	return s.dict.at(int(x))
 }

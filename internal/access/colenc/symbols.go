@@ -210,12 +210,19 @@ type expander struct {
 }
 
 func (r *reader) symbols(x *expander) {
-	for code, n := range r.take(int(r.byte())) {
-		text := r.take(int(n))
-		if r.bad = r.bad || n > 8; r.bad {
-			return
-		}
-		x.text[code], x.len[code] = le.Uint64(text[:8]), n
+	lengths, size := r.take(int(r.byte())), 0
+	for _, n := range lengths {
+		size += int(n)
+		r.bad = r.bad || n > 8
+	}
+	text := r.take(size)
+	if r.bad {
+		return
+	}
+	copy(x.len[:], lengths)
+	in, at := extent(text, size+slack), uint(0)
+	for code, n := range lengths {
+		x.text[uint8(code)], at = load(in, at), at+uint(n)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 //	uvarint  size of the dictionary, or 0
 //	ints     the position of each value in the dictionary, if there is one
 //	ints     the length of each string, plus 2^31 if it is packed
+//	ints     if there are over 64 strings: where each run of 64 ends, and the last
 //	u8       0 if the bytes follow as they are, 1 if they are coded
 //	bytes    the strings, joined; symbols.go draws the coded form
 
@@ -20,11 +21,20 @@ const (
 	codedBytes
 )
 
+// Finding one string adds up the lengths before it in its run.
+const (
+	runStrings = 64
+	maxRuns    = vector.MaxRows / runStrings
+)
+
+func runsOf(strings int) int { return (strings + runStrings - 1) / runStrings }
+
 // restBlocks is how many blocks go by before a failed attempt is repeated.
 const restBlocks = 7
 
 type textEncoder struct {
 	dict   textDictionary
+	ends   [maxRuns]int64
 	joined []byte
 	coder  symbolCoder
 }
@@ -46,12 +56,17 @@ func (e *Encoder) appendText(dst, data []byte, spans []int64, constant bool, m *
 	} else {
 		dst = append(dst, 0)
 	}
-	size := 0
-	for i, w := range spans {
-		numbers[i] = int64(uint32(w))
-		size += vector.SpanLen(w)
+	size, ends := 0, e.text.ends[:runsOf(len(spans))]
+	for run := range ends {
+		for i := run * runStrings; i < min(len(spans), (run+1)*runStrings); i++ {
+			numbers[i] = int64(uint32(spans[i]))
+			size += vector.SpanLen(spans[i])
+		}
+		ends[run] = int64(size)
 	}
-	dst = e.ints.append(dst, numbers)
+	if dst = e.ints.append(dst, numbers); len(ends) > 1 {
+		dst = e.ints.append(dst, ends)
+	}
 	if size < minCodedBytes || size > maxCodedBytes {
 		return join(append(dst, plainBytes), data, spans, size)
 	}
@@ -95,7 +110,42 @@ func (r *reader) spans(dst []int64, packed bool) int {
 		r.bad = true
 		return 0
 	}
+	if n := runsOf(len(dst)); n > 1 {
+		var ends [maxRuns]int64
+		r.decodeInts(ends[:n])
+		for run, end := range ends[:n-1] {
+			r.bad = r.bad || end != dst[(run+1)*runStrings]>>32
+		}
+		r.bad = r.bad || ends[n-1] != size
+	}
 	return int(size)
+}
+
+// spanAt is like spans, but finds only the ith of n.
+func (r *reader) spanAt(n, i int, packed bool) (span int64, size int) {
+	var lengths stream
+	r.ints(&lengths, n)
+	sum := func(from, to int) (sum int64) {
+		for j := from; j < to; j++ {
+			sum += r.numberAt(&lengths, j) & (packedBit - 1)
+		}
+		return sum
+	}
+	length, start, total := r.numberAt(&lengths, i), sum(i-i%runStrings, i), int64(0)
+	if runs := runsOf(n); runs == 1 {
+		total = start + sum(i, n)
+	} else {
+		var ends stream
+		r.ints(&ends, runs)
+		if total = r.numberAt(&ends, runs-1); i >= runStrings {
+			start += r.numberAt(&ends, i/runStrings-1)
+		}
+	}
+	if uint64(length)>>(31+bit(packed)) != 0 || uint64(total) > maxSize || start < 0 || start > total-length&(packedBit-1) {
+		r.bad = true
+		return 0, 0
+	}
+	return start<<32 | length, int(total)
 }
 
 // decodeText sets dst to spans, and v's arena to what they point into.
@@ -129,22 +179,21 @@ func (r *reader) textAt(v *vector.Vector, n, i int, packed bool) int64 {
 		}
 		n, i = distinct, int(code)
 	}
-	var spans words
-	size := r.spans(spans[:n], packed)
+	span, size := r.spanAt(n, i, packed)
 	form := r.byte()
 	if r.bad {
 		return 0
 	}
-	at, from := len(v.Data), int(spans[i]>>32)
+	at, from := len(v.Data), int(span>>32)
 	switch form {
 	case plainBytes:
 		if joined := r.take(size); !r.bad {
-			v.Data = append(v.Data, spanBytes(joined, spans[i])...)
+			v.Data = append(v.Data, spanBytes(joined, span)...)
 		}
 	case codedBytes:
-		v.Data = r.expand(v.Data, size, from, from+vector.SpanLen(spans[i]))
+		v.Data = r.expand(v.Data, size, from, from+vector.SpanLen(span))
 	default:
 		r.bad = true
 	}
-	return int64(at)<<32 | int64(uint32(spans[i]))
+	return int64(at)<<32 | int64(uint32(span))
 }
