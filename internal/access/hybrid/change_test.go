@@ -22,7 +22,7 @@ func TestStampsAgainstAModel(t *testing.T) {
 	f.insert(0, rows/2, rows/2)
 	ids := f.wantKeys(t, count(0, rows))
 	ended := map[int]tableam.Outcome{}
-	for step := range 400 {
+	for step := range scaled(400, 100) {
 		keys := count(r.IntN(rows), []int{1, 1, 1, 5, 40, 700}[r.IntN(6)])
 		stride := []int{1, 2, 3, 7919}[r.IntN(4)]
 		var targets []tableam.RowID
@@ -69,7 +69,7 @@ func TestStampsAgainstAModel(t *testing.T) {
 			t.Fatalf("step %d: the wrong rows are live", step)
 		}
 	}
-	if n := f.storage.Pages(stampFile).Count(); n < 8 {
+	if n := f.storage.Pages(stampFile).Count(); int(n) < scaled(8, 3) {
 		t.Errorf("only %d stamp pages were made", n)
 	}
 }
@@ -90,7 +90,8 @@ func TestDeletingEverythingTakesAPageForEachSegment(t *testing.T) {
 }
 
 func TestRacingUpdatersEndEachRowOnce(t *testing.T) {
-	const rows, workers = 1500, 4
+	const workers = 4
+	rows := scaled(1500, 400)
 	f := newTable(t, Config{SegmentRows: rows}, sqltype.Int4)
 	f.insert(0, rows)
 	ids := f.wantKeys(t, count(0, rows))
@@ -135,5 +136,42 @@ func TestSegmentNumbersNeverRecur(t *testing.T) {
 			t.Fatalf("ids from %x follow %d lost ones", slices.Min(ids), len(lost))
 		}
 		check(f.Check(ctx, f.schema))
+	}
+}
+
+func TestLargeUpdatesMakeSegments(t *testing.T) {
+	const rows = 3 * vector.MaxRows
+	f := newTable(t, Config{SegmentRows: 1500}, sqltype.Int4, sqltype.Text)
+	f.insert(0, rows)
+	ids, x := f.wantKeys(t, count(0, rows)), f.store.Begin()
+	o := f.change(x)
+	var successors []tableam.RowID
+	for _, n := range []int{vector.MaxRows, vector.MaxRows, vector.MaxRows - 10, 10} {
+		from := len(successors)
+		for _, outcome := range must(f.Update(ctx, o, ids[from:from+n], f.series(rows+from, n))) {
+			successors = append(successors, outcome.Successor)
+		}
+	}
+	check(x.Commit())
+	if !slices.Equal(f.wantKeys(t, count(rows, rows)), successors) || len(filter(successors, inSegment)) != rows-10 {
+		t.Errorf("%d successors are in segments", len(filter(successors, inSegment)))
+	}
+	for i, v := range must(f.Versions(ctx, ids[:vector.MaxRows], true, nil)) {
+		if v.ID != ids[i] || int(v.Place) != i || v.End != o.Write.ID() || v.Successor != successors[i] {
+			t.Fatalf("row %d has %+v", i, v)
+		}
+	}
+}
+
+func TestOnlyTheRowPartChains(t *testing.T) {
+	f := newTable(t, tiny, sqltype.Int4)
+	f.insert(0, 10)
+	f.insert(10, 2)
+	ids, x := f.wantKeys(t, count(0, 12)), f.store.Begin()
+	defer x.Abort()
+	o := f.change(x)
+	o.SameKeys = []bool{true, false, true}
+	if got := must(f.Update(ctx, o, ids[9:], f.series(9, 3))); got[0].Chained || got[1].Chained || !got[2].Chained {
+		t.Errorf("outcomes are %+v", got)
 	}
 }

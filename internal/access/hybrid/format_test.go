@@ -12,10 +12,10 @@ import (
 
 const sampleSpan = 4100
 
-// sampleLayout has been rewritten without the first ten rows, and has lost two since.
+// sampleLayout has been rewritten without the last ten rows, and has lost two since.
 func sampleLayout() *layout {
 	offsets, gone := newBitset(sampleSpan), newBitset(4090)
-	offsets.addRange(10, sampleSpan)
+	offsets.addRange(0, 4090)
 	gone.add(3)
 	gone.add(7)
 	return &layout{
@@ -36,7 +36,8 @@ func wantHex(t *testing.T, what string, got []byte, want string) {
 }
 
 func TestEntryFormat(t *testing.T) {
-	const want = "01" + "06070809" + "64" + "020006" + "02" + "0005030c" + "021020" + "0312" + "013040" + "017001"
+	const want = "01" + "06070809" + "64" + "020006" + "02" + "0005030c" + "021020" + "0312" + "013040" + "017001" +
+		"0d" + "01000008000000000000808008" + "0d" + "0100fa07000000000000808008" + "00" + "0d" + "01000200060000000600808008" + "00"
 	entry := must(sampleLayout().appendEntry(nil))
 	wantHex(t, "the entry", entry, want)
 	wantHex(t, "the parsed entry", must(must(parseEntry(entry, 5, sampleSpan)).appendEntry(nil)), want)

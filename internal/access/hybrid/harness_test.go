@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"sync/atomic"
 	"testing"
 
@@ -32,10 +33,18 @@ func check(err error) {
 	}
 }
 
+// scaled picks the size of a test.
+func scaled(full, short int) int {
+	if testing.Short() {
+		return short
+	}
+	return full
+}
+
 // meter counts the calls on a block file.
 type meter struct {
 	tableam.Storage
-	appends, reads, readBytes atomic.Int64
+	appends, reads, readBytes, forgets atomic.Int64
 }
 
 type meteredBlocks struct {
@@ -54,6 +63,11 @@ func (m meteredBlocks) Read(ref tableam.BlockRef, buf []byte) ([]byte, error) {
 	m.reads.Add(1)
 	m.readBytes.Add(int64(ref.Len))
 	return m.BlockFile.Read(ref, buf)
+}
+
+func (m meteredBlocks) View(ref tableam.BlockRef, read func([]byte) error) error {
+	m.readBytes.Add(int64(ref.Len))
+	return m.BlockFile.View(ref, read)
 }
 
 func openStore(t testing.TB, fs vfs.FS) *host.Store {
@@ -99,6 +113,8 @@ func (f *fixture) sibling(schema *tableam.Schema) *fixture {
 	return openTable(f.store, must(f.store.NextID()), f.config, cmp.Or(schema, f.schema))
 }
 
+func textOf(key int) string { return "value " + strconv.Itoa(key*7919%100003) }
+
 // series returns a batch in which every value is made from its row's key.
 func (f *fixture) series(from, n int) *vector.Batch {
 	b := &vector.Batch{Rows: n}
@@ -106,7 +122,7 @@ func (f *fixture) series(from, n int) *vector.Batch {
 		v := vector.New(c.Type)
 		for key := from; key < from+n; key++ {
 			if c.Type.Kind == sqltype.Bytes {
-				v.AppendString(fmt.Sprint("value ", key*7919%100003))
+				v.AppendString(textOf(key))
 			} else {
 				v.AppendInt(int64(key * (id + 1)))
 			}
@@ -174,9 +190,13 @@ func eachBatch(c tableam.Cursor, morsel int, visit func(*vector.Batch)) {
 
 // read returns the first column, and the row ids.
 func (f *fixture) read(o tableam.ScanOptions) (keys []int, ids []tableam.RowID) {
-	o.RowIDs = true
 	o, release := f.options(o)
 	defer release()
+	return f.readWith(o)
+}
+
+func (f *fixture) readWith(o tableam.ScanOptions) (keys []int, ids []tableam.RowID) {
+	o.RowIDs = true
 	s := must(f.Scan(ctx, o))
 	c := s.Cursor()
 	defer c.Close()

@@ -300,36 +300,19 @@ func TestAllocations(t *testing.T) {
 	if got, base := insert(f.table, f.series(0, 1), 1), insert(plain, f.series(0, 1), 1); got > base+6 {
 		t.Errorf("one row takes %v allocations, and %v in a heap", got, base)
 	}
+	loaded, ids := accounts(t, 5000)
+	reading, release := loaded.options(tableam.ScanOptions{})
+	defer release()
+	check(loaded.tryDelete(ids[:1]))
+	versions := make([]tableam.Version, 0, 1)
+	if n := testing.AllocsPerRun(100, func() {
+		check(loaded.Fetch(ctx, reading, ids[1:2], ignore))
+		must(loaded.Versions(ctx, ids[:1], true, versions))
+	}); n != 0 {
+		t.Errorf("reading one row takes %v allocations", n)
+	}
 	b := f.series(0, vector.MaxRows)
 	if few, many := insert(f.table, b, 4), insert(f.table, b, 44); many > few+20 {
 		t.Errorf("4 batches take %v allocations, and 44 take %v", few, many)
 	}
-}
-
-// BenchmarkCopySeries shows the fixed cost of a segment.
-func BenchmarkCopySeries(b *testing.B) {
-	const segments = 64
-	src := newTable(b, Config{}, sqltype.Int4)
-	src.insert(0, slices.Repeat([]int{64 << 10}, segments)...)
-	for b.Loop() {
-		dst := src.sibling(nil)
-		dst.copyFrom(src, nil)
-		check(src.store.Generation(dst.id, false).Drop())
-	}
-	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/segments, "ns/segment")
-}
-
-func BenchmarkUpdateOneRow(b *testing.B) {
-	f := newTable(b, Config{}, sqltype.Int4, sqltype.Int4)
-	f.insert(0, b.N+4096)
-	_, ids := f.read(tableam.ScanOptions{})
-	row := f.series(0, 1)
-	order := rand.Perm(b.N)
-	b.ResetTimer()
-	for _, i := range order {
-		x := f.store.Begin()
-		must(f.Update(ctx, f.change(x), ids[i:i+1], row))
-		check(x.Commit())
-	}
-	b.StopTimer()
 }
