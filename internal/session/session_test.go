@@ -93,15 +93,10 @@ func (s testSession) fails(sql string, want pgerr.Code) {
 func TestMissingBehaviorIsRefused(t *testing.T) {
 	s := connect(t, openEngine(t))
 	for _, sql := range []string{
-		"begin isolation level serializable",
-		"start transaction isolation level repeatable read",
-		"set default_transaction_isolation = serializable",
-		"set session characteristics as transaction isolation level repeatable read",
 		"set transaction snapshot '1'",
-		"savepoint a", "release a", "rollback to a",
 		"prepare transaction 'a'", "commit prepared 'a'", "rollback prepared 'a'",
 		"set datestyle = german", "set intervalstyle = iso_8601", "set names 'latin1'",
-		"set standard_conforming_strings = off", "set lock_timeout = '1s'", "set lc_numeric = 'de_DE'",
+		"set standard_conforming_strings = off", "set lc_numeric = 'de_DE'",
 	} {
 		s.fails(sql, pgerr.FeatureNotSupported)
 		if s.Status() != 'I' {

@@ -281,10 +281,3 @@ func summarize(all []*Txn) *Txn {
 	}
 	return sum
 }
-
-// Remembered returns the number of transactions that the manager keeps.
-func (m *Manager) Remembered() int {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return len(m.running) + len(m.ended)
-}
