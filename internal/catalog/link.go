@@ -45,7 +45,7 @@ func markLinked(stale map[OID]bool, o Object) {
 	}
 	if r, ok := o.(*Relation); ok && r.Sequence != nil {
 		stale[r.Sequence.Owner] = true
-	} else if ok && r.Indexable() {
+	} else if ok && r.Index == nil {
 		stale[r.OID] = true
 	}
 }

@@ -46,6 +46,7 @@ type Severity string
 
 // The levels of the notices that commands send.
 const (
+	Info    Severity = "INFO"
 	Notice  Severity = "NOTICE"
 	Warning Severity = "WARNING"
 )

@@ -10,11 +10,17 @@ import (
 	"github.com/barge/barge/pgerr"
 )
 
-// define runs a statement that changes the catalog, or a checkpoint.
+// define runs a statement that changes the catalog, or one of the utilities that a
+// read-only transaction allows.
 func (x *execution) define(ctx context.Context, statement ir.Statement) (tag string, err error) {
 	tag = statement.Command()
-	if _, ok := statement.(*ir.Checkpoint); ok {
+	switch s := statement.(type) {
+	case *ir.Checkpoint:
 		return tag, x.Txn.Engine().Checkpoint(ctx)
+	case *ir.Reindex:
+		return tag, x.reindex(ctx, s)
+	case *ir.SetConstraints:
+		return tag, x.setConstraints(ctx, s)
 	}
 	if x.ReadOnly {
 		return "", pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", tag)
@@ -28,6 +34,12 @@ func (x *execution) define(ctx context.Context, statement ir.Statement) (tag str
 		return x.createAs(ctx, s)
 	case *ir.CreateFunction:
 		err = x.createFunction(ctx, s)
+	case *ir.CreateIndex:
+		err = x.createIndex(ctx, s)
+	case *ir.CreateSequence:
+		err = x.createSequence(ctx, s)
+	case *ir.AlterSequence:
+		err = x.alterSequence(ctx, s)
 	case *ir.Refresh:
 		err = x.refresh(ctx, s)
 	case *ir.Drop:

@@ -15,6 +15,9 @@ import (
 )
 
 func (x *execution) drop(ctx context.Context, s *ir.Drop) error {
+	if s.Concurrently {
+		return x.dropConcurrently(ctx, s)
+	}
 	find := x.functionToDrop
 	switch s.Class {
 	case ir.DropRelations:
@@ -32,34 +35,90 @@ func (x *execution) drop(ctx context.Context, s *ir.Drop) error {
 			named = append(named, o)
 		}
 	}
-	casualties, err := x.schema().Casualties(ctx, named)
+	if err := x.checkSeparable(named); err != nil {
+		return err
+	}
+	return x.dropObjects(ctx, s.Cascade, named)
+}
+
+// dropObjects drops named objects with their dependents, and with parts of them
+// that messages do not mention.
+func (x *execution) dropObjects(ctx context.Context, cascade bool, named []catalog.Object, parts ...catalog.Object) error {
+	casualties, err := x.schema().Casualties(ctx, slices.Concat(named, parts))
 	if err != nil {
 		return err
 	}
-	if err := x.reportDependents(s.Cascade, named, casualties); err != nil {
-		return err
-	}
 	for _, c := range casualties {
-		if rel, ok := c.Object.(*catalog.Relation); ok {
-			if err := x.Txn.CheckIdle(rel, "DROP TABLE"); err != nil {
-				return err
-			}
+		if err := x.checkCasualty(c, cascade); err != nil {
+			return err
 		}
+	}
+	if err := x.reportDependents(cascade, named, casualties); err != nil {
+		return err
 	}
 	x.schema().Drop(casualties)
 	return nil
 }
 
+func (x *execution) checkCasualty(c catalog.Casualty, cascade bool) error {
+	rel, ok := c.Object.(*catalog.Relation)
+	switch {
+	case !ok:
+		return nil
+	case rel.Index != nil:
+		return x.checkUnused(x.relation(rel.Index.Table), "DROP INDEX")
+	case cascade && c.Column != catalog.WholeObject && rel.Rules[c.Column].Generated != "":
+		return pgerr.Unsupported("dropping a generated column by CASCADE").
+			WithDetail("%s depends on %s", x.describeCasualty(c), x.describeObject(c.Needs)).
+			WithHint("Use ALTER TABLE ... ALTER COLUMN ... DROP EXPRESSION first.")
+	}
+	return x.checkUnused(rel, "DROP TABLE")
+}
+
+// checkSeparable refuses to drop the index of a key or the sequence of an identity.
+func (x *execution) checkSeparable(named []catalog.Object) error {
+	for _, o := range named {
+		rel, ok := o.(*catalog.Relation)
+		var whole string
+		switch {
+		case !ok:
+		case rel.Index != nil:
+			if key := x.relation(rel.Index.Table).KeyOf(rel.OID); key != nil {
+				whole = x.describeObject(key)
+			}
+		case rel.Sequence != nil:
+			if table := x.identityOf(rel); table != nil {
+				whole = x.describeColumn(table, rel.Sequence.OwnerColumn)
+			}
+		}
+		if whole != "" {
+			return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", x.describeObject(rel), whole).
+				WithHint("You can drop %s instead.", whole)
+		}
+	}
+	return nil
+}
+
 // relationToDrop, like the two below, locks an object, or returns nil to skip it.
-func (x *execution) relationToDrop(ctx context.Context, s *ir.Drop, t ir.DropTarget) (catalog.Object, error) {
-	rel, err := x.catalog().Relation(ctx, t.Name, lock.AccessExclusive)
+func (x *execution) relationToDrop(ctx context.Context, s *ir.Drop, t ir.DropTarget) (_ catalog.Object, err error) {
+	mode, code := lock.AccessExclusive, pgerr.UndefinedTable
+	if s.Concurrently {
+		mode = lock.ShareUpdateExclusive
+	}
+	var rel *catalog.Relation
+	if s.Kind == catalog.IndexRelation {
+		code = pgerr.UndefinedObject
+		rel, err = x.lockIndex(ctx, t.Name, mode, mode)
+	} else {
+		rel, err = x.catalog().Relation(ctx, t.Name, mode)
+	}
 	switch {
 	case err != nil:
 		return nil, err
 	case rel == nil:
-		return nil, x.skipIf(s.IfExists, x.missing(t.Name, pgerr.New(pgerr.UndefinedTable, `%s "%s" does not exist`, s.Kind, t.Name.Name)))
+		return nil, x.skipIf(s.IfExists, x.missing(t.Name, pgerr.New(code, `%s "%s" does not exist`, s.Kind, t.Name.Name)))
 	case rel.Kind != s.Kind:
-		return nil, errWrongKind(rel, s.Kind).WithHint("Use DROP %s to remove a %s.", strings.ToUpper(rel.Kind.String()), rel.Kind)
+		return nil, errWrongKind(rel, s.Kind).WithHint("Use DROP %s to remove %s.", strings.ToUpper(rel.Kind.String()), rel.Kind.WithArticle())
 	}
 	return rel, nil
 }
@@ -191,8 +250,15 @@ func (x *execution) describeCasualty(c catalog.Casualty) string {
 	if c.Column == catalog.WholeObject {
 		return x.describeObject(c.Object)
 	}
-	column := c.Object.(*catalog.Relation).Schema.Columns[c.Column]
-	return "default value for column " + column.Name + " of " + x.describeObject(c.Object)
+	rel := c.Object.(*catalog.Relation)
+	if rel.Rules[c.Column].Generated != "" {
+		return x.describeColumn(rel, c.Column)
+	}
+	return "default value for " + x.describeColumn(rel, c.Column)
+}
+
+func (x *execution) describeColumn(rel *catalog.Relation, column int) string {
+	return "column " + rel.Schema.Columns[column].Name + " of " + x.describeObject(rel)
 }
 
 func (x *execution) describeObject(o catalog.Object) string {
@@ -200,6 +266,8 @@ func (x *execution) describeObject(o catalog.Object) string {
 	case *catalog.Relation:
 		name, _ := x.catalog().VisibleName(o.OID)
 		return o.Kind.String() + " " + qualifier(name.Schema) + builtin.QuoteIdent(name.Name)
+	case *catalog.Constraint:
+		return "constraint " + o.Name + " on " + x.describeObject(x.relation(o.Table))
 	case *catalog.Function:
 		return "function " + x.functionName(o)
 	default:

@@ -40,7 +40,11 @@ func (x *execution) createRelation(ctx context.Context, s *ir.CreateRelation) (*
 	if err := schema.Put(ctx, rel); err != nil || !rel.HasStorage() {
 		return rel, err
 	}
-	return rel, x.Txn.Reset(rel)
+	a := alteration{execution: x, id: rel.OID, isNew: true}
+	if err := a.apply(ctx, s.Steps); err != nil {
+		return nil, err
+	}
+	return a.table(), x.Txn.Reset(a.table())
 }
 
 // placeRelation settles the schema and the persistence of a new relation, each of
@@ -118,7 +122,7 @@ func (x *execution) replaceView(ctx context.Context, old, view *catalog.Relation
 }
 
 func errWrongKind(rel *catalog.Relation, want catalog.RelationKind) *pgerr.Error {
-	return pgerr.New(pgerr.WrongObjectType, `"%s" is not a %s`, rel.Name, want)
+	return pgerr.New(pgerr.WrongObjectType, `"%s" is not %s`, rel.Name, want.WithArticle())
 }
 
 func (x *execution) createAs(ctx context.Context, s *ir.CreateAs) (tag string, err error) {
@@ -145,47 +149,4 @@ func (x *execution) refresh(ctx context.Context, s *ir.Refresh) error {
 	}
 	_, err := x.load(ctx, s.Relation, s.Query, true)
 	return err
-}
-
-func (x *execution) truncate(ctx context.Context, s *ir.Truncate) error {
-	var tables []*catalog.Relation
-	seen := map[catalog.OID]bool{}
-	for _, name := range s.Tables {
-		rel, err := x.catalog().Relation(ctx, name, lock.AccessExclusive)
-		switch {
-		case err != nil:
-			return err
-		case rel == nil:
-			return x.missing(name, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name))
-		case rel.Kind != catalog.Table:
-			return errWrongKind(rel, catalog.Table)
-		}
-		if err := x.Txn.CheckIdle(rel, "TRUNCATE"); err != nil {
-			return err
-		}
-		if !seen[rel.OID] {
-			tables, seen[rel.OID] = append(tables, rel), true
-		}
-	}
-	for _, rel := range tables {
-		if err := x.Txn.Reset(rel); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (x *execution) alterRelation(ctx context.Context, s *ir.AlterRelation) error {
-	if s.Altered == nil {
-		return x.skipIf(true, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, s.Name.Name))
-	}
-	if err := x.Txn.CheckIdle(s.Altered, "ALTER TABLE"); err != nil {
-		return err
-	}
-	for _, column := range s.Validate {
-		if err := x.Txn.ValidateNotNull(ctx, s.Altered, column); err != nil {
-			return err
-		}
-	}
-	return x.schema().Put(ctx, s.Altered)
 }

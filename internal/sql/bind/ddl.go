@@ -30,6 +30,16 @@ func (b *binder) define(node *ast.Node) (ir.Statement, error) {
 		return b.createFunction(n.CreateFunctionStmt)
 	case *ast.Node_AlterTableStmt:
 		return b.alterRelation(n.AlterTableStmt)
+	case *ast.Node_IndexStmt:
+		return b.createIndex(n.IndexStmt)
+	case *ast.Node_ReindexStmt:
+		return b.reindex(n.ReindexStmt)
+	case *ast.Node_CreateSeqStmt:
+		return b.createSequence(n.CreateSeqStmt)
+	case *ast.Node_AlterSeqStmt:
+		return b.alterSequence(n.AlterSeqStmt)
+	case *ast.Node_ConstraintsSetStmt:
+		return b.setConstraints(n.ConstraintsSetStmt)
 	case *ast.Node_DropStmt:
 		return b.drop(n.DropStmt)
 	case *ast.Node_TruncateStmt:
@@ -51,28 +61,34 @@ func createSchema(n *ast.CreateSchemaStmt) (ir.Statement, error) {
 	return s, nil
 }
 
-// truncate has no use for CASCADE and RESTART IDENTITY, which act on foreign
-// keys and sequences alone.
 func (b *binder) truncate(n *ast.TruncateStmt) (ir.Statement, error) {
-	s := new(ir.Truncate)
-	for _, table := range n.Relations {
-		name, err := b.name(table.GetRangeVar())
-		if err != nil {
+	tables, err := b.names(n.Relations)
+	return &ir.Truncate{Tables: tables, Cascade: n.Behavior == ast.DropBehavior_DROP_CASCADE, RestartIdentity: n.RestartSeqs}, err
+}
+
+// names reads a list of names that may have a schema.
+func (b *binder) names(nodes []*ast.Node) (names []catalog.Name, err error) {
+	names = make([]catalog.Name, len(nodes))
+	for i, node := range nodes {
+		if names[i], err = b.name(node.GetRangeVar()); err != nil {
 			return nil, err
 		}
-		s.Tables = append(s.Tables, name)
 	}
-	return s, nil
+	return names, nil
 }
 
 var relationKinds = map[ast.ObjectType]catalog.RelationKind{
-	ast.ObjectType_OBJECT_TABLE:   catalog.Table,
-	ast.ObjectType_OBJECT_VIEW:    catalog.View,
-	ast.ObjectType_OBJECT_MATVIEW: catalog.MaterializedView,
+	ast.ObjectType_OBJECT_TABLE:    catalog.Table,
+	ast.ObjectType_OBJECT_VIEW:     catalog.View,
+	ast.ObjectType_OBJECT_MATVIEW:  catalog.MaterializedView,
+	ast.ObjectType_OBJECT_INDEX:    catalog.IndexRelation,
+	ast.ObjectType_OBJECT_SEQUENCE: catalog.SequenceRelation,
 }
 
 func (b *binder) drop(n *ast.DropStmt) (ir.Statement, error) {
-	s := &ir.Drop{Kind: relationKinds[n.RemoveType], IfExists: n.MissingOk, Cascade: n.Behavior == ast.DropBehavior_DROP_CASCADE}
+	s := &ir.Drop{
+		Kind: relationKinds[n.RemoveType], IfExists: n.MissingOk, Cascade: n.Behavior == ast.DropBehavior_DROP_CASCADE, Concurrently: n.Concurrent,
+	}
 	switch {
 	case s.Kind != 0:
 		s.Class = ir.DropRelations

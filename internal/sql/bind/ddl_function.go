@@ -230,6 +230,9 @@ func (b *binder) canonicalBody(f *catalog.Function, body *ast.Node) error {
 		if err != nil {
 			return pgerr.From(err).WithWhere(`SQL function "%s"`, f.Name)
 		}
+		if slices.ContainsFunc(bound.CTEs, func(cte *ir.CTE) bool { return cte.Change != nil }) {
+			return pgerr.Unsupported("a data-modifying statement in an unquoted SQL function body")
+		}
 		q := bound.Statement.(*ir.Select).Query
 		texts[i], f.Uses = deparse.Query(q), append(f.Uses, deparse.Dependencies(q)...)
 	}

@@ -57,7 +57,6 @@ var statementNames = map[string]string{
 	"DropTableSpace":           "DROP TABLESPACE",
 	"Dropdb":                   "DROP DATABASE",
 	"Index":                    "CREATE INDEX",
-	"Lock":                     "LOCK TABLE",
 	"RefreshMatView":           "REFRESH MATERIALIZED VIEW",
 	"Rule":                     "CREATE RULE",
 	"SecLabel":                 "SECURITY LABEL",
@@ -136,33 +135,14 @@ var alterActionNames = map[ast.AlterTableType]string{
 	ast.AlterTableType_AT_AddOf:              "OF",
 	ast.AlterTableType_AT_ChangeOwner:        "OWNER TO",
 	ast.AlterTableType_AT_DisableRowSecurity: "DISABLE ROW LEVEL SECURITY",
-	ast.AlterTableType_AT_DropCluster:        "SET WITHOUT CLUSTER",
 	ast.AlterTableType_AT_DropInherit:        "NO INHERIT",
 	ast.AlterTableType_AT_DropOf:             "NOT OF",
 	ast.AlterTableType_AT_DropOids:           "SET WITHOUT OIDS",
 	ast.AlterTableType_AT_EnableRowSecurity:  "ENABLE ROW LEVEL SECURITY",
-	ast.AlterTableType_AT_ResetRelOptions:    "RESET (...)",
-	ast.AlterTableType_AT_SetRelOptions:      "SET (...)",
 	ast.AlterTableType_AT_SetTableSpace:      "SET TABLESPACE",
 	ast.AlterTableType_AT_SetUnLogged:        "SET UNLOGGED",
 }
 
 func alterActionName(t ast.AlterTableType) string {
 	return cmp.Or(alterActionNames[t], sqlWords(strings.Replace(strings.TrimPrefix(t.String(), "AT_"), "Trig", "Trigger", 1)))
-}
-
-var constraintNames = map[ast.ConstrType]string{
-	ast.ConstrType_CONSTR_IDENTITY:            "GENERATED ... AS IDENTITY",
-	ast.ConstrType_CONSTR_GENERATED:           "a generated column",
-	ast.ConstrType_CONSTR_CHECK:               "CHECK",
-	ast.ConstrType_CONSTR_PRIMARY:             "PRIMARY KEY",
-	ast.ConstrType_CONSTR_UNIQUE:              "UNIQUE",
-	ast.ConstrType_CONSTR_EXCLUSION:           "EXCLUDE",
-	ast.ConstrType_CONSTR_FOREIGN:             "FOREIGN KEY",
-	ast.ConstrType_CONSTR_ATTR_DEFERRABLE:     "DEFERRABLE",
-	ast.ConstrType_CONSTR_ATTR_NOT_DEFERRABLE: "NOT DEFERRABLE",
-	ast.ConstrType_CONSTR_ATTR_DEFERRED:       "INITIALLY DEFERRED",
-	ast.ConstrType_CONSTR_ATTR_IMMEDIATE:      "INITIALLY IMMEDIATE",
-	ast.ConstrType_CONSTR_ATTR_ENFORCED:       "ENFORCED",
-	ast.ConstrType_CONSTR_ATTR_NOT_ENFORCED:   "NOT ENFORCED",
 }

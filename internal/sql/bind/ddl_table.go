@@ -8,9 +8,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
-	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -101,26 +99,8 @@ func (b *binder) createTable(n *ast.CreateStmt) (ir.Statement, error) {
 		return nil, err
 	}
 	s.IfNotExists = n.IfNotExists
-	var constraints []*ast.Constraint
-	for _, element := range n.TableElts {
-		switch e := element.GetNode().(type) {
-		case *ast.Node_ColumnDef:
-			err = b.defineColumn(s.Relation, e.ColumnDef)
-		case *ast.Node_TableLikeClause:
-			err = b.likeColumns(s.Relation, e.TableLikeClause)
-		default:
-			constraints = append(constraints, element.GetConstraint())
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	for _, c := range constraints {
-		if err := b.tableConstraint(s.Relation, c); err != nil {
-			return nil, err
-		}
-	}
-	return s, checkNewColumns(s.Relation)
+	s.Steps, err = b.tableElements(s.Relation, n.TableElts)
+	return s, err
 }
 
 func addColumn(rel *catalog.Relation, name string, t sqltype.Type) (id int) {
@@ -155,35 +135,6 @@ func checkNewColumns(rel *catalog.Relation) error {
 
 func isPseudoType(t sqltype.Type) bool {
 	return t.Category == sqltype.Pseudo || t.Category == sqltype.Untyped
-}
-
-var serialTypes = []string{"serial", "serial2", "serial4", "serial8", "smallserial", "bigserial"}
-
-func (b *binder) defineColumn(rel *catalog.Relation, n *ast.ColumnDef) error {
-	switch name := dotted(n.TypeName.GetNames()); {
-	case slices.Contains(serialTypes, name):
-		return b.refuseAt(n.TypeName.Location, "type %s", name)
-	case n.TypeName.GetSetof():
-		return pgerr.New(pgerr.InvalidTableDefinition, `column "%s" cannot be declared SETOF`, n.Colname)
-	case len(n.Fdwoptions) > 0:
-		return b.refuseAt(n.Location, "OPTIONS on a column")
-	}
-	t, err := b.typeName(n.TypeName)
-	if err != nil {
-		return err
-	}
-	id := addColumn(rel, n.Colname, t)
-	column := &rel.Schema.Columns[id]
-	if err := b.columnCollation(t, n.CollClause); err != nil {
-		return err
-	}
-	if err := setStorage(column, n.StorageName); err != nil {
-		return err
-	}
-	if err := setCompression(column, n.Compression); err != nil {
-		return err
-	}
-	return b.columnConstraints(rel, id, n.Constraints)
 }
 
 // columnCollation accepts the names of the one collation that there is.
@@ -231,114 +182,6 @@ func setCompression(c *tableam.Column, name string) error {
 	return nil
 }
 
-func (b *binder) columnConstraints(rel *catalog.Relation, id int, nodes []*ast.Node) error {
-	seen := map[ast.ConstrType]bool{}
-	for _, node := range nodes {
-		c := node.GetConstraint()
-		refuse := func(what string) error {
-			return b.failAt(c.Location, pgerr.SyntaxError, `%s for column "%s" of table "%s"`, what, rel.Schema.Columns[id].Name, rel.Name)
-		}
-		var err error
-		switch c.Contype {
-		case ast.ConstrType_CONSTR_NULL:
-		case ast.ConstrType_CONSTR_NOTNULL:
-			err = b.addNotNull(&rel.Rules[id], c)
-		case ast.ConstrType_CONSTR_DEFAULT:
-			if seen[c.Contype] {
-				return refuse("multiple default values specified")
-			}
-			err = b.setDefault(rel, id, c.RawExpr)
-		default:
-			err = b.refuseConstraint(c)
-		}
-		if err != nil {
-			return err
-		}
-		if seen[c.Contype] = true; seen[ast.ConstrType_CONSTR_NULL] && seen[ast.ConstrType_CONSTR_NOTNULL] {
-			return refuse("conflicting NULL/NOT NULL declarations")
-		}
-	}
-	return nil
-}
-
-func (b *binder) tableConstraint(rel *catalog.Relation, c *ast.Constraint) error {
-	if c.Contype != ast.ConstrType_CONSTR_NOTNULL {
-		return b.refuseConstraint(c)
-	}
-	name := dotted(c.Keys)
-	id := rel.Column(name)
-	if id < 0 {
-		return errNoSuchColumn(rel, name)
-	}
-	return b.addNotNull(&rel.Rules[id], c)
-}
-
 func errNoSuchColumn(rel *catalog.Relation, name string) error {
 	return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, rel.Name)
-}
-
-func (b *binder) refuseConstraint(c *ast.Constraint) error {
-	return b.refuseAt(c.Location, "%s", constraintNames[c.Contype])
-}
-
-func (b *binder) addNotNull(rules *catalog.ColumnRules, c *ast.Constraint) error {
-	switch {
-	case c.IsNoInherit:
-		return b.refuseAt(c.Location, "NO INHERIT")
-	case c.SkipValidation:
-		return b.refuseAt(c.Location, "NOT VALID")
-	case c.Conname == "":
-	case rules.NotNullName != "" && rules.NotNullName != c.Conname:
-		return pgerr.New(pgerr.SyntaxError, `conflicting not-null constraint names "%s" and "%s"`, rules.NotNullName, c.Conname)
-	default:
-		rules.NotNullName = c.Conname
-	}
-	rules.NotNull = true
-	return nil
-}
-
-// setDefault gives a column a default, or none if node is nil.
-func (b *binder) setDefault(rel *catalog.Relation, id int, node *ast.Node) error {
-	column, rules := rel.Schema.Columns[id], &rel.Rules[id]
-	rules.Default, rules.DefaultUses = "", nil
-	if node == nil {
-		return nil
-	}
-	e, err := b.defaultExpr(node, column.Name, column.Type)
-	if err == nil {
-		rules.Default, rules.DefaultUses = deparse.Expr(e), deparse.ExprDependencies(e)
-	}
-	return err
-}
-
-// The parser's bits for the options of LIKE. The others copy things that no
-// table has.
-const (
-	likeCompression = 1 << 1
-	likeDefaults    = 1 << 3
-	likeStorage     = 1 << 8
-)
-
-func (b *binder) likeColumns(rel *catalog.Relation, n *ast.TableLikeClause) error {
-	source, err := b.relation(n.Relation, lock.AccessShare)
-	if err != nil {
-		return err
-	}
-	for i, from := range source.Schema.Columns {
-		if from.Dropped {
-			continue
-		}
-		id := addColumn(rel, from.Name, from.Type)
-		rel.Rules[id] = source.Rules[i]
-		if n.Options&likeDefaults == 0 {
-			rel.Rules[id].Default, rel.Rules[id].DefaultUses = "", nil
-		}
-		if n.Options&likeStorage != 0 {
-			rel.Schema.Columns[id].Storage = from.Storage
-		}
-		if n.Options&likeCompression != 0 {
-			rel.Schema.Columns[id].Compression = from.Compression
-		}
-	}
-	return nil
 }

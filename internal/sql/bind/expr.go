@@ -370,6 +370,9 @@ func (b *binder) subquery(n *ast.SubLink) (ir.Expr, error) {
 	if b.scope.clause.isolated {
 		return nil, b.failAt(n.Location, pgerr.FeatureNotSupported, "cannot use subquery in DEFAULT expression")
 	}
+	if place := b.scope.clause.noSubquery; place != "" {
+		return nil, b.failAt(n.Location, pgerr.FeatureNotSupported, "cannot use subquery in %s", place)
+	}
 	if n.SubLinkType == ast.SubLinkType_ARRAY_SUBLINK {
 		return nil, b.refuseAt(n.Location, "ARRAY")
 	}

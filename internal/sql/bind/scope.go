@@ -43,6 +43,8 @@ type clause struct {
 	aggregates, sets bool
 	// isolated forbids columns and subqueries.
 	isolated bool
+	// noSubquery, if set, forbids subqueries, and is how that message calls the place.
+	noSubquery string
 }
 
 var (

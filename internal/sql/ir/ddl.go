@@ -26,6 +26,8 @@ type CreateRelation struct {
 	// OnCommit says that there was an ON COMMIT clause.
 	OnCommit             bool
 	IfNotExists, Replace bool
+	// Steps add a table's sequences, constraints and indexes.
+	Steps []Alteration
 }
 
 // Command returns "CREATE TABLE", "CREATE VIEW" or "CREATE MATERIALIZED VIEW".
@@ -85,9 +87,9 @@ func (*CreateFunction) Command() string { return "CREATE FUNCTION" }
 type Drop struct {
 	Class DropClass
 	// Kind is set for DropRelations.
-	Kind              catalog.RelationKind
-	Targets           []DropTarget
-	IfExists, Cascade bool
+	Kind                            catalog.RelationKind
+	Targets                         []DropTarget
+	IfExists, Cascade, Concurrently bool
 }
 
 // DropClass is what a Drop removes.
@@ -128,24 +130,13 @@ func (s *Drop) Command() string {
 }
 
 // Truncate empties tables. Their names are looked up when it runs.
-type Truncate struct{ Tables []catalog.Name }
+type Truncate struct {
+	Tables                   []catalog.Name
+	Cascade, RestartIdentity bool
+}
 
 // Command returns "TRUNCATE TABLE".
 func (*Truncate) Command() string { return "TRUNCATE TABLE" }
-
-// AlterRelation replaces the descriptor of a relation.
-type AlterRelation struct {
-	// Kind is the one that the statement names, and Name is as written.
-	Kind catalog.RelationKind
-	Name catalog.Name
-	// Altered is the new descriptor, or nil if IF EXISTS found no relation.
-	Altered *catalog.Relation
-	// Validate lists the columns that become NOT NULL.
-	Validate []int
-}
-
-// Command returns ALTER and the kind of relation.
-func (s *AlterRelation) Command() string { return "ALTER " + strings.ToUpper(s.Kind.String()) }
 
 // Checkpoint is CHECKPOINT.
 type Checkpoint struct{}

@@ -1,0 +1,56 @@
+package catalog
+
+import (
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/barge/barge/pgerr"
+)
+
+// MaxName is the most bytes that a name has.
+const MaxName = 63
+
+// Clip returns at most n bytes of a name, in whole characters.
+func Clip(name string, n int) string {
+	if len(name) <= n {
+		return name
+	}
+	for n > 0 && !utf8.RuneStart(name[n]) {
+		n--
+	}
+	return name[:n]
+}
+
+// DefaultName returns table_columns_label, as PostgreSQL names an object for
+// the user. Columns may be empty. Attempts after the first, which is 0, number
+// the label. To make it fit, the longer of the other two parts is cut first.
+func DefaultName(table, columns, label string, attempt int) string {
+	if attempt > 0 {
+		label += strconv.Itoa(attempt)
+	}
+	room := MaxName - len(label) - 1
+	if columns == "" {
+		return Clip(table, room) + "_" + label
+	}
+	room--
+	forColumns := min(len(columns), max(room/2, room-len(table)))
+	return Clip(table, room-forColumns) + "_" + Clip(columns, forColumns) + "_" + label
+}
+
+// WithArticle returns "a table", "an index" and so on.
+func (k RelationKind) WithArticle() string {
+	if k == IndexRelation {
+		return "an index"
+	}
+	return "a " + k.String()
+}
+
+// WrongKind returns the error for doing to a relation what its kind does not
+// allow. The message is a format for the relation's name.
+func WrongKind(rel *Relation, message string) *pgerr.Error {
+	plural := rel.Kind.String() + "s"
+	if rel.Kind == IndexRelation {
+		plural = "indexes"
+	}
+	return pgerr.New(pgerr.WrongObjectType, message, rel.Name).WithDetail("This operation is not supported for %s.", plural)
+}

@@ -1,0 +1,80 @@
+package command
+
+import (
+	"context"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/pgerr"
+)
+
+func (x *execution) truncate(ctx context.Context, s *ir.Truncate) error {
+	tables, err := x.tablesToTruncate(ctx, s)
+	if err != nil {
+		return err
+	}
+	for _, rel := range tables {
+		if err := x.checkUnused(rel, "TRUNCATE"); err != nil {
+			return err
+		}
+		if err := x.Txn.Reset(rel); err != nil {
+			return err
+		}
+		if s.RestartIdentity {
+			if err := x.restartSequences(ctx, rel); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// tablesToTruncate locks the tables that are named, and those that refer to them.
+func (x *execution) tablesToTruncate(ctx context.Context, s *ir.Truncate) (tables []*catalog.Relation, err error) {
+	seen := map[catalog.OID]bool{}
+	for _, name := range s.Tables {
+		switch rel, err := x.existing(ctx, name, lock.AccessExclusive); {
+		case err != nil:
+			return nil, err
+		case rel.Kind != catalog.Table:
+			return nil, errWrongKind(rel, catalog.Table)
+		case !seen[rel.OID]:
+			tables, seen[rel.OID] = append(tables, rel), true
+		}
+	}
+	for i := 0; i < len(tables); i++ {
+		for _, c := range tables[i].ReferencedBy {
+			if seen[c.Table] {
+				continue
+			}
+			if !s.Cascade {
+				name := x.relation(c.Table).Name
+				return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot truncate a table referenced in a foreign key constraint").
+					WithDetail(`Table "%s" references "%s".`, name, tables[i].Name).
+					WithHint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, name)
+			}
+			// The key, and so its table, cannot go while the referenced table is locked.
+			rel, err := x.schema().RelationByID(ctx, c.Table, lock.AccessExclusive)
+			if err != nil {
+				return nil, err
+			}
+			x.Session.Notify(Notice, pgerr.New(pgerr.SuccessfulCompletion, `truncate cascades to table "%s"`, rel.Name))
+			tables, seen[rel.OID] = append(tables, rel), true
+		}
+	}
+	return tables, nil
+}
+
+func (x *execution) restartSequences(ctx context.Context, rel *catalog.Relation) error {
+	for _, owned := range rel.Sequences {
+		seq, err := x.schema().RelationByID(ctx, owned.OID, lock.AccessExclusive)
+		if seq != nil {
+			err = x.Txn.ResetSequence(seq, seq.Sequence.Start, false)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
