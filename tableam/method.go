@@ -99,6 +99,10 @@ type RowID uint64
 
 // Table is one generation of a table. It is safe for concurrent use, and
 // readers never wait for a writer's transaction.
+//
+// A version that no snapshot can see may be removed at any time, not only by
+// Vacuum. So whoever changes a version, or follows its successors, holds a snapshot
+// that does not see its end.
 type Table interface {
 	// Scan starts reading the rows that a snapshot sees.
 	Scan(ctx context.Context, o ScanOptions) (Scan, error)
@@ -184,7 +188,8 @@ type Outcome struct {
 	Successor RowID
 	// Chained says that the successor needs no index entries. The versions form a
 	// chain, and the id that indexes hold for the first leads to all of them for as
-	// long as any exists. A method need never chain.
+	// long as any exists. The successor's own id may name another row as soon as it
+	// has been removed. A method need never chain.
 	Chained bool
 }
 

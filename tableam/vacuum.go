@@ -14,9 +14,10 @@ type VacuumOptions struct {
 	// KeepSize forbids shortening files.
 	KeepSize bool
 	// Forget removes ids from the table's indexes. It is never nil. An id that
-	// Placed or an Outcome has reported must pass through it before it names
-	// another row, even if a crash has lost the row. It is called without latches,
-	// and as seldom as memory allows, since each call reads every index.
+	// Placed or an Outcome has reported, unless as Chained, must pass through it
+	// before it names another row, even if a crash has lost the row. It is called
+	// without latches, and as seldom as memory allows, since each call reads every
+	// index. It may be told of ids that never were, and does not keep the set.
 	Forget func(dead *RowSet) error
 }
 

@@ -20,6 +20,9 @@ type WriteOptions struct {
 	// Placed, if set, is told the ids of rows once they can be fetched. Calls
 	// never overlap, and those for one part follow the order of its rows.
 	Placed func(part int, ids []RowID) error
+	// Inherit, if set, has out-of-line values that the rows may keep as they are.
+	// It is for a method that inserts the successors of an update.
+	Inherit *Inheritance
 }
 
 // Writer takes the rows of one statement. Its input comes in parts numbered

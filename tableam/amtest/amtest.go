@@ -49,12 +49,23 @@ var cases = []struct {
 	{"Outcomes", testOutcomes},
 	{"Waiting", testWaiting},
 	{"Concurrency", testConcurrency},
+	{"Versions", testVersions},
+	{"Chains", testChains},
+	{"OwnChains", testOwnChains},
+	{"Vacuum", testVacuum},
+	{"VacuumAborted", testVacuumAborted},
+	{"VacuumOptions", testVacuumOptions},
+	{"VacuumReuse", testVacuumReuse},
+	{"VacuumLargeValues", testVacuumLargeValues},
+	{"Random", testRandom},
 	{"Reopen", testReopen},
+	{"LostRows", testLostRows},
 	{"PowerCuts", testPowerCuts},
+	{"PowerCutsInVacuum", testPowerCutsInVacuum},
 }
 
 // Run tests a method, with a subtest for each part of the contract. Every table
-// must pass its own Check at the end of each.
+// must pass its own Check at the end of each. With -short the cases do less.
 func Run(t *testing.T, m tableam.Method) {
 	t.Helper()
 	for _, c := range cases {
@@ -73,6 +84,14 @@ const (
 	few  = 40
 	bulk = 9000
 )
+
+// scaled returns one of two amounts of work, the second for -short.
+func scaled(full, short int) int {
+	if testing.Short() {
+		return short
+	}
+	return full
+}
 
 // eachShape runs f for a small write, a bulk write and a frozen bulk write.
 func eachShape(f func(rows int, how writing)) {

@@ -35,10 +35,6 @@ func testReopen(db *database) {
 	})
 }
 
-// maxPowerCuts bounds the time of the suite. A workload with more operations
-// than this is cut at evenly spaced ones.
-const maxPowerCuts = 120
-
 // step is a transaction, and the rows that it leaves.
 type step struct {
 	run   func(t *table, w tableam.Write) error
@@ -80,12 +76,68 @@ const crashRows = 5000
 // testPowerCuts cuts the power during a frozen load, small writes, changes and a
 // bulk load that spans a checkpoint. What was acknowledged must be whole, the
 // rest all or nothing, and the table fit for more writes.
-func testPowerCuts(db *database) {
-	steps := crashWorkload()
+func testPowerCuts(db *database) { db.cutPowerThroughout(crashWorkload()) }
+
+// cutPowerThroughout cuts at evenly spaced operations, to bound the time of the suite.
+func (db *database) cutPowerThroughout(steps []step) {
 	operations := cutPower(db.t, db.method, steps, -1)
-	for cut := 0; cut < operations; cut += 1 + operations/maxPowerCuts {
+	for cut := 0; cut < operations; cut += 1 + operations/scaled(60, 6) {
 		cutPower(db.t, db.method, steps, cut)
 	}
+}
+
+// changeKeys updates the committed rows with some keys, or deletes them if revise
+// is nil.
+func (t *table) changeKeys(w tableam.Write, wanted func(key int) bool, revise func([]row) []row) error {
+	c, err := t.readCommitted()
+	if err != nil {
+		return err
+	}
+	chosen := func(i int) bool { return wanted(c.rows[i].key()) }
+	o, ids := tableam.ChangeOptions{Write: w}, keep(c.ids, chosen)
+	var successors []row
+	if revise != nil {
+		successors, o.SameKeys = revise(keep(c.rows, chosen)), slices.Repeat([]bool{true}, len(ids))
+	}
+	_, err = t.change(o, ids, successors)
+	return err
+}
+
+// testPowerCutsInVacuum cuts the power during updates that prune and chain, during
+// vacuums that free, move and shorten, and during the writes that use the space.
+// Checkpoints in between make the files change as well as the log.
+func testPowerCutsInVacuum(db *database) {
+	rows := simpleRows(0, crashRows)
+	for i := 0; i < 200; i += 20 {
+		rows[i+i%3][1] = text(noise(i, 3000+i*400))
+	}
+	steps := []step{{func(t *table, w tableam.Write) error { return t.insert(w, writing{}, rows) }, rows}}
+	then := func(after []row, run func(*table, tableam.Write) error) { steps = append(steps, step{run, after}) }
+	vacuum := func(t *table, _ tableam.Write) error {
+		_, err := t.vacuum(tableam.VacuumOptions{})
+		return errors.Join(err, t.db.store.Checkpoint(t.db.t.Context()))
+	}
+	left := rows
+	for revision := range 3 {
+		left = slices.Concat(revised(left[:5], revision), left[5:])
+		then(left, func(t *table, w tableam.Write) error {
+			return t.changeKeys(w, func(key int) bool { return key < 5 }, func(old []row) []row { return revised(old, revision) })
+		})
+	}
+	for _, stays := range []func(key int) bool{
+		func(key int) bool { return key%10 == 0 && key < crashRows/2 },
+		func(key int) bool { return key < 100 },
+	} {
+		left = keep(left, func(i int) bool { return stays(left[i].key()) })
+		then(left, func(t *table, w tableam.Write) error {
+			return t.changeKeys(w, func(key int) bool { return !stays(key) }, nil)
+		})
+		then(left, vacuum)
+		more := simpleRows(crashRows, 2*crashRows)
+		left = slices.Concat(left, more)
+		then(left, func(t *table, w tableam.Write) error { return t.insert(w, writing{}, more) })
+	}
+	db.cutPowerThroughout(steps)
 }
 
 // cutPower returns the number of operations that the steps got to. A negative
@@ -121,7 +173,7 @@ func cutPower(test *testing.T, m tableam.Method, steps []step, cut int) int {
 }
 
 // expectRecovered checks that the table is as one of the steps left it, and
-// that new rows disturb nothing.
+// that neither new rows nor a vacuum disturb anything.
 func (t *table) expectRecovered(steps []step) error {
 	more := simpleRows(2*crashRows, 2*crashRows+3)
 	more[1][1] = text(noise(1, 5000))
@@ -135,8 +187,25 @@ func (t *table) expectRecovered(steps []step) error {
 	got := sorted(c.rows)
 	for _, s := range steps {
 		if err = difference(got, slices.Concat(s.after, more)); err == nil {
-			return t.Check(t.db.t.Context(), t.schema)
+			return t.expectVacuumKeeps(got)
 		}
 	}
 	return fmt.Errorf("no commit left these rows: %w", err)
+}
+
+func (t *table) expectVacuumKeeps(want []row) error {
+	if err := t.Check(t.db.t.Context(), t.schema); err != nil {
+		return err
+	}
+	if _, err := t.vacuum(tableam.VacuumOptions{}); err != nil {
+		return err
+	}
+	c, err := t.readCommitted()
+	if err != nil {
+		return err
+	}
+	if s := t.summary(); s.Rows != int64(len(want)) {
+		return fmt.Errorf("after a vacuum, the summary of %d rows is %+v", len(want), s)
+	}
+	return errors.Join(difference(sorted(c.rows), want), t.Check(t.db.t.Context(), t.schema))
 }

@@ -158,7 +158,7 @@ type waitingWrite struct {
 	waits  int
 }
 
-func (w *waitingWrite) wait(context.Context, *host.Txn) error {
+func (w *waitingWrite) wait(context.Context, *host.Txn, <-chan struct{}) error {
 	w.waits++
 	return w.before()
 }
@@ -208,6 +208,8 @@ func testConcurrency(db *database) {
 	const counters, writers, rounds = 3, 4, 25
 	schema := schemaOf(sqltype.Int4, sqltype.Int8)
 	t := db.create(schema).load(writing{frozen: true}, makeRows(0, bulk, func(i int) row { return row{integer(i), integer(0)} }))
+	// The snapshot keeps every version, so that writers can start from the first.
+	db.snapshot()
 	ids := t.committed().ids
 	var running atomic.Int32
 	running.Store(writers)

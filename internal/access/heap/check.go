@@ -28,31 +28,64 @@ func (t *Table) Check(ctx context.Context, schema *tableam.Schema) error {
 }
 
 func (t *Table) checkPage(l *layout, no tableam.PageNo, p *page) error {
-	end := headerSize
+	if !p.tiled() || p.has(pageLost) && p.count() != 0 {
+		return damagedPage(no)
+	}
+	roots := p.roots(nil)
 	for slot := range p.count() {
-		row := p.row(slot)
-		if p.link(slot)&slotOwnBegin != 0 {
-			end += stampSize
-		}
-		problem := "is out of place"
-		if row != nil && p.offset(slot) == end {
+		problem := t.slotProblem(no, p, slot, int(roots[slot]))
+		if problem == "" && p.holds(slot) {
 			problem = t.stampProblem(p, slot)
 		}
 		if problem != "" {
 			return pgerr.Corrupt("row %d of heap page %d %s", slot+1, no, problem)
 		}
-		end += len(row)
-		if t.status(p.beginOf(slot)) == tableam.Aborted {
+		if !p.holds(slot) || t.dead(p, slot) {
 			continue
 		}
-		if err := t.checkRow(l, p, row); err != nil {
+		// The large values of a version that has died meanwhile may be gone.
+		if err := t.checkRow(l, p, p.row(slot)); err != nil && !t.dead(p, slot) {
 			return pgerr.From(err).WithWhere("row %d of heap page %d", slot+1, no)
 		}
 	}
-	if end != p.rowsEnd() {
-		return damagedPage(no)
-	}
 	return nil
+}
+
+func (t *Table) dead(p *page, slot int) bool {
+	end := p.end(slot)
+	return t.status(p.beginOf(slot)) == tableam.Aborted || end != tableam.NoID && t.storage.SeenByAll(end)
+}
+
+// tiled reports whether rows and holes are in bounds and apart, and leave no other
+// bytes between them unless the page has gaps.
+func (p *page) tiled() bool {
+	end := headerSize
+	for _, x := range p.byOffset(nil, func(slot int) bool { return p.holds(slot) || p.offset(slot) != 0 }) {
+		start, size := p.extent(x.slot())
+		if size == 0 || start < end || start > end && !p.has(pageGaps) {
+			return false
+		}
+		end = start + size
+	}
+	return end == p.rowsEnd() || p.has(pageGaps)
+}
+
+func (t *Table) slotProblem(no tableam.PageNo, p *page, slot, root int) string {
+	state, next := p.state(slot), p.next(slot)
+	switch {
+	case state == slotState || state&slotGone != 0 && (!p.has(pageGaps) || p.end(slot) != tableam.NoID):
+		return "has an impossible state"
+	case state == slotDead && p.has(pageAllVisible):
+		return "is dead, though its page needs no vacuum"
+	case state&slotChained != 0 && (next == noSlot || p.successor(slot) != rowID(no, next)):
+		return "leads to no heap-only version"
+	case !p.holds(slot):
+	case next != noSlot && p.beginOf(next) != p.end(slot) && p.beginOf(next) != tableam.FrozenID:
+		return "does not end where its successor begins"
+	case state&slotHeapOnly != 0 && (!p.has(pageMixed|pageGaps) || root == slot && t.status(p.beginOf(slot)) != tableam.Aborted):
+		return "is heap-only, but in no chain"
+	}
+	return ""
 }
 
 func (t *Table) status(id tableam.WriteID) tableam.Status {
@@ -74,7 +107,7 @@ func (t *Table) stampProblem(p *page, slot int) string {
 		return "is not visible to all, though its page is"
 	case p.has(pageFrozen) && begin != tableam.FrozenID:
 		return "is not frozen, though its page is"
-	case successor != 0 && (end == tableam.NoID || !exists && t.status(end) != tableam.Aborted):
+	case successor != 0 && (end == tableam.NoID || !exists && t.status(end) != tableam.Aborted && !t.dead(p, slot)):
 		return "has an impossible successor"
 	}
 	return ""
@@ -99,12 +132,27 @@ func (t *Table) checkRow(l *layout, p *page, row []byte) error {
 	return err
 }
 
-// checkMark reads the map after the page, since marks are only ever cleared
-// while others can reach the table.
+// checkMark compares the map with a copy of a page, and if they differ, with the
+// page itself: a vacuum may have marked it since.
 func (t *Table) checkMark(no tableam.PageNo, p *page) error {
 	mark, err := t.visible.get(no)
-	if err == nil && mark&^p.flags() != 0 {
-		return pgerr.Corrupt("visibility map is wrong about heap page %d", no)
+	if err != nil || mark&^p.flags() == 0 {
+		return err
 	}
-	return err
+	t.growing.RLock()
+	defer t.growing.RUnlock()
+	if no >= t.pages.Count() {
+		return nil
+	}
+	return t.storage.Change(nil, func(e tableam.Editor) error {
+		p, err := t.latch(e, no)
+		if err != nil || no/marksPerPage >= t.visible.pages.Count() {
+			return err
+		}
+		m, err := t.visible.latch(e, no)
+		if err == nil && m.get(no)&^p.flags() != 0 {
+			return pgerr.Corrupt("visibility map is wrong about heap page %d", no)
+		}
+		return err
+	})
 }

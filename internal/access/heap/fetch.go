@@ -8,6 +8,21 @@ import (
 	"github.com/barge/barge/vector"
 )
 
+// fetch is a reader's progress through a list of ids.
+type fetch struct {
+	ids     []tableam.RowID
+	next    int
+	indexed bool
+	copies  []byte // of the rows found
+	places  []int32
+	// copyRun is the reader's method, bound once so that a fetch allocates nothing.
+	copyRun func(*tableam.Page) error
+}
+
+func (f *fetch) more() bool {
+	return f.next < len(f.ids) && len(f.copies) < windowPages*tableam.PageSize
+}
+
 // Fetch implements tableam.Table.
 func (t *Table) Fetch(ctx context.Context, o tableam.ScanOptions, ids []tableam.RowID, emit func(tableam.Fetched) error) error {
 	l, err := t.layoutOf(o.Schema)
@@ -16,69 +31,83 @@ func (t *Table) Fetch(ctx context.Context, o tableam.ScanOptions, ids []tableam.
 	}
 	r := newReader(t, l, &o)
 	defer r.release()
-	for len(ids) > 0 {
+	f := &r.fetch
+	f.ids, f.next, f.indexed = ids, 0, o.Indexed
+	for f.next < len(ids) {
 		if err := work.Err(ctx); err != nil {
 			return err
 		}
-		if ids, err = r.copyRows(t, ids); err != nil {
+		if err := r.copyRows(t); err != nil {
 			return err
 		}
-		if err := r.drain(func(b *vector.Batch) error { return emit(tableam.Fetched{Batch: b, IDs: r.ids[r.from:r.to]}) }); err != nil {
+		if err := r.drain(emit); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *reader) drain(emit func(*vector.Batch) error) error {
+func (r *reader) drain(emit func(tableam.Fetched) error) error {
 	for {
 		b, err := r.nextBatch()
 		if b == nil {
 			return err
 		}
-		if err := emit(b); err != nil {
+		if err := emit(tableam.Fetched{Batch: b, IDs: r.ids[r.from:r.to], Places: r.fetch.places[r.from:r.to]}); err != nil {
 			return err
 		}
 	}
 }
 
-// copyRows finds about a window's worth of visible rows, and returns the ids
-// that it did not get to.
-func (r *reader) copyRows(t *Table, ids []tableam.RowID) ([]tableam.RowID, error) {
+// copyRows finds about a window's worth of visible rows.
+func (r *reader) copyRows(t *Table) error {
+	f := &r.fetch
 	r.empty()
-	r.copies = r.copies[:0]
-	pages := t.pages.Count()
-	more := func() bool { return len(ids) > 0 && len(r.copies) < windowPages*tableam.PageSize }
-	var current tableam.PageNo
-	copyRun := func(p *page) error {
-		for ; more(); ids = ids[1:] {
-			no, slot, ok := locate(ids[0], pages)
-			if !ok || no != current {
-				break
-			}
-			if slot >= p.count() || !r.judge.seesRow(p, slot) {
-				continue
-			}
-			row := p.row(slot)
-			if row == nil {
-				return damagedPage(no)
-			}
-			r.found.pos, r.ids = append(r.found.pos, int32(len(r.copies))), append(r.ids, ids[0])
-			r.copies, r.packed = append(r.copies, row...), r.packed || le.Uint16(row)&rowPacked != 0
-		}
-		return nil
-	}
-	for more() {
-		var ok bool
-		if current, _, ok = locate(ids[0], pages); !ok {
-			ids = ids[1:]
-		} else if err := t.view(current, copyRun); err != nil {
-			return nil, err
+	f.copies, f.places = f.copies[:0], f.places[:0]
+	for pages := t.pages.Count(); f.more(); {
+		if no, _, ok := locate(f.ids[f.next], pages); !ok {
+			f.next++
+		} else if err := t.pages.View(no, f.copyRun); err != nil {
+			return err
 		}
 	}
-	r.copies = resize(r.copies, len(r.copies)+slack)
-	r.found.data = r.copies
-	return ids, nil
+	f.copies = resize(f.copies, len(f.copies)+slack)
+	r.found.data = f.copies
+	return nil
+}
+
+// copyRun takes the ids from the next one on that are on its page.
+func (r *reader) copyRun(raw *tableam.Page) error {
+	f, p := &r.fetch, (*page)(raw)
+	no := tableam.PageNo(f.ids[f.next] >> slotBits)
+	if !p.sound() {
+		return damagedPage(no)
+	}
+	for ; f.more(); f.next++ {
+		slot, ok := slotOn(no, f.ids[f.next])
+		if !ok {
+			break
+		}
+		if f.indexed {
+			slot = r.judge.follow(p, slot)
+		} else if !p.holds(slot) || !r.judge.seesRow(p, slot) {
+			slot = noSlot
+		}
+		if slot == noSlot {
+			continue
+		}
+		r.found.pos, r.ids = append(r.found.pos, int32(len(f.copies))), append(r.ids, rowID(no, slot))
+		f.places = append(f.places, int32(f.next))
+		if len(r.stored) == 0 {
+			continue
+		}
+		row := p.row(slot)
+		if row == nil {
+			return damagedPage(no)
+		}
+		f.copies, r.packed = append(f.copies, row...), r.packed || le.Uint16(row)&rowPacked != 0
+	}
+	return nil
 }
 
 // EachVersion calls visit for every row version, whatever its stamps, in the order
@@ -96,13 +125,19 @@ func (t *Table) EachVersion(ctx context.Context, schema *tableam.Schema, visit f
 	r := newReader(t, l, &o)
 	defer r.release()
 	return r.eachPage(ctx, t, func(no tableam.PageNo, p *page, base int) error {
-		r.found.pos = p.appendOffsets(r.found.pos[:0], base)
+		r.found.pos, r.ids = r.found.pos[:0], r.ids[:0]
+		for slot := range p.count() {
+			if p.holds(slot) {
+				r.found.pos, r.ids = append(r.found.pos, int32(base+p.offset(slot))), append(r.ids, rowID(no, slot))
+			}
+		}
 		b := r.present(r.found)
 		if err := loadColumns(l, b); err != nil {
 			return err
 		}
-		for slot := range b.Rows {
-			if err := visit(rowID(no, slot), p.beginOf(slot), p.end(slot), b, slot); err != nil {
+		for row, id := range r.ids {
+			slot, _ := slotOn(no, id)
+			if err := visit(id, p.beginOf(slot), p.end(slot), b, row); err != nil {
 				return err
 			}
 		}

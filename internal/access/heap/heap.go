@@ -3,25 +3,31 @@
 // A table has three page files: the rows (page.go, row.go), the visibility map
 // (vismap.go) and the free space map (freespace.go). Small writes change logged
 // pages. Larger ones fill whole pages in private memory and append them in the
-// order of their input.
+// order of their input. Writers prune the pages that they change (prune.go), so a
+// row that is updated again and again needs no vacuum (vacuum.go).
 //
 // Invariants:
 //
-//   - A row never moves, and only its slot changes after it has been stored.
+//   - A version keeps its slot, and so its id, for as long as it exists. Its bytes
+//     move within the page, so readers copy them under the latch.
+//   - A heap-only version is on its predecessor's page. Its slot is used again as
+//     soon as it has been pruned; any other only after a vacuum has reported it.
 //   - A page's bits in the visibility map are set only if its own flags are, and
 //     both are cleared by the same change that stamps or adds a row.
 //   - Rows go into a zero page only if this Table extended the file by it. Any
-//     other may be part of an append that is still under way.
+//     other may be part of an append that is still under way, or have been lost in
+//     a crash that the index entries for its rows have survived.
 //   - The free space map is a hint, and is checked against the page.
 //   - Versions begun by an aborted write are never interpreted: their columns
 //     and their large values may no longer exist.
 //
-// Lock order: freeSpace.mu or visibilityMap.mu, then page latches in rising
-// order of file. A writer's mutex is never held during a call on the storage.
+// Lock order: Table.growing; then freeSpace.mu, visibilityMap.mu or census.mu; then
+// page latches in rising order of file. A writer's mutex is never held during a
+// call on the storage.
 package heap
 
 import (
-	"context"
+	"sync"
 	"sync/atomic"
 
 	"github.com/barge/barge/pgerr"
@@ -57,6 +63,10 @@ type Table struct {
 	visible visibilityMap
 	space   freeSpace
 	layout  atomic.Pointer[layout] // of the schema used last
+	census  census
+	// growing is shared by those who add rows to pages of their own choosing, or add
+	// pages. A vacuum holds it alone to see the file at rest.
+	growing sync.RWMutex
 }
 
 // Open returns the heap in the page files of s from firstFile on.
@@ -67,6 +77,7 @@ func Open(s tableam.Storage, firstFile int) (*Table, error) {
 	t := &Table{storage: s, file: firstFile, pages: s.Pages(firstFile)}
 	t.visible.mapFile = newMapFile(s, firstFile+1)
 	t.space.mapFile, t.space.rows = newMapFile(s, firstFile+2), t.pages
+	t.census.known = t.pages.Count() == 0
 	return t, nil
 }
 
@@ -102,59 +113,4 @@ func (t *Table) latch(e tableam.Editor, no tableam.PageNo) (*page, error) {
 		return p, nil
 	}
 	return nil, damagedPage(no)
-}
-
-// summarySamples is the number of pages from which Summary estimates how many
-// rows the pages outside the visibility map hold.
-const summarySamples = 4
-
-// Summary implements tableam.Table.
-func (t *Table) Summary(context.Context) (tableam.Summary, error) {
-	s, err := t.visible.totals()
-	s.Units = int64(t.pages.Count())
-	unknown := s.Units - s.AllVisible
-	if err != nil || unknown <= 0 {
-		return s, err
-	}
-	// The last page is seldom full, so it stands only for itself.
-	last, err := t.unendedRows(s.Units - 1)
-	if err != nil {
-		return s, err
-	}
-	if last.allVisible {
-		last.rows = 0
-	} else {
-		unknown--
-	}
-	s.Rows += last.rows
-	samples, sum := min(summarySamples, unknown), int64(0)
-	for i := range samples {
-		sample, err := t.unendedRows((s.Units - 1) * (2*i + 1) / (2 * samples))
-		if err != nil {
-			return s, err
-		}
-		sum += sample.rows
-	}
-	if samples > 0 {
-		s.Rows += sum * unknown / samples
-	}
-	return s, nil
-}
-
-type pageSample struct {
-	rows       int64
-	allVisible bool
-}
-
-func (t *Table) unendedRows(no int64) (s pageSample, err error) {
-	err = t.view(tableam.PageNo(no), func(p *page) error {
-		s = pageSample{int64(p.count()), p.has(pageAllVisible)}
-		for i := 0; p.has(pageMixed) && i < p.count(); i++ {
-			if p.end(i) != tableam.NoID {
-				s.rows--
-			}
-		}
-		return nil
-	})
-	return s, err
 }

@@ -60,7 +60,7 @@ func TestMapFormats(t *testing.T) {
 	f := newFixture(t, openStore(t), sqltype.Int4)
 	f.load(true, f.series(2000), 1)
 	f.update(rowID(1, 0), nil)
-	must(t, f.space.record(2, 4096))
+	must(t, f.space.record(offer{2, 4096 / spaceUnit}))
 	f.edit(1, 0, func(p *page) {
 		expectHex(t, "visibility map", p[tableam.PageReserved:marksAt+3], "05000000 05000000 6e06000000000000 f30f00")
 	})
@@ -121,7 +121,7 @@ func TestZeroPagesTakeNoRows(t *testing.T) {
 	f := newFixture(t, openStore(t), sqltype.Int4)
 	_, err := f.pages.Extend(2)
 	must(t, err)
-	must(t, errors.Join(f.space.record(0, 8000), f.space.record(50, 8000)))
+	must(t, errors.Join(f.space.record(offer{0, 250}), f.space.record(offer{50, 250})))
 	for range 2 {
 		f.load(false, f.series(354), 1)
 	}

@@ -39,6 +39,13 @@ func (c *chunk) release() {
 
 func (c *chunk) page(i int) *page { return (*page)(&c.pages[i]) }
 
+func (c *chunk) count() (rows int) {
+	for i := range c.pages {
+		rows += c.page(i).count()
+	}
+	return rows
+}
+
 func (c *chunk) rows() rowList {
 	c.pos = c.pos[:0]
 	for i := range c.pages {
@@ -95,11 +102,7 @@ type share struct{ part, rows int }
 // add takes over a chunk.
 func (o *output) add(part int, c *chunk) error {
 	if o.placed != nil {
-		s := share{part: part}
-		for i := range c.pages {
-			s.rows += c.page(i).count()
-		}
-		o.shares = append(o.shares, s)
+		o.shares = append(o.shares, share{part, c.count()})
 	}
 	switch {
 	case o.pending == nil:
@@ -125,23 +128,35 @@ func (o *output) flush() error {
 	}
 	o.pending, c.ids = nil, c.ids[:0]
 	defer c.release()
-	store := o.appendPages
-	if len(c.pages) < fewPages {
-		store = o.placeRows
-	}
-	if err := store(c); err != nil {
+	if err := o.store(c); err != nil {
 		return err
 	}
 	return o.report(c.ids)
 }
 
-func (o *output) placeRows(c *chunk) (err error) {
-	c.ids, err = o.place(c.rows(), c.ids)
+// store appends a chunk's pages, unless they are few or a vacuum has left room.
+func (o *output) store(c *chunk) (err error) {
+	t, byRows := o.table, len(c.pages) < fewPages
+	if !byRows {
+		if byRows, err = t.space.roomy(o.floor); err != nil {
+			return err
+		}
+	}
+	if byRows {
+		c.ids, err = o.place(c.rows(), c.ids)
+	} else {
+		err = o.appendPages(c)
+	}
+	if err == nil {
+		t.census.add(t.storage, o.write.ID(), c.count())
+	}
 	return err
 }
 
 func (o *output) appendPages(c *chunk) error {
 	t := o.table
+	t.growing.RLock()
+	defer t.growing.RUnlock()
 	first, err := t.pages.Append(o.write, c.pages)
 	if err != nil {
 		return err

@@ -14,18 +14,27 @@ var le = binary.LittleEndian
 // empty one.
 //
 //	0         16      24      26     28      30      32                       8192
-//	[ storage | begin | count | used | flags | spare | rows -> ... <- slot 1, slot 0 ]
+//	[ storage | begin | count | used | flags | links | rows -> ... <- slot 1, slot 0 ]
 //
-// used counts the bytes of rows. begin is the begin stamp of every row but those
-// whose slot has slotOwnBegin, which follow eight bytes with their own. So rows
-// loaded in bulk pay nothing for it, and share one test of visibility.
+// used counts the bytes of rows and of the holes between them. begin is the begin
+// stamp of every row but those whose slot has slotOwnBegin, which follow eight
+// bytes with their own. So rows loaded in bulk pay nothing for it, and share one
+// test of visibility. links counts heap-only updates since the page was pruned.
 //
 // A slot has room for all that ending its version will ever need:
 //
 //	0           8
 //	[ end stamp | offset:13  flags:10  successor's row id:41 ]
 //
-// Nine of the flags are spare, for heap-only updates, pruning and row locks.
+// The flags, from the lowest, are slotOwnBegin, slotChained, slotHeapOnly and
+// slotGone. With slotGone there is no version, and the slot is one of these:
+//
+//	dead       alone               indexes may still hold its id
+//	redirect   with slotChained    they do, and it leads to what is left of its chain
+//	unused     with slotHeapOnly   a new version may take it
+//
+// Its offset is then zero, or that of the hole which its row has left.
+//
 // Rows grow upwards, so that neighbours are copied as one run, and so that a
 // whole word can be loaded at any byte of a row without leaving the page.
 type page tableam.Page
@@ -35,7 +44,8 @@ const (
 	countAt    = beginAt + 8
 	usedAt     = countAt + 2
 	flagsAt    = usedAt + 2
-	headerSize = flagsAt + 4
+	linksAt    = flagsAt + 2
+	headerSize = linksAt + 2
 
 	stampSize = 8
 	slotSize  = 16
@@ -44,7 +54,16 @@ const (
 
 	offsetMask     = 1<<13 - 1
 	slotOwnBegin   = 1 << 13
+	slotChained    = 1 << 14 // the successor is heap-only
+	slotHeapOnly   = 1 << 15 // no index holds this version's id
+	slotGone       = 1 << 16
 	successorShift = 23
+
+	slotExtent   = offsetMask | slotOwnBegin
+	slotState    = slotGone | slotChained | slotHeapOnly
+	slotDead     = slotGone
+	slotRedirect = slotGone | slotChained
+	slotUnused   = slotGone | slotHeapOnly
 
 	maxRowSize = tableam.PageSize - headerSize - slotSize
 )
@@ -58,6 +77,12 @@ const (
 	pageMixed
 	// pagePacked means that some row has a packed value.
 	pagePacked
+	// pageGaps means that there may be holes, or slots without a version.
+	pageGaps
+	// pageLost marks a page that a vacuum found all zeros. Every id on it is dead.
+	pageLost
+	// pageEmptied tells a page that a vacuum has emptied from one of zeros.
+	pageEmptied
 )
 
 func rowID(no tableam.PageNo, slot int) tableam.RowID {
@@ -68,6 +93,12 @@ func rowID(no tableam.PageNo, slot int) tableam.RowID {
 func locate(id tableam.RowID, n tableam.PageNo) (no tableam.PageNo, slot int, ok bool) {
 	slot = int(id&maxSlots) - 1
 	return tableam.PageNo(id >> slotBits), slot, slot >= 0 && id>>slotBits < tableam.RowID(n)
+}
+
+// slotOn returns the slot of an id, if it is on a given page.
+func slotOn(no tableam.PageNo, id tableam.RowID) (slot int, ok bool) {
+	slot = int(id&maxSlots) - 1
+	return slot, slot >= 0 && id>>slotBits == tableam.RowID(no)
 }
 
 func appendIDs(ids []tableam.RowID, no tableam.PageNo, from, to int) []tableam.RowID {
@@ -94,6 +125,15 @@ func (p *page) set(f pageFlags)        { le.PutUint16(p[flagsAt:], uint16(p.flag
 func (p *page) unset(f pageFlags)      { le.PutUint16(p[flagsAt:], uint16(p.flags()&^f)) }
 func (p *page) begin() tableam.WriteID { return tableam.WriteID(le.Uint64(p[beginAt:])) }
 
+func (p *page) links() int { return int(le.Uint16(p[linksAt:])) }
+
+func (p *page) setCount(n int)    { le.PutUint16(p[countAt:], uint16(n)) }
+func (p *page) setRowsEnd(at int) { le.PutUint16(p[usedAt:], uint16(at-headerSize)) }
+func (p *page) setLinks(n int)    { le.PutUint16(p[linksAt:], uint16(n)) }
+
+// blank reports whether the page was never written, or was lost in a crash.
+func (p *page) blank() bool { return p.count() == 0 && p.flags() == 0 }
+
 func (p *page) slot(i int) *[slotSize]byte {
 	return (*[slotSize]byte)(p[tableam.PageSize-(i+1)*slotSize:])
 }
@@ -103,6 +143,23 @@ func (p *page) offset(i int) int          { return int(p.link(i) & offsetMask) }
 func (p *page) end(i int) tableam.WriteID { return tableam.WriteID(le.Uint64(p.slot(i)[:])) }
 
 func (p *page) successor(i int) tableam.RowID { return tableam.RowID(p.link(i) >> successorShift) }
+
+func (p *page) state(i int) uint64         { return p.link(i) & slotState }
+func (p *page) setLink(i int, link uint64) { le.PutUint64(p.slot(i)[stampSize:], link) }
+
+// holds reports whether a slot exists and has a version.
+func (p *page) holds(i int) bool { return i < p.count() && p.link(i)&slotGone == 0 }
+
+// versions counts the slots that have one.
+func (p *page) versions() int {
+	n := p.count()
+	for i := 0; p.has(pageGaps) && i < p.count(); i++ {
+		if !p.holds(i) {
+			n--
+		}
+	}
+	return n
+}
 
 // beginOf returns the begin stamp of a slot's row.
 func (p *page) beginOf(i int) tableam.WriteID {
@@ -126,18 +183,31 @@ func (p *page) row(i int) []byte {
 	return p[at : at+size]
 }
 
-// setEnd stamps a version as ended, with no successor.
+// extent returns the bytes that a slot's row or hole takes, with its begin stamp.
+// The size is zero if there are none, or if they are out of bounds.
+func (p *page) extent(i int) (start, size int) {
+	start, size = p.offset(i), len(p.row(i))
+	if size != 0 && p.link(i)&slotOwnBegin != 0 {
+		start, size = start-stampSize, size+stampSize
+	}
+	if start < headerSize {
+		return 0, 0
+	}
+	return start, size
+}
+
+// setEnd stamps a version as ended, or with NoID as not, with no successor.
 func (p *page) setEnd(i int, id tableam.WriteID) {
 	le.PutUint64(p.slot(i)[:], uint64(id))
-	p.setSuccessor(i, 0)
+	p.setLink(i, p.link(i)&(slotExtent|slotHeapOnly))
 	p.set(pageMixed)
 }
 
 func (p *page) setSuccessor(i int, id tableam.RowID) {
-	le.PutUint64(p.slot(i)[stampSize:], p.link(i)&(1<<successorShift-1)|uint64(id)<<successorShift)
+	p.setLink(i, p.link(i)&(1<<successorShift-1)|uint64(id)<<successorShift)
 }
 
-// appendOffsets appends the offset of every row, plus base.
+// appendOffsets appends the offset of every row of a page without gaps, plus base.
 func (p *page) appendOffsets(dst []int32, base int) []int32 {
 	at := len(dst)
 	dst = resize(dst, at+p.count())
@@ -181,8 +251,8 @@ func (p *page) fill(rows rowList, begin tableam.WriteID, reserve int) int {
 		n, at, to, headers = n+1, at+size, int(pos)+size, headers|header
 	}
 	copy(p[at-(to-from):], rows.data[from:to])
-	le.PutUint16(p[countAt:], uint16(n))
-	le.PutUint16(p[usedAt:], uint16(at-headerSize))
+	p.setCount(n)
+	p.setRowsEnd(at)
 	if ownBegin && n > first {
 		p.set(pageMixed)
 	}

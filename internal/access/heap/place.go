@@ -1,6 +1,10 @@
 package heap
 
-import "github.com/barge/barge/tableam"
+import (
+	"sync"
+
+	"github.com/barge/barge/tableam"
+)
 
 // placer puts rows into the table's logged pages, with one record for each page.
 type placer struct {
@@ -18,58 +22,97 @@ type placer struct {
 // place stores rows in order, and appends their ids to ids.
 func (pl *placer) place(rows rowList, ids []tableam.RowID) ([]tableam.RowID, error) {
 	t := pl.table
-	no, err := t.space.current()
+	t.growing.RLock()
+	defer t.growing.RUnlock()
+	f := fillings.Get().(*filling)
+	defer f.release()
+	f.placer, f.rows, f.ids = *pl, rows, ids
+	no, err := t.space.current(pl.floor)
 	for err == nil {
-		var f filled
-		if f, err = pl.fill(no, rows); err != nil {
+		if err = f.fill(no); err != nil || len(f.rows.pos) == 0 {
 			break
 		}
-		if f.added > 0 {
-			ids, rows, pl.floor = appendIDs(ids, no, f.first, f.first+f.added), rows.from(f.added), no+1
-		}
-		if len(rows.pos) == 0 {
-			break
-		}
-		need := len(rows.row(0)) + slotSize + stampSize
-		no, err = t.space.advance(request{full: no, free: f.free, need: need, reserve: pl.reserve, floor: pl.floor})
+		need := len(f.rows.row(0)) + slotSize + stampSize
+		no, err = t.space.advance(request{full: no, free: f.free, need: need, reserve: f.reserve, floor: f.floor})
 	}
-	return ids, err
+	*pl = f.placer
+	return f.ids, err
 }
 
-// filled says what a page took, and what room it has left.
-type filled struct{ first, added, free int }
+// filling is one call of place.
+type filling struct {
+	placer
+	rows rowList // still to be stored
+	ids  []tableam.RowID
+	no   tableam.PageNo
+	free int // on that page, if rows are left
+	// edit is editPage, bound once so that a small write allocates nothing.
+	edit func(tableam.Editor) error
+}
 
-func (pl *placer) fill(no tableam.PageNo, rows rowList) (f filled, err error) {
-	t := pl.table
-	if pl.begin == tableam.FrozenID {
-		if err := t.visible.cover(no); err != nil {
-			return f, err
+var fillings = sync.Pool{New: func() any {
+	f := new(filling)
+	f.edit = f.editPage
+	return f
+}}
+
+func (f *filling) release() {
+	*f = filling{edit: f.edit}
+	fillings.Put(f)
+}
+
+func (f *filling) fill(no tableam.PageNo) error {
+	if f.no = no; f.begin == tableam.FrozenID {
+		if err := f.table.visible.cover(no); err != nil {
+			return err
 		}
 	}
-	err = t.storage.Change(pl.write, func(e tableam.Editor) error {
-		p, err := t.latch(e, no)
-		if err != nil {
-			return err
-		}
-		f.first = p.count()
-		f.added = p.fill(rows, pl.begin, pl.reserve)
-		f.free = p.free()
-		switch {
-		case f.added == 0:
-			return nil
-		case pl.begin != tableam.FrozenID || f.first > 0 && !p.has(pageFrozen):
-			return t.visible.unmark(e, no, p, f.first)
-		}
-		m, err := t.visible.latch(e, no)
-		if err != nil {
-			return err
-		}
-		if f.first == 0 {
-			pl.marked++
-		}
-		p.set(visibilityFlags)
-		m.put(no, visibilityFlags, f.added)
+	return f.table.storage.Change(f.write, f.edit)
+}
+
+func (f *filling) editPage(e tableam.Editor) error {
+	t := f.table
+	p, err := t.latch(e, f.no)
+	if err != nil {
+		return err
+	}
+	first, marked, before := p.count(), p.markedRows(), len(f.ids)
+	if err := f.addRows(p); err != nil || len(f.ids) == before {
+		return err
+	}
+	f.floor = f.no + 1
+	if f.begin != tableam.FrozenID || first > 0 && !p.has(pageFrozen) {
+		return t.visible.unmark(e, f.no, p, marked)
+	}
+	m, err := t.visible.latch(e, f.no)
+	if err != nil {
+		return err
+	}
+	if first == 0 {
+		f.marked++
+	}
+	p.set(visibilityFlags)
+	m.put(f.no, visibilityFlags, len(f.ids)-before)
+	return nil
+}
+
+func (f *filling) addRows(p *page) error {
+	if p.has(pageLost) {
+		f.free = 0
 		return nil
-	})
-	return f, err
+	}
+	if first := p.count(); !p.has(pageGaps) {
+		n := p.fill(f.rows, f.begin, f.reserve)
+		f.ids, f.rows = appendIDs(f.ids, f.no, first, first+n), f.rows.from(n)
+	}
+	a := allocator{page: p, no: f.no, storage: f.table.storage}
+	for len(f.rows.pos) > 0 {
+		slot, err := a.add(f.rows, f.begin, f.reserve)
+		if slot == noSlot {
+			f.free = p.room()
+			return err
+		}
+		f.ids, f.rows = append(f.ids, rowID(f.no, slot)), f.rows.from(1)
+	}
+	return nil
 }

@@ -47,11 +47,11 @@ func (s *scan) sizeMorsels() error {
 	return s.table.view(tableam.PageNo(s.pages/2), func(p *page) error {
 		packed := 0
 		for i := 0; p.has(pagePacked) && i < p.count(); i++ {
-			if row := p.row(i); row != nil && le.Uint16(row)&rowPacked != 0 {
+			if row := p.row(i); row != nil && p.holds(i) && le.Uint16(row)&rowPacked != 0 {
 				packed++
 			}
 		}
-		if 2*packed > p.count() {
+		if 2*packed > p.versions() {
 			s.morsel = packedMorselPages
 		}
 		return nil
@@ -69,7 +69,8 @@ type reader struct {
 	decoder
 	judge  judge
 	window []tableam.Page
-	copies []byte // of single rows, for Fetch
+	fetch  fetch
+	roots  []int16 // of a page's chains, for an indexed scan
 
 	found  rowList
 	ids    []tableam.RowID
@@ -78,12 +79,19 @@ type reader struct {
 	from, to int
 }
 
-var readers = sync.Pool{New: func() any { return new(reader) }}
+var readers = sync.Pool{New: func() any {
+	r := new(reader)
+	r.fetch.copyRun = r.copyRun
+	return r
+}}
 
 func newReader(t *Table, l *layout, o *tableam.ScanOptions) *reader {
 	r := readers.Get().(*reader)
 	r.start(t, l, o.Columns, o.Stats)
 	r.judge = judge{snapshot: o.Snapshot}
+	if o.Snapshot == nil {
+		r.judge.storage = t.storage
+	}
 	r.empty()
 	return r
 }
@@ -93,7 +101,10 @@ func (r *reader) empty() {
 }
 
 func (r *reader) release() {
-	r.stats.VisibilityChecks.Add(r.judge.checks)
+	if r.judge.checks != 0 {
+		r.stats.VisibilityChecks.Add(r.judge.checks)
+	}
+	r.fetch.ids = nil
 	invariant.Poison(r.found.data)
 	r.layout, r.storage, r.stats, r.judge = nil, nil, nil, judge{}
 	for i := range r.vectors {
@@ -136,29 +147,39 @@ func (r *reader) readWindow(t *Table, first, n int) error {
 }
 
 // findVisible adds the visible rows of the window's ith page, which is page no.
-func (r *reader) findVisible(i int, no tableam.PageNo, withIDs bool) {
+func (r *reader) findVisible(i int, no tableam.PageNo, o *tableam.ScanOptions) {
 	p, base := (*page)(&r.window[i]), i*tableam.PageSize
 	r.packed = r.packed || p.has(pagePacked)
-	if p.has(pageMixed) && !p.has(pageAllVisible) {
-		for slot := range p.count() {
-			if r.judge.seesRow(p, slot) {
-				r.found.pos = append(r.found.pos, int32(base+p.offset(slot)))
-				r.ids = append(r.ids, rowID(no, slot))
-			}
-		}
-		return
-	}
-	if p.count() != 0 && r.judge.seesRow(p, 0) {
+	if p.has(pageGaps) || p.has(pageMixed) && !p.has(pageAllVisible) {
+		r.findEach(p, base, no, o.RowIDs && o.Indexed)
+	} else if p.count() != 0 && r.judge.seesRow(p, 0) {
 		r.found.pos = p.appendOffsets(r.found.pos, base)
-		if withIDs {
+		if o.RowIDs {
 			r.ids = appendIDs(r.ids, no, 0, p.count())
 		}
+	}
+}
+
+func (r *reader) findEach(p *page, base int, no tableam.PageNo, indexed bool) {
+	if indexed {
+		r.roots = p.roots(r.roots)
+	}
+	for slot := range p.count() {
+		if !p.holds(slot) || !r.judge.seesRow(p, slot) {
+			continue
+		}
+		r.found.pos = append(r.found.pos, int32(base+p.offset(slot)))
+		if indexed {
+			slot = int(r.roots[slot])
+		}
+		r.ids = append(r.ids, rowID(no, slot))
 	}
 }
 
 // judge compares stamps with a snapshot, remembering its last answers.
 type judge struct {
 	snapshot   tableam.Snapshot
+	storage    tableam.Storage // if there is no snapshot
 	begin, end verdict
 	checks     int64
 }
@@ -181,8 +202,27 @@ func (j *judge) seesRow(p *page, slot int) bool {
 		return true
 	}
 	j.checks++
+	if j.snapshot == nil {
+		begin := p.beginOf(slot)
+		return begin == tableam.FrozenID || j.storage.Status(begin) != tableam.Aborted
+	}
 	end := p.end(slot)
 	return j.begin.sees(j.snapshot, p.beginOf(slot)) && (end == tableam.NoID || !j.end.sees(j.snapshot, end))
+}
+
+// follow returns the version of a chain that the snapshot sees, or noSlot. Each
+// begins where the last one ends, so only the first that has not ended can be it.
+func (j *judge) follow(p *page, root int) int {
+	for slot := range p.chain(root) {
+		if j.snapshot != nil && j.end.sees(j.snapshot, p.end(slot)) {
+			continue
+		}
+		if j.seesRow(p, slot) {
+			return slot
+		}
+		break
+	}
+	return noSlot
 }
 
 type cursor struct {
@@ -211,7 +251,7 @@ func (c *cursor) Next(ctx context.Context) (*vector.Batch, error) {
 			return nil, err
 		}
 		for i := range n {
-			r.findVisible(i, tableam.PageNo(c.next+i), c.scan.options.RowIDs)
+			r.findVisible(i, tableam.PageNo(c.next+i), &c.scan.options)
 		}
 		c.next += n
 		r.stats.VisibilityChecks.Add(r.judge.checks)

@@ -26,6 +26,14 @@ func (m *mapFile) extendTo(no tableam.PageNo) (err error) {
 	return err
 }
 
+// shorten cuts the file to the pages that cover some pages of rows.
+func (m *mapFile) shorten(rows tableam.PageNo, perPage int) (err error) {
+	if have, need := m.pages.Count(), tableam.PageNo((int64(rows)+int64(perPage)-1)/int64(perPage)); need < have {
+		_, err = m.pages.Truncate(have, need)
+	}
+	return err
+}
+
 // visibilityMap repeats the flags pageAllVisible and pageFrozen, for those who
 // would rather not read the pages. A page of the map is:
 //
@@ -99,8 +107,58 @@ func (v *visibilityMap) markFrozen(w tableam.Write, first tableam.PageNo, pages 
 	return nil
 }
 
+// markedRows returns the number of rows that the map counts for a page, if any.
+func (p *page) markedRows() int {
+	if !p.has(visibilityFlags) {
+		return 0
+	}
+	return p.versions()
+}
+
+// mark flags a latched page whose rows are all frozen. The map must cover it.
+func (v *visibilityMap) mark(e tableam.Editor, no tableam.PageNo, p *page) error {
+	p.set(visibilityFlags)
+	m, err := v.latch(e, no)
+	if err == nil && m.get(no) == 0 {
+		m.put(no, visibilityFlags, p.versions())
+	}
+	return err
+}
+
+// forget clears the marks of empty pages that are about to be cut off.
+func (v *visibilityMap) forget(from, to tableam.PageNo) (err error) {
+	for err == nil && from < to && from/marksPerPage < v.pages.Count() {
+		err = v.storage.Change(nil, func(e tableam.Editor) error {
+			m, err := v.latch(e, from)
+			for at := from / marksPerPage; err == nil && from < to && from/marksPerPage == at; from++ {
+				m.put(from, 0, 0)
+			}
+			return err
+		})
+	}
+	return err
+}
+
+// eachUnmarked calls visit with the unmarked pages before end, holding no latch.
+// It returns the number of rows on the pages that it passed over.
+func (v *visibilityMap) eachUnmarked(end tableam.PageNo, visit func(tableam.PageNo) error) (rows int64, err error) {
+	m := new(marks)
+	for no := tableam.PageNo(0); no < end && err == nil; no++ {
+		if no%marksPerPage == 0 {
+			if *m = (marks{}); no/marksPerPage < v.pages.Count() {
+				err = v.pages.View(no/marksPerPage, func(p *tableam.Page) error { *m = marks(*p); return nil })
+			}
+			rows += int64(le.Uint64(m[rowCountAt:]))
+		}
+		if err == nil && m.get(no) == 0 {
+			err = visit(no)
+		}
+	}
+	return rows, err
+}
+
 // unmark is part of every change that stamps or adds rows. The page is latched,
-// and had the given number of rows before the change.
+// and rows is what markedRows returned before the change.
 func (v *visibilityMap) unmark(e tableam.Editor, no tableam.PageNo, p *page, rows int) error {
 	if !p.has(visibilityFlags) {
 		return nil
@@ -126,13 +184,12 @@ func (v *visibilityMap) get(no tableam.PageNo) (flags pageFlags, err error) {
 	return flags, err
 }
 
-// totals describes the pages that are marked.
+// totals counts the pages that are marked.
 func (v *visibilityMap) totals() (s tableam.Summary, err error) {
 	for no := tableam.PageNo(0); err == nil && no < v.pages.Count(); no++ {
 		err = v.pages.View(no, func(p *tableam.Page) error {
 			s.AllVisible += int64(le.Uint32(p[visibleCountAt:]))
 			s.Frozen += int64(le.Uint32(p[frozenCountAt:]))
-			s.Rows += int64(le.Uint64(p[rowCountAt:]))
 			return nil
 		})
 	}

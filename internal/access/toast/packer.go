@@ -10,14 +10,15 @@ import (
 )
 
 type packer struct {
-	spool  spool
-	method tableam.Compression
-	stats  tableam.LargeStats
-	plain  []byte // a value that had to be expanded
+	spool   spool
+	method  tableam.Compression
+	inherit *tableam.Inheritance
+	stats   tableam.LargeStats
+	plain   []byte // a value that had to be expanded
 }
 
 func (s *store) Packer(o tableam.WriteOptions) tableam.Packer {
-	return &packer{spool: spool{store: s, write: o.Write, frozen: o.Frozen}, method: cmp.Or(o.Compression, tableam.LZ4)}
+	return &packer{spool: spool{store: s, write: o.Write, frozen: o.Frozen}, method: cmp.Or(o.Compression, tableam.LZ4), inherit: o.Inherit}
 }
 
 func (p *packer) Stats() tableam.LargeStats { return p.stats }
@@ -50,6 +51,9 @@ func (p *packer) Pack(dst []byte, v *vector.Vector, row int, c *tableam.Column, 
 		old, err := parse(data)
 		if err != nil {
 			return dst, false, err
+		}
+		if source == p.spool.store && old.outOfLine && mode != sqltype.Plain && p.inherit.Take(data) {
+			return append(dst, data...), true, nil
 		}
 		if source == p.spool.store && old.outOfLine && old.id.write == p.spool.write.ID() {
 			if err := p.spool.flush(); err != nil {

@@ -13,7 +13,7 @@ const spoolSize = 4 << 20
 // of the directory. It belongs to one goroutine.
 type spool struct {
 	store  *store
-	write  tableam.Write
+	write  tableam.Write // nil for a vacuum that moves values
 	frozen bool
 
 	buffer *spoolBuffer
@@ -62,12 +62,17 @@ func (s *spool) add(chunk []byte) error {
 
 // seal ends a value, and returns its id.
 func (s *spool) seal() (valueID, error) {
-	number, err := s.store.entries.allocate()
-	if err == nil {
-		s.sealed = append(s.sealed, sealedValue{number, s.first, s.count})
+	number, err := s.store.entries.allocate(s.write.ID())
+	if err != nil {
+		s.abandon()
+		return valueID{}, err
 	}
-	s.first = s.count
-	return valueID{number, s.write.ID()}, err
+	s.sealAs(number)
+	return valueID{number, s.write.ID()}, nil
+}
+
+func (s *spool) sealAs(entry uint64) {
+	s.sealed, s.first = append(s.sealed, sealedValue{entry, s.first, s.count}), s.count
 }
 
 // abandon leaves the chunks added since the last seal to no value.
@@ -78,6 +83,9 @@ func (s *spool) flush() error {
 	b := s.buffer
 	if b == nil {
 		return nil
+	}
+	if s.write != nil {
+		defer s.store.entries.tidy.Store(false)
 	}
 	refs, err := b.appendTo(s.store.storage.Blocks(), s.write)
 	if err != nil {
@@ -133,7 +141,7 @@ func (s *spool) recordSealed(b *spoolBuffer) error {
 		if v.end-v.first > 1 {
 			ref, indexes = indexes[0], indexes[1:]
 		}
-		b.entries = append(b.entries, entry{v.entry, ref})
+		b.entries = append(b.entries, entry{v.entry, ref, v.end-v.first > 1})
 	}
 	return s.store.entries.record(s.write, s.frozen, b.entries)
 }

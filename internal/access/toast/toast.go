@@ -13,6 +13,8 @@
 //   - A value's id is its entry's number together with the write that stored it.
 //     A crash can lose an entry whose row survives, aborted, and the number is
 //     then used again; but write ids never recur, so neither does the pair.
+//   - A value has one holder at a time. An update may hand it to a new version
+//     (tableam.Inheritance), and only the last holder's end is stamped on it.
 //   - Memory is allocated for what has been verified, never for a claimed size.
 //
 // Lock order: directory.mu, then page latches.

@@ -41,16 +41,22 @@ func (m *meter) Change(w tableam.Write, edit func(tableam.Editor) error) error {
 	return m.Storage.Change(w, edit)
 }
 
-func (m *meter) Blocks() tableam.BlockFile { return m }
-
-func (m *meter) Append(w tableam.Write, blocks [][]byte) ([]tableam.BlockRef, error) {
-	m.appends++
-	return m.Storage.Blocks().Append(w, blocks)
+// meteredBlocks is the block file of a meter.
+type meteredBlocks struct {
+	tableam.BlockFile
+	meter *meter
 }
 
-func (m *meter) Read(ref tableam.BlockRef, buf []byte) ([]byte, error) {
-	m.reads++
-	return m.Storage.Blocks().Read(ref, buf)
+func (m *meter) Blocks() tableam.BlockFile { return meteredBlocks{m.Storage.Blocks(), m} }
+
+func (m meteredBlocks) Append(w tableam.Write, blocks [][]byte) ([]tableam.BlockRef, error) {
+	m.meter.appends++
+	return m.BlockFile.Append(w, blocks)
+}
+
+func (m meteredBlocks) Read(ref tableam.BlockRef, buf []byte) ([]byte, error) {
+	m.meter.reads++
+	return m.BlockFile.Read(ref, buf)
 }
 
 // values is a set of large values with an open write.
@@ -327,10 +333,12 @@ func (a anonymous) Change(_ tableam.Write, edit func(tableam.Editor) error) erro
 	return a.meter.Change(nil, edit)
 }
 
-func (a anonymous) Blocks() tableam.BlockFile { return a }
+func (a anonymous) Blocks() tableam.BlockFile { return anonymousBlocks{a.meter.Blocks()} }
 
-func (a anonymous) Append(_ tableam.Write, blocks [][]byte) ([]tableam.BlockRef, error) {
-	return a.meter.Append(nil, blocks)
+type anonymousBlocks struct{ tableam.BlockFile }
+
+func (a anonymousBlocks) Append(_ tableam.Write, blocks [][]byte) ([]tableam.BlockRef, error) {
+	return a.BlockFile.Append(nil, blocks)
 }
 
 func TestFormat(t *testing.T) {
@@ -348,9 +356,9 @@ func TestFormat(t *testing.T) {
 	must(t, v.End(fixedID{}, long))
 	v.editEntries(func(b []byte) {
 		expect("entry", b[:32], "3300000000000000"+"0000000000000000"+"0000000000000000"+"b80b0000"+"01000000")
-		expect("entry", b[32:64], "3300000000000000"+"3300000000000000"+"c50b010000000000"+"18000000"+"01000000")
+		expect("entry", b[32:64], "3300000000000000"+"3300000000000000"+"c50b010000000000"+"18000000"+"03000000")
 	})
-	index, err := v.meter.Read(tableam.BlockRef{Offset: 0x10bc5, Len: 24}, nil)
+	index, err := v.meter.Blocks().Read(tableam.BlockRef{Offset: 0x10bc5, Len: 24}, nil)
 	must(t, err)
 	expect("index", index, "bc0b000000000000"+"00000100"+"c00b010000000000"+"01000000")
 
