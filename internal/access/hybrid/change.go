@@ -304,7 +304,8 @@ func (c *change) insertSuccessors(ctx context.Context, heirs *tableam.Inheritanc
 	o := tableam.WriteOptions{Schema: c.Schema, Write: c.Write, Compression: c.Compression, Placed: c.onPlaced, Inherit: heirs}
 	var w tableam.Writer
 	if len(c.done) >= min(minSegmentUpdate, c.table.config.MinSegmentRows) {
-		w = &writer{WriteOptions: o, table: c.table, fixedBytes: fixedBytes(o.Schema), updating: true}
+		segments := c.table.newWriter(o)
+		w, segments.updating = segments, true
 	} else if w, err = c.table.rows.Insert(ctx, o); err != nil {
 		return err
 	}

@@ -50,20 +50,15 @@ func (t *table) checkEntry(s *segment, slots []slot) error {
 	if !found || slots[i] != slotFor(s.slot, l, s.begin()) {
 		return pgerr.Corrupt("segment %d differs from its slot in the directory", s.number)
 	}
-	stored, err := t.directory.blocks.Read(l.entry, nil)
+	stored, err := t.directory.readLayout(slots[i])
 	if err != nil {
 		return err
 	}
-	parsed, err := parseEntry(stored, l.number, l.span)
-	if err != nil {
-		return err
-	}
-	// Sets are compared as read back, since their encoding involves choices.
 	want, err := l.appendEntry(nil)
 	if err != nil {
 		return err
 	}
-	got, err := parsed.appendEntry(nil)
+	got, err := stored.appendEntry(nil)
 	if err == nil && !bytes.Equal(got, want) {
 		return pgerr.Corrupt("segment %d differs from its entry", s.number)
 	}

@@ -34,10 +34,19 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 func newEncoder(w *writer) *encoder {
 	e, n := encoders.Get().(*encoder), len(w.Schema.Columns)
 	e.w, e.models, e.copies = w, resize(e.models, n), resize(e.copies, n)
+	if w.updating {
+		if models := w.table.updateModels.Swap(nil); models != nil {
+			copy(e.models, *models)
+		}
+	}
 	return e
 }
 
 func (e *encoder) release() {
+	if e.w.updating {
+		models := slices.Clone(e.models)
+		e.w.table.updateModels.Store(&models)
+	}
 	clear(e.models)
 	clear(e.copies)
 	e.w, e.stats, e.packer, e.packed.Large = nil, tableam.WriteStats{}, nil, nil

@@ -32,7 +32,9 @@ package hybrid
 import (
 	"cmp"
 	"sync"
+	"sync/atomic"
 
+	"github.com/barge/barge/internal/access/colenc"
 	"github.com/barge/barge/internal/access/heap"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -95,6 +97,9 @@ type table struct {
 	directory directory
 	// vacuuming keeps Check from the middle of a vacuum.
 	vacuuming sync.Mutex
+	// updateModels is what the last update that made a segment learnt about the
+	// columns, which costs more than encoding its rows. Whoever uses it takes it.
+	updateModels atomic.Pointer[[]colenc.Model]
 }
 
 // memo remembers the last answer to a question about a write, since stamps come

@@ -66,7 +66,9 @@ func (v *vacuum) switchLayout(s *segment, l *layout) error {
 // offset, so writers carry on meanwhile.
 func (v *vacuum) rewrite(ctx context.Context, s *segment, old *layout) error {
 	schema := rewriteSchema(v.Schema, old)
-	e := newEncoder(&writer{WriteOptions: tableam.WriteOptions{Schema: schema}, table: v.table, fixedBytes: fixedBytes(schema), rewriting: true})
+	w := v.table.newWriter(tableam.WriteOptions{Schema: schema})
+	w.rewriting = true
+	e := newEncoder(w)
 	defer e.release()
 	p := newPile(schema)
 	defer p.release()

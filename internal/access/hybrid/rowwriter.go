@@ -33,7 +33,7 @@ func (w *writer) turnToHeap(ctx context.Context, p *pile, first int) error {
 	if err != nil {
 		return err
 	}
-	w.rows = &rowWriter{rows, first}
+	w.inline.rows, w.rows = rowWriter{rows, first}, &w.inline.rows
 	part := rows.Part(0)
 	if p != nil {
 		if err := w.replay(ctx, p, part); err != nil {

@@ -297,7 +297,7 @@ func TestAllocations(t *testing.T) {
 		})
 	}
 	plain := must(heap.New().Open(f.store.Generation(2, false)))
-	if got, base := insert(f.table, f.series(0, 1), 1), insert(plain, f.series(0, 1), 1); got > base+6 {
+	if got, base := insert(f.table, f.series(0, 1), 1), insert(plain, f.series(0, 1), 1); got > base+2 {
 		t.Errorf("one row takes %v allocations, and %v in a heap", got, base)
 	}
 	loaded, ids := accounts(t, 5000)

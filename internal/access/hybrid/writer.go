@@ -38,14 +38,31 @@ type writer struct {
 	encoders, idle []*encoder
 	// latest is the part opened last.
 	latest *part
+
+	// inline saves a write of a few rows most of its allocations.
+	inline struct {
+		part           part
+		rows           rowWriter
+		encoders, idle [1]*encoder
+	}
 }
 
 func (t *table) Insert(_ context.Context, o tableam.WriteOptions) (tableam.Writer, error) {
-	return &writer{WriteOptions: o, table: t, fixedBytes: fixedBytes(o.Schema)}, nil
+	return t.newWriter(o), nil
+}
+
+func (t *table) newWriter(o tableam.WriteOptions) *writer {
+	w := &writer{WriteOptions: o, table: t, fixedBytes: fixedBytes(o.Schema)}
+	w.encoders, w.idle = w.inline.encoders[:0], w.inline.idle[:0]
+	return w
 }
 
 func (w *writer) Part(n int) tableam.Part {
-	p := &part{w: w, stream: stream{part: n}}
+	p := &w.inline.part
+	if n != 0 {
+		p = new(part)
+	}
+	p.w, p.part = w, n
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.latest = p
