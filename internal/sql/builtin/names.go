@@ -83,9 +83,17 @@ func LookupRelation(ctx context.Context, r catalog.Resolver, text string) (catal
 	if isNumberName(text) {
 		return parseNumberName(text)
 	}
+	rel, err := relationNamed(ctx, r, text)
+	if err != nil {
+		return 0, err
+	}
+	return rel.OID, nil
+}
+
+func relationNamed(ctx context.Context, r catalog.Resolver, text string) (*catalog.Relation, error) {
 	parts, ok := splitName(text)
 	if !ok {
-		return 0, pgerr.New(pgerr.InvalidName, "invalid name syntax")
+		return nil, pgerr.New(pgerr.InvalidName, "invalid name syntax")
 	}
 	name := catalog.Name{Name: parts[len(parts)-1]}
 	switch len(parts) {
@@ -93,18 +101,15 @@ func LookupRelation(ctx context.Context, r catalog.Resolver, text string) (catal
 	case 2:
 		name.Schema = parts[0]
 	case 3:
-		return 0, pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, strings.Join(parts, "."))
+		return nil, pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, strings.Join(parts, "."))
 	default:
-		return 0, pgerr.New(pgerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
+		return nil, pgerr.New(pgerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
 	}
 	rel, err := r.Relation(ctx, name, lock.AccessShare)
-	switch {
-	case err != nil:
-		return 0, err
-	case rel == nil:
-		return 0, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name)
+	if rel == nil && err == nil {
+		return nil, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name)
 	}
-	return rel.OID, nil
+	return rel, err
 }
 
 // splitName takes a dotted name apart, folding what is not quoted.
