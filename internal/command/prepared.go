@@ -19,6 +19,8 @@ import (
 type Prepared struct {
 	bind    func(context.Context, bind.Env) (*ir.Bound, error)
 	current *binding
+	// rebound is set once the first binding has been replaced.
+	query, rebound bool
 }
 
 // binding is a statement bound under one state of the catalog.
@@ -33,7 +35,7 @@ type binding struct {
 // Prepare binds a statement, taking its table locks. A parameter whose type is
 // zero is inferred; so are those beyond params if inferParams is set.
 func Prepare(ctx context.Context, c *Context, s *parse.Statement, params []sqltype.Type, inferParams bool) (*Prepared, error) {
-	p := new(Prepared)
+	p := &Prepared{query: bind.IsQuery(s)}
 	p.bind = func(ctx context.Context, env bind.Env) (*ir.Bound, error) {
 		env.Params, env.InferParams = params, inferParams
 		if p.current != nil {
@@ -74,7 +76,7 @@ func (p *Prepared) acquire(ctx context.Context, c *Context) (*binding, error) {
 	if p.current != nil && !slices.EqualFunc(p.Columns(), columnsOf(b.Statement), sameType) {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cached plan must not change result type")
 	}
-	p.current = b
+	p.current, p.rebound = b, true
 	return b, nil
 }
 
@@ -92,6 +94,28 @@ func (b *binding) relock(ctx context.Context, resolver catalog.Resolver) (bool, 
 	return resolver.Version() == b.version, nil
 }
 
+// IsQuery reports whether the statement fixes the snapshot of its transaction.
+func (p *Prepared) IsQuery() bool { return p.query }
+
+// Repeatable reports whether the statement only reads or changes rows, and so is
+// bound alike whenever the catalog and the settings are alike.
+func (p *Prepared) Repeatable() bool {
+	switch p.current.Statement.(type) {
+	case *ir.Select, *ir.Insert, *ir.Change:
+		return true
+	}
+	return false
+}
+
+// Holds takes the statement's table locks, and reports whether the catalog is as it
+// was when the statement was prepared.
+func (p *Prepared) Holds(ctx context.Context, c *Context) (bool, error) {
+	if p.rebound {
+		return false, nil
+	}
+	return p.current.relock(ctx, c.catalog())
+}
+
 // Params returns the types of the parameters.
 func (p *Prepared) Params() []sqltype.Type { return p.current.Params }
 
@@ -100,9 +124,11 @@ func (p *Prepared) Columns() []ir.Column { return columnsOf(p.current.Statement)
 
 // ReturnsRows reports whether there is a result, which may have no columns.
 func (p *Prepared) ReturnsRows() bool {
-	switch p.current.Statement.(type) {
+	switch s := p.current.Statement.(type) {
 	case *ir.Select, *ir.Explain:
 		return true
+	case *ir.Change:
+		return s.Returning != nil
 	}
 	return false
 }
@@ -111,6 +137,8 @@ func columnsOf(s ir.Statement) []ir.Column {
 	switch s := s.(type) {
 	case *ir.Select:
 		return s.Query.Columns()
+	case *ir.Change:
+		return ir.ColumnsOf(s.Returning)
 	case *ir.Explain:
 		return []ir.Column{{Name: "QUERY PLAN", Type: sqltype.Text}}
 	}
@@ -125,8 +153,12 @@ func (p *Prepared) Execute(ctx context.Context, c *Context, params []*vector.Vec
 	if err != nil {
 		return "", err
 	}
-	snapshot := c.Txn.Snapshot()
+	take := c.Txn.Snapshot
+	if !p.query {
+		take = c.Txn.Latest
+	}
+	snapshot := take()
 	defer snapshot.Release()
 	x := &execution{Context: c, binding: b, params: params, snapshot: snapshot, emit: emit, shared: new(shared)}
-	return x.run(ctx, b.Statement)
+	return x.execute(ctx)
 }

@@ -28,6 +28,9 @@ type conn struct {
 	id     int32
 	secret [4]byte
 
+	// binding is the last Bind, whose memory the next one reuses.
+	binding session.Binding
+
 	// skipping is set from an error in the extended protocol until Sync.
 	skipping bool
 	// answered is set when the client has had all its replies, so that its next
@@ -221,18 +224,11 @@ func (c *conn) parse(ctx context.Context, body []byte) error {
 }
 
 func (c *conn) bind(ctx context.Context, body []byte) error {
-	var m pgproto3.Bind
-	if err := m.Decode(body); err != nil {
-		return malformed(err)
+	defer func() { clear(c.binding.Params) }()
+	if err := readBinding(body, &c.binding); err != nil {
+		return err
 	}
-	err := c.session.Bind(ctx, session.Binding{
-		Portal:        m.DestinationPortal,
-		Statement:     m.PreparedStatement,
-		Params:        m.Parameters,
-		ParamFormats:  m.ParameterFormatCodes,
-		ResultFormats: m.ResultFormatCodes,
-	})
-	if err != nil {
+	if err := c.session.Bind(ctx, c.binding); err != nil {
 		return err
 	}
 	c.out.send(&pgproto3.BindComplete{})
@@ -282,11 +278,12 @@ func (c *conn) describeParams(statement string) ([]session.Field, error) {
 }
 
 func (c *conn) execute(ctx context.Context, body []byte) error {
-	var m pgproto3.Execute
-	if err := m.Decode(body); err != nil {
-		return malformed(err)
+	r := reader{rest: body}
+	portal, limit := r.name(c.binding.Portal), int32(r.integer(4))
+	if err := r.end(); err != nil {
+		return err
 	}
-	return c.session.Execute(ctx, m.Portal, int(int32(m.MaxRows)))
+	return c.session.Execute(ctx, portal, int(limit))
 }
 
 func (c *conn) close(body []byte) error {

@@ -43,6 +43,19 @@ func (o *output) sendBytes(kind byte, body ...byte) {
 	o.buf = append(o.buf, body...)
 }
 
+// open begins a message, and returns the place of its length.
+func (o *output) open(kind byte) int {
+	o.sendBytes(kind)
+	return len(o.buf) - lengthSize
+}
+
+// finish is given the buffer with the body appended.
+func (o *output) finish(start int, buf []byte) {
+	binary.BigEndian.PutUint32(buf[start:], uint32(len(buf)-start))
+	o.buf = buf
+	_ = o.flushIfFull() // Kept in o.err.
+}
+
 func (o *output) flushIfFull() error {
 	if len(o.buf) < bufferSize {
 		return o.err
@@ -99,17 +112,17 @@ func printable(s string) string {
 // The methods below, with those for COPY, make a conn a session.Client.
 
 func (c *conn) Fields(fields []session.Field) {
-	described := make([]pgproto3.FieldDescription, len(fields))
-	for i, f := range fields {
-		described[i] = pgproto3.FieldDescription{
-			Name:         []byte(f.Name),
-			DataTypeOID:  uint32(f.Type.OID),
-			DataTypeSize: f.Type.Size,
-			TypeModifier: f.Type.Mod,
-			Format:       int16(formatCode(f.Binary)),
-		}
+	start := c.out.open('T')
+	buf := binary.BigEndian.AppendUint16(c.out.buf, uint16(len(fields)))
+	for _, f := range fields {
+		// The name's end, and neither a table nor a column of origin.
+		buf = append(append(buf, f.Name...), 0, 0, 0, 0, 0, 0, 0)
+		buf = binary.BigEndian.AppendUint32(buf, uint32(f.Type.OID))
+		buf = binary.BigEndian.AppendUint16(buf, uint16(f.Type.Size))
+		buf = binary.BigEndian.AppendUint32(buf, uint32(f.Type.Mod))
+		buf = append(buf, 0, formatCode(f.Binary))
 	}
-	c.out.send(&pgproto3.RowDescription{Fields: described})
+	c.out.finish(start, buf)
 }
 
 func formatCode(binary bool) byte {
@@ -151,9 +164,13 @@ func (c *conn) Rows(rows session.Rows) error {
 var errRowTooLarge = pgerr.New(pgerr.ProgramLimitExceeded, "row is too large to send").
 	WithDetail("A message holds at most %d bytes.", maxLargeMessage)
 
-func (c *conn) Complete(tag string) { c.out.send(&pgproto3.CommandComplete{CommandTag: []byte(tag)}) }
-func (c *conn) Suspended()          { c.out.send(&pgproto3.PortalSuspended{}) }
-func (c *conn) Empty()              { c.out.send(&pgproto3.EmptyQueryResponse{}) }
+func (c *conn) Complete(tag string) {
+	start := c.out.open('C')
+	c.out.finish(start, append(append(c.out.buf, tag...), 0))
+}
+
+func (c *conn) Suspended() { c.out.send(&pgproto3.PortalSuspended{}) }
+func (c *conn) Empty()     { c.out.send(&pgproto3.EmptyQueryResponse{}) }
 
 func (c *conn) Notice(severity command.Severity, notice *pgerr.Error) {
 	c.out.send((*pgproto3.NoticeResponse)(errorFields(string(severity), notice)))

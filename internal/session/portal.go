@@ -218,7 +218,7 @@ func (s *Session) Execute(ctx context.Context, name string, limit int) error {
 		case p.cursor != nil || limit > 0 && p.fields != nil:
 			err = s.fetch(ctx, p, limit)
 		default:
-			p.tag, err = s.run(ctx, p, s.client.Rows)
+			p.tag, err = s.run(ctx, p, s.sendRows)
 		}
 		if err == nil && s.alone {
 			err = s.commitImplicit(ctx)
@@ -253,10 +253,9 @@ func (s *Session) run(ctx context.Context, p *portal, emit func(Rows) error) (ta
 		return "", err
 	}
 	c := s.commandContext()
-	rows := Rows{Printers: printers(p.fields, c.TextPrinter), Style: c.Settings.Style}
+	printers := printers(p.fields, c.TextPrinter)
 	tag, err = p.statement.prepared.Execute(ctx, c, p.params, func(b *vector.Batch) error {
-		rows.Columns, rows.End = b.Columns, b.Rows
-		return emit(rows)
+		return emit(Rows{Columns: b.Columns, End: b.Rows, Printers: printers, Style: c.Settings.Style})
 	})
 	if err == nil && s.copyIn != nil {
 		// The client may still give up after an end-of-data marker.

@@ -73,6 +73,11 @@ type Session struct {
 	conn      *engine.Conn
 	client    Client
 	processID int32
+	// sendRows is client.Rows, bound once.
+	sendRows func(Rows) error
+	// context is the last that a statement was given.
+	context *command.Context
+	recent  recent
 
 	transaction
 	settings   settings
@@ -90,6 +95,7 @@ func New(e *engine.Engine, config *Config, client Client, processID int32, start
 		engine:     e,
 		client:     client,
 		processID:  processID,
+		sendRows:   client.Rows,
 		statements: map[string]*statement{},
 		portals:    map[string]*portal{},
 	}
@@ -126,6 +132,11 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 		delete(s.statements, "")
 		s.ClosePortal("")
 		s.startStatement()
+		if _, ok := s.recent.statements[sql]; ok {
+			if done, err := s.runRecent(ctx, sql); done || err != nil {
+				return err
+			}
+		}
 		parsed, err := parse.Parse(sql)
 		if err != nil {
 			return err
@@ -133,14 +144,9 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 		for i, p := range parsed {
 			s.begin()
 			s.grouped = s.grouped || len(parsed) > 1
-			tag, err := s.runText(ctx, p)
-			if err == nil && i == len(parsed)-1 {
-				err = s.commitImplicit(ctx)
-			}
-			if err != nil {
+			if err := s.runParsed(ctx, p, len(parsed) == 1, i == len(parsed)-1); err != nil {
 				return err
 			}
-			s.client.Complete(tag)
 		}
 		if len(parsed) > 0 {
 			return nil
@@ -150,24 +156,50 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 	})
 }
 
-// runText prepares one statement and sends all its rows as text.
-func (s *Session) runText(ctx context.Context, parsed *parse.Statement) (tag string, err error) {
-	ctx, stop := s.withTimeout(ctx)
+func (s *Session) runRecent(ctx context.Context, sql string) (found bool, err error) {
+	timed, stop := s.withTimeout(ctx)
 	defer stop()
-	st, err := s.prepare(ctx, parsed, nil, false)
-	if err != nil {
-		return "", err
+	st, err := s.recall(timed, source{sql: sql})
+	if st == nil || err != nil {
+		return false, err
 	}
+	return true, s.runText(ctx, timed, st, true)
+}
+
+func (s *Session) runParsed(ctx context.Context, parsed *parse.Statement, only, last bool) error {
+	timed, stop := s.withTimeout(ctx)
+	defer stop()
+	effects := s.recent.effects.Load()
+	st, err := s.prepare(timed, parsed, nil, false)
+	if err != nil {
+		return err
+	}
+	if only && effects == s.recent.effects.Load() {
+		s.remember(source{sql: parsed.Source}, st)
+	}
+	return s.runText(ctx, timed, st, last)
+}
+
+// runText sends all the rows of a statement as text. timed has its timeout, which
+// does not reach the commit after the last.
+func (s *Session) runText(ctx, timed context.Context, st *statement, last bool) error {
 	if st.fields != nil {
 		s.client.Fields(st.fields)
 	}
-	return s.run(ctx, &portal{statement: st, fields: st.fields}, s.client.Rows)
+	tag, err := s.run(timed, &portal{statement: st, fields: st.fields}, s.sendRows)
+	if err == nil && last {
+		err = s.commitImplicit(ctx)
+	}
+	if err == nil {
+		s.client.Complete(tag)
+	}
+	return err
 }
 
 // commandContext describes the session as it is now to one statement.
 func (s *Session) commandContext() *command.Context {
 	current := s.settings.current
-	return &command.Context{
+	c := command.Context{
 		Txn:             s.engineTxn(),
 		Session:         (*host)(s),
 		Settings:        &current.command,
@@ -175,9 +207,14 @@ func (s *Session) commandContext() *command.Context {
 		TransactionTime: s.transactionTime,
 		StatementTime:   s.statementTime,
 	}
+	if s.context == nil || *s.context != c {
+		s.context = new(c)
+	}
+	return s.context
 }
 
 func (s *Session) notify(severity command.Severity, notice *pgerr.Error) {
+	s.recent.effects.Add(1)
 	if slices.Index(messageLevels, strings.ToLower(string(severity))) >= s.settings.current.minMessages {
 		s.client.Notice(severity, notice)
 	}

@@ -189,3 +189,37 @@ func TestShownValuesCanBeSet(t *testing.T) {
 		s.returns(probe, s.got.values...)
 	}
 }
+
+func TestRepeatedTextFollowsItsSurroundings(t *testing.T) {
+	e := openEngine(t)
+	s, other := connect(t, e), connect(t, e)
+	repeat := func(sql, want string) {
+		t.Helper()
+		for range 3 {
+			s.returns(sql, want)
+			s.got.values = nil
+			must(t, s.Parse(t.Context(), "", sql, nil))
+			must(t, s.Bind(t.Context(), Binding{}))
+			must(t, s.Execute(t.Context(), "", 0))
+			must(t, s.Sync(t.Context()))
+			if s.returns(sql, s.got.values...); s.recent.statements[sql].statement == nil {
+				t.Errorf("%s is not kept", sql)
+			}
+		}
+	}
+	const read, literal = "select * from t", "select extract(epoch from '1970-01-01 00:00'::timestamptz)::int"
+	other.returns("create table t as select 1")
+	repeat(read, "1")
+	other.returns("drop table t; create table t as select 'one'")
+	repeat(read, "one")
+	s.returns("create temp table t as select true")
+	repeat(read, "t")
+	repeat(literal, "0")
+	s.returns("set time zone -1")
+	repeat(literal, "3600")
+	for range 3 {
+		s.returns("select 'now'::timestamptz = now()", "t")
+	}
+	s.fails("begin; select 1 / 0", pgerr.DivisionByZero)
+	s.fails(literal, pgerr.InFailedSQLTransaction)
+}

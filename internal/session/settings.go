@@ -190,6 +190,8 @@ type settings struct {
 	current, pending, committed *values
 	// initial is what RESET goes back to.
 	initial *values
+	// begun is base with the default modes, kept for the next transaction.
+	base, begun *values
 	// reported is what the client was last told.
 	reported *values
 	// customNames outlive a rollback: once set, a name reads as empty, not unknown.
@@ -201,7 +203,10 @@ func (s *Session) initSettings(config *Config, startup []Setting) error {
 	if err != nil {
 		return err
 	}
-	v.command.Style.Now = func() int64 { return s.transactionTime }
+	v.command.Style.Now = func() int64 {
+		s.recent.effects.Add(1)
+		return s.transactionTime
+	}
 	s.settings = settings{current: v, pending: v, committed: v, initial: v, customNames: map[string]bool{}}
 	for name := range v.custom {
 		s.settings.customNames[name] = true
@@ -211,12 +216,18 @@ func (s *Session) initSettings(config *Config, startup []Setting) error {
 
 // begin gives a new transaction the default modes.
 func (s *settings) begin() {
+	if s.base == s.current {
+		s.current = s.begun
+		return
+	}
+	s.base = s.current
 	for _, m := range definitions().modes {
 		if text := s.current.get(m.initial); text != s.current.get(m.current) {
 			s.current = s.current.clone()
 			s.current.restore(m.current, text)
 		}
 	}
+	s.begun = s.current
 }
 
 func (s *settings) commit()   { s.current, s.committed = s.pending, s.pending }

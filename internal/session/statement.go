@@ -49,7 +49,7 @@ func (s *Session) Parse(ctx context.Context, name, sql string, paramTypes []uint
 		s.startStatement()
 		ctx, stop := s.withTimeout(ctx)
 		defer stop()
-		st, err := s.prepareText(ctx, sql, paramTypes)
+		st, err := s.prepareRecent(ctx, source{sql, true, paramTypes})
 		if err != nil {
 			return err
 		}
@@ -59,6 +59,18 @@ func (s *Session) Parse(ctx context.Context, name, sql string, paramTypes []uint
 		s.statements[name] = st
 		return nil
 	})
+}
+
+func (s *Session) prepareRecent(ctx context.Context, r source) (*statement, error) {
+	if st, err := s.recall(ctx, r); st != nil || err != nil {
+		return st, err
+	}
+	effects := s.recent.effects.Load()
+	st, err := s.prepareText(ctx, r.sql, r.paramTypes)
+	if err == nil && effects == s.recent.effects.Load() {
+		s.remember(r, st)
+	}
+	return st, err
 }
 
 func (s *Session) prepareText(ctx context.Context, sql string, paramTypes []uint32) (*statement, error) {
