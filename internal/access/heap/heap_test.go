@@ -54,6 +54,19 @@ func TestPageFormat(t *testing.T) {
 	expectHex(t, "end of page", p[tableam.PageSize-2*slotSize:], `
 		0000000000000000 3720000000000000
 		2200000000000000 2000000105000000`)
+
+	// The first row is pruned from a chain, and a third takes its hole.
+	p.join(0, 1)
+	p.vacate(0, slotRedirect)
+	p.setSuccessor(0, rowID(5, 1))
+	a := allocator{page: &p, no: 5}
+	_, err = a.add(rows.from(1), 0x11, 0)
+	must(t, err)
+	expectHex(t, "header", p[tableam.PageReserved:headerSize], "1100000000000000 0300 2000 1400 0100")
+	expectHex(t, "slots", p[tableam.PageSize-3*slotSize:], `
+		0000000000000000 2000000000000000
+		0000000000000000 37a0000000000000
+		0000000000000000 0040010105000000`)
 }
 
 func TestMapFormats(t *testing.T) {

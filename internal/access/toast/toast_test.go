@@ -34,6 +34,7 @@ func must(t testing.TB, err error) {
 type meter struct {
 	tableam.Storage
 	changes, appends, reads int
+	blocks                  meteredBlocks
 }
 
 func (m *meter) Change(w tableam.Write, edit func(tableam.Editor) error) error {
@@ -47,7 +48,7 @@ type meteredBlocks struct {
 	meter *meter
 }
 
-func (m *meter) Blocks() tableam.BlockFile { return meteredBlocks{m.Storage.Blocks(), m} }
+func (m *meter) Blocks() tableam.BlockFile { return &m.blocks }
 
 func (m meteredBlocks) Append(w tableam.Write, blocks [][]byte) ([]tableam.BlockRef, error) {
 	m.meter.appends++
@@ -80,6 +81,7 @@ func newValues(t testing.TB, store *host.Store) *values {
 	id, err := store.NextID()
 	must(t, err)
 	v := &values{t: t, store: store, meter: &meter{Storage: store.Generation(id, false)}}
+	v.meter.blocks = meteredBlocks{v.meter.Storage.Blocks(), v.meter}
 	v.reopen(false)
 	return v
 }
