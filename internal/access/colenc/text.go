@@ -131,7 +131,8 @@ func (r *reader) spanAt(n, i int, packed bool) (span int64, size int) {
 		}
 		return sum
 	}
-	length, start, total := r.numberAt(&lengths, i), sum(i-i%runStrings, i), int64(0)
+	length, start := r.numberAt(&lengths, i), sum(i-i%runStrings, i)
+	var total int64
 	if runs := runsOf(n); runs == 1 {
 		total = start + sum(i, n)
 	} else {

@@ -255,9 +255,12 @@ func (c *change) claim(ids []tableam.RowID, places []int32) error {
 	if last >= l.span {
 		return pgerr.Corrupt("segment %d has no row %d", s.number, last)
 	}
-	runs, ended := liveRuns(c.stamps.runs, c.table.storage), false
+	runs := liveRuns(c.stamps.runs, c.table.storage)
 	for i, id := range ids {
-		var outcome tableam.Outcome
+		var (
+			outcome tableam.Outcome
+			ended   bool
+		)
 		runs, ended = covering(runs, offsetOf(id))
 		switch _, exists := l.find(offsetOf(id)); {
 		case len(c.done) > 0 && c.ids[c.done[len(c.done)-1]] == id:

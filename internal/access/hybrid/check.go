@@ -54,11 +54,11 @@ func (t *table) checkEntry(s *segment, slots []slot) error {
 	if err != nil {
 		return err
 	}
-	want, err := l.appendEntry(nil)
+	want, err := l.encode()
 	if err != nil {
 		return err
 	}
-	got, err := stored.appendEntry(nil)
+	got, err := stored.encode()
 	if err == nil && !bytes.Equal(got, want) {
 		return pgerr.Corrupt("segment %d differs from its entry", s.number)
 	}

@@ -8,6 +8,11 @@ import (
 
 func TestConformance(t *testing.T) {
 	for name, c := range map[string]Config{"default": {}, "tiny": tiny} {
-		t.Run(name, func(t *testing.T) { amtest.Run(t, NewWith(c)) })
+		t.Run(name, func(t *testing.T) {
+			if testing.Short() && c != tiny {
+				t.Skip("tiny segments reach the same code")
+			}
+			amtest.Run(t, NewWith(c))
+		})
 	}
 }

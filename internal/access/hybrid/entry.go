@@ -30,7 +30,8 @@ import (
 // next to nothing.
 const entryFormat = 1
 
-func (l *layout) appendEntry(dst []byte) ([]byte, error) {
+func (l *layout) encode() ([]byte, error) {
+	var dst []byte
 	put := func(numbers ...uint64) {
 		for _, x := range numbers {
 			dst = binary.AppendUvarint(dst, x)

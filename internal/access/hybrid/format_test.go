@@ -38,9 +38,9 @@ func wantHex(t *testing.T, what string, got []byte, want string) {
 func TestEntryFormat(t *testing.T) {
 	const want = "01" + "06070809" + "64" + "020006" + "02" + "0005030c" + "021020" + "0312" + "013040" + "017001" +
 		"0d" + "01000008000000000000808008" + "0d" + "0100fa07000000000000808008" + "00" + "0d" + "01000200060000000600808008" + "00"
-	entry := must(sampleLayout().appendEntry(nil))
+	entry := must(sampleLayout().encode())
 	wantHex(t, "the entry", entry, want)
-	wantHex(t, "the parsed entry", must(must(parseEntry(entry, 5, sampleSpan)).appendEntry(nil)), want)
+	wantHex(t, "the parsed entry", must(must(parseEntry(entry, 5, sampleSpan)).encode()), want)
 	for n := range entry {
 		if _, err := parseEntry(entry[:n], 5, sampleSpan); pgerr.CodeOf(err) != pgerr.DataCorrupted {
 			t.Errorf("%d bytes give %v", n, err)
@@ -49,11 +49,11 @@ func TestEntryFormat(t *testing.T) {
 }
 
 func FuzzEntry(f *testing.F) {
-	f.Add(must(sampleLayout().appendEntry(nil)))
+	f.Add(must(sampleLayout().encode()))
 	f.Fuzz(func(t *testing.T, entry []byte) {
 		l, err := parseEntry(entry, 5, sampleSpan)
 		if err == nil {
-			must(parseEntry(must(l.appendEntry(nil)), 5, sampleSpan))
+			must(parseEntry(must(l.encode()), 5, sampleSpan))
 		} else if pgerr.CodeOf(err) != pgerr.DataCorrupted {
 			t.Fatal(err)
 		}

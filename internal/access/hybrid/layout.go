@@ -182,7 +182,7 @@ func storeLayouts(blocks tableam.BlockFile, w tableam.Write, layouts []*layout, 
 				}
 			}
 		}
-		if entries[i], err = l.appendEntry(nil); err != nil {
+		if entries[i], err = l.encode(); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/barge/barge/internal/access/heap"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
@@ -52,70 +53,31 @@ type piece struct {
 
 // heapCutter divides a scan of the heap into pieces, from its start on.
 type heapCutter struct {
-	scan   tableam.Scan
-	cursor tableam.Cursor
+	scan tableam.Scan
 	// The rows up to after are dealt with, and so are the morsels before morsel.
 	morsel int
 	after  tableam.RowID
-	// nextFirst, if not zero, is the first row behind morsel, which is in next.
-	next      int
-	nextFirst tableam.RowID
 }
 
 // cut appends the pieces that reach up to a row.
-func (h *heapCutter) cut(ctx context.Context, morsels []morsel, upTo tableam.RowID) ([]morsel, error) {
-	if upTo <= h.after || h.scan.Morsels() == 0 {
-		return morsels, nil
+func (h *heapCutter) cut(morsels []morsel, upTo tableam.RowID) []morsel {
+	if upTo <= h.after {
+		return morsels
 	}
-	for {
-		if err := h.lookAhead(ctx); err != nil {
-			return nil, err
-		}
-		if h.nextFirst > upTo {
-			break
-		}
-		morsels = append(morsels, morsel{piece: piece{h.morsel, h.after, beyondRows}})
-		h.morsel, h.after, h.nextFirst = h.next, 0, 0
+	morsels = h.whole(morsels, min(heap.MorselOf(h.scan, upTo), h.scan.Morsels()))
+	if h.morsel < h.scan.Morsels() {
+		morsels = append(morsels, morsel{piece: piece{h.morsel, h.after, upTo}})
 	}
-	morsels = append(morsels, morsel{piece: piece{h.morsel, h.after, upTo}})
 	h.after = upTo
-	return morsels, nil
-}
-
-// lookAhead sets next and nextFirst, by reading one batch and decoding nothing.
-func (h *heapCutter) lookAhead(ctx context.Context) error {
-	for m := h.morsel + 1; h.nextFirst == 0; m++ {
-		if m == h.scan.Morsels() {
-			h.nextFirst = beyondRows
-			break
-		}
-		if h.cursor == nil {
-			h.cursor = h.scan.Cursor()
-		}
-		h.cursor.Seek(m)
-		b, err := h.cursor.Next(ctx)
-		if err != nil {
-			return err
-		}
-		if b != nil {
-			h.next, h.nextFirst = m, h.cursor.RowIDs()[b.Row(0)]
-		}
-	}
-	return nil
-}
-
-// rest appends the pieces that remain.
-func (h *heapCutter) rest(morsels []morsel) []morsel {
-	for ; h.morsel < h.scan.Morsels(); h.morsel, h.after = h.morsel+1, 0 {
-		morsels = append(morsels, morsel{piece: piece{h.morsel, h.after, beyondRows}})
-	}
 	return morsels
 }
 
-func (h *heapCutter) close() {
-	if h.cursor != nil {
-		h.cursor.Close()
+// whole appends what remains of the morsels before end.
+func (h *heapCutter) whole(morsels []morsel, end int) []morsel {
+	for ; h.morsel < end; h.morsel, h.after = h.morsel+1, 0 {
+		morsels = append(morsels, morsel{piece: piece{h.morsel, h.after, beyondRows}})
 	}
+	return morsels
 }
 
 // pieceCursor reads pieces. It goes on from one to a later one of the same

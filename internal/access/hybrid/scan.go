@@ -49,7 +49,8 @@ func (t *table) Scan(ctx context.Context, o tableam.ScanOptions) (tableam.Scan, 
 	if s.rows, err = t.rows.Scan(ctx, o); err != nil {
 		return nil, err
 	}
-	return s, s.plan(ctx, bundles)
+	s.plan(bundles)
+	return s, nil
 }
 
 // wantedBundles returns the bundles that have a wanted segment, each from that
@@ -86,21 +87,17 @@ func wanted(s *segment, sight *sight, o *tableam.ScanOptions) bool {
 	return true
 }
 
-func (s *scan) plan(ctx context.Context, bundles [][]*segment) (err error) {
+func (s *scan) plan(bundles [][]*segment) {
 	cutter := heapCutter{scan: s.rows}
-	defer cutter.close()
 	s.morsels = make([]morsel, 0, len(bundles)+s.rows.Morsels())
 	for _, b := range bundles {
 		// The ids of chains do not rise, so such a scan leaves the heap for last.
 		if !s.Indexed {
-			if s.morsels, err = cutter.cut(ctx, s.morsels, b[0].after); err != nil {
-				return err
-			}
+			s.morsels = cutter.cut(s.morsels, b[0].after)
 		}
 		s.morsels = append(s.morsels, morsel{segments: b})
 	}
-	s.morsels = cutter.rest(s.morsels)
-	return nil
+	s.morsels = cutter.whole(s.morsels, s.rows.Morsels())
 }
 
 func (s *scan) Morsels() int { return len(s.morsels) }

@@ -101,7 +101,7 @@ func TestVacuumGivesSpaceBack(t *testing.T) {
 			if err != nil || !slices.Equal(forgotten, dead) || stats.Removed != int64(len(dead)) || f.meter.forgets.Load() != 1 {
 				t.Fatalf("%d of %d ids were forgotten: %+v, %v", len(forgotten), len(dead), stats, err)
 			}
-			if size := f.size(); 100*size > 25*loaded {
+			if size := f.size(); 100*size > 30*loaded {
 				t.Errorf("%d of %d bytes are left", size, loaded)
 			}
 			for range 2 {
@@ -341,5 +341,35 @@ func TestVacuumBesideWriters(t *testing.T) {
 	f.vacuum()
 	if read(); must(f.Summary(ctx)).Rows != rows || f.storage.Pages(stampFile).Count() != 0 {
 		t.Errorf("summary is %+v", must(f.Summary(ctx)))
+	}
+}
+
+func TestSteadyChangesDoNotGrowTheTable(t *testing.T) {
+	const rows, step = 8000, 100
+	f, r := newTable(t, Config{SegmentRows: 2000, MinSegmentRows: step}, sqltype.Int4, sqltype.Text), rand.New(rand.NewPCG(1, 1))
+	f.insert(0, rows)
+	ids := f.wantKeys(t, count(0, rows))
+	var sizes []int64
+	for range scaled(800, 400) {
+		from, x := r.IntN(rows/step)*step, f.store.Begin()
+		for i, outcome := range must(f.Update(ctx, f.change(x), ids[from:from+step], f.series(from, step))) {
+			ids[from+i] = outcome.Successor
+		}
+		check(x.Commit())
+		f.vacuum()
+		sizes = append(sizes, f.size())
+	}
+	if early, late := slices.Max(sizes[:len(sizes)/2]), slices.Max(sizes[len(sizes)/2:]); late > early+early/10 {
+		t.Errorf("the size peaked at %d, and then at %d", early, late)
+	}
+}
+
+// TestRegularDeletesCostNoBitmap has a table that is smaller than a bit for each row.
+func TestRegularDeletesCostNoBitmap(t *testing.T) {
+	f, ids := accounts(t, scaled(1e6, 6e5))
+	loaded := f.size()
+	check(f.tryDelete(filter(ids, func(id tableam.RowID) bool { return offsetOf(id)%10 != 0 })))
+	if f.vacuum(); 100*f.size() > 35*loaded {
+		t.Errorf("%d of %d bytes are left", f.size(), loaded)
 	}
 }

@@ -51,12 +51,13 @@ func (t *table) segmentVersions(p *probe, ids []tableam.RowID, dst []tableam.Ver
 	if err != nil {
 		return nil, err
 	}
-	runs, ended := liveRuns(p.runs, t.storage), false
+	runs := liveRuns(p.runs, t.storage)
 	for i, id := range ids {
 		if _, exists := l.find(offsetOf(id)); !exists {
 			continue
 		}
 		v := tableam.Version{Place: int32(i), ID: id, Begin: s.begin()}
+		var ended bool
 		if runs, ended = covering(runs, offsetOf(id)); ended {
 			v.End, v.Successor = runs[0].end, runs[0].successorOf(offsetOf(id))
 		}
