@@ -26,6 +26,7 @@ func (x *execution) define(ctx context.Context, statement ir.Statement) (tag str
 		return "", pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", tag)
 	}
 	switch s := statement.(type) {
+	case *ir.CreateExtension:
 	case *ir.CreateSchema:
 		err = x.createSchema(ctx, s)
 	case *ir.CreateRelation:

@@ -34,9 +34,8 @@ func (x *execution) announce(ctx context.Context, mode lock.Mode, tables ...cata
 	return nil
 }
 
-// buildConcurrently adds a placed index and fills it. Once it has every row,
-// validate makes it valid.
-func (x *execution) buildConcurrently(ctx context.Context, index *catalog.Relation, validate func() error) error {
+// buildConcurrently adds a placed index and fills it. The caller makes it valid.
+func (x *execution) buildConcurrently(ctx context.Context, index *catalog.Relation) error {
 	table := index.Index.Table
 	index.Index.Valid = false
 	if err := x.schema().Put(ctx, index); err != nil {
@@ -52,14 +51,18 @@ func (x *execution) buildConcurrently(ctx context.Context, index *catalog.Relati
 	if err == nil {
 		err = x.maintain(ctx, func(s *engine.Statement) error { return s.FillIndex(ctx, x.relation(table), index) })
 	}
-	if err == nil {
-		return validate()
+	if err != nil {
+		x.abandon(ctx, index)
 	}
+	return err
+}
+
+// abandon removes an index whose concurrent build has failed.
+func (x *execution) abandon(ctx context.Context, index *catalog.Relation) {
 	if cleanup := x.removeConcurrently(ctx, index.OID, lock.Share); cleanup != nil {
 		x.Session.Notify(Warning, pgerr.New(pgerr.Warning, `index "%s" is left invalid`, index.Name).
 			WithDetail("Removing it failed: %s.", pgerr.From(cleanup).Message).WithHint("Use DROP INDEX or REINDEX INDEX."))
 	}
-	return err
 }
 
 // removeConcurrently drops an index that nobody reads, and commits. Those who may
@@ -132,17 +135,18 @@ func (x *execution) rebuildConcurrently(ctx context.Context, old *catalog.Relati
 	if fresh.OID, err = x.schema().NewID(ctx); err != nil {
 		return err
 	}
+	if err := x.buildConcurrently(ctx, fresh); err != nil {
+		return err
+	}
 	users := []catalog.OID{old.Index.Table}
-	err = x.buildConcurrently(ctx, fresh, func() error {
-		for _, c := range x.foreignKeysOn(old) {
-			if _, err := x.schema().Lock(ctx, c.Table, lock.ShareUpdateExclusive); err != nil {
-				return err
-			}
-			users = append(users, c.Table)
+	for _, c := range x.foreignKeysOn(old) {
+		if _, err := x.schema().Lock(ctx, c.Table, lock.ShareUpdateExclusive); err != nil {
+			x.abandon(ctx, fresh)
+			return err
 		}
-		return x.swapIndexes(ctx, old, fresh.OID)
-	})
-	if err != nil {
+		users = append(users, c.Table)
+	}
+	if err := x.swapIndexes(ctx, old, fresh.OID); err != nil {
 		return err
 	}
 	if err := x.announce(ctx, lock.AccessExclusive, users...); err != nil {

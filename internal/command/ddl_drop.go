@@ -48,26 +48,26 @@ func (x *execution) dropObjects(ctx context.Context, cascade bool, named []catal
 	if err != nil {
 		return err
 	}
-	for _, c := range casualties {
-		if err := x.checkCasualty(c, cascade); err != nil {
-			return err
-		}
-	}
 	if err := x.reportDependents(cascade, named, casualties); err != nil {
 		return err
+	}
+	for _, c := range casualties {
+		if err := x.checkCasualty(c); err != nil {
+			return err
+		}
 	}
 	x.schema().Drop(casualties)
 	return nil
 }
 
-func (x *execution) checkCasualty(c catalog.Casualty, cascade bool) error {
+func (x *execution) checkCasualty(c catalog.Casualty) error {
 	rel, ok := c.Object.(*catalog.Relation)
 	switch {
 	case !ok:
 		return nil
 	case rel.Index != nil:
 		return x.checkUnused(x.relation(rel.Index.Table), "DROP INDEX")
-	case cascade && c.Column != catalog.WholeObject && rel.Rules[c.Column].Generated != "":
+	case c.Column != catalog.WholeObject && rel.Rules[c.Column].Generated != "":
 		return pgerr.Unsupported("dropping a generated column by CASCADE").
 			WithDetail("%s depends on %s", x.describeCasualty(c), x.describeObject(c.Needs)).
 			WithHint("Use ALTER TABLE ... ALTER COLUMN ... DROP EXPRESSION first.")

@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
@@ -37,9 +36,10 @@ func (x *execution) createIndex(ctx context.Context, s *ir.CreateIndex) error {
 	case err != nil:
 		return err
 	case s.Concurrently && isShared(s.Table):
-		return x.buildConcurrently(ctx, index, func() error {
-			return x.edit(ctx, index.OID, func(r *catalog.Relation) { r.Index.Valid = true })
-		})
+		if err := x.buildConcurrently(ctx, index); err != nil {
+			return err
+		}
+		return x.edit(ctx, index.OID, func(r *catalog.Relation) { r.Index.Valid = true })
 	}
 	return x.buildIndex(ctx, index)
 }
@@ -185,7 +185,7 @@ func (x *execution) reindexMany(ctx context.Context, s *ir.Reindex, mode lock.Mo
 }
 
 func (x *execution) reindexTable(ctx context.Context, s *ir.Reindex, rel *catalog.Relation) error {
-	for _, index := range slices.Clone(rel.Indexes) {
+	for _, index := range rel.Indexes {
 		if s.Concurrently && !index.Index.Valid {
 			x.Session.Notify(Warning, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `skipping reindex of invalid index "%s"`, x.qualifiedName(index)).
 				WithHint("Use DROP INDEX or REINDEX INDEX."))

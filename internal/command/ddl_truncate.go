@@ -15,9 +15,6 @@ func (x *execution) truncate(ctx context.Context, s *ir.Truncate) error {
 		return err
 	}
 	for _, rel := range tables {
-		if err := x.checkUnused(rel, "TRUNCATE"); err != nil {
-			return err
-		}
 		if err := x.Txn.Reset(rel); err != nil {
 			return err
 		}
@@ -44,6 +41,9 @@ func (x *execution) tablesToTruncate(ctx context.Context, s *ir.Truncate) (table
 		}
 	}
 	for i := 0; i < len(tables); i++ {
+		if err := x.checkUnused(tables[i], "TRUNCATE"); err != nil {
+			return nil, err
+		}
 		for _, c := range tables[i].ReferencedBy {
 			if seen[c.Table] {
 				continue

@@ -215,7 +215,7 @@ func (s *Session) commandContext() *command.Context {
 
 func (s *Session) notify(severity command.Severity, notice *pgerr.Error) {
 	s.recent.effects.Add(1)
-	if slices.Index(messageLevels, strings.ToLower(string(severity))) >= s.settings.current.minMessages {
+	if severity == command.Info || slices.Index(messageLevels, strings.ToLower(string(severity))) >= s.settings.current.minMessages {
 		s.client.Notice(severity, notice)
 	}
 }

@@ -79,8 +79,12 @@ func (b *binder) copyTable(n *ast.CopyStmt, s *ir.Copy) error {
 			WithHint("Try the COPY (SELECT ...) TO variant.")
 	case rel.Kind == catalog.View:
 		return pgerr.New(pgerr.WrongObjectType, `cannot copy to view "%s"`, rel.Name)
-	case rel.Kind == catalog.MaterializedView && n.IsFrom:
-		return pgerr.New(pgerr.WrongObjectType, `cannot copy to materialized view "%s"`, rel.Name)
+	case rel.Kind == catalog.IndexRelation:
+		return catalog.WrongKind(rel, `cannot open relation "%s"`)
+	case rel.Kind != catalog.Table && n.IsFrom:
+		return pgerr.New(pgerr.WrongObjectType, `cannot copy to %s "%s"`, rel.Kind, rel.Name)
+	case rel.Kind == catalog.SequenceRelation:
+		return pgerr.New(pgerr.WrongObjectType, `cannot copy from sequence "%s"`, rel.Name)
 	}
 	ids, err := copiedColumns(rel, identifiers(n.Attlist))
 	if err != nil {
@@ -98,20 +102,24 @@ func (b *binder) copyTable(n *ast.CopyStmt, s *ir.Copy) error {
 	return nil
 }
 
-// copiedColumns returns the ids of the named columns, or of all if none is named.
+// copiedColumns returns the ids of the named columns, or, if none is named, of
+// all that are not generated.
 func copiedColumns(rel *catalog.Relation, names []string) (ids []int, err error) {
 	for _, name := range names {
 		id := rel.Column(name)
 		switch {
 		case id < 0:
 			return nil, errNoCopyColumn(rel, name)
+		case rel.Rules[id].Generated != "":
+			return nil, pgerr.New(pgerr.InvalidColumnReference, `column "%s" is a generated column`, name).
+				WithDetail("Generated columns cannot be used in COPY.")
 		case slices.Contains(ids, id):
 			return nil, errCopyColumnTwice(name)
 		}
 		ids = append(ids, id)
 	}
 	for id, c := range rel.Schema.Columns {
-		if len(names) == 0 && !c.Dropped {
+		if len(names) == 0 && !c.Dropped && rel.Rules[id].Generated == "" {
 			ids = append(ids, id)
 		}
 	}

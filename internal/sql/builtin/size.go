@@ -11,12 +11,16 @@ import (
 )
 
 func addSizes(t *table) {
-	whole := relationSize(func(_ *row, rows, large int64) (int64, error) { return rows + large, nil })
 	t.optional("pg_relation_size", 1, of(tRegclass, tText), tInt8, relationSize(forkSize), volatile, serial)
-	t.fn("pg_table_size", of(tRegclass), tInt8, whole, volatile, serial)
-	t.fn("pg_total_relation_size", of(tRegclass), tInt8, whole, volatile, serial)
-	// No relation has an index.
-	t.fn("pg_indexes_size", of(tRegclass), tInt8, relationSize(func(*row, int64, int64) (int64, error) { return 0, nil }), volatile, serial)
+	t.fn("pg_table_size", of(tRegclass), tInt8, relationSize(func(r *row, rel *catalog.Relation) (int64, error) {
+		return totalSize(r, rel)
+	}), volatile, serial)
+	t.fn("pg_indexes_size", of(tRegclass), tInt8, relationSize(func(r *row, rel *catalog.Relation) (int64, error) {
+		return totalSize(r, rel.Indexes...)
+	}), volatile, serial)
+	t.fn("pg_total_relation_size", of(tRegclass), tInt8, relationSize(func(r *row, rel *catalog.Relation) (int64, error) {
+		return totalSize(r, append([]*catalog.Relation{rel}, rel.Indexes...)...)
+	}), volatile, serial)
 
 	t.fn("pg_size_pretty", of(tInt8), tText, texts(func(r *row, dst []byte) ([]byte, error) {
 		return appendPrettySize(dst, datum.NumericFromInt(r.int(0)))
@@ -30,28 +34,41 @@ func addSizes(t *table) {
 }
 
 // relationSize gives NULL for a relation that is gone.
-func relationSize(pick func(r *row, rows, large int64) (int64, error)) ir.Kernel {
+func relationSize(measure func(*row, *catalog.Relation) (int64, error)) ir.Kernel {
 	return ints(func(r *row) (int64, error) {
 		rel, err := r.Catalog.RelationByID(r.Ctx, catalog.OID(r.int(0)), lock.AccessShare)
 		if rel == nil {
 			r.setNull()
 			return 0, err
 		}
-		var rows, large int64
-		if rel.Kind != catalog.View {
-			if rows, large, err = r.RelationSize(rel); err != nil {
-				return 0, err
-			}
-		}
-		return pick(r, rows, large)
+		return measure(r, rel)
 	})
 }
 
+func sizeOf(r *row, rel *catalog.Relation) (rows, large int64, err error) {
+	if !rel.HasStorage() {
+		return 0, 0, nil
+	}
+	return r.RelationSize(rel)
+}
+
+func totalSize(r *row, relations ...*catalog.Relation) (total int64, err error) {
+	for _, rel := range relations {
+		rows, large, err := sizeOf(r, rel)
+		if err != nil {
+			return 0, err
+		}
+		total += rows + large
+	}
+	return total, nil
+}
+
 // forkSize counts the maps of a table with its rows, as they are not forks here.
-func forkSize(r *row, rows, _ int64) (int64, error) {
+func forkSize(r *row, rel *catalog.Relation) (int64, error) {
 	switch {
 	case !r.has(1) || r.string(1) == "main":
-		return rows, nil
+		rows, _, err := sizeOf(r, rel)
+		return rows, err
 	case listed("fsm vm init", r.string(1)):
 		return 0, nil
 	}
