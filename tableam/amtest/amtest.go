@@ -93,9 +93,15 @@ func scaled(full, short int) int {
 	return full
 }
 
-// eachShape runs f for a small write, a bulk write and a frozen bulk write.
+// sampled returns the variants of a case, or for -short only the first.
+func sampled[T any](variants []T) []T { return variants[:scaled(len(variants), 1)] }
+
+// eachShape runs f for a small write, a bulk write and, unless with -short, a frozen
+// bulk write.
 func eachShape(f func(rows int, how writing)) {
 	f(few, writing{})
 	f(bulk, writing{})
-	f(bulk, writing{frozen: true})
+	if !testing.Short() {
+		f(bulk, writing{frozen: true})
+	}
 }

@@ -116,8 +116,11 @@ func (x *indexed) lookUp(s tableam.Snapshot, from, to int) (contents, error) {
 	for at := 0; at < len(ids); at += vector.MaxRows {
 		err := x.Fetch(x.db.t.Context(), o, ids[at:min(at+vector.MaxRows, len(ids))], func(got tableam.Fetched) error {
 			first := len(c.rows)
-			if err := c.add(&o, got.Batch, got.IDs); err != nil || len(got.Places) != got.Batch.Rows {
-				return fmt.Errorf("batch of %d rows has %d places: %w", got.Batch.Rows, len(got.Places), err)
+			if len(got.Places) != got.Batch.Rows {
+				return fmt.Errorf("batch of %d rows has %d places", got.Batch.Rows, len(got.Places))
+			}
+			if err := c.add(&o, got.Batch, got.IDs); err != nil {
+				return err
 			}
 			for i, r := range c.rows[first:] {
 				key := keys[at+int(got.Places[i])]

@@ -70,17 +70,17 @@ func (t *table) expectPacking(compression string) {
 }
 
 func testLargeValues(db *database) {
-	for _, c := range []struct {
+	for _, c := range sampled([]struct {
 		mode              sqltype.Storage
 		declared, setting tableam.Compression
 		want              string
 	}{
+		{sqltype.Extended, tableam.DefaultCompression, tableam.Zstd, "zstd"},
 		{sqltype.Plain, tableam.LZ4, tableam.LZ4, ""},
 		{sqltype.External, tableam.LZ4, tableam.LZ4, ""},
 		{sqltype.Main, tableam.DefaultCompression, tableam.LZ4, "lz4"},
-		{sqltype.Extended, tableam.DefaultCompression, tableam.Zstd, "zstd"},
 		{sqltype.Extended, tableam.PGLZ, tableam.Zstd, "pglz"},
-	} {
+	}) {
 		eachShape(func(n int, how writing) {
 			rows := largeRows(n, c.mode != sqltype.Plain)
 			how.compression = c.setting
@@ -95,7 +95,7 @@ func testLargeValues(db *database) {
 
 // testLargeCopies drops each source, so that a reference into it would fail.
 func testLargeCopies(db *database) {
-	for _, c := range []struct {
+	for _, c := range sampled([]struct {
 		from, to sqltype.Storage
 		want     string
 	}{
@@ -106,7 +106,7 @@ func testLargeCopies(db *database) {
 		{sqltype.Extended, sqltype.Plain, ""},
 		{sqltype.External, sqltype.Plain, ""},
 		{sqltype.Plain, sqltype.Extended, "lz4"},
-	} {
+	}) {
 		for _, m := range db.methods() {
 			for _, n := range []int{few, bulk} {
 				rows := largeRows(n, c.from != sqltype.Plain && c.to != sqltype.Plain)

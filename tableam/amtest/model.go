@@ -192,10 +192,14 @@ func fullSchema() *tableam.Schema {
 // values or a series, since a method may choose an encoding for each run.
 func fullRows(n int, isNull func(row, column int) bool) []row {
 	s, random := fullSchema(), rand.New(rand.NewPCG(uint64(n), 1))
+	edges := make([][]value, len(s.Columns))
+	for id, c := range s.Columns {
+		edges[id] = extremes(c.Type)
+	}
 	return makeRows(0, n, func(i int) row {
-		r := row{integer(i)}
+		r := append(make(row, 0, len(edges)), integer(i))
 		for id := 1; id < len(s.Columns); id++ {
-			v := sample(s.Columns[id].Type, i, random)
+			v := sample(s.Columns[id].Type, edges[id], i, random)
 			if isNull != nil && isNull(i, id) {
 				v = null
 			}
@@ -205,12 +209,12 @@ func fullRows(n int, isNull func(row, column int) bool) []row {
 	})
 }
 
-func sample(t sqltype.Type, i int, random *rand.Rand) value {
+func sample(t sqltype.Type, edges []value, i int, random *rand.Rand) value {
 	x := int64(i)
 	switch i / 2100 % 3 {
 	case 0:
-		if e := extremes(t); i%3 != 0 {
-			return e[random.IntN(len(e))]
+		if i%3 != 0 {
+			return edges[random.IntN(len(edges))]
 		}
 	case 1:
 		x = int64(random.Uint64()) >> random.IntN(64)

@@ -52,12 +52,12 @@ func testValues(db *database) {
 }
 
 func testNullPatterns(db *database) {
-	for _, isNull := range []func(row, column int) bool{
-		func(_, _ int) bool { return true },
+	for _, isNull := range sampled([]func(row, column int) bool{
 		func(row, column int) bool { return row>>(column-1)&1 != 0 },
+		func(_, _ int) bool { return true },
 		func(row, column int) bool { return column%2 == 0 && row%vector.MaxRows == column },
 		func(row, column int) bool { return row%1000 != column },
-	} {
+	}) {
 		for _, n := range []int{few, bulk} {
 			rows := fullRows(n, isNull)
 			db.create(fullSchema()).load(writing{}, rows).expectOrder(rows)
@@ -142,7 +142,7 @@ func testNoColumns(db *database) {
 
 func testManyColumns(db *database) {
 	types := slices.Repeat([]sqltype.Type{sqltype.Int4, sqltype.Text, sqltype.Int8, sqltype.Numeric}, 400)
-	for _, n := range []int{3, 400} {
+	for _, n := range []int{3, scaled(400, 40)} {
 		rows := makeRows(0, n, func(i int) row {
 			r := slices.Repeat(row{integer(i), text("t"), integer(-i), integer(i)}, 400)
 			for id := 1; id < len(r); id++ {

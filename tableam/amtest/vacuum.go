@@ -39,12 +39,12 @@ func (x *indexed) expectClean(want []row) {
 
 func testVacuum(db *database) {
 	db.createIndexed(simpleSchema()).clean()
-	for _, stays := range []func(i int) bool{
+	for _, stays := range sampled([]func(i int) bool{
 		func(i int) bool { return i%10 == 0 },
 		func(i int) bool { return i < few/2 },
 		func(i int) bool { return i%1000 != 7 },
 		func(int) bool { return false },
-	} {
+	}) {
 		eachShape(func(n int, how writing) {
 			rows := simpleRows(0, n)
 			x := db.createIndexed(simpleSchema()).commitRows(how, rows)
@@ -122,7 +122,7 @@ func (t *table) size() (main, large int64) {
 
 // testVacuumReuse uses a table as a queue, which must stop growing.
 func testVacuumReuse(db *database) {
-	for _, n := range []int{300, scaled(bulk, 0)} {
+	for _, n := range sampled([]int{300, bulk}) {
 		x := db.createIndexed(simpleSchema())
 		var early, late int64
 		for round := range 12 {

@@ -51,12 +51,12 @@ func (p *placements) placed(part int, ids []tableam.RowID) error {
 }
 
 func testParts(db *database) {
-	for i, sizes := range [][]int{
-		{0, 3, 0, 0, 1, 2, 0},
+	for i, sizes := range sampled([][]int{
 		slices.Repeat([]int{10, 0, 7}, 500),
+		{0, 3, 0, 0, 1, 2, 0},
 		{70000, 1, 0, 30000, 5, 5, 2500, 9000, 0, 3},
 		{2, 5000, 2, 5000, 2, 5000},
-	} {
+	}) {
 		var parts [][]row
 		total := 0
 		for _, n := range sizes {
@@ -92,11 +92,11 @@ func selectKeys(b *vector.Batch, wanted func(key int) bool) (*vector.Batch, erro
 func testSelections(db *database) {
 	rows := fullRows(bulk, func(row, column int) bool { return row%5 == column%5 })
 	parts := slices.Collect(slices.Chunk(rows, 1000))
-	for _, wanted := range []func(int) bool{
+	for _, wanted := range sampled([]func(int) bool{
 		func(key int) bool { return key%3 != 0 },
 		func(key int) bool { return key%1700 == 9 },
 		func(int) bool { return true },
-	} {
+	}) {
 		t := db.create(fullSchema())
 		t.fill(writing{workers: 2}, len(parts), func(ctx context.Context, n int, to tableam.Part) error {
 			b, err := selectKeys(batchOf(t.schema, parts[n]), wanted)
@@ -140,7 +140,7 @@ func testFlush(db *database) {
 }
 
 func testFrozen(db *database) {
-	for _, n := range []int{1, few, bulk, 70000} {
+	for _, n := range []int{1, few, bulk, scaled(70000, 2)} {
 		before, rows := db.snapshot(), simpleRows(0, n)
 		t := db.create(simpleSchema()).load(writing{frozen: true, workers: 2}, slices.Collect(slices.Chunk(rows, 4000))...)
 		t.expectAt(before, rows)
@@ -193,7 +193,9 @@ func (t *table) copyCounting(from *table, how writing, f reshape) tableam.WriteS
 }
 
 // methods returns the method under test, and heap as a foreign one.
-func (db *database) methods() []tableam.Method { return []tableam.Method{db.method, heap.New()} }
+func (db *database) methods() []tableam.Method {
+	return sampled([]tableam.Method{db.method, heap.New()})
+}
 
 func testCopy(db *database) {
 	odd := func(key int) bool { return key%2 == 1 }

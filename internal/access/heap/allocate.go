@@ -7,8 +7,8 @@ import (
 )
 
 // allocator adds rows to a page one by one, during one change. It tries what logs
-// least first: a hole, then the free space, and only then compaction. A row that is
-// updated again and again therefore goes round a few holes, and moves no other.
+// least first: a hole, the free space, pruning, and only then compaction. A row that
+// is updated again and again therefore goes round a few holes, and moves no other.
 type allocator struct {
 	page    *page
 	no      tableam.PageNo
@@ -21,12 +21,12 @@ type allocator struct {
 }
 
 func (a *allocator) prune() {
-	a.page.prune(a.no, &fates{storage: a.storage})
+	a.page.prune(a.no, &fates{storage: a.storage}, false)
 	a.pruned, a.measured, a.unused, a.hole = true, false, 0, 0
 }
 
 // add stores the first of rows, if reserve bytes stay free, and returns its slot or
-// else noSlot. It prunes the page before it gives up.
+// else noSlot. It prunes the page before it compacts it or gives up.
 func (a *allocator) add(rows rowList, begin tableam.WriteID, reserve int) (int, error) {
 	for p := a.page; ; a.prune() {
 		if p.has(pageGaps) {
@@ -44,47 +44,67 @@ func (a *allocator) add(rows rowList, begin tableam.WriteID, reserve int) (int, 
 
 func (a *allocator) addInGaps(row []byte, begin tableam.WriteID, reserve int) (int, error) {
 	p := a.page
-	if !a.measured {
-		a.room, a.measured = p.room(), true
+	slot, count, size, growth := a.unused, p.count(), len(row), 0
+	for slot < count && p.state(slot) != slotUnused {
+		slot++
 	}
-	for a.unused < p.count() && p.state(a.unused) != slotUnused {
-		a.unused++
+	if a.unused = slot; slot == count {
+		growth = slotSize
 	}
-	slot, size, growth := a.unused, len(row), 0
 	if begin != p.begin() {
 		size += stampSize
 	}
-	if slot == p.count() {
-		growth = slotSize
-	}
-	if size+growth > a.room-reserve {
+	if reserve > 0 && !a.hasRoom(size+growth+reserve) {
 		return noSlot, nil
 	}
 	at, ok := a.takeHole(size, growth)
 	if !ok {
-		if size+growth > p.free() && !p.compact() {
-			return noSlot, damagedPage(a.no)
+		if size+growth > p.free() {
+			if !a.pruned || !a.hasRoom(size+growth) {
+				return noSlot, nil
+			}
+			if !p.compact() || size+growth > p.free() {
+				return noSlot, damagedPage(a.no)
+			}
 		}
 		at = p.rowsEnd()
 		p.setRowsEnd(at + size)
 	}
 	a.room -= size + growth
-	p.setCount(max(p.count(), slot+1))
+	p.setCount(max(count, slot+1))
 	p.put(slot, at, row, begin)
 	return slot, nil
 }
 
+// hasRoom reports whether compaction would leave n bytes free.
+func (a *allocator) hasRoom(n int) bool {
+	if n <= a.page.free() {
+		return true
+	}
+	if !a.measured {
+		a.room, a.measured = a.page.room(), true
+	}
+	return n <= a.room
+}
+
 // takeHole returns the start of a hole for size bytes, if the slots can grow too.
 func (a *allocator) takeHole(size, growth int) (int, bool) {
-	for p := a.page; growth <= p.free() && a.hole < p.count(); a.hole++ {
-		if p.holds(a.hole) {
+	p := a.page
+	if growth > p.free() {
+		return 0, false
+	}
+	for slot, count := a.hole, p.count(); slot < count; slot++ {
+		link := p.link(slot)
+		if link&slotGone == 0 || link&offsetMask == 0 {
 			continue
 		}
-		if start, n := p.extent(a.hole); n >= size {
-			p.setLink(a.hole, p.link(a.hole)&^slotExtent)
+		if start, n := p.extent(slot); n >= size {
+			p.setLink(slot, link&^slotExtent)
+			a.hole = slot
 			return start, true
 		}
 	}
+	a.hole = p.count()
 	return 0, false
 }
 
@@ -111,12 +131,11 @@ func (p *page) room() int {
 	}
 	room := emptyRoom - p.count()*slotSize
 	for slot := range p.count() {
-		if p.holds(slot) {
-			_, size := p.extent(slot)
-			room -= size
+		if link := p.link(slot); link&slotGone == 0 {
+			room -= rowSize(p[min(link&offsetMask, maxRowSize+headerSize):]) + int(link&slotOwnBegin/slotOwnBegin)*stampSize
 		}
 	}
-	return max(room, 0)
+	return max(room, p.free())
 }
 
 // slotAt is a slot's number below its offset, so that it sorts by the latter.

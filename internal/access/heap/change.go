@@ -279,6 +279,7 @@ func (c *change) end(a *allocator, slot int) (outcome tableam.Outcome, err error
 		c.ended.pos = append(c.ended.pos, int32(len(c.ended.data)))
 		c.ended.data = append(c.ended.data, row...)
 	}
+	p.revive(slot)
 	if p.setEnd(slot, id); len(c.successors.pos) == 0 {
 		return outcome, nil
 	}

@@ -3,6 +3,7 @@ package heap
 import (
 	"context"
 
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 )
@@ -15,7 +16,7 @@ func (t *Table) Check(ctx context.Context, schema *tableam.Schema) error {
 	}
 	r := newReader(t, l, &tableam.ScanOptions{Stats: new(tableam.ScanStats)})
 	defer r.release()
-	err = r.eachPage(ctx, t, func(no tableam.PageNo, p *page, _ int) error {
+	err = r.eachPage(ctx, t, func(no tableam.PageNo, p *page) error {
 		if err := t.checkPage(l, no, p); err != nil {
 			return err
 		}
@@ -25,6 +26,25 @@ func (t *Table) Check(ctx context.Context, schema *tableam.Schema) error {
 		return err
 	}
 	return t.visible.check()
+}
+
+// eachPage calls visit with a copy of every page.
+func (r *reader) eachPage(ctx context.Context, t *Table, visit func(no tableam.PageNo, p *page) error) error {
+	pages := int(t.pages.Count())
+	for first := 0; first < pages; first += windowPages {
+		if err := work.Err(ctx); err != nil {
+			return err
+		}
+		if err := r.readWindow(t, first, min(windowPages, pages-first)); err != nil {
+			return err
+		}
+		for i := range r.window {
+			if err := visit(tableam.PageNo(first+i), (*page)(&r.window[i])); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (t *Table) checkPage(l *layout, no tableam.PageNo, p *page) error {
@@ -82,7 +102,7 @@ func (t *Table) slotProblem(no tableam.PageNo, p *page, slot, root int) string {
 	case !p.holds(slot):
 	case next != noSlot && p.beginOf(next) != p.end(slot) && p.beginOf(next) != tableam.FrozenID:
 		return "does not end where its successor begins"
-	case state&slotHeapOnly != 0 && (!p.has(pageMixed|pageGaps) || root == slot && t.status(p.beginOf(slot)) != tableam.Aborted):
+	case state&slotHeapOnly != 0 && (!p.has(pageMixed|pageGaps) || root == slot):
 		return "is heap-only, but in no chain"
 	}
 	return ""

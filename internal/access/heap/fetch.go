@@ -5,7 +5,6 @@ import (
 
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/tableam"
-	"github.com/barge/barge/vector"
 )
 
 // fetch is a reader's progress through a list of ids.
@@ -106,61 +105,6 @@ func (r *reader) copyRun(raw *tableam.Page) error {
 			return damagedPage(no)
 		}
 		f.copies, r.packed = append(f.copies, row...), r.packed || le.Uint16(row)&rowPacked != 0
-	}
-	return nil
-}
-
-// EachVersion calls visit for every row version, whatever its stamps, in the order
-// of a scan. The batch has every column of the schema, loaded, with large values
-// still packed; the schema must be one that has never changed.
-func (t *Table) EachVersion(ctx context.Context, schema *tableam.Schema, visit func(id tableam.RowID, begin, end tableam.WriteID, b *vector.Batch, row int) error) error {
-	l, err := t.layoutOf(schema)
-	if err != nil {
-		return err
-	}
-	o := tableam.ScanOptions{Columns: make([]int, len(l.fields)), Stats: new(tableam.ScanStats)}
-	for id := range o.Columns {
-		o.Columns[id] = id
-	}
-	r := newReader(t, l, &o)
-	defer r.release()
-	return r.eachPage(ctx, t, func(no tableam.PageNo, p *page, base int) error {
-		r.found.pos, r.ids = r.found.pos[:0], r.ids[:0]
-		for slot := range p.count() {
-			if p.holds(slot) {
-				r.found.pos, r.ids = append(r.found.pos, int32(base+p.offset(slot))), append(r.ids, rowID(no, slot))
-			}
-		}
-		b := r.present(r.found)
-		if err := loadColumns(l, b); err != nil {
-			return err
-		}
-		for row, id := range r.ids {
-			slot, _ := slotOn(no, id)
-			if err := visit(id, p.beginOf(slot), p.end(slot), b, row); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// eachPage calls visit with a copy of every page, which is at base in
-// r.found.data.
-func (r *reader) eachPage(ctx context.Context, t *Table, visit func(no tableam.PageNo, p *page, base int) error) error {
-	pages := int(t.pages.Count())
-	for first := 0; first < pages; first += windowPages {
-		if err := work.Err(ctx); err != nil {
-			return err
-		}
-		if err := r.readWindow(t, first, min(windowPages, pages-first)); err != nil {
-			return err
-		}
-		for i := range r.window {
-			if err := visit(tableam.PageNo(first+i), (*page)(&r.window[i]), i*tableam.PageSize); err != nil {
-				return err
-			}
-		}
 	}
 	return nil
 }

@@ -10,8 +10,8 @@
 //
 //   - A version keeps its slot, and so its id, for as long as it exists. Its bytes
 //     move within the page, so readers copy them under the latch.
-//   - A heap-only version is on its predecessor's page. Its slot is used again as
-//     soon as it has been pruned; any other only after a vacuum has reported it.
+//   - A heap-only version is always in a chain (chain.go). Its slot is used again
+//     as soon as it has been pruned; any other only after a vacuum has reported it.
 //   - A page's bits in the visibility map are set only if its own flags are, and
 //     both are cleared by the same change that stamps or adds a row.
 //   - Rows go into a zero page only if this Table extended the file by it. Any

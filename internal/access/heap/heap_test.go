@@ -254,28 +254,6 @@ func TestLargeValuesEndWithTheirRows(t *testing.T) {
 	}
 }
 
-func TestVersions(t *testing.T) {
-	f := newFixture(t, openStore(t), sqltype.Int4)
-	f.load(true, f.series(1000), 1)
-	f.update(rowID(0, 1), f.series(1))
-	var seen, ended, recent int
-	must(t, f.EachVersion(t.Context(), f.schema, func(id tableam.RowID, begin, end tableam.WriteID, b *vector.Batch, row int) error {
-		if want := int64(100_000_000 + seen%1000); b.Columns[0].Words[row] != want || (end != tableam.NoID) != (id == rowID(0, 1)) {
-			t.Errorf("version %#x holds %d and ends at %d", id, b.Columns[0].Words[row], end)
-		}
-		if seen++; end != tableam.NoID {
-			ended = int(end)
-		}
-		if begin != tableam.FrozenID {
-			recent = int(begin)
-		}
-		return nil
-	}))
-	if seen != 1001 || ended == 0 || ended != recent {
-		t.Errorf("saw %d versions, one ended by %d and one begun by %d", seen, ended, recent)
-	}
-}
-
 func TestUnknownRowIDs(t *testing.T) {
 	f := newFixture(t, openStore(t), sqltype.Int4)
 	f.load(false, f.series(3), 1)

@@ -135,7 +135,8 @@ func (p *page) setLinks(n int)    { le.PutUint16(p[linksAt:], uint16(n)) }
 func (p *page) blank() bool { return p.count() == 0 && p.flags() == 0 }
 
 func (p *page) slot(i int) *[slotSize]byte {
-	return (*[slotSize]byte)(p[tableam.PageSize-(i+1)*slotSize:])
+	// In this form a loop over the slots has no bounds checks.
+	return &(*[maxSlots + 1][slotSize]byte)(unsafe.Pointer(p))[^i&maxSlots]
 }
 
 func (p *page) link(i int) uint64         { return le.Uint64(p.slot(i)[stampSize:]) }

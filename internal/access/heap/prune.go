@@ -53,70 +53,73 @@ func (f *fates) ask(id tableam.WriteID) fate {
 	}
 }
 
-// slotSet is a set of the slots of a page.
-type slotSet [(maxSlots + 63) / 64]uint64
-
-func (s *slotSet) add(slot int)      { s[slot/64] |= 1 << (slot % 64) }
-func (s *slotSet) has(slot int) bool { return s[slot/64]>>(slot%64)&1 != 0 }
-
 // prune removes the versions that no snapshot can see, and returns their number.
 // It also clears aborted end stamps. It changes only slots, so little is logged.
+// Unless thorough, it does not ask about every insert whether it has aborted.
 //
-// What goes is decided by walking the chains, and never by a heap-only version's
-// own stamps, so a write that ends meanwhile cannot leave a chain broken.
-func (p *page) prune(no tableam.PageNo, f *fates) (removed int) {
+// What goes is decided along the chains, so a write that ends meanwhile cannot
+// leave one broken.
+func (p *page) prune(no tableam.PageNo, f *fates, thorough bool) (removed int) {
 	p.setLinks(0)
-	if p.has(pageAllVisible) || !p.has(pageMixed) && f.of(p.begin()) != aborted {
+	if p.has(pageAllVisible) {
 		return 0
 	}
-	var kept slotSet
-	for root := range p.count() {
-		if state := p.state(root); state&slotHeapOnly != 0 || state == slotDead {
-			continue
-		}
-		first := p.keepChain(root, f, &kept)
-		if first == root {
-			continue
-		}
-		if p.holds(root) {
-			removed++
-		}
-		if first == noSlot {
-			p.vacate(root, slotDead)
-		} else {
-			p.vacate(root, slotRedirect)
-			p.setSuccessor(root, rowID(no, first))
-		}
+	undone := f.of(p.begin()) == aborted
+	if !undone && !p.has(pageMixed) {
+		return 0
 	}
-	for slot := range p.count() {
-		if p.holds(slot) && !kept.has(slot) {
-			p.vacate(slot, slotUnused)
-			removed++
+	for root := range p.count() {
+		link, first := p.link(root), root
+		if link&(slotGone|slotHeapOnly) != 0 {
+			if link&slotState != slotRedirect {
+				continue
+			}
+			first = int(link>>successorShift&maxSlots) - 1
+		}
+		if thorough || undone || p.end(first) != tableam.NoID {
+			removed += p.pruneChain(no, root, f)
 		}
 	}
 	return removed
 }
 
-// keepChain adds to kept the versions of a chain that some snapshot may see, and
-// returns the first of them, or noSlot.
-func (p *page) keepChain(root int, f *fates, kept *slotSet) int {
-	first := noSlot
+func (p *page) pruneChain(no tableam.PageNo, root int, f *fates) (removed int) {
+	first := root
+	if !p.holds(root) {
+		first = p.next(root)
+	}
+	// Versions after one that an aborted write began are of the same transaction.
+	undone := first != noSlot && f.of(p.beginOf(first)) == aborted
+	for ; first != noSlot && (undone || f.of(p.end(first)) == seenByAll); removed++ {
+		next := p.next(first)
+		p.vacate(first, slotUnused)
+		first = next
+	}
+	switch {
+	case removed == 0:
+	case first == noSlot:
+		p.vacate(root, slotDead)
+	default:
+		p.vacate(root, slotRedirect)
+		p.setSuccessor(root, rowID(no, first))
+	}
 	for slot := range p.chain(root) {
-		end := f.of(p.end(slot))
-		if first == noSlot {
-			if end == seenByAll {
-				continue
-			}
-			if f.of(p.beginOf(slot)) == aborted {
-				break
-			}
-			first = slot
-		}
-		if kept.add(slot); end == aborted {
-			p.setEnd(slot, tableam.NoID)
+		if f.of(p.end(slot)) == aborted {
+			removed += p.revive(slot)
 		}
 	}
-	return first
+	return removed
+}
+
+// revive clears an aborted end stamp, and removes the rest of the chain, whose
+// length it returns.
+func (p *page) revive(slot int) (removed int) {
+	next := p.next(slot)
+	for p.setEnd(slot, tableam.NoID); next != noSlot; removed++ {
+		slot, next = next, p.next(next)
+		p.vacate(slot, slotUnused)
+	}
+	return removed
 }
 
 // vacate gives a slot one of the states without a version. Its row becomes a hole.

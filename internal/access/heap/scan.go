@@ -214,7 +214,7 @@ func (j *judge) seesRow(p *page, slot int) bool {
 // begins where the last one ends, so only the first that has not ended can be it.
 func (j *judge) follow(p *page, root int) int {
 	for slot := range p.chain(root) {
-		if j.snapshot != nil && j.end.sees(j.snapshot, p.end(slot)) {
+		if end := p.end(slot); end != tableam.NoID && j.snapshot != nil && j.end.sees(j.snapshot, end) {
 			continue
 		}
 		if j.seesRow(p, slot) {

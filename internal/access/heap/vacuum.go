@@ -81,7 +81,7 @@ func (v *vacuum) visit(ctx context.Context, no tableam.PageNo, step func(tableam
 		if err != nil {
 			return err
 		}
-		v.stats.Removed += int64(p.prune(no, &v.fates))
+		v.stats.Removed += int64(p.prune(no, &v.fates, true))
 		s := step(no, p)
 		if p.has(pageLost) {
 			return nil
