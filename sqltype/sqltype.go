@@ -32,6 +32,7 @@ type Category byte
 
 // The type categories.
 const (
+	Array       Category = 'A'
 	Boolean     Category = 'B'
 	DateTime    Category = 'D'
 	Number      Category = 'N'
@@ -40,6 +41,7 @@ const (
 	Timespan    Category = 'T'
 	UserDefined Category = 'U'
 	Untyped     Category = 'X'
+	Internal    Category = 'Z'
 )
 
 // Storage says what may be done to a large value, with PostgreSQL's letters.
@@ -76,6 +78,8 @@ type Base struct {
 	Storage Storage
 	// Bytewise reports that values of a Bytes type compare as their bytes do.
 	Bytewise bool
+	// Element is set for the category Array.
+	Element Type
 }
 
 // Type is a base type with its modifier. Types compare with ==; the zero Type
@@ -98,32 +102,46 @@ const modHeader = 4
 // 2000-01-01 (UTC, with a time zone); the ends of their ranges are the
 // infinities. An interval is the 16 bytes of its binary wire form.
 var (
-	Bool        = define(Base{OID: 16, Name: "bool", SQLName: "boolean", Kind: Int, Size: 1, Category: Boolean, Preferred: true})
-	Bytea       = define(Base{OID: 17, Name: "bytea", Kind: Bytes, Size: -1, Category: UserDefined, Storage: Extended, Bytewise: true})
-	Name        = define(Base{OID: 19, Name: "name", Kind: Bytes, Size: 64, Category: String, Bytewise: true})
-	Int8        = define(Base{OID: 20, Name: "int8", SQLName: "bigint", Kind: Int, Size: 8, Category: Number})
-	Int2        = define(Base{OID: 21, Name: "int2", SQLName: "smallint", Kind: Int, Size: 2, Category: Number})
-	Int4        = define(Base{OID: 23, Name: "int4", SQLName: "integer", Kind: Int, Size: 4, Category: Number})
-	Text        = define(Base{OID: 25, Name: "text", Kind: Bytes, Size: -1, Category: String, Preferred: true, Storage: Extended, Bytewise: true})
-	Oid         = define(Base{OID: 26, Name: "oid", Kind: Int, Size: 4, Unsigned: true, Category: Number, Preferred: true})
-	Tid         = define(Base{OID: 27, Name: "tid", Kind: Int, Size: 8, Category: UserDefined})
-	Xid         = define(Base{OID: 28, Name: "xid", Kind: Int, Size: 4, Unsigned: true, Category: UserDefined})
-	Float4      = define(Base{OID: 700, Name: "float4", SQLName: "real", Kind: Float, Size: 4, Category: Number})
-	Float8      = define(Base{OID: 701, Name: "float8", SQLName: "double precision", Kind: Float, Size: 8, Category: Number, Preferred: true})
-	Unknown     = define(Base{OID: 705, Name: "unknown", Kind: Bytes, Size: -2, Category: Untyped, Bytewise: true})
-	Bpchar      = define(Base{OID: 1042, Name: "bpchar", SQLName: "character", Kind: Bytes, Size: -1, Category: String, Storage: Extended})
-	Varchar     = define(Base{OID: 1043, Name: "varchar", SQLName: "character varying", Kind: Bytes, Size: -1, Category: String, Storage: Extended, Bytewise: true})
-	Date        = define(Base{OID: 1082, Name: "date", Kind: Int, Size: 4, Category: DateTime})
-	Timestamp   = define(Base{OID: 1114, Name: "timestamp", SQLName: "timestamp without time zone", Kind: Int, Size: 8, Category: DateTime})
-	Timestamptz = define(Base{OID: 1184, Name: "timestamptz", SQLName: "timestamp with time zone", Kind: Int, Size: 8, Category: DateTime, Preferred: true})
-	Interval    = define(Base{OID: 1186, Name: "interval", Kind: Bytes, Size: 16, Category: Timespan, Preferred: true})
-	Numeric     = define(Base{OID: 1700, Name: "numeric", Kind: Decimal, Size: -1, Category: Number, Storage: Main})
-	Regclass    = define(Base{OID: 2205, Name: "regclass", Kind: Int, Size: 4, Unsigned: true, Category: Number})
-	Regtype     = define(Base{OID: 2206, Name: "regtype", Kind: Int, Size: 4, Unsigned: true, Category: Number})
+	Bool         = define(Base{OID: 16, Name: "bool", SQLName: "boolean", Kind: Int, Size: 1, Category: Boolean, Preferred: true})
+	Bytea        = define(Base{OID: 17, Name: "bytea", Kind: Bytes, Size: -1, Category: UserDefined, Storage: Extended, Bytewise: true})
+	Char         = define(Base{OID: 18, Name: "char", SQLName: `"char"`, Kind: Bytes, Size: 1, Category: Internal, Bytewise: true})
+	Name         = define(Base{OID: 19, Name: "name", Kind: Bytes, Size: 64, Category: String, Bytewise: true})
+	Int8         = define(Base{OID: 20, Name: "int8", SQLName: "bigint", Kind: Int, Size: 8, Category: Number})
+	Int2         = define(Base{OID: 21, Name: "int2", SQLName: "smallint", Kind: Int, Size: 2, Category: Number})
+	Int4         = define(Base{OID: 23, Name: "int4", SQLName: "integer", Kind: Int, Size: 4, Category: Number})
+	Text         = define(Base{OID: 25, Name: "text", Kind: Bytes, Size: -1, Category: String, Preferred: true, Storage: Extended, Bytewise: true})
+	Oid          = define(Base{OID: 26, Name: "oid", Kind: Int, Size: 4, Unsigned: true, Category: Number, Preferred: true})
+	Tid          = define(Base{OID: 27, Name: "tid", Kind: Int, Size: 8, Category: UserDefined})
+	Xid          = define(Base{OID: 28, Name: "xid", Kind: Int, Size: 4, Unsigned: true, Category: UserDefined})
+	Float4       = define(Base{OID: 700, Name: "float4", SQLName: "real", Kind: Float, Size: 4, Category: Number})
+	Float8       = define(Base{OID: 701, Name: "float8", SQLName: "double precision", Kind: Float, Size: 8, Category: Number, Preferred: true})
+	Unknown      = define(Base{OID: 705, Name: "unknown", Kind: Bytes, Size: -2, Category: Untyped, Bytewise: true})
+	Bpchar       = define(Base{OID: 1042, Name: "bpchar", SQLName: "character", Kind: Bytes, Size: -1, Category: String, Storage: Extended})
+	Varchar      = define(Base{OID: 1043, Name: "varchar", SQLName: "character varying", Kind: Bytes, Size: -1, Category: String, Storage: Extended, Bytewise: true})
+	Date         = define(Base{OID: 1082, Name: "date", Kind: Int, Size: 4, Category: DateTime})
+	Timestamp    = define(Base{OID: 1114, Name: "timestamp", SQLName: "timestamp without time zone", Kind: Int, Size: 8, Category: DateTime})
+	Timestamptz  = define(Base{OID: 1184, Name: "timestamptz", SQLName: "timestamp with time zone", Kind: Int, Size: 8, Category: DateTime, Preferred: true})
+	Interval     = define(Base{OID: 1186, Name: "interval", Kind: Bytes, Size: 16, Category: Timespan, Preferred: true})
+	Numeric      = define(Base{OID: 1700, Name: "numeric", Kind: Decimal, Size: -1, Category: Number, Storage: Main})
+	Regclass     = define(Base{OID: 2205, Name: "regclass", Kind: Int, Size: 4, Unsigned: true, Category: Number})
+	Regtype      = define(Base{OID: 2206, Name: "regtype", Kind: Int, Size: 4, Unsigned: true, Category: Number})
+	Regnamespace = define(Base{OID: 4089, Name: "regnamespace", Kind: Int, Size: 4, Unsigned: true, Category: Number})
 	// Any is the parameter type of functions that take every type as it is.
 	Any  = define(Base{OID: 2276, Name: "any", SQLName: `"any"`, Kind: Int, Size: 4, Category: Pseudo})
 	Void = define(Base{OID: 2278, Name: "void", Kind: Int, Size: 4, Category: Pseudo})
 )
+
+// The lists that the system catalogs show. They have one dimension and no NULL.
+var (
+	Int2Vector = defineList(22, "int2vector", "int2vector", Int2)
+	NameArray  = defineList(1003, "_name", "name[]", Name)
+	Int2Array  = defineList(1005, "_int2", "smallint[]", Int2)
+	TextArray  = defineList(1009, "_text", "text[]", Text)
+)
+
+func defineList(oid OID, name, sqlName string, element Type) Type {
+	return define(Base{OID: oid, Name: name, SQLName: sqlName, Kind: Bytes, Size: -1, Category: Array, Bytewise: true, Element: element})
+}
 
 var builtins []Type
 

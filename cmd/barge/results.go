@@ -78,7 +78,7 @@ func (r *alignedResults) begin(fields []pgproto3.FieldDescription) {
 	names := make([][]byte, len(fields))
 	for i, f := range fields {
 		t, ok := sqltype.ByOID(sqltype.OID(f.DataTypeOID))
-		r.columns[i].number = ok && t.Category == sqltype.Number && t != sqltype.Regclass && t != sqltype.Regtype
+		r.columns[i].number = ok && t.Category == sqltype.Number && !strings.HasPrefix(t.Name, "reg")
 		names[i] = f.Name
 	}
 	r.add(names)

@@ -57,10 +57,12 @@ const (
 	InformationSchema OID = 13000
 )
 
+const systemSchemaName = "pg_catalog"
+
 // Initial returns the objects of a new database.
 func Initial() []Object {
 	return []Object{
-		&Namespace{OID: SystemSchema, Name: "pg_catalog"},
+		&Namespace{OID: SystemSchema, Name: systemSchemaName},
 		&Namespace{OID: PublicSchema, Name: "public"},
 		&Namespace{OID: InformationSchema, Name: "information_schema"},
 	}
@@ -246,6 +248,9 @@ type Resolver interface {
 	NamespaceByID(id OID) *Namespace
 	// CurrentSchema returns the first schema of the search path that exists.
 	CurrentSchema() (string, bool)
+	// Schemas returns the schemas of the search path that exist and, if implicit is
+	// set, before them those that are searched without being named.
+	Schemas(implicit bool) []string
 	// VisibleName returns a relation's name, qualified unless the search path
 	// finds it. It takes no lock.
 	VisibleName(id OID) (Name, bool)

@@ -52,15 +52,27 @@ func (s *Scope) search(m *image, name Name, class nameClass) iter.Seq[*Namespace
 }
 
 func (s *Scope) relationIn(m *image, name Name) *Relation {
+	system := systemRelations.byName[name.Name]
+	// pg_catalog follows the temporary schema, unless the path places it.
+	implicit := system != nil && name.Schema == "" && !slices.Contains(s.Path, systemSchemaName)
 	for n := range s.search(m, name, relationClass) {
+		if system != nil && (n.OID == SystemSchema || implicit && !n.Temporary) {
+			return system
+		}
 		if r := m.relation(n.OID, name.Name); r != nil {
 			return r
 		}
+	}
+	if implicit {
+		return system
 	}
 	return nil
 }
 
 func (s *Scope) lockRelation(ctx context.Context, mode lock.Mode, find func(*image) *Relation) (*Relation, error) {
+	if s.locks == nil {
+		return find(s.image()), nil
+	}
 	o, err := s.lockFound(ctx, mode, func(m *image) (Object, error) {
 		r := find(m)
 		if r == nil {
@@ -69,7 +81,7 @@ func (s *Scope) lockRelation(ctx context.Context, mode lock.Mode, find func(*ima
 		if r.Persistence == Temporary && m.temporarySchema(r).Name != s.tempName {
 			return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot access temporary tables of other sessions")
 		}
-		return r, nil
+		return r, checkSystemLock(r, mode)
 	})
 	r, _ := o.(*Relation)
 	return r, err
@@ -82,10 +94,7 @@ func (s *Scope) Relation(ctx context.Context, name Name, mode lock.Mode) (*Relat
 
 // RelationByID implements Resolver.
 func (s *Scope) RelationByID(ctx context.Context, id OID, mode lock.Mode) (*Relation, error) {
-	return s.lockRelation(ctx, mode, func(m *image) *Relation {
-		r, _ := m.object(id).(*Relation)
-		return r
-	})
+	return s.lockRelation(ctx, mode, func(m *image) *Relation { return m.relationByID(id) })
 }
 
 // Functions implements Resolver.
@@ -183,8 +192,8 @@ func (s *Scope) createTemporarySchema(ctx context.Context) (*Namespace, error) {
 // VisibleName implements Resolver.
 func (s *Scope) VisibleName(id OID) (Name, bool) {
 	m := s.image()
-	r, ok := m.object(id).(*Relation)
-	if !ok {
+	r := m.relationByID(id)
+	if r == nil {
 		return Name{}, false
 	}
 	name := Name{Name: r.Name}

@@ -141,6 +141,9 @@ func (t *Txn) NewID(ctx context.Context) (OID, error) {
 // the object needs, and fails if any of that has been dropped meanwhile.
 func (t *Txn) Put(ctx context.Context, o Object) error {
 	for _, d := range needs(o) {
+		if systemRelations.byID[d.On] != nil {
+			continue
+		}
 		used, err := t.Lock(ctx, d.On, lock.AccessShare)
 		if err != nil {
 			return err

@@ -12,7 +12,6 @@ import (
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/internal/table"
 	"github.com/barge/barge/pgerr"
-	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
@@ -52,7 +51,7 @@ func (x *execution) readRows(ctx context.Context, s *ir.Copy, in io.Reader) (int
 	if defaults.Serial || env.RowByRow || slices.ContainsFunc(s.Columns, readsCatalog) {
 		r.Workers = 1
 	}
-	if env.RowByRow {
+	if env.RowByRow || defaults.Draws == plan.InterleavedDraws {
 		r.BatchRows = 1
 	}
 	parts := make([]copyPart, r.Workers)
@@ -74,7 +73,7 @@ func (x *execution) readRows(ctx context.Context, s *ir.Copy, in io.Reader) (int
 	})
 }
 
-func readsCatalog(c format.Column) bool { return c.Type.Is(sqltype.Regclass) }
+func readsCatalog(c format.Column) bool { return ir.NamesObject(c.Type) }
 
 func rowOfError(err error) (row int, ok bool) {
 	if e, ok := errors.AsType[*table.RowError](err); ok {

@@ -17,6 +17,8 @@ func (c *Context) TextPrinter(t sqltype.Type) datum.Printer {
 	switch t.Base {
 	case sqltype.Regclass.Base:
 		name = func(id catalog.OID) string { return builtin.RelationName(c.catalog(), id) }
+	case sqltype.Regnamespace.Base:
+		name = func(id catalog.OID) string { return builtin.SchemaName(c.catalog(), id) }
 	case sqltype.Regtype.Base:
 		name = builtin.TypeName
 	default:
@@ -34,6 +36,8 @@ func (c *Context) TextParser(ctx context.Context, t sqltype.Type) datum.Parser {
 	switch t.Base {
 	case sqltype.Regclass.Base:
 		lookup = func(name string) (catalog.OID, error) { return builtin.LookupRelation(ctx, c.catalog(), name) }
+	case sqltype.Regnamespace.Base:
+		lookup = func(name string) (catalog.OID, error) { return builtin.LookupSchema(c.catalog(), name) }
 	case sqltype.Regtype.Base:
 		lookup = builtin.LookupType
 	default:

@@ -64,7 +64,7 @@ func KeyAppender(t sqltype.Type) func(dst []byte, v *vector.Vector, i int) []byt
 		return func(dst []byte, v *vector.Vector, i int) []byte {
 			return append(append(dst, trimBlanks(v.Bytes(i))...), 0)
 		}
-	case t.Is(sqltype.Bytea):
+	case t.Is(sqltype.Bytea), t.Category == sqltype.Array:
 		return appendByteaKey
 	}
 	// Text holds no NUL.

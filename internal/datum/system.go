@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -67,4 +68,40 @@ func parseXid(s *Style, text []byte, v *vector.Vector, i int) error {
 		return syntaxError(sqltype.Xid, text)
 	}
 	return nil
+}
+
+// A "char" is one byte, and the zero byte is held as none.
+func setChar(v *vector.Vector, i int, c byte) {
+	start := len(v.Data)
+	if c != 0 {
+		v.Data = append(v.Data, c)
+	}
+	v.SetTail(i, start)
+}
+
+func parseChar(_ *Style, text []byte, v *vector.Vector, i int) error {
+	c := at(view(text), 0)
+	if c == '\\' && len(text) == 4 {
+		if octal, err := strconv.ParseUint(view(text[1:]), 8, 16); err == nil {
+			c = byte(octal)
+		}
+	}
+	setChar(v, i, c)
+	return nil
+}
+
+func receiveChar(_ *Style, b []byte, v *vector.Vector, i int) error {
+	setChar(v, i, at(view(b), 0))
+	return checkLength(b, 1)
+}
+
+func printChar(_ *Style, dst []byte, v *vector.Vector, i int) []byte {
+	if c := at(view(v.Bytes(i)), 0); c >= utf8.RuneSelf {
+		return strconv.AppendUint(append(dst, '\\'), uint64(c), 8)
+	}
+	return append(dst, v.Bytes(i)...)
+}
+
+func sendChar(_ *Style, dst []byte, v *vector.Vector, i int) []byte {
+	return append(dst, at(view(v.Bytes(i)), 0))
 }

@@ -46,6 +46,9 @@ func (g *Generation) FrozenID() tableam.WriteID { return g.store.txns.FrozenIn(g
 // FrozenID returns the least FrozenID of all generations.
 func (s *Store) FrozenID() tableam.WriteID { return s.txns.Frozen() }
 
+// NextWriteID returns an id above all that have been given out.
+func (s *Store) NextWriteID() tableam.WriteID { return s.txns.Next() }
+
 // HoldingBack returns the numbers of the generations that may have aborted stamps,
 // temporary ones included, in rising order.
 func (s *Store) HoldingBack() []uint64 { return s.txns.Holding() }

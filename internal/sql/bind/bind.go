@@ -142,6 +142,8 @@ func (b *binder) statement(node *ast.Node) (ir.Statement, error) {
 		return b.explain(n.ExplainStmt)
 	case *ast.Node_LockStmt:
 		return b.lockTable(n.LockStmt)
+	case *ast.Node_CreateExtensionStmt:
+		return createExtension(n.CreateExtensionStmt)
 	case *ast.Node_CopyStmt:
 		return b.copy(n.CopyStmt)
 	}

@@ -56,7 +56,7 @@ func TestRefusesByName(t *testing.T) {
 		`select array_agg(a) from t`:                                                 "array_agg",
 		`select concat(variadic b) from t`:                                           "VARIADIC",
 		`select b collate "en_US" from t`:                                            "en_US",
-		`select * from pg_class`:                                                     "pg_class",
+		`select * from pg_proc`:                                                      "pg_proc",
 		`select * from information_schema.tables`:                                    "information_schema.tables",
 		`select * from add(1) x(a int)`:                                              "column definition list",
 		`insert into t (b[1]) values (1)`:                                            "part of a column",
@@ -281,5 +281,29 @@ func BenchmarkInsertValues(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		must(Statement(b.Context(), c.env(), s))
+	}
+}
+
+func BenchmarkShortStatements(b *testing.B) {
+	c := newCatalog(b)
+	env := c.env()
+	for _, sql := range []string{
+		"update t set a = a + -1234 where a = 56789;",
+		"select b from t where a = 56789;",
+		"insert into t (a, b, c, e) values (1, 'two', 3, current_timestamp);",
+	} {
+		b.Run(sql[:8]+"/parse", func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				must(parse.Parse(sql))
+			}
+		})
+		b.Run(sql[:8]+"/bind", func(b *testing.B) {
+			s := must(parse.Parse(sql))[0]
+			b.ReportAllocs()
+			for b.Loop() {
+				must(Statement(b.Context(), env, s))
+			}
+		})
 	}
 }

@@ -68,7 +68,7 @@ func (d *dump) composite(v reflect.Value) {
 	case reflect.Struct:
 		d.WriteString(v.Type().Name() + "{")
 		for field, value := range v.Fields() {
-			if !slices.Contains([]string{"Name", "Alias", "Explicit"}, field.Name) {
+			if !slices.Contains([]string{"Name", "Alias", "Explicit", "With"}, field.Name) {
 				d.value(value)
 			}
 		}
@@ -95,7 +95,7 @@ func TestCanonicalSQLBindsToAnEqualTree(t *testing.T) {
 	for _, path := range caseFiles() {
 		for _, test := range readCases(path) {
 			bound, err := c.bind(test.sql)
-			if err != nil || bound.Statement.Command() != "SELECT" {
+			if err != nil || bound.Statement.Command() != "SELECT" || slices.ContainsFunc(bound.CTEs, func(w *ir.CTE) bool { return w.Change != nil }) {
 				continue
 			}
 			q := bound.Statement.(*ir.Select).Query

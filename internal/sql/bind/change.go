@@ -65,8 +65,6 @@ func (b *binder) writable(verb string, with *ast.WithClause, r *ast.RangeVar) (*
 		return nil, b.errorAt(r.Location, errNotReadable(rel))
 	case rel.Kind == catalog.View:
 		return nil, b.refuseAt(r.Location, `%s on view "%s"`, verb, rel.Name)
-	case rel.Namespace == catalog.SystemSchema:
-		return nil, b.refuseAt(r.Location, `%s on system catalog "%s"`, verb, rel.Name)
 	case rel.Kind == catalog.Table:
 		return rel, nil
 	case verb == "MERGE":

@@ -70,7 +70,7 @@ func (b *binder) convertBase(x operand, t sqltype.Type, context builtin.CastCont
 // for a name that was looked up, so none is made here.
 func relabel(e ir.Expr, t sqltype.Type, explicit bool) ir.Expr {
 	c, ok := e.(*ir.Const)
-	if !ok || t.Is(sqltype.Regclass) || c.Type().Is(sqltype.Regclass) {
+	if !ok || ir.NamesObject(t) || ir.NamesObject(c.Type()) {
 		return &ir.Cast{Arg: e, T: t, Explicit: explicit}
 	}
 	v := *c.Value
@@ -108,6 +108,9 @@ func (b *binder) parseLiteral(text string, t sqltype.Type) (*ir.Const, error) {
 	switch {
 	case t.Is(sqltype.Regclass) && !b.stored:
 		id, err := builtin.LookupRelation(b.ctx, b.env.Catalog, text)
+		return ir.Int(t, int64(id)), err
+	case t.Is(sqltype.Regnamespace) && !b.stored:
+		id, err := builtin.LookupSchema(b.env.Catalog, text)
 		return ir.Int(t, int64(id)), err
 	case t.Is(sqltype.Regtype) && !b.stored:
 		id, err := builtin.LookupType(text)

@@ -249,7 +249,7 @@ func (b *binder) missingItem(parts []string, at int32) error {
 			if it.name != name && (it.relation == nil || it.relation.Name != name) {
 				continue
 			}
-			named := slices.ContainsFunc(s.visible, func(e exposure) bool { return e.item == it && e.byName && s.reaches(e) })
+			named := slices.ContainsFunc(s.visible, func(e exposure) bool { return e.name == it.name && e.byName && s.reaches(e) })
 			if it.name != name && named {
 				return b.errorAt(at, invalidItem(name).WithHint(`Perhaps you meant to reference the table alias "%s".`, it.name))
 			}

@@ -120,8 +120,7 @@ func (c changing) conflictKey(n *ast.IndexElem, at int32) (ir.Expr, error) {
 	}
 	node := n.Expr
 	if node == nil {
-		name := &ast.Node{Node: &ast.Node_String_{String_: &ast.String{Sval: n.Name}}}
-		node = &ast.Node{Node: &ast.Node_ColumnRef{ColumnRef: &ast.ColumnRef{Fields: []*ast.Node{name}, Location: at}}}
+		node = &ast.Node{Node: &ast.Node_ColumnRef{ColumnRef: &ast.ColumnRef{Fields: []*ast.Node{stringNode(n.Name)}, Location: at}}}
 	}
 	if len(n.Collation) > 0 {
 		node = &ast.Node{Node: &ast.Node_CollateClause{CollateClause: &ast.CollateClause{Arg: node, Collname: n.Collation, Location: at}}}

@@ -341,10 +341,11 @@ func (b *binder) extremum(n *ast.MinMaxExpr) (ir.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.Category == sqltype.Pseudo {
+	f := builtin.Extremum(greatest, t)
+	if f == nil {
 		return nil, pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", t.SQLName)
 	}
-	return &ir.Call{Func: builtin.Extremum(greatest, bare(t)), Args: args, T: t}, nil
+	return &ir.Call{Func: f, Args: args, T: t}, nil
 }
 
 // collate accepts the names of the one collation there is.

@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"github.com/sqlc-dev/oliphant/ast"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
@@ -206,13 +208,13 @@ func (b *binder) fromFunctions(n *ast.RangeFunction) (fromItem, error) {
 		if defs := slices.Concat(pair[1].GetList().GetItems(), n.Coldeflist); len(defs) > 0 {
 			return fromItem{}, b.refuseAt(defs[0].GetColumnDef().GetLocation(), "a column definition list")
 		}
-		e, err := b.fromFunction(pair[0])
+		calls, err := b.fromColumns(pair[0])
 		if err != nil {
 			return fromItem{}, err
 		}
-		scan.Calls = append(scan.Calls, b.newTarget(b.outputName(pair[0]), e))
+		scan.Calls = append(scan.Calls, calls...)
 	}
-	scan.Alias = aliasOr(n.Alias, scan.Calls[0].Name)
+	scan.Alias = aliasOr(n.Alias, b.outputName(n.Functions[0].GetList().Items[0]))
 	if len(scan.Calls) == 1 {
 		scan.Calls[0].Name = scan.Alias
 	}
@@ -232,6 +234,34 @@ func (b *binder) fromFunctions(n *ast.RangeFunction) (fromItem, error) {
 		f.exposures[0].scalar = len(columns) == 1
 	}
 	return f, err
+}
+
+// fromColumns binds a call in FROM for each column that it gives.
+func (b *binder) fromColumns(node *ast.Node) (calls []ir.Target, err error) {
+	var name catalog.Name
+	if call := node.GetFuncCall(); call != nil {
+		if name, err = b.dottedName(call.Funcname, call.Location); err != nil {
+			return nil, err
+		}
+	}
+	fields := builtin.Fields(name.Name)
+	if fields == nil || !mayBeBuiltin(name) && name.Schema != "public" {
+		e, err := b.fromFunction(node)
+		if err != nil {
+			return nil, err
+		}
+		return []ir.Target{b.newTarget(b.outputName(node), e)}, nil
+	}
+	for _, field := range fields {
+		part := proto.CloneOf(node)
+		part.GetFuncCall().Funcname = []*ast.Node{stringNode(name.Name + "." + field)}
+		e, err := b.fromFunction(part)
+		if err != nil {
+			return nil, err
+		}
+		calls = append(calls, b.newTarget(field, e))
+	}
+	return calls, nil
 }
 
 // fromFunction binds a call in FROM, which is lateral without saying so.

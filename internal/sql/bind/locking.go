@@ -156,10 +156,7 @@ func rejectsNulls(where ir.Expr, source ir.Source) bool {
 }
 
 func (l locking) table(q *ir.Query, scan *ir.TableScan) error {
-	switch rel := scan.Relation; {
-	case rel.Namespace == catalog.SystemSchema:
-		return pgerr.Unsupported(`locking the rows of system catalog "%s"`, rel.Name)
-	case rel.Kind != catalog.Table:
+	if rel := scan.Relation; rel.Kind != catalog.Table {
 		return pgerr.New(pgerr.WrongObjectType, `cannot lock rows in %s "%s"`, rel.Kind, rel.Name)
 	}
 	if i := slices.IndexFunc(q.Locks, func(earlier ir.RowLock) bool { return earlier.Scan == scan }); i >= 0 {

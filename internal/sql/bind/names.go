@@ -116,3 +116,7 @@ const systemRelations = `aggregate aios am amop amproc attrdef attribute auth au
 
 // systemColumns are the columns that every table has in PostgreSQL.
 const systemColumns = "tableoid ctid xmin xmax cmin cmax"
+
+func stringNode(s string) *ast.Node {
+	return &ast.Node{Node: &ast.Node_String_{String_: &ast.String{Sval: s}}}
+}

@@ -244,8 +244,11 @@ func (b *binder) inArray(n *ast.A_Expr) (ir.Expr, error) {
 	}
 	elements := n.Rexpr.GetAArrayExpr().GetElements()
 	isIn := op == "=" && n.Kind == ast.A_Expr_Kind_AEXPR_OP_ANY || op == "<>" && n.Kind == ast.A_Expr_Kind_AEXPR_OP_ALL
-	if !isIn || len(elements) == 0 {
-		return nil, b.refuseAt(n.Location, "ANY or ALL over an array")
+	switch {
+	case !isIn:
+		return nil, b.refuseList(n)
+	case len(elements) == 0:
+		return b.inValue(n, op)
 	}
 	subject, err := b.expr(n.Lexpr)
 	if err != nil {
@@ -267,4 +270,24 @@ func (b *binder) inArray(n *ast.A_Expr) (ir.Expr, error) {
 		items[i].Expr = e
 	}
 	return b.in(subject, items, op, n.Location)
+}
+
+func (b *binder) refuseList(n *ast.A_Expr) error {
+	return b.refuseAt(n.Location, "ANY or ALL over an array")
+}
+
+// inValue binds = ANY and <> ALL over one of the system catalogs' lists.
+func (b *binder) inValue(n *ast.A_Expr, op string) (ir.Expr, error) {
+	xs, err := b.exprs([]*ast.Node{n.Rexpr, n.Lexpr})
+	if err != nil {
+		return nil, err
+	}
+	list, subject := xs[0].Type(), xs[1].Type()
+	for _, f := range builtin.Functions(builtin.Member) {
+		if list.Is(f.Args[0]) && canCoerce(subject, f.Args[1], builtin.Implicit) {
+			call, err := b.builtinCall(f, f.Args, xs)
+			return negatedIf(op != "=", call), err
+		}
+	}
+	return nil, b.refuseList(n)
 }

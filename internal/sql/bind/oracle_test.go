@@ -56,8 +56,11 @@ func describeBound(bound *ir.Bound, err error) string {
 		return describeError(pgerr.From(err))
 	}
 	var columns []ir.Column
-	if s, ok := bound.Statement.(*ir.Select); ok {
+	switch s := bound.Statement.(type) {
+	case *ir.Select:
 		columns = s.Query.Columns()
+	case *ir.Change:
+		columns = ir.ColumnsOf(s.Returning)
 	}
 	return describeShape(bound.Params, columns)
 }

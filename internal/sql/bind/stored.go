@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"context"
 	"slices"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -10,6 +11,7 @@ import (
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -56,6 +58,12 @@ func (b *binder) storedQuery(rel *catalog.Relation) (*ir.Query, error) {
 		s.Targets[i].Name, types[i] = c.Name, c.Type
 	}
 	return b.retype(s, types, builtin.Assignment)
+}
+
+// ViewQuery binds the query of a view or a materialized view.
+func ViewQuery(ctx context.Context, env Env, rel *catalog.Relation) (q *ir.Query, err error) {
+	defer work.Recover(&err)
+	return newBinder(ctx, env, &parse.Statement{Text: rel.Query}).storedQuery(rel)
 }
 
 // storedExpr binds the canonical SQL of a default, and assigns it to a type.

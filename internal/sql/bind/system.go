@@ -19,7 +19,7 @@ func (b *binder) rowID(scan *ir.TableScan) ir.Column {
 func (b *binder) systemField(it *item, name string) *field {
 	scan, _ := it.source.(*ir.TableScan)
 	switch {
-	case name == "ctid" && scan != nil && scan.Relation.Namespace != catalog.SystemSchema && scan.Relation.Kind != catalog.SequenceRelation:
+	case name == "ctid" && scan != nil && !scan.Relation.IsSystem() && scan.Relation.Kind != catalog.SequenceRelation:
 		c := b.rowID(scan)
 		b.origins[c.ID] = origin{it.scope, it, name}
 		return &field{name: name, expr: c.Ref()}

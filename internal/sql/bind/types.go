@@ -14,11 +14,11 @@ import (
 
 // unbuiltTypes are PostgreSQL's types that Barge lacks.
 const unbuiltTypes = `aclitem anyarray anycompatible anycompatiblearray anycompatiblemultirange anycompatiblenonarray
-	anycompatiblerange anyelement anyenum anymultirange anynonarray anyrange bit box char cid cidr circle cstring
+	anycompatiblerange anyelement anyenum anymultirange anynonarray anyrange bit box cid cidr circle cstring
 	datemultirange daterange event_trigger fdw_handler gtsvector index_am_handler inet int2vector int4multirange
 	int4range int8multirange int8range internal json jsonb jsonpath language_handler line lseg macaddr macaddr8 money
 	nummultirange numrange oidvector path pg_lsn pg_node_tree pg_snapshot point polygon record refcursor regcollation
-	regconfig regdictionary regnamespace regoper regoperator regproc regprocedure regrole table_am_handler time
+	regconfig regdictionary regoper regoperator regproc regprocedure regrole table_am_handler time
 	timetz trigger tsm_handler tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector txid_snapshot uuid varbit
 	xid8 xml any`
 
@@ -42,7 +42,8 @@ func (b *binder) typeName(n *ast.TypeName) (sqltype.Type, error) {
 	}
 	t, ok := builtinType(name)
 	switch {
-	case !ok:
+	// The catalogs' lists are not for users to declare.
+	case !ok, t.Category == sqltype.Array && !b.stored:
 		return t, b.missingType(name, n)
 	case len(n.ArrayBounds) > 0:
 		return t, b.refuseAt(n.Location, "array type %s[]", t.SQLName)

@@ -128,7 +128,7 @@ func newTable() *table {
 		addComparisons, addIntegers, addFloats, addNumerics, addCasts, addModCasts,
 		addSeries, addAggregates, addStatistics, addIntervals, addDates, addFields, addToChar,
 		addStrings, addSubstrings, addFormatting, addBinary, addLike, addRegexps,
-		addMath, addRandom, addSystem, addSizes,
+		addMath, addRandom, addSystem, addCatalog, addTransaction, addSizes, addSequences,
 	} {
 		family(t)
 	}

@@ -96,7 +96,7 @@ func addNumberCasts(t *table) {
 
 func addOidCasts(t *table) {
 	unsigned := mapInts(func(x int64) int64 { return int64(uint32(x)) })
-	for _, id := range of(tOid, tRegclass, tRegtype) {
+	for _, id := range of(tOid, tRegclass, tRegtype, sqltype.Regnamespace) {
 		t.cast(tInt2, id, Implicit, unsigned, total)
 		t.cast(tInt4, id, Implicit, unsigned, total)
 		t.cast(tInt8, id, Implicit, ints(func(r *row) (int64, error) {
@@ -124,6 +124,10 @@ func addStringCasts(t *table) {
 	}
 	t.cast(tBpchar, tName, Implicit, parts(func(r *row) ([]byte, error) { return trimBlanks(clipName(r.bytes(0))), nil }), total)
 	t.cast(tName, tText, Implicit, nil)
+	t.cast(sqltype.Char, tText, Implicit, toText)
+	for _, s := range of(tText, tVarchar, tBpchar) {
+		t.cast(s, sqltype.Char, Assignment, fromText(sqltype.Char))
+	}
 	for _, s := range of(tText, tVarchar, tBpchar) {
 		t.cast(tName, s, Assignment, nil)
 		t.cast(sqltype.Unknown, s, Implicit, nil)
@@ -146,7 +150,7 @@ func addTextFormCasts(t *table) {
 		}
 		var with traits
 		switch {
-		case typ == tRegclass:
+		case ir.NamesObject(typ):
 			with = stable | serial
 		case typ == tRegtype, typ.Category == sqltype.DateTime, typ.Category == sqltype.Timespan:
 			with = stable
@@ -163,12 +167,16 @@ func addTextFormCasts(t *table) {
 	}
 }
 
-// printer is datum.TextPrinter with names for regclass and regtype.
+// printer is datum.TextPrinter with names for regclass and its relatives.
 func printer(c *ir.Context, t sqltype.Type) datum.Printer {
 	switch {
 	case t.Is(tRegclass):
 		return func(_ *datum.Style, dst []byte, v *vector.Vector, i int) []byte {
 			return append(dst, RelationName(c.Catalog, sqltype.OID(v.Words[i]))...)
+		}
+	case t.Is(sqltype.Regnamespace):
+		return func(_ *datum.Style, dst []byte, v *vector.Vector, i int) []byte {
+			return append(dst, SchemaName(c.Catalog, sqltype.OID(v.Words[i]))...)
 		}
 	case t.Is(tRegtype):
 		return func(_ *datum.Style, dst []byte, v *vector.Vector, i int) []byte {
@@ -202,6 +210,11 @@ func fromText(t sqltype.Type) ir.Kernel {
 	case tRegclass:
 		return ints(func(r *row) (int64, error) {
 			id, err := LookupRelation(r.Ctx, r.Catalog, r.string(0))
+			return int64(id), err
+		})
+	case sqltype.Regnamespace:
+		return ints(func(r *row) (int64, error) {
+			id, err := LookupSchema(r.Catalog, r.string(0))
 			return int64(id), err
 		})
 	case tRegtype:

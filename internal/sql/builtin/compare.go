@@ -42,6 +42,7 @@ func addComparisons(t *table) {
 		{floatTypes, ordering{equalFloats, lessFloats}, total},
 		{of(tText, tName), bytewise, total},
 		{of(tBytea), bytewise, total},
+		{of(sqltype.Char), bytewise, total},
 		{of(tNumeric), ordering{equalNumerics, lessNumerics}, 0},
 		{of(tBpchar), typeOrdering(tBpchar), total},
 		{of(tInterval), typeOrdering(tInterval), 0},
@@ -59,14 +60,15 @@ func addComparisons(t *table) {
 		t.comparisons(of(pair.a, pair.b), orderingOf(compareMoments), false, pair.traits)
 		t.comparisons(of(pair.b, pair.a), orderingOf(compareMoments), false, pair.traits)
 	}
+	sameXid := bools(func(r *row) (bool, error) { return uint32(r.int(0)) == uint32(r.int(1)), nil })
 	for _, other := range of(sqltype.Xid, tInt4) {
-		t.op("=", of(sqltype.Xid, other), tBool, words.equal.kernel(0, 0), total)
-		t.op("<>", of(sqltype.Xid, other), tBool, words.equal.kernel(0, 1), total)
+		t.op("=", of(sqltype.Xid, other), tBool, sameXid)
+		t.op("<>", of(sqltype.Xid, other), tBool, negated(sameXid))
 	}
 	addPatternOrder(t, tText, lessBytes)
 	addPatternOrder(t, tBpchar, typeOrdering(tBpchar).less)
 	for _, typ := range sqltype.All() {
-		if typ.Category != sqltype.Pseudo {
+		if typ.Category != sqltype.Pseudo && typ != sqltype.Xid {
 			t.extrema[extremumKey{typ.Base, true}] = newScalar("greatest", of(typ), typ, extremum(typ, 1), variadic, takesNulls)
 			t.extrema[extremumKey{typ.Base, false}] = newScalar("least", of(typ), typ, extremum(typ, -1), variadic, takesNulls)
 		}

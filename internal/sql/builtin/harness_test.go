@@ -44,7 +44,8 @@ func (c callee) title() string { return fmt.Sprintf("%s %s %s", c.id(), c.result
 func callees() (all []callee) {
 	add := func(name string, f *ir.Func, args []sqltype.Type, result sqltype.Type) {
 		if f.Serial || f.Volatility == catalog.Volatile || len(args) == 0 && f.Volatility != catalog.Immutable ||
-			name == "age" && len(args) == 1 || name == "pg_column_size" || slices.Contains(args, tVoid) || result == tVoid || result == tRegclass {
+			name == "age" && len(args) == 1 || name == "pg_column_size" || slices.Contains(args, tVoid) || result == tVoid || ir.NamesObject(result) ||
+			name == Member {
 			return
 		}
 		all = append(all, callee{name, f, args, result, "UTC"})

@@ -303,7 +303,7 @@ func TestSignatures(t *testing.T) {
 	for _, byName := range []map[string][]*ir.Func{builtins().functions, builtins().operators} {
 		for name, overloads := range byName {
 			for _, f := range overloads {
-				if name != "any_value" && !strings.Contains(name, "|") {
+				if name != "any_value" && !strings.ContainsAny(name, "|.") && !slices.ContainsFunc(f.Args, isList) {
 					mine = append(mine, signature(f))
 				}
 			}
@@ -321,6 +321,8 @@ func TestSignatures(t *testing.T) {
 		}
 	}
 }
+
+func isList(t sqltype.Type) bool { return t.Category == sqltype.Array }
 
 func signature(f *ir.Func) string {
 	args := make([]string, len(f.Args))

@@ -141,7 +141,7 @@ func orNull(lookup func(*row) (sqltype.OID, error)) ir.Kernel {
 	return ints(func(r *row) (int64, error) {
 		id, err := lookup(r)
 		switch pgerr.CodeOf(err) {
-		case pgerr.UndefinedTable, pgerr.UndefinedObject, pgerr.InvalidName, pgerr.NumericValueOutOfRange:
+		case pgerr.UndefinedTable, pgerr.UndefinedObject, pgerr.InvalidSchemaName, pgerr.InvalidName, pgerr.NumericValueOutOfRange:
 			r.setNull()
 			return 0, nil
 		default:

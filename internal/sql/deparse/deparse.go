@@ -78,6 +78,8 @@ type printer struct {
 	*strings.Builder
 	// readable writes for people, and anonymous makes up every alias.
 	readable, anonymous bool
+	// portable, if set, names objects, for SQL that another database can read.
+	portable catalog.Resolver
 	// names has the spelling of each column of a FROM item.
 	names map[ir.ColumnID]string
 	// keys and aggregates are written out wherever their columns are used.
@@ -124,8 +126,14 @@ func (p *printer) each(n int, separator string, write func(i int)) {
 
 func (p *printer) object(id catalog.OID) {
 	p.objects = append(p.objects, id)
-	p.write(numbered(int64(id)))
+	if p.portable != nil {
+		p.write(p.objectName(id))
+	} else {
+		p.write(numbered(int64(id)))
+	}
 }
+
+func (p *printer) canonical() bool { return !p.readable && p.portable == nil }
 
 func numbered(n int64) string { return `"#` + strconv.FormatInt(n, 10) + `"` }
 

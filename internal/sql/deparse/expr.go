@@ -13,6 +13,14 @@ import (
 
 // expr writes e where any expression may stand.
 func (p *printer) expr(e ir.Expr) {
+	if p.portable != nil {
+		p.operand(e)
+	} else {
+		p.bare(e)
+	}
+}
+
+func (p *printer) bare(e ir.Expr) {
 	switch e := p.resolve(e).(type) {
 	case *ir.Const:
 		p.constant(e)
@@ -30,7 +38,11 @@ func (p *printer) expr(e ir.Expr) {
 		}
 		p.list(e.Args)
 	case *ir.Cast:
-		p.operand(e.Arg)
+		if p.portable != nil {
+			p.list([]ir.Expr{e.Arg})
+		} else {
+			p.operand(e.Arg)
+		}
 		p.write("::", p.typeName(e.T))
 	case *ir.Logic:
 		p.logic(e)
@@ -93,10 +105,10 @@ func (p *printer) operand(e ir.Expr) {
 		compound = e.Compare != nil
 	}
 	if compound {
-		p.list([]ir.Expr{e})
-	} else {
-		p.expr(e)
+		p.write("(")
+		defer p.write(")")
 	}
+	p.bare(e)
 }
 
 func (p *printer) list(exprs []ir.Expr) {
@@ -106,6 +118,10 @@ func (p *printer) list(exprs []ir.Expr) {
 }
 
 func (p *printer) constant(c *ir.Const) {
+	if p.portable != nil {
+		p.portableConstant(c)
+		return
+	}
 	t := c.Type()
 	if c.IsNull() {
 		p.write("NULL")
@@ -125,7 +141,11 @@ func (p *printer) constant(c *ir.Const) {
 }
 
 func (p *printer) typeName(t sqltype.Type) string {
-	if p.readable {
+	if !p.canonical() && t == sqltype.Bpchar {
+		// "character" alone would mean character(1).
+		return t.Name
+	}
+	if !p.canonical() {
 		return t.String()
 	}
 	name := "pg_catalog." + quoteName(t.Name)
@@ -153,6 +173,8 @@ func (p *printer) ref(c ir.Column) {
 		p.aggregate(a)
 	} else if p.readable {
 		p.write(cmp.Or(c.Name, "?column?"))
+	} else if p.portable != nil {
+		p.write(cmp.Or(p.names[c.ID], p.quote(c.Name)))
 	} else {
 		p.write(cmp.Or(p.names[c.ID], numbered(int64(c.ID))))
 	}
@@ -164,13 +186,15 @@ func (p *printer) functionName(name string) {
 		p.write(strings.ToUpper(name))
 	case p.readable:
 		p.write(name)
+	case p.portable != nil:
+		p.write(p.quote(name))
 	default:
 		p.write("pg_catalog.", quoteName(name))
 	}
 }
 
 func (p *printer) operatorName(name string) {
-	if p.readable {
+	if !p.canonical() {
 		p.write(name)
 	} else {
 		p.write("OPERATOR(pg_catalog.", name, ")")
@@ -186,7 +210,7 @@ func (p *printer) call(e *ir.Call) {
 	if len(e.Args) == 2 {
 		// Qualified operators all bind alike and to the left, so a long chain
 		// needs no parentheses.
-		if left, ok := p.resolve(e.Args[0]).(*ir.Call); ok && len(left.Args) == 2 && !p.readable {
+		if left, ok := p.resolve(e.Args[0]).(*ir.Call); ok && len(left.Args) == 2 && p.canonical() {
 			p.call(left)
 		} else {
 			p.operand(e.Args[0])
@@ -255,7 +279,7 @@ func (p *printer) caseExpr(e *ir.Case) {
 func (p *printer) subquery(e *ir.Subquery) {
 	switch e.Kind {
 	case ir.Scalar:
-		if !p.readable {
+		if p.canonical() {
 			// The cast changes nothing. It keeps the subquery's parenthesis from
 			// following another.
 			p.write("CAST(")

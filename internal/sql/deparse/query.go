@@ -133,7 +133,7 @@ func (p *printer) selection(q *ir.Query, aliases map[ir.Source]string) {
 	}
 	p.each(len(q.Targets), ", ", func(i int) {
 		p.expr(q.Targets[i].Expr)
-		p.write(" AS ", quoteName(cmp.Or(q.Targets[i].Name, "?column?")))
+		p.write(" AS ", p.quote(cmp.Or(q.Targets[i].Name, "?column?")))
 	})
 	if q.From != nil {
 		p.write(" FROM ")
@@ -202,9 +202,13 @@ func (p *printer) declare(s ir.Source, aliases map[ir.Source]string) {
 	if alias == "" || p.anonymous {
 		alias = "unnamed"
 	}
-	aliases[s] = quoteName(p.uniqueAlias(alias))
+	aliases[s] = p.quote(p.uniqueAlias(alias))
 	for i, c := range columns {
-		p.names[c.ID] = aliases[s] + "." + numbered(int64(i+1))
+		name := numbered(int64(i + 1))
+		if p.portable != nil {
+			name = p.quote(c.Name)
+		}
+		p.names[c.ID] = aliases[s] + "." + name
 	}
 	if scan, ok := s.(*ir.TableScan); ok && scan.RowID.ID != 0 {
 		p.names[scan.RowID.ID] = aliases[s] + ".ctid"
@@ -256,7 +260,7 @@ func (p *printer) source(s ir.Source, aliases map[ir.Source]string) {
 	p.write(" AS ", aliases[s])
 	if len(renamed) > 0 {
 		p.write("(")
-		p.each(len(renamed), ", ", func(i int) { p.write(quoteName(renamed[i].Name)) })
+		p.each(len(renamed), ", ", func(i int) { p.write(p.quote(renamed[i].Name)) })
 		p.write(")")
 	}
 }

@@ -126,10 +126,22 @@ type Context struct {
 	// TransactionTime and StatementTime are timestamptz values.
 	TransactionTime, StatementTime int64
 
-	Session Session
-	Catalog catalog.Resolver
+	Session   Session
+	Catalog   catalog.Resolver
+	Sequences Sequences
+	// ReadOnly is set in a read-only transaction.
+	ReadOnly bool
 	// RelationSize returns the bytes of a relation's rows and of its large values.
 	RelationSize func(*catalog.Relation) (rows, large int64, err error)
+	Storage      Storage
+}
+
+// Storage tells functions about the database's rows.
+type Storage interface {
+	// MarkedPages counts the pages of a table that are visible to all, and frozen.
+	MarkedPages(ctx context.Context, rel *catalog.Relation) (visible, frozen int64, err error)
+	// NextWriteID returns an id above all that have been given out.
+	NextWriteID() uint64
 }
 
 // Session is the connection that runs a statement.

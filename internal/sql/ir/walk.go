@@ -174,7 +174,7 @@ func IsSerial(e Expr) bool {
 	// A function of any type, such as concat, asks the catalog to print a regclass.
 	if call, ok := e.(*Call); ok {
 		for _, arg := range call.Args {
-			if arg.Type().Is(sqltype.Regclass) {
+			if NamesObject(arg.Type()) {
 				return true
 			}
 		}
@@ -182,6 +182,9 @@ func IsSerial(e Expr) bool {
 	f := FuncOf(e)
 	return f != nil && f.Serial
 }
+
+// NamesObject reports whether the text form of a type needs the catalog.
+func NamesObject(t sqltype.Type) bool { return t.Is(sqltype.Regclass) || t.Is(sqltype.Regnamespace) }
 
 // ReturnsSet reports whether the node e itself calls a set-returning function.
 func ReturnsSet(e Expr) bool {

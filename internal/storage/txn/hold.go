@@ -153,6 +153,13 @@ func (t *Table) FrozenIn(generation uint64) tableam.WriteID {
 	return settled
 }
 
+// Next returns an id above all that have been issued.
+func (t *Table) Next() tableam.WriteID {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return tableam.WriteID(t.next)
+}
+
 // Frozen returns the least FrozenIn of all generations.
 func (t *Table) Frozen() tableam.WriteID {
 	t.mu.Lock()

@@ -1,0 +1,79 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/pgerr"
+)
+
+// systemRelations holds the relations of pg_catalog, which are the same in every
+// database and so are in no image. It is read-only once the program has started.
+var systemRelations = struct {
+	byName map[string]*Relation
+	byID   map[OID]*Relation
+}{map[string]*Relation{}, map[OID]*Relation{}}
+
+// DefineSystem adds a relation to pg_catalog. It may be called only while
+// packages are being initialized.
+func DefineSystem(r *Relation) {
+	systemRelations.byName[r.Name], systemRelations.byID[r.OID] = r, r
+}
+
+// IsSystem reports whether the relation's rows are computed from the catalog.
+func (r *Relation) IsSystem() bool { return r.Namespace == SystemSchema }
+
+func checkSystemLock(r *Relation, mode lock.Mode) error {
+	if r.IsSystem() && mode != lock.AccessShare {
+		return pgerr.New(pgerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, r.Name)
+	}
+	return nil
+}
+
+func (m *image) relationByID(id OID) *Relation {
+	if r, ok := m.object(id).(*Relation); ok {
+		return r
+	}
+	return systemRelations.byID[id]
+}
+
+// Frozen returns the scope as it is now, for reading only. That takes no locks
+// and is safe for concurrent use.
+func (s *Scope) Frozen() *Scope {
+	c := &Catalog{}
+	c.head.Store(&commit{image: s.image()})
+	return &Scope{Txn: &Txn{catalog: c, tempName: s.tempName}, Path: s.Path}
+}
+
+// Objects returns all objects, the system's relations included, in order of id.
+func (t *Txn) Objects() []Object {
+	m := t.image()
+	all := make([]Object, 0, m.objects.Len()+len(systemRelations.byID))
+	for _, r := range systemRelations.byID {
+		all = append(all, r)
+	}
+	for it := m.objects.Iterator(); !it.Done(); {
+		_, o, _ := it.Next()
+		all = append(all, o)
+	}
+	slices.SortFunc(all, func(a, b Object) int { return cmp.Compare(a.ID(), b.ID()) })
+	return all
+}
+
+// Schemas implements Resolver.
+func (s *Scope) Schemas(implicit bool) (names []string) {
+	m := s.image()
+	if implicit && !slices.Contains(s.Path, TemporaryAlias) && m.namespace(s.tempName) != nil {
+		names = append(names, s.tempName)
+	}
+	if implicit && !slices.Contains(s.Path, systemSchemaName) {
+		names = append(names, systemSchemaName)
+	}
+	for _, name := range s.Path {
+		if n := s.namespaceIn(m, name); n != nil && !slices.Contains(names, n.Name) {
+			names = append(names, n.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,144 @@
+package builtin
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
+)
+
+// Fields returns the output columns of a function that has several. Each is
+// computed by the function whose name is that of the whole, a dot and its own.
+func Fields(name string) []string {
+	if name == "pg_visibility_map_summary" {
+		return []string{"all_visible", "all_frozen"}
+	}
+	return nil
+}
+
+// Member names the function behind "x = ANY (list)". It takes the list first.
+const Member = "any.="
+
+// addCatalog adds what queries on the system catalogs call.
+func addCatalog(t *table) {
+	addLists(t)
+	t.fn("current_schemas", of(tBool), sqltype.NameArray, texts(func(r *row, dst []byte) ([]byte, error) {
+		for _, name := range r.Catalog.Schemas(r.int(0) != 0) {
+			dst = datum.AppendTextElement(dst, name)
+		}
+		return dst, nil
+	}), stable, serial)
+	t.fn("pg_table_is_visible", of(tOid), tBool, bools(func(r *row) (bool, error) {
+		name, ok := r.Catalog.VisibleName(catalog.OID(r.int(0)))
+		if !ok {
+			r.setNull()
+		}
+		return name.Schema == "", nil
+	}), stable, serial)
+	t.fn("to_regnamespace", of(tText), sqltype.Regnamespace, orNull(func(r *row) (sqltype.OID, error) {
+		return LookupSchema(r.Catalog, r.string(0))
+	}), stable, serial)
+	t.fn("age", of(sqltype.Xid), tInt4, ints(func(r *row) (int64, error) {
+		if r.int(0) == 0 {
+			return math.MaxInt32, nil
+		}
+		return int64(int32(int64(r.Storage.NextWriteID()) - r.int(0))), nil
+	}), stable, serial)
+	const summary = "pg_visibility_map_summary"
+	for i, field := range Fields(summary) {
+		t.fn(summary+"."+field, of(tRegclass), tInt8, markedPages(i), volatile, serial)
+	}
+}
+
+// markedPages counts the all-visible pages of a table, or for field 1 the frozen.
+func markedPages(field int) ir.Kernel {
+	return ints(func(r *row) (int64, error) {
+		rel, err := r.Catalog.RelationByID(r.Ctx, catalog.OID(r.int(0)), lock.AccessShare)
+		switch {
+		case err != nil:
+			return 0, err
+		case rel == nil:
+			return 0, pgerr.New(pgerr.UndefinedTable, "could not open relation with OID %d", r.int(0))
+		case rel.Kind != catalog.Table && rel.Kind != catalog.MaterializedView:
+			return 0, pgerr.New(pgerr.WrongObjectType, `relation "%s" is of wrong relation kind`, rel.Name)
+		}
+		visible, frozen, err := r.Storage.MarkedPages(r.Ctx, rel)
+		return [...]int64{visible, frozen}[field], err
+	})
+}
+
+func addLists(t *table) {
+	for _, list := range of(sqltype.Int2Vector, sqltype.NameArray, sqltype.Int2Array, sqltype.TextArray) {
+		t.comparisons(of(list, list), ordering{equalBytes, lessBytes}, true, total)
+		widest := tText
+		if list.Element == tInt2 {
+			widest = tInt8
+		}
+		t.fn(Member, of(list, widest), tBool, bools(func(r *row) (bool, error) { return listPosition(r) > 0, nil }))
+		t.fn("array_position", of(list, list.Element), tInt4, ints(func(r *row) (int64, error) {
+			place := listPosition(r)
+			if place == 0 {
+				r.setNull()
+			}
+			// The subscripts of an int2vector start at zero.
+			return place - flag(list == sqltype.Int2Vector), nil
+		}))
+		t.fn("cardinality", of(list), tInt4, ints(func(r *row) (n int64, _ error) {
+			for range datum.Elements(r.args[0], r.i) {
+				n++
+			}
+			return n, nil
+		}))
+		t.fn("array_to_string", of(list, tText), tText, texts(func(r *row, dst []byte) ([]byte, error) {
+			var separator []byte
+			for element := range datum.Elements(r.args[0], r.i) {
+				if len(dst)-len(r.out.Data) > vector.MaxValue {
+					return nil, errValueTooLarge
+				}
+				dst, separator = append(append(dst, separator...), element...), r.bytes(1)
+			}
+			return dst, nil
+		}), stable)
+	}
+}
+
+// listPosition returns the place of the second argument in the first, counting from
+// one, or zero.
+func listPosition(r *row) (place int64) {
+	r.scratch = datum.TextPrinter(r.args[1].Type)(r.Style, r.scratch[:0], r.args[1], r.i)
+	for element := range datum.Elements(r.args[0], r.i) {
+		if place++; bytes.Equal(element, r.scratch) {
+			return place
+		}
+	}
+	return 0
+}
+
+// SchemaName returns the text form of a regnamespace.
+func SchemaName(r catalog.Resolver, id catalog.OID) string {
+	if n := r.NamespaceByID(id); n != nil {
+		return QuoteIdent(n.Name)
+	}
+	return numberName(id)
+}
+
+// LookupSchema reads the text form of a regnamespace.
+func LookupSchema(r catalog.Resolver, text string) (catalog.OID, error) {
+	if isNumberName(text) {
+		return parseNumberName(text)
+	}
+	parts, ok := splitName(text)
+	if !ok || len(parts) != 1 {
+		return 0, pgerr.New(pgerr.InvalidName, "invalid name syntax")
+	}
+	if n := r.Namespace(parts[0]); n != nil {
+		return n.OID, nil
+	}
+	return 0, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, parts[0])
+}

@@ -1,0 +1,104 @@
+package sysview
+
+import (
+	"context"
+	"math"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
+)
+
+// owner is the id of the one role.
+const owner = 10
+
+func cheap[R any](name string, t sqltype.Type, put func(*Source, R, *vector.Vector)) column[R] {
+	return column[R]{name: name, t: t, put: func(_ context.Context, s *Source, row R, out *vector.Vector) error {
+		put(s, row, out)
+		return nil
+	}}
+}
+
+func number[R any, N ~int | ~int16 | ~int32 | ~int64 | ~uint32](name string, t sqltype.Type, value func(R) N) column[R] {
+	return cheap(name, t, func(_ *Source, row R, out *vector.Vector) { out.AppendInt(int64(value(row))) })
+}
+
+func oid[R any](name string, value func(R) catalog.OID) column[R] {
+	return number(name, sqltype.Oid, value)
+}
+
+func flag[R any](name string, value func(R) bool) column[R] {
+	return number(name, sqltype.Bool, func(row R) int { return choose(value(row), 1, 0) })
+}
+
+func identifier[R any](name string, value func(*Source, R) string) column[R] {
+	return cheap(name, sqltype.Name, func(s *Source, row R, out *vector.Vector) { out.AppendString(value(s, row)) })
+}
+
+// letter is a "char", which is empty for zero.
+func letter[R any, L ~byte](name string, value func(R) L) column[R] {
+	return cheap(name, sqltype.Char, func(_ *Source, row R, out *vector.Vector) {
+		c := byte(value(row))
+		out.AppendBytes([]byte{c}[:min(c, 1)])
+	})
+}
+
+// xid shows the low half of a write id.
+func xid[R any](name string, value func(*Source, R) uint64) column[R] {
+	return cheap(name, sqltype.Xid, func(s *Source, row R, out *vector.Vector) { out.AppendInt(int64(value(s, row) & math.MaxUint32)) })
+}
+
+// numbers is a list of smallint, which is NULL if it would be empty.
+func numbers[R any](name string, t sqltype.Type, values func(R) []int) column[R] {
+	return cheap(name, t, func(_ *Source, row R, out *vector.Vector) {
+		var list []byte
+		for _, x := range values(row) {
+			list = datum.AppendInt2Element(list, int64(x))
+		}
+		appendUnlessEmpty(out, string(list))
+	})
+}
+
+// definitionText is SQL that has to be bound to be shown, or NULL if there is none.
+func definitionText[R any](name string, value func(context.Context, *Source, R) (string, error)) column[R] {
+	return column[R]{name, sqltype.Text, func(ctx context.Context, s *Source, row R, out *vector.Vector) error {
+		text, err := value(ctx, s, row)
+		appendUnlessEmpty(out, text)
+		return err
+	}, true}
+}
+
+// fixed has the same value in every row, given in its text form.
+func fixed[R any](name string, t sqltype.Type, text string) column[R] {
+	return column[R]{name: name, t: t, put: func(_ context.Context, _ *Source, _ R, out *vector.Vector) error {
+		return datum.TextParser(t)(nil, []byte(text), out, out.Extend(1))
+	}}
+}
+
+func never[R any](name string) column[R] { return flag(name, func(R) bool { return false }) }
+
+func always[R any](name string) column[R] { return flag(name, func(R) bool { return true }) }
+
+func noID[R any](name string) column[R] { return oid(name, func(R) catalog.OID { return 0 }) }
+
+func ownerID[R any](name string) column[R] { return oid(name, func(R) catalog.OID { return owner }) }
+
+func null[R any](name string, t sqltype.Type) column[R] {
+	return cheap(name, t, func(_ *Source, _ R, out *vector.Vector) { out.AppendNull() })
+}
+
+func appendUnlessEmpty(out *vector.Vector, s string) {
+	if s == "" {
+		out.AppendNull()
+	} else {
+		out.AppendString(s)
+	}
+}
+
+func choose[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -1,0 +1,137 @@
+// Package sysview computes the relations of pg_catalog from the catalog image.
+//
+// A view is a function that lists its rows and a table of columns, each a
+// function of a row. Importing the package makes the views known to the catalog,
+// under PostgreSQL's ids. A statement reads them all from one image, without
+// locking the objects that they describe. A column is computed only when it is
+// read, for a batch at a time, so a filter spares the others most of their work.
+//
+// Columns whose types Barge lacks are left out if they are lists of ids, and are
+// text otherwise.
+package sysview
+
+import (
+	"context"
+	"slices"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/tableam"
+	"github.com/barge/barge/vector"
+)
+
+// Source is what the views of one statement are computed from.
+type Source struct {
+	// Catalog must be frozen.
+	Catalog        *catalog.Scope
+	Txn            *engine.Txn
+	Snapshot       tableam.Snapshot
+	Database, User string
+}
+
+// Read opens a system relation, or passes any other on to the transaction. It is
+// safe for concurrent use.
+func (s *Source) Read(rel *catalog.Relation, snapshot tableam.Snapshot) (tableam.Table, error) {
+	if rel.IsSystem() {
+		return table{s, views[rel.OID]}, nil
+	}
+	return s.Txn.Read(rel, snapshot)
+}
+
+// views is filled in while the package is initialized.
+var views = map[catalog.OID]definition{}
+
+// definition is a view with any type of row.
+type definition interface {
+	// kind is what PostgreSQL's relation of the same name is.
+	kind() catalog.RelationKind
+	scan(s *Source, o tableam.ScanOptions) tableam.Scan
+}
+
+type view[R any] struct {
+	oid  catalog.OID
+	name string
+	// rows lists the rows that describe some objects. A view that describes none
+	// has own instead.
+	rows func(s *Source, objects []catalog.Object) []R
+	own  func(*Source) []R
+	// key names the column, if any, that holds the id of the relation that a row
+	// comes from.
+	key     string
+	columns []column[R]
+}
+
+// firstViewID is where PostgreSQL's ids of catalogs end and those of views begin.
+const firstViewID = 12000
+
+func (v *view[R]) kind() catalog.RelationKind {
+	if v.oid >= firstViewID {
+		return catalog.View
+	}
+	return catalog.Table
+}
+
+func define[R any](v view[R]) {
+	rel := &catalog.Relation{
+		OID: v.oid, Namespace: catalog.SystemSchema, Name: v.name, Kind: catalog.Table, Persistence: catalog.Permanent,
+		Method: "catalog", Schema: &tableam.Schema{}, Rules: make([]catalog.ColumnRules, len(v.columns)),
+	}
+	for _, c := range v.columns {
+		rel.Schema.Columns = append(rel.Schema.Columns, tableam.Column{Name: c.name, Type: c.t, Storage: c.t.Storage})
+	}
+	catalog.DefineSystem(rel)
+	views[v.oid] = &v
+}
+
+func init() {
+	defineRelations()
+	defineColumns()
+	defineIndexes()
+	defineConstraints()
+	defineDatabase()
+}
+
+// kindOf returns the kind that a relation shows.
+func kindOf(rel *catalog.Relation) catalog.RelationKind {
+	if rel.IsSystem() {
+		return views[rel.OID].kind()
+	}
+	return rel.Kind
+}
+
+func (s *Source) relation(id catalog.OID) *catalog.Relation {
+	// A frozen catalog takes no lock, and so cannot fail.
+	rel, _ := s.Catalog.RelationByID(context.Background(), id, 0)
+	return rel
+}
+
+func (s *Source) schemaName(rel *catalog.Relation) string {
+	return s.Catalog.NamespaceByID(rel.Namespace).Name
+}
+
+// ofType returns the objects of one type.
+func ofType[T catalog.Object](_ *Source, objects []catalog.Object) (found []T) {
+	for _, o := range objects {
+		if t, ok := o.(T); ok {
+			found = append(found, t)
+		}
+	}
+	return found
+}
+
+// ofKind lists the relations of one kind.
+func ofKind(kind catalog.RelationKind) func(*Source, []catalog.Object) []*catalog.Relation {
+	return func(s *Source, objects []catalog.Object) []*catalog.Relation {
+		return slices.DeleteFunc(ofType[*catalog.Relation](s, objects), func(r *catalog.Relation) bool { return kindOf(r) != kind })
+	}
+}
+
+type column[R any] struct {
+	name string
+	t    sqltype.Type
+	// put appends a row's value to out.
+	put func(ctx context.Context, s *Source, row R, out *vector.Vector) error
+	// costly marks a column that opens storage or binds SQL.
+	costly bool
+}
