@@ -89,35 +89,39 @@ func (s *sequence) write(last int64, called bool) error {
 	return err
 }
 
-// following returns the value after last, unless that is beyond the bound.
-func following(r *catalog.Sequence, last int64) (int64, bool) {
+// room returns how many values follow last before the bound.
+func room(r *catalog.Sequence, last int64) uint64 {
 	// Unsigned differences cannot overflow.
-	if r.Increment > 0 {
-		return last + r.Increment, last <= r.Max && uint64(r.Max-last) >= uint64(r.Increment)
+	switch {
+	case r.Increment > 0 && last < r.Max:
+		return uint64(r.Max-last) / uint64(r.Increment)
+	case r.Increment < 0 && last > r.Min:
+		return uint64(last-r.Min) / uint64(-r.Increment)
 	}
-	return last + r.Increment, last >= r.Min && uint64(last-r.Min) >= uint64(-r.Increment)
+	return 0
 }
 
 // generate fills dst with the values after at, and returns how many there are.
-func generate(r *catalog.Sequence, at sequencePosition, dst []int64) int {
-	last := at.last
-	for i := range dst {
-		if i > 0 || at.called {
-			next, ok := following(r, last)
-			switch {
-			case ok:
-				last = next
-			case !r.Cycle:
-				return i
-			case r.Increment > 0:
-				last = r.Min
-			default:
-				last = r.Max
-			}
+func generate(r *catalog.Sequence, at sequencePosition, dst []int64) (n int) {
+	for last, step := at.last, r.Increment; n < len(dst); last = dst[n-1] {
+		switch {
+		case n == 0 && !at.called:
+		case room(r, last) > 0:
+			last += step
+		case !r.Cycle:
+			return n
+		case step > 0:
+			last = r.Min
+		default:
+			last = r.Max
 		}
-		dst[i] = last
+		run := dst[n:][:1+min(room(r, last), uint64(len(dst)-n-1))]
+		for i := range run {
+			run[i] = last + int64(i)*step
+		}
+		n += len(run)
 	}
-	return len(dst)
+	return n
 }
 
 // take hands out up to len(dst) values. It needs s.mu.
@@ -128,15 +132,8 @@ func (s *sequence) take(r *catalog.Sequence, dst []int64) (int, error) {
 	}
 	at := sequencePosition{last: dst[n-1], called: true, leased: s.leased - int64(n)}
 	if at.leased < 0 || s.rules != *r {
-		end := at.last
-		for at.leased = 0; at.leased < sequenceLease; at.leased++ {
-			next, ok := following(r, end)
-			if !ok {
-				break
-			}
-			end = next
-		}
-		if err := s.write(end, true); err != nil {
+		at.leased = int64(min(room(r, at.last), sequenceLease))
+		if err := s.write(at.last+at.leased*r.Increment, true); err != nil {
 			return 0, err
 		}
 		s.rules = *r

@@ -3,6 +3,8 @@
 // promises.
 //
 // A commit syncs its direct writes, then its record, and then becomes visible.
+// A write's first use of a generation is recorded, so that an abort, or recovery,
+// knows which generations need a vacuum before its id can be forgotten.
 // A checkpoint fixes a redo point, writes out what came before it, captures the
 // files, the transactions and the leases, syncs the log and only then stores what
 // it captured. Recovery starts from that and replays the log; nothing is undone.

@@ -116,15 +116,16 @@ func (w *Write) Owns(id tableam.WriteID) bool { return w.txn.state.Owns(id) }
 // Wait implements tableam.Write.
 func (w *Write) Wait(ctx context.Context, id tableam.WriteID) error {
 	for {
-		other, changed := w.txn.store.txns.Watch(id)
-		if other == nil {
+		owner, changed := w.txn.store.txns.Watch(id)
+		if changed == nil {
 			return nil
 		}
-		if other == w.txn.state {
+		other := owner.(*Txn)
+		if other == w.txn {
 			return pgerr.Internal("a transaction waited for its own write %d", id)
 		}
 		if w.wait != nil {
-			if err := w.wait(ctx, other.Owner.(*Txn), changed); err != nil {
+			if err := w.wait(ctx, other, changed); err != nil {
 				return err
 			}
 		}

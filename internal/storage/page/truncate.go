@@ -58,12 +58,19 @@ func (f *File) cut(n tableam.PageNo) {
 
 // shrink gives back what the disk holds beyond the file's size.
 func (f *File) shrink() error {
-	err := f.space.store.disk.use(f, false, func(h vfs.File) error {
+	d := &f.space.store.disk
+	err := d.use(f, false, func(h vfs.File) error {
 		size := int64(f.size.Load())
 		if onDisk, err := h.Size(); err != nil || onDisk <= size {
 			return err
 		}
-		return h.Truncate(size)
+		if err := h.Truncate(size); err != nil || f.space.temp {
+			return err
+		}
+		// Recovery repeats it only until the next checkpoint.
+		f.data.changes.Add(1)
+		d.markDirty(f)
+		return nil
 	})
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errDropped) {
 		return nil

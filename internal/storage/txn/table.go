@@ -138,9 +138,9 @@ func (t *Table) SeenByAll(id tableam.WriteID) bool {
 	return status == tableam.Committed && (owner == nil || owner.commit.Load() <= t.horizon.Load())
 }
 
-// Watch returns the transaction of a running write, and a channel that is closed
-// when that write may have ended. It returns nils for any other write.
-func (t *Table) Watch(id tableam.WriteID) (*Txn, <-chan struct{}) {
+// Watch returns the Owner of a running write's transaction, and a channel that is
+// closed when that write may have ended. It returns nils for any other write.
+func (t *Table) Watch(id tableam.WriteID) (any, <-chan struct{}) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	status, owner := t.search(uint64(id))
@@ -150,7 +150,7 @@ func (t *Table) Watch(id tableam.WriteID) (*Txn, <-chan struct{}) {
 	if owner.changed == nil {
 		owner.changed = make(chan struct{})
 	}
-	return owner, owner.changed
+	return owner.Owner, owner.changed
 }
 
 // grant gives a transaction its next block of ids.

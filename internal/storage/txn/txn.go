@@ -21,7 +21,8 @@ const (
 // Txn is a transaction. Owns and Touch are safe for concurrent use; calls of
 // the other methods must not overlap.
 type Txn struct {
-	// Owner is for the caller, to find its own state from the result of Watch.
+	// Owner is for the caller, to find its own state from the result of Watch. It
+	// is cleared at the end, as the table may keep the transaction for long.
 	Owner any
 
 	table                     *Table
@@ -101,7 +102,9 @@ func (x *Txn) abort(lo, hi uint64, end bool) {
 		t.aborted.Add(max(r.Lo, lo), min(r.Hi, hi))
 	}
 	x.ids.Remove(lo, hi)
-	x.ended = end
+	if x.ended = end; end {
+		x.Owner = nil
+	}
 	x.wake()
 	t.settle()
 	t.mu.Unlock()
@@ -148,7 +151,7 @@ func (x *Txn) Commit(durable bool, needs wal.LSN) error {
 	defer t.mu.Unlock()
 	t.commits++
 	x.commit.Store(t.commits)
-	x.ended, x.touched = true, nil
+	x.ended, x.touched, x.Owner = true, nil, nil
 	x.wake()
 	t.settle()
 	return nil
