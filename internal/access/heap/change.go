@@ -99,11 +99,12 @@ func (t *Table) Update(ctx context.Context, o tableam.ChangeOptions, ids []table
 		return nil, err
 	}
 	outcomes, sel := make([]tableam.Outcome, len(ids)), b.Selection()
-	for from, to := 0, 0; from < len(ids); from = to {
+	for from := 0; from < len(ids); from += len(c.ids) {
 		// A row that may inherit goes alone, since nothing must pass between a row
 		// that is updated and one that turns out not to be.
 		c.options.Inherit = nil
-		if to = from + c.beforeHeir(b.Columns, sel[from:]); to == from {
+		to := from + c.beforeHeir(b.Columns, sel[from:])
+		if to == from {
 			if c.options.Inherit, err = c.inheritance(ids[from]); err != nil {
 				return nil, err
 			}

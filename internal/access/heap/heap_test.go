@@ -268,6 +268,13 @@ func TestUnknownRowIDs(t *testing.T) {
 	}
 }
 
+func damageRounds() int {
+	if testing.Short() {
+		return 200
+	}
+	return 3000
+}
+
 // Damage that has a valid checksum may go unnoticed where it leaves another
 // value, but what Check accepts must be readable, and nothing may panic.
 func TestDamagedPages(t *testing.T) {
@@ -284,7 +291,7 @@ func TestDamagedPages(t *testing.T) {
 	var good page
 	f.edit(0, 0, func(p *page) { good = *p })
 	ids, o, noticed := f.ids(), f.scanOptions(), 0
-	for range 3000 {
+	for range damageRounds() {
 		f.edit(0, 0, func(p *page) {
 			copy(p[tableam.PageReserved:], good[tableam.PageReserved:])
 			at := tableam.PageReserved + random.IntN(good.rowsEnd()-tableam.PageReserved)
@@ -312,6 +319,50 @@ func TestDamagedPages(t *testing.T) {
 		if copyErr != nil {
 			noticed++
 		}
+	}
+	if noticed == 0 {
+		t.Error("no damage was noticed")
+	}
+}
+
+// A panic under a latch would stop the database, and a cycle would hang it.
+func TestDamagedChains(t *testing.T) {
+	f, random := newFixture(t, openStore(t), sqltype.Text), rand.New(rand.NewPCG(8, 8))
+	f.load(false, textRow(noise(900)), 6)
+	ids := f.liveIDs()
+	for i := range 9 {
+		ids[i%3] = f.chained(ids[i%3], textRow(noise(800+i))).Successor
+	}
+	var good page
+	f.edit(0, 0, func(p *page) { good = *p })
+	ctx, roots, noticed := t.Context(), appendIDs(nil, 0, 0, good.count()), 0
+	for range damageRounds() {
+		f.edit(0, 0, func(p *page) {
+			copy(p[tableam.PageReserved:], good[tableam.PageReserved:])
+			for range 2 {
+				slot := random.IntN(good.count())
+				p.setLink(slot, p.link(slot)^1<<random.IntN(successorShift+slotBits))
+			}
+		})
+		checkErr := f.Check(ctx, f.schema)
+		_, versionsErr := f.Versions(ctx, roots, true, nil)
+		txn, w := f.begin()
+		_, updateErr := f.Update(ctx, tableam.ChangeOptions{Schema: f.schema, Write: w, SameKeys: []bool{true}}, ids[5:], textRow(noise(1500)))
+		txn.Abort()
+		_, vacuumErr := f.Vacuum(ctx, tableam.VacuumOptions{Schema: f.schema, Freeze: true, Forget: func(*tableam.RowSet) error { return nil }})
+		must(t, f.store.Err())
+		if err := errors.Join(versionsErr, updateErr, vacuumErr); err != nil && checkErr == nil {
+			t.Fatalf("damage that Check accepts gives %v", err)
+		}
+		if checkErr != nil {
+			noticed++
+		}
+		// The vacuum may have marked or cut off the page.
+		if f.pages.Count() == 0 {
+			_, err := f.pages.Extend(1)
+			must(t, err)
+		}
+		must(t, f.visible.forget(0, 1))
 	}
 	if noticed == 0 {
 		t.Error("no damage was noticed")
