@@ -2,6 +2,8 @@
 // PostgreSQL's rules: it resolves names, overloads and the types of literals
 // and parameters, makes casts explicit and expands views.
 //
+// The only state that binders share is a cache of parsed canonical SQL.
+//
 // Every clause is either bound or refused. Relations are locked as they are
 // looked up, in the order in which they are written, and stay locked. A binder
 // serves one statement on one goroutine, and never changes the parser's tree.
@@ -14,6 +16,7 @@ package bind
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
@@ -90,7 +93,32 @@ type binder struct {
 	depth, nodes int
 	// textSize counts the bytes of the statement and, once each, of its views.
 	textSize int
+
+	// spare is the memory that a short statement needs while it is being bound.
+	// Nothing in a bound tree points into it.
+	spare struct {
+		scopes   few[scope]
+		items    few[item]
+		origins  [32]origin
+		mentions [8]mention
+	}
 }
+
+// few hands out a few values without allocating.
+type few[T any] struct {
+	values [3]T
+	used   int
+}
+
+func (f *few[T]) next() *T {
+	if f.used == len(f.values) {
+		return new(T)
+	}
+	f.used++
+	return &f.values[f.used-1]
+}
+
+var binders = sync.Pool{New: func() any { return new(binder) }}
 
 // origin says which query can see a column, and under what name. It is zero
 // for a column that no FROM clause shows.
@@ -106,7 +134,9 @@ type mention struct {
 }
 
 func newBinder(ctx context.Context, env Env, s *parse.Statement) *binder {
-	b := &binder{ctx: ctx, env: env, source: s, scope: &scope{}, origins: make([]origin, 1, 16)}
+	b := binders.Get().(*binder)
+	b.ctx, b.env, b.source = ctx, env, s
+	b.scope, b.origins, b.mentions = b.spare.scopes.next(), b.spare.origins[:1], b.spare.mentions[:0]
 	b.params, b.textSize = slices.Clone(env.Params), len(s.Text)
 	for _, notice := range s.Notices {
 		b.notify(notice)
@@ -114,10 +144,17 @@ func newBinder(ctx context.Context, env Env, s *parse.Statement) *binder {
 	return b
 }
 
+// release lets another statement reuse the binder.
+func (b *binder) release() {
+	*b = binder{}
+	binders.Put(b)
+}
+
 // Statement binds s.
 func Statement(ctx context.Context, env Env, s *parse.Statement) (bound *ir.Bound, err error) {
 	defer work.Recover(&err)
 	b := newBinder(ctx, env, s)
+	defer b.release()
 	statement, err := b.statement(s.Node)
 	if err != nil {
 		return nil, err

@@ -103,7 +103,14 @@ func isSystemRelation(name catalog.Name) bool {
 }
 
 // inList reports whether a list separated by white space has a word.
-func inList(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
+func inList(list, word string) bool {
+	for listed := range strings.FieldsSeq(list) {
+		if listed == word {
+			return true
+		}
+	}
+	return false
+}
 
 // systemRelations has the word that follows "pg_" in the names of PostgreSQL's
 // catalogs and views.

@@ -43,13 +43,15 @@ func (b *binder) operatorName(nodes []*ast.Node, at int32) (string, error) {
 
 // apply binds an operator with its operands. left is nil for a prefix operator.
 func (b *binder) apply(name string, at int32, left, right *ast.Node) (*ir.Call, error) {
-	nodes := []*ast.Node{left, right}
-	if left == nil {
-		nodes = nodes[1:]
-	}
-	args, err := b.exprs(nodes)
-	if err != nil {
-		return nil, err
+	args := make([]operand, 0, 2)
+	for _, node := range [...]*ast.Node{left, right} {
+		if node != nil {
+			x, err := b.expr(node)
+			if err != nil {
+				return nil, err
+			}
+			args = append(args, x)
+		}
 	}
 	return b.operator(name, at, args...)
 }

@@ -107,14 +107,16 @@ type exposure struct {
 func (s *scope) reaches(e exposure) bool { return !e.lateralOnly || s.lateral }
 
 func (b *binder) pushScope() *scope {
-	b.scope = &scope{parent: b.scope}
-	return b.scope
+	s := b.spare.scopes.next()
+	s.parent, b.scope = b.scope, s
+	return s
 }
 
 // newItem shows columns in the current scope. The first of them take the names
 // of aliases, and those with id zero are left out.
 func (b *binder) newItem(name string, columns []ir.Column, aliases []string) (*item, error) {
-	it := &item{name: name, scope: b.scope, fields: make([]field, 0, len(columns))}
+	it, refs := b.spare.items.next(), make([]ir.Ref, len(columns))
+	it.name, it.scope, it.fields = name, b.scope, make([]field, 0, len(columns))
 	for i, c := range columns {
 		if c.ID == 0 {
 			continue
@@ -122,7 +124,8 @@ func (b *binder) newItem(name string, columns []ir.Column, aliases []string) (*i
 		if n := len(it.fields); n < len(aliases) {
 			c.Name = aliases[n]
 		}
-		it.fields = append(it.fields, field{c.Name, i + 1, c.Ref()})
+		refs[i].Column = c
+		it.fields = append(it.fields, field{c.Name, i + 1, &refs[i]})
 		b.origins[c.ID] = origin{b.scope, it, c.Name}
 	}
 	if len(aliases) > len(it.fields) {

@@ -2,7 +2,9 @@ package bind
 
 import (
 	"context"
+	"hash/maphash"
 	"slices"
+	"sync/atomic"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
@@ -25,10 +27,26 @@ func (b *binder) enterStored() (leave func()) {
 	return func() { b.env, b.scope, b.stored, b.foreign, b.start = env, outer, stored, foreign, start }
 }
 
+// parsed remembers the trees of short canonical SQL, such as defaults and index
+// expressions, which every statement on their table binds again.
+var (
+	parsed     [256]atomic.Pointer[parse.Statement]
+	parsedSeed = maphash.MakeSeed()
+)
+
+const maxRemembered = 2048
+
 func parseStored(sql string) (*ast.Node, error) {
+	slot := &parsed[maphash.String(parsedSeed, sql)%uint64(len(parsed))]
+	if s := slot.Load(); s != nil && s.Source == sql {
+		return s.Node, nil
+	}
 	statements, err := parse.Canonical(sql)
 	if err != nil || len(statements) != 1 || statements[0].Node.GetSelectStmt() == nil {
 		return nil, pgerr.Corrupt("stored SQL is not a query").WithDetail("%s", sql)
+	}
+	if len(sql) <= maxRemembered {
+		slot.Store(statements[0])
 	}
 	return statements[0].Node, nil
 }

@@ -51,9 +51,14 @@ func Null(t sqltype.Type) *Const {
 
 // Int returns a constant of a type of kind Int.
 func Int(t sqltype.Type, x int64) *Const {
-	v := vector.New(t)
-	v.AppendInt(x)
-	return &Const{v}
+	// One allocation holds all three.
+	c := &struct {
+		Const
+		value vector.Vector
+		word  [1]int64
+	}{word: [1]int64{x}}
+	c.Value, c.value.Type, c.value.Words = &c.value, t, c.word[:]
+	return &c.Const
 }
 
 // IsNull reports whether e is NULL.

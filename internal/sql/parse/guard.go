@@ -80,7 +80,7 @@ func (g *guard) text() string {
 func (g *guard) top() *frame { return &g.frames[len(g.frames)-1] }
 
 func (g *guard) check() error {
-	g.frames = append(make([]frame, 0, 8), frame{reads: 1})
+	g.frames = append(make([]frame, 0, 2), frame{reads: 1})
 	for {
 		t := g.next()
 		if t.kind == comment {
