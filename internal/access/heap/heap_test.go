@@ -333,7 +333,7 @@ func TestDamagedChains(t *testing.T) {
 	for i := range 9 {
 		ids[i%3] = f.chained(ids[i%3], textRow(noise(800+i))).Successor
 	}
-	var good page
+	var good, damaged page
 	f.edit(0, 0, func(p *page) { good = *p })
 	ctx, roots, noticed := t.Context(), appendIDs(nil, 0, 0, good.count()), 0
 	for range damageRounds() {
@@ -343,12 +343,16 @@ func TestDamagedChains(t *testing.T) {
 				slot := random.IntN(good.count())
 				p.setLink(slot, p.link(slot)^1<<random.IntN(successorShift+slotBits))
 			}
+			damaged = *p
 		})
 		checkErr := f.Check(ctx, f.schema)
 		_, versionsErr := f.Versions(ctx, roots, true, nil)
 		txn, w := f.begin()
 		_, updateErr := f.Update(ctx, tableam.ChangeOptions{Schema: f.schema, Write: w, SameKeys: []bool{true}}, ids[5:], textRow(noise(1500)))
 		txn.Abort()
+		if !damaged.holds(5) {
+			updateErr = nil // one bit turns a row into a sound dead slot
+		}
 		_, vacuumErr := f.Vacuum(ctx, tableam.VacuumOptions{Schema: f.schema, Freeze: true, Forget: func(*tableam.RowSet) error { return nil }})
 		must(t, f.store.Err())
 		if err := errors.Join(versionsErr, updateErr, vacuumErr); err != nil && checkErr == nil {
