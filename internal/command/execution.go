@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/barge/barge/internal/catalog"
@@ -9,6 +10,7 @@ import (
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/sysview"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -24,6 +26,12 @@ type execution struct {
 	emit     func(*vector.Batch) error
 
 	writeID tableam.Write
+	// writing is set once the statement has touched the write path.
+	writing *engine.Statement
+	ctes    map[*ir.CTE][]*vector.Batch
+	// held is a result that waits until the statement has succeeded, since a client
+	// may stop reading it.
+	held []*vector.Batch
 	// report is set under EXPLAIN ANALYZE.
 	report *report
 }
@@ -37,9 +45,61 @@ type shared struct {
 	depth   int
 }
 
+// execute runs the bound statement from start to end.
+func (x *execution) execute(ctx context.Context) (tag string, err error) {
+	defer func() {
+		if x.writing != nil {
+			x.writing.Close()
+		}
+	}()
+	if len(x.binding.CTEs) != 0 {
+		x.ctes = map[*ir.CTE][]*vector.Batch{}
+	}
+	if s, ok := x.binding.Statement.(*ir.Explain); ok {
+		return s.Command(), x.explain(ctx, s)
+	}
+	return x.complete(ctx, x.binding.Statement)
+}
+
+// complete runs a statement and the work that is due at its end.
+func (x *execution) complete(ctx context.Context, statement ir.Statement) (tag string, err error) {
+	if tag, err = x.run(ctx, statement); err != nil {
+		return "", err
+	}
+	if err := x.runCTEs(ctx, x.changingCTEs()); err != nil {
+		return "", err
+	}
+	if x.writing != nil {
+		if err := x.writing.Finish(ctx); err != nil {
+			return "", err
+		}
+	}
+	for _, b := range x.held {
+		if err := x.emit(b); err != nil {
+			return "", err
+		}
+	}
+	return tag, nil
+}
+
+// statement returns the way into the write path.
+func (x *execution) statement() *engine.Statement {
+	if x.writing == nil {
+		x.writing = x.Txn.Statement(engine.StatementOptions{
+			Snapshot: x.snapshot, Write: x.write, Compression: x.Settings.DefaultCompression,
+			Style: x.Settings.Style, Compiler: x.compiler(), Workers: x.Settings.Workers,
+		})
+	}
+	return x.writing
+}
+
 func (x *execution) run(ctx context.Context, statement ir.Statement) (tag string, err error) {
 	switch s := statement.(type) {
 	case *ir.Select:
+		if len(x.changingCTEs()) != 0 {
+			x.held, err = x.collect(ctx, x.plan(ctx, s.Query))
+			return "SELECT " + strconv.FormatInt(countRows(x.held), 10), err
+		}
 		rows, err := x.stream(ctx, s.Query, x.emit)
 		return "SELECT " + strconv.FormatInt(rows, 10), err
 	case *ir.Insert:
@@ -48,8 +108,10 @@ func (x *execution) run(ctx context.Context, statement ir.Statement) (tag string
 		}
 		rows, err := x.load(ctx, s.Relation, s.Query, false)
 		return "INSERT 0 " + strconv.FormatInt(rows, 10), err
-	case *ir.Explain:
-		return s.Command(), x.explain(ctx, s)
+	case *ir.Change:
+		return x.change(ctx, s)
+	case *ir.LockTable:
+		return s.Command(), x.lockTables(ctx, s)
 	case *ir.Copy:
 		return x.copy(ctx, s)
 	}
@@ -82,15 +144,23 @@ type tables struct {
 
 func (t tables) Rows(rel *catalog.Relation) int64 { return t.x.Txn.EstimateRows(t.ctx, rel) }
 
-func (t tables) CanUse(table, index *catalog.Relation) bool { return false }
+func (t tables) CanUse(table, index *catalog.Relation) bool {
+	_, ok := t.x.Txn.ReadIndex(table, index, t.x.snapshot)
+	return ok
+}
 
 // plan plans the statement's query.
 func (x *execution) plan(ctx context.Context, q *ir.Query) *plan.Plan {
-	p := x.binding.plan
-	if p == nil {
-		p = plan.Query(q, x.estimator(ctx))
+	return x.cachedPlan(ctx, func(t plan.Tables) *plan.Plan { return plan.Query(q, t) })
+}
+
+// cachedPlan returns the statement's last plan if it still serves, or a new one.
+func (x *execution) cachedPlan(ctx context.Context, build func(plan.Tables) *plan.Plan) *plan.Plan {
+	p, known := x.binding.plan, tables{ctx, x}
+	if p == nil || slices.ContainsFunc(p.IndexScans, func(s *plan.Scan) bool { return !known.CanUse(s.Relation, s.Index.Index) }) {
+		p = build(known)
 	}
-	if !p.Transient && x.report == nil {
+	if !p.Transient {
 		x.binding.plan = p
 	}
 	if x.report != nil {
@@ -105,11 +175,17 @@ func (x *execution) env(ctx context.Context) *exec.Env {
 	env := &exec.Env{
 		Context: ir.Context{
 			Style: x.Settings.Style, TransactionTime: x.TransactionTime, StatementTime: x.StatementTime,
-			Session: x.Session, Catalog: x.catalog(), RelationSize: x.Txn.RelationSize,
+			Session: x.Session, Catalog: x.catalog(), Sequences: x.Txn, ReadOnly: x.ReadOnly, RelationSize: x.Txn.RelationSize, Storage: x.Txn,
 		},
-		Snapshot: x.snapshot, Table: x.Txn.Read, Functions: x, Params: x.params,
+		Snapshot: x.snapshot, Table: x.Txn.Read, Index: x.Txn.ReadIndex, Changer: x.changer, CTEs: x.ctes, Reads: x.Txn.Serializable(),
+		Functions: x, Params: x.params,
 		RowByRow: x.observesRows(ctx, x.binding.Functions),
 		Workers:  x.Settings.Workers, Budget: e.Budget(), TempFile: e.TempFile,
+	}
+	if slices.ContainsFunc(x.binding.Relations, func(use ir.Use) bool { return use.Relation.IsSystem() }) {
+		env.Table = (&sysview.Source{
+			Catalog: x.schema().Frozen(), Txn: x.Txn, Snapshot: x.snapshot, Database: x.Session.Database(), User: x.Session.User(),
+		}).Read
 	}
 	if x.report != nil {
 		env.Profile = &x.report.profile
@@ -119,7 +195,11 @@ func (x *execution) env(ctx context.Context) *exec.Env {
 
 // stream runs a query and passes its rows to emit.
 func (x *execution) stream(ctx context.Context, q *ir.Query, emit func(*vector.Batch) error) (rows int64, err error) {
-	err = exec.Stream(ctx, x.env(ctx), x.plan(ctx, q), func(b *vector.Batch) error {
+	p := x.plan(ctx, q)
+	if err := x.runCTEs(ctx, p.CTEs); err != nil {
+		return 0, err
+	}
+	err = exec.Stream(ctx, x.env(ctx), p, func(b *vector.Batch) error {
 		rows += int64(b.Rows)
 		return emit(b)
 	})
@@ -129,19 +209,16 @@ func (x *execution) stream(ctx context.Context, q *ir.Query, emit func(*vector.B
 // load runs a query and stores its rows in rel, in place of those that it has if
 // replace is set.
 func (x *execution) load(ctx context.Context, rel *catalog.Relation, q *ir.Query, replace bool) (rows int64, err error) {
-	env := x.env(ctx)
-	return x.insert(ctx, rel, env, replace, func(w tableam.Writer) error { return exec.Write(ctx, env, x.plan(ctx, q), w) })
+	env, p := x.env(ctx), x.plan(ctx, q)
+	if err := x.runCTEs(ctx, p.CTEs); err != nil {
+		return 0, err
+	}
+	return x.insert(ctx, rel, env, replace, func(w tableam.Writer) error { return exec.Write(ctx, env, p, w) })
 }
 
 // insert gives fill a writer for rel. Every statement that adds rows comes here.
 func (x *execution) insert(ctx context.Context, rel *catalog.Relation, env *exec.Env, replace bool, fill func(tableam.Writer) error) (rows int64, err error) {
-	id, err := x.write()
-	if err != nil {
-		return 0, err
-	}
-	w, err := x.Txn.Insert(ctx, rel, engine.InsertOptions{
-		Write: id, Compression: x.Settings.DefaultCompression, Replace: replace, Flushes: env.RowByRow, Style: x.Settings.Style,
-	})
+	w, err := x.statement().Insert(ctx, rel, engine.InsertOptions{Replace: replace, Flushes: env.RowByRow || len(x.changingCTEs()) != 0})
 	if err != nil {
 		return 0, err
 	}

@@ -22,6 +22,7 @@ type report struct {
 	*ir.Explain
 	// plan is nil if the statement runs no query.
 	plan    *plan.Plan
+	ctes    map[*ir.CTE]*plan.Plan
 	profile exec.Profile
 	// target is set once rows have been written.
 	target *catalog.Relation
@@ -38,15 +39,17 @@ func (x *execution) explain(ctx context.Context, s *ir.Explain) error {
 	case ir.Loader:
 		target, q = s.Load()
 	}
-	r, emit := &report{Explain: s}, x.emit
+	r, emit := &report{Explain: s, ctes: map[*ir.CTE]*plan.Plan{}}, x.emit
 	x.report, x.emit = r, func(*vector.Batch) error { return nil }
 	start := time.Now()
 	if s.Analyze {
-		if _, err := x.run(ctx, s.Statement); err != nil {
+		if _, err := x.complete(ctx, s.Statement); err != nil {
 			return err
 		}
 	} else if q != nil {
 		x.plan(ctx, q)
+	} else if c, ok := s.Statement.(*ir.Change); ok {
+		x.planChange(ctx, c)
 	}
 	elapsed := time.Since(start)
 
@@ -56,7 +59,14 @@ func (x *execution) explain(ctx context.Context, s *ir.Explain) error {
 		depth++
 	}
 	if r.plan != nil {
-		r.describePlan(depth)
+		r.describePlan(r.plan, depth)
+	}
+	for _, cte := range x.binding.CTEs {
+		if r.ctes[cte] == nil {
+			x.planCTE(ctx, cte)
+		}
+		r.add(0, "CTE "+cte.Name, nil)
+		r.describePlan(r.ctes[cte], 1)
 	}
 	if s.Analyze && s.Timing {
 		r.lines = append(r.lines, fmt.Sprintf("Execution Time: %.3f ms", elapsed.Seconds()*1000))
@@ -106,10 +116,10 @@ func (r *report) describeWrite(name string) {
 	r.add(0, fmt.Sprintf("Write to %s using %s (actual rows=%d)", name, r.target.Method, w.Rows), details)
 }
 
-func (r *report) describePlan(depth int) {
-	r.describeNode(r.plan.Root, depth)
+func (r *report) describePlan(p *plan.Plan, depth int) {
+	r.describeNode(p.Root, depth)
 	byNumber := func(a, b *plan.Subplan) int { return a.Number - b.Number }
-	for _, sub := range slices.SortedFunc(maps.Values(r.plan.Subplans), byNumber) {
+	for _, sub := range slices.SortedFunc(maps.Values(p.Subplans), byNumber) {
 		r.add(0, fmt.Sprintf("SubPlan %d", sub.Number), nil)
 		r.describeNode(sub.Root, 1)
 	}
@@ -150,6 +160,9 @@ func describeWork(n plan.Node, stats *exec.NodeStats) (details []string) {
 		details = append(details,
 			fmt.Sprintf("Values Decoded: %d", stats.Scan.Decoded.Load()),
 			fmt.Sprintf("Visibility Checks: %d", stats.Scan.VisibilityChecks.Load()))
+	}
+	if stats.TableScans.Load() > 0 {
+		details = append(details, "Read the table instead, since the index selects much of it")
 	}
 	if rows := stats.Scan.Skipped.Load(); rows > 0 {
 		details = append(details, fmt.Sprintf("Rows Skipped: %d", rows))

@@ -168,7 +168,7 @@ func (x *execution) runInFunction(ctx context.Context, f *catalog.Function, s *P
 	if err != nil {
 		return err
 	}
-	inner := &execution{Context: x.Context, shared: x.shared, binding: b, params: args, snapshot: x.snapshot, emit: emit}
+	inner := &execution{Context: x.forFunction(), shared: x.shared, binding: b, params: args, snapshot: x.snapshot, emit: emit}
 	if c, ok := b.Statement.(*ir.Copy); ok && c.File == "" {
 		return pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in an SQL function")
 	}
@@ -181,10 +181,10 @@ func (x *execution) runInFunction(ctx context.Context, f *catalog.Function, s *P
 		snapshot := x.Txn.Snapshot()
 		defer snapshot.Release()
 		inner.snapshot = snapshot
-	} else if _, query := b.Statement.(*ir.Select); !query {
+	} else if _, query := b.Statement.(*ir.Select); !query || len(inner.changingCTEs()) != 0 {
 		return pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in a non-volatile function", b.Statement.Command())
 	}
-	_, err = inner.run(ctx, b.Statement)
+	_, err = inner.execute(ctx)
 	return err
 }
 

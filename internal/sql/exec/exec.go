@@ -17,10 +17,13 @@ import (
 	"sync/atomic"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/index"
 	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/storage/ssi"
 	"github.com/barge/barge/internal/storage/vfs"
+	"github.com/barge/barge/internal/table"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -32,7 +35,15 @@ type Env struct {
 	Context  ir.Context
 	Snapshot tableam.Snapshot
 	// Table opens a relation as the snapshot sees it.
-	Table     func(*catalog.Relation, tableam.Snapshot) (tableam.Table, error)
+	Table func(*catalog.Relation, tableam.Snapshot) (tableam.Table, error)
+	// Index opens an index of a table, if the snapshot can use it.
+	Index func(table, index *catalog.Relation, s tableam.Snapshot) (*index.Index, bool)
+	// Changer locks and changes the rows of a table.
+	Changer func(context.Context, *catalog.Relation) (*table.Changer, error)
+	// Reads is told what a serializable transaction reads, and is otherwise nil.
+	Reads *ssi.Txn
+	// CTEs has the flat batches of each WITH query that has run.
+	CTEs      map[*ir.CTE][]*vector.Batch
 	Functions Functions
 	// Params has one row for each parameter.
 	Params []*vector.Vector
@@ -61,7 +72,9 @@ type Profile struct{ nodes sync.Map }
 type NodeStats struct {
 	Runs, Rows   atomic.Int64
 	SpilledBytes atomic.Int64
-	Scan         tableam.ScanStats
+	// TableScans counts the runs in which an index scan read the table instead.
+	TableScans atomic.Int64
+	Scan       tableam.ScanStats
 }
 
 // Of returns the counts of a node. Without a profile, they are thrown away.
@@ -78,6 +91,7 @@ func (p *Profile) Of(n plan.Node) *NodeStats {
 func Write(ctx context.Context, env *Env, p *plan.Plan, w tableam.Writer) error {
 	r := newRun(env, p)
 	defer r.close()
+	r.expectAll()
 	s, err := r.build(ctx, p.Root)
 	if err != nil {
 		return err
@@ -100,6 +114,18 @@ func Stream(ctx context.Context, env *Env, p *plan.Plan, emit func(*vector.Batch
 	return r.stream(ctx, p.Root, emit)
 }
 
+// Collect runs a plan and returns its rows as flat batches.
+func Collect(ctx context.Context, env *Env, p *plan.Plan) (batches []*vector.Batch, err error) {
+	r := newRun(env, p)
+	defer r.close()
+	r.expectAll()
+	err = r.stream(ctx, p.Root, func(b *vector.Batch) error {
+		batches = append(batches, cloneBatch(b))
+		return nil
+	})
+	return batches, err
+}
+
 // run is one execution of a plan, or of a subplan for one outer row.
 type run struct {
 	env     *Env
@@ -110,6 +136,13 @@ type run struct {
 	// If there are such columns, bound lists those that parent does not have.
 	parent *run
 	bound  []ir.ColumnID
+
+	// drawsBatches is set while building nodes whose every row will be used, if
+	// they may take a batch of values from a sequence at once.
+	drawsBatches bool
+
+	// joinKeys has the keys that a join is looking up.
+	joinKeys []*vector.Vector
 
 	cleanups   []func()
 	reserved   atomic.Int64
@@ -123,6 +156,9 @@ func newRun(env *Env, p *plan.Plan) *run {
 	}
 	return r
 }
+
+// expectAll says that the consumer of the plan will not stop early.
+func (r *run) expectAll() { r.drawsBatches = r.plan.Draws == plan.IndependentDraws && !r.env.RowByRow }
 
 func (r *run) close() {
 	for _, f := range slices.Backward(r.cleanups) {
@@ -168,11 +204,17 @@ func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
 		return r.scan(ctx, n)
 	case *plan.Values:
 		return values(n), nil
+	case *plan.CTEScan:
+		return replay(r.env.CTEs[n.CTE]), nil
 	case *plan.Append:
 		return r.concatenate(ctx, n)
 	case *plan.Join:
 		return r.join(ctx, n)
 	case *plan.Limit:
+		if r.drawsBatches {
+			r.drawsBatches = false
+			defer r.expectAll()
+		}
 		return r.limit(ctx, n)
 	}
 	in, err := r.build(ctx, n.Inputs()[0])
@@ -183,7 +225,7 @@ func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
 	case *plan.Filter:
 		return in.through(filter(n.Conditions, n.Output())), nil
 	case *plan.Project:
-		return in.through(project(n)), nil
+		return in.through(project(n, r.drawsBatches)), nil
 	case *plan.Expand:
 		return r.expand(ctx, n, in)
 	case *plan.Lateral:
@@ -192,6 +234,10 @@ func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
 		return r.aggregate(ctx, n, in)
 	case *plan.Sort:
 		return r.sort(ctx, n, in)
+	case *plan.Lock:
+		return in.through(lock(n)), nil
+	case *plan.Modify:
+		return serial(in).through(modify(n)), nil
 	case *plan.Unique:
 		return r.inOrder(in).through(unique(n)), nil
 	}

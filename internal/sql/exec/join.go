@@ -21,9 +21,12 @@ type joinTable struct {
 }
 
 func (r *run) join(ctx context.Context, n *plan.Join) (stream, error) {
-	t, err := r.buildJoinTable(ctx, n)
-	if err != nil {
-		return stream{}, err
+	var t *joinTable
+	if !n.Lookup {
+		var err error
+		if t, err = r.buildJoinTable(ctx, n); err != nil {
+			return stream{}, err
+		}
 	}
 	in, err := r.build(ctx, n.Inputs()[0])
 	if err != nil {
@@ -165,6 +168,13 @@ func newProber(w *worker, n *plan.Join, t *joinTable, out consumer) (_ consumer,
 func (p *prober) push(b *vector.Batch) (err error) {
 	for i, at := range p.keyAt {
 		if p.keys[i], err = vector.Values(b.Columns[at], b.Sel, &p.scratch[i]); err != nil {
+			return err
+		}
+	}
+	if p.node.Lookup {
+		lookup := &run{env: p.w.env, plan: p.w.plan, workers: 1, outer: p.w.outer, parent: p.w.run, joinKeys: p.keys}
+		defer lookup.close()
+		if p.table, err = lookup.buildJoinTable(p.w.ctx(), p.node); err != nil {
 			return err
 		}
 	}

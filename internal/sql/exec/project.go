@@ -120,7 +120,7 @@ func keepTrue(dst, rows []int32, flags []int64) []int32 {
 	return dst[:n]
 }
 
-func project(n *plan.Project) operator {
+func project(n *plan.Project, drawsBatches bool) operator {
 	layout := n.Inputs()[0].Output()
 	return func(w *worker, out consumer) (consumer, error) {
 		if at, ok := plainColumns(n.Exprs, layout); ok {
@@ -130,7 +130,11 @@ func project(n *plan.Project) operator {
 		if err != nil {
 			return nil, err
 		}
-		return w.stepper(n.Exprs, p.apply, out).push, nil
+		s := w.stepper(n.Exprs, p.apply, out)
+		if drawsBatches {
+			s.maxRows = vector.MaxRows
+		}
+		return s.push, nil
 	}
 }
 
@@ -164,6 +168,9 @@ func rearrange(at []int) operator {
 type projection struct {
 	evaluators []evaluator
 	result     vector.Batch
+	// draws marks the expressions that take a batch of values from a sequence. They
+	// come last, so that trying an oversized batch again in halves leaves no gap.
+	draws []bool
 }
 
 func (c *compiler) projection(exprs []ir.Expr) (*projection, error) {
@@ -171,12 +178,22 @@ func (c *compiler) projection(exprs []ir.Expr) (*projection, error) {
 	for _, e := range evaluators {
 		leavePacked(e)
 	}
-	return &projection{evaluators, vector.Batch{Columns: make([]*vector.Vector, len(exprs))}}, err
+	p := &projection{evaluators: evaluators, result: vector.Batch{Columns: make([]*vector.Vector, len(exprs))}}
+	if c.w.plan.Draws == plan.IndependentDraws {
+		for _, e := range exprs {
+			p.draws = append(p.draws, ir.Contains(e, ir.Draws))
+		}
+	}
+	return p, err
 }
 
 func (p *projection) apply(b *vector.Batch) (*vector.Batch, error) {
 	p.result.Rows = b.Len()
+	drawsLast := p.draws != nil && b.Len() > 1
 	for i, e := range p.evaluators {
+		if drawsLast && p.draws[i] {
+			continue
+		}
 		if c, ok := e.(*column); ok && b.Sel == nil && c.operand == nil {
 			p.result.Columns[i] = b.Columns[c.at]
 			continue
@@ -186,6 +203,15 @@ func (p *projection) apply(b *vector.Batch) (*vector.Batch, error) {
 			return nil, err
 		}
 		p.result.Columns[i] = v
+	}
+	for i, draws := range p.draws {
+		if draws && drawsLast {
+			v, err := p.evaluators[i].eval(b, b.Sel)
+			if err != nil {
+				return nil, err
+			}
+			p.result.Columns[i] = v
+		}
 	}
 	return &p.result, nil
 }

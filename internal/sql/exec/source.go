@@ -16,16 +16,32 @@ func (r *run) scan(ctx context.Context, n *plan.Scan) (stream, error) {
 	if err != nil {
 		return stream{}, err
 	}
-	scan, err := table.Scan(ctx, tableam.ScanOptions{
+	o := tableam.ScanOptions{
 		Schema: n.Relation.Schema, Snapshot: r.env.Snapshot, Columns: n.Columns,
-		Filters: r.ranges(ctx, n.Bounds), Stats: &r.env.Profile.Of(n).Scan,
-	})
+		RowIDs: n.RowIDs, Stats: &r.env.Profile.Of(n).Scan,
+	}
+	if n.Index != nil {
+		if s, err := r.openIndex(ctx, n, table, o); err != nil {
+			return stream{}, err
+		} else if s != nil {
+			return s.stream(), nil
+		}
+		r.env.Profile.Of(n).TableScans.Add(1)
+	}
+	if r.env.Reads != nil {
+		if err := r.env.Reads.ReadTable(n.Relation.OID); err != nil {
+			return stream{}, err
+		}
+	}
+	o.Filters = r.ranges(ctx, n.Bounds)
+	scan, err := table.Scan(ctx, o)
 	if err != nil {
 		return stream{}, err
 	}
 	return stream{scan.Morsels(), func(w *worker, out consumer) (producer, error) {
 		cursor := scan.Cursor()
 		w.closers = append(w.closers, cursor.Close)
+		var ids rowIDs
 		return func(morsel int) error {
 			for cursor.Seek(morsel); ; {
 				if err := w.cancelled(); err != nil {
@@ -34,6 +50,9 @@ func (r *run) scan(ctx context.Context, n *plan.Scan) (stream, error) {
 				b, err := cursor.Next(w.ctx())
 				if err != nil || b == nil {
 					return err
+				}
+				if n.RowIDs {
+					b = ids.attach(n, b, cursor.RowIDs())
 				}
 				if err := out(b); err != nil {
 					return err
@@ -99,6 +118,23 @@ func values(n *plan.Values) stream {
 				}
 			}
 			return rows.flush()
+		}, nil
+	}}
+}
+
+// replay is a stream of batches that have been collected.
+func replay(batches []*vector.Batch) stream {
+	return stream{1, func(w *worker, out consumer) (producer, error) {
+		return func(int) error {
+			for _, b := range batches {
+				if err := w.cancelled(); err != nil {
+					return err
+				}
+				if err := out(b); err != nil {
+					return err
+				}
+			}
+			return nil
 		}, nil
 	}}
 }

@@ -65,7 +65,7 @@ func Change(c *ir.Change, tables Tables) *Plan {
 		n.output = append(n.output, c.ActionName)
 	}
 	p.plan.Root = p.project(n, c.Returning)
-	p.plan.Serial = p.plan.Serial || c.Contains(ir.IsSerial)
+	p.examine(c.Contains)
 	return p.plan
 }
 

@@ -25,6 +25,7 @@ type Plan struct {
 	Subplans map[*ir.Query]*Subplan
 	// Serial is set if some function must run on the session's goroutine.
 	Serial bool
+	Draws  Draws
 	// Transient is set if the plan should not be kept: it has a join, whose order
 	// depends on table sizes, or does without an index that may soon be usable.
 	Transient bool

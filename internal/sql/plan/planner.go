@@ -28,7 +28,7 @@ type Tables interface {
 func Query(q *ir.Query, tables Tables) *Plan {
 	p := newPlanner(tables)
 	p.plan.Root = p.exact(q)
-	p.plan.Serial = p.plan.Serial || q.Contains(ir.IsSerial)
+	p.examine(q.Contains)
 	return p.plan
 }
 
@@ -40,7 +40,7 @@ func Exprs(exprs []ir.Expr, input []ir.Column, tables Tables) *Plan {
 	}
 	p := newPlanner(tables)
 	p.plan.Root = p.compute(&Values{header: header{output: input, rows: 1}}, q.Targets)
-	p.plan.Serial = p.plan.Serial || q.Contains(ir.IsSerial)
+	p.examine(q.Contains)
 	return p.plan
 }
 

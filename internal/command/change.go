@@ -1,0 +1,100 @@
+package command
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/exec"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/table"
+	"github.com/barge/barge/vector"
+)
+
+// change runs UPDATE, DELETE, MERGE or an INSERT that is more than a load.
+func (x *execution) change(ctx context.Context, c *ir.Change) (tag string, err error) {
+	if err := x.checkWritable(c.Verb, c.Target.Relation); err != nil {
+		return "", err
+	}
+	batches, err := x.collect(ctx, x.planChange(ctx, c))
+	if c.Returning != nil {
+		x.held = batches
+	}
+	if tag = c.Verb + " "; c.Verb == "INSERT" {
+		tag += "0 "
+	}
+	return tag + strconv.FormatInt(countRows(batches), 10), err
+}
+
+func countRows(batches []*vector.Batch) (rows int64) {
+	for _, b := range batches {
+		rows += int64(b.Rows)
+	}
+	return rows
+}
+
+func (x *execution) planChange(ctx context.Context, c *ir.Change) *plan.Plan {
+	return x.cachedPlan(ctx, func(t plan.Tables) *plan.Plan { return plan.Change(c, t) })
+}
+
+// collect runs a plan to its end and returns its rows.
+func (x *execution) collect(ctx context.Context, p *plan.Plan) ([]*vector.Batch, error) {
+	if err := x.runCTEs(ctx, p.CTEs); err != nil {
+		return nil, err
+	}
+	return exec.Collect(ctx, x.env(ctx), p)
+}
+
+// changer opens a table for locking and changing its rows.
+func (x *execution) changer(ctx context.Context, rel *catalog.Relation) (*table.Changer, error) {
+	// A statement that changes rows has been refused under its own name by now.
+	if err := x.checkWritable("SELECT FOR UPDATE", rel); err != nil {
+		return nil, err
+	}
+	return x.statement().Changer(ctx, rel)
+}
+
+// runCTEs runs those of some WITH queries that have not run yet.
+func (x *execution) runCTEs(ctx context.Context, ctes []*ir.CTE) error {
+	for _, cte := range ctes {
+		if _, done := x.ctes[cte]; done {
+			continue
+		}
+		if c := cte.Change; c != nil {
+			if err := x.checkWritable(c.Verb, c.Target.Relation); err != nil {
+				return err
+			}
+		}
+		batches, err := x.collect(ctx, x.planCTE(ctx, cte))
+		if err != nil {
+			return err
+		}
+		x.ctes[cte] = batches
+	}
+	return nil
+}
+
+func (x *execution) planCTE(ctx context.Context, cte *ir.CTE) (p *plan.Plan) {
+	if cte.Change != nil {
+		p = plan.Change(cte.Change, x.estimator(ctx))
+	} else {
+		p = plan.Query(cte.Query, x.estimator(ctx))
+	}
+	if x.report != nil {
+		x.report.ctes[cte] = p
+	}
+	return p
+}
+
+// changingCTEs returns the statement's WITH queries that change rows, last first.
+// That is the order in which PostgreSQL runs those that nothing has read.
+func (x *execution) changingCTEs() (ctes []*ir.CTE) {
+	for _, cte := range slices.Backward(x.binding.CTEs) {
+		if cte.Change != nil {
+			ctes = append(ctes, cte)
+		}
+	}
+	return ctes
+}

@@ -1,0 +1,256 @@
+package exec
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/barge/barge/internal/index"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/tableam"
+	"github.com/barge/barge/vector"
+)
+
+// indexScan finds rows through an index, in one morsel.
+type indexScan struct {
+	node   *plan.Scan
+	table  tableam.Table
+	index  *index.Index
+	ranges []index.Range
+	// options is how rows are fetched.
+	options tableam.ScanOptions
+}
+
+// openIndex returns nil if reading the whole table is the better way after all.
+func (r *run) openIndex(ctx context.Context, n *plan.Scan, table tableam.Table, o tableam.ScanOptions) (*indexScan, error) {
+	path := n.Index
+	ix, ok := r.env.Index(n.Relation, path.Index, r.env.Snapshot)
+	if !ok {
+		return nil, pgerr.New(pgerr.SerializationFailure, `index "%s" has changed while the statement was running`, path.Index.Name)
+	}
+	s := &indexScan{node: n, table: table, index: ix, options: o}
+	if s.options.Indexed = true; path.Only != nil {
+		s.options.Columns = nil
+	}
+	if err := s.findRanges(r.newWorker(ctx)); err != nil {
+		return nil, err
+	}
+	if !path.Exact && !path.Ordered && !path.FromJoin() {
+		if wide, err := s.isWide(ctx); wide || err != nil {
+			return nil, err
+		}
+	}
+	for i := 0; r.env.Reads != nil && i < len(s.ranges); i++ {
+		if err := r.env.Reads.ReadRange(n.Relation.OID, path.Index.OID, s.ranges[i].Low, s.ranges[i].High); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// findRanges works out the stretches of the index to read, in order.
+func (s *indexScan) findRanges(w *worker) error {
+	c, path := w.compiler(nil), s.node.Index
+	prefixes, err := s.findPrefixes(c)
+	var low, high index.Bound
+	empty := false
+	bound := func(b plan.IndexBound) index.Bound {
+		if err != nil || b.Value == nil {
+			return index.Bound{}
+		}
+		var v *vector.Vector
+		v, err = c.evaluate(b.Value, unit())
+		empty = empty || err == nil && v.IsNull(0)
+		return index.Bound{Value: v, Inclusive: b.Inclusive}
+	}
+	low, high = bound(path.Low), bound(path.High)
+	if isAboutOneRow(err) && !path.FromJoin() {
+		// The error is due only if a row gets as far as that condition.
+		s.ranges = []index.Range{{}}
+		return nil
+	}
+	if err != nil || empty {
+		return err
+	}
+	if len(prefixes) > 1 {
+		slices.SortFunc(prefixes, bytes.Compare)
+		prefixes = slices.CompactFunc(prefixes, bytes.Equal)
+	}
+	if path.Backward {
+		slices.Reverse(prefixes)
+	}
+	s.ranges = make([]index.Range, len(prefixes))
+	for i, prefix := range prefixes {
+		if low.Value == nil && high.Value == nil {
+			s.ranges[i] = s.index.Prefix(prefix)
+		} else {
+			s.ranges[i] = s.index.Between(prefix, len(path.Keys), low, high)
+		}
+	}
+	return nil
+}
+
+// findPrefixes returns every combination of the path's keys: for a join, those of
+// each row that it probes with.
+func (s *indexScan) findPrefixes(c *compiler) ([][]byte, error) {
+	type prefix struct {
+		key []byte
+		row int
+	}
+	path := s.node.Index
+	prefixes := []prefix{{}}
+	if path.FromJoin() {
+		prefixes = prefixes[:0]
+		for row := range c.w.joinKeys[0].Len() {
+			if !hasNullAt(c.w.joinKeys, row) {
+				prefixes = append(prefixes, prefix{row: row})
+			}
+		}
+	}
+	for column, k := range path.Keys {
+		if k.JoinKey > 0 {
+			for i, p := range prefixes {
+				prefixes[i].key = s.index.AppendKey(p.key, column, c.w.joinKeys[k.JoinKey-1], p.row)
+			}
+			continue
+		}
+		values := k.Values
+		if k.Null {
+			values = []ir.Expr{ir.Null(path.Index.Schema.Columns[column].Type)}
+		}
+		longer := make([]prefix, 0, len(prefixes)*len(values))
+		for _, e := range values {
+			v, err := c.evaluate(e, unit())
+			if err != nil {
+				return nil, err
+			}
+			for i := 0; i < len(prefixes) && v.IsNull(0) == k.Null; i++ {
+				longer = append(longer, prefix{s.index.AppendKey(slices.Clip(prefixes[i].key), column, v, 0), prefixes[i].row})
+			}
+		}
+		prefixes = longer
+	}
+	keys := make([][]byte, len(prefixes))
+	for i, p := range prefixes {
+		keys[i] = p.key
+	}
+	return keys, nil
+}
+
+// isWide reports whether the ranges cover so much of the table that scanning it
+// is faster. Counting entries costs little beside either.
+func (s *indexScan) isWide(ctx context.Context) (bool, error) {
+	const alwaysFew, fetchCost = vector.MaxRows, 64
+	cursor := s.index.Cursor(nil)
+	defer cursor.Close()
+	entries, limit, sized := int64(0), int64(alwaysFew), false
+	for _, r := range s.ranges {
+		for cursor.Seek(r, false); ; {
+			ids, _, err := cursor.Next(vector.MaxRows)
+			if err = cmp.Or(err, work.Err(ctx)); err != nil {
+				return false, err
+			}
+			if len(ids) == 0 {
+				break
+			}
+			if entries += int64(len(ids)); entries > limit && !sized {
+				summary, err := s.table.Summary(ctx)
+				if err != nil {
+					return false, err
+				}
+				limit, sized = limit+summary.Rows/fetchCost, true
+			}
+			if entries > limit {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}
+
+func (s *indexScan) stream() stream {
+	return stream{1, func(w *worker, out consumer) (producer, error) {
+		return func(int) error { return s.read(w, out) }, nil
+	}}
+}
+
+func (s *indexScan) read(w *worker, out consumer) error {
+	path := s.node.Index
+	cursor := s.index.Cursor(path.Only)
+	defer cursor.Close()
+	var (
+		pending []tableam.RowID
+		// values has the index's columns for pending, in an index-only scan.
+		values, picked []*vector.Vector
+		ids            rowIDs
+		result         vector.Batch
+	)
+	if path.Only != nil {
+		columns := s.node.Output()[:len(path.Only)]
+		values, picked = newVectors(columns), newVectors(columns)
+	}
+	emit := func(f tableam.Fetched) error {
+		b := f.Batch
+		if path.Only != nil {
+			for i, v := range values {
+				picked[i].Gather(v, f.Places)
+			}
+			result = vector.Batch{Columns: picked, Rows: len(f.IDs)}
+			b = &result
+		}
+		return out(ids.attach(s.node, b, f.IDs))
+	}
+	// A LIMIT may want only the first few rows, so fetches start small.
+	step := 16
+	flush := func() error {
+		if len(pending) == 0 {
+			return nil
+		}
+		err := cmp.Or(w.cancelled(), s.table.Fetch(w.ctx(), s.options, pending, emit))
+		pending, step = pending[:0], min(4*step, vector.MaxRows)
+		emptyAll(values)
+		return err
+	}
+	for _, r := range s.ranges {
+		for cursor.Seek(r, path.Backward); ; {
+			found, b, err := cursor.Next(step - len(pending))
+			if err != nil {
+				return err
+			}
+			if len(found) == 0 {
+				break
+			}
+			for i, v := range values {
+				v.Append(b.Columns[i], nil)
+			}
+			if pending = append(pending, found...); len(pending) == step {
+				if err := flush(); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return flush()
+}
+
+// rowIDs adds the column of row ids to the batches of a scan that has one.
+type rowIDs struct {
+	column vector.Vector
+	result vector.Batch
+}
+
+func (r *rowIDs) attach(n *plan.Scan, b *vector.Batch, ids []tableam.RowID) *vector.Batch {
+	if !n.RowIDs {
+		return b
+	}
+	r.column.Reset(n.Output()[len(n.Columns)].Type, len(ids))
+	for i, id := range ids {
+		r.column.Words[i] = int64(id)
+	}
+	r.result = vector.Batch{Columns: append(append(r.result.Columns[:0], b.Columns...), &r.column), Rows: b.Rows, Sel: b.Sel}
+	return &r.result
+}
