@@ -11,8 +11,10 @@
 // catalog image, retires replaced generations and releases its locks, in that
 // order. A retired generation is deleted once every snapshot sees the commit.
 //
-// Lock order: Engine.mu, table locks, reaper.deleting, then any one of
-// reaper.mu, generations.mu and generation.mu.
+// An index has generations of its own, each tied to one of its table's.
+//
+// Lock order: Engine.mu, table locks, reaper.deleting, activities.mu, then any one
+// of reaper.mu, generations.mu and generation.mu.
 package engine
 
 import (
@@ -32,6 +34,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/storage/ssi"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/systable"
 	"github.com/barge/barge/internal/work"
@@ -72,10 +75,12 @@ type Engine struct {
 	locks   lock.Manager
 	catalog *catalog.Catalog
 	// tables is nil in memory, where nothing would ever read them.
-	tables      *systable.Tables
-	generations generations
-	reaper      reaper
-	lastConn    atomic.Uint64
+	tables       *systable.Tables
+	generations  generations
+	activities   activities
+	reaper       reaper
+	serializable ssi.Manager
+	lastConn     atomic.Uint64
 
 	// mu is held shared while a connection cleans up, and exclusively to close.
 	mu     sync.RWMutex
@@ -97,7 +102,7 @@ func Open(o Options) (*Engine, error) {
 	if e.store, err = host.Open(storage); err != nil {
 		return nil, err
 	}
-	e.reaper = reaper{store: e.store, generations: &e.generations, logger: storage.Logger, inline: storage.ManualCheckpoints}
+	e.reaper = reaper{store: e.store, generations: &e.generations, activities: &e.activities, logger: storage.Logger, inline: storage.ManualCheckpoints}
 	if storage.Volatile {
 		e.catalog = catalog.New(catalog.Initial(), e.newOID)
 	} else if err := work.Protect(e.loadCatalog); err != nil {
@@ -181,7 +186,7 @@ func (e *Engine) Close() error {
 		return nil
 	}
 	e.closed = true
-	return errors.Join(e.reaper.close(), e.store.Close())
+	return errors.Join(e.reaper.close(), e.surrenderSequences(), e.store.Close())
 }
 
 // Checkpoint deletes the generations that no snapshot needs, and writes every
@@ -239,17 +244,11 @@ func (c *Conn) check(ctx context.Context, id catalog.OID) error {
 	defer txn.Abort()
 	o, err := txn.schema.Lock(ctx, id, lock.AccessShare)
 	rel, ok := o.(*catalog.Relation)
-	if !ok || !rel.HasStorage() {
+	if !ok || rel.Kind != catalog.Table && rel.Kind != catalog.MaterializedView {
 		return err
 	}
-	return txn.inspect(rel, func(g *generation) error {
-		t, err := g.open(c.engine, rel)
-		if err == nil {
-			err = t.Check(ctx, rel.Schema)
-		}
-		if err != nil {
-			return pgerr.From(err).WithWhere("checking %s %q", rel.Kind, rel.Name)
-		}
-		return nil
-	})
+	if err := txn.Check(ctx, rel, nil); err != nil {
+		return pgerr.From(err).WithWhere("checking %s %q", rel.Kind, rel.Name)
+	}
+	return nil
 }

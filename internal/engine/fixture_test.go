@@ -178,11 +178,9 @@ func refresh(name string, rows []int64) step {
 // write inserts rows, and does some more steps just before it finishes.
 func write(name string, mode lock.Mode, o InsertOptions, rows []int64, during ...step) step {
 	return on(name, mode, func(ctx context.Context, txn *Txn, rel *catalog.Relation) (err error) {
-		o := o
-		if o.Write, err = txn.NewWrite(); err != nil {
-			return err
-		}
-		w, err := txn.Insert(ctx, rel, o)
+		s := txn.Statement(StatementOptions{Write: txn.NewWrite})
+		defer s.Close()
+		w, err := s.Insert(ctx, rel, o)
 		if err != nil {
 			return err
 		}

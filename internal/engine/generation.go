@@ -3,10 +3,14 @@ package engine
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/index"
 	"github.com/barge/barge/internal/systable"
+	"github.com/barge/barge/internal/table"
+	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 )
 
@@ -17,6 +21,13 @@ type generation struct {
 	relation  catalog.OID
 	stamp     tableam.WriteID
 	temporary bool
+	// madeBy is the transaction that made it, or 0 if it was found on disk.
+	madeBy uint64
+
+	// For an index, base is the number of the table's generation, or 0 if both were
+	// found on disk. builtAt is the commit number of the state that it was built from.
+	base    uint64
+	builtAt atomic.Uint64
 
 	// These are for the transaction that makes the generation.
 	listed, written bool
@@ -24,30 +35,72 @@ type generation struct {
 	// generation. It is guarded by reaper.mu.
 	retiredBy tableam.WriteID
 
-	mu    sync.Mutex
-	table tableam.Table
+	// mu is held while the storage is opened, as whichever of these it is.
+	mu       sync.Mutex
+	stored   atomic.Pointer[table.Stored]
+	index    atomic.Pointer[index.Index]
+	sequence *sequence
 }
 
 func (g *generation) files(store *host.Store) *host.Generation {
 	return store.Generation(g.Generation, g.temporary)
 }
 
-// open returns the one Table on the generation's storage.
+// open returns the rows of a table or of a sequence.
 func (g *generation) open(e *Engine, rel *catalog.Relation) (tableam.Table, error) {
+	if rel.Kind == catalog.SequenceRelation {
+		s, err := g.openSequence(e.store)
+		return sequenceTable{s}, err
+	}
+	stored, err := g.openStored(e, rel)
+	if err != nil {
+		return nil, err
+	}
+	return stored.Table, nil
+}
+
+// openStored returns the one table on the generation's storage.
+func (g *generation) openStored(e *Engine, rel *catalog.Relation) (*table.Stored, error) {
+	if stored := g.stored.Load(); stored != nil {
+		return stored, nil
+	}
+	if rel.Index != nil || rel.Sequence != nil {
+		return nil, pgerr.New(pgerr.WrongObjectType, `"%s" is not a table`, rel.Name)
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.table != nil {
-		return g.table, nil
+	if stored := g.stored.Load(); stored != nil {
+		return stored, nil
 	}
 	method, err := e.method(rel.Method)
 	if err != nil {
 		return nil, err
 	}
-	t, err := method.Open(g.files(e.store))
-	if err == nil {
-		g.table = t
+	files := g.files(e.store)
+	t, err := method.Open(files)
+	if err != nil {
+		return nil, err
 	}
-	return t, err
+	g.stored.Store(table.NewStored(t, files))
+	return g.stored.Load(), nil
+}
+
+// openIndex returns the one index on the generation's storage.
+func (g *generation) openIndex(e *Engine, rel *catalog.Relation) *index.Index {
+	if ix := g.index.Load(); ix != nil {
+		return ix
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.index.Load() == nil {
+		g.index.Store(index.Open(g.files(e.store).Stampless(), rel))
+	}
+	return g.index.Load()
+}
+
+// indexes reports whether an index's generation holds the row ids of a table's.
+func (g *generation) indexes(rows *generation) bool {
+	return g.base == rows.Generation || g.base == 0 && rows.madeBy == 0
 }
 
 // generations lists the generations of each relation, the oldest first. A list

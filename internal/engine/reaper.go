@@ -17,6 +17,7 @@ import (
 type reaper struct {
 	store       *host.Store
 	generations *generations
+	activities  *activities
 	logger      *slog.Logger
 	// inline does the work on the caller's goroutine.
 	inline bool
@@ -88,6 +89,7 @@ func (r *reaper) reap() error {
 	for _, g := range unneeded {
 		r.generations.remove(g)
 	}
+	r.activities.forget(unneeded)
 	return r.delete(unneeded)
 }
 

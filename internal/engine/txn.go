@@ -10,6 +10,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/systable"
+	"github.com/barge/barge/internal/table"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
@@ -30,6 +31,8 @@ type Txn struct {
 	newest map[catalog.OID]*generation
 	// writers has the writers that are open, the innermost statement's last.
 	writers []*writer
+	// changes is nil until the transaction first comes to the write path.
+	changes *table.Txn
 }
 
 // Engine returns the database.

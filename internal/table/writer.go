@@ -1,94 +1,394 @@
-// Package table is the one path by which rows enter a table. It enforces the
-// rules of SQL on each batch, then hands the batch to the access method in the
-// form in which it came, so that stored data can pass through undecoded.
-//
-// The package holds no locks and no shared state.
 package table
 
 import (
 	"context"
+	"slices"
+	"sync"
 
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/index"
+	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
 
-// Target is a table that is being written.
-type Target struct {
-	Relation *catalog.Relation
-	// Namespace is the name of its schema, and Style prints its values, both for
-	// error messages. A nil Style is the default one.
-	Namespace string
-	Style     *datum.Style
+// Fresh is a new generation of a table that nobody reaches yet.
+type Fresh struct {
+	Stored *Stored
+	// Indexes has an empty generation for each of the table's.
+	Indexes []*index.Index
+	Build   index.BuildOptions
+	// Replaces says that it takes the place of rows, which changes how a duplicate
+	// key is reported, and Trusted that its rows have passed the constraints before.
+	Replaces, Trusted bool
 }
 
-// RowError is an error caused by one row of a batch.
-type RowError struct {
-	// Row is the position in the batch's vectors.
-	Row int
-	Err error
-}
-
-func (e *RowError) Error() string { return e.Err.Error() }
-
-// Unwrap returns the error with its SQLSTATE.
-func (e *RowError) Unwrap() error { return e.Err }
-
-// NewWriter wraps the access method's writer. The batches appended to the
-// result have one vector for each column that has not been dropped.
-func NewWriter(target Target, method tableam.Writer) tableam.Writer {
-	w := &writer{Writer: method, target: target}
-	for id, c := range target.Relation.Schema.Columns {
-		if c.Dropped {
-			continue
-		}
-		if target.Relation.Rules[id].NotNull {
-			w.notNull = append(w.notNull, len(w.ids))
-		}
-		w.ids = append(w.ids, id)
+// Insert starts adding rows to a table, or frozen to fresh unless that is nil. The
+// batches have a vector for each column that has not been dropped.
+func (s *Statement) Insert(ctx context.Context, rel *catalog.Relation, fresh *Fresh) (_ tableam.Writer, err error) {
+	var t target
+	if fresh != nil {
+		t = s.target(rel, fresh.Stored)
+		t.trees = fresh.Indexes
+	} else if t, err = s.open(rel, s.options.Snapshot); err != nil {
+		return nil, err
 	}
-	if len(w.notNull) == 0 && !w.hasDropped() {
-		return method
+	w, err := newWriter(ctx, t, fresh)
+	if err != nil {
+		return nil, err
 	}
-	return w
+	return w, nil
 }
 
+// A writer encodes each batch's index entries as it passes, and keeps them until the
+// method tells the rows' ids. Whichever goroutine next comes out of the method feeds
+// them to the indexes, so that none waits for a transaction inside it.
 type writer struct {
-	tableam.Writer
-	target Target
-	// ids has the column id of each vector of a batch, and notNull the positions
-	// of the vectors that must hold no NULL.
-	ids, notNull []int
+	target
+	method  tableam.Writer
+	fresh   *Fresh
+	trusted bool
+	// builders has one for each index, if fresh is set.
+	builders []*index.Builder
+
+	mu sync.Mutex
+	// hands has all there are, and idle those that no part is using.
+	hands, idle []*hand
+	// waiting has the chunks that lack ids, those of each part in order.
+	waiting, ready, spare []*chunk
 }
 
-func (w *writer) hasDropped() bool { return len(w.ids) < len(w.target.Relation.Schema.Columns) }
+// A hand is what a goroutine needs to work on a part.
+type hand struct {
+	*workspace
+	batch    vector.Batch
+	ordinals []tableam.RowID
+	taken    []*chunk
+	adders   []*index.Worker
+}
+
+// A chunk has the entries of one batch. Until it is fed, an entry's id is its row's
+// place in ids.
+type chunk struct {
+	part, rows int
+	ids        []tableam.RowID
+	entries    []index.Entries
+}
+
+func newWriter(ctx context.Context, t target, fresh *Fresh) (*writer, error) {
+	write, err := t.statement.Write()
+	if err != nil {
+		return nil, err
+	}
+	w := &writer{target: t, fresh: fresh, trusted: fresh != nil && fresh.Trusted}
+	if err := w.openTrees(); err != nil {
+		return nil, err
+	}
+	o := tableam.WriteOptions{Schema: t.rel.Schema, Write: write, Frozen: fresh != nil, Compression: t.statement.options.Compression}
+	if len(t.indexes) > 0 {
+		o.Placed = w.placed
+	}
+	if w.method, err = t.stored.Table.Insert(ctx, o); err != nil {
+		return nil, err
+	}
+	if fresh != nil {
+		for _, tree := range w.trees {
+			w.builders = append(w.builders, tree.NewBuilder(fresh.Build))
+		}
+	}
+	return w, nil
+}
 
 func (w *writer) Part(n int) tableam.Part {
-	p := &part{Part: w.Writer.Part(n), writer: w}
-	if w.hasDropped() {
-		p.spread.Columns = make([]*vector.Vector, len(w.target.Relation.Schema.Columns))
+	if len(w.indexes)+len(w.notNull)+len(w.generated)+len(w.checks)+len(w.references) == 0 && !w.hasDropped() {
+		return w.method.Part(n)
 	}
-	return p
+	return w.part(n)
+}
+
+func (w *writer) part(n int) *part { return &part{w.method.Part(n), w, w.takeHand(), n} }
+
+func (w *writer) takeHand() *hand {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if last := len(w.idle) - 1; last >= 0 {
+		h := w.idle[last]
+		w.idle = w.idle[:last]
+		return h
+	}
+	h := &hand{workspace: w.newWorkspace(&w.statement.serial)}
+	for _, b := range w.builders {
+		h.adders = append(h.adders, b.Worker())
+	}
+	w.hands = append(w.hands, h)
+	return h
+}
+
+func (w *writer) returnHand(h *hand) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.idle = append(w.idle, h)
 }
 
 type part struct {
-	tableam.Part
+	method tableam.Part
 	writer *writer
-	// spread is the batch with a nil for each dropped column, if there are any.
-	spread vector.Batch
+	hand   *hand
+	number int
 }
 
 func (p *part) Append(ctx context.Context, b *vector.Batch) error {
-	if err := p.writer.checkNotNull(b); err != nil {
+	if b.Len() == 0 {
+		return nil
+	}
+	if h := p.hand; !p.writer.trusted {
+		if h.generators != nil {
+			h.batch = vector.Batch{Columns: append(h.batch.Columns[:0], b.Columns...), Rows: b.Rows, Sel: b.Sel}
+			b = &h.batch
+		}
+		if err := h.applyRules(ctx, b); err != nil {
+			return err
+		}
+	}
+	return p.store(ctx, b)
+}
+
+// store adds rows that have been through applyRules.
+func (p *part) store(ctx context.Context, b *vector.Batch) error {
+	w, h := p.writer, p.hand
+	if len(w.indexes) > 0 {
+		if err := p.encode(ctx, b); err != nil {
+			return err
+		}
+	}
+	if err := p.method.Append(ctx, h.byID(b)); err != nil {
 		return err
 	}
-	if p.spread.Columns == nil {
-		return p.Part.Append(ctx, b)
+	if err := w.feedReady(ctx, h); err != nil || w.trusted {
+		return err
 	}
-	for i, id := range p.writer.ids {
-		p.spread.Columns[id] = b.Columns[i]
+	return h.noteReferences(ctx, b)
+}
+
+func (p *part) encode(ctx context.Context, b *vector.Batch) error {
+	w, h := p.writer, p.hand
+	h.ordinals = resize(h.ordinals, b.Rows)
+	for i, row := range b.Selection() {
+		h.ordinals[row] = tableam.RowID(i)
 	}
-	p.spread.Rows, p.spread.Sel = b.Rows, b.Sel
-	return p.Part.Append(ctx, &p.spread)
+	c := w.takeChunk()
+	c.part, c.rows, c.ids = p.number, b.Len(), c.ids[:0]
+	for i, ix := range w.indexes {
+		if err := h.encode(ctx, ix, b, h.ordinals, &c.entries[i]); err != nil {
+			return err
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.waiting = append(w.waiting, c)
+	return nil
+}
+
+func (w *writer) takeChunk() *chunk {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	last := len(w.spare) - 1
+	if last < 0 {
+		return &chunk{entries: make([]index.Entries, len(w.indexes))}
+	}
+	c := w.spare[last]
+	w.spare = w.spare[:last]
+	return c
+}
+
+func (p *part) Close(ctx context.Context) error {
+	if err := p.method.Close(ctx); err != nil {
+		return err
+	}
+	defer p.writer.returnHand(p.hand)
+	return p.writer.feedReady(ctx, p.hand)
+}
+
+func (w *writer) placed(part int, ids []tableam.RowID) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for len(ids) > 0 {
+		i := slices.IndexFunc(w.waiting, func(c *chunk) bool { return c.part == part })
+		if i < 0 {
+			return w.errMiscounted()
+		}
+		c := w.waiting[i]
+		n := min(len(ids), c.rows-len(c.ids))
+		if c.ids, ids = append(c.ids, ids[:n]...), ids[n:]; len(c.ids) < c.rows {
+			break
+		}
+		if w.ready = append(w.ready, c); i == 0 {
+			w.waiting = w.waiting[1:]
+		} else {
+			w.waiting = slices.Delete(w.waiting, i, i+1)
+		}
+	}
+	return nil
+}
+
+func (t *target) errMiscounted() error {
+	return pgerr.Internal(`access method "%s" did not report one id for each row of "%s"`, t.rel.Method, t.rel.Name)
+}
+
+// feedReady gives the indexes the chunks that have their ids, all at once: the more
+// entries are sorted together, the fewer times each leaf is visited.
+func (w *writer) feedReady(ctx context.Context, h *hand) error {
+	if len(w.indexes) == 0 {
+		return nil
+	}
+	w.mu.Lock()
+	w.spare = append(w.spare, h.taken...)
+	h.taken, w.ready = w.ready, h.taken[:0]
+	w.mu.Unlock()
+	if len(h.taken) == 0 {
+		return nil
+	}
+	for i, ix := range w.indexes {
+		var err error
+		if e := h.gather(i); w.fresh != nil {
+			err = h.adders[i].Add(e)
+		} else {
+			err = h.feed(ctx, ix, e, nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// gather returns the entries that the taken chunks have for one index.
+func (h *hand) gather(number int) *index.Entries {
+	h.entries.Reset()
+	for _, c := range h.taken {
+		e := &c.entries[number]
+		for i := range e.Len() {
+			e.SetID(i, c.ids[e.ID(i)])
+		}
+		if len(h.taken) == 1 {
+			return e
+		}
+		for i := range e.Len() {
+			h.entries.Append(e, i)
+		}
+	}
+	return &h.entries
+}
+
+func (w *writer) Flush(ctx context.Context) error {
+	if w.fresh != nil {
+		return nil
+	}
+	if err := w.method.Flush(ctx); err != nil {
+		return err
+	}
+	return w.alone(func(h *hand) error { return w.feedReady(ctx, h) })
+}
+
+// alone calls f on behalf of the only goroutine at work. That may be inside a
+// function called by a check, and so hold Statement.serial already.
+func (w *writer) alone(f func(*hand) error) error {
+	if len(w.indexes) == 0 {
+		return nil
+	}
+	h := w.takeHand()
+	defer w.returnHand(h)
+	h.share(nil)
+	defer h.share(&w.statement.serial)
+	return f(h)
+}
+
+func (w *workspace) share(serial *sync.Mutex) {
+	for ; w != nil; w = w.second {
+		w.exprs.serial = serial
+	}
+}
+
+func (w *writer) Finish(ctx context.Context) (tableam.WriteStats, error) {
+	stats, err := w.method.Finish(ctx)
+	if err != nil {
+		return stats, err
+	}
+	if len(w.waiting) > 0 {
+		return stats, w.errMiscounted()
+	}
+	if err := w.alone(func(h *hand) error { return w.finishIndexes(ctx, h) }); err != nil || stats.Rows == 0 {
+		return stats, err
+	}
+	for _, h := range w.hands {
+		h.handOver()
+	}
+	if !w.trusted {
+		tally := w.statement.txn.tally(&w.target)
+		tally.Inserted, tally.Frozen = tally.Inserted+stats.Rows, w.fresh != nil
+	}
+	return stats, w.reportRows()
+}
+
+func (w *writer) finishIndexes(ctx context.Context, h *hand) error {
+	if err := w.feedReady(ctx, h); err != nil {
+		return err
+	}
+	for i, b := range w.builders {
+		ix := w.indexes[i]
+		var err error
+		switch {
+		case !ix.Unique || w.trusted:
+			err = b.Finish(ctx, nil)
+		case ix.constraint != nil:
+			err = b.Finish(ctx, func(id, _ tableam.RowID) error { return h.suspectRow(ctx, ix, id) })
+		case w.fresh.Replaces:
+			err = b.Finish(ctx, func(id, _ tableam.RowID) error { return h.errNotUnique(ctx, ix, id) })
+		default:
+			err = h.finishUnique(ctx, ix, b)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finishUnique reports the duplicate that was stored first, which is the one at
+// which inserting row by row would have stopped.
+func (h *hand) finishUnique(ctx context.Context, ix *indexShape, b *index.Builder) error {
+	var first tableam.RowID
+	err := b.Finish(ctx, func(x, y tableam.RowID) error {
+		if later := max(x, y); first == 0 || later < first {
+			first = later
+		}
+		return nil
+	})
+	if err != nil || first == 0 {
+		return err
+	}
+	return h.errDuplicate(ctx, ix, first)
+}
+
+func (h *hand) suspectRow(ctx context.Context, ix *indexShape, id tableam.RowID) error {
+	return h.withKeyOf(ctx, ix, id, func(values []*vector.Vector) error {
+		h.entries.Reset()
+		err := h.trees[ix.number].Encode(&h.entries, values, 1)
+		if err == nil {
+			h.suspect(ix, h.entries.Key(0))
+		}
+		return err
+	})
+}
+
+// Abort releases what the writer holds, after Finish too.
+func (w *writer) Abort() {
+	w.method.Abort()
+	for _, b := range w.builders {
+		b.Close()
+	}
+	for _, h := range w.hands {
+		h.close()
+	}
+	w.builders, w.hands, w.idle, w.spare = nil, nil, nil, nil
 }

@@ -1,4 +1,3 @@
-// Package rowlock keeps the locks on rows, in memory.
 package rowlock
 
 // Mode is the strength of a row lock. Larger is stronger.
@@ -11,6 +10,8 @@ const (
 	NoKeyUpdate
 	Update
 )
+
+func (m Mode) conflicts(other Mode) bool { return m+other > KeyShare+NoKeyUpdate }
 
 // Wait says what to do about a row that another transaction has locked.
 type Wait uint8

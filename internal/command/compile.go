@@ -1,0 +1,107 @@
+package command
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/bind"
+	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/sql/deparse"
+	"github.com/barge/barge/internal/sql/exec"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/table"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/tableam"
+	"github.com/barge/barge/vector"
+)
+
+// compiler returns the statement's compiler of stored expressions.
+func (x *execution) compiler() table.Compiler { return storedCompiler{x} }
+
+type storedCompiler struct{ x *execution }
+
+// A storedProgram is stored expressions, planned. Sessions share it.
+type storedProgram struct {
+	plan  *plan.Plan
+	bound *ir.Bound
+	reads []int
+}
+
+func (c storedCompiler) bindEnv() bind.Env {
+	return bind.Env{Catalog: c.x.catalog(), Style: c.x.Settings.Style, Database: c.x.Session.Database()}
+}
+
+func (c storedCompiler) Compile(ctx context.Context, stored *table.Expressions) (_ table.Evaluator, err error) {
+	p, _ := stored.Cache.Load().(*storedProgram)
+	if p == nil || !c.holds(p) {
+		if p, err = c.program(ctx, stored); err != nil {
+			return nil, err
+		}
+		stored.Cache.Store(p)
+	}
+	env := c.x.env(ctx)
+	env.Workers = 1
+	evaluator, err := exec.NewEvaluator(ctx, env, p.plan)
+	if err != nil {
+		return nil, err
+	}
+	return &storedEvaluator{evaluator, p}, nil
+}
+
+// holds reports whether a program can be used again. One that names a relation needs
+// locks, which binding takes.
+func (c storedCompiler) holds(p *storedProgram) bool {
+	replaced := func(f *catalog.Function) bool { return c.x.catalog().FunctionByID(f.OID) != f }
+	return len(p.bound.Relations) == 0 && !slices.ContainsFunc(p.bound.Functions, replaced)
+}
+
+func (c storedCompiler) program(ctx context.Context, stored *table.Expressions) (*storedProgram, error) {
+	exprs, input, bound, err := bind.Stored(ctx, c.bindEnv(), stored.Relation, stored.Canonical, stored.Types...)
+	if err != nil {
+		return nil, err
+	}
+	p := &storedProgram{plan: plan.Exprs(exprs, input, c.x.estimator(ctx)), bound: bound}
+	for i, column := range input {
+		isColumn := func(e ir.Expr) bool {
+			ref, ok := e.(*ir.Ref)
+			return ok && ref.Column.ID == column.ID
+		}
+		if slices.ContainsFunc(exprs, func(e ir.Expr) bool { return ir.Contains(e, isColumn) }) {
+			p.reads = append(p.reads, i)
+		}
+	}
+	return p, nil
+}
+
+func (c storedCompiler) Cast(ctx context.Context, from, to []sqltype.Type) (table.Evaluator, error) {
+	row := &catalog.Relation{Schema: new(tableam.Schema)}
+	stored := &table.Expressions{Relation: row, Types: to}
+	for i, t := range from {
+		row.Schema.Columns = append(row.Schema.Columns, tableam.Column{Type: t})
+		stored.Canonical = append(stored.Canonical, `"#`+strconv.Itoa(i+1)+`"`)
+	}
+	return c.Compile(ctx, stored)
+}
+
+func (c storedCompiler) Label(ctx context.Context, rel *catalog.Relation, column catalog.IndexColumn) (string, error) {
+	if column.Column >= 0 {
+		return builtin.QuoteIdent(rel.Schema.Columns[column.Column].Name), nil
+	}
+	exprs, _, _, err := bind.Stored(ctx, c.bindEnv(), rel, []string{column.Expr})
+	if err != nil {
+		return "", err
+	}
+	return deparse.PortableExpr(exprs[0], c.x.catalog()), nil
+}
+
+type storedEvaluator struct {
+	*exec.Evaluator
+	program *storedProgram
+}
+
+func (e *storedEvaluator) Eval(b *vector.Batch) ([]*vector.Vector, error) { return e.Apply(b) }
+func (e *storedEvaluator) Reads() []int                                   { return e.program.reads }
+func (e *storedEvaluator) Serial() bool                                   { return e.program.plan.Serial }

@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/barge/barge/internal/access/host"
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/index"
+	"github.com/barge/barge/internal/table"
+	"github.com/barge/barge/tableam"
+)
+
+// ReadIndex returns the generation of an index that goes with what a snapshot reads
+// of its table. It reports false if the index is not valid, or may lack rows that
+// the snapshot sees. It is safe for concurrent use.
+func (t *Txn) ReadIndex(rel, ix *catalog.Relation, snapshot tableam.Snapshot) (*index.Index, bool) {
+	e := t.Engine()
+	rows, _ := e.generations.seenBy(rel.OID, snapshot)
+	if rows == nil || !ix.Index.Valid {
+		return nil, false
+	}
+	for _, g := range slices.Backward(e.generations.of(ix.OID)) {
+		switch {
+		case !g.indexes(rows):
+		case snapshot.Sees(g.stamp):
+			if s, ok := snapshot.(*host.Snapshot); !ok || s.CommitNumber() < g.builtAt.Load() {
+				return nil, false
+			}
+			return g.openIndex(e, ix), true
+		case t.changes != nil && t.changes.HasChanged(rel.OID):
+			// An older generation would lack the transaction's own rows.
+			return nil, false
+		}
+	}
+	return nil, false
+}
+
+func (s *Statement) buildOptions() (index.BuildOptions, error) {
+	e := s.txn.Engine()
+	w, err := s.rows.Write()
+	return index.BuildOptions{Write: w, Budget: e.budget, TempFile: e.TempFile, Workers: s.workers}, err
+}
+
+// BuildIndex gives an index a new generation, from the latest state of a table that
+// is locked against writers.
+func (s *Statement) BuildIndex(ctx context.Context, rel, ix *catalog.Relation) error {
+	o, err := s.buildOptions()
+	if err != nil {
+		return err
+	}
+	g, err := s.txn.newIndexGeneration(ix, o.Write, s.txn.Engine().generations.last(rel.OID))
+	if err != nil {
+		return err
+	}
+	err = s.fromLatest(rel, ix, g, func(from table.Source) error { return s.rows.BuildIndex(ctx, from, o) })
+	if err == nil {
+		s.txn.list(g)
+	}
+	return err
+}
+
+// FillIndex adds the rows of a new snapshot to an index that every writer maintains
+// already.
+func (s *Statement) FillIndex(ctx context.Context, rel, ix *catalog.Relation) error {
+	o, err := s.buildOptions()
+	if err != nil {
+		return err
+	}
+	g := s.txn.Engine().generations.last(ix.OID)
+	if g == nil {
+		return errNoStorage(ix)
+	}
+	return s.fromLatest(rel, ix, g, func(from table.Source) error { return s.rows.FillIndex(ctx, from, o) })
+}
+
+func (s *Statement) fromLatest(rel, ix *catalog.Relation, g *generation, fill func(table.Source) error) error {
+	e, latest := s.txn.Engine(), s.txn.Latest()
+	defer latest.Release()
+	rows, _ := e.generations.seenBy(rel.OID, latest)
+	if rows == nil {
+		return errNoStorage(rel)
+	}
+	stored, err := rows.openStored(e, rel)
+	if err != nil {
+		return err
+	}
+	g.builtAt.Store(latest.CommitNumber())
+	return fill(table.Source{Table: rel, Stored: stored, Snapshot: latest, Index: ix, Tree: g.openIndex(e, ix)})
+}
+
+// Check verifies the structures of a table and of its indexes, and that they agree.
+// Without a compiler, it does not compare indexes that have expressions or predicates.
+func (t *Txn) Check(ctx context.Context, rel *catalog.Relation, compiler table.Compiler) error {
+	e, latest := t.Engine(), t.Latest()
+	defer latest.Release()
+	g, _ := e.generations.seenBy(rel.OID, latest)
+	if g == nil {
+		return nil
+	}
+	stored, err := g.openStored(e, rel)
+	if err != nil {
+		return err
+	}
+	if err := stored.Table.Check(ctx, rel.Schema); err != nil {
+		return err
+	}
+	s := t.Statement(StatementOptions{Snapshot: latest, Compiler: compiler})
+	defer s.Close()
+	for _, ix := range rel.Indexes {
+		tree, ok := t.ReadIndex(rel, ix, latest)
+		if !ok {
+			continue
+		}
+		if err := tree.Check(ctx); err != nil {
+			return err
+		}
+		from := table.Source{Table: rel, Stored: stored, Snapshot: latest, Index: ix, Tree: tree}
+		if err := s.rows.CheckIndex(ctx, from, index.BuildOptions{Budget: e.budget, TempFile: e.TempFile, Workers: 1}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,250 @@
+package table
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/barge/barge/internal/index"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/tableam"
+	"github.com/barge/barge/vector"
+)
+
+// rivalry is the state of the rows that an index has under one key.
+type rivalry struct {
+	// live counts the versions that hold the key for certain, and first is one.
+	live  int
+	first tableam.Version
+	// running counts those that hold it or not as another transaction ends, and
+	// waitFor is a write of one such.
+	running int
+	waitFor tableam.WriteID
+}
+
+// standing reports whether a version that the statement has ended still counts.
+type standing func(version tableam.RowID) bool
+
+// judge looks at the chains that an index has under key, without waiting.
+func (w *workspace) judge(ctx context.Context, ix *indexShape, key []byte, rivals []tableam.RowID, stands standing) (r rivalry, err error) {
+	for some := range slices.Chunk(rivals, vector.MaxRows) {
+		epoch := w.stored.locks.Epoch()
+		if w.versions, err = w.stored.Table.Versions(ctx, some, true, w.versions[:0]); err != nil {
+			return r, err
+		}
+		for _, v := range w.versions {
+			live, running := w.fate(v, stands, epoch)
+			if running != tableam.NoID {
+				r.running, r.waitFor = r.running+1, running
+			}
+			if !live {
+				continue
+			}
+			// The id may have been vacuumed away, and reused, since the index gave it.
+			if live, err = w.hasKey(ctx, ix, v.ID, key); err != nil {
+				return r, err
+			} else if live {
+				r.live, r.first = r.live+1, v
+			}
+		}
+	}
+	return r, nil
+}
+
+// fate reports whether a version is live, or the write on which that depends.
+// epoch is that of the row locks before v was read.
+func (w *workspace) fate(v tableam.Version, stands standing, epoch uint64) (live bool, running tableam.WriteID) {
+	write := w.statement.write
+	if v.Begin == v.End {
+		return false, tableam.NoID
+	}
+	if v.Begin != tableam.FrozenID {
+		switch status := w.stored.status(v.Begin); {
+		case status == tableam.Aborted:
+			return false, tableam.NoID
+		case status == tableam.Running && !write.Owns(v.Begin):
+			return false, v.Begin
+		}
+	}
+	switch v.End {
+	case tableam.NoID:
+		return true, tableam.NoID
+	case write.ID():
+		return stands != nil && stands(v.ID), tableam.NoID
+	}
+	status := w.stored.status(v.End)
+	if status == tableam.Running && !write.Owns(v.End) {
+		return false, v.End
+	}
+	// An update that has committed by now may not have linked its successor when v
+	// was read. Waiting for it takes no time, and has the chain read again.
+	if status == tableam.Committed && v.Successor == 0 && epoch != w.stored.locks.Epoch() && !w.statement.options.Snapshot.Sees(v.End) {
+		return false, v.End
+	}
+	return status == tableam.Aborted, tableam.NoID
+}
+
+func (w *workspace) hasKey(ctx context.Context, ix *indexShape, id tableam.RowID, key []byte) (same bool, err error) {
+	err = w.withKeyOf(ctx, ix, id, func(values []*vector.Vector) error {
+		e := &w.second.entries
+		e.Reset()
+		err := w.trees[ix.number].Encode(e, values, 1)
+		same = err == nil && bytes.Equal(e.Key(0), key)
+		return err
+	})
+	return same, err
+}
+
+// holder waits until it is certain whether one of rivals holds key, and returns
+// that version. Its ID is 0 if there is none.
+func (w *workspace) holder(ctx context.Context, ix *indexShape, key []byte, rivals []tableam.RowID, stands standing) (tableam.Version, error) {
+	for {
+		r, err := w.judge(ctx, ix, key, rivals, stands)
+		if err != nil || r.live > 0 || r.running == 0 {
+			return r.first, err
+		}
+		if err := w.statement.write.Wait(ctx, r.waitFor); err != nil {
+			return r.first, err
+		}
+	}
+}
+
+// claim inserts an entry that has met rivals, unless one of them holds its key, in
+// which case it returns that one's id.
+func (w *workspace) claim(ctx context.Context, ix *indexShape, e *index.Entries, clash index.Clash, stands standing) (tableam.RowID, error) {
+	for rivals := clash.Rivals; len(rivals) > 0; {
+		v, err := w.holder(ctx, ix, e.Key(clash.Entry), rivals, stands)
+		if err != nil || v.ID != 0 {
+			return v.ID, err
+		}
+		if rivals, err = w.trees[ix.number].InsertBeside(w.statement.write, e, clash.Entry, rivals); err != nil {
+			return 0, err
+		}
+	}
+	return 0, nil
+}
+
+// feed adds entries to an index, and enforces its uniqueness. order, which may be
+// nil, has the updates that the entries come from.
+func (w *workspace) feed(ctx context.Context, ix *indexShape, e *index.Entries, order *updateOrder) error {
+	if err := w.reportKeys(ix, e); err != nil || e.Len() == 0 {
+		return err
+	}
+	tree, write := w.trees[ix.number], w.statement.write
+	if !ix.Unique {
+		return tree.Insert(ctx, write, e)
+	}
+	clashes, err := tree.InsertUnique(ctx, write, e)
+	if err != nil || len(clashes) == 0 {
+		return err
+	}
+	if ix.constraint != nil {
+		var held index.Entries
+		for _, clash := range clashes {
+			held.Append(e, clash.Entry)
+			w.suspect(ix, e.Key(clash.Entry))
+		}
+		return tree.Insert(ctx, write, &held)
+	}
+	for _, clash := range clashes {
+		holder, err := w.claim(ctx, ix, e, clash, order.after(e.ID(clash.Entry)))
+		if err != nil {
+			return err
+		}
+		if holder != 0 {
+			return w.errDuplicate(ctx, ix, e.ID(clash.Entry))
+		}
+	}
+	return nil
+}
+
+// suspect remembers a key that a deferrable index may have twice.
+func (w *workspace) suspect(ix *indexShape, key []byte) {
+	w.checkFor(uniqueKey, ix.constraint).keys.add(key)
+}
+
+// checkUnique fails if two live rows have one of the suspect keys.
+func (s *Statement) checkUnique(ctx context.Context, c *check) error {
+	rel, err := s.txn.db.Relation(ctx, c.constraint.Table, lock.RowExclusive)
+	if rel == nil || err != nil {
+		return err
+	}
+	t, err := s.open(rel, s.options.Snapshot)
+	if err != nil {
+		return err
+	}
+	ix := t.index(c.constraint.Index)
+	if _, err := s.Write(); err != nil || ix == nil {
+		return err
+	}
+	if err := t.openTrees(); err != nil {
+		return err
+	}
+	w := t.newWorkspace(nil)
+	defer w.close()
+	for i := range c.keys.len() {
+		if err := w.checkSingle(ctx, ix, c.keys.key(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *workspace) checkSingle(ctx context.Context, ix *indexShape, key []byte) error {
+	for {
+		rivals, err := w.trees[ix.number].Find(key, nil)
+		if err != nil || len(rivals) < 2 {
+			return err
+		}
+		r, err := w.judge(ctx, ix, key, rivals, nil)
+		switch {
+		case err != nil:
+			return err
+		case r.live > 1:
+			return w.errDuplicate(ctx, ix, r.first.ID)
+		case r.live == 0 || r.running == 0:
+			return work.Err(ctx)
+		}
+		if err := w.statement.write.Wait(ctx, r.waitFor); err != nil {
+			return err
+		}
+	}
+}
+
+func (w *workspace) errDuplicate(ctx context.Context, ix *indexShape, id tableam.RowID) error {
+	// A transaction that has read the key's absence must learn that it can retry.
+	if err := w.reportRows(); err != nil {
+		return err
+	}
+	e := pgerr.New(pgerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, ix.rel.Name)
+	return w.withDetail(ctx, e, "Key %s already exists.", ix, id)
+}
+
+func (w *workspace) errNotUnique(ctx context.Context, ix *indexShape, id tableam.RowID) error {
+	e := pgerr.New(pgerr.UniqueViolation, `could not create unique index "%s"`, ix.rel.Name)
+	return w.withDetail(ctx, e, "Key %s is duplicated.", ix, id)
+}
+
+// withDetail adds the key of a row version to an error about an index.
+func (w *workspace) withDetail(ctx context.Context, e *pgerr.Error, detail string, ix *indexShape, id tableam.RowID) error {
+	names := make([]string, ix.Keys)
+	err := w.exprs.exclusively(func() (err error) {
+		for i := 0; i < len(names) && err == nil; i++ {
+			names[i], err = w.exprs.compiler.Label(ctx, w.rel, ix.Columns[i])
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	err = w.withKeyOf(ctx, ix, id, func(values []*vector.Vector) error {
+		e = e.WithDetail(detail, w.describeKey(names, values, 0))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return w.blame(e, ix.rel.Name)
+}
