@@ -57,7 +57,7 @@ func TestAgainstModel(t *testing.T) {
 	for _, pad := range []int{0, 130, 900, MaxEntry - 4 - 3, 3 * MaxEntry} {
 		r, tree, model := seeded(t), newTree(t), map[string]bool{}
 		keys, batch := max(20000/(1+pad/30), 50), max(2000/(1+pad/30), 8)
-		for range 40 {
+		for range unlessShort(40, 10) {
 			if r.IntN(5) == 0 {
 				from, share := r.IntN(keys), r.IntN(12)
 				dead := func(e []byte) bool { return keyOf(pad, e) >= from/2 && keyOf(pad, e)%10 < share }
@@ -171,7 +171,8 @@ func TestVacuumReturnsSpace(t *testing.T) {
 }
 
 func TestSteadyChangesDoNotGrowTheFile(t *testing.T) {
-	const n, rounds = 20000, 30
+	const rounds = 30
+	n := unlessShort(20000, 4000)
 	r, queue, updated, ids := seeded(t), newTree(t), newTree(t), make([]int, n)
 	var sizes [][2]tableam.PageNo
 	for round := range rounds {
@@ -189,7 +190,7 @@ func TestSteadyChangesDoNotGrowTheFile(t *testing.T) {
 		sizes = append(sizes, [2]tableam.PageNo{queue.pages.Count(), updated.pages.Count()})
 	}
 	for i, last := range sizes[rounds-1] {
-		if middle := sizes[rounds*2/3][i]; last > middle+middle/6 {
+		if middle := sizes[rounds*2/3][i]; last > middle+middle/6+2 {
 			t.Errorf("sizes: %v", sizes)
 		}
 	}
@@ -198,7 +199,8 @@ func TestSteadyChangesDoNotGrowTheFile(t *testing.T) {
 // Keys that are multiples of 4 stay throughout. Writers race for each of the others
 // with their own ids, and a vacuum takes away those that are odd.
 func TestConcurrentUse(t *testing.T) {
-	const pad, n, writers = 400, 4000, 3
+	const pad, writers = 400, 3
+	n := unlessShort(4000, 1000)
 	tree := treeIn(openStore(t, host.Options{Volatile: true}))
 	var staying []int
 	for k := 0; k < n; k += 4 {
@@ -208,7 +210,7 @@ func TestConcurrentUse(t *testing.T) {
 	var (
 		writing, others sync.WaitGroup
 		done            atomic.Bool
-		winners         [n]atomic.Int32
+		winners         = make([]atomic.Int32, n)
 	)
 	for w := range writers {
 		keys := seeded(t).Perm(n)

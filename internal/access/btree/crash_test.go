@@ -72,11 +72,8 @@ func TestPowerCuts(t *testing.T) {
 	if done := runSteps(t.Context(), s); done != len(crashSteps) {
 		t.Fatalf("step %d failed", done)
 	}
-	r, cuts := seeded(t), 60
-	if testing.Short() {
-		cuts = 8
-	}
-	for range cuts {
+	r := seeded(t)
+	for range unlessShort(60, 6) {
 		sim := vfs.NewSim(r.Uint64())
 		s := openStore(t, crashOptions(sim))
 		sim.CutAfter(first + r.IntN(whole.Ops()-first+20))

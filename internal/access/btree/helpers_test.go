@@ -124,3 +124,10 @@ func wantKeys(t testing.TB, tree *Tree, pad int, want []int) {
 }
 
 func height(tree *Tree) int { return must(tree.load(root)).level() + 1 }
+
+func unlessShort(full, short int) int {
+	if testing.Short() {
+		return short
+	}
+	return full
+}
