@@ -17,6 +17,10 @@ func (x *execution) define(ctx context.Context, statement ir.Statement) (tag str
 	switch s := statement.(type) {
 	case *ir.Checkpoint:
 		return tag, x.Txn.Engine().Checkpoint(ctx)
+	case *ir.Vacuum:
+		return tag, x.vacuum(ctx, s)
+	case *ir.Cluster:
+		return tag, x.cluster(ctx, s)
 	case *ir.Reindex:
 		return tag, x.reindex(ctx, s)
 	case *ir.SetConstraints:

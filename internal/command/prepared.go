@@ -153,6 +153,11 @@ func (p *Prepared) Execute(ctx context.Context, c *Context, params []*vector.Vec
 	if err != nil {
 		return "", err
 	}
+	switch b.Statement.(type) {
+	case *ir.Vacuum, *ir.Cluster:
+		// A snapshot would hold on to the very space that these are to free.
+		return (&execution{Context: c, binding: b, shared: new(shared)}).execute(ctx)
+	}
 	take := c.Txn.Snapshot
 	if !p.query {
 		take = c.Txn.Latest

@@ -53,6 +53,9 @@ type Tables struct {
 	tables  [tableCount]tableam.Table
 	schemas [tableCount]*tableam.Schema
 
+	// maintaining is held by Maintain.
+	maintaining sync.Mutex
+
 	mu   sync.Mutex
 	rows map[catalog.OID][]rowRef
 }
@@ -247,6 +250,18 @@ func encode(schema *tableam.Schema, records []record) *vector.Batch {
 		}
 	}
 	return b
+}
+
+// Maintain calls f for each table, beside any writers. One call runs at a time.
+func (t *Tables) Maintain(f func(generation uint64, table tableam.Table, schema *tableam.Schema) error) error {
+	t.maintaining.Lock()
+	defer t.maintaining.Unlock()
+	for n, table := range t.tables {
+		if err := f(uint64(n+1), table, t.schemas[n]); err != nil {
+			return pgerr.From(err).WithWhere("maintaining catalog table %s", layouts[n].name)
+		}
+	}
+	return nil
 }
 
 // Check runs the method's structural check on each table.

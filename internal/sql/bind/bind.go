@@ -177,6 +177,10 @@ func (b *binder) statement(node *ast.Node) (ir.Statement, error) {
 		return b.change(node)
 	case *ast.Node_ExplainStmt:
 		return b.explain(n.ExplainStmt)
+	case *ast.Node_VacuumStmt:
+		return b.vacuum(n.VacuumStmt)
+	case *ast.Node_ClusterStmt:
+		return b.cluster(n.ClusterStmt)
 	case *ast.Node_LockStmt:
 		return b.lockTable(n.LockStmt)
 	case *ast.Node_CreateExtensionStmt:

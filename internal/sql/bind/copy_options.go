@@ -57,9 +57,11 @@ func (o *copyOptionSet) add(d *ast.DefElem) error {
 	return nil
 }
 
-// text returns an option's argument as it was written.
-func (o *copyOptionSet) text(name string) string {
-	switch arg := o.given[name].GetArg().GetNode().(type) {
+func (o *copyOptionSet) text(name string) string { return optionText(o.given[name]) }
+
+// optionText returns an option's argument as it was written.
+func optionText(d *ast.DefElem) string {
+	switch arg := d.GetArg().GetNode().(type) {
 	case *ast.Node_String_:
 		return arg.String_.Sval
 	case *ast.Node_Integer:

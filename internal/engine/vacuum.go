@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/barge/barge/internal/access/host"
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/tableam"
+)
+
+// VacuumOptions says how to vacuum.
+type VacuumOptions struct {
+	Freeze bool
+	// Truncate says whether files may be shortened. Nil leaves that to the table's option.
+	Truncate *bool
+	// SkipRows and SkipLarge leave out the rows with their indexes, and the large values.
+	SkipRows, SkipLarge bool
+}
+
+// VacuumReport is what a vacuum has done.
+type VacuumReport struct {
+	tableam.VacuumStats
+	// IndexScans counts the passes over the indexes.
+	IndexScans int
+}
+
+// Vacuum removes from a table and its indexes what no snapshot can see. The table
+// is locked in ShareUpdateExclusive mode or above, by a transaction that has not
+// written.
+func (t *Txn) Vacuum(ctx context.Context, rel *catalog.Relation, o VacuumOptions) (r VacuumReport, err error) {
+	e := t.Engine()
+	g := e.generations.last(rel.OID)
+	if g == nil {
+		return r, errNoStorage(rel)
+	}
+	stored, err := g.open(e, rel)
+	if err != nil {
+		return r, err
+	}
+	r.VacuumStats, err = o.run(ctx, g.files(e.store), stored, rel.Schema, func(dead *tableam.RowSet) error {
+		r.IndexScans += min(len(rel.Indexes), 1)
+		return e.forget(ctx, rel, g, dead)
+	})
+	return r, err
+}
+
+// forget removes rows from the indexes of one generation of a table.
+func (e *Engine) forget(ctx context.Context, rel *catalog.Relation, rows *generation, dead *tableam.RowSet) error {
+	for _, ix := range rel.Indexes {
+		list := e.generations.of(ix.OID)
+		if len(list) == 0 {
+			return errNoStorage(ix)
+		}
+		if err := list[len(list)-1].openIndex(e, ix).Vacuum(ctx, dead); err != nil {
+			return err
+		}
+		if len(list) > 1 {
+			if err := e.forgetInReplaced(ctx, ix, rows, dead); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// forgetInReplaced serves the snapshots from before a REINDEX, whose index-only scans
+// would otherwise take a removed row on an all-visible page for a live one.
+func (e *Engine) forgetInReplaced(ctx context.Context, ix *catalog.Relation, rows *generation, dead *tableam.RowSet) error {
+	e.reaper.deleting.Lock()
+	defer e.reaper.deleting.Unlock()
+	list := e.generations.of(ix.OID)
+	for _, g := range list[:len(list)-1] {
+		if g.indexes(rows) {
+			if err := g.openIndex(e, ix).Vacuum(ctx, dead); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (o VacuumOptions) run(ctx context.Context, files *host.Generation, t tableam.Table, schema *tableam.Schema,
+	forget func(*tableam.RowSet) error,
+) (stats tableam.VacuumStats, err error) {
+	truncate := tableOptions(schema.Options).flag("vacuum_truncate")
+	if o.Truncate != nil {
+		truncate = *o.Truncate
+	}
+	done := files.BeginVacuum()
+	if !o.SkipRows {
+		stats, err = t.Vacuum(ctx, tableam.VacuumOptions{Schema: schema, Freeze: o.Freeze, KeepSize: !truncate, Forget: forget})
+	}
+	if err == nil && !o.SkipLarge {
+		err = files.Large().Vacuum(ctx)
+	}
+	if err == nil && !o.SkipRows && !o.SkipLarge {
+		err = done()
+	}
+	if err != nil {
+		return stats, err
+	}
+	return stats, files.Reclaim()
+}
+
+// VacuumCatalog vacuums the tables that the catalog is stored in.
+func (e *Engine) VacuumCatalog(ctx context.Context, o VacuumOptions) error {
+	if e.tables == nil {
+		return nil
+	}
+	return e.tables.Maintain(func(generation uint64, t tableam.Table, schema *tableam.Schema) error {
+		_, err := o.run(ctx, e.store.Generation(generation, false), t, schema, func(*tableam.RowSet) error { return nil })
+		return err
+	})
+}
+
+// Reap returns once the replaced generations that no snapshot needs have been deleted.
+func (e *Engine) Reap() error { return e.reaper.reap() }
