@@ -25,7 +25,7 @@ func (t *Txn) Extent(ctx context.Context, rel *catalog.Relation, snapshot tablea
 		return Extent{}, nil
 	}
 	size, _ := g.files(t.Engine().store).Size()
-	e := Extent{Pages: (size + tableam.PageSize - 1) / tableam.PageSize}
+	e := Extent{Pages: max(size/tableam.PageSize, min(size, 1))}
 	if size == 0 || rel.Index != nil || rel.Sequence != nil {
 		return e, nil
 	}

@@ -113,3 +113,8 @@ func holds(op ir.Comparison, difference int) bool {
 	}
 	return op == ir.Equal || op == ir.LessOrEqual || op == ir.GreaterOrEqual
 }
+
+// Implies reports whether a row that meets all facts can be shown to meet goal.
+func Implies(facts []ir.Expr, goal ir.Expr) bool {
+	return len(facts) != 0 && implies(&ir.Logic{Op: ir.And, Args: facts}, goal)
+}

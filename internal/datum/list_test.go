@@ -1,0 +1,62 @@
+package datum
+
+import (
+	"encoding/hex"
+	"testing"
+
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
+)
+
+// The binary forms are those that PostgreSQL sends.
+func TestCatalogTypesOnTheWire(t *testing.T) {
+	for _, test := range []struct {
+		t          sqltype.Type
+		text, wire string
+	}{
+		{sqltype.Tid, "(7,65535)", "00000007ffff"},
+		{sqltype.Tid, "(2147483648,1)", "800000000001"},
+		{sqltype.Char, "", "00"},
+		{sqltype.Char, `\303`, "c3"},
+		{sqltype.TextArray, "{}", "000000000000000000000019"},
+		{sqltype.TextArray, `{a,""}`, "0000000100000000000000190000000200000001000000016100000000"},
+		{sqltype.Int2Array, "{-2}", "000000010000000000000015000000010000000100000002fffe"},
+		{sqltype.Int2Vector, "3", "0000000100000000000000150000000100000000000000020003"},
+	} {
+		wire := BinaryPrinter(test.t)(nil, nil, mustParse(t, test.t, test.text), 0)
+		back := vector.New(test.t)
+		err := BinaryParser(test.t)(nil, wire, back, back.Extend(1))
+		if got := hex.EncodeToString(wire); got != test.wire || err != nil || Text(nil, back, 0) != test.text {
+			t.Errorf("%s %s: sent %s, read back %s, %v", test.t, test.text, got, Text(nil, back, 0), err)
+		}
+		for n := range wire {
+			if BinaryParser(test.t)(nil, wire[:n], back, 0) == nil {
+				t.Errorf("%s %s: %d bytes were enough", test.t, test.text, n)
+			}
+		}
+	}
+}
+
+func TestListLiterals(t *testing.T) {
+	for text, want := range map[string]string{
+		` { a b , "c," ,\ d\  } `: `{"a b","c,"," d "}`,
+		`{"NULL",n\ull}`:          `{"NULL","null"}`,
+		`{a,}`:                    "22P02",
+		`{"a"b}`:                  "22P02",
+		`{"a}`:                    "22P02",
+		`{a}b`:                    "22P02",
+		`{`:                       "22P02",
+		`{a,null}`:                "0A000",
+		`{{a}}`:                   "0A000",
+	} {
+		v, err := Parse(DefaultStyle(), sqltype.TextArray, text)
+		got := string(pgerr.CodeOf(err))
+		if err == nil {
+			got = Text(nil, v, 0)
+		}
+		if got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}
