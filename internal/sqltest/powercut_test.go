@@ -30,6 +30,8 @@ func digest(table string) string {
 	return "SELECT count(*), md5(string_agg(n || note, ',' ORDER BY n, note)) FROM " + table
 }
 
+var throughIndex = digest("(SELECT * FROM src ORDER BY n LIMIT 100000) s")
+
 var powerCuts = map[string]powerCut{
 	"load": {
 		setup:  []string{createSrc, "INSERT INTO src VALUES (0, 'before')"},
@@ -56,6 +58,36 @@ var powerCuts = map[string]powerCut{
 			"INSERT INTO src VALUES (-5, 'after')",
 		},
 		probes: []string{digest("src"), digest("t"), digest("other")},
+	},
+	"update": {
+		setup: []string{createSrc, fillSrc, "CREATE UNIQUE INDEX ON src (n)"},
+		steps: []string{
+			"UPDATE src SET note = note || '!' WHERE n % 100 = 0",
+			"BEGIN; UPDATE src SET n = -n WHERE n < 600; SAVEPOINT s; DELETE FROM src; ROLLBACK TO s; DELETE FROM src WHERE n > 1900; COMMIT",
+			"CHECKPOINT",
+			"INSERT INTO src SELECT g, 'new' FROM generate_series(1890, 1910) g ON CONFLICT (n) DO UPDATE SET note = 'again'",
+		},
+		probes: []string{digest("src"), throughIndex},
+	},
+	"index": {
+		setup: []string{createSrc, "INSERT INTO src VALUES (0, 'first')", "CREATE INDEX ON src (n)"},
+		steps: []string{
+			// Wide keys in no order split leaves and inner pages.
+			"CREATE INDEX wide ON src ((repeat(md5(note), 20)))",
+			"INSERT INTO src SELECT g, md5(g::text) FROM generate_series(1, 250) g",
+			"INSERT INTO src VALUES (251, 'one more')",
+			"CREATE UNIQUE INDEX built ON src (note)",
+		},
+		probes: []string{digest("src"), throughIndex, "SELECT to_regclass('wide'), to_regclass('built')"},
+	},
+	"vacuum": {
+		setup: []string{createSrc, fillSrc, "CREATE INDEX ON src (n)", "BEGIN; " + fillSrc + "; ROLLBACK"},
+		steps: []string{
+			"DELETE FROM src WHERE n % 10 > 0 OR n % 800 = 0", "VACUUM src",
+			"INSERT INTO src SELECT g, 'reused' FROM generate_series(3001, 3300) g", "UPDATE src SET note = 'changed' WHERE n < 500",
+			"VACUUM (FREEZE) src", "VACUUM FULL src",
+		},
+		probes: []string{digest("src"), throughIndex},
 	},
 }
 

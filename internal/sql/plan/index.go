@@ -80,7 +80,7 @@ type access struct {
 func (p *planner) bestPath(a access, accept func(*IndexPath) bool) *IndexPath {
 	var best *IndexPath
 	for _, ix := range a.scan.source.Indexes {
-		if ix.Predicate != nil && !implies(a.filters, ix.Predicate) {
+		if ix.Predicate != nil && !bind.Implies(a.filters, ix.Predicate) {
 			continue
 		}
 		path := a.path(ix)
