@@ -155,7 +155,7 @@ func (s *Store) openVolatile() error {
 
 func (s *Store) newPageStore() *page.Store {
 	return page.NewStore(page.Options{
-		FS: s.opts.FS, Dir: s.dir.path(dataDir), TempDir: s.dir.path(tempDir),
+		FS: s.opts.FS, Dir: s.dir.path(dataDir), TempDir: s.dir.path(tempDir), ManifestDir: s.dir.root,
 		Log: s.log, Fuse: &s.fuse, Budget: s.opts.Budget,
 		CacheBytes: s.opts.CacheBytes, DirectBytes: s.opts.DirectWriteBytes, OpenFiles: maxOpenFiles,
 		PieceBytes: s.opts.PieceBytes, Status: s.Status,

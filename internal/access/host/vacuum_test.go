@@ -307,7 +307,7 @@ func TestCheckpointStoresOnlyWhatHasChanged(t *testing.T) {
 		}
 	}
 	ok(t, s.Close())
-	flipBit(t, sim, "data/manifest.0", 100)
+	flipBit(t, sim, "manifest.0", 100)
 	_, err := Open(tiny(sim))
 	wantCode(t, err, pgerr.DataCorrupted)
 }
@@ -335,7 +335,7 @@ func TestCrashesWhileTheManifestIsWritten(t *testing.T) {
 			}
 		}
 	}
-	if n := bytesOnDisk(s); n > 20_000 {
+	if n := len(readFile(sim, "manifest.0")) + len(readFile(sim, "manifest.1")); n > 20_000 {
 		t.Errorf("the manifests have grown to %d bytes", n)
 	}
 }

@@ -115,7 +115,7 @@ func (f *File) appendState(dst []byte) []byte {
 }
 
 func (s *Store) manifestPath(m manifest) string {
-	return filepath.Join(s.opts.Dir, "manifest."+strconv.FormatUint(m.number%2, 10))
+	return filepath.Join(s.opts.ManifestDir, "manifest."+strconv.FormatUint(m.number%2, 10))
 }
 
 // state returns what the checkpoint must store, after syncing the manifest if that
@@ -147,7 +147,7 @@ func (s *Store) writeManifest(m manifest, entries []byte) error {
 	if err := f.Sync(); err != nil || m.length > 0 {
 		return s.opts.Fuse.Blow(err)
 	}
-	return s.opts.Fuse.Blow(s.opts.FS.SyncDir(s.opts.Dir))
+	return s.opts.Fuse.Blow(s.opts.FS.SyncDir(s.opts.ManifestDir))
 }
 
 func (s *Store) readManifest(m manifest) ([]byte, error) {

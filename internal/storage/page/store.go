@@ -58,6 +58,8 @@ type Options struct {
 	// Dir holds durable files. TempDir holds the rest, and is emptied by the
 	// caller before each use.
 	Dir, TempDir string
+	// ManifestDir holds the state of the files that is too old for a checkpoint.
+	ManifestDir string
 	// Log is nil if every space is temporary.
 	Log    *wal.Log
 	Fuse   *vfs.Fuse
