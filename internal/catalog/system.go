@@ -25,7 +25,7 @@ func DefineSystem(r *Relation) {
 func (r *Relation) IsSystem() bool { return r.Namespace == SystemSchema }
 
 func checkSystemLock(r *Relation, mode lock.Mode) error {
-	if r.IsSystem() && mode != lock.AccessShare {
+	if r.IsSystem() && mode > lock.AccessShare {
 		return pgerr.New(pgerr.InsufficientPrivilege, `permission denied: "%s" is a system catalog`, r.Name)
 	}
 	return nil

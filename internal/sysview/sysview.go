@@ -16,6 +16,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -102,7 +103,7 @@ func kindOf(rel *catalog.Relation) catalog.RelationKind {
 
 func (s *Source) relation(id catalog.OID) *catalog.Relation {
 	// A frozen catalog takes no lock, and so cannot fail.
-	rel, _ := s.Catalog.RelationByID(context.Background(), id, 0)
+	rel, _ := s.Catalog.RelationByID(context.Background(), id, lock.None)
 	return rel
 }
 
