@@ -90,11 +90,9 @@ func appendUses(deps []Dependency, column int, uses []OID) []Dependency {
 // needs returns all the dependencies of an object.
 func needs(o Object) []Dependency {
 	on := tablesOf(o)
-	if namespace := o.key().namespace; on == nil && namespace != 0 {
-		on = append(on, namespace)
-		if owner := ownerOf(o); owner != 0 {
-			on = append(on, owner)
-		}
+	// What belongs to a table needs its schema only through that table.
+	if parent := cmp.Or(ownerOf(o), o.key().namespace); on == nil && parent != 0 {
+		on = append(on, parent)
 	}
 	if c, ok := o.(*Constraint); ok && c.Index != 0 {
 		on = append(on, c.Index)

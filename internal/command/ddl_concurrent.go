@@ -171,7 +171,7 @@ func (x *execution) swapIndexes(ctx context.Context, old *catalog.Relation, fres
 	if err != nil {
 		return err
 	}
-	for _, c := range append(x.foreignKeysOn(old), x.relation(old.Index.Table).KeyOf(old.OID)) {
+	for _, c := range append(x.foreignKeysOn(old), x.keyOf(old)) {
 		if c == nil {
 			continue
 		}

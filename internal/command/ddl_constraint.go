@@ -118,7 +118,7 @@ func (a *alteration) adoptIndex(ctx context.Context, c *catalog.Constraint, name
 	if index == nil {
 		return cmp.Or[error](err, pgerr.New(pgerr.UndefinedObject, `index "%s" does not exist`, name))
 	}
-	if err := checkAdoptable(rel, index, c.Kind); err != nil {
+	if err := a.checkAdoptable(index, c.Kind); err != nil {
 		return err
 	}
 	index = index.Clone()
@@ -142,6 +142,14 @@ func (a *alteration) adoptIndex(ctx context.Context, c *catalog.Constraint, name
 	return a.schema().Put(ctx, index)
 }
 
+// keyOf returns the key that an index enforces, or nil. Its table need not be locked.
+func (x *execution) keyOf(index *catalog.Relation) *catalog.Constraint {
+	if rel := x.relation(index.Index.Table); rel != nil {
+		return rel.KeyOf(index.OID)
+	}
+	return nil
+}
+
 func keyColumns(index *catalog.Index) []int {
 	ids := make([]int, index.Keys)
 	for i := range ids {
@@ -150,15 +158,15 @@ func keyColumns(index *catalog.Index) []int {
 	return ids
 }
 
-func checkAdoptable(rel, index *catalog.Relation, kind catalog.ConstraintKind) error {
+func (a *alteration) checkAdoptable(index *catalog.Relation, kind catalog.ConstraintKind) error {
 	unfit := func(format string, args ...any) error {
 		return pgerr.New(pgerr.WrongObjectType, format, args...).WithDetail("Cannot create a primary key or unique constraint using such an index.")
 	}
-	ix := index.Index
+	rel, ix := a.table(), index.Index
 	switch {
 	case ix == nil:
 		return errWrongKind(index, catalog.IndexRelation)
-	case rel.KeyOf(index.OID) != nil:
+	case a.keyOf(index) != nil:
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `index "%s" is already associated with a constraint`, index.Name)
 	case ix.Table != rel.OID:
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `index "%s" does not belong to table "%s"`, index.Name, rel.Name)

@@ -83,7 +83,7 @@ func (x *execution) checkSeparable(named []catalog.Object) error {
 		switch {
 		case !ok:
 		case rel.Index != nil:
-			if key := x.relation(rel.Index.Table).KeyOf(rel.OID); key != nil {
+			if key := x.keyOf(rel); key != nil {
 				whole = x.describeObject(key)
 			}
 		case rel.Sequence != nil:

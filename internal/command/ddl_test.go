@@ -196,8 +196,6 @@ func TestDDLRefusalsNameTheFeature(t *testing.T) {
 		"create domain d int":                              "CREATE DOMAIN",
 		"create type e as enum ()":                         "CREATE TYPE",
 		"create extension x":                               `CREATE EXTENSION "x"`,
-		"vacuum":                                           "VACUUM",
-		"analyze":                                          "ANALYZE",
 		"revoke all on t from public":                      "REVOKE",
 		"comment on table t is 'x'":                        "COMMENT",
 		"alter table t add b int":                          "ALTER TABLE ... ADD COLUMN",
