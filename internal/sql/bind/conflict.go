@@ -87,7 +87,7 @@ func (c changing) arbiters(n *ast.InferClause) (found []*catalog.Relation, err e
 
 func hasAll(set, wanted []ir.Expr) bool {
 	return !slices.ContainsFunc(wanted, func(x ir.Expr) bool {
-		return !slices.ContainsFunc(set, func(y ir.Expr) bool { return equal(x, y) })
+		return !slices.ContainsFunc(set, func(y ir.Expr) bool { return Equal(x, y) })
 	})
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
 	"github.com/barge/barge/internal/work"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -61,15 +60,11 @@ func (b *binder) storedOver(columns []ir.Column, canonical ...string) ([]ir.Expr
 	exprs := make([]ir.Expr, len(canonical))
 	for i, sql := range canonical {
 		b.textSize += len(sql)
-		node, err := parseStored("SELECT " + sql)
+		node, err := parseStoredExpr(sql)
 		if err != nil {
 			return nil, err
 		}
-		targets := node.GetSelectStmt().TargetList
-		if len(targets) != 1 {
-			return nil, pgerr.Corrupt("stored SQL is not an expression").WithDetail("%s", sql)
-		}
-		x, err := b.exprIn(inStoredRow, targets[0].GetResTarget().Val)
+		x, err := b.exprIn(inStoredRow, node)
 		if err != nil {
 			return nil, err
 		}

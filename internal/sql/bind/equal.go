@@ -8,9 +8,9 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 )
 
-// equal reports whether two expressions are written the same, up to spelling.
+// Equal reports whether two expressions are written the same, up to spelling.
 // Either may be nil.
-func equal(x, y ir.Expr) bool { return aliases(nil).equal(x, y) }
+func Equal(x, y ir.Expr) bool { return aliases(nil).equal(x, y) }
 
 // aliases pairs the operand columns of the CASE and IN expressions being compared.
 type aliases [][2]ir.ColumnID
@@ -99,16 +99,13 @@ func equalConsts(x, y *ir.Const) bool {
 }
 
 func equalAggregates(x, y *ir.Aggregate) bool {
-	return x.Func.Name == y.Func.Name && x.Distinct == y.Distinct && equal(x.Filter, y.Filter) &&
-		slices.EqualFunc(x.Args, y.Args, equal) &&
+	return x.Func.Name == y.Func.Name && x.Distinct == y.Distinct && Equal(x.Filter, y.Filter) &&
+		slices.EqualFunc(x.Args, y.Args, Equal) &&
 		slices.EqualFunc(x.OrderBy, y.OrderBy, func(k, l ir.SortKey) bool {
-			return k.Desc == l.Desc && k.NullsFirst == l.NullsFirst && equal(k.Expr, l.Expr)
+			return k.Desc == l.Desc && k.NullsFirst == l.NullsFirst && Equal(k.Expr, l.Expr)
 		})
 }
 
 func indexOfExpr(targets []ir.Target, e ir.Expr) int {
-	return slices.IndexFunc(targets, func(t ir.Target) bool { return equal(t.Expr, e) })
+	return slices.IndexFunc(targets, func(t ir.Target) bool { return Equal(t.Expr, e) })
 }
-
-// Equal reports whether two bound expressions are the same, up to spelling.
-func Equal(x, y ir.Expr) bool { return equal(x, y) }

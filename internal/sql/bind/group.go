@@ -72,7 +72,7 @@ func (b *binder) aggregateInputs(a *ir.Aggregate, site *callSite, c candidate) (
 		if err != nil {
 			return err
 		}
-		if a.Distinct && !slices.ContainsFunc(a.Args, func(arg ir.Expr) bool { return equal(arg, x.Expr) }) {
+		if a.Distinct && !slices.ContainsFunc(a.Args, func(arg ir.Expr) bool { return Equal(arg, x.Expr) }) {
 			return b.failAt(x.at, pgerr.InvalidColumnReference,
 				"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
 		}

@@ -24,7 +24,7 @@ func implies(fact, goal ir.Expr) bool {
 	if facts := argumentsOf(fact, ir.And); facts != nil {
 		return slices.ContainsFunc(facts, func(f ir.Expr) bool { return implies(f, goal) })
 	}
-	return equal(plainTest(fact), plainTest(goal)) || impliesNotNull(fact, goal) || impliesBound(fact, goal)
+	return Equal(plainTest(fact), plainTest(goal)) || impliesNotNull(fact, goal) || impliesBound(fact, goal)
 }
 
 // argumentsOf returns the arguments of a connective, or nil if e is not that one.
@@ -64,7 +64,7 @@ func impliesNotNull(fact, goal ir.Expr) bool {
 func nullWith(e, x ir.Expr) bool {
 	call, ok := e.(*ir.Call)
 	strict := ok && !call.Func.TakesNulls || isA[*ir.Cast](e) || argumentsOf(e, ir.Not) != nil
-	return equal(e, x) || strict && slices.ContainsFunc(ir.Children(e), func(arg ir.Expr) bool { return nullWith(arg, x) })
+	return Equal(e, x) || strict && slices.ContainsFunc(ir.Children(e), func(arg ir.Expr) bool { return nullWith(arg, x) })
 }
 
 // asBound takes apart a comparison with a constant. c is nil if e is none.
@@ -92,7 +92,7 @@ func asBound(e ir.Expr) (x ir.Expr, op ir.Comparison, c *ir.Const) {
 func impliesBound(fact, goal ir.Expr) bool {
 	x, factOp, known := asBound(fact)
 	y, goalOp, wanted := asBound(goal)
-	if known == nil || wanted == nil || !equal(x, y) {
+	if known == nil || wanted == nil || !Equal(x, y) {
 		return false
 	}
 	place := 2 * datum.Comparer(known.Type())(wanted.Value, 0, known.Value, 0)

@@ -39,7 +39,7 @@ func (b *binder) outputNamedBy(s *selection, node *ast.Node, construct string) (
 		case t.Name != name:
 		case found < 0:
 			found = i
-		case !equal(s.Targets[found].Expr, t.Expr):
+		case !Equal(s.Targets[found].Expr, t.Expr):
 			return 0, b.failAt(ref.Location, pgerr.AmbiguousColumn, `%s "%s" is ambiguous`, construct, name)
 		}
 	}

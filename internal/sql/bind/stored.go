@@ -84,9 +84,7 @@ func ViewQuery(ctx context.Context, env Env, rel *catalog.Relation) (q *ir.Query
 	return newBinder(ctx, env, &parse.Statement{Text: rel.Query}).storedQuery(rel)
 }
 
-// storedExpr binds the canonical SQL of a default, and assigns it to a type.
-func (b *binder) storedExpr(sql string, t sqltype.Type) (ir.Expr, error) {
-	defer b.enterStored()()
+func parseStoredExpr(sql string) (*ast.Node, error) {
 	node, err := parseStored("SELECT " + sql)
 	if err != nil {
 		return nil, err
@@ -95,7 +93,17 @@ func (b *binder) storedExpr(sql string, t sqltype.Type) (ir.Expr, error) {
 	if len(targets) != 1 {
 		return nil, pgerr.Corrupt("stored SQL is not an expression").WithDetail("%s", sql)
 	}
-	x, err := b.exprIn(inDefault, targets[0].GetResTarget().Val)
+	return targets[0].GetResTarget().Val, nil
+}
+
+// storedExpr binds the canonical SQL of a default, and assigns it to a type.
+func (b *binder) storedExpr(sql string, t sqltype.Type) (ir.Expr, error) {
+	defer b.enterStored()()
+	node, err := parseStoredExpr(sql)
+	if err != nil {
+		return nil, err
+	}
+	x, err := b.exprIn(inDefault, node)
 	if err != nil {
 		return nil, err
 	}
