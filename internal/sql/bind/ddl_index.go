@@ -11,6 +11,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
@@ -85,7 +86,16 @@ func (b *binder) defineIndex(rel *catalog.Relation, n *ast.IndexStmt) (*catalog.
 }
 
 func isMutable(e ir.Expr) bool {
-	return ir.Contains(e, func(e ir.Expr) bool { return ir.VolatilityOf(e) != catalog.Immutable })
+	return ir.Contains(e, func(e ir.Expr) bool {
+		// These only cast an argument of any type to text, so that cast decides.
+		if call, ok := e.(*ir.Call); ok && inList("|| quote_literal quote_nullable", call.Func.Name) {
+			if i := slices.IndexFunc(call.Func.Args, sqltype.Any.Is); i >= 0 {
+				cast, _, _ := builtin.Cast(bare(call.Args[i].Type()), sqltype.Text)
+				return cast != nil && cast.Volatility != catalog.Immutable
+			}
+		}
+		return ir.VolatilityOf(e) != catalog.Immutable
+	})
 }
 
 // indexSQL returns the canonical SQL of an expression that becomes part of an index.

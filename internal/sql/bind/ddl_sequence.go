@@ -97,7 +97,7 @@ func sequenceNumber(arg *ast.Node) (ir.Setting, error) {
 	if err != nil {
 		return ir.Setting{}, err
 	}
-	return ir.Setting{Given: true, HasValue: true, Value: int64(v.Words[0])}, nil
+	return ir.Setting{Given: true, HasValue: true, Value: v.Words[0]}, nil
 }
 
 func (b *binder) sequenceOwner(parts []*ast.Node) (*ir.ColumnName, error) {

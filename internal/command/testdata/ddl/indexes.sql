@@ -56,6 +56,11 @@ create index on t using zz (a)
 -- ERROR 42704 access method "zz" does not exist
 create index on t ((random()))
 -- ERROR 42P17 functions in index expression must be marked IMMUTABLE
+create index joined on t ((b || a), (n || b), quote_literal(a)); drop index joined
+-- CREATE INDEX
+-- DROP INDEX
+create index on t ((b || ts))
+-- ERROR 42P17 functions in index expression must be marked IMMUTABLE
 create index on t ((ts::date))
 -- ERROR 42P17 functions in index expression must be marked IMMUTABLE
 create index on t (a) where ts < now()
