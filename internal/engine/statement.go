@@ -15,14 +15,15 @@ type StatementOptions = table.Options
 // Statement is the way into the write path for one statement. It is for one
 // goroutine at a time, and must be closed.
 type Statement struct {
-	txn     *Txn
-	rows    table.Statement
-	workers int
+	txn      *Txn
+	rows     table.Statement
+	snapshot tableam.Snapshot
+	workers  int
 }
 
 // Statement starts a statement.
 func (t *Txn) Statement(o StatementOptions) *Statement {
-	s := &Statement{txn: t, workers: max(o.Workers, 1)}
+	s := &Statement{txn: t, snapshot: o.Snapshot, workers: max(o.Workers, 1)}
 	s.rows.Start(t.writePath(), o)
 	return s
 }
@@ -38,6 +39,13 @@ func (s *Statement) Close() { s.rows.Close() }
 func (s *Statement) Changer(_ context.Context, rel *catalog.Relation) (*table.Changer, error) {
 	if err := s.txn.checkNotLoading(rel); err != nil {
 		return nil, err
+	}
+	// A function that the statement has called may have replaced the rows that it reads,
+	// whose ids mean nothing in the new generation.
+	if own := s.txn.newest[rel.OID]; own != nil {
+		if read, _ := s.txn.Engine().generations.seenBy(rel.OID, s.snapshot); read != own && (read.madeBy != own.madeBy || read.written) {
+			return nil, errInUse(rel, "write to")
+		}
 	}
 	return s.rows.Changer(rel)
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -125,44 +126,31 @@ func (u *upserter) storeAhead(ctx context.Context) error {
 	u.seen.reset()
 	u.chosen = u.chosen[:0]
 	for row := range u.rows.Rows {
-		u.rivals[row] = tableam.Version{}
-		clean, err := u.glance(ctx, row)
+		if u.rivals[row] = (tableam.Version{}); u.repeatsKey(row) {
+			continue
+		}
+		r, err := u.rivalry(ctx, row)
 		if err != nil {
 			return err
 		}
-		if clean {
+		if u.rivals[row] = r.first; r.live+r.running == 0 {
 			u.chosen = append(u.chosen, int32(row))
 		}
 	}
 	return u.store(ctx, u.chosen)
 }
 
-func (u *upserter) glance(ctx context.Context, row int) (clean bool, _ error) {
+// repeatsKey reports whether an earlier row of the batch may have one of a row's keys.
+func (u *upserter) repeatsKey(row int) bool {
 	for _, a := range u.arbiters {
-		if a.entryOf[row] < 0 {
-			continue
-		}
-		key := a.entries.Key(a.entryOf[row])
-		if u.rows.Rows > 1 {
-			u.key = append(append(u.key[:0], byte(a.number)), key...)
+		if e := a.entryOf[row]; e >= 0 && u.rows.Rows > 1 {
+			u.key = append(append(u.key[:0], byte(a.number)), a.entries.Key(e)...)
 			if _, added := u.seen.add(u.key); !added {
-				return false, nil
+				return true
 			}
 		}
-		if err := u.find(a, key); err != nil {
-			return false, err
-		}
-		r, err := u.w.judge(ctx, a.indexShape, key, a.dead, nil)
-		if u.rivals[row] = r.first; err != nil || r.live+r.running > 0 {
-			return false, err
-		}
 	}
-	return true, nil
-}
-
-func (u *upserter) find(a *arbiter, key []byte) (err error) {
-	a.dead, err = u.table.trees[a.number].Find(key, a.dead[:0])
-	return err
+	return false
 }
 
 func (u *upserter) store(ctx context.Context, rows []int32) (err error) {
@@ -220,21 +208,35 @@ func (u *upserter) resolve(ctx context.Context, row int) (err error) {
 	return err
 }
 
-// awaitRival returns the version that holds one of a row's keys, if any.
-func (u *upserter) awaitRival(ctx context.Context, row int) (v tableam.Version, err error) {
+// awaitRival returns the version that holds one of a row's keys, if any. After a wait
+// it starts again, since the ids found dead may have passed to other rows.
+func (u *upserter) awaitRival(ctx context.Context, row int) (tableam.Version, error) {
+	for {
+		r, err := u.rivalry(ctx, row)
+		if err != nil || r.live > 0 || r.running == 0 {
+			return r.first, cmp.Or(err, work.Err(ctx))
+		}
+		if err := u.table.statement.write.Wait(ctx, r.waitFor); err != nil {
+			return r.first, err
+		}
+	}
+}
+
+// rivalry returns the state of the first of a row's keys that is not free.
+func (u *upserter) rivalry(ctx context.Context, row int) (r rivalry, err error) {
 	for _, a := range u.arbiters {
 		if a.entryOf[row] < 0 {
 			continue
 		}
 		key := a.entries.Key(a.entryOf[row])
-		if err := u.find(a, key); err != nil {
-			return v, err
+		if a.dead, err = u.table.trees[a.number].Find(key, a.dead[:0]); err != nil {
+			return r, err
 		}
-		if v, err = u.w.holder(ctx, a.indexShape, key, a.dead, nil); err != nil || v.ID != 0 {
-			return v, err
+		if r, err = u.w.judge(ctx, a.indexShape, key, a.dead, nil); err != nil || r.live+r.running > 0 {
+			break
 		}
 	}
-	return v, work.Err(ctx)
+	return r, err
 }
 
 // yield records a conflict, unless the rival changes before it can be locked.

@@ -70,6 +70,7 @@ func (s *Statement) run(ctx context.Context, c *check) error {
 		return err
 	}
 	defer l.close()
+	l.child.guarded = c.kind != keyReferred
 	switch {
 	case !slices.ContainsFunc(l.child.rel.Constraints, func(other *catalog.Constraint) bool { return other.OID == l.OID }):
 		return nil

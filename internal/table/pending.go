@@ -32,7 +32,7 @@ const (
 )
 
 // earlyKeys bounds the keys that a bulk load remembers for each foreign key.
-var earlyKeys = 1 << 18
+const earlyKeys = 1 << 18
 
 // origin returns the table whose change called for the check.
 func (c *check) origin() catalog.OID {

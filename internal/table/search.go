@@ -22,6 +22,10 @@ type side struct {
 	columns, wanted []int
 	// convert is nil unless the columns must be converted for comparing.
 	convert *converter
+	// guarded says that searches read the latest state, for keys whose referenced rows
+	// the transaction has removed. Those rows' locks keep out every writer that could
+	// change the answer, so a serializable transaction need not report the reads.
+	guarded bool
 }
 
 func newSide(t target, columns []int) *side {
@@ -69,7 +73,7 @@ func (s *side) search(ctx context.Context, keys *keySet, snapshot tableam.Snapsh
 }
 
 func (s *side) reportScan() error {
-	if serial := s.statement.txn.db.Serializable(); serial != nil {
+	if serial := s.statement.txn.db.Serializable(); serial != nil && !s.guarded {
 		return serial.ReadTable(s.rel.OID)
 	}
 	return nil
@@ -160,8 +164,10 @@ func (s *side) probe(ctx context.Context, p path, keys *keySet, emit func([]tabl
 	probes = slices.CompactFunc(probes, bytes.Equal)
 	var ids []tableam.RowID
 	for i, key := range probes {
-		if err := s.reportLookup(p.indexShape, p.tree, key); err != nil {
-			return err
+		if !s.guarded {
+			if err := s.reportLookup(p.indexShape, p.tree, key); err != nil {
+				return err
+			}
 		}
 		if ids, err = p.tree.Find(key, ids); err != nil {
 			return err

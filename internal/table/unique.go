@@ -35,27 +35,39 @@ func (w *workspace) judge(ctx context.Context, ix *indexShape, key []byte, rival
 			return r, err
 		}
 		for _, v := range w.versions {
-			live, running := w.fate(v, stands, epoch)
-			if running != tableam.NoID {
-				r.running, r.waitFor = r.running+1, running
+			live, running := w.fate(v, stands)
+			if live {
+				// The id may have been vacuumed away, and reused, since the index gave it.
+				live, err = w.hasKey(ctx, ix, v.ID, key)
+			} else if running == tableam.NoID && v.Successor == 0 && epoch != w.stored.locks.Epoch() {
+				running, err = w.linkedSince(ctx, v)
 			}
-			if !live {
-				continue
-			}
-			// The id may have been vacuumed away, and reused, since the index gave it.
-			if live, err = w.hasKey(ctx, ix, v.ID, key); err != nil {
+			switch {
+			case err != nil:
 				return r, err
-			} else if live {
+			case live:
 				r.live, r.first = r.live+1, v
+			case running != tableam.NoID:
+				r.running, r.waitFor = r.running+1, running
 			}
 		}
 	}
 	return r, nil
 }
 
+// linkedSince returns the write that has ended v if that was an update which had yet
+// to link the successor when v was read. It has committed, so waiting for it only has
+// the chain read again.
+func (w *workspace) linkedSince(ctx context.Context, v tableam.Version) (tableam.WriteID, error) {
+	now, err := w.aside().sight(ctx, v.ID)
+	if err != nil || now.Successor == 0 || now.End != v.End || now.ended != tableam.Committed {
+		return tableam.NoID, err
+	}
+	return v.End, nil
+}
+
 // fate reports whether a version is live, or the write on which that depends.
-// epoch is that of the row locks before v was read.
-func (w *workspace) fate(v tableam.Version, stands standing, epoch uint64) (live bool, running tableam.WriteID) {
+func (w *workspace) fate(v tableam.Version, stands standing) (live bool, running tableam.WriteID) {
 	write := w.statement.write
 	if v.Begin == v.End {
 		return false, tableam.NoID
@@ -76,11 +88,6 @@ func (w *workspace) fate(v tableam.Version, stands standing, epoch uint64) (live
 	}
 	status := w.stored.status(v.End)
 	if status == tableam.Running && !write.Owns(v.End) {
-		return false, v.End
-	}
-	// An update that has committed by now may not have linked its successor when v
-	// was read. Waiting for it takes no time, and has the chain read again.
-	if status == tableam.Committed && v.Successor == 0 && epoch != w.stored.locks.Epoch() && !w.statement.options.Snapshot.Sees(v.End) {
 		return false, v.End
 	}
 	return status == tableam.Aborted, tableam.NoID
