@@ -109,6 +109,9 @@ func TestCorpus(t *testing.T) {
 		"tiny-segments": {method: "hybrid", catalog: "hybrid", tiny: true, workers: 4},
 		"tiny-memory":   {method: "heap", tiny: true, memory: 2 << 20, workers: 2},
 	}
+	if testing.Short() {
+		configs = map[string]config{"tiny-segments": configs["tiny-segments"]}
+	}
 	for name, c := range configs {
 		t.Run(name, func(t *testing.T) {
 			forEachScript(t, func(t *testing.T, s script) {
@@ -124,6 +127,9 @@ func TestCorpus(t *testing.T) {
 // TestCorpusWithCrashes cuts the power after each statement that has changed
 // something and left no transaction open.
 func TestCorpusWithCrashes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	for _, method := range methods {
 		t.Run(method, func(t *testing.T) {
 			forEachScript(t, func(t *testing.T, s script) {

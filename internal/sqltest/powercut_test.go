@@ -131,6 +131,9 @@ func (p powerCut) attempt(t *testing.T, c config, disk *vfs.Sim, ready, stepped 
 }
 
 func TestPowerCutAtEveryOperation(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	for name, p := range powerCuts {
 		for _, method := range methods {
 			t.Run(name+"/"+method, func(t *testing.T) {
