@@ -224,15 +224,15 @@ func TestUniqueInserts(t *testing.T) {
 		ok(t, x.Insert(t.Context(), nil, x.encode(50, parsed(sqltype.Numeric, "9"))))
 		e := x.encode(1, parsed(sqltype.Numeric, "9.0", "2", "NULL", "2.00", "NULL"))
 		e.SetID(1, 40)
-		want := []Clash{{0, []tableam.RowID{50}}, {3, []tableam.RowID{40}}}
+		want := []Clash{{0, []tableam.RowID{50}, 0}, {3, []tableam.RowID{40}, 0}}
 		if notDistinct {
-			want = append(want, Clash{4, []tableam.RowID{3}})
+			want = append(want, Clash{4, []tableam.RowID{3}, 0})
 		}
 		got := must(x.InsertUnique(t.Context(), nil, e))
 		if !slices.EqualFunc(got, want, func(a, b Clash) bool { return a.Entry == b.Entry && slices.Equal(a.Rivals, b.Rivals) }) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
-		if len(must(x.InsertBeside(nil, e, 3, []tableam.RowID{7}))) != 1 || len(must(x.InsertBeside(nil, e, 3, []tableam.RowID{40}))) != 0 {
+		if len(must(x.InsertBeside(nil, e, Clash{3, []tableam.RowID{7}, 0})).Rivals) != 1 || len(must(x.InsertBeside(nil, e, got[1])).Rivals) != 0 {
 			t.Fatal("InsertBeside misjudged the rivals")
 		}
 		var dead tableam.RowSet

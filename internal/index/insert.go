@@ -17,12 +17,18 @@ import (
 type Clash struct {
 	Entry  int
 	Rivals []tableam.RowID
+	// Vacuums is Index.Vacuums from before the rivals were read.
+	Vacuums uint64
 }
+
+// Vacuums counts the vacuums that have ended, after each of which the ids read
+// before it may pass to other rows.
+func (x *Index) Vacuums() uint64 { return x.tree.Vacuums() }
 
 // Insert adds entries, with one page change for each leaf that they fall into. An
 // entry that is there already is passed over.
 func (x *Index) Insert(ctx context.Context, w tableam.Write, e *Entries) error {
-	_, err := x.insert(ctx, w, e, 0, e.Len(), false, nil)
+	_, err := x.insert(ctx, w, e, 0, e.Len(), false, Clash{})
 	return err
 }
 
@@ -30,39 +36,41 @@ func (x *Index) Insert(ctx context.Context, w tableam.Write, e *Entries) error {
 // another id, be it that of an earlier entry of e, and returns those in input
 // order. Keys with a NULL never clash, unless the index is NULLS NOT DISTINCT.
 func (x *Index) InsertUnique(ctx context.Context, w tableam.Write, e *Entries) ([]Clash, error) {
-	return x.insert(ctx, w, e, 0, e.Len(), true, nil)
+	return x.insert(ctx, w, e, 0, e.Len(), true, Clash{})
 }
 
-// InsertBeside atomically inserts entry i if every rival now present is in known.
-// Otherwise it returns the present rivals.
-func (x *Index) InsertBeside(w tableam.Write, e *Entries, i int, known []tableam.RowID) (rivals []tableam.RowID, err error) {
-	clashes, err := x.insert(context.Background(), w, e, i, i+1, true, known)
+// InsertBeside atomically inserts the entry of a clash if every rival now present is
+// among the known ones, and no vacuum has ended since those were read. Otherwise it
+// returns the present rivals.
+func (x *Index) InsertBeside(w tableam.Write, e *Entries, known Clash) (Clash, error) {
+	clashes, err := x.insert(context.Background(), w, e, known.Entry, known.Entry+1, true, known)
 	if len(clashes) == 0 {
-		return nil, err
+		return Clash{}, err
 	}
-	return clashes[0].Rivals, err
+	return clashes[0], err
 }
 
 // insert adds the entries from one up to another.
-func (x *Index) insert(ctx context.Context, w tableam.Write, e *Entries, from, to int, unique bool, known []tableam.RowID) ([]Clash, error) {
+func (x *Index) insert(ctx context.Context, w tableam.Write, e *Entries, from, to int, unique bool, known Clash) ([]Clash, error) {
 	b := batches.Get().(*batch)
 	defer batches.Put(b)
 	b.sort(e, from, to)
 	b.items = b.items[:0]
 	for _, o := range b.order {
-		it := btree.Item{Entry: b.data[b.ends[o.entry-from]:b.ends[o.entry-from+1]]}
+		it := btree.Item{Entry: b.data[b.ends[o.entry-from]:b.ends[o.entry-from+1]], Vacuums: known.Vacuums}
 		if unique && (x.nullsNotDistinct || !e.HasNull(o.entry)) {
 			it.Unique = len(e.Key(o.entry))
 		}
 		b.items = append(b.items, it)
 	}
-	held, err := x.tree.Insert(ctx, w, b.items, known)
+	vacuums := x.Vacuums()
+	held, err := x.tree.Insert(ctx, w, b.items, known.Rivals)
 	if err != nil || len(held) == 0 {
 		return nil, err
 	}
 	clashes := make([]Clash, len(held))
 	for i, c := range held {
-		clashes[i] = Clash{b.order[c.Item].entry, c.Rivals}
+		clashes[i] = Clash{b.order[c.Item].entry, c.Rivals, vacuums}
 	}
 	slices.SortFunc(clashes, func(a, b Clash) int { return a.Entry - b.Entry })
 	return clashes, nil

@@ -54,8 +54,10 @@ type arbiter struct {
 	entries index.Entries
 	// entryOf has each row's entry, or -1 if the row can have no conflict here.
 	entryOf []int
-	// dead has the rows that the index was last seen to have under the present key.
-	dead []tableam.RowID
+	// dead has the rows that the index was last seen to have under the present key, and
+	// vacuums its count of those from before.
+	dead    []tableam.RowID
+	vacuums uint64
 }
 
 // TryInsert inserts, in order, the rows whose key no live row has in any of the
@@ -229,6 +231,7 @@ func (u *upserter) rivalry(ctx context.Context, row int) (r rivalry, err error) 
 			continue
 		}
 		key := a.entries.Key(a.entryOf[row])
+		a.vacuums = u.table.trees[a.number].Vacuums()
 		if a.dead, err = u.table.trees[a.number].Find(key, a.dead[:0]); err != nil {
 			return r, err
 		}
@@ -276,11 +279,12 @@ func (u *upserter) claimKeys(ctx context.Context, row int) (bool, error) {
 			continue
 		}
 		a.entries.SetID(e, u.ids[row])
-		rivals, err := u.table.trees[a.number].InsertBeside(u.table.statement.write, &a.entries, e, a.dead)
+		known := index.Clash{Entry: e, Rivals: a.dead, Vacuums: a.vacuums}
+		clash, err := u.table.trees[a.number].InsertBeside(u.table.statement.write, &a.entries, known)
 		switch {
 		case err != nil:
 			return false, err
-		case len(rivals) == 0:
+		case len(clash.Rivals) == 0:
 			findable = true
 			continue
 		case findable:

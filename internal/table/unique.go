@@ -121,12 +121,12 @@ func (w *workspace) holder(ctx context.Context, ix *indexShape, key []byte, riva
 // claim inserts an entry that has met rivals, unless one of them holds its key, in
 // which case it returns that one's id.
 func (w *workspace) claim(ctx context.Context, ix *indexShape, e *index.Entries, clash index.Clash, stands standing) (tableam.RowID, error) {
-	for rivals := clash.Rivals; len(rivals) > 0; {
-		v, err := w.holder(ctx, ix, e.Key(clash.Entry), rivals, stands)
+	for len(clash.Rivals) > 0 {
+		v, err := w.holder(ctx, ix, e.Key(clash.Entry), clash.Rivals, stands)
 		if err != nil || v.ID != 0 {
 			return v.ID, err
 		}
-		if rivals, err = w.trees[ix.number].InsertBeside(w.statement.write, e, clash.Entry, rivals); err != nil {
+		if clash, err = w.trees[ix.number].InsertBeside(w.statement.write, e, clash); err != nil {
 			return 0, err
 		}
 	}
@@ -211,10 +211,18 @@ func (w *workspace) checkSingle(ctx context.Context, ix *indexShape, key []byte)
 			return err
 		case r.live > 1:
 			return w.errDuplicate(ctx, ix, r.first.ID)
-		case r.live == 0 || r.running == 0:
+		case r.live == 0:
 			return work.Err(ctx)
+		case r.running > 0:
+			err = w.statement.write.Wait(ctx, r.waitFor)
+		default:
+			// A rival that was found dead may have passed the key to a new entry.
+			var now []tableam.RowID
+			if now, err = w.trees[ix.number].Find(key, nil); err == nil && slices.Equal(now, rivals) {
+				return work.Err(ctx)
+			}
 		}
-		if err := w.statement.write.Wait(ctx, r.waitFor); err != nil {
+		if err != nil {
 			return err
 		}
 	}

@@ -16,6 +16,9 @@ type Item struct {
 	// Unique, unless zero, is the length of the entry's key. Other entries with that
 	// key are its rivals, and each has a row id after the key.
 	Unique int
+	// Vacuums is Tree.Vacuums from before the known rivals were read. They count only
+	// while that is unchanged.
+	Vacuums uint64
 }
 
 // Clash is an item that was held back.
@@ -153,9 +156,13 @@ func (in *inserter) meet(item Item, entry []byte) bool {
 
 // holdBack records a clash if the next item has an unknown rival.
 func (in *inserter) holdBack() bool {
+	known := in.known
+	if in.items[in.next].Vacuums != in.tree.Vacuums() {
+		known = nil
+	}
 	for i, id := range in.rivals {
 		// A caller that repeats what it was told has the same order, and costs no search.
-		if (i >= len(in.known) || in.known[i] != id) && !slices.Contains(in.known, id) {
+		if (i >= len(known) || known[i] != id) && !slices.Contains(known, id) {
 			in.clashes = append(in.clashes, Clash{in.next, slices.Clone(in.rivals)})
 			return true
 		}

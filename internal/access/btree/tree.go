@@ -47,6 +47,7 @@ type Tree struct {
 	entries atomic.Int64
 	counted atomic.Bool
 
+	vacuums   atomic.Uint64
 	vacuuming sync.Mutex
 	structure sync.RWMutex
 	// free has pages that are out of the tree: all of them once swept is set.

@@ -13,6 +13,7 @@ import (
 func (t *Tree) Vacuum(ctx context.Context, dead func(entry []byte) bool) error {
 	t.vacuuming.Lock()
 	defer t.vacuuming.Unlock()
+	defer t.vacuums.Add(1)
 	if t.pages.Count() == 0 {
 		return nil
 	}
@@ -34,6 +35,10 @@ func (t *Tree) Vacuum(ctx context.Context, dead func(entry []byte) bool) error {
 	}
 	return t.shrink(ctx)
 }
+
+// Vacuums counts the calls of Vacuum that have ended. For as long as it stays the
+// same, an id that was read from the tree passes to no other row.
+func (t *Tree) Vacuums() uint64 { return t.vacuums.Load() }
 
 type vacuum struct {
 	tree   *Tree
