@@ -30,7 +30,6 @@ func (f *File) Truncate(have, n tableam.PageNo) (bool, error) {
 	if !f.space.temp {
 		// Until the record is durable, recovery expects the old pages: they may be
 		// neither cut off nor overwritten by a direct write.
-		f.space.noteChange()
 		log := f.space.store.opts.Log
 		if err := log.AppendUints(wal.KindTruncate, f.space.id, uint64(f.part), uint64(n)); err != nil {
 			return false, err
@@ -53,6 +52,8 @@ func (f *File) cut(n tableam.PageNo) {
 	f.blank.Remove(uint64(n), math.MaxUint64)
 	f.unsynced.Remove(uint64(n), math.MaxUint64)
 	f.mu.Unlock()
+	// A checkpoint that misses the dirty pages must not miss the new size.
+	f.space.noteChange()
 	f.space.store.cache.forget(f, n)
 }
 
