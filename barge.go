@@ -77,7 +77,9 @@ func Open(dir string, opts ...Option) (db *DB, err error) {
 	if err != nil {
 		return nil, err
 	}
-	e, err := engine.Open(engine.Options{Dir: dir, MemoryLimit: settings.MemoryLimit(), Methods: o.methods, Logger: o.logger})
+	e, err := engine.Open(engine.Options{
+		Dir: dir, MemoryLimit: settings.MemoryLimit(), AutovacuumNaptime: settings.AutovacuumNaptime(), Methods: o.methods, Logger: o.logger,
+	})
 	if err != nil {
 		return nil, err
 	}

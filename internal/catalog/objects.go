@@ -138,6 +138,16 @@ type Relation struct {
 	Constraints, ReferencedBy []*Constraint
 }
 
+// LiveColumns returns the ids of the columns that have not been dropped.
+func (r *Relation) LiveColumns() (ids []int) {
+	for id, c := range r.Schema.Columns {
+		if !c.Dropped {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 // HasStorage reports whether the relation holds rows of its own.
 func (r *Relation) HasStorage() bool { return r.Kind != View }
 

@@ -144,6 +144,14 @@ type tables struct {
 
 func (t tables) Rows(rel *catalog.Relation) int64 { return t.x.Txn.EstimateRows(t.ctx, rel) }
 
+func (t tables) Spread(rel *catalog.Relation, column int) (present, distinct float64, known bool) {
+	s, known := t.x.Txn.Engine().Statistics(rel.OID)[column]
+	if s.Distinct < 0 {
+		s.Distinct *= -float64(t.Rows(rel))
+	}
+	return 1 - s.NullFraction, s.Distinct, known
+}
+
 func (t tables) CanUse(table, index *catalog.Relation) bool {
 	_, ok := t.x.Txn.ReadIndex(table, index, t.x.snapshot)
 	return ok

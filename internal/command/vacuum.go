@@ -181,18 +181,19 @@ func analyzedColumns(rel *catalog.Relation, names []string) (ids []int, _ error)
 		}
 		ids = append(ids, id)
 	}
-	for id, c := range rel.Schema.Columns {
-		if len(names) == 0 && !c.Dropped {
-			ids = append(ids, id)
-		}
+	if len(ids) == 0 {
+		return rel.LiveColumns(), nil
 	}
 	return ids, nil
 }
 
-func (x *execution) analyze(ctx context.Context, rel *catalog.Relation, _ []int, verbose bool) error {
+func (x *execution) analyze(ctx context.Context, rel *catalog.Relation, columns []int, verbose bool) error {
 	x.inform(verbose, `analyzing "%s"`, x.dottedName(rel))
-	x.inform(verbose, `"%s": %d estimated total rows`, rel.Name, x.Txn.EstimateRows(ctx, rel))
-	return nil
+	sampled, err := x.Txn.Analyze(ctx, rel, columns)
+	if err == nil && verbose {
+		x.inform(true, `"%s": %d rows in sample, %d estimated total rows`, rel.Name, sampled, x.Txn.EstimateRows(ctx, rel))
+	}
+	return err
 }
 
 func (x *execution) dottedName(rel *catalog.Relation) string {

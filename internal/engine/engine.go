@@ -27,6 +27,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/barge/barge/internal/access/heap"
 	"github.com/barge/barge/internal/access/host"
@@ -54,6 +55,9 @@ type Options struct {
 	Methods []tableam.Method
 	// CatalogMethod stores the catalog of a new directory. The default is heap.
 	CatalogMethod string
+	// AutovacuumNaptime is the least time between rounds of autovacuum. With zero,
+	// they run only when Engine.Autovacuum is called.
+	AutovacuumNaptime time.Duration
 	// Logger may be nil.
 	Logger *slog.Logger
 	// Tune lets tests change the options of the storage. With ManualCheckpoints
@@ -78,6 +82,7 @@ type Engine struct {
 	tables       *systable.Tables
 	generations  generations
 	activities   activities
+	autovacuum   autovacuum
 	reaper       reaper
 	serializable ssi.Manager
 	lastConn     atomic.Uint64
@@ -103,10 +108,14 @@ func Open(o Options) (*Engine, error) {
 		return nil, err
 	}
 	e.reaper = reaper{store: e.store, generations: &e.generations, activities: &e.activities, logger: storage.Logger, inline: storage.ManualCheckpoints}
+	e.activities, e.autovacuum = newActivities(), autovacuum{engine: e, logger: storage.Logger, naptime: o.AutovacuumNaptime}
 	if storage.Volatile {
 		e.catalog = catalog.New(catalog.Initial(), e.newOID)
 	} else if err := work.Protect(e.loadCatalog); err != nil {
 		return nil, errors.Join(err, e.store.Close())
+	}
+	if len(e.autovacuum.unsurveyed) > 0 {
+		e.autovacuum.wake()
 	}
 	return e, nil
 }
@@ -149,6 +158,9 @@ func (e *Engine) loadCatalog() error {
 		if rel, ok := entry.Object.(*catalog.Relation); ok && rel.HasStorage() {
 			e.generations.add(&generation{Storage: entry.Storage, relation: rel.OID, stamp: tableam.FrozenID})
 			live[entry.Storage.Generation] = true
+			if rel.Indexable() {
+				e.autovacuum.unsurveyed = append(e.autovacuum.unsurveyed, rel.OID)
+			}
 		}
 	}
 	e.catalog = catalog.New(objects, e.newOID)
@@ -180,6 +192,7 @@ func (e *Engine) newOID() (catalog.OID, error) {
 // Close deletes retired generations, checkpoints and releases the directory.
 // Every transaction must have ended. Closing again does nothing.
 func (e *Engine) Close() error {
+	e.autovacuum.close()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.closed {
@@ -192,7 +205,7 @@ func (e *Engine) Close() error {
 // Checkpoint deletes the generations that no snapshot needs, and writes every
 // change to the tables' files.
 func (e *Engine) Checkpoint(ctx context.Context) error {
-	if err := e.reaper.reap(); err != nil {
+	if err := e.Reap(); err != nil {
 		return err
 	}
 	return e.store.Checkpoint(ctx)

@@ -35,6 +35,9 @@ type generation struct {
 	// generation. It is guarded by reaper.mu.
 	retiredBy tableam.WriteID
 
+	// statistics passes from a table's generation to the next.
+	statistics atomic.Pointer[Statistics]
+
 	// mu is held while the storage is opened, as whichever of these it is.
 	mu       sync.Mutex
 	stored   atomic.Pointer[table.Stored]
@@ -142,7 +145,11 @@ func (s *generations) add(g *generation) {
 	if s.lists == nil {
 		s.lists = map[catalog.OID][]*generation{}
 	}
-	s.lists[g.relation] = append(s.lists[g.relation], g)
+	list := s.lists[g.relation]
+	if len(list) > 0 {
+		g.statistics.Store(list[len(list)-1].statistics.Load())
+	}
+	s.lists[g.relation] = append(list, g)
 }
 
 func (s *generations) remove(g *generation) {

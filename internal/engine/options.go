@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/barge/barge/tableam"
@@ -22,4 +23,18 @@ func (options tableOptions) text(name string) string {
 func (options tableOptions) flag(name string) bool {
 	value := options.text(name)
 	return value == "" || value == "on" || strings.ContainsAny(value[:1], "ty1")
+}
+
+func (options tableOptions) number(name string, otherwise float64) float64 {
+	value := options.text(name)
+	if value == "" {
+		return otherwise
+	}
+	if n, err := strconv.ParseInt(value, 0, 64); err == nil {
+		return float64(n)
+	}
+	if x, err := strconv.ParseFloat(value, 64); err == nil {
+		return x
+	}
+	return otherwise
 }

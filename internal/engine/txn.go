@@ -112,6 +112,7 @@ func (t *Txn) commit() error {
 	if len(changes) == 0 && len(t.made) == 0 {
 		return t.storage.Commit()
 	}
+	t.disuseIncomplete(changes)
 	e := t.Engine()
 	w, err := t.NewWrite()
 	if err != nil {
@@ -119,7 +120,9 @@ func (t *Txn) commit() error {
 	}
 	stored := func() {}
 	if e.tables != nil {
-		if stored, err = e.tables.Write(context.Background(), w, t.storedChanges(changes)); err != nil {
+		list := t.storedChanges(changes)
+		e.autovacuum.catalogChanged(len(list))
+		if stored, err = e.tables.Write(context.Background(), w, list); err != nil {
 			return err
 		}
 	}

@@ -37,11 +37,21 @@ func (t *Txn) Vacuum(ctx context.Context, rel *catalog.Relation, o VacuumOptions
 	if err != nil {
 		return r, err
 	}
+	e.autovacuum.outwait()
+	before := e.activities.of(rel.OID)
 	r.VacuumStats, err = o.run(ctx, g.files(e.store), stored, rel.Schema, func(dead *tableam.RowSet) error {
 		r.IndexScans += min(len(rel.Indexes), 1)
 		return e.forget(ctx, rel, g, dead)
 	})
-	return r, err
+	if err != nil || o.SkipRows || g.temporary {
+		return r, err
+	}
+	e.activities.deduct(rel.OID, Activity{Inserted: before.Inserted, Dead: max(before.Dead-r.Kept, 0)})
+	if r.Kept > 0 {
+		// The snapshot in the way may end with no further change to the table.
+		e.autovacuum.revisit(rel.OID)
+	}
+	return r, nil
 }
 
 // forget removes rows from the indexes of one generation of a table.
@@ -114,4 +124,7 @@ func (e *Engine) VacuumCatalog(ctx context.Context, o VacuumOptions) error {
 }
 
 // Reap returns once the replaced generations that no snapshot needs have been deleted.
-func (e *Engine) Reap() error { return e.reaper.reap() }
+func (e *Engine) Reap() error {
+	e.autovacuum.outwait()
+	return e.reaper.reap()
+}

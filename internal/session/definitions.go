@@ -103,6 +103,10 @@ func behaviorSettings() []*definition {
 		{name: "max_parallel_workers_per_gather", initial: strconv.Itoa(min(runtime.GOMAXPROCS(0)-1, maxWorkers)),
 			description: "The most goroutines that one statement uses besides the session's.",
 			parse:       integer(noUnit, 0, maxWorkers, func(v *values, n int64) { v.command.Workers = int(n) + 1 })},
+		{name: "autovacuum", initial: "on", scope: atStart, description: "Whether tables are vacuumed and analyzed in the background.",
+			parse: boolean.then(func(v *values, text string) { v.autovacuum = text == "on" })},
+		{name: "autovacuum_naptime", initial: "3s", scope: atStart, description: "The least time between rounds of autovacuum.",
+			parse: integer(seconds, 1, math.MaxInt32/1000, func(v *values, n int64) { v.naptime = time.Duration(n) * time.Second })},
 		{name: "memory_limit", initial: "512MB", scope: atStart, description: "The memory that caches, sorts and hash tables share.",
 			parse: integer(kilobytes, 1024, math.MaxInt32, func(v *values, n int64) { v.memoryLimit = n << 10 })},
 		{name: "search_path", initial: `"$user", public`, flags: report | list | quoted, parse: parseSearchPath,
@@ -241,7 +245,7 @@ func tuningSettings() []*definition {
 	add(anyTime, "0.1", float(0, 1), "cursor_tuple_fraction")
 	add(anyTime, "2", float(1, 1000), "hash_mem_multiplier")
 
-	add(atStart, "on", boolean, "autovacuum", "fsync", "full_page_writes")
+	add(atStart, "on", boolean, "fsync", "full_page_writes")
 	add(atStart, "replica", enum("minimal", "replica", "logical").only("minimal", "replica"), "wal_level")
 	add(atStart, "128MB", atLeast(blocks, 16), "shared_buffers")
 	add(atStart, "4MB", atLeast(blocks, -1), "wal_buffers")

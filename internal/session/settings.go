@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/barge/barge/internal/command"
@@ -42,6 +43,8 @@ type values struct {
 	timeouts             timeouts
 	memoryLimit          int64
 	maxConnections       int
+	autovacuum           bool
+	naptime              time.Duration
 }
 
 func (v *values) clone() *values {
@@ -169,6 +172,14 @@ func NewConfig(settings ...Setting) (*Config, error) {
 
 // MemoryLimit returns memory_limit in bytes.
 func (c *Config) MemoryLimit() int64 { return c.values.memoryLimit }
+
+// AutovacuumNaptime returns autovacuum_naptime, or zero if autovacuum is off.
+func (c *Config) AutovacuumNaptime() time.Duration {
+	if !c.values.autovacuum {
+		return 0
+	}
+	return c.values.naptime
+}
 
 // MaxConnections returns max_connections.
 func (c *Config) MaxConnections() int { return c.values.maxConnections }

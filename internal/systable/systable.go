@@ -20,7 +20,7 @@
 // package remembers each object's row ids, so a change scans nothing. Callers
 // hold locks that keep two transactions from changing one object at once.
 //
-// Tables.mu is a leaf lock.
+// Tables.maintaining comes before the method's locks. Tables.mu is a leaf lock.
 package systable
 
 import (

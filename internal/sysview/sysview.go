@@ -91,6 +91,7 @@ func init() {
 	defineIndexes()
 	defineConstraints()
 	defineDatabase()
+	defineStatistics()
 }
 
 // kindOf returns the kind that a relation shows.

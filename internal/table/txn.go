@@ -55,8 +55,8 @@ func (t timing) defers(c *catalog.Constraint) bool {
 type Tally struct {
 	Table  catalog.OID
 	Stored *Stored
-	// Updated includes Chained, whose predecessors need no vacuum.
-	Inserted, Updated, Chained, Deleted int64
+
+	Inserted, Updated, Deleted int64
 	// Frozen says that the rows were inserted frozen, and Undone that all was rolled
 	// back to a savepoint.
 	Frozen, Undone bool

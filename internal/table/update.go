@@ -13,7 +13,7 @@ import (
 
 // updateState is what one call of Update works with.
 type updateState struct {
-	old, new *vector.Batch
+	old, next *vector.Batch
 	// assigned has the columns that may have changed.
 	assigned []int
 	// differs holds what Changer.changedIn returns.
@@ -28,10 +28,10 @@ type updateState struct {
 
 var allTrue = slices.Repeat([]bool{true}, vector.MaxRows)
 
-// Update replaces rows, and puts the generated columns into new. assigned lists the
+// Update replaces rows, and puts the generated columns into next. assigned lists the
 // other columns in which it may differ from old.
-func (c *Changer) Update(ctx context.Context, ids []tableam.RowID, old, new *vector.Batch, assigned []int) ([]tableam.Outcome, error) {
-	c.update.old, c.update.new, c.update.assigned = old, new, assigned
+func (c *Changer) Update(ctx context.Context, ids []tableam.RowID, old, next *vector.Batch, assigned []int) ([]tableam.Outcome, error) {
+	c.update.old, c.update.next, c.update.assigned = old, next, assigned
 	if err := c.lockForUpdate(ctx, ids); err != nil || !c.chooseWinners(ids) {
 		return c.outcomes, err
 	}
@@ -39,7 +39,7 @@ func (c *Changer) Update(ctx context.Context, ids []tableam.RowID, old, new *vec
 	if err != nil {
 		return nil, err
 	}
-	if err := c.w.applyRules(ctx, c.selectWinners(new)); err != nil {
+	if err := c.w.applyRules(ctx, c.selectWinners(next)); err != nil {
 		return nil, err
 	}
 	if err := c.noteGenerated(ctx, ids); err != nil {
@@ -49,12 +49,12 @@ func (c *Changer) Update(ctx context.Context, ids []tableam.RowID, old, new *vec
 		return nil, err
 	}
 	t := &c.table
-	done, err := t.stored.Table.Update(ctx, o, c.winning, c.w.byID(c.selectWinners(new)))
+	done, err := t.stored.Table.Update(ctx, o, c.winning, c.w.byID(c.selectWinners(next)))
 	if err := c.settle(done, err); err != nil {
 		return nil, err
 	}
 	t.stored.locks.Inherit(&t.statement.txn.rows, o.Write.ID(), c.winning, done)
-	for _, b := range [...]*vector.Batch{old, new} {
+	for _, b := range [...]*vector.Batch{old, next} {
 		if err := c.reportChange(ctx, b, ids); err != nil {
 			return nil, err
 		}
@@ -73,9 +73,10 @@ func (c *Changer) lockForUpdate(ctx context.Context, ids []tableam.RowID) error 
 		keys = slices.DeleteFunc(slices.Clone(keys), func(at int) bool { return slices.Contains(c.table.generated, at) })
 	}
 	strong, err := c.changedIn(keys)
-	for from, to := 0, 0; from < len(ids) && err == nil; from = to {
+	for from := 0; from < len(ids) && err == nil; {
 		d := demand{mode: rowlock.NoKeyUpdate, changing: true}
-		if to = len(ids); strong != nil {
+		to := len(ids)
+		if strong != nil {
 			if n := slices.Index(strong[from:], !strong[from]); n >= 0 {
 				to = from + n
 			}
@@ -84,6 +85,7 @@ func (c *Changer) lockForUpdate(ctx context.Context, ids []tableam.RowID) error 
 			}
 		}
 		err = c.w.acquire(ctx, ids[from:to], d, c.outcomes[from:to])
+		from = to
 	}
 	return err
 }
@@ -106,11 +108,11 @@ func (c *Changer) noteGenerated(ctx context.Context, ids []tableam.RowID) error 
 func (c *Changer) changedIn(columns []int) (differs []bool, _ error) {
 	u := &c.update
 	for _, at := range columns {
-		if !slices.Contains(u.assigned, at) || u.old.Columns[at] == u.new.Columns[at] {
+		if !slices.Contains(u.assigned, at) || u.old.Columns[at] == u.next.Columns[at] {
 			continue
 		}
 		if differs == nil {
-			u.differs, u.scratch = resize(u.differs, u.new.Rows), resize(u.scratch, 2)
+			u.differs, u.scratch = resize(u.differs, u.next.Rows), resize(u.scratch, 2)
 			differs = u.differs
 			clear(differs)
 		}
@@ -118,7 +120,7 @@ func (c *Changer) changedIn(columns []int) (differs []bool, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		after, err := vector.Values(u.new.Columns[at], nil, &u.scratch[1])
+		after, err := vector.Values(u.next.Columns[at], nil, &u.scratch[1])
 		if err != nil {
 			return nil, err
 		}
@@ -196,9 +198,7 @@ func (c *Changer) indexSuccessors(ctx context.Context, ids []tableam.RowID) erro
 			u.unchained = append(u.unchained, row)
 		}
 	}
-	tally := t.statement.txn.tally(t)
-	tally.Updated += int64(len(c.winners))
-	tally.Chained += int64(len(c.winners) - len(u.unchained))
+	t.statement.txn.tally(t).Updated += int64(len(c.winners))
 	if len(u.unchained) == 0 || len(t.indexes) == 0 {
 		return nil
 	}
@@ -228,7 +228,7 @@ func (c *Changer) indexIn(ctx context.Context, ix *indexShape, ids []tableam.Row
 		}
 	}
 	if len(kept) > 0 {
-		if err := w.encode(ctx, ix, c.selectRows(u.new, kept), u.successors, &w.entries); err != nil {
+		if err := w.encode(ctx, ix, c.selectRows(u.next, kept), u.successors, &w.entries); err != nil {
 			return err
 		}
 		if err := w.trees[ix.number].Insert(ctx, w.statement.write, &w.entries); err != nil {
@@ -238,7 +238,7 @@ func (c *Changer) indexIn(ctx context.Context, ix *indexShape, ids []tableam.Row
 	if len(moved) == 0 {
 		return nil
 	}
-	if err := w.encode(ctx, ix, c.selectRows(u.new, moved), u.successors, &w.entries); err != nil {
+	if err := w.encode(ctx, ix, c.selectRows(u.next, moved), u.successors, &w.entries); err != nil {
 		return err
 	}
 	return w.feed(ctx, ix, &w.entries, &updateOrder{ids: ids, outcomes: c.outcomes})
@@ -276,7 +276,7 @@ func (c *Changer) noteKeyChanges(ctx context.Context) error {
 	for _, key := range c.table.referencedBy {
 		_, moved, err := c.divide(c.winners, key.columns)
 		if len(moved) > 0 {
-			err = c.w.noteRemoved(key, c.selectRows(u.old, moved), u.new)
+			err = c.w.noteRemoved(key, c.selectRows(u.old, moved), u.next)
 		}
 		if err != nil {
 			return err
@@ -285,7 +285,7 @@ func (c *Changer) noteKeyChanges(ctx context.Context) error {
 	for _, key := range c.table.references {
 		_, moved, err := c.divide(c.winners, key.columns)
 		if len(moved) > 0 {
-			err = c.w.noteReference(ctx, key, c.selectRows(u.new, moved))
+			err = c.w.noteReference(ctx, key, c.selectRows(u.next, moved))
 		}
 		if err != nil {
 			return err

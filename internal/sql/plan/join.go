@@ -156,7 +156,7 @@ func (p *planner) hashJoin(a, b Node, on []ir.Expr, need Columns, keepA, keepB b
 	n.ProbeKeys, n.BuildKeys = probe.columns(aKeys), build.columns(bKeys)
 	rows := a.Rows()
 	if len(aKeys) == 0 {
-		rows = max(rows, rows*b.Rows()*selectivity(residual))
+		rows = max(rows, rows*b.Rows()*p.selectivity(residual))
 	}
 	n.header = header{slices.Concat(n.Probe, n.Build), rows, []Node{probe.node(), build.node()}}
 	return n

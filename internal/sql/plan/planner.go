@@ -20,6 +20,9 @@ const (
 type Tables interface {
 	// Rows estimates the size of a table.
 	Rows(*catalog.Relation) int64
+	// Spread returns the share of rows in which an analyzed column is not NULL, and
+	// its number of distinct values.
+	Spread(table *catalog.Relation, column int) (present, distinct float64, known bool)
 	// CanUse reports whether the statement's snapshot can read an index.
 	CanUse(table, index *catalog.Relation) bool
 }
@@ -47,6 +50,8 @@ func Exprs(exprs []ir.Expr, input []ir.Column, tables Tables) *Plan {
 type planner struct {
 	plan   *Plan
 	tables Tables
+	// scans has the table that each scanned column comes from.
+	scans map[ir.ColumnID]*ir.TableScan
 	// limited is set once some LIMIT has been met.
 	limited bool
 	// lastID falls from zero, so the planner's columns never meet the binder's.
@@ -162,25 +167,13 @@ func (p *planner) filter(in Node, conditions []ir.Expr) Node {
 		return in
 	}
 	p.planSubqueries(conditions)
-	return &Filter{over(in, max(1, in.Rows()*selectivity(conditions))), cheapFirst(conditions)}
+	return &Filter{over(in, max(1, in.Rows()*p.selectivity(conditions))), cheapFirst(conditions)}
 }
 
 // cheapFirst moves conditions that run queries behind the others.
 func cheapFirst(conditions []ir.Expr) []ir.Expr {
 	costly, cheap := partition(conditions, func(e ir.Expr) bool { return ir.Contains(e, runsQuery) })
 	return append(cheap, costly...)
-}
-
-func selectivity(conditions []ir.Expr) float64 {
-	s := 1.0
-	for _, e := range conditions {
-		if c, ok := e.(*ir.Call); ok && c.Func.Comparison == ir.Equal {
-			s *= equalitySelectivity
-		} else {
-			s *= otherSelectivity
-		}
-	}
-	return s
 }
 
 // conjuncts splits a condition, which may be nil, at its ANDs.

@@ -36,16 +36,16 @@ func (p *planner) query(q *ir.Query, need Columns, filters []ir.Expr) Node {
 	}
 	if early, late := splitAtSort(q, targets, n.Output()); late != nil {
 		n = sort(p.project(n, early), q, Columns{}.with(exprsOf(late)...))
-		return p.filter(p.limit(p.project(distinctOn(n, q), late), q), filters)
+		return p.filter(p.limit(p.project(p.distinctOn(n, q), late), q), filters)
 	}
 	n = p.expandTargets(n, targets)
 	if q.Distinct && len(q.DistinctOn) == 0 {
-		n = distinct(n)
+		n = p.distinct(n)
 	}
 	if len(q.OrderBy) != 0 {
 		n = sort(n, q, need)
 	}
-	return p.filter(p.limit(distinctOn(n, q), q), filters)
+	return p.filter(p.limit(p.distinctOn(n, q), q), filters)
 }
 
 // sortExprs returns the keys of ORDER BY as expressions over the query's input.
@@ -57,11 +57,11 @@ func sortExprs(q *ir.Query) []ir.SortKey {
 	return keys
 }
 
-func distinctOn(in Node, q *ir.Query) Node {
+func (p *planner) distinctOn(in Node, q *ir.Query) Node {
 	if len(q.DistinctOn) == 0 {
 		return in
 	}
-	return &Unique{over(in, in.Rows()*groupSelectivity+1), q.DistinctOn}
+	return &Unique{over(in, p.groupsOf(in, q.DistinctOn)), q.DistinctOn}
 }
 
 // exists plans q for EXISTS. Its targets and order are left out unless they
@@ -168,7 +168,7 @@ func (p *planner) group(q *ir.Query, need Columns) Node {
 	n := &Aggregate{Keys: in.columns(exprsOf(q.GroupBy))}
 	n.output, n.rows = ir.ColumnsOf(q.GroupBy), 1
 	if len(n.Keys) != 0 {
-		n.rows += in.from.Rows() * groupSelectivity
+		n.rows = p.groups(exprsOf(q.GroupBy), in.from.Rows())
 	}
 	// A filter is computed first, since it decides where the arguments are.
 	filters := make([]ir.Column, len(calls))
@@ -232,11 +232,11 @@ func aggregateCall(a *ir.Aggregate, filter ir.Column, in *inputs) AggregateCall 
 
 func firstRow(in Node) Node { return &Limit{over(in, 1), Window{Limit: ir.Int(sqltype.Int8, 1)}} }
 
-func distinct(in Node) Node {
+func (p *planner) distinct(in Node) Node {
 	if len(in.Output()) == 0 {
 		return firstRow(in)
 	}
-	return &Aggregate{header: over(in, in.Rows()*groupSelectivity+1), Keys: in.Output()}
+	return &Aggregate{header: over(in, p.groupsOf(in, in.Output())), Keys: in.Output()}
 }
 
 func sort(in Node, q *ir.Query, need Columns) Node {

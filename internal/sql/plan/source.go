@@ -46,6 +46,7 @@ func (p *planner) scan(s *ir.TableScan, need Columns, filters []ir.Expr) Node {
 		n.output = append(n.output, s.RowID)
 	}
 	p.use(n, p.bestPath(access{scan: n, filters: filters}, func(path *IndexPath) bool { return path.score() > 0 }))
+	p.remember(n)
 	own := n.own
 	for _, f := range filters {
 		call, ok := f.(*ir.Call)
@@ -90,7 +91,7 @@ func (p *planner) setOp(s *ir.SetOp, need Columns) Node {
 	case s.All:
 		return p.concatenate(s, need, ir.Column{})
 	}
-	return distinct(p.concatenate(s, setOf(s.Columns), ir.Column{}))
+	return p.distinct(p.concatenate(s, setOf(s.Columns), ir.Column{}))
 }
 
 // concatenate appends the columns in need of both sides. If fromRight has an

@@ -1,0 +1,333 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/systable"
+	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
+)
+
+const (
+	// freezeAge is the age, in write ids, at which an aborted stamp calls for a vacuum.
+	freezeAge = 1_000_000
+	// catalogThreshold is the number of changed objects that calls for one of the catalog.
+	catalogThreshold = 100
+	// surveyTables is how many of the tables found on disk one round looks at, and
+	// surveyBytes the size below which it leaves them unopened.
+	surveyTables, surveyBytes = 500, 32 << 10
+	// After a round comes a rest that is restRatio times as long, up to maxRest.
+	restRatio, maxRest = 4, time.Minute
+	// waiterPoll is how often a running vacuum looks for someone to give way to.
+	waiterPoll = time.Millisecond
+)
+
+// An autovacuum vacuums and analyzes the tables that have changed enough, in rounds.
+// A change sets a timer for the next round, so an idle database has neither timer
+// nor goroutine. It never waits for a table lock, and gives one up as soon as
+// anybody waits for it.
+//
+// Lock order: running, table locks, sampling, mu.
+type autovacuum struct {
+	engine *Engine
+	logger *slog.Logger
+	// naptime is zero if there are no rounds in the background.
+	naptime time.Duration
+	// armed is set from the setting of the timer until its round begins.
+	armed atomic.Bool
+	// catalogChanges counts the objects written since the catalog's last vacuum.
+	catalogChanges atomic.Int64
+
+	// running is held during a round, and guards unsurveyed: the tables found on
+	// disk, whose counts and statistics went with the last process.
+	running    sync.Mutex
+	unsurveyed []catalog.OID
+	// sampling is held along with the snapshot of an analysis.
+	sampling sync.Mutex
+
+	mu    sync.Mutex
+	timer *time.Timer
+	// cancel is set during a round in the background.
+	cancel     context.CancelFunc
+	closed     bool
+	background sync.WaitGroup
+}
+
+// wake sees to it that there will be another round.
+func (a *autovacuum) wake() {
+	if a.naptime == 0 || a.armed.Load() {
+		return
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !a.closed && !a.armed.Swap(true) && a.cancel == nil {
+		a.timer = time.AfterFunc(a.naptime, a.run)
+	}
+}
+
+func (a *autovacuum) run() {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	if !a.begin(cancel) {
+		return
+	}
+	defer a.background.Done()
+	start := time.Now()
+	if err := work.Protect(func() error { return a.engine.Autovacuum(ctx) }); err != nil && ctx.Err() == nil {
+		a.logger.Warn("autovacuum failed", "error", err)
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.cancel = nil; !a.closed && a.armed.Load() {
+		a.timer = time.AfterFunc(max(a.naptime, min(restRatio*time.Since(start), maxRest)), a.run)
+	}
+}
+
+func (a *autovacuum) begin(cancel context.CancelFunc) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !a.closed {
+		a.cancel = cancel
+		a.armed.Store(false)
+		a.background.Add(1)
+	}
+	return !a.closed
+}
+
+func (a *autovacuum) close() {
+	a.mu.Lock()
+	a.closed = true
+	if a.timer != nil {
+		a.timer.Stop()
+	}
+	if a.cancel != nil {
+		a.cancel()
+	}
+	a.mu.Unlock()
+	a.background.Wait()
+}
+
+// catalogChanged counts objects that a commit has written to the catalog's tables.
+func (a *autovacuum) catalogChanged(objects int) {
+	if a.catalogChanges.Add(int64(objects)) >= catalogThreshold {
+		a.wake()
+	}
+}
+
+// outwait returns once no snapshot of the background's is older than the call, so
+// that what a statement frees does not depend on chance.
+func (a *autovacuum) outwait() {
+	a.sampling.Lock()
+	defer a.sampling.Unlock()
+}
+
+// Autovacuum runs one round now. A table that fails does not keep it from the others.
+func (e *Engine) Autovacuum(ctx context.Context) error {
+	a := &e.autovacuum
+	a.running.Lock()
+	defer a.running.Unlock()
+	conn := e.Connect()
+	errs := []error{a.survey(ctx, conn)}
+	catalogIsOld := a.touchOld()
+	for _, id := range e.activities.takeTouched() {
+		if err := work.Err(ctx); err != nil {
+			return err
+		}
+		errs = append(errs, a.visit(ctx, conn, id, a.tend))
+	}
+	if n := a.catalogChanges.Load(); n >= catalogThreshold || catalogIsOld {
+		a.catalogChanges.Add(-n)
+		errs = append(errs, e.VacuumCatalog(ctx, VacuumOptions{}))
+	}
+	return errors.Join(errs...)
+}
+
+func (a *autovacuum) revisit(id catalog.OID) {
+	a.engine.activities.touch(id)
+	a.wake()
+}
+
+// A chore is work on a table that is not locked yet.
+type chore func(context.Context, *Txn, *catalog.Relation) error
+
+// visit does a chore in a transaction of its own, if the table is still there.
+func (a *autovacuum) visit(ctx context.Context, conn *Conn, id catalog.OID, do chore) error {
+	t := conn.Begin()
+	defer t.Abort()
+	rel, ok := t.schema.Object(id).(*catalog.Relation)
+	if !ok {
+		return nil
+	}
+	if err := work.Protect(func() error { return do(ctx, t, rel) }); err != nil {
+		return pgerr.From(err).WithWhere("automatic vacuum of %s %q", rel.Kind, rel.Name)
+	}
+	return nil
+}
+
+// survey makes up counts for the next few tables that were found on disk.
+func (a *autovacuum) survey(ctx context.Context, conn *Conn) error {
+	n := min(len(a.unsurveyed), surveyTables)
+	var errs []error
+	for _, id := range a.unsurveyed[:n] {
+		if err := work.Err(ctx); err != nil {
+			return err
+		}
+		errs = append(errs, a.visit(ctx, conn, id, a.guessActivity))
+	}
+	if a.unsurveyed = a.unsurveyed[n:]; len(a.unsurveyed) > 0 {
+		a.wake()
+	}
+	return errors.Join(errs...)
+}
+
+// guessActivity takes every page that is not all-visible to be full of dead rows.
+func (a *autovacuum) guessActivity(ctx context.Context, t *Txn, rel *catalog.Relation) error {
+	// deadPerUnit stands in for the density of a table that has few rows left.
+	const deadPerUnit = 100
+	e := a.engine
+	a.sampling.Lock()
+	defer a.sampling.Unlock()
+	return t.inspect(rel, func(g *generation) error {
+		if rows, large := g.files(e.store).Size(); rows+large < surveyBytes {
+			return nil
+		}
+		stored, err := g.openStored(e, rel)
+		if err != nil {
+			return err
+		}
+		s, err := stored.Table.Summary(ctx)
+		if err == nil && g.madeBy == 0 {
+			dead := (s.Units - s.AllVisible) * max(s.Rows/max(s.Units, 1), deadPerUnit)
+			e.activities.assume(rel.OID, Activity{Dead: dead, Changed: s.Rows, stored: stored})
+		}
+		return err
+	})
+}
+
+// touchOld finds the tables that hold the database's horizon back, and reports
+// whether one of the catalog's does.
+func (a *autovacuum) touchOld() (catalogIsOld bool) {
+	e := a.engine
+	if next := e.store.NextWriteID(); e.store.FrozenID()+freezeAge > next {
+		return false
+	}
+	holding := e.store.HoldingBack()
+	if len(holding) == 0 {
+		return false
+	}
+	for _, id := range e.generations.owners(holding) {
+		e.activities.touch(id)
+	}
+	return slices.ContainsFunc(holding, systable.Owns)
+}
+
+// owners returns the permanent relations whose newest generations are among some,
+// which are sorted.
+func (s *generations) owners(numbers []uint64) (found []catalog.OID) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for id, list := range s.lists {
+		g := list[len(list)-1]
+		if _, ok := slices.BinarySearch(numbers, g.Generation); ok && !g.temporary {
+			found = append(found, id)
+		}
+	}
+	return found
+}
+
+// tend does what is due for a table, or leaves it for the next round.
+func (a *autovacuum) tend(ctx context.Context, t *Txn, rel *catalog.Relation) error {
+	if !rel.Indexable() {
+		return nil
+	}
+	vacuum, analyze := a.due(ctx, t, rel)
+	if !vacuum && !analyze {
+		return nil
+	}
+	id := rel.OID
+	if !t.TryLock(id, lock.ShareUpdateExclusive) {
+		a.revisit(id)
+		return nil
+	}
+	rel, ok := t.schema.Object(id).(*catalog.Relation)
+	if !ok {
+		return nil
+	}
+	ctx, stop := untilWaitedFor(ctx, t)
+	defer stop()
+	err := a.work(ctx, t, rel, vacuum, analyze)
+	if ctx.Err() != nil {
+		a.revisit(id)
+		return nil
+	}
+	return err
+}
+
+func (a *autovacuum) work(ctx context.Context, t *Txn, rel *catalog.Relation, vacuum, analyze bool) error {
+	if vacuum {
+		if _, err := t.Vacuum(ctx, rel, VacuumOptions{}); err != nil || !analyze {
+			return err
+		}
+	}
+	a.sampling.Lock()
+	defer a.sampling.Unlock()
+	_, err := t.Analyze(ctx, rel, rel.LiveColumns())
+	return err
+}
+
+// due applies PostgreSQL's thresholds, and the table's options for them.
+func (a *autovacuum) due(ctx context.Context, t *Txn, rel *catalog.Relation) (vacuum, analyze bool) {
+	e, options := a.engine, tableOptions(rel.Schema.Options)
+	g, n := e.generations.last(rel.OID), e.activities.of(rel.OID)
+	if g == nil {
+		return false, false
+	}
+	if oldest := g.files(e.store).OldestAborted(); oldest != 0 {
+		vacuum = float64(e.store.NextWriteID()-oldest) >= min(options.number("autovacuum_freeze_max_age", freezeAge), freezeAge)
+	}
+	if !options.flag("autovacuum_enabled") || n.stored != g.stored.Load() {
+		return vacuum, false
+	}
+	rows := sync.OnceValue(func() float64 {
+		a.sampling.Lock()
+		defer a.sampling.Unlock()
+		return float64(t.EstimateRows(ctx, rel))
+	})
+	exceeds := func(count int64, prefix string, threshold, scale float64) bool {
+		threshold = options.number(prefix+"_threshold", threshold)
+		return threshold >= 0 && float64(count) > threshold && float64(count) > threshold+options.number(prefix+"_scale_factor", scale)*rows()
+	}
+	most := options.number("autovacuum_vacuum_max_threshold", 1e8)
+	vacuum = vacuum || most >= 0 && float64(n.Dead) > most ||
+		exceeds(n.Dead, "autovacuum_vacuum", 50, 0.2) || exceeds(n.Inserted, "autovacuum_vacuum_insert", 1000, 0.2)
+	return vacuum, exceeds(n.Changed, "autovacuum_analyze", 50, 0.1)
+}
+
+// untilWaitedFor returns a context that ends when another transaction waits for t.
+func untilWaitedFor(ctx context.Context, t *Txn) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		defer cancel()
+		tick := time.NewTicker(waiterPoll)
+		defer tick.Stop()
+		for ctx.Err() == nil && !t.Blocking() {
+			select {
+			case <-tick.C:
+			case <-ctx.Done():
+			}
+		}
+	})
+	return ctx, func() {
+		cancel()
+		watcher.Wait()
+	}
+}
