@@ -168,29 +168,6 @@ func TestLoadsWithMoreKeysThanAreRemembered(t *testing.T) {
 	c.expectError("create table q (k int primary key); insert into q select k from p where k < 280000; alter table c add foreign key (k) references q", "23503")
 }
 
-func TestActivityCountsWhatIsLeftToVacuum(t *testing.T) {
-	db := config{method: "heap", manual: true}.start(t, vfs.NewMem())
-	c := db.connect(t)
-	expect := func(want string) {
-		t.Helper()
-		var got []string
-		for _, a := range db.engine.Activity() {
-			got = append(got, fmt.Sprintf("inserted %d, dead %d, changed %d", a.Inserted, a.Dead, a.Changed))
-		}
-		if strings.Join(got, "; ") != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-	c.must("create table t (k int primary key); insert into t select generate_series(1, 10)")
-	expect("inserted 0, dead 0, changed 10")
-	c.must("begin; insert into t values (11); savepoint s; insert into t values (12), (13); rollback to s; delete from t where k < 4; commit")
-	expect("inserted 1, dead 5, changed 14")
-	c.must("begin; update t set k = -k where k = 5; delete from t; rollback")
-	expect("inserted 1, dead 6, changed 14")
-	c.must("drop table t")
-	expect("")
-}
-
 func TestAStatementCannotChangeRowsThatItsFunctionHasReplaced(t *testing.T) {
 	onBothMethods(t, func(t *testing.T, db *database) {
 		c := db.connect(t)

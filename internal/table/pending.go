@@ -77,19 +77,19 @@ func (w *workspace) handOver() {
 }
 
 // noteRemoved remembers the keys that the selected rows of old have given up, for
-// those in new unless that is nil.
-func (w *workspace) noteRemoved(key keyShape, old, new *vector.Batch) error {
+// those in next unless that is nil.
+func (w *workspace) noteRemoved(key keyShape, old, next *vector.Batch) error {
 	columns, err := w.columnValues(old, key.columns)
 	if err != nil {
 		return err
 	}
 	kind, width := keyDeleted, len(columns)
-	if new != nil {
+	if next != nil {
 		kind = keyUpdated
 	}
 	c := w.checkFor(kind, key.constraint)
-	if new != nil && c.action() == catalog.Cascade {
-		replacements, err := w.aside().columnValues(&vector.Batch{Columns: new.Columns, Rows: new.Rows, Sel: old.Sel}, key.columns)
+	if next != nil && c.action() == catalog.Cascade {
+		replacements, err := w.aside().columnValues(&vector.Batch{Columns: next.Columns, Rows: next.Rows, Sel: old.Sel}, key.columns)
 		if err != nil {
 			return err
 		}
