@@ -181,7 +181,24 @@ func (l *locker) pushRow(b *vector.Batch, row int32) (err error) {
 	if latest == nil {
 		return l.out(&vector.Batch{Columns: b.Columns, Rows: b.Rows, Sel: rows})
 	}
-	if ok, err := l.w.compiler(l.node.Output()).meets(latest, l.node.Recheck...); !ok {
+	return l.recheck(latest)
+}
+
+// recheck passes on a row that has newer versions in it, if it still qualifies.
+func (l *locker) recheck(latest *vector.Batch) error {
+	layout := l.node.Output()
+	for _, j := range l.node.Outer {
+		matched, err := l.w.compiler(layout).meets(latest, j.On)
+		if err != nil {
+			return err
+		}
+		for i, c := range layout {
+			if !matched && position(j.Nullable, c.ID) >= 0 {
+				latest.Columns[i] = ir.Null(c.Type).Value
+			}
+		}
+	}
+	if ok, err := l.w.compiler(layout).meets(latest, l.node.Recheck...); !ok {
 		return err
 	}
 	return l.out(latest)

@@ -25,8 +25,16 @@ type Lock struct {
 	header
 	Locks   []ir.RowLock
 	Recheck []ir.Expr
+	// Outer has the outer joins to decide anew before Recheck, the innermost first.
+	Outer []OuterJoin
 	// Lazy locks a row only once the one before has been consumed, for a LIMIT.
 	Lazy bool
+}
+
+// OuterJoin has the columns that are NULL unless a row meets On.
+type OuterJoin struct {
+	On       ir.Expr
+	Nullable []ir.Column
 }
 
 // CTEScan reads what a WITH query has returned.
@@ -112,6 +120,10 @@ func (p *planner) candidates(c *ir.Change, need Columns) (_ Node, hasSource ir.C
 func (p *planner) locking(q *ir.Query, targets []ir.Target, where []ir.Expr) Node {
 	recheck := append(joinConditions(q.From), where...)
 	need := Columns{}.with(slices.Concat(exprsOf(targets), recheck)...)
+	outer := outerJoins(q.From)
+	for _, j := range outer {
+		need = need.with(conjuncts(j.On)...)
+	}
 	for _, l := range q.Locks {
 		need[l.Scan.RowID.ID] = true
 	}
@@ -127,7 +139,21 @@ func (p *planner) locking(q *ir.Query, targets []ir.Target, where []ir.Expr) Nod
 	}
 	// Waiting for a lock belongs to the session's goroutine.
 	p.plan.Serial = true
-	return p.project(p.limit(&Lock{over(n, n.Rows()), q.Locks, recheck, p.limited}, q), targets)
+	return p.project(p.limit(&Lock{over(n, n.Rows()), q.Locks, recheck, outer, p.limited}, q), targets)
+}
+
+// outerJoins returns those whose preserved side may have a locked table.
+func outerJoins(s ir.Source) []OuterJoin {
+	j, ok := s.(*ir.Join)
+	switch {
+	case !ok || j.Kind == ir.FullJoin:
+		return nil
+	case j.Kind == ir.LeftJoin:
+		return append(outerJoins(j.Left), OuterJoin{j.On, j.Right.Output()})
+	case j.Kind == ir.RightJoin:
+		return append(outerJoins(j.Right), OuterJoin{j.On, j.Left.Output()})
+	}
+	return append(outerJoins(j.Left), outerJoins(j.Right)...)
 }
 
 // joinConditions returns the conditions that every row of s has met.
