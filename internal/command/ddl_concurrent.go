@@ -49,6 +49,17 @@ func (x *execution) buildConcurrently(ctx context.Context, index *catalog.Relati
 	}
 	err := x.Txn.WaitForLockers(ctx, table, lock.Share)
 	if err == nil {
+		// A writer that did not know the index may have changed a key within a chain
+		// to which another had given an entry, so the entries so far are worthless.
+		err = x.Txn.Reset(index)
+	}
+	if err == nil {
+		if err := x.Txn.CommitAndContinue(context.WithoutCancel(ctx), table); err != nil {
+			return err
+		}
+		err = x.Txn.WaitForLockers(ctx, table, lock.Share)
+	}
+	if err == nil {
 		err = x.maintain(ctx, func(s *engine.Statement) error { return s.FillIndex(ctx, x.relation(table), index) })
 	}
 	if err != nil {

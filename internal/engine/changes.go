@@ -115,9 +115,15 @@ func (d database) Open(rel *catalog.Relation, snapshot tableam.Snapshot) (*table
 }
 
 func (d database) OpenIndex(ix *catalog.Relation) (*index.Index, error) {
-	g := d.Engine().generations.last(ix.OID)
-	if g == nil {
+	e := d.Engine()
+	list := e.generations.of(ix.OID)
+	if len(list) == 0 {
 		return nil, errNoStorage(ix)
 	}
-	return g.openIndex(d.Engine(), ix), nil
+	g := list[len(list)-1]
+	// A concurrent build replaces the generation without locking writers out.
+	if len(list) > 1 && g != d.newest[ix.OID] && e.store.Status(g.stamp) != tableam.Committed {
+		g = list[len(list)-2]
+	}
+	return g.openIndex(e, ix), nil
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/barge/barge/internal/access/host"
@@ -34,6 +35,20 @@ func (t *Txn) ReadIndex(rel, ix *catalog.Relation, snapshot tableam.Snapshot) (*
 		}
 	}
 	return nil, false
+}
+
+// disuseIncomplete keeps older snapshots away from the generations that an index had
+// before the changes made it valid.
+func (t *Txn) disuseIncomplete(changes []catalog.Change) {
+	for _, c := range changes {
+		if old, ok := c.Old.(*catalog.Relation); !ok || old.Index == nil || old.Index.Valid {
+			continue
+		}
+		list := t.Engine().generations.of(c.ID)
+		for i := 0; i < len(list)-1; i++ {
+			list[i].builtAt.Store(math.MaxUint64)
+		}
+	}
 }
 
 func (s *Statement) buildOptions() (index.BuildOptions, error) {

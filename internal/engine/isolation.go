@@ -96,10 +96,16 @@ func (t *Txn) prepareSerializable(changes []catalog.Change) error {
 	var replaced []catalog.OID
 	for _, c := range changes {
 		rel, ok := c.Old.(*catalog.Relation)
+		now, _ := c.New.(*catalog.Relation)
+		retired := now != nil && now.Index != nil && now.Index.Retired
 		switch {
-		case !ok || c.New != nil:
+		case !ok || c.New != nil && !retired:
 		case rel.Index != nil:
 			t.Engine().serializable.DropIndex(rel.Index.Table, rel.OID)
+			// What the transaction wrote after the drop has met no read through the index.
+			if t.changes != nil && t.changes.HasChanged(rel.Index.Table) {
+				replaced = append(replaced, rel.Index.Table)
+			}
 		default:
 			replaced = append(replaced, rel.OID)
 		}
