@@ -26,7 +26,8 @@ import (
 type Method interface {
 	// Name is what follows USING.
 	Name() string
-	// CheckOptions validates the WITH (...) clause of a table.
+	// CheckOptions validates the WITH (...) clause of a table. An unknown option is
+	// pgerr.InvalidParameterValue.
 	CheckOptions(options []Option) error
 	// Open returns the table kept in s, which may never have been written.
 	// Open writes nothing. At most one Table is open on a Storage at a time,
@@ -130,7 +131,8 @@ type Table interface {
 	// a time, beside any readers and writers. Large values are not its concern.
 	Vacuum(ctx context.Context, o VacuumOptions) (VacuumStats, error)
 
-	// Summary describes the table without reading its rows.
+	// Summary describes the table without reading its rows. The planner asks for it,
+	// so it should be cheap.
 	Summary(ctx context.Context) (Summary, error)
 	// Check verifies every structure of the table.
 	Check(ctx context.Context, schema *Schema) error
@@ -159,11 +161,13 @@ type Version struct {
 
 // Summary is what a planner or a user wants to know about a table.
 type Summary struct {
-	// Rows estimates the number of rows. It is exact after one frozen write.
+	// Rows estimates the number of rows. It is exact after one frozen write, and
+	// after a vacuum that no transaction or snapshot held back.
 	Rows int64
 	// Units counts the pages and segments that hold rows. AllVisible counts
 	// those known to be visible to every snapshot, and Frozen those among them
-	// that refer to no write id.
+	// that refer to no write id. They may be too low, except after one frozen write,
+	// when both equal Units.
 	Units, AllVisible, Frozen int64
 }
 

@@ -61,6 +61,8 @@ type Storage interface {
 	Blocks() BlockFile
 	Large() LargeValues
 
+	// Status returns the state of a write. One that a crash cut short is Aborted. It
+	// and SeenByAll may be called under a latch, and say nothing useful about NoID.
 	Status(id WriteID) Status
 	// SeenByAll reports whether every present and future snapshot sees a write.
 	SeenByAll(id WriteID) bool
@@ -91,7 +93,7 @@ type Page [PageSize]byte
 type PageFile interface {
 	Count() PageNo
 	// View calls read with a page, under a shared latch. read keeps no
-	// reference to it and makes no other call on the storage.
+	// reference to it and makes no call on the storage but Status and SeenByAll.
 	View(no PageNo, read func(*Page) error) error
 	// Read copies consecutive pages, each in a consistent state, into dst. It
 	// is meant for scans, and does not push other pages out of the cache.
@@ -143,7 +145,8 @@ type BlockFile interface {
 	// does upkeep. A freed block stays readable while any snapshot from before lasts.
 	Retain(live func(keep func(BlockRef)) error) error
 	// Sparse reports whether a block keeps much freed space from returning to the
-	// file system, so that appending it anew is worthwhile.
+	// file system, so that appending it anew is worthwhile. It answers from what the
+	// last Retain found, and the space returns with the next.
 	Sparse(ref BlockRef) bool
 }
 
@@ -162,7 +165,8 @@ type LargeValues interface {
 	// Packer returns a packer for one goroutine of a write.
 	Packer(o WriteOptions) Packer
 	// End stamps an out-of-line value as ended along with its row version. It
-	// does nothing for other packed values.
+	// does nothing for other packed values. A method calls it for each packed value
+	// of a version that it ends, in dropped columns too, or the space is lost.
 	End(w Write, packed []byte) error
 	// Vacuum frees the values that no snapshot can see, by their own stamps. Barge
 	// calls it after Table.Vacuum.

@@ -15,10 +15,10 @@ type VacuumOptions struct {
 	KeepSize bool
 	// Forget removes ids from the table's indexes. It is never nil. An id that
 	// Placed or an Outcome has reported, unless as Chained, passes through it
-	// once it leads to no version, even if a crash has lost the row, and names no
-	// other row before that. It is called without latches, and as seldom as memory
-	// allows, since each call reads every index. It may be told of ids that never
-	// were, and does not keep the set.
+	// once it leads to no version that a snapshot can see, even if a crash has lost
+	// the row, and names no other row before that. It is called without latches, and
+	// as seldom as memory allows, since each call reads every index. It may be told
+	// of ids that never were, or of one twice, and does not keep the set.
 	Forget func(dead *RowSet) error
 }
 
