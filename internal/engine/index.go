@@ -28,6 +28,11 @@ func (t *Txn) ReadIndex(rel, ix *catalog.Relation, snapshot tableam.Snapshot) (*
 			if s, ok := snapshot.(*host.Snapshot); !ok || s.CommitNumber() < g.builtAt.Load() {
 				return nil, false
 			}
+			if t.serial != nil && t.newest[ix.OID] != nil {
+				// Once the index is rolled back, no writer would report its keys. A
+				// failure here dooms the transaction, and so is not lost.
+				_ = t.serial.ReadTable(rel.OID)
+			}
 			return g.openIndex(e, ix), true
 		case t.changes != nil && t.changes.HasChanged(rel.OID):
 			// An older generation would lack the transaction's own rows.

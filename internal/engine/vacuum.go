@@ -73,8 +73,8 @@ func (e *Engine) forget(ctx context.Context, rel *catalog.Relation, rows *genera
 	return nil
 }
 
-// forgetInReplaced serves the snapshots from before a REINDEX, whose index-only scans
-// would otherwise take a removed row on an all-visible page for a live one.
+// forgetInReplaced serves the snapshots from before a REINDEX, whose entries must not
+// outlive the ids that they hold.
 func (e *Engine) forgetInReplaced(ctx context.Context, ix *catalog.Relation, rows *generation, dead *tableam.RowSet) error {
 	e.reaper.deleting.Lock()
 	defer e.reaper.deleting.Unlock()

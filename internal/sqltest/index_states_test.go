@@ -80,3 +80,14 @@ func TestWriteSkewByDropperOfIndex(t *testing.T) {
 		second.expectError("DROP INDEX i; INSERT INTO t VALUES (1); COMMIT", "40001")
 	})
 }
+
+func TestWriteSkewThroughIndexRolledBack(t *testing.T) {
+	onBothMethods(t, func(t *testing.T, db *database) {
+		first, second := db.connect(t), db.connect(t)
+		first.must("CREATE TABLE t (x int); CREATE TABLE u (x int)")
+		first.must("BEGIN ISOLATION LEVEL SERIALIZABLE; SAVEPOINT s; CREATE INDEX ON t (x); SELECT * FROM t WHERE x = 1; ROLLBACK TO s")
+		second.must("BEGIN ISOLATION LEVEL SERIALIZABLE; SELECT * FROM u")
+		first.must("INSERT INTO u VALUES (1); COMMIT")
+		second.expectError("INSERT INTO t VALUES (1); COMMIT", "40001")
+	})
+}
