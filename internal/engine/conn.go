@@ -16,7 +16,8 @@ type Conn struct {
 	locks    *lock.Owner
 	tempName string
 	// current is the transaction that has not ended, if any.
-	current *Txn
+	current   *Txn
+	sequences usedSequences
 }
 
 // Connect returns a new connection.
