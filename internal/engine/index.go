@@ -50,7 +50,7 @@ func (t *Txn) disuseIncomplete(changes []catalog.Change) {
 			continue
 		}
 		list := t.Engine().generations.of(c.ID)
-		for i := 0; i < len(list)-1; i++ {
+		for i := range len(list) - 1 {
 			list[i].builtAt.Store(math.MaxUint64)
 		}
 	}

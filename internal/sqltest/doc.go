@@ -8,5 +8,6 @@
 //
 // A statement ends with the line that ends in a semicolon, unless the next line
 // is indented. The data of COPY FROM STDIN follows it, up to "\.". A file whose
-// statements rely on settings or temporary tables starts with "-- session".
+// statements rely on settings, temporary tables or sequences starts with
+// "-- session".
 package sqltest

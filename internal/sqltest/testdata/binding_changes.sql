@@ -1,3 +1,4 @@
+-- session: a crash would skip sequence values.
 create table item (id int generated always as identity primary key, code text, n int default 7, twice int generated always as (n * 2) stored, gone bool default false);
 --> CREATE TABLE
 create unique index on item (lower(code)) where not gone and n > 0;

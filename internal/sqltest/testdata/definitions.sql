@@ -1,3 +1,4 @@
+-- session: a crash would skip sequence values.
 -- What CREATE TABLE and ALTER TABLE declare is kept, and is obeyed.
 create table owners (
   id int generated always as identity (start 10 increment 10) primary key,
