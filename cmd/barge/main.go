@@ -111,14 +111,19 @@ func startProfile(path string) (stop func() error, err error) {
 func tuneGC(memoryLimit int64, inMemory bool) {
 	// headroom is for what memory_limit does not count: batches in flight,
 	// connections and the catalog.
-	const gcPercent, headroom = 300, 192 << 20
+	const gcPercent, headroom, ballastBytes = 300, 192 << 20, 8 << 20
 	if inMemory {
 		return
 	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
+		ballast = make([]byte, ballastBytes)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(memoryLimit + headroom)
 	}
 }
+
+// ballast is never touched. It keeps a small heap from being collected hundreds of
+// times a second under short statements.
+var ballast []byte //nolint:unused // being reachable is its use

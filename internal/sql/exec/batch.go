@@ -82,16 +82,19 @@ func flatten(_ *worker, out consumer) (consumer, error) {
 		scratch, sliced []vector.Vector
 	)
 	return func(b *vector.Batch) error {
-		if scratch == nil {
-			scratch = make([]vector.Vector, len(b.Columns))
-		}
 		flat.Columns, flat.Rows = flat.Columns[:0], b.Len()
 		for i, column := range b.Columns {
-			v, err := vector.Values(column, b.Sel, &scratch[i])
+			err := column.Load()
+			if err == nil && (b.Sel != nil || column.Large != nil) {
+				if scratch == nil {
+					scratch = make([]vector.Vector, len(b.Columns))
+				}
+				column, err = vector.Values(column, b.Sel, &scratch[i])
+			}
 			if err != nil {
 				return err
 			}
-			flat.Columns = append(flat.Columns, v)
+			flat.Columns = append(flat.Columns, column)
 		}
 		if flat.Rows == 1 || spanBytes(flat.Columns, 0, flat.Rows) <= vector.MaxArena {
 			return out(&flat)

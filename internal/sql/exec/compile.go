@@ -42,6 +42,9 @@ func (c *compiler) evaluate(e ir.Expr, b *vector.Batch) (*vector.Vector, error) 
 	if k, ok := e.(*ir.Const); ok {
 		return k.Value, nil
 	}
+	if p, ok := e.(*ir.Param); ok {
+		return c.w.env.Params[p.Index], nil
+	}
 	compiled, err := c.compile(e)
 	if err != nil {
 		return nil, err

@@ -50,7 +50,8 @@ type column struct {
 	at      int
 	operand *vector.Vector
 	packed  bool
-	scratch vector.Vector
+	// scratch is made on first need, which a one-row statement seldom has.
+	scratch *vector.Vector
 }
 
 func (e *column) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
@@ -58,10 +59,16 @@ func (e *column) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 	if v == nil {
 		v = b.Columns[e.at]
 	}
-	if e.packed {
-		return vector.Select(v, rows, &e.scratch)
+	if err := v.Load(); err != nil || rows == nil && v.Large == nil {
+		return v, err
 	}
-	return vector.Values(v, rows, &e.scratch)
+	if e.scratch == nil {
+		e.scratch = new(vector.Vector)
+	}
+	if e.packed {
+		return vector.Select(v, rows, e.scratch)
+	}
+	return vector.Values(v, rows, e.scratch)
 }
 
 // leavePacked tells e that its consumer can take large values as they are stored.

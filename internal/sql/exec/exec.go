@@ -223,6 +223,9 @@ func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
 	}
 	switch n := n.(type) {
 	case *plan.Filter:
+		if s, ok := n.Inputs()[0].(*plan.Scan); ok && s.Index != nil && s.Index.Settled == len(n.Conditions) {
+			return in, nil
+		}
 		return in.through(filter(n.Conditions, n.Output())), nil
 	case *plan.Project:
 		return in.through(project(n, r.drawsBatches)), nil

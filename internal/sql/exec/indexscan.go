@@ -187,7 +187,6 @@ func (s *indexScan) read(w *worker, out consumer) error {
 		// values has the index's columns for pending, in an index-only scan.
 		values, picked []*vector.Vector
 		ids            rowIDs
-		result         vector.Batch
 	)
 	if path.Only != nil {
 		columns := s.node.Output()[:len(path.Only)]
@@ -199,8 +198,7 @@ func (s *indexScan) read(w *worker, out consumer) error {
 			for i, v := range values {
 				picked[i].Gather(v, f.Places)
 			}
-			result = vector.Batch{Columns: picked, Rows: len(f.IDs)}
-			b = &result
+			b = &vector.Batch{Columns: picked, Rows: len(f.IDs)}
 		}
 		return out(ids.attach(s.node, b, f.IDs))
 	}
@@ -239,7 +237,7 @@ func (s *indexScan) read(w *worker, out consumer) error {
 
 // rowIDs adds the column of row ids to the batches of a scan that has one.
 type rowIDs struct {
-	column vector.Vector
+	column *vector.Vector
 	result vector.Batch
 }
 
@@ -247,10 +245,13 @@ func (r *rowIDs) attach(n *plan.Scan, b *vector.Batch, ids []tableam.RowID) *vec
 	if !n.RowIDs {
 		return b
 	}
+	if r.column == nil {
+		r.column = new(vector.Vector)
+	}
 	r.column.Reset(n.Output()[len(n.Columns)].Type, len(ids))
 	for i, id := range ids {
 		r.column.Words[i] = int64(id)
 	}
-	r.result = vector.Batch{Columns: append(append(r.result.Columns[:0], b.Columns...), &r.column), Rows: b.Rows, Sel: b.Sel}
+	r.result = vector.Batch{Columns: append(append(r.result.Columns[:0], b.Columns...), r.column), Rows: b.Rows, Sel: b.Sel}
 	return &r.result
 }

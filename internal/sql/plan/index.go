@@ -8,9 +8,10 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 )
 
-// IndexPath is a way to find a Scan's rows in an index. The Filter above the scan
-// tests them all the same, so the executor may read the table instead when a path
-// that is neither exact nor ordered turns out to cover much of it.
+// IndexPath is a way to find a Scan's rows in an index. Unless it has settled its
+// conditions, the Filter above the scan tests them all the same, so the executor may
+// read the table instead when a path that is neither exact nor ordered turns out to
+// cover much of it.
 type IndexPath struct {
 	Index *catalog.Relation
 	// Keys restricts the index's leading columns, and Low and High the next one.
@@ -18,6 +19,9 @@ type IndexPath struct {
 	Low, High IndexBound
 	// Exact is set if each combination of keys finds at most one row.
 	Exact bool
+	// Settled, if positive, is the number of conditions on the scan, all of which
+	// every row found is sure to meet.
+	Settled int
 	// Ordered is set if the rows must come in the index's order, or its reverse.
 	Ordered, Backward bool
 	// Only, unless nil, has the index's column for each of the scan's.
@@ -127,8 +131,25 @@ func (a access) path(ix ir.ScanIndex) *IndexPath {
 	if len(a.order) != 0 {
 		path.Ordered, path.Backward = a.ordering(ix, path)
 	}
+	if path.Exact && !slices.ContainsFunc(a.filters, func(f ir.Expr) bool { return !a.settles(ix, path, f) }) {
+		path.Settled = len(a.filters)
+	}
 	path.Only = a.covering(ix)
 	return path
+}
+
+// settles reports whether a key of the path is just the filter f: an equality with
+// a value that cannot fail to compute.
+func (a access) settles(ix ir.ScanIndex, path *IndexPath, f ir.Expr) bool {
+	for i, k := range path.Keys {
+		if comparison, value := a.comparison(f, ix.Columns[i]); comparison == ir.Equal && len(k.Values) == 1 && k.Values[0] == value {
+			switch unwrap(value).(type) {
+			case *ir.Const, *ir.Param:
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // sameKey reports whether e is what an index column holds, in the same order.
