@@ -11,7 +11,7 @@ import (
 // TestWorkloadsAgree runs every workload at a small size. The two methods check
 // each other, and the peers join in if BARGE_PEERS names them.
 func TestWorkloadsAgree(t *testing.T) {
-	o := options{scale: 0.01, runs: 1, seconds: 1, only: regexp.MustCompile(""), systems: []string{bargeHybrid, bargeHeap}, peers: os.Getenv("BARGE_PEERS")}
+	o := options{scale: 0.01, runs: 1, turns: 1, seconds: 1, only: regexp.MustCompile(""), systems: []string{bargeHybrid, bargeHeap}, peers: os.Getenv("BARGE_PEERS")}
 	if o.peers != "" {
 		o.systems = systemNames
 	}

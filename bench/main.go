@@ -25,16 +25,17 @@ type options struct {
 	// dir is where the scratch directory is made.
 	dir     string
 	profile string
-	// seconds is the length of each run of pgbench.
-	seconds int
-	soak    bool
+	// Each script of pgbench runs for turns times seconds on each server.
+	turns, seconds int
+	soak           bool
 }
 
 func main() {
 	o := options{only: regexp.MustCompile("")}
 	flag.Float64Var(&o.scale, "scale", 1, "multiply every row count by this")
 	flag.IntVar(&o.runs, "runs", 1, "time each workload this often, and report the median")
-	flag.IntVar(&o.seconds, "seconds", 10, "run each script of pgbench this long")
+	flag.IntVar(&o.seconds, "seconds", 3, "the length of each turn of pgbench")
+	flag.IntVar(&o.turns, "turns", 3, "run each script of pgbench this often, and report the median")
 	flag.BoolVar(&o.soak, "soak", false, "also watch a table's size through six minutes of pgbench")
 	flag.StringVar(&o.peers, "peers", os.Getenv("BARGE_PEERS"), "`directory` with postgres, initdb and duckdb (default $BARGE_PEERS, then PATH)")
 	flag.StringVar(&o.dir, "dir", "", "`directory` on the disk to measure (default: the temporary directory)")
@@ -57,8 +58,8 @@ func main() {
 }
 
 func run(ctx context.Context, o options) error {
-	if o.scale <= 0 || o.runs < 1 || o.seconds < 1 {
-		return errors.New("-scale, -runs and -seconds must be positive")
+	if o.scale <= 0 || o.runs < 1 || o.seconds < 1 || o.turns < 1 {
+		return errors.New("-scale, -runs, -turns and -seconds must be positive")
 	}
 	for _, name := range o.systems {
 		if !slices.Contains(systemNames, name) {
@@ -77,7 +78,8 @@ func run(ctx context.Context, o options) error {
 	data := newDataset(dir, o.scale)
 	list := slices.DeleteFunc(workloads(data), func(w workload) bool { return !o.only.MatchString(w.set + "/" + w.name) })
 	others := slices.DeleteFunc(scenarios(o, data), func(s scenario) bool { return !o.only.MatchString(s.set + "/" + s.name) })
-	if len(list)+len(others) == 0 {
+	rates := o.only.MatchString(transactions + "/pgbench")
+	if len(list)+len(others) == 0 && !rates {
 		return fmt.Errorf("no workload matches %q", o.only)
 	}
 	if slices.ContainsFunc(list, func(w workload) bool { return w.set == realistic }) ||
@@ -90,12 +92,15 @@ func run(ctx context.Context, o options) error {
 	r := report{workloads: list}
 	for _, name := range o.systems {
 		results, err := runSystem(ctx, name, dir, o, list, others)
-		if missing, ok := errors.AsType[*missingError](err); ok {
-			fmt.Fprintln(os.Stderr, missing)
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		} else {
+		if err == nil {
 			r.systems = append(r.systems, results)
+		} else if err = unlessMissing(err); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	if rates {
+		if err := unlessMissing(r.compareRates(ctx, dir, o)); err != nil {
+			return err
 		}
 	}
 	r.print(os.Stdout, o)

@@ -48,20 +48,22 @@ type systemResults struct {
 	figures []figure
 }
 
+func startSystem(ctx context.Context, name, dir string, o options) (system, error) {
+	switch name {
+	case bargeHybrid:
+		return startBarge(ctx, dir, o)
+	case bargeHeap:
+		return startBarge(ctx, dir, o, "-c", "default_table_access_method=heap")
+	case postgresql:
+		return startPostgres(ctx, dir, o)
+	}
+	return startDuckDB(ctx, dir, o)
+}
+
 // runSystem runs the workloads on one system, which has the machine to itself.
 func runSystem(ctx context.Context, name, scratch string, o options, list []workload, others []scenario) (_ systemResults, err error) {
 	dir := filepath.Join(scratch, name)
-	var s system
-	switch name {
-	case bargeHybrid:
-		s, err = startBarge(ctx, dir, o)
-	case bargeHeap:
-		s, err = startBarge(ctx, dir, o, "-c", "default_table_access_method=heap")
-	case postgresql:
-		s, err = startPostgres(ctx, dir, o)
-	default:
-		s, err = startDuckDB(ctx, dir, o)
-	}
+	s, err := startSystem(ctx, name, dir, o)
 	if err != nil {
 		return systemResults{}, err
 	}
@@ -82,13 +84,11 @@ func runSystem(ctx context.Context, name, scratch string, o options, list []work
 		return out, err
 	}
 	for _, other := range others {
-		if name != bargeHybrid && (name != postgresql || !other.peers) {
+		if name != bargeHybrid {
 			continue
 		}
 		figures, err := other.run(ctx, s.(*server), o)
-		if missing, ok := errors.AsType[*missingError](err); ok {
-			fmt.Fprintln(os.Stderr, missing)
-		} else if err != nil {
+		if err = unlessMissing(err); err != nil {
 			return out, fmt.Errorf("%s: %w", other.name, err)
 		}
 		out.figures = append(out.figures, figures...)

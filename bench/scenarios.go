@@ -1,24 +1,18 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os/exec"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// A scenario measures a server in other ways than the time of one statement.
+// A scenario measures Barge in other ways than the time of one statement.
 type scenario struct {
 	set, name string
-	// peers is set if PostgreSQL runs it too.
-	peers bool
-	run   func(context.Context, *server, options) ([]figure, error)
+	run       func(context.Context, *server, options) ([]figure, error)
 }
 
 type figure struct {
@@ -34,12 +28,11 @@ const (
 
 func scenarios(o options, d dataset) []scenario {
 	list := []scenario{
-		{transactions, "pgbench", true, pgbenchRates},
-		{upkeep, "many tables", false, func(ctx context.Context, s *server, _ options) ([]figure, error) { return manyTables(ctx, s, d) }},
-		{upkeep, "space", false, func(ctx context.Context, s *server, _ options) ([]figure, error) { return reclaimedSpace(ctx, s, d) }},
+		{upkeep, "many tables", func(ctx context.Context, s *server, _ options) ([]figure, error) { return manyTables(ctx, s, d) }},
+		{upkeep, "space", func(ctx context.Context, s *server, _ options) ([]figure, error) { return reclaimedSpace(ctx, s, d) }},
 	}
 	if o.soak {
-		list = append(list, scenario{upkeep, "growth", false, steadyGrowth})
+		list = append(list, scenario{upkeep, "growth", steadyGrowth})
 	}
 	return list
 }
@@ -59,64 +52,6 @@ func (s *server) number(ctx context.Context, sql string) (float64, error) {
 		return 0, fmt.Errorf("%s: %w", sql, err)
 	}
 	return strconv.ParseFloat(row[0], 64)
-}
-
-func (s *server) pgbench(ctx context.Context, o options, args ...string) (string, error) {
-	program, err := findProgram("pgbench", o)
-	if err != nil {
-		return "", &missingError{"pgbench, which was not found"}
-	}
-	args = append(args, "-h", "127.0.0.1", "-p", s.port, "-U", "postgres", "postgres")
-	out, err := exec.CommandContext(ctx, program, args...).CombinedOutput()
-	if err != nil || strings.Contains(string(out), "error") {
-		return "", fmt.Errorf("pgbench %s: %w\n%s", strings.Join(args, " "), cmp.Or(err, errors.New("it reports an error")), out)
-	}
-	return string(out), nil
-}
-
-// checkBalances verifies that TPC-B has lost no update.
-func (s *server) checkBalances(ctx context.Context) error {
-	sums, err := s.query(ctx, `SELECT (SELECT sum(abalance) FROM pgbench_accounts), (SELECT sum(tbalance) FROM pgbench_tellers),
-		(SELECT sum(bbalance) FROM pgbench_branches), (SELECT sum(delta) FROM pgbench_history)`)
-	if err == nil && len(slices.Compact(slices.Clone(sums))) != 1 {
-		err = fmt.Errorf("the balances of pgbench disagree: %v", sums)
-	}
-	return err
-}
-
-const dropPgbench = "DROP TABLE pgbench_accounts, pgbench_tellers, pgbench_branches, pgbench_history"
-
-var tpsLine = regexp.MustCompile(`(?m)^tps = ([\d.]+)`)
-
-func pgbenchRates(ctx context.Context, s *server, o options) ([]figure, error) {
-	if _, err := s.pgbench(ctx, o, "-i", "-q", "-s", strconv.Itoa(max(1, int(10*o.scale)))); err != nil {
-		return nil, err
-	}
-	if err := s.exec(ctx, "CHECKPOINT"); err != nil {
-		return nil, err
-	}
-	var figures []figure
-	for _, script := range []string{"select-only", "tpcb-like", "simple-update"} {
-		for _, mode := range []string{"simple", "extended", "prepared"} {
-			out, err := s.pgbench(ctx, o, "-n", "-c", "8", "-j", "2", "-b", script, "-M", mode, "-T", strconv.Itoa(o.seconds))
-			if err != nil {
-				return nil, err
-			}
-			match := tpsLine.FindStringSubmatch(out)
-			if match == nil {
-				return nil, fmt.Errorf("no rate in the output of pgbench:\n%s", out)
-			}
-			tps, err := strconv.ParseFloat(match[1], 64)
-			if err == nil && script == "tpcb-like" {
-				err = s.checkBalances(ctx)
-			}
-			if err != nil {
-				return nil, err
-			}
-			figures = append(figures, figure{transactions, script + ", " + mode + ", tps", tps})
-		}
-	}
-	return figures, s.exec(ctx, dropPgbench)
 }
 
 // steadyGrowth watches the accounts of pgbench through six minutes of updates.

@@ -24,6 +24,15 @@ func (e *missingError) Error() string {
 		"  go run ./bench -peers DIR/bin"
 }
 
+// unlessMissing reports a missing peer, and returns any other error.
+func unlessMissing(err error) error {
+	if missing, ok := errors.AsType[*missingError](err); ok {
+		fmt.Fprintln(os.Stderr, missing)
+		return nil
+	}
+	return err
+}
+
 func findProgram(name string, o options) (string, error) {
 	if o.peers != "" {
 		if path, err := exec.LookPath(filepath.Join(o.peers, name)); err == nil {

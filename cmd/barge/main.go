@@ -9,8 +9,10 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -77,6 +79,9 @@ func (d *database) use(log io.Writer, level slog.Level, f func(*barge.DB) error)
 		return err
 	}
 	tuneGC(config.MemoryLimit(), d.dir == "")
+	if os.Getenv("GOMAXPROCS") == "" && d.dir != "" {
+		addProcessor()
+	}
 	if d.cpuProfile != "" {
 		stop, startErr := startProfile(d.cpuProfile)
 		if startErr != nil {
@@ -104,6 +109,10 @@ func startProfile(path string) (stop func() error, err error) {
 		return f.Close()
 	}, nil
 }
+
+// addProcessor makes up for the one that a goroutine holds on to through a short
+// fsync of the log, while other sessions have work to do.
+var addProcessor = sync.OnceFunc(func() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
 
 // tuneGC collects seldom while the heap is small, and often as it nears
 // memory_limit. GOGC and GOMEMLIMIT win. A database in memory gets no limit,

@@ -100,7 +100,7 @@ func behaviorSettings() []*definition {
 			parse: integer(noUnit, -15, 3, func(v *values, n int64) { v.command.Style.FloatDigits = int(n) })},
 		{name: "max_connections", initial: "100", scope: atStart, description: "The most sessions at once.",
 			parse: integer(noUnit, 1, 262143, func(v *values, n int64) { v.maxConnections = int(n) })},
-		{name: "max_parallel_workers_per_gather", initial: strconv.Itoa(min(runtime.GOMAXPROCS(0)-1, maxWorkers)),
+		{name: "max_parallel_workers_per_gather", initial: strconv.Itoa(min(runtime.GOMAXPROCS(0)-1, runtime.NumCPU()-1, maxWorkers)),
 			description: "The most goroutines that one statement uses besides the session's.",
 			parse:       integer(noUnit, 0, maxWorkers, func(v *values, n int64) { v.command.Workers = int(n) + 1 })},
 		{name: "autovacuum", initial: "on", scope: atStart, description: "Whether tables are vacuumed and analyzed in the background.",
