@@ -3,8 +3,8 @@
 package sqltype
 
 import (
-	"slices"
 	"strconv"
+	"strings"
 )
 
 // OID identifies a type or another schema object. Built-in types have
@@ -34,7 +34,10 @@ type Category byte
 const (
 	Array       Category = 'A'
 	Boolean     Category = 'B'
+	Composite   Category = 'C'
 	DateTime    Category = 'D'
+	Enum        Category = 'E'
+	Network     Category = 'I'
 	Number      Category = 'N'
 	Pseudo      Category = 'P'
 	String      Category = 'S'
@@ -59,7 +62,8 @@ const (
 	Extended Storage = 'x'
 )
 
-// Base is a type without a modifier. There is one per type, so pointers compare.
+// Base is a type without a modifier. It is immutable. There is one for each
+// built-in type; a user's type gets a new one whenever it is altered.
 type Base struct {
 	OID OID
 	// Name is the catalog name, such as int4; SQLName is the one that messages
@@ -80,15 +84,32 @@ type Base struct {
 	Bytewise bool
 	// Element is set for the category Array.
 	Element Type
+	// Array is the type of arrays of this one, or nil if there are none.
+	Array *Base
+	// Labels has an enum's values, in order.
+	Labels []Label
+	// Fields has the fields of a composite type, or of a record whose shape is known.
+	Fields []Field
+
+	// made marks a type that is not built in.
+	made bool
 }
 
-// Type is a base type with its modifier. Types compare with ==; the zero Type
-// is no type.
+// Type is a base type with its modifier, and with labels that do not affect how
+// values are held. The zero Type is no type.
 type Type struct {
 	*Base
 	// Mod is PostgreSQL's typmod, or NoMod.
 	Mod int32
+	// Collation orders the values of a string type.
+	Collation Collation
+	// Domain is set if the values have passed a domain's checks. Base and Mod are
+	// then those of the type underneath.
+	Domain *Domain
 }
+
+// Collation is the OID of a collation. Zero is the order of the bytes.
+type Collation OID
 
 // NoMod is the modifier of an unconstrained type.
 const NoMod = -1
@@ -96,88 +117,12 @@ const NoMod = -1
 // modHeader is what PostgreSQL adds to length and precision modifiers.
 const modHeader = 4
 
-// The built-in types.
-//
-// Booleans are 0 or 1. Dates count days, and timestamps microseconds, from
-// 2000-01-01 (UTC, with a time zone); the ends of their ranges are the
-// infinities. An interval is the 16 bytes of its binary wire form.
-var (
-	Bool         = define(Base{OID: 16, Name: "bool", SQLName: "boolean", Kind: Int, Size: 1, Category: Boolean, Preferred: true})
-	Bytea        = define(Base{OID: 17, Name: "bytea", Kind: Bytes, Size: -1, Category: UserDefined, Storage: Extended, Bytewise: true})
-	Char         = define(Base{OID: 18, Name: "char", SQLName: `"char"`, Kind: Bytes, Size: 1, Category: Internal, Bytewise: true})
-	Name         = define(Base{OID: 19, Name: "name", Kind: Bytes, Size: 64, Category: String, Bytewise: true})
-	Int8         = define(Base{OID: 20, Name: "int8", SQLName: "bigint", Kind: Int, Size: 8, Category: Number})
-	Int2         = define(Base{OID: 21, Name: "int2", SQLName: "smallint", Kind: Int, Size: 2, Category: Number})
-	Int4         = define(Base{OID: 23, Name: "int4", SQLName: "integer", Kind: Int, Size: 4, Category: Number})
-	Text         = define(Base{OID: 25, Name: "text", Kind: Bytes, Size: -1, Category: String, Preferred: true, Storage: Extended, Bytewise: true})
-	Oid          = define(Base{OID: 26, Name: "oid", Kind: Int, Size: 4, Unsigned: true, Category: Number, Preferred: true})
-	Tid          = define(Base{OID: 27, Name: "tid", Kind: Int, Size: 8, Category: UserDefined})
-	Xid          = define(Base{OID: 28, Name: "xid", Kind: Int, Size: 4, Unsigned: true, Category: UserDefined})
-	Float4       = define(Base{OID: 700, Name: "float4", SQLName: "real", Kind: Float, Size: 4, Category: Number})
-	Float8       = define(Base{OID: 701, Name: "float8", SQLName: "double precision", Kind: Float, Size: 8, Category: Number, Preferred: true})
-	Unknown      = define(Base{OID: 705, Name: "unknown", Kind: Bytes, Size: -2, Category: Untyped, Bytewise: true})
-	Bpchar       = define(Base{OID: 1042, Name: "bpchar", SQLName: "character", Kind: Bytes, Size: -1, Category: String, Storage: Extended})
-	Varchar      = define(Base{OID: 1043, Name: "varchar", SQLName: "character varying", Kind: Bytes, Size: -1, Category: String, Storage: Extended, Bytewise: true})
-	Date         = define(Base{OID: 1082, Name: "date", Kind: Int, Size: 4, Category: DateTime})
-	Timestamp    = define(Base{OID: 1114, Name: "timestamp", SQLName: "timestamp without time zone", Kind: Int, Size: 8, Category: DateTime})
-	Timestamptz  = define(Base{OID: 1184, Name: "timestamptz", SQLName: "timestamp with time zone", Kind: Int, Size: 8, Category: DateTime, Preferred: true})
-	Interval     = define(Base{OID: 1186, Name: "interval", Kind: Bytes, Size: 16, Category: Timespan, Preferred: true})
-	Numeric      = define(Base{OID: 1700, Name: "numeric", Kind: Decimal, Size: -1, Category: Number, Storage: Main})
-	Regclass     = define(Base{OID: 2205, Name: "regclass", Kind: Int, Size: 4, Unsigned: true, Category: Number})
-	Regtype      = define(Base{OID: 2206, Name: "regtype", Kind: Int, Size: 4, Unsigned: true, Category: Number})
-	Regnamespace = define(Base{OID: 4089, Name: "regnamespace", Kind: Int, Size: 4, Unsigned: true, Category: Number})
-	// Any is the parameter type of functions that take every type as it is.
-	Any  = define(Base{OID: 2276, Name: "any", SQLName: `"any"`, Kind: Int, Size: 4, Category: Pseudo})
-	Void = define(Base{OID: 2278, Name: "void", Kind: Int, Size: 4, Category: Pseudo})
-)
+// Is reports whether t and u are the same type, whatever their modifiers
+// and labels.
+func (t Type) Is(u Type) bool { return t.Base == u.Base || sameMade(t.Base, u.Base) }
 
-// The lists that the system catalogs show. They have one dimension and no NULL.
-var (
-	Int2Vector = defineList(22, "int2vector", "int2vector", Int2)
-	NameArray  = defineList(1003, "_name", "name[]", Name)
-	Int2Array  = defineList(1005, "_int2", "smallint[]", Int2)
-	TextArray  = defineList(1009, "_text", "text[]", Text)
-)
-
-func defineList(oid OID, name, sqlName string, element Type) Type {
-	return define(Base{OID: oid, Name: name, SQLName: sqlName, Kind: Bytes, Size: -1, Category: Array, Bytewise: true, Element: element})
-}
-
-var builtins []Type
-
-func define(b Base) Type {
-	if b.SQLName == "" {
-		b.SQLName = b.Name
-	}
-	if b.Storage == 0 {
-		b.Storage = Plain
-	}
-	t := Type{&b, NoMod}
-	builtins = append(builtins, t)
-	return t
-}
-
-// All returns the built-in types.
-func All() []Type { return slices.Clone(builtins) }
-
-// ByOID finds a built-in type.
-func ByOID(oid OID) (Type, bool) { return find(func(t Type) bool { return t.OID == oid }) }
-
-// ByName finds a built-in type by its catalog name.
-func ByName(name string) (Type, bool) { return find(func(t Type) bool { return t.Name == name }) }
-
-func find(match func(Type) bool) (Type, bool) {
-	if i := slices.IndexFunc(builtins, match); i >= 0 {
-		return builtins[i], true
-	}
-	return Type{}, false
-}
-
-// Is reports whether t and u are the same type, whatever their modifiers.
-func (t Type) Is(u Type) bool { return t.Base == u.Base }
-
-// WithMod returns t with a raw modifier, which may be NoMod.
-func (t Type) WithMod(mod int32) Type { return Type{t.Base, mod} }
+// WithMod returns t, without its domain, with a raw modifier that may be NoMod.
+func (t Type) WithMod(mod int32) Type { return Type{Base: t.Base, Mod: mod, Collation: t.Collation} }
 
 // WithLength returns a character type limited to n characters.
 func (t Type) WithLength(n int) Type { return t.WithMod(int32(n + modHeader)) }
@@ -201,8 +146,14 @@ func (t Type) String() string {
 	if t.Base == nil {
 		return "-"
 	}
+	if t.Domain != nil {
+		return t.Domain.SQLName
+	}
 	if t.Mod == NoMod {
 		return t.SQLName
+	}
+	if t.Category == Array {
+		return t.Elem().String() + "[]"
 	}
 	switch t.Base {
 	case Varchar.Base, Bpchar.Base:
@@ -210,8 +161,9 @@ func (t Type) String() string {
 	case Numeric.Base:
 		p, s := t.PrecisionScale()
 		return "numeric(" + strconv.Itoa(p) + "," + strconv.Itoa(s) + ")"
-	case Timestamp.Base, Timestamptz.Base:
-		return "timestamp(" + strconv.Itoa(int(t.Mod)) + ")" + t.SQLName[len("timestamp"):]
+	case Timestamp.Base, Timestamptz.Base, Time.Base, Timetz.Base:
+		name, zone, _ := strings.Cut(t.SQLName, " ")
+		return name + "(" + strconv.Itoa(int(t.Mod)) + ") " + zone
 	}
 	return t.SQLName
 }

@@ -53,47 +53,75 @@ type Parser func(s *Style, text []byte, v *vector.Vector, i int) error
 // Printer appends row i of v to dst.
 type Printer func(s *Style, dst []byte, v *vector.Vector, i int) []byte
 
-// codec is the four forms of one type.
+// codec is the meaning of one type.
 type codec struct {
 	parse, receive Parser
 	print, send    Printer
+	// compare and key are nil if the order is that of the type's kind.
+	compare func(a *vector.Vector, i int, b *vector.Vector, j int) int
+	key     func(dst []byte, v *vector.Vector, i int) []byte
+	// fit applies a modifier, for the types that ApplyMod does not know.
+	fit func(t sqltype.Type, explicit bool, v *vector.Vector, i int) error
+}
+
+func forms(parse, receive Parser, printer, send Printer) codec {
+	return codec{parse: parse, receive: receive, print: printer, send: send}
+}
+
+func codecOf(t sqltype.Type) codec {
+	if c, ok := codecs[t.Base]; ok {
+		return c
+	}
+	return derivedCodec(t)
 }
 
 var (
-	textCodec = codec{parseText, receiveText, printBytes, printBytes}
-	listCodec = codec{parseList, receiveList, printList, sendList}
-	oidCodec  = codec{parseOid, receiveOid, printInt, sendInt4}
+	textCodec = forms(parseText, receiveText, printBytes, printBytes)
+	listCodec = forms(parseList, receiveList, printList, sendList)
+	oidCodec  = forms(parseOid, receiveOid, printInt, sendInt4)
 	codecs    = map[*sqltype.Base]codec{
-		sqltype.Bool.Base:         {parseBool, receiveBool, printBool, sendBool},
-		sqltype.Int2.Base:         {intParser(sqltype.Int2), receiveInt2, printInt, sendInt2},
-		sqltype.Int4.Base:         {intParser(sqltype.Int4), receiveInt4, printInt, sendInt4},
-		sqltype.Int8.Base:         {intParser(sqltype.Int8), receiveWord, printInt, sendWord},
+		sqltype.Bool.Base:         forms(parseBool, receiveBool, printBool, sendBool),
+		sqltype.Int2.Base:         forms(intParser(sqltype.Int2), receiveInt2, printInt, sendInt2),
+		sqltype.Int4.Base:         forms(intParser(sqltype.Int4), receiveInt4, printInt, sendInt4),
+		sqltype.Int8.Base:         forms(intParser(sqltype.Int8), receiveWord, printInt, sendWord),
 		sqltype.Oid.Base:          oidCodec,
 		sqltype.Regclass.Base:     oidCodec,
 		sqltype.Regtype.Base:      oidCodec,
 		sqltype.Regnamespace.Base: oidCodec,
-		sqltype.Char.Base:         {parseChar, receiveChar, printChar, sendChar},
-		sqltype.Int2Vector.Base:   {parseVector, receiveList, printVector, sendList},
+		sqltype.Regproc.Base:      oidCodec,
+		sqltype.Regprocedure.Base: oidCodec,
+		sqltype.Regrole.Base:      oidCodec,
+		sqltype.Refcursor.Base:    textCodec,
+		sqltype.Time.Base:         timeCodec,
+		sqltype.Timetz.Base:       timetzCodec,
+		sqltype.UUID.Base:         uuidCodec,
+		sqltype.Inet.Base:         inetCodec,
+		sqltype.Cidr.Base:         cidrCodec,
+		sqltype.Citext.Base:       citextCodec,
+		sqltype.JSON.Base:         jsonCodec,
+		sqltype.JSONB.Base:        jsonbCodec,
+		sqltype.Char.Base:         forms(parseChar, receiveChar, printChar, sendChar),
+		sqltype.Int2Vector.Base:   forms(parseVector, receiveList, printVector, sendList),
 		sqltype.NameArray.Base:    listCodec,
 		sqltype.Int2Array.Base:    listCodec,
 		sqltype.TextArray.Base:    listCodec,
-		sqltype.Tid.Base:          {parseTid, receiveTid, printTid, sendTid},
-		sqltype.Xid.Base:          {parseXid, receiveOid, printInt, sendInt4},
-		sqltype.Float4.Base:       {parseFloat4, receiveFloat4, printFloat4, sendFloat4},
-		sqltype.Float8.Base:       {parseFloat8, receiveWord, printFloat8, sendWord},
-		sqltype.Numeric.Base:      {parseNumeric, receiveNumeric, printNumeric, sendNumeric},
+		sqltype.Tid.Base:          forms(parseTid, receiveTid, printTid, sendTid),
+		sqltype.Xid.Base:          forms(parseXid, receiveOid, printInt, sendInt4),
+		sqltype.Float4.Base:       forms(parseFloat4, receiveFloat4, printFloat4, sendFloat4),
+		sqltype.Float8.Base:       forms(parseFloat8, receiveWord, printFloat8, sendWord),
+		sqltype.Numeric.Base:      forms(parseNumeric, receiveNumeric, printNumeric, sendNumeric),
 		sqltype.Text.Base:         textCodec,
 		sqltype.Varchar.Base:      textCodec,
 		sqltype.Bpchar.Base:       textCodec,
 		sqltype.Unknown.Base:      textCodec,
-		sqltype.Name.Base:         {parseName, receiveName, printBytes, printBytes},
-		sqltype.Bytea.Base:        {parseBytea, parseText, printBytea, printBytes},
-		sqltype.Date.Base:         {parseDate, receiveDate, printDate, sendInt4},
-		sqltype.Timestamp.Base:    {parseTimestamp, receiveTimestamp, printTimestamp, sendWord},
-		sqltype.Timestamptz.Base:  {parseTimestamptz, receiveTimestamp, printTimestamptz, sendWord},
-		sqltype.Interval.Base:     {intervalParser(allIntervalFields), receiveInterval, printInterval, printBytes},
-		sqltype.Void.Base:         {parseVoid, parseVoid, printVoid, printVoid},
-		sqltype.Any.Base:          {parseAny, parseAny, printVoid, printVoid},
+		sqltype.Name.Base:         forms(parseName, receiveName, printBytes, printBytes),
+		sqltype.Bytea.Base:        forms(parseBytea, parseText, printBytea, printBytes),
+		sqltype.Date.Base:         forms(parseDate, receiveDate, printDate, sendInt4),
+		sqltype.Timestamp.Base:    forms(parseTimestamp, receiveTimestamp, printTimestamp, sendWord),
+		sqltype.Timestamptz.Base:  forms(parseTimestamptz, receiveTimestamp, printTimestamptz, sendWord),
+		sqltype.Interval.Base:     forms(intervalParser(allIntervalFields), receiveInterval, printInterval, printBytes),
+		sqltype.Void.Base:         forms(parseVoid, parseVoid, printVoid, printVoid),
+		sqltype.Any.Base:          forms(parseAny, parseAny, printVoid, printVoid),
 	}
 )
 
@@ -107,17 +135,17 @@ func TextParser(t sqltype.Type) Parser {
 			return withMod(t, intervalParser(intervalFields(t.Mod>>16)))
 		}
 	}
-	return withMod(t, codecs[t.Base].parse)
+	return withMod(t, codecOf(t).parse)
 }
 
 // BinaryParser returns the parser of t's binary form.
-func BinaryParser(t sqltype.Type) Parser { return withMod(t, codecs[t.Base].receive) }
+func BinaryParser(t sqltype.Type) Parser { return withMod(t, codecOf(t).receive) }
 
 // TextPrinter returns the printer of t's text form.
-func TextPrinter(t sqltype.Type) Printer { return codecs[t.Base].print }
+func TextPrinter(t sqltype.Type) Printer { return codecOf(t).print }
 
 // BinaryPrinter returns the printer of t's binary form.
-func BinaryPrinter(t sqltype.Type) Printer { return codecs[t.Base].send }
+func BinaryPrinter(t sqltype.Type) Printer { return codecOf(t).send }
 
 func withMod(t sqltype.Type, parse Parser) Parser {
 	if t.Mod == sqltype.NoMod {
@@ -171,6 +199,10 @@ func ApplyMod(t sqltype.Type, explicit bool, v *vector.Vector, i int) error {
 			return err
 		}
 		x.Store(v, i)
+	default:
+		if fit := codecOf(t).fit; fit != nil {
+			return fit(t, explicit, v, i)
+		}
 	}
 	return nil
 }

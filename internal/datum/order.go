@@ -14,6 +14,9 @@ import (
 // 0, 1.0 equals 1.00, character(n) ignores trailing blanks, and intervals
 // compare by the time that they span.
 func Comparer(t sqltype.Type) func(a *vector.Vector, i int, b *vector.Vector, j int) int {
+	if compare := codecOf(t).compare; compare != nil {
+		return compare
+	}
 	switch {
 	case t.Kind == sqltype.Int:
 		return func(a *vector.Vector, i int, b *vector.Vector, j int) int {
@@ -48,6 +51,9 @@ func Comparer(t sqltype.Type) func(a *vector.Vector, i int, b *vector.Vector, j 
 // [Comparer] does, are equal just when the values are, and are never a prefix
 // of one another, so they can be joined, and inverted for a descending order.
 func KeyAppender(t sqltype.Type) func(dst []byte, v *vector.Vector, i int) []byte {
+	if key := codecOf(t).key; key != nil {
+		return key
+	}
 	switch {
 	case t.Kind == sqltype.Int:
 		return func(dst []byte, v *vector.Vector, i int) []byte { return appendIntKey(dst, v.Words[i]) }

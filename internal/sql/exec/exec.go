@@ -12,7 +12,6 @@ package exec
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -24,7 +23,6 @@ import (
 	"github.com/barge/barge/internal/storage/ssi"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/table"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
@@ -124,125 +122,4 @@ func Collect(ctx context.Context, env *Env, p *plan.Plan) (batches []*vector.Bat
 		return nil
 	})
 	return batches, err
-}
-
-// run is one execution of a plan, or of a subplan for one outer row.
-type run struct {
-	env     *Env
-	plan    *plan.Plan
-	workers int
-	// outer has one row for each column of an enclosing query.
-	outer map[ir.ColumnID]*vector.Vector
-	// If there are such columns, bound lists those that parent does not have.
-	parent *run
-	bound  []ir.ColumnID
-
-	// drawsBatches is set while building nodes whose every row will be used, if
-	// they may take a batch of values from a sequence at once.
-	drawsBatches bool
-
-	// joinKeys has the keys that a join is looking up.
-	joinKeys []*vector.Vector
-
-	cleanups   []func()
-	reserved   atomic.Int64
-	subqueries sync.Map // *ir.Query to *sharedResult
-}
-
-func newRun(env *Env, p *plan.Plan) *run {
-	r := &run{env: env, plan: p, workers: max(env.Workers, 1)}
-	if p.Serial {
-		r.workers = 1
-	}
-	return r
-}
-
-// expectAll says that the consumer of the plan will not stop early.
-func (r *run) expectAll() { r.drawsBatches = r.plan.Draws == plan.IndependentDraws && !r.env.RowByRow }
-
-func (r *run) close() {
-	for _, f := range slices.Backward(r.cleanups) {
-		f()
-	}
-	r.env.Budget.Release(r.reserved.Swap(0))
-}
-
-// hold accounts for memory that stays in use until the run ends.
-func (r *run) hold(bytes int) {
-	r.reserved.Add(int64(bytes))
-	r.env.Budget.Reserve(int64(bytes))
-}
-
-func (r *run) stream(ctx context.Context, n plan.Node, emit consumer) error {
-	s, err := r.build(ctx, n)
-	if err != nil {
-		return err
-	}
-	return r.drain(ctx, r.inOrder(s), 1, func(*worker) (sink, error) { return sink{push: emit}, nil })
-}
-
-// build returns the stream of a node, first running the pipelines that it
-// depends on.
-func (r *run) build(ctx context.Context, n plan.Node) (stream, error) {
-	s, err := r.buildNode(ctx, n)
-	if err != nil || r.env.Profile == nil {
-		return s, err
-	}
-	stats := r.env.Profile.Of(n)
-	stats.Runs.Add(1)
-	return s.through(func(_ *worker, out consumer) (consumer, error) {
-		return func(b *vector.Batch) error {
-			stats.Rows.Add(int64(b.Len()))
-			return out(b)
-		}, nil
-	}), nil
-}
-
-func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
-	switch n := n.(type) {
-	case *plan.Scan:
-		return r.scan(ctx, n)
-	case *plan.Values:
-		return values(n), nil
-	case *plan.CTEScan:
-		return replay(r.env.CTEs[n.CTE]), nil
-	case *plan.Append:
-		return r.concatenate(ctx, n)
-	case *plan.Join:
-		return r.join(ctx, n)
-	case *plan.Limit:
-		if r.drawsBatches {
-			r.drawsBatches = false
-			defer r.expectAll()
-		}
-		return r.limit(ctx, n)
-	}
-	in, err := r.build(ctx, n.Inputs()[0])
-	if err != nil {
-		return stream{}, err
-	}
-	switch n := n.(type) {
-	case *plan.Filter:
-		if s, ok := n.Inputs()[0].(*plan.Scan); ok && s.Index != nil && s.Index.Settled == len(n.Conditions) {
-			return in, nil
-		}
-		return in.through(filter(n.Conditions, n.Output())), nil
-	case *plan.Project:
-		return in.through(project(n, r.drawsBatches)), nil
-	case *plan.Expand:
-		return r.expand(ctx, n, in)
-	case *plan.Lateral:
-		return in.through(lateral(n)), nil
-	case *plan.Aggregate:
-		return r.aggregate(ctx, n, in)
-	case *plan.Sort:
-		return r.sort(ctx, n, in)
-	case *plan.Lock:
-		return in.through(lock(n)), nil
-	case *plan.Modify:
-		return serial(in).through(modify(n)), nil
-	case *plan.Unique:
-		return r.inOrder(in).through(unique(n)), nil
-	}
-	return stream{}, pgerr.Internal("cannot run a plan node of type %T", n)
 }

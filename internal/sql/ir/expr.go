@@ -174,6 +174,8 @@ const (
 	Exists
 	Any
 	All
+	// Array is ARRAY(query).
+	Array
 )
 
 // Subquery is a query inside an expression. It may refer to outer columns.
@@ -183,6 +185,9 @@ type Subquery struct {
 	// Compare, for Any and All, is the operator. Its first argument is computed
 	// outside the subquery, and its second from the subquery's one column alone.
 	Compare *Call
+	// Pairs replaces Compare for a row on the left: an equality for each column of
+	// the subquery, in the same form. Any is (row) = ANY, and All is (row) <> ALL.
+	Pairs []*Call
 }
 
 // Type returns the type of the value.
@@ -224,9 +229,15 @@ func (e *Coalesce) Type() sqltype.Type { return e.T }
 // Type returns boolean.
 func (*In) Type() sqltype.Type { return sqltype.Bool }
 
-// Type returns the type of a scalar subquery's column, or boolean.
+// Type returns the type of a scalar subquery's column, an array of it, or boolean.
 func (e *Subquery) Type() sqltype.Type {
-	if e.Kind == Scalar {
+	switch e.Kind {
+	case Scalar:
+		return e.Query.Targets[0].Type
+	case Array:
+		if t := e.Query.Targets[0].Type; t.Category != sqltype.Array || t.Domain != nil {
+			return t.ArrayOf()
+		}
 		return e.Query.Targets[0].Type
 	}
 	return sqltype.Bool

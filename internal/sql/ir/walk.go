@@ -51,6 +51,13 @@ func MapChildren(e Expr, f func(Expr) Expr) Expr {
 		if e.Compare != nil {
 			return &Subquery{Kind: e.Kind, Query: e.Query, Compare: call(e.Compare)}
 		}
+		if e.Pairs != nil {
+			s := &Subquery{Kind: e.Kind, Query: e.Query}
+			for _, pair := range e.Pairs {
+				s.Pairs = append(s.Pairs, call(pair))
+			}
+			return s
+		}
 	}
 	return e
 }
@@ -86,54 +93,6 @@ func Contains(e Expr, match func(Expr) bool) bool {
 	}
 	s, ok := e.(*Subquery)
 	return ok && s.Query.Contains(match)
-}
-
-// Contains reports whether match holds for any expression anywhere in q.
-func (q *Query) Contains(match func(Expr) bool) bool {
-	exprs := []Expr{q.Where, q.Having, q.Limit, q.Offset}
-	for _, targets := range [][]Target{q.GroupBy, q.Targets, q.Hidden} {
-		for _, t := range targets {
-			exprs = append(exprs, t.Expr)
-		}
-	}
-	for _, a := range q.Aggregates {
-		exprs = append(exprs, a.Inputs()...)
-	}
-	return anyContains(exprs, match) || SourceContains(q.From, match)
-}
-
-// SourceContains reports whether match holds for any expression anywhere in s.
-func SourceContains(s Source, match func(Expr) bool) bool {
-	switch s := s.(type) {
-	case *Subselect:
-		return s.Query.Contains(match)
-	case *Join:
-		return SourceContains(s.Left, match) || SourceContains(s.Right, match) || s.On != nil && Contains(s.On, match)
-	case *Values:
-		for _, row := range s.Rows {
-			if anyContains(row, match) {
-				return true
-			}
-		}
-	case *FunctionScan:
-		for _, t := range s.Calls {
-			if Contains(t.Expr, match) {
-				return true
-			}
-		}
-	case *SetOp:
-		return s.Left.Contains(match) || s.Right.Contains(match)
-	}
-	return false
-}
-
-func anyContains(exprs []Expr, match func(Expr) bool) bool {
-	for _, e := range exprs {
-		if e != nil && Contains(e, match) {
-			return true
-		}
-	}
-	return false
 }
 
 // FuncOf returns the built-in function that the node e itself applies, or nil.

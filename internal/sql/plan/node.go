@@ -135,14 +135,38 @@ type Join struct {
 	// Residual is what candidates must also meet to match.
 	Residual []ir.Expr
 	// Probe and Build are the columns of each side that the residual or later
-	// nodes use. Together they are the output.
+	// nodes use. Together they are the output, unless Match says otherwise.
 	Probe, Build []ir.Column
 	// KeepProbe and KeepBuild pad that side's unmatched rows with NULLs.
 	KeepProbe, KeepBuild bool
 	// Lookup builds a table for each batch of the first input, from an index scan
 	// that finds just the rows with its keys.
 	Lookup bool
+	// Match says what becomes of the pairs that match.
+	Match Match
+	// Mark is the column that Match calls for, which follows the others.
+	Mark ir.Column
 }
+
+// Match is a join's way of reporting matches.
+type Match uint8
+
+// The ways of reporting matches. Where only one side's rows are output, the other
+// side's columns serve the residual, and are not part of the output.
+const (
+	// Pairs outputs every pair.
+	Pairs Match = iota
+	// AtMostOne is Pairs, but fails with 21000 if a probing row has two matches.
+	AtMostOne
+	// Semi outputs once each probing row that has a match, and Anti those without.
+	Semi
+	Anti
+	// Mark outputs each probing row with a boolean that says whether it has a match.
+	Mark
+	// BuildSemi and BuildAnti are Semi and Anti for the rows of the table.
+	BuildSemi
+	BuildAnti
+)
 
 // Lateral runs its second input for each row of its first, and outputs the
 // columns of both.

@@ -1,0 +1,3 @@
+package datum
+
+var citextCodec codec

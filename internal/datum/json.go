@@ -1,0 +1,3 @@
+package datum
+
+var jsonCodec, jsonbCodec codec

@@ -1,0 +1,75 @@
+package exec
+
+import (
+	"context"
+
+	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/vector"
+)
+
+// build returns the stream of a node, first running the pipelines that it
+// depends on.
+func (r *run) build(ctx context.Context, n plan.Node) (stream, error) {
+	s, err := r.buildNode(ctx, n)
+	if err != nil || r.env.Profile == nil {
+		return s, err
+	}
+	stats := r.env.Profile.Of(n)
+	stats.Runs.Add(1)
+	return s.through(func(_ *worker, out consumer) (consumer, error) {
+		return func(b *vector.Batch) error {
+			stats.Rows.Add(int64(b.Len()))
+			return out(b)
+		}, nil
+	}), nil
+}
+
+func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
+	switch n := n.(type) {
+	case *plan.Scan:
+		return r.scan(ctx, n)
+	case *plan.Values:
+		return values(n), nil
+	case *plan.CTEScan:
+		return replay(r.env.CTEs[n.CTE]), nil
+	case *plan.Append:
+		return r.concatenate(ctx, n)
+	case *plan.Join:
+		return r.join(ctx, n)
+	case *plan.Limit:
+		if r.drawsBatches {
+			r.drawsBatches = false
+			defer r.expectAll()
+		}
+		return r.limit(ctx, n)
+	}
+	in, err := r.build(ctx, n.Inputs()[0])
+	if err != nil {
+		return stream{}, err
+	}
+	switch n := n.(type) {
+	case *plan.Filter:
+		if s, ok := n.Inputs()[0].(*plan.Scan); ok && s.Index != nil && s.Index.Settled == len(n.Conditions) {
+			return in, nil
+		}
+		return in.through(filter(n.Conditions, n.Output())), nil
+	case *plan.Project:
+		return in.through(project(n, r.drawsBatches)), nil
+	case *plan.Expand:
+		return r.expand(ctx, n, in)
+	case *plan.Lateral:
+		return in.through(lateral(n)), nil
+	case *plan.Aggregate:
+		return r.aggregate(ctx, n, in)
+	case *plan.Sort:
+		return r.sort(ctx, n, in)
+	case *plan.Lock:
+		return in.through(lock(n)), nil
+	case *plan.Modify:
+		return serial(in).through(modify(n)), nil
+	case *plan.Unique:
+		return r.inOrder(in).through(unique(n)), nil
+	}
+	return stream{}, pgerr.Internal("cannot run a plan node of type %T", n)
+}

@@ -1,0 +1,67 @@
+package exec
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/vector"
+)
+
+// run is one execution of a plan, or of a subplan for one outer row.
+type run struct {
+	env     *Env
+	plan    *plan.Plan
+	workers int
+	// outer has one row for each column of an enclosing query.
+	outer map[ir.ColumnID]*vector.Vector
+	// If there are such columns, bound lists those that parent does not have.
+	parent *run
+	bound  []ir.ColumnID
+
+	// drawsBatches is set while building nodes whose every row will be used, if
+	// they may take a batch of values from a sequence at once.
+	drawsBatches bool
+
+	// joinKeys has the keys that a join is looking up.
+	joinKeys []*vector.Vector
+
+	cleanups   []func()
+	reserved   atomic.Int64
+	subqueries sync.Map // *ir.Query to *sharedResult
+}
+
+func newRun(env *Env, p *plan.Plan) *run {
+	r := &run{env: env, plan: p, workers: max(env.Workers, 1)}
+	if p.Serial {
+		r.workers = 1
+	}
+	return r
+}
+
+// expectAll says that the consumer of the plan will not stop early.
+func (r *run) expectAll() { r.drawsBatches = r.plan.Draws == plan.IndependentDraws && !r.env.RowByRow }
+
+func (r *run) close() {
+	for _, f := range slices.Backward(r.cleanups) {
+		f()
+	}
+	r.env.Budget.Release(r.reserved.Swap(0))
+}
+
+// hold accounts for memory that stays in use until the run ends.
+func (r *run) hold(bytes int) {
+	r.reserved.Add(int64(bytes))
+	r.env.Budget.Reserve(int64(bytes))
+}
+
+func (r *run) stream(ctx context.Context, n plan.Node, emit consumer) error {
+	s, err := r.build(ctx, n)
+	if err != nil {
+		return err
+	}
+	return r.drain(ctx, r.inOrder(s), 1, func(*worker) (sink, error) { return sink{push: emit}, nil })
+}

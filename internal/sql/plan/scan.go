@@ -1,0 +1,58 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/sqltype"
+)
+
+func (p *planner) scan(s *ir.TableScan, need Columns, filters []ir.Expr) Node {
+	n := &Scan{Relation: s.Relation, Alias: s.Alias, source: s, own: setOf(s.Output())}
+	n.rows = float64(max(p.tables.Rows(s.Relation), 1))
+	for id, c := range s.Columns {
+		if c.ID != 0 && need[c.ID] {
+			n.output, n.Columns = append(n.output, c), append(n.Columns, id)
+		}
+	}
+	if n.RowIDs = s.RowID.ID != 0 && need[s.RowID.ID]; n.RowIDs {
+		n.output = append(n.output, s.RowID)
+	}
+	p.use(n, p.bestPath(access{scan: n, filters: filters}, func(path *IndexPath) bool { return path.score() > 0 }))
+	p.remember(n)
+	own := n.own
+	for _, f := range filters {
+		call, ok := f.(*ir.Call)
+		if !ok || call.Func.Comparison == ir.NoComparison || call.Func.Comparison == ir.NotEqual {
+			continue
+		}
+		column, value, comparison := unwrap(call.Args[0]), call.Args[1], call.Func.Comparison
+		if !own.has(column) {
+			column, value, comparison = unwrap(value), call.Args[0], mirrored[comparison]
+		}
+		if own.has(column) && column.Type().Kind == sqltype.Int && !own.usedBy(value) && !ir.Contains(value, runsQuery) {
+			id := slices.IndexFunc(s.Columns, func(c ir.Column) bool { return c.ID == column.(*ir.Ref).Column.ID })
+			if id >= 0 {
+				n.Bounds = append(n.Bounds, Bound{id, comparison, value})
+			}
+		}
+	}
+	return n
+}
+
+var mirrored = map[ir.Comparison]ir.Comparison{
+	ir.Equal: ir.Equal, ir.NotEqual: ir.NotEqual,
+	ir.Less: ir.Greater, ir.LessOrEqual: ir.GreaterOrEqual,
+	ir.Greater: ir.Less, ir.GreaterOrEqual: ir.LessOrEqual,
+}
+
+// unwrap removes casts that leave the words as they are.
+func unwrap(e ir.Expr) ir.Expr {
+	for {
+		c, ok := e.(*ir.Cast)
+		if !ok || c.Func != nil {
+			return e
+		}
+		e = c.Arg
+	}
+}
