@@ -1,6 +1,9 @@
 package systable
 
 import (
+	"math"
+	"strings"
+
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/sqltype"
 )
@@ -17,6 +20,37 @@ func (r functionRow) fields(c *codec) {
 	c.boolean("strict", &r.Strict)
 	c.text("body", &r.Body)
 	c.boolean("canonical", &r.Canonical)
+	integer(c, "language", sqltype.Int2, &r.Language)
+	c.boolean("procedure", &r.Procedure)
+	c.boolean("security_definer", &r.SecurityDefiner)
+	c.boolean("leakproof", &r.Leakproof)
+	integer(c, "parallel", sqltype.Int2, &r.Parallel)
+	c.estimate("cost", &r.Cost)
+	c.estimate("rows", &r.Rows)
+	c.settings("settings", &r.Settings)
+}
+
+// estimate keeps a floating-point number as its bits.
+func (c *codec) estimate(name string, x *float64) {
+	bits := math.Float64bits(*x)
+	if integer(c, name, sqltype.Int8, &bits); c.direction == decoding {
+		*x = math.Float64frombits(bits)
+	}
+}
+
+// settings keeps a list as name=value, with a NUL after each.
+func (c *codec) settings(name string, list *[]catalog.Setting) {
+	var text string
+	for _, s := range *list {
+		text += s.Name + "=" + s.Value + "\x00"
+	}
+	if c.text(name, &text); c.direction != decoding {
+		return
+	}
+	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == 0 }) {
+		name, value, _ := strings.Cut(item, "=")
+		*list = append(*list, catalog.Setting{Name: name, Value: value})
+	}
 }
 
 func (r functionRow) owner() catalog.OID    { return r.OID }
@@ -32,6 +66,7 @@ func (r *parameterRow) fields(c *codec) {
 	c.text("name", &r.Name)
 	c.sqlType("type", &r.Type)
 	c.text("default", &r.Default)
+	integer(c, "mode", sqltype.Int2, &r.Mode)
 }
 
 func (r *parameterRow) attach(e *Entry) error {
