@@ -29,21 +29,16 @@ func (b *binder) call(n *ast.FuncCall) (ir.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	candidates, types := b.candidates(site), typesOf(site.args)
-	best := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return !sameBases(c.params, types) })
-	if len(best) == 0 {
-		if t, ok := castTarget(site); ok {
-			if err := b.checkPlainCall(site); err != nil {
-				return nil, err
-			}
-			return b.convertBase(site.args[0], t, builtin.Explicit)
+	c, err := b.overload(site)
+	if err != nil {
+		return nil, err
+	}
+	if c.builtin == nil && c.user == nil {
+		if err := b.checkPlainCall(site); err != nil {
+			return nil, err
 		}
-		best = choose(candidates, types)
+		return b.convertBase(site.args[0], c.result, builtin.Explicit)
 	}
-	if len(best) != 1 {
-		return nil, b.errorAt(n.Location, functionError(site, len(best) > 1))
-	}
-	c := best[0]
 	if c.builtin != nil && c.builtin.Accumulator != nil {
 		return b.aggregate(site, c)
 	}
@@ -63,6 +58,23 @@ func (b *binder) call(n *ast.FuncCall) (ir.Expr, error) {
 	b.scope.setCalls++
 	b.scope.setAt = n.Location
 	return e, nil
+}
+
+// overload chooses the function that a call means, and resolves its types. For a
+// cast written as a call, the candidate has only a result.
+func (b *binder) overload(site *callSite) (candidate, error) {
+	candidates, types := b.candidates(site), typesOf(site.args)
+	best := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return !slices.EqualFunc(c.params, types, sameType) })
+	if len(best) == 0 {
+		if t, ok := castTarget(site); ok {
+			return candidate{result: t}, nil
+		}
+		best = choose(candidates, types)
+	}
+	if len(best) != 1 {
+		return candidate{}, b.errorAt(site.Location, functionError(site, len(best) > 1))
+	}
+	return resolve(best[0], types)
 }
 
 func (b *binder) callSite(n *ast.FuncCall) (*callSite, error) {
@@ -134,7 +146,7 @@ func (b *binder) candidates(site *callSite) []candidate {
 }
 
 func builtinCandidate(f *ir.Func, site *callSite) (candidate, bool) {
-	if len(site.labels) > 0 {
+	if len(site.labels) > 0 || f.Params != nil && len(site.args) < len(f.Args) {
 		c, ok := matchParams(namedParams(f), site)
 		c.builtin = f
 		return c, ok
@@ -157,6 +169,9 @@ var builtinParamNames = map[string][]string{
 }
 
 func namedParams(f *ir.Func) []catalog.Param {
+	if f.Params != nil {
+		return f.Params
+	}
 	names := builtinParamNames[f.Name]
 	hasDefaults := f.Name == "make_interval"
 	if len(f.Args) > len(names) || hasDefaults && len(f.Args) < len(names) {
@@ -198,27 +213,27 @@ func matchParams(params []catalog.Param, site *callSite) (candidate, bool) {
 // castTarget recognises a cast written as a call of the type's name.
 func castTarget(site *callSite) (sqltype.Type, bool) {
 	t, ok := builtinType(site.name)
-	return t, ok && len(site.args) == 1 && len(site.labels) == 0 && !isUnknown(t) &&
+	return t, ok && len(site.args) == 1 && len(site.labels) == 0 && !isUnknown(t) && t.Category != sqltype.Pseudo &&
 		canCoerce(site.args[0].Type(), t, builtin.Explicit)
 }
 
 func (b *binder) makeCall(site *callSite, c candidate) (ir.Expr, error) {
-	if c.slots == nil {
-		return b.builtinCall(c.builtin, c.params, site.args)
-	}
 	given, err := b.arguments(c.params, site.args)
 	if err != nil {
 		return nil, err
 	}
+	if c.slots == nil {
+		return &ir.Call{Func: c.builtin, Args: given, T: c.result}, nil
+	}
 	if c.builtin != nil {
 		args, err := b.withDefaults(namedParams(c.builtin), c.slots, given)
-		return &ir.Call{Func: c.builtin, Args: args, T: c.builtin.Result}, err
+		return &ir.Call{Func: c.builtin, Args: args, T: c.result}, err
 	}
 	if !slices.Contains(b.functions, c.user) {
 		b.functions = append(b.functions, c.user)
 	}
 	args, err := b.withDefaults(c.user.Params, c.slots, given)
-	return &ir.UserCall{Function: c.user, Args: args}, err
+	return &ir.UserCall{Function: c.user, Args: args, T: c.result}, err
 }
 
 func (b *binder) withDefaults(params []catalog.Param, slots []int, given []ir.Expr) ([]ir.Expr, error) {
@@ -286,12 +301,12 @@ var valueFunctions = [...]struct {
 	result            sqltype.Type
 }{
 	ast.SQLValueFunctionOp_SVFOP_CURRENT_DATE:        {"current_date", "now", sqltype.Date},
-	ast.SQLValueFunctionOp_SVFOP_CURRENT_TIME:        {keyword: "current_time"},
-	ast.SQLValueFunctionOp_SVFOP_CURRENT_TIME_N:      {keyword: "current_time"},
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_TIME:        {"current_time", "now", sqltype.Timetz},
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_TIME_N:      {"current_time", "now", sqltype.Timetz},
 	ast.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP:   {"current_timestamp", "now", sqltype.Timestamptz},
 	ast.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP_N: {"current_timestamp", "now", sqltype.Timestamptz},
-	ast.SQLValueFunctionOp_SVFOP_LOCALTIME:           {keyword: "localtime"},
-	ast.SQLValueFunctionOp_SVFOP_LOCALTIME_N:         {keyword: "localtime"},
+	ast.SQLValueFunctionOp_SVFOP_LOCALTIME:           {"localtime", "now", sqltype.Time},
+	ast.SQLValueFunctionOp_SVFOP_LOCALTIME_N:         {"localtime", "now", sqltype.Time},
 	ast.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP:      {"localtimestamp", "now", sqltype.Timestamp},
 	ast.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP_N:    {"localtimestamp", "now", sqltype.Timestamp},
 	ast.SQLValueFunctionOp_SVFOP_CURRENT_ROLE:        {"current_role", "current_user", sqltype.Name},
@@ -305,11 +320,10 @@ var valueFunctions = [...]struct {
 func (b *binder) valueFunction(n *ast.SQLValueFunction) (ir.Expr, error) {
 	v := valueFunctions[n.Op]
 	overloads := builtin.Functions(v.function)
-	if len(overloads) == 0 {
-		return nil, b.refuseAt(n.Location, "%s", strings.ToUpper(v.keyword))
-	}
 	t := v.result
-	if n.Op == ast.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP_N || n.Op == ast.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP_N {
+	switch n.Op {
+	case ast.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP_N, ast.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP_N,
+		ast.SQLValueFunctionOp_SVFOP_CURRENT_TIME_N, ast.SQLValueFunctionOp_SVFOP_LOCALTIME_N:
 		precision, err := b.timePrecision(t, int(n.Typmod))
 		if err != nil {
 			return nil, b.errorAt(n.Location, err)

@@ -1,8 +1,6 @@
 package bind
 
 import (
-	"slices"
-
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
@@ -22,8 +20,21 @@ func isUnknown(t sqltype.Type) bool { return t.Is(sqltype.Unknown) }
 
 func bare(t sqltype.Type) sqltype.Type { return t.WithMod(sqltype.NoMod) }
 
+// takesAsIs reports whether a value of type from needs no conversion to be a t.
+func takesAsIs(t, from sqltype.Type) bool {
+	switch t.Base {
+	case sqltype.Any.Base:
+		return true
+	case sqltype.Record.Base:
+		return from.IsRow()
+	case sqltype.Record.Array:
+		return isArray(from) && from.Elem().IsRow()
+	}
+	return from.Is(t)
+}
+
 func canCoerce(from, to sqltype.Type, context builtin.CastContext) bool {
-	if from.Is(to) || to.Is(sqltype.Any) || isUnknown(from) {
+	if takesAsIs(to, from) || isUnknown(from) {
 		return true
 	}
 	_, least, ok := builtin.Cast(bare(from), bare(to))
@@ -37,7 +48,7 @@ func (b *binder) coerce(e ir.Expr, t sqltype.Type, context builtin.CastContext) 
 
 func (b *binder) convert(x operand, t sqltype.Type, context builtin.CastContext) (ir.Expr, error) {
 	e, err := b.convertBase(x, t, context)
-	if err != nil || e.Type() == t {
+	if err != nil || identical(e.Type(), t) || isShapeless(t) {
 		return e, err
 	}
 	explicit := context == builtin.Explicit
@@ -50,7 +61,7 @@ func (b *binder) convert(x operand, t sqltype.Type, context builtin.CastContext)
 // convertBase converts to the base type of t, and leaves the modifier alone.
 func (b *binder) convertBase(x operand, t sqltype.Type, context builtin.CastContext) (ir.Expr, error) {
 	from := x.Type()
-	if from.Is(t) || t.Is(sqltype.Any) {
+	if takesAsIs(t, from) {
 		return x.Expr, nil
 	}
 	if isUnknown(from) {
@@ -135,74 +146,4 @@ func (b *binder) require(x operand, t sqltype.Type, construct string) (ir.Expr, 
 			"argument of %s must be type %s, not type %s", construct, t.SQLName, x.Type().SQLName)
 	}
 	return b.convert(x, t, builtin.Assignment)
-}
-
-// commonBase chooses the type in which values meet, with no modifier. If their
-// categories differ, it also returns the index of the first that does not fit.
-func commonBase(xs []operand) (common sqltype.Type, misfit int) {
-	common = sqltype.Unknown
-	for i, x := range xs {
-		switch t := bare(x.Type()); {
-		case isUnknown(t) || t == common:
-		case isUnknown(common):
-			common = t
-		case t.Category != common.Category:
-			return common, i
-		case !common.Preferred && canCoerce(common, t, builtin.Implicit) && !canCoerce(t, common, builtin.Implicit):
-			common = t
-		}
-	}
-	if isUnknown(common) {
-		return sqltype.Text, -1
-	}
-	return common, -1
-}
-
-// commonType is the type of a construct that yields any one of xs. It has a
-// modifier if they all have the same.
-func (b *binder) commonType(xs []operand, construct string) (sqltype.Type, error) {
-	common, misfit := commonBase(xs)
-	if misfit >= 0 {
-		return common, b.failAt(xs[misfit].at, pgerr.DatatypeMismatch,
-			"%s types %s and %s cannot be matched", construct, common.SQLName, xs[misfit].Type().SQLName)
-	}
-	for _, x := range xs {
-		if !canCoerce(x.Type(), common, builtin.Implicit) {
-			return common, b.failAt(x.at, pgerr.CannotCoerce,
-				"%s could not convert type %s to %s", construct, x.Type().SQLName, common.SQLName)
-		}
-	}
-	first := xs[0].Type()
-	if first.Is(common) && !slices.ContainsFunc(xs, func(x operand) bool { return x.Type() != first }) {
-		return first, nil
-	}
-	return common, nil
-}
-
-// unify converts values to their common type.
-func (b *binder) unify(xs []operand, construct string) ([]ir.Expr, sqltype.Type, error) {
-	t, err := b.commonType(xs, construct)
-	if err != nil {
-		return nil, t, err
-	}
-	exprs := make([]ir.Expr, len(xs))
-	for i, x := range xs {
-		if exprs[i], err = b.convert(x, t, builtin.Implicit); err != nil {
-			return nil, t, err
-		}
-	}
-	return exprs, t, nil
-}
-
-// checkComparable refuses a type whose values cannot be sorted or grouped.
-// The operator is "ordering" or "equality".
-func (b *binder) checkComparable(t sqltype.Type, operator string, at int32) error {
-	if t.Category != sqltype.Pseudo {
-		return nil
-	}
-	err := pgerr.New(pgerr.UndefinedFunction, "could not identify an %s operator for type %s", operator, t.SQLName)
-	if operator == "ordering" {
-		err = err.WithHint("Use an explicit ordering operator or modify the query.")
-	}
-	return b.errorAt(at, err)
 }

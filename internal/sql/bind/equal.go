@@ -19,7 +19,7 @@ func (a aliases) equal(x, y ir.Expr) bool {
 	if x == nil || y == nil || x == y {
 		return x == y
 	}
-	if x.Type() != y.Type() {
+	if !identical(x.Type(), y.Type()) {
 		return false
 	}
 	var same bool

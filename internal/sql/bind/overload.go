@@ -18,6 +18,8 @@ type candidate struct {
 	user    *catalog.Function
 	// slots has the parameter of each argument, where names or defaults apply.
 	slots []int
+	// result is the type of the call, once the candidate has been resolved.
+	result sqltype.Type
 }
 
 func typesOf(xs []operand) []sqltype.Type {
@@ -34,7 +36,7 @@ func sameBases(a, b []sqltype.Type) bool { return slices.EqualFunc(a, b, sqltype
 // rules. It returns none if none fits, and several if the call is ambiguous.
 func choose(candidates []candidate, args []sqltype.Type) []candidate {
 	best := accepting(candidates, args)
-	best = keepMost(best, args, sqltype.Type.Is)
+	best = keepMost(best, args, func(arg, param sqltype.Type) bool { return sameType(bare(arg), param) })
 	best = keepMost(best, args, func(arg, param sqltype.Type) bool {
 		return arg.Is(param) || param.Preferred && param.Category == arg.Category
 	})
@@ -52,10 +54,17 @@ func choose(candidates []candidate, args []sqltype.Type) []candidate {
 	return best
 }
 
+func passes(arg, param sqltype.Type) bool {
+	return isPolymorphic(param) || canCoerce(arg, param, builtin.Implicit)
+}
+
 func accepting(candidates []candidate, args []sqltype.Type) []candidate {
 	var out []candidate
 	for _, c := range candidates {
-		if slices.EqualFunc(args, c.params, func(arg, param sqltype.Type) bool { return canCoerce(arg, param, builtin.Implicit) }) {
+		if !slices.EqualFunc(args, c.params, passes) {
+			continue
+		}
+		if _, ok := deduce(c.params, args); ok {
 			out = append(out, c)
 		}
 	}
@@ -124,7 +133,15 @@ func (b *binder) arguments(params []sqltype.Type, args []operand) ([]ir.Expr, er
 	return exprs, nil
 }
 
+// builtinCall applies a chosen overload to all its arguments.
 func (b *binder) builtinCall(f *ir.Func, params []sqltype.Type, args []operand) (*ir.Call, error) {
-	exprs, err := b.arguments(params, args)
-	return &ir.Call{Func: f, Args: exprs, T: f.Result}, err
+	c := candidate{params: params, builtin: f, result: f.Result}
+	if slices.ContainsFunc(params, isPolymorphic) {
+		var err error
+		if c, err = resolve(c, typesOf(args)); err != nil {
+			return nil, err
+		}
+	}
+	exprs, err := b.arguments(c.params, args)
+	return &ir.Call{Func: f, Args: exprs, T: c.result}, err
 }

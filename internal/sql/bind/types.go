@@ -13,14 +13,11 @@ import (
 )
 
 // unbuiltTypes are PostgreSQL's types that Barge lacks.
-const unbuiltTypes = `aclitem anyarray anycompatible anycompatiblearray anycompatiblemultirange anycompatiblenonarray
-	anycompatiblerange anyelement anyenum anymultirange anynonarray anyrange bit box cid cidr circle cstring
-	datemultirange daterange event_trigger fdw_handler gtsvector index_am_handler inet int2vector int4multirange
-	int4range int8multirange int8range internal json jsonb jsonpath language_handler line lseg macaddr macaddr8 money
-	nummultirange numrange oidvector path pg_lsn pg_node_tree pg_snapshot point polygon record refcursor regcollation
-	regconfig regdictionary regoper regoperator regproc regprocedure regrole table_am_handler time
-	timetz trigger tsm_handler tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector txid_snapshot uuid varbit
-	xid8 xml any`
+const unbuiltTypes = `aclitem anycompatiblemultirange anycompatiblerange anymultirange anyrange bit box cid circle cstring
+	datemultirange daterange event_trigger fdw_handler gtsvector index_am_handler int4multirange int4range int8multirange
+	int8range internal jsonpath language_handler line lseg macaddr macaddr8 money nummultirange numrange path pg_lsn
+	pg_node_tree pg_snapshot point polygon regcollation regconfig regdictionary regoper regoperator table_am_handler
+	tsm_handler tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector txid_snapshot varbit xid8 xml any`
 
 const (
 	maxTextLength    = 10 << 20
@@ -41,13 +38,21 @@ func (b *binder) typeName(n *ast.TypeName) (sqltype.Type, error) {
 		return sqltype.Type{}, err
 	}
 	t, ok := builtinType(name)
-	switch {
-	// The catalogs' lists are not for users to declare.
-	case !ok, t.Category == sqltype.Array && !b.stored:
+	if !ok {
 		return t, b.missingType(name, n)
-	case len(n.ArrayBounds) > 0:
-		return t, b.refuseAt(n.Location, "array type %s[]", t.SQLName)
-	case len(n.Typmods) == 0:
+	}
+	if t, err = b.modified(t, n); err != nil || len(n.ArrayBounds) == 0 {
+		return t, err
+	}
+	if t.ArrayOf().Base == nil {
+		return t, b.failAt(n.Location, pgerr.UndefinedObject, `type "%s[]" does not exist`, name)
+	}
+	return t.ArrayOf(), nil
+}
+
+// modified applies the modifier of a type name.
+func (b *binder) modified(t sqltype.Type, n *ast.TypeName) (sqltype.Type, error) {
+	if len(n.Typmods) == 0 {
 		return t, b.checkEmptyModifier(n)
 	}
 	mods, err := b.modifiers(n)
@@ -124,6 +129,10 @@ func badModifier(format string, args ...any) *pgerr.Error {
 }
 
 func (b *binder) withModifiers(t sqltype.Type, mods []int) (sqltype.Type, *pgerr.Error) {
+	if isArray(t) && t.Domain == nil && t.Element.Array == t.Base {
+		element, err := b.withModifiers(t.Elem(), mods)
+		return element.ArrayOf(), err
+	}
 	switch t {
 	case sqltype.Varchar:
 		return withLength(t, "varchar", mods)
@@ -131,7 +140,7 @@ func (b *binder) withModifiers(t sqltype.Type, mods []int) (sqltype.Type, *pgerr
 		return withLength(t, "char", mods)
 	case sqltype.Numeric:
 		return numericType(mods)
-	case sqltype.Timestamp, sqltype.Timestamptz:
+	case sqltype.Timestamp, sqltype.Timestamptz, sqltype.Time, sqltype.Timetz:
 		if len(mods) != 1 {
 			return t, badModifier("invalid type modifier")
 		}
@@ -176,7 +185,7 @@ func (b *binder) timePrecision(t sqltype.Type, precision int) (int32, *pgerr.Err
 		return int32(precision), nil
 	}
 	name := strings.ToUpper(strings.TrimSuffix(t.Name, "tz")) + "(" + strconv.Itoa(precision) + ")"
-	if t.Is(sqltype.Timestamptz) {
+	if strings.HasSuffix(t.Name, "tz") {
 		name += " WITH TIME ZONE"
 	}
 	if precision < 0 {

@@ -148,6 +148,13 @@ func (p *printer) typeName(t sqltype.Type) string {
 	if !p.canonical() {
 		return t.String()
 	}
+	if t.Domain == nil && t.Category == sqltype.Array && t.Elem().ArrayOf().OID == t.OID {
+		return p.typeName(t.Elem()) + "[]"
+	}
+	if !t.IsBuiltin() && t.ID() != sqltype.Record.OID {
+		p.objects = append(p.objects, t.ID())
+		return numbered(int64(t.ID()))
+	}
 	name := "pg_catalog." + quoteName(t.Name)
 	if t.Mod == sqltype.NoMod {
 		return name
@@ -202,15 +209,22 @@ func (p *printer) operatorName(name string) {
 }
 
 func (p *printer) call(e *ir.Call) {
-	if e.Func.Syntax != ir.OperatorSyntax {
+	switch e.Func.Syntax {
+	case ir.FunctionSyntax:
 		p.functionName(e.Func.Name)
 		p.list(e.Args)
-		return
+	case ir.OperatorSyntax:
+		p.operation(e)
+	default:
+		p.construct(e)
 	}
+}
+
+func (p *printer) operation(e *ir.Call) {
 	if len(e.Args) == 2 {
 		// Qualified operators all bind alike and to the left, so a long chain
 		// needs no parentheses.
-		if left, ok := p.resolve(e.Args[0]).(*ir.Call); ok && len(left.Args) == 2 && p.canonical() {
+		if left, ok := p.resolve(e.Args[0]).(*ir.Call); ok && left.Func.Syntax == ir.OperatorSyntax && len(left.Args) == 2 && p.canonical() {
 			p.call(left)
 		} else {
 			p.operand(e.Args[0])

@@ -82,7 +82,7 @@ func (c *compiler) compile(e ir.Expr) (evaluator, error) {
 	case *ir.NullIf:
 		return c.combine(e, func(args []evaluator) evaluator { return &nullIf{equal: c.newCall(e.Equal.Func, sqltype.Bool, args)} })
 	case *ir.UserCall:
-		return c.combine(e, func(args []evaluator) evaluator { return &userCall{w: c.w, f: e.Function, args: args} })
+		return c.combine(e, func(args []evaluator) evaluator { return &userCall{w: c.w, f: e.Function, t: e.T, args: args} })
 	case *ir.Logic:
 		if e.Op == ir.Not {
 			return c.combine(e, func(args []evaluator) evaluator { return &not{arg: args[0]} })

@@ -326,6 +326,7 @@ func (e *nullIf) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 type userCall struct {
 	w    *worker
 	f    *catalog.Function
+	t    sqltype.Type
 	args []evaluator
 	out  vector.Vector
 }
@@ -336,7 +337,7 @@ func (e *userCall) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		return nil, err
 	}
 	row := newVectors(make([]ir.Column, len(values)))
-	e.out.Reset(e.f.Result, 0)
+	e.out.Reset(e.t, 0)
 	for i := range count(b, rows) {
 		if len(e.out.Data) > vector.MaxArena {
 			return nil, vector.ErrTooLarge

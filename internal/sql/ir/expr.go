@@ -87,6 +87,8 @@ type Call struct {
 type UserCall struct {
 	Function *catalog.Function
 	Args     []Expr
+	// T is the function's result, with polymorphic types resolved.
+	T sqltype.Type
 }
 
 // Cast converts to another type or modifier.
@@ -203,7 +205,7 @@ func (e *Param) Type() sqltype.Type { return e.T }
 func (e *Call) Type() sqltype.Type { return e.T }
 
 // Type returns the type of the result.
-func (e *UserCall) Type() sqltype.Type { return e.Function.Result }
+func (e *UserCall) Type() sqltype.Type { return e.T }
 
 // Type returns the type converted to.
 func (e *Cast) Type() sqltype.Type { return e.T }

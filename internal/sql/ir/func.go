@@ -14,8 +14,11 @@ import (
 type Func struct {
 	Name   string
 	Syntax Syntax
-	// Args are the parameter types. sqltype.Any takes every type as it is.
+	// Args are the parameter types. sqltype.Any takes every type as it is, and
+	// sqltype.Record every row. The binder resolves the polymorphic types.
 	Args []sqltype.Type
+	// Params, if set, repeats Args with names and defaults.
+	Params []catalog.Param
 	// Variadic lets the last parameter occur one or more times.
 	Variadic   bool
 	Result     sqltype.Type
@@ -56,6 +59,10 @@ const (
 	FunctionSyntax Syntax = iota
 	// OperatorSyntax is infix with two arguments, and prefix with one.
 	OperatorSyntax
+	// RowSyntax is ROW(args).
+	RowSyntax
+	// FieldSyntax is (row).field. The second argument is the field's index, a constant.
+	FieldSyntax
 )
 
 // Comparison names a comparison operator.

@@ -22,7 +22,7 @@ func MapChildren(e Expr, f func(Expr) Expr) Expr {
 	case *Call:
 		return call(e)
 	case *UserCall:
-		return &UserCall{Function: e.Function, Args: list(e.Args)}
+		return &UserCall{Function: e.Function, Args: list(e.Args), T: e.T}
 	case *Cast:
 		return &Cast{Arg: f(e.Arg), T: e.T, Func: e.Func, Explicit: e.Explicit}
 	case *Logic:
