@@ -98,6 +98,33 @@ func (t Type) IsBuiltin() bool { return !t.made && t.Domain == nil }
 // IsRow reports whether t is a composite type or a record of any shape.
 func (t Type) IsRow() bool { return t.Category == Composite || t.Base == Record.Base }
 
+// IsVector reports whether t is int2vector or oidvector.
+func (t Type) IsVector() bool { return t.Base == Int2Vector.Base || t.Base == OidVector.Base }
+
+// LabelPlace finds the word of an enum's value among its Labels.
+func (t Type) LabelPlace(word int64) (place int, ok bool) {
+	return slices.BinarySearchFunc(t.Labels, word, func(l Label, word int64) int { return cmp.Compare(l.Word, word) })
+}
+
+// Contains reports whether match holds for t, or for an element or a field at any depth.
+func (t Type) Contains(match func(Type) bool) bool {
+	switch {
+	case match(t):
+		return true
+	case t.Category == Array:
+		return t.Elem().Contains(match)
+	}
+	return slices.ContainsFunc(t.Fields, func(f Field) bool { return !f.Dropped && f.Type.Contains(match) })
+}
+
+// HasEquality reports whether values of t can be grouped.
+func (t Type) HasEquality() bool {
+	return !t.Contains(func(u Type) bool { return u.Is(JSON) || u.Is(Refcursor) || u.Category == Pseudo && !u.Is(Record) })
+}
+
+// HasOrder reports whether values of t can be sorted.
+func (t Type) HasOrder() bool { return t.HasEquality() && !t.Contains(Xid.Is) }
+
 // ArrayOf returns the type of arrays of t, which takes over t's modifier. Its Base is
 // nil if there is none.
 func (t Type) ArrayOf() Type {

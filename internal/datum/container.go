@@ -30,19 +30,46 @@ const (
 // Dim is one dimension of an array.
 type Dim struct{ Len, Lower int32 }
 
+// Upper returns the last subscript.
+func (d Dim) Upper() int32 { return d.Lower + d.Len - 1 }
+
 // AppendArray appends an array whose elements begin at row first of a loaded vector,
 // the last dimension varying fastest.
 func AppendArray(dst []byte, dims []Dim, elements *vector.Vector, first int) []byte {
-	n := Cardinality(dims)
-	if n == 0 {
+	dst = AppendDims(dst, dims)
+	for i := range Cardinality(dims) {
+		dst = AppendCell(dst, elements, first+i)
+	}
+	return dst
+}
+
+// AppendDims begins an array, which a cell for each element must follow.
+func AppendDims(dst []byte, dims []Dim) []byte {
+	if Cardinality(dims) == 0 {
 		return append(dst, 0)
 	}
 	dst = append(dst, byte(len(dims)))
 	for _, d := range dims {
 		dst = binary.AppendVarint(binary.AppendVarint(dst, int64(d.Len)), int64(d.Lower))
 	}
-	for i := first; i < first+n; i++ {
-		dst = appendCell(dst, elements, i)
+	return dst
+}
+
+// AppendTextList appends an array of strings in one dimension that counts from 1.
+func AppendTextList(dst []byte, texts []string) []byte {
+	dst = AppendDims(dst, []Dim{{int32(len(texts)), 1}})
+	for _, s := range texts {
+		dst = append(binary.AppendUvarint(append(dst, cellBytes), uint64(len(s))), s...)
+	}
+	return dst
+}
+
+// AppendIntList appends an array of any type of kind Int, in one dimension that counts
+// from lower.
+func AppendIntList[T ~int | ~int16 | ~int32 | ~int64 | ~uint32](dst []byte, lower int32, words []T) []byte {
+	dst = AppendDims(dst, []Dim{{int32(len(words)), lower}})
+	for _, x := range words {
+		dst = binary.AppendVarint(append(dst, cellInt), int64(x))
 	}
 	return dst
 }
@@ -64,23 +91,48 @@ func Cardinality(dims []Dim) int {
 // ReadArray appends the dimensions of an array to dims and, unless that is nil, its
 // elements to elements.
 func ReadArray(array []byte, dims []Dim, elements *vector.Vector) []Dim {
-	cells := array[1:]
+	dims, cells := CutArray(array, dims)
+	for elements != nil && len(cells) > 0 {
+		cells = ReadCell(cells, elements, elements.Extend(1))
+	}
+	return dims
+}
+
+// CutArray appends the dimensions of an array to dims, and returns its cells too.
+func CutArray(array []byte, dims []Dim) (_ []Dim, cells []byte) {
+	cells = array[1:]
 	for range array[0] {
 		length, n := binary.Varint(cells)
 		lower, m := binary.Varint(cells[n:])
 		dims, cells = append(dims, Dim{int32(length), int32(lower)}), cells[n+m:]
 	}
-	for elements != nil && len(cells) > 0 {
-		cells = readCell(cells, elements, elements.Extend(1))
+	return dims, cells
+}
+
+// CutCells splits a sequence of cells after the first n.
+func CutCells(cells []byte, n int) (head, rest []byte) {
+	rest = cells
+	for range n {
+		rest = skipCell(rest)
 	}
-	return dims
+	return cells[:len(cells)-len(rest)], rest
+}
+
+// HasNullCell reports whether any of a sequence of cells is NULL.
+func HasNullCell(cells []byte) bool {
+	for ; len(cells) > 0; cells = skipCell(cells) {
+		if cells[0] == cellNull {
+			return true
+		}
+	}
+	return false
 }
 
 // AppendRow appends the row whose fields are row i of some loaded vectors. The vector
 // of a dropped field may be nil.
 func AppendRow(dst []byte, fields []*vector.Vector, i int) []byte {
 	for _, v := range fields {
-		dst = appendCell(dst, v, i)
+		dst = AppendCell(dst, v, i)
 	}
 	return dst
 }
@@ -91,7 +143,7 @@ func ReadRow(row []byte, fields []*vector.Vector) {
 		if v == nil {
 			row = skipCell(row)
 		} else {
-			row = readCell(row, v, v.Extend(1))
+			row = ReadCell(row, v, v.Extend(1))
 		}
 	}
 }
@@ -101,10 +153,11 @@ func ReadField(row []byte, field int, v *vector.Vector, i int) {
 	for range field {
 		row = skipCell(row)
 	}
-	readCell(row, v, i)
+	ReadCell(row, v, i)
 }
 
-func appendCell(dst []byte, v *vector.Vector, i int) []byte {
+// AppendCell appends row i of a loaded vector, or NULL if that is nil.
+func AppendCell(dst []byte, v *vector.Vector, i int) []byte {
 	switch {
 	case v == nil || v.IsNull(i):
 		return append(dst, cellNull)
@@ -152,7 +205,8 @@ func skipCell(cells []byte) []byte {
 	return rest
 }
 
-func readCell(cells []byte, v *vector.Vector, i int) (rest []byte) {
+// ReadCell sets row i of v to the first of some cells, and returns the others.
+func ReadCell(cells []byte, v *vector.Vector, i int) (rest []byte) {
 	c, rest := cutCell(cells)
 	switch c.tag {
 	case cellNull:

@@ -72,12 +72,11 @@ func codecOf(t sqltype.Type) codec {
 	if c, ok := codecs[t.Base]; ok {
 		return c
 	}
-	return derivedCodec(t)
+	return Forms{}.derivedCodec(t)
 }
 
 var (
 	textCodec = forms(parseText, receiveText, printBytes, printBytes)
-	listCodec = forms(parseList, receiveList, printList, sendList)
 	oidCodec  = forms(parseOid, receiveOid, printInt, sendInt4)
 	codecs    = map[*sqltype.Base]codec{
 		sqltype.Bool.Base:         forms(parseBool, receiveBool, printBool, sendBool),
@@ -101,10 +100,6 @@ var (
 		sqltype.JSON.Base:         jsonCodec,
 		sqltype.JSONB.Base:        jsonbCodec,
 		sqltype.Char.Base:         forms(parseChar, receiveChar, printChar, sendChar),
-		sqltype.Int2Vector.Base:   forms(parseVector, receiveList, printVector, sendList),
-		sqltype.NameArray.Base:    listCodec,
-		sqltype.Int2Array.Base:    listCodec,
-		sqltype.TextArray.Base:    listCodec,
 		sqltype.Tid.Base:          forms(parseTid, receiveTid, printTid, sendTid),
 		sqltype.Xid.Base:          forms(parseXid, receiveOid, printInt, sendInt4),
 		sqltype.Float4.Base:       forms(parseFloat4, receiveFloat4, printFloat4, sendFloat4),
@@ -148,7 +143,7 @@ func TextPrinter(t sqltype.Type) Printer { return codecOf(t).print }
 func BinaryPrinter(t sqltype.Type) Printer { return codecOf(t).send }
 
 func withMod(t sqltype.Type, parse Parser) Parser {
-	if t.Mod == sqltype.NoMod {
+	if t.Mod == sqltype.NoMod || t.Category == sqltype.Array {
 		return parse
 	}
 	return func(s *Style, text []byte, v *vector.Vector, i int) error {
@@ -200,6 +195,9 @@ func ApplyMod(t sqltype.Type, explicit bool, v *vector.Vector, i int) error {
 		}
 		x.Store(v, i)
 	default:
+		if t.Category == sqltype.Array {
+			return fitArray(t, explicit, v, i)
+		}
 		if fit := codecOf(t).fit; fit != nil {
 			return fit(t, explicit, v, i)
 		}

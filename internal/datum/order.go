@@ -70,7 +70,7 @@ func KeyAppender(t sqltype.Type) func(dst []byte, v *vector.Vector, i int) []byt
 		return func(dst []byte, v *vector.Vector, i int) []byte {
 			return append(append(dst, trimBlanks(v.Bytes(i))...), 0)
 		}
-	case t.Is(sqltype.Bytea), t.Category == sqltype.Array:
+	case t.Is(sqltype.Bytea):
 		return appendByteaKey
 	}
 	// Text holds no NUL.

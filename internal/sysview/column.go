@@ -52,11 +52,11 @@ func xid[R any](name string, value func(*Source, R) uint64) column[R] {
 // numbers is a list of smallint, which is NULL if it would be empty.
 func numbers[R any](name string, t sqltype.Type, values func(R) []int) column[R] {
 	return cheap(name, t, func(_ *Source, row R, out *vector.Vector) {
-		var list []byte
-		for _, x := range values(row) {
-			list = datum.AppendInt2Element(list, int64(x))
+		if list := values(row); len(list) == 0 {
+			out.AppendNull()
+		} else {
+			out.AppendBytes(datum.AppendIntList(nil, choose[int32](t.IsVector(), 0, 1), list))
 		}
-		appendUnlessEmpty(out, string(list))
 	})
 }
 

@@ -141,11 +141,15 @@ func putRowCount(ctx context.Context, s *Source, r relation, out *vector.Vector)
 }
 
 func putOptions(_ *Source, r relation, out *vector.Vector) {
-	var list []byte
+	var list []string
 	for _, o := range r.Schema.Options {
-		list = datum.AppendTextElement(list, o.Name+"="+o.Value)
+		list = append(list, o.Name+"="+o.Value)
 	}
-	appendUnlessEmpty(out, string(list))
+	if list == nil {
+		out.AppendNull()
+	} else {
+		out.AppendBytes(datum.AppendTextList(nil, list))
+	}
 }
 
 func (s *Source) bindEnv() bind.Env {

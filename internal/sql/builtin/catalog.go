@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"bytes"
 	"math"
 
 	"github.com/barge/barge/internal/catalog"
@@ -10,7 +9,6 @@ import (
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
-	"github.com/barge/barge/vector"
 )
 
 // Fields returns the output columns of a function that has several. Each is
@@ -27,12 +25,8 @@ const Member = "any.="
 
 // addCatalog adds what queries on the system catalogs call.
 func addCatalog(t *table) {
-	addLists(t)
 	t.fn("current_schemas", of(tBool), sqltype.NameArray, texts(func(r *row, dst []byte) ([]byte, error) {
-		for _, name := range r.Catalog.Schemas(r.int(0) != 0) {
-			dst = datum.AppendTextElement(dst, name)
-		}
-		return dst, nil
+		return datum.AppendTextList(dst, r.Catalog.Schemas(r.int(0) != 0)), nil
 	}), stable, serial)
 	t.fn("pg_table_is_visible", of(tOid), tBool, bools(func(r *row) (bool, error) {
 		name, ok := r.Catalog.VisibleName(catalog.OID(r.int(0)))
@@ -71,53 +65,6 @@ func markedPages(field int) ir.Kernel {
 		visible, frozen, err := r.Storage.MarkedPages(r.Ctx, rel)
 		return [...]int64{visible, frozen}[field], err
 	})
-}
-
-func addLists(t *table) {
-	for _, list := range of(sqltype.Int2Vector, sqltype.NameArray, sqltype.Int2Array, sqltype.TextArray) {
-		t.comparisons(of(list, list), ordering{equalBytes, lessBytes}, true, total)
-		widest := tText
-		if list.Element == tInt2 {
-			widest = tInt8
-		}
-		t.fn(Member, of(list, widest), tBool, bools(func(r *row) (bool, error) { return listPosition(r) > 0, nil }))
-		t.fn("array_position", of(list, list.Element), tInt4, ints(func(r *row) (int64, error) {
-			place := listPosition(r)
-			if place == 0 {
-				r.setNull()
-			}
-			// The subscripts of an int2vector start at zero.
-			return place - flag(list == sqltype.Int2Vector), nil
-		}))
-		t.fn("cardinality", of(list), tInt4, ints(func(r *row) (n int64, _ error) {
-			for range datum.Elements(r.args[0], r.i) {
-				n++
-			}
-			return n, nil
-		}))
-		t.fn("array_to_string", of(list, tText), tText, texts(func(r *row, dst []byte) ([]byte, error) {
-			var separator []byte
-			for element := range datum.Elements(r.args[0], r.i) {
-				if len(dst)-len(r.out.Data) > vector.MaxValue {
-					return nil, errValueTooLarge
-				}
-				dst, separator = append(append(dst, separator...), element...), r.bytes(1)
-			}
-			return dst, nil
-		}), stable)
-	}
-}
-
-// listPosition returns the place of the second argument in the first, counting from
-// one, or zero.
-func listPosition(r *row) (place int64) {
-	r.scratch = datum.TextPrinter(r.args[1].Type)(r.Style, r.scratch[:0], r.args[1], r.i)
-	for element := range datum.Elements(r.args[0], r.i) {
-		if place++; bytes.Equal(element, r.scratch) {
-			return place
-		}
-	}
-	return 0
 }
 
 // SchemaName returns the text form of a regnamespace.

@@ -47,8 +47,8 @@ func TestListLiterals(t *testing.T) {
 		`{"a}`:                    "22P02",
 		`{a}b`:                    "22P02",
 		`{`:                       "22P02",
-		`{a,null}`:                "0A000",
-		`{{a}}`:                   "0A000",
+		`{a,null}`:                `{a,NULL}`,
+		`{{a}}`:                   `{{a}}`,
 	} {
 		v, err := Parse(DefaultStyle(), sqltype.TextArray, text)
 		got := string(pgerr.CodeOf(err))
