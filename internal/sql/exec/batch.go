@@ -36,9 +36,20 @@ func sizeOf(vectors []*vector.Vector) int {
 func cloneBatch(b *vector.Batch) *vector.Batch {
 	c := &vector.Batch{Columns: make([]*vector.Vector, len(b.Columns)), Rows: b.Rows}
 	for i, v := range b.Columns {
-		c.Columns[i] = v.Clone()
+		c.Columns[i] = &vector.Vector{Type: v.Type, Data: make([]byte, 0, spanBytes(b.Columns[i:i+1], 0, v.Len()))}
+		c.Columns[i].Append(v, nil)
 	}
 	return c
+}
+
+// copySize returns the memory that a copy of a flat batch takes.
+func copySize(b *vector.Batch) int {
+	const header = 200
+	size := header + spanBytes(b.Columns, 0, b.Rows)
+	for _, v := range b.Columns {
+		size += header + 8*b.Rows + len(v.Nulls) + len(v.Scales)
+	}
+	return size
 }
 
 func position(layout []ir.Column, id ir.ColumnID) int {

@@ -1,0 +1,58 @@
+package exec
+
+import (
+	"sync/atomic"
+
+	"github.com/barge/barge/internal/mem"
+)
+
+const (
+	// An operator takes at most a quarter of the budget. The rest is for the caches,
+	// for the operators around it and for the garbage that growing tables leave.
+	operatorShare = 4
+	// It can count on a sixteenth of that however much others hold, or it would
+	// spill in pieces too small to get anywhere.
+	assuredShare = 16
+)
+
+// allowance is the memory that an operator may fill before it spills. It is safe
+// for concurrent use.
+type allowance struct {
+	budget *mem.Budget
+	limit  int64
+	held   atomic.Int64
+}
+
+// newAllowance returns one of so many equal parts of an operator's share. It must
+// be released.
+func (r *run) newAllowance(parts int) *allowance {
+	return &allowance{budget: r.env.Budget, limit: r.share(parts)}
+}
+
+func (r *run) share(parts int) int64 { return r.env.Budget.Limit() / int64(operatorShare*parts) }
+
+// grow takes n more bytes, if they are to be had.
+func (a *allowance) grow(n int) bool {
+	switch held := a.held.Add(int64(n)); {
+	case held <= a.limit/assuredShare:
+		a.budget.Reserve(int64(n))
+	case held > a.limit || !a.budget.TryReserve(int64(n)):
+		a.held.Add(-int64(n))
+		return false
+	}
+	return true
+}
+
+// charge accounts for n bytes that are in use already, and reports whether they
+// were within the allowance.
+func (a *allowance) charge(n int) bool {
+	if a.grow(n) {
+		return true
+	}
+	a.held.Add(int64(n))
+	a.budget.Reserve(int64(n))
+	return false
+}
+
+// release gives everything back. The allowance can be used again.
+func (a *allowance) release() { a.budget.Release(a.held.Swap(0)) }
