@@ -83,12 +83,17 @@ type OnConflict struct {
 	Action Action
 }
 
-// CTE is a WITH query that runs once for the whole statement, under the same
-// snapshot and write id. It has a Change or a Query.
+// CTE is a WITH query whose uses share their rows. It has a Change, which runs once
+// for the whole statement under the same snapshot and write id, or a Query, which
+// runs once for each value of the outer columns that it mentions.
 type CTE struct {
 	Name   string
 	Change *Change
 	Query  *Query
+	// Visible has the nodes of Query that matter outside it: references to outer
+	// columns, parameters, and volatile or serial calls. Contains looks only at
+	// these, since entering Query at every use could take exponential time.
+	Visible []Expr
 }
 
 // CTEScan reads the rows that a CTE has returned.

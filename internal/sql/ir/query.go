@@ -9,17 +9,27 @@ import (
 
 // Query is one SELECT, with its clauses in the order in which they apply.
 type Query struct {
+	// With lists the WITH queries defined here whose uses share their rows, each
+	// after those that it reads. It only tells where to write them in SQL.
+	With []*CTE
 	// From is nil for one row with no columns. A list is a tree of cross joins.
 	From  Source
 	Where Expr
 
 	// Grouped is set by GROUP BY, HAVING or an aggregate. Of this query's own
-	// columns, Having, Targets and Hidden then refer only to those of GroupBy
-	// and Aggregates.
-	Grouped    bool
-	GroupBy    []Target
+	// columns, Having, Targets and Hidden then refer only to those of GroupBy,
+	// Aggregates and Groupings.
+	Grouped bool
+	GroupBy []Target
+	// Sets, unless nil, lists grouping sets as positions in GroupBy. The keys that
+	// a set lacks are NULL in its rows, and an empty set always gives a row.
+	Sets       [][]int
+	Groupings  []*Grouping
 	Aggregates []*Aggregate
 	Having     Expr
+	// Windows are computed over the rows that Having leaves. Targets and Hidden may
+	// refer to the columns of their calls.
+	Windows []*Window
 
 	// Targets are the output. Hidden are computed beside them, for OrderBy and
 	// DistinctOn alone. Each has a column id of its own.
@@ -32,6 +42,8 @@ type Query struct {
 	OrderBy []SortKey
 	// Limit and Offset are bigint expressions, or nil.
 	Limit, Offset Expr
+	// WithTies also keeps the rows that sort equal to the last one within Limit.
+	WithTies bool
 	// Locks lists the tables whose rows are locked. Each is in From, directly or
 	// under joins; a subquery has locks of its own.
 	Locks []RowLock
@@ -72,6 +84,16 @@ type Aggregate struct {
 	Distinct bool
 	OrderBy  []SortKey
 	Filter   Expr
+	// WithinGroup marks an ordered-set aggregate. Its Args are the direct
+	// arguments, then the expressions of OrderBy.
+	WithinGroup bool
+}
+
+// Grouping is a call of GROUPING: a bit for each key that the row's set lacks.
+type Grouping struct {
+	Column
+	// Keys are positions in GroupBy, from the highest bit down.
+	Keys []int
 }
 
 // Inputs returns the arguments, then the sort keys, then the filter if any.
@@ -160,9 +182,42 @@ type Values struct {
 // An expression that does not return a set gives one row.
 type FunctionScan struct {
 	Calls []Target
+	// Fields has, under the column of a call that returns rows, the columns that
+	// are output in its place. They are computed from that column alone.
+	Fields map[ColumnID][]Target
 	// Ordinality numbers the rows, unless its id is zero.
 	Ordinality Column
 	Alias      string
+}
+
+// Sample reads a random share of a table's rows.
+type Sample struct {
+	// Scan has a RowID.
+	Scan *TableScan
+	// System picks runs of neighbouring rows, and not single ones.
+	System bool
+	// Percent is a real. Seed is a double precision, or nil for a new one each time.
+	Percent, Seed Expr
+}
+
+// Recursion is a recursive WITH query: the rows of Start, then those that Step
+// makes of the rows before, until it makes none. It is always the whole of its query.
+type Recursion struct {
+	Name string
+	// All keeps repeated rows.
+	All bool
+	// Start and Step have targets with the types of Columns.
+	Start, Step *Query
+	Columns     []Column
+	// Round stands for the rows of the latest step. To Step it is an outer column.
+	Round Column
+}
+
+// WorkTable reads the latest rows of the Recursion whose Round it refers to.
+type WorkTable struct {
+	Round   *Ref
+	Alias   string
+	Columns []Column
 }
 
 // SetOpKind is a set operator.
@@ -197,9 +252,16 @@ func (s *Join) Output() []Column { return slices.Concat(s.Left.Output(), s.Right
 // Output returns the columns of the rows.
 func (s *Values) Output() []Column { return s.Columns }
 
-// Output returns a column for each call, then the ordinality if any.
+// Output returns the column or the fields of each call, then the ordinality if any.
 func (s *FunctionScan) Output() []Column {
-	columns := ColumnsOf(s.Calls)
+	var columns []Column
+	for _, call := range s.Calls {
+		if fields, ok := s.Fields[call.ID]; ok {
+			columns = append(columns, ColumnsOf(fields)...)
+		} else {
+			columns = append(columns, call.Column)
+		}
+	}
 	if s.Ordinality.ID != 0 {
 		columns = append(columns, s.Ordinality)
 	}
@@ -208,3 +270,12 @@ func (s *FunctionScan) Output() []Column {
 
 // Output returns the combined columns.
 func (s *SetOp) Output() []Column { return s.Columns }
+
+// Output returns the table's columns.
+func (s *Sample) Output() []Column { return s.Scan.Output() }
+
+// Output returns the combined columns.
+func (s *Recursion) Output() []Column { return s.Columns }
+
+// Output returns a column for each of the recursion's.
+func (s *WorkTable) Output() []Column { return s.Columns }

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Contains reports whether match holds for any expression anywhere in q.
 func (q *Query) Contains(match func(Expr) bool) bool {
 	exprs := []Expr{q.Where, q.Having, q.Limit, q.Offset}
@@ -10,6 +12,9 @@ func (q *Query) Contains(match func(Expr) bool) bool {
 	}
 	for _, a := range q.Aggregates {
 		exprs = append(exprs, a.Inputs()...)
+	}
+	for _, w := range q.Windows {
+		exprs = append(exprs, w.Exprs()...)
 	}
 	return anyContains(exprs, match) || SourceContains(q.From, match)
 }
@@ -33,6 +38,14 @@ func SourceContains(s Source, match func(Expr) bool) bool {
 				return true
 			}
 		}
+	case *Sample:
+		return anyContains([]Expr{s.Percent, s.Seed}, match)
+	case *Recursion:
+		return s.Start.Contains(match) || s.Step.Contains(match)
+	case *WorkTable:
+		return match(s.Round)
+	case *CTEScan:
+		return slices.ContainsFunc(s.CTE.Visible, match)
 	case *SetOp:
 		return s.Left.Contains(match) || s.Right.Contains(match)
 	}
