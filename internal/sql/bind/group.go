@@ -38,7 +38,7 @@ func (b *binder) aggregate(site *callSite, c candidate) (ir.Expr, error) {
 	if i := slices.IndexFunc(s.aggregates, func(other *ir.Aggregate) bool { return equalAggregates(a, other) }); i >= 0 {
 		a = s.aggregates[i]
 	} else {
-		a.Column = b.newColumn(c.builtin.Name, c.builtin.Result)
+		a.Column = b.newColumn(c.builtin.Name, c.result)
 		s.aggregates = append(s.aggregates, a)
 	}
 	ref := a.Ref()

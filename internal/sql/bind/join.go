@@ -58,7 +58,15 @@ func (b *binder) join(n *ast.JoinExpr) (fromItem, error) {
 		}
 	}
 	exposures, err := b.exposeJoin(n, s.visible, fields, len(names))
+	pad(left.exposures, j.Kind == ir.RightJoin || j.Kind == ir.FullJoin)
+	pad(right.exposures, j.Kind == ir.LeftJoin || j.Kind == ir.FullJoin)
 	return fromItem{j, exposures}, err
+}
+
+func pad(side []exposure, padded bool) {
+	for _, e := range side {
+		e.padded = e.padded || padded
+	}
 }
 
 // exposeJoin returns the names that a join brings: its own columns, of which

@@ -80,6 +80,8 @@ type item struct {
 	// statement makes.
 	source ir.Source
 	scope  *scope
+	// padded marks an item that an outer join may fill with NULLs.
+	padded bool
 	// changed marks the table that the statement changes.
 	changed bool
 	// replaced, for the row that an INSERT returns, has the row that it updated.

@@ -171,8 +171,8 @@ func (b *binder) targets(c clause, s *selection, nodes []*ast.Node) error {
 	s.Targets, s.locations = make([]ir.Target, 0, len(nodes)), make([]int32, 0, len(nodes))
 	for _, node := range nodes {
 		t := node.GetResTarget()
-		if ref := t.Val.GetColumnRef(); isStar(ref) {
-			fields, err := b.star(ref)
+		if expands(t.Val) {
+			fields, err := b.expand(c, t.Val)
 			if err != nil {
 				return err
 			}
@@ -211,7 +211,16 @@ func (b *binder) suggestedName(node *ast.Node) (name string, firm bool) {
 	last := func(nodes []*ast.Node) string { return nodes[len(nodes)-1].GetString_().GetSval() }
 	switch n := node.GetNode().(type) {
 	case *ast.Node_ColumnRef:
-		return last(n.ColumnRef.Fields), true
+		return lastName(n.ColumnRef.Fields), true
+	case *ast.Node_AIndirection:
+		if name := lastName(n.AIndirection.Indirection); name != "" {
+			return name, true
+		}
+		return b.suggestedName(n.AIndirection.Arg)
+	case *ast.Node_AArrayExpr:
+		name = "array"
+	case *ast.Node_RowExpr:
+		name = "row"
 	case *ast.Node_FuncCall:
 		return last(n.FuncCall.Funcname), true
 	case *ast.Node_CollateClause:

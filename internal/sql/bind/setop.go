@@ -155,13 +155,13 @@ func (b *binder) row(c clause, nodes []*ast.Node, allowDefault bool) ([]operand,
 	for _, node := range nodes {
 		if d := node.GetSetToDefault(); d != nil && allowDefault {
 			row = append(row, operand{nil, d.Location})
-		} else if ref := node.GetColumnRef(); isStar(ref) {
-			fields, err := b.star(ref)
+		} else if expands(node) {
+			fields, err := b.expand(c, node)
 			if err != nil {
 				return nil, err
 			}
 			for _, f := range fields {
-				row = append(row, operand{f.expr, ref.Location})
+				row = append(row, operand{f.expr, ownLocation(node)})
 			}
 		} else {
 			x, err := b.exprIn(c, node)
