@@ -36,7 +36,7 @@ type pendingCommit struct {
 }
 
 // New returns a catalog of the given objects, which takes the ids of new ones
-// from newID.
+// from newID. Those are multiples of IDStep.
 func New(objects []Object, newID func() (OID, error)) *Catalog {
 	all := make(map[OID]Object, len(objects))
 	for _, o := range objects {

@@ -24,7 +24,7 @@ type world struct {
 func newWorld(t *testing.T, objects ...Object) *world {
 	w := &world{T: t}
 	w.last.Store(1 << 20)
-	w.catalog = New(append(Initial(), objects...), func() (OID, error) { return OID(w.last.Add(1)), nil })
+	w.catalog = New(append(Initial(), objects...), func() (OID, error) { return OID(w.last.Add(IDStep)), nil })
 	return w
 }
 
@@ -34,7 +34,7 @@ type client struct {
 }
 
 func (w *world) begin(path ...string) client {
-	id := w.last.Add(1)
+	id := w.last.Add(IDStep)
 	txn := w.catalog.Begin(w.locks.NewOwner(uint64(id)), fmt.Sprint("pg_temp_", id))
 	return client{&Scope{Txn: &txn, Path: append(path, "public")}, w}
 }
@@ -101,7 +101,7 @@ func (c client) relation(schema, name string, uses ...OID) *Relation {
 	c.w.Helper()
 	r, err := c.tryRelation(schema, name, uses...)
 	c.w.ok(err)
-	return r
+	return c.Object(r.OID).(*Relation)
 }
 
 func (c client) schema(name string) *Namespace {

@@ -7,11 +7,14 @@ import (
 	"github.com/barge/barge/internal/storage/lock"
 )
 
-// Casualty is an object, or a column default, that a drop removes.
+// Casualty is an object, or a part of one, that a drop removes.
 type Casualty struct {
 	Object Object
-	// Column is the id of the column that loses its default, or WholeObject.
+	// Column is the id of the column that loses its default, the index of the check
+	// that a domain loses, or WholeObject.
 	Column int
+	// Typed is set if the column itself goes, with its type.
+	Typed bool
 	// Needs is the dropped object that this one depends on. It is nil for the
 	// objects that were named, and for what goes with its table.
 	Needs Object
@@ -24,16 +27,16 @@ func (t *Txn) Casualties(ctx context.Context, named []Object) ([]Casualty, error
 	isNamed := map[OID]bool{}
 	for _, o := range named {
 		isNamed[o.ID()] = true
-		if err := w.visit(ctx, part{o.ID(), WholeObject}); err != nil {
+		if err := w.visit(ctx, whole(o.ID())); err != nil {
 			return nil, err
 		}
 	}
-	// A default that goes with its table needs no mention.
+	// A default that goes with its table or its column needs no mention.
 	found := slices.DeleteFunc(w.found, func(c Casualty) bool {
-		return c.Column != WholeObject && w.seen[part{c.Object.ID(), WholeObject}]
+		return c.Column != WholeObject && (w.seen[whole(c.Object.ID())] || !c.Typed && w.seen[part{c.Object.ID(), c.Column, true}])
 	})
 	for i, c := range found {
-		if isNamed[c.Object.ID()] || w.seen[part{ownerOf(c.Object), WholeObject}] {
+		if isNamed[c.Object.ID()] || w.seen[whole(ownerOf(c.Object))] {
 			found[i].Needs = nil
 		}
 	}
@@ -83,11 +86,11 @@ func (w *dropWalk) enter(ctx context.Context, stack []dropStep, p part, on Objec
 		}
 	}
 	o, err := w.txn.Lock(ctx, p.id, lock.AccessExclusive)
-	if o == nil || on != nil && !slices.Contains(needs(o), Dependency{p.column, on.ID()}) {
+	if o == nil || on != nil && !slices.Contains(needs(o), Dependency{p.column, p.typed, on.ID()}) {
 		return stack, err
 	}
 	w.seen[p] = true
-	step := dropStep{Casualty: Casualty{o, p.column, on}}
+	step := dropStep{Casualty: Casualty{o, p.column, p.typed, on}}
 	if p.column == WholeObject {
 		step.dependents = slices.Collect(w.txn.image().dependentsOf(p.id))
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/benbjohnson/immutable"
 )
 
-// Object is a *Namespace, a *Relation, a *Constraint or a *Function.
+// Object is the descriptor of a schema object, such as a *Relation or a *Type.
 type Object interface {
 	ID() OID
 	key() nameKey
@@ -21,9 +21,12 @@ type Object interface {
 
 // Dependency says that an object, or one of its column defaults, uses another.
 type Dependency struct {
-	// Column is the id of the column whose default it is, or WholeObject.
+	// Column is the id of the column whose default it is, the index of a domain's
+	// check, or WholeObject.
 	Column int
-	On     OID
+	// Typed is set if the column itself needs the other object, as its type.
+	Typed bool
+	On    OID
 }
 
 // WholeObject stands in place of a column id for the object itself.
@@ -43,6 +46,9 @@ const (
 	relationClass
 	functionClass
 	constraintClass
+	typeClass
+	extensionClass
+	commentsClass
 )
 
 // ID returns the schema's OID.
@@ -82,7 +88,7 @@ func (c *Constraint) Dependencies() []Dependency { return appendUses(nil, WholeO
 
 func appendUses(deps []Dependency, column int, uses []OID) []Dependency {
 	for _, id := range uses {
-		deps = append(deps, Dependency{column, id})
+		deps = append(deps, Dependency{Column: column, On: id})
 	}
 	return deps
 }
@@ -91,25 +97,50 @@ func appendUses(deps []Dependency, column int, uses []OID) []Dependency {
 func needs(o Object) []Dependency {
 	on := tablesOf(o)
 	// What belongs to a table needs its schema only through that table.
-	if parent := cmp.Or(ownerOf(o), o.key().namespace); on == nil && parent != 0 {
+	if parent := cmp.Or(ownerOf(o), NamespaceOf(o)); on == nil && parent != 0 {
 		on = append(on, parent)
 	}
 	if c, ok := o.(*Constraint); ok && c.Index != 0 {
 		on = append(on, c.Index)
 	}
-	return appendUses(o.Dependencies(), WholeObject, on)
+	deps := appendTypeUses(appendUses(o.Dependencies(), WholeObject, on), o)
+	for i := range deps {
+		deps[i].On = Owner(deps[i].On)
+	}
+	return deps
 }
 
-// A part is an object, or the default of one of its columns.
+// NamespaceOf returns the schema that an object lies in, or zero.
+func NamespaceOf(o Object) OID {
+	if e, ok := o.(*Extension); ok {
+		return e.Namespace
+	}
+	return o.key().namespace
+}
+
+// NameOf returns an object's name within its schema.
+func NameOf(o Object) string { return o.key().name }
+
+// A part is an object, or what a Dependency names within it.
 type part struct {
 	id     OID
 	column int
+	typed  bool
 }
+
+func whole(id OID) part { return part{id: id, column: WholeObject} }
 
 type partOrder struct{}
 
 func (partOrder) Compare(a, b part) int {
-	return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.column, b.column))
+	order := cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.column, b.column))
+	switch {
+	case order != 0 || a.typed == b.typed:
+		return order
+	case a.typed:
+		return 1
+	}
+	return -1
 }
 
 type partSet = *immutable.SortedMap[part, struct{}]
@@ -149,7 +180,7 @@ func emptyImage() *image {
 func (m *image) with(changes map[OID]Object) *image {
 	next := *m
 	next.version = versions.Add(1)
-	stale := map[OID]bool{}
+	stale, fresh := map[OID]bool{}, make(map[OID]bool, len(changes))
 	for id, o := range changes {
 		if old := next.object(id); old != nil {
 			next.remove(old)
@@ -158,8 +189,10 @@ func (m *image) with(changes map[OID]Object) *image {
 		if o != nil {
 			next.add(o)
 			markLinked(stale, o)
+			fresh[id] = true
 		}
 	}
+	(&retyping{image: &next, before: m, fresh: fresh, stale: stale}).run()
 	for id := range stale {
 		next.link(id)
 	}
@@ -169,26 +202,26 @@ func (m *image) with(changes map[OID]Object) *image {
 func (m *image) add(o Object) {
 	m.objects = m.objects.Set(o.ID(), o)
 	if key := o.key(); key.class == constraintClass {
-		m.constraints = include(m.constraints, key, part{o.ID(), WholeObject})
+		m.constraints = include(m.constraints, key, whole(o.ID()))
 	} else {
 		m.names = m.names.Set(key, append(slices.Clip(m.named(key)), o))
 	}
 	for _, d := range needs(o) {
-		m.dependents = include(m.dependents, d.On, part{o.ID(), d.Column})
+		m.dependents = include(m.dependents, d.On, part{o.ID(), d.Column, d.Typed})
 	}
 }
 
 func (m *image) remove(o Object) {
 	m.objects = m.objects.Delete(o.ID())
 	if key := o.key(); key.class == constraintClass {
-		m.constraints = exclude(m.constraints, key, part{o.ID(), WholeObject})
+		m.constraints = exclude(m.constraints, key, whole(o.ID()))
 	} else if rest := slices.DeleteFunc(slices.Clone(m.named(key)), func(n Object) bool { return n == o }); len(rest) > 0 {
 		m.names = m.names.Set(key, rest)
 	} else {
 		m.names = m.names.Delete(key)
 	}
 	for _, d := range needs(o) {
-		m.dependents = exclude(m.dependents, d.On, part{o.ID(), d.Column})
+		m.dependents = exclude(m.dependents, d.On, part{o.ID(), d.Column, d.Typed})
 	}
 }
 
@@ -237,11 +270,17 @@ func (m *image) relation(namespace OID, name string) *Relation {
 
 // rival returns the object that has the name, and the parameter types, of o.
 func (m *image) rival(o Object) Object {
+	if t, ok := o.(*Type); ok {
+		return m.typeOwner(t.Namespace, t.Name)
+	}
 	f, isFunction := o.(*Function)
 	for _, other := range m.named(o.key()) {
 		if !isFunction || f.SameParams(other.(*Function)) {
 			return other
 		}
+	}
+	if r, ok := o.(*Relation); ok && r.HasRowType() {
+		return m.typeOwner(r.Namespace, r.Name)
 	}
 	return nil
 }
@@ -268,6 +307,11 @@ func newestFirst(set partSet) iter.Seq[part] {
 
 // temporarySchema returns the temporary schema that o is or lies in, or nil.
 func (m *image) temporarySchema(o Object) *Namespace {
+	if c, ok := o.(*Comments); ok {
+		if o = m.object(c.On); o == nil {
+			return nil
+		}
+	}
 	if namespace := o.key().namespace; namespace != 0 {
 		o = m.object(namespace)
 	}

@@ -7,9 +7,11 @@ import "slices"
 // in each image, so two transactions can add to one table and their changes
 // still commute.
 
-// ownerOf returns the table that an object is dropped with, or zero.
+// ownerOf returns what an object is dropped with, or zero.
 func ownerOf(o Object) OID {
 	switch o := o.(type) {
+	case *Comments:
+		return o.On
 	case *Constraint:
 		return o.Table
 	case *Relation:
@@ -67,8 +69,7 @@ func (m *image) link(id OID) {
 		slices.Equal(r.Constraints, old.Constraints) && slices.Equal(r.ReferencedBy, old.ReferencedBy) {
 		return
 	}
-	m.objects = m.objects.Set(id, &r)
-	m.names = m.names.Set(r.key(), []Object{&r})
+	m.replace(old, &r)
 }
 
 func (r *Relation) list(dependent Object) {

@@ -64,6 +64,7 @@ func Initial() []Object {
 		&Namespace{OID: SystemSchema, Name: systemSchemaName},
 		&Namespace{OID: PublicSchema, Name: "public"},
 		&Namespace{OID: InformationSchema, Name: "information_schema"},
+		new(available[0]),
 	}
 }
 
@@ -80,6 +81,8 @@ const (
 	MaterializedView RelationKind = 'm'
 	IndexRelation    RelationKind = 'i'
 	SequenceRelation RelationKind = 'S'
+	// CompositeType has columns and nothing else.
+	CompositeType RelationKind = 'c'
 )
 
 // String names the kind as messages do.
@@ -93,6 +96,8 @@ func (k RelationKind) String() string {
 		return "index"
 	case SequenceRelation:
 		return "sequence"
+	case CompositeType:
+		return "composite type"
 	default:
 		return "table"
 	}
@@ -124,8 +129,14 @@ type Relation struct {
 	Rules []ColumnRules
 	// Query is the canonical SQL of a view.
 	Query string
-	// Uses lists the relations and functions that Query, or an index, names.
+	// Uses lists the objects that Query, or an index, names.
 	Uses []OID
+	// OnCommit is set only for temporary tables.
+	OnCommit OnCommit
+	// ReplicaIdentity is PostgreSQL's letter, or zero for the default. With 'i',
+	// ReplicaIndex is the index.
+	ReplicaIdentity byte
+	ReplicaIndex    OID
 
 	// Index and Sequence are set for relations of those kinds.
 	Index    *Index
@@ -135,7 +146,19 @@ type Relation struct {
 	// those that its columns own. The catalog fills them in.
 	Indexes, Sequences        []*Relation
 	Constraints, ReferencedBy []*Constraint
+
+	rowType sqltype.Type
 }
+
+// OnCommit says what each commit does to a temporary table.
+type OnCommit uint8
+
+// The actions at commit.
+const (
+	PreserveRows OnCommit = iota
+	DeleteRows
+	DropTable
+)
 
 // LiveColumns returns the ids of the columns that have not been dropped.
 func (r *Relation) LiveColumns() (ids []int) {
@@ -148,7 +171,7 @@ func (r *Relation) LiveColumns() (ids []int) {
 }
 
 // HasStorage reports whether the relation holds rows of its own.
-func (r *Relation) HasStorage() bool { return r.Kind != View }
+func (r *Relation) HasStorage() bool { return r.Kind != View && r.Kind != CompositeType }
 
 // Column returns the id of the column with a name, or -1.
 func (r *Relation) Column(name string) int {
@@ -177,12 +200,14 @@ type ColumnRules struct {
 	NotNullName string
 	// Default is the canonical SQL of an expression, or empty.
 	Default string
-	// DefaultUses lists the relations and functions that Default or Generated names.
+	// DefaultUses lists the objects that Default or Generated names.
 	DefaultUses []OID
 	// Generated is the canonical SQL of a stored generated column, or empty.
 	Generated string
 	// Identity columns have a Default that calls their sequence.
 	Identity Identity
+	// Statistics is what SET STATISTICS has asked for, plus one. Zero is the default.
+	Statistics int
 }
 
 // Resolver finds objects for one transaction under one search path.
@@ -198,6 +223,24 @@ type Resolver interface {
 	Functions(name Name) []*Function
 	// FunctionByID returns nil if there is none.
 	FunctionByID(id OID) *Function
+	// Type finds an enum, a domain, a composite type, the row type of a relation or
+	// the type of a created extension, or with a leading underscore the type of arrays
+	// of one. It knows no other built-in types, and takes no lock.
+	Type(name Name) (sqltype.Type, bool)
+	// TypeByID finds any type, built in or not.
+	TypeByID(id OID) (sqltype.Type, bool)
+	// TypeDefinition returns an enum or a domain, or nil.
+	TypeDefinition(id OID) *Type
+	// VisibleTypeName is VisibleName for the types that Type finds. For an array type
+	// it gives the name of the elements' type.
+	VisibleTypeName(id OID) (Name, bool)
+	// Extension returns nil unless the extension has been created.
+	Extension(name string) *Extension
+	// FindsExtension reports whether an extension's members are in a schema or, if
+	// that is empty, on the search path.
+	FindsExtension(name, schema string) bool
+	// Comment returns the comment on an object or on a part of it, or nothing.
+	Comment(id OID, about Subject) string
 	// Namespace returns nil if there is none.
 	Namespace(name string) *Namespace
 	// NamespaceByID returns nil if there is none.

@@ -13,12 +13,20 @@ import (
 var systemRelations = struct {
 	byName map[string]*Relation
 	byID   map[OID]*Relation
-}{map[string]*Relation{}, map[OID]*Relation{}}
+	// byType has each under the ids of its row type and of arrays of that.
+	byType map[OID]*Relation
+}{map[string]*Relation{}, map[OID]*Relation{}, map[OID]*Relation{}}
+
+// FirstRowType is where the ids of the system's row types begin. Every type below it
+// is built in.
+const FirstRowType = 10000
 
 // DefineSystem adds a relation to pg_catalog. It may be called only while
 // packages are being initialized.
 func DefineSystem(r *Relation) {
 	systemRelations.byName[r.Name], systemRelations.byID[r.OID] = r, r
+	r.rowType = r.defineRowType(FirstRowType + OID(len(systemRelations.byType)))
+	systemRelations.byType[r.rowType.OID], systemRelations.byType[r.rowType.Array.OID] = r, r
 }
 
 // IsSystem reports whether the relation's rows are computed from the catalog.

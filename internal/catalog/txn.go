@@ -141,7 +141,7 @@ func (t *Txn) NewID(ctx context.Context) (OID, error) {
 // the object needs, and fails if any of that has been dropped meanwhile.
 func (t *Txn) Put(ctx context.Context, o Object) error {
 	for _, d := range needs(o) {
-		if systemRelations.byID[d.On] != nil {
+		if systemRelations.byID[d.On] != nil || systemRelations.byType[d.On] != nil {
 			continue
 		}
 		used, err := t.Lock(ctx, d.On, lock.AccessShare)
@@ -151,7 +151,7 @@ func (t *Txn) Put(ctx context.Context, o Object) error {
 		if used == nil {
 			return pgerr.New(pgerr.UndefinedObject, "an object that %q depends on was concurrently dropped", o.key().name)
 		}
-		if temp := t.image().temporarySchema(used); temp != nil && temp.OID != o.key().namespace {
+		if temp := t.image().temporarySchema(used); temp != nil && temp != t.image().temporarySchema(o) {
 			return pgerr.Unsupported("a permanent object that depends on a temporary one").
 				WithDetail("%q would depend on %q.", o.key().name, used.key().name)
 		}

@@ -69,7 +69,7 @@ const defaultMemoryLimit = 512 << 20
 
 // metaPrefix has the version of the catalog's tables. In the directory's meta
 // bytes, the name of their access method follows it.
-const metaPrefix = "catalog 2 "
+const metaPrefix = "catalog 3 "
 
 // Engine is an open database. It is safe for concurrent use.
 type Engine struct {
@@ -183,7 +183,7 @@ func (e *Engine) bootstrap() error {
 
 func (e *Engine) newOID() (catalog.OID, error) {
 	id, err := e.store.NextID()
-	if id > math.MaxUint32 {
+	if id *= catalog.IDStep; id > math.MaxUint32 {
 		return 0, pgerr.New(pgerr.ProgramLimitExceeded, "the database has run out of object ids")
 	}
 	return catalog.OID(id), err

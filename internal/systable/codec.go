@@ -1,9 +1,12 @@
 package systable
 
 import (
+	"encoding/binary"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -99,21 +102,53 @@ func (c *codec) columnIDs(name string, ids *[]int) {
 	}
 }
 
-// sqlType takes two columns: the type's id and its modifier.
+// sqlType takes three columns: the type's id, its modifier and its collation. Of a
+// user's type only the id is read, and the catalog fills in the rest.
 func (c *codec) sqlType(name string, t *sqltype.Type) {
 	var id sqltype.OID
-	mod := t.Mod
-	if c.direction == encoding {
-		id = t.OID
+	mod, collation := t.Mod, t.Collation
+	if t.Base != nil {
+		id = t.ID()
 	}
 	c.oid(name, &id)
 	integer(c, name+"_modifier", sqltype.Int4, &mod)
-	if c.direction != decoding {
+	integer(c, name+"_collation", sqltype.Oid, &collation)
+	if c.direction != decoding || id == 0 {
 		return
 	}
-	base, ok := sqltype.ByOID(id)
-	if !ok {
+	known, ok := sqltype.ByOID(id)
+	if !ok && id < catalog.FirstRowType {
 		c.err = pgerr.Corrupt("the catalog refers to unknown type %d", id)
+	} else if !ok {
+		known.Base = &sqltype.Base{OID: id}
 	}
-	*t = base.WithMod(mod)
+	*t = sqltype.Type{Base: known.Base, Mod: mod, Collation: collation}
+}
+
+// value keeps a vector of one row that is not NULL, or nil, without knowing its type:
+//
+//	[ scale | word, 8 bytes little-endian | the bytes that the word spans, if any ]
+func (c *codec) value(name string, t sqltype.Type, p **vector.Vector) {
+	const header = 9
+	switch column, v := c.column(name, sqltype.Bytea), *p; {
+	case c.direction == encoding && v == nil:
+		column.AppendNull()
+	case c.direction == encoding:
+		word, data := v.Words[0], []byte(nil)
+		if v.IsSpan(0) {
+			data = v.Bytes(0)
+			word = vector.Span(0, len(data))
+		}
+		column.AppendBytes(append(binary.LittleEndian.AppendUint64([]byte{v.ScaleAt(0)}, uint64(word)), data...))
+	case c.direction == describing || column.IsNull(c.row):
+	case len(column.Bytes(c.row)) < header:
+		c.err = pgerr.Corrupt("the catalog has a value that is cut short")
+	default:
+		b := column.Bytes(c.row)
+		v = &vector.Vector{Type: t, Words: []int64{int64(binary.LittleEndian.Uint64(b[1:]))}, Data: slices.Clone(b[header:]), Scale: b[0]}
+		if v.Scale == vector.Wide {
+			v.Scale, v.Scales = 0, []uint8{vector.Wide}
+		}
+		*p = v
+	}
 }

@@ -14,6 +14,11 @@ const (
 	relations
 	functions
 	constraints
+	types
+	extensions
+	comments
+	labels
+	domainChecks
 	columns
 	options
 	parameters
@@ -43,6 +48,11 @@ var layouts = [tableCount]struct {
 	indexes:      {"indexes", func() record { return &indexRow{Index: new(catalog.Index)} }},
 	indexColumns: {"index_columns", func() record { return new(indexColumnRow) }},
 	sequences:    {"sequences", func() record { return &sequenceRow{Sequence: new(catalog.Sequence)} }},
+	types:        {"types", func() record { return typeRow{new(catalog.Type)} }},
+	extensions:   {"extensions", func() record { return extensionRow{new(catalog.Extension)} }},
+	comments:     {"comments", func() record { return new(commentRow) }},
+	labels:       {"labels", func() record { return new(labelRow) }},
+	domainChecks: {"domain_checks", func() record { return new(domainCheckRow) }},
 	columns:      {"columns", func() record { return new(columnRow) }},
 	options:      {"options", func() record { return new(optionRow) }},
 	parameters:   {"parameters", func() record { return new(parameterRow) }},
@@ -75,6 +85,20 @@ func (e Entry) records(emit func(table int, r record)) {
 		}
 	case *catalog.Constraint:
 		emit(constraints, constraintRow{o})
+	case *catalog.Type:
+		emit(types, typeRow{o})
+		for i, label := range o.Labels {
+			emit(labels, &labelRow{item{o.OID, i}, label})
+		}
+		for i, check := range o.Checks {
+			emit(domainChecks, &domainCheckRow{item{o.OID, i}, check})
+		}
+	case *catalog.Extension:
+		emit(extensions, extensionRow{o})
+	case *catalog.Comments:
+		for subject, text := range o.Text {
+			emit(comments, &commentRow{o.ID(), o.On, subject, text})
+		}
 	case *catalog.Function:
 		emit(functions, functionRow{o})
 		for i, p := range o.Params {
@@ -117,6 +141,8 @@ func (r *relationRow) fields(c *codec) {
 	integer(c, "persistence", sqltype.Int2, &r.Persistence)
 	c.text("method", &r.Method)
 	c.text("query", &r.Query)
+	integer(c, "replica_identity", sqltype.Int2, &r.ReplicaIdentity)
+	c.oid("replica_index", &r.ReplicaIndex)
 	integer(c, "generation", sqltype.Int8, &r.Generation)
 	c.boolean("populated", &r.Populated)
 }
@@ -136,7 +162,7 @@ type item struct {
 
 func (r *item) fields(c *codec) {
 	c.oid("object", &r.object)
-	integer(c, "position", sqltype.Int2, &r.position)
+	integer(c, "position", sqltype.Int4, &r.position)
 }
 
 func (r *item) owner() catalog.OID { return r.object }
@@ -171,6 +197,8 @@ func (r *columnRow) fields(c *codec) {
 	c.text("default", &r.Default)
 	c.text("generated", &r.Generated)
 	integer(c, "identity", sqltype.Int2, &r.Identity)
+	integer(c, "statistics", sqltype.Int2, &r.Statistics)
+	c.value("missing", r.Type, &r.Missing)
 }
 
 func (r *columnRow) attach(e *Entry) error {
@@ -221,6 +249,12 @@ func (r *dependencyRow) attach(e *Entry) error {
 		uses = &o.Uses
 	case *catalog.Constraint:
 		uses = &o.Uses
+	case *catalog.Type:
+		if r.position == catalog.WholeObject {
+			uses = &o.Uses
+		} else if r.position >= 0 && r.position < len(o.Checks) {
+			uses = &o.Checks[r.position].Uses
+		}
 	case *catalog.Relation:
 		if r.position == catalog.WholeObject {
 			uses = &o.Uses

@@ -3,18 +3,23 @@
 // method. The tables are read once, when the database opens, and written once
 // by each transaction that commits a change.
 //
-//	generation  table          one row for each
-//	1           namespaces     schema
-//	2           relations      table, view, index or sequence, with its generation
-//	3           functions      function
-//	4           constraints    check, key or foreign key
-//	5           columns        column of a relation
-//	6           options        WITH option of a relation
-//	7           parameters     parameter of a function
-//	8           dependencies   object that a stored query or expression uses
-//	9           indexes        index
-//	10          index_columns  column of an index
-//	11          sequences      sequence
+//	table          one row for each
+//	namespaces     schema
+//	relations      table, view, index, sequence or composite type, with its generation
+//	functions      function or procedure
+//	constraints    check, key or foreign key
+//	types          enum or domain
+//	extensions     extension that has been created
+//	comments       comment
+//	labels         value of an enum
+//	domain_checks  check of a domain
+//	columns        column of a relation
+//	options        WITH option of a relation
+//	parameters     parameter of a function
+//	dependencies   object that a stored query or expression uses
+//	indexes        index
+//	index_columns  column of an index
+//	sequences      sequence
 //
 // The first column of every row is the id of the object that it belongs to. The
 // package remembers each object's row ids, so a change scans nothing. Callers
