@@ -36,6 +36,7 @@ const (
 	CharacterNotInRepertoire            Code = "22021"
 	InvalidParameterValue               Code = "22023"
 	InvalidEscapeSequence               Code = "22025"
+	DuplicateJSONObjectKeyValue         Code = "22030"
 	ArraySubscriptError                 Code = "2202E"
 	InvalidTextRepresentation           Code = "22P02"
 	InvalidBinaryRepresentation         Code = "22P03"

@@ -1,3 +1,105 @@
 package datum
 
-var jsonCodec, jsonbCodec codec
+import (
+	"bytes"
+	"sync"
+
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/vector"
+)
+
+// JSONKind is the sort of a JSON value. Kinds rise in the order of jsonb.
+type JSONKind uint8
+
+// The kinds of JSON value.
+const (
+	JSONNull JSONKind = iota
+	JSONString
+	JSONNumber
+	JSONBoolean
+	JSONArray
+	JSONObject
+)
+
+func (k JSONKind) String() string {
+	return [...]string{"null", "string", "number", "boolean", "array", "object"}[k]
+}
+
+// IsScalar reports whether k is neither an array nor an object.
+func (k JSONKind) IsScalar() bool { return k < JSONArray }
+
+// MaxJSONDepth limits the nesting of arrays and objects.
+const MaxJSONDepth = 10000
+
+// ErrJSONDepth is the error for nesting beyond MaxJSONDepth.
+var ErrJSONDepth = pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").
+	WithDetail("JSON values can be nested %d levels deep.", MaxJSONDepth)
+
+// jsonbWireVersion comes before the text in the binary wire form of jsonb.
+const jsonbWireVersion = 1
+
+var (
+	jsonCodec  = forms(parseJSON, receiveJSON, printBytes, printBytes)
+	jsonbCodec = codec{
+		parse: parseJSONB, receive: receiveJSONB, print: printJSONB, send: sendJSONB,
+		compare: func(a *vector.Vector, i int, b *vector.Vector, j int) int {
+			return JSONB(a.Bytes(i)).Compare(b.Bytes(j))
+		},
+		key: func(dst []byte, v *vector.Vector, i int) []byte { return JSONB(v.Bytes(i)).appendKey(dst) },
+	}
+)
+
+func parseJSON(_ *Style, text []byte, v *vector.Vector, i int) error {
+	if err := CheckJSON(text); err != nil {
+		return err
+	}
+	v.SetBytes(i, text)
+	return nil
+}
+
+func receiveJSON(s *Style, b []byte, v *vector.Vector, i int) error {
+	if err := CheckUTF8(b); err != nil {
+		return err
+	}
+	return parseJSON(s, b, v, i)
+}
+
+// jsonbBuilders lends working memory to parsers, which keep no state.
+var jsonbBuilders = sync.Pool{New: func() any { return new(JSONBBuilder) }}
+
+func parseJSONB(_ *Style, text []byte, v *vector.Vector, i int) error {
+	b := jsonbBuilders.Get().(*JSONBBuilder)
+	defer jsonbBuilders.Put(b)
+	start := len(v.Data)
+	b.Start(v.Data)
+	b.Parse(text)
+	data, err := b.Finish()
+	if err != nil {
+		return err
+	}
+	v.Data = data
+	v.SetTail(i, start)
+	return nil
+}
+
+func receiveJSONB(s *Style, b []byte, v *vector.Vector, i int) error {
+	if len(b) == 0 {
+		return checkLength(b, 1)
+	}
+	text, ok := bytes.CutPrefix(b, []byte{jsonbWireVersion})
+	if !ok {
+		return pgerr.New(pgerr.InvalidBinaryRepresentation, "unsupported jsonb version number %d", b[0])
+	}
+	if err := CheckUTF8(text); err != nil {
+		return err
+	}
+	return parseJSONB(s, text, v, i)
+}
+
+func printJSONB(_ *Style, dst []byte, v *vector.Vector, i int) []byte {
+	return JSONB(v.Bytes(i)).AppendJSON(dst)
+}
+
+func sendJSONB(s *Style, dst []byte, v *vector.Vector, i int) []byte {
+	return printJSONB(s, append(dst, jsonbWireVersion), v, i)
+}
