@@ -1,17 +1,11 @@
 package bind
 
 import (
-	"slices"
-
 	"github.com/sqlc-dev/oliphant/ast"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
-	"github.com/barge/barge/pgerr"
-	"github.com/barge/barge/sqltype"
 )
 
 // fromItem is a source with the names that it brings. The last exposure is that
@@ -199,86 +193,4 @@ func rename(columns []ir.Column, alias *ast.Alias) {
 			columns[i].Name = name
 		}
 	}
-}
-
-func (b *binder) fromFunctions(n *ast.RangeFunction) (fromItem, error) {
-	scan := &ir.FunctionScan{}
-	for _, node := range n.Functions {
-		pair := node.GetList().Items
-		if defs := slices.Concat(pair[1].GetList().GetItems(), n.Coldeflist); len(defs) > 0 {
-			return fromItem{}, b.refuseAt(defs[0].GetColumnDef().GetLocation(), "a column definition list")
-		}
-		calls, err := b.fromColumns(pair[0])
-		if err != nil {
-			return fromItem{}, err
-		}
-		scan.Calls = append(scan.Calls, calls...)
-	}
-	scan.Alias = aliasOr(n.Alias, b.outputName(n.Functions[0].GetList().Items[0]))
-	if len(scan.Calls) == 1 {
-		scan.Calls[0].Name = scan.Alias
-	}
-	if n.Ordinality {
-		scan.Ordinality = b.newColumn("ordinality", sqltype.Int8)
-	}
-	columns := scan.Output()
-	rename(columns, n.Alias)
-	for i := range scan.Calls {
-		scan.Calls[i].Column = columns[i]
-	}
-	if n.Ordinality {
-		scan.Ordinality = columns[len(scan.Calls)]
-	}
-	f, err := b.show(scan, columns, scan.Alias, n.Alias)
-	if err == nil {
-		f.exposures[0].scalar = len(columns) == 1
-	}
-	return f, err
-}
-
-// fromColumns binds a call in FROM for each column that it gives.
-func (b *binder) fromColumns(node *ast.Node) (calls []ir.Target, err error) {
-	var name catalog.Name
-	if call := node.GetFuncCall(); call != nil {
-		if name, err = b.dottedName(call.Funcname, call.Location); err != nil {
-			return nil, err
-		}
-	}
-	fields := builtin.Fields(name.Name)
-	if fields == nil || !mayBeBuiltin(name) && name.Schema != "public" {
-		e, err := b.fromFunction(node)
-		if err != nil {
-			return nil, err
-		}
-		return []ir.Target{b.newTarget(b.outputName(node), e)}, nil
-	}
-	for _, field := range fields {
-		part := proto.CloneOf(node)
-		part.GetFuncCall().Funcname = []*ast.Node{stringNode(name.Name + "." + field)}
-		e, err := b.fromFunction(part)
-		if err != nil {
-			return nil, err
-		}
-		calls = append(calls, b.newTarget(field, e))
-	}
-	return calls, nil
-}
-
-// fromFunction binds a call in FROM, which is lateral without saying so.
-func (b *binder) fromFunction(node *ast.Node) (ir.Expr, error) {
-	s := b.scope
-	defer func(sets int) { s.lateral, s.setCalls = false, sets }(s.setCalls)
-	s.lateral = true
-	x, err := b.exprIn(inFromFunction, node)
-	if err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(ir.Children(x.Expr), returnsSet) {
-		return nil, b.nestedSetInFrom()
-	}
-	return b.orText(x)
-}
-
-func (b *binder) nestedSetInFrom() error {
-	return b.failAt(b.scope.setAt, pgerr.FeatureNotSupported, "set-returning functions must appear at top level of FROM")
 }

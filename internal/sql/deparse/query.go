@@ -8,6 +8,7 @@ import (
 
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/rowlock"
+	"github.com/barge/barge/sqltype"
 )
 
 func (p *printer) nested(q *ir.Query) {
@@ -269,13 +270,20 @@ func (p *printer) functions(s *ir.FunctionScan) {
 	p.write("ROWS FROM (")
 	p.each(len(s.Calls), ", ", func(i int) {
 		e := s.Calls[i].Expr
-		if ir.ReturnsSet(e) {
-			p.expr(e)
-			return
+		fields, isRow := s.Fields[s.Calls[i].ID]
+		if ir.ReturnsSet(e) || isRow && e.Type().OID == sqltype.Record.OID {
+			p.bare(e)
+		} else {
+			// Only what looks like a call may stand here.
+			p.clause("CAST(", e)
+			p.write(" AS ", p.typeName(e.Type()), ")")
 		}
-		// Only what looks like a call may stand here.
-		p.clause("CAST(", e)
-		p.write(" AS ", p.typeName(e.Type()), ")")
+		if ir.NeedsColumnList(e) {
+			// The alias gives the names, which unlike these may repeat.
+			p.write(" AS (")
+			p.each(len(fields), ", ", func(j int) { p.write("c", strconv.Itoa(j+1), " ", p.typeName(fields[j].Type)) })
+			p.write(")")
+		}
 	})
 	p.write(")")
 	if s.Ordinality.ID != 0 {

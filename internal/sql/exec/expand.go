@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/vector"
@@ -122,7 +121,7 @@ func newExpander(w *worker, n *plan.Expand, out consumer) *expander {
 		case *ir.Call:
 			s.Generator, s.strict = call.Func.Generator(), !call.Func.TakesNulls
 		case *ir.UserCall:
-			s.Generator, s.strict = &userSet{functions: w.env.Functions, f: call.Function}, call.Function.Strict
+			s.Generator, s.strict = &userSet{functions: w.env.Functions, call: call}, call.Function.Strict
 		default:
 			s.Generator = new(storedSet)
 		}
@@ -257,14 +256,14 @@ func (s *storedSet) Next(out *vector.Vector, n int) error {
 type userSet struct {
 	storedSet
 	functions Functions
-	f         *catalog.Function
+	call      *ir.UserCall
 }
 
 func (s *userSet) Start(c *ir.Context, args []*vector.Vector, row int) error {
 	one := newVectors(make([]ir.Column, len(args)))
 	sliceRow(one, args, row)
-	values := vector.New(s.f.Result)
-	err := s.functions.Call(c.Ctx, s.f, one, values)
+	values := vector.New(s.call.T)
+	err := s.functions.Call(c.Ctx, s.call.Function, one, values)
 	s.storedSet = storedSet{values, 0, values.Len()}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/rowlock"
+	"github.com/barge/barge/sqltype"
 )
 
 // Query is one SELECT, with its clauses in the order in which they apply.
@@ -188,6 +189,19 @@ type FunctionScan struct {
 	// Ordinality numbers the rows, unless its id is zero.
 	Ordinality Column
 	Alias      string
+}
+
+// NeedsColumnList reports whether a call in FROM returns records whose columns its
+// function does not declare.
+func NeedsColumnList(e Expr) bool {
+	var declared []sqltype.Field
+	switch e := e.(type) {
+	case *Call:
+		declared = e.Func.Result.Fields
+	case *UserCall:
+		declared = e.Function.Returns().Fields
+	}
+	return e.Type().OID == sqltype.Record.OID && len(declared) == 0
 }
 
 // Sample reads a random share of a table's rows.

@@ -58,8 +58,22 @@ func (p *planner) expand(from Node, need Columns, f *ir.FunctionScan) Node {
 			n.Calls = append(n.Calls, toColumn(t.Expr))
 		}
 	}
-	n.header = header{slices.Concat(n.Keep, f.Output()), from.Rows() * rows, []Node{in.node()}}
-	return n
+	n.header = header{slices.Concat(n.Keep, ir.ColumnsOf(f.Calls)), from.Rows() * rows, []Node{in.node()}}
+	if n.Ordinality {
+		n.output = append(n.output, f.Ordinality)
+	}
+	if f.Fields == nil {
+		return n
+	}
+	var targets []ir.Target
+	for _, c := range n.output {
+		if fields, ok := f.Fields[c.ID]; ok {
+			targets = append(targets, fields...)
+		} else {
+			targets = append(targets, ir.Target{Column: c, Expr: c.Ref()})
+		}
+	}
+	return p.compute(n, targets)
 }
 
 // setRows estimates the size of a set. A function that can be split knows it,
