@@ -8,7 +8,7 @@ import (
 )
 
 // CheckJSON fails unless text is one JSON value. It allows the escapes that no text
-// can hold, as the type json does: see [JSON.Check].
+// can hold, as the type json does: see [JSON.Checked].
 func CheckJSON(text []byte) error {
 	p := jsonParser{text: text}
 	return p.document(0)

@@ -47,8 +47,7 @@ func (j JSON) skipValue(i int) int {
 	return i
 }
 
-// Trim returns j without the space around it.
-func (j JSON) Trim() JSON {
+func (j JSON) trim() JSON {
 	end := len(j)
 	for isJSONSpace(j[end-1]) {
 		end--
@@ -73,14 +72,14 @@ func (j JSON) Kind() JSONKind {
 	return JSONNumber
 }
 
-// Check fails if a string in j holds \u0000 or half of a surrogate pair. It must pass
-// before keys or strings are read.
-func (j JSON) Check() error {
+// Checked returns j without the space around it, and fails if a string in it holds
+// \u0000 or half of a surrogate pair. It must pass before keys or strings are read.
+func (j JSON) Checked() (JSON, error) {
 	if bytes.IndexByte(j, '\\') < 0 || !bytes.Contains(j, []byte(`\u`)) {
-		return nil
+		return j.trim(), nil
 	}
 	p := jsonParser{text: j, decode: true}
-	return p.document(0)
+	return j.trim(), p.document(0)
 }
 
 // Next returns the element or member of a container at a position, which begins as 0,
@@ -156,7 +155,7 @@ func (j JSON) Index(i int) JSON {
 
 // AppendText appends what a string holds, or any other value as it was written.
 func (j JSON) AppendText(dst []byte) []byte {
-	if j = j.Trim(); j[0] == '"' {
+	if j = j.trim(); j[0] == '"' {
 		return appendJSONUnescaped(dst, j[1:len(j)-1])
 	}
 	return append(dst, j...)

@@ -32,8 +32,14 @@ const (
 	jsonbKindMask = 1<<jsonbKindBits - 1
 )
 
+// EmptyJSONB returns an array or an object with nothing in it.
+func EmptyJSONB(kind JSONKind) JSONB { return JSONB{byte(kind), 0} }
+
 // Kind returns what sort of value j is.
 func (j JSONB) Kind() JSONKind { return JSONKind(j[0] & jsonbKindMask) }
+
+// Chars returns what a string holds.
+func (j JSONB) Chars() []byte { return j[1:] }
 
 // Bool returns the value of a boolean.
 func (j JSONB) Bool() bool { return j[1] != 0 }
@@ -164,8 +170,8 @@ func (j JSONB) All(yield func(key []byte, value JSONB) bool) {
 	}
 }
 
-// Check returns nil, since every string in a jsonb can be read. See [JSON.Check].
-func (JSONB) Check() error { return nil }
+// Checked returns j, since every string in a jsonb can be read. See [JSON.Checked].
+func (j JSONB) Checked() (JSONB, error) { return j, nil }
 
 // AppendText appends what a string holds, or any other value as JSON.
 func (j JSONB) AppendText(dst []byte) []byte {
