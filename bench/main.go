@@ -88,6 +88,11 @@ func run(ctx context.Context, o options) error {
 			return err
 		}
 	}
+	if slices.ContainsFunc(list, func(w workload) bool { return w.set == tpch }) {
+		if err := data.generateTPCH(); err != nil {
+			return err
+		}
+	}
 
 	r := report{workloads: list}
 	for _, name := range o.systems {

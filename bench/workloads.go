@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -26,6 +27,9 @@ func (s statement) inDuckDB(format string, args ...any) statement {
 	s.duck = fmt.Sprintf(format, args...)
 	return s
 }
+
+// notInDuckDB marks upkeep that DuckDB does better without.
+func (s statement) notInDuckDB() statement { return s.inDuckDB("SELECT 1") }
 
 func (s statement) text(duck bool) string {
 	if duck && s.duck != "" {
@@ -56,7 +60,7 @@ var (
 )
 
 func workloads(d dataset) []workload {
-	return append(append(classicSet(d), largeValueSet(d)...), realisticSet(d)...)
+	return slices.Concat(classicSet(d), largeValueSet(d), realisticSet(d), tpchSet(d))
 }
 
 // duckSeries is generate_series as PostgreSQL has it: a column i of 32-bit integers.
