@@ -134,29 +134,6 @@ func (x *execution) write() (_ tableam.Write, err error) {
 	return x.writeID, err
 }
 
-// estimator returns what answers the planner's questions.
-func (x *execution) estimator(ctx context.Context) plan.Tables { return tables{ctx, x} }
-
-type tables struct {
-	ctx context.Context
-	x   *execution
-}
-
-func (t tables) Rows(rel *catalog.Relation) int64 { return t.x.Txn.EstimateRows(t.ctx, rel) }
-
-func (t tables) Spread(rel *catalog.Relation, column int) (present, distinct float64, known bool) {
-	s, known := t.x.Txn.Engine().Statistics(rel.OID)[column]
-	if s.Distinct < 0 {
-		s.Distinct *= -float64(t.Rows(rel))
-	}
-	return 1 - s.NullFraction, s.Distinct, known
-}
-
-func (t tables) CanUse(table, index *catalog.Relation) bool {
-	_, ok := t.x.Txn.ReadIndex(table, index, t.x.snapshot)
-	return ok
-}
-
 // plan plans the statement's query.
 func (x *execution) plan(ctx context.Context, q *ir.Query) *plan.Plan {
 	return x.cachedPlan(ctx, func(t plan.Tables) *plan.Plan { return plan.Query(q, t) })
@@ -165,7 +142,7 @@ func (x *execution) plan(ctx context.Context, q *ir.Query) *plan.Plan {
 // cachedPlan returns the statement's last plan if it still serves, or a new one.
 func (x *execution) cachedPlan(ctx context.Context, build func(plan.Tables) *plan.Plan) *plan.Plan {
 	p, known := x.binding.plan, tables{ctx, x}
-	if p == nil || slices.ContainsFunc(p.IndexScans, func(s *plan.Scan) bool { return !known.CanUse(s.Relation, s.Index.Index) }) {
+	if p == nil || !p.Holds(known) {
 		p = build(known)
 	}
 	if !p.Transient {

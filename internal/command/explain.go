@@ -121,7 +121,11 @@ func (r *report) describePlan(p *plan.Plan, depth int) {
 	byNumber := func(a, b *plan.Subplan) int { return a.Number - b.Number }
 	for _, sub := range slices.SortedFunc(maps.Values(p.Subplans), byNumber) {
 		r.add(0, fmt.Sprintf("SubPlan %d", sub.Number), nil)
-		r.describeNode(sub.Root, 1)
+		if sub.ByKey != nil {
+			r.describeNode(sub.ByKey, 1)
+		} else {
+			r.describeNode(sub.Root, 1)
+		}
 	}
 }
 
@@ -139,7 +143,11 @@ func (r *report) describeNode(n plan.Node, depth int) {
 		details = append(details, describeWork(n, stats)...)
 	}
 	r.add(depth, title, details)
-	for _, in := range n.Inputs() {
+	inputs := n.Inputs()
+	if lateral, ok := n.(*plan.Lateral); ok && lateral.ByKey != nil {
+		inputs = []plan.Node{inputs[0], lateral.ByKey}
+	}
+	for _, in := range inputs {
 		r.describeNode(in, depth+1)
 	}
 }

@@ -69,6 +69,7 @@ func (t *Txn) Analyze(ctx context.Context, rel *catalog.Relation, columns []int)
 			known[id] = s.columns[i].statistics(s)
 		}
 		g.statistics.Store(&known)
+		g.sampled.Store(nil)
 	}
 	if len(columns) == len(rel.LiveColumns()) {
 		e.activities.deduct(rel.OID, Activity{Changed: before.Changed})
@@ -129,6 +130,7 @@ func (s *sample) read(ctx context.Context, cursor tableam.Cursor, quota int) err
 				return err
 			}
 			s.columns[i].add(v, int32(s.runs))
+			s.columns[i].keep(v, s.rows-n, int(min(s.total, sampleRows)/keptRows)+1)
 		}
 	}
 	s.partial = true
@@ -139,6 +141,8 @@ type columnSample struct {
 	nulls, bytes int
 	// values is keyed by hash.
 	values map[uint64]sighting
+	// kept, unless nil, gathers some of the values themselves.
+	kept *vector.Vector
 }
 
 // sighting counts the rows and the runs that have a value.

@@ -37,6 +37,8 @@ type generation struct {
 
 	// statistics passes from a table's generation to the next.
 	statistics atomic.Pointer[Statistics]
+	// sampled has the columns that the planner has asked about, by id.
+	sampled atomic.Pointer[map[int]Sampled]
 
 	// mu is held while the storage is opened, as whichever of these it is.
 	mu       sync.Mutex

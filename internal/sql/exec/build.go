@@ -35,6 +35,8 @@ func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
 		return replay(r.env.CTEs[n.CTE]), nil
 	case *plan.Append:
 		return r.concatenate(ctx, n)
+	case *plan.Keyed:
+		return r.keyed(ctx, n)
 	case *plan.Join:
 		return r.join(ctx, n)
 	case *plan.Limit:

@@ -1,13 +1,11 @@
 package exec
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 
+	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/internal/work"
@@ -16,82 +14,9 @@ import (
 	"github.com/barge/barge/vector"
 )
 
-// nested runs a node with some more outer columns, each one row of a vector.
-func (r *run) nested(ctx context.Context, n plan.Node, ids []ir.ColumnID, values []*vector.Vector, emit consumer) error {
-	inner := &run{env: r.env, plan: r.plan, workers: r.workers, outer: r.outer}
-	defer inner.close()
-	if len(ids) != 0 {
-		inner.workers, inner.outer = 1, make(map[ir.ColumnID]*vector.Vector, len(r.outer)+len(ids))
-		maps.Copy(inner.outer, r.outer)
-		for i, id := range ids {
-			inner.outer[id] = values[i]
-		}
-	}
-	if len(inner.outer) != 0 {
-		inner.parent, inner.bound = r, ids
-	}
-	return inner.stream(ctx, n, emit)
-}
-
-// scopeOf returns the outermost run in which none of refs changes its value.
-func (r *run) scopeOf(refs plan.Columns) *run {
-	for r.parent != nil && !slices.ContainsFunc(r.bound, func(id ir.ColumnID) bool { return refs[id] }) {
-		r = r.parent
-	}
-	return r
-}
-
-// lateral runs the node's second input for each row.
-func lateral(n *plan.Lateral) operator {
-	left, right := n.Inputs()[0].Output(), n.Inputs()[1]
-	ids := make([]ir.ColumnID, len(left))
-	for i, c := range left {
-		ids[i] = c.ID
-	}
-	return func(w *worker, out consumer) (consumer, error) {
-		row, rows := newVectors(left), newRowBuffer(n.Output(), out)
-		add := func(b *vector.Batch, at int) error {
-			for i, v := range rows.batch.Columns {
-				switch {
-				case i < len(row):
-					v.AppendRow(row[i], 0)
-				case b == nil:
-					v.AppendNull()
-				default:
-					v.AppendRow(b.Columns[i-len(row)], at)
-				}
-			}
-			return rows.endRow()
-		}
-		return flatten(w, func(b *vector.Batch) error {
-			for i := range b.Rows {
-				sliceRow(row, b.Columns, i)
-				matched := false
-				err := w.nested(w.ctx(), right, ids, row, func(b *vector.Batch) (err error) {
-					matched = true
-					for at := 0; at < b.Rows && err == nil; at++ {
-						err = add(b, at)
-					}
-					return err
-				})
-				if err == nil && !matched && n.KeepLeft {
-					err = add(nil, 0)
-				}
-				if err == nil && w.env.RowByRow {
-					err = rows.flush()
-				}
-				if err != nil {
-					// The rows so far come first: a LIMIT may be content with them.
-					return cmp.Or(rows.flush(), err)
-				}
-			}
-			return rows.flush()
-		})
-	}
-}
-
-// subquery evaluates a query inside an expression: once for the run if it does
-// not mention the row, and otherwise for each row.
+// subquery evaluates a query inside an expression: once for the run if it does not
+// mention the row, once for all rows if it is tied to them by keys, and otherwise
+// for each row.
 type subquery struct {
 	w    *worker
 	expr *ir.Subquery
@@ -101,21 +26,24 @@ type subquery struct {
 	// ids and outer are the columns of the row that the query mentions.
 	ids   []ir.ColumnID
 	outer []evaluator
-	// left and compare serve ANY and ALL.
-	left    evaluator
-	compare *call
-	probe   keyProbe
+	keyed *keyedLookup
+	// unmatched is the result for a key that keyed lacks, once it is known.
+	unmatched *subqueryResult
+	// membership serves ANY and ALL.
+	membership *membership
 
-	leftSpread, rightPiece, out vector.Vector
+	found subqueryResult
+	out   vector.Vector
 }
 
 // subqueryResult is what a subquery returned.
 type subqueryResult struct {
 	rows   int
-	values *vector.Vector
-	// set replaces values for = ANY.
-	set     *keyTable
-	hasNull bool
+	values []*vector.Vector
+	// set has the rows of an IN, and withNulls those that have a NULL. Then values
+	// are kept only if there are several columns.
+	set       *keyTable
+	withNulls *subqueryResult
 }
 
 type sharedResult struct {
@@ -124,7 +52,7 @@ type sharedResult struct {
 	err    error
 }
 
-func (c *compiler) subquery(e *ir.Subquery) (evaluator, error) {
+func (c *compiler) subquery(e *ir.Subquery) (_ evaluator, err error) {
 	sub := c.w.plan.Subplans[e.Query]
 	s := &subquery{w: c.w, expr: e, root: sub.Root, scope: c.w.scopeOf(sub.Refs)}
 	for id := range sub.Refs {
@@ -132,25 +60,37 @@ func (c *compiler) subquery(e *ir.Subquery) (evaluator, error) {
 			s.ids, s.outer = append(s.ids, id), append(s.outer, c.reference(id))
 		}
 	}
-	if e.Compare == nil {
-		return s, nil
+	most := int64(-1)
+	switch e.Kind {
+	case ir.Exists:
+		most = 1
+	case ir.Scalar:
+		most = 2
+	case ir.Any, ir.All:
+		if s.membership, err = c.membership(e); err != nil {
+			return nil, err
+		}
 	}
-	s.compare = c.newCall(e.Compare.Func, sqltype.Bool, make([]evaluator, 2))
-	var err error
-	s.left, err = c.compile(e.Compare.Args[0])
+	if len(s.ids) != 0 {
+		s.found.values = newVectors(s.root.Output())
+		s.keyed, err = c.keyedLookup(sub.ByKey, s.ids, most)
+	}
 	return s, err
 }
 
-func (s *subquery) eval(b *vector.Batch, rows []int32) (_ *vector.Vector, err error) {
+func (s *subquery) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 	n := count(b, rows)
-	var left *vector.Vector
-	if s.left != nil {
-		if left, err = s.left.eval(b, rows); err != nil {
+	if q := s.membership; q != nil {
+		if err := evalAll(q.left, q.operands, b, rows); err != nil {
 			return nil, err
 		}
 	}
 	if len(s.ids) == 0 {
-		return s.evalShared(left, n)
+		return &s.out, s.evalShared(n)
+	}
+	table, err := s.keyed.find(b, rows)
+	if err != nil {
+		return nil, err
 	}
 	outer, row := make([]*vector.Vector, len(s.outer)), newVectors(make([]ir.Column, len(s.outer)))
 	if err := evalAll(outer, s.outer, b, rows); err != nil {
@@ -161,12 +101,18 @@ func (s *subquery) eval(b *vector.Batch, rows []int32) (_ *vector.Vector, err er
 		if len(s.out.Data) > vector.MaxArena {
 			return nil, vector.ErrTooLarge
 		}
-		sliceRow(row, outer, i)
-		result, err := s.run(row, false)
-		if err != nil {
-			return nil, err
+		result := s.unmatched
+		if table != nil && s.keyed.answers(i) {
+			result = s.gather(table, s.keyed.matches(i))
+		} else if table == nil || result == nil {
+			sliceRow(row, outer, i)
+			if result, err = s.run(row, false); err != nil {
+				return nil, err
+			} else if table != nil {
+				s.unmatched = result
+			}
 		}
-		if err := s.setRow(result, left, i); err != nil {
+		if err := s.setRow(result, i); err != nil {
 			return nil, err
 		}
 	}
@@ -174,105 +120,116 @@ func (s *subquery) eval(b *vector.Batch, rows []int32) (_ *vector.Vector, err er
 	return &s.out, nil
 }
 
-func (s *subquery) evalShared(left *vector.Vector, n int) (*vector.Vector, error) {
+func (s *subquery) gather(t *keyedTable, rows []int32) *subqueryResult {
+	if s.found.rows = len(rows); len(rows) != 0 {
+		for i, v := range t.columns {
+			s.found.values[i].Gather(v, rows)
+		}
+	}
+	return &s.found
+}
+
+func (s *subquery) evalShared(n int) error {
 	entry, _ := s.scope.subqueries.LoadOrStore(s.expr.Query, new(sharedResult))
 	shared := entry.(*sharedResult)
 	shared.once.Do(func() {
 		defer work.Recover(&shared.err)
-		shared.result, shared.err = s.run(nil, s.expr.Kind == ir.Any && s.compare.f.Comparison == ir.Equal)
+		if shared.result, shared.err = s.run(nil, s.membership != nil && s.membership.hashes); shared.err == nil {
+			shared.err = s.keep(shared.result)
+		}
 	})
 	if shared.err != nil {
-		return nil, shared.err
+		return shared.err
 	}
-	result := shared.result
-	if s.expr.Kind == ir.Scalar {
-		s.out.Repeat(result.values, 0, n)
-		return &s.out, nil
+	if s.membership == nil {
+		s.out.Repeat(shared.result.values[0], 0, n)
+		return nil
 	}
 	s.out.Reset(sqltype.Bool, n)
-	if result.set != nil && result.rows > 0 {
-		for i, group := range result.set.find(&s.probe, []*vector.Vector{left}, n) {
-			if s.out.Words[i] = bit(group >= 0); left.IsNull(i) || group < 0 && result.hasNull {
-				s.out.SetNull(i)
-			}
-		}
-		return &s.out, nil
-	}
-	for i := range n {
-		if err := s.setRow(result, left, i); err != nil {
-			return nil, err
-		}
-	}
-	return &s.out, nil
+	return s.membership.decideAll(shared.result, &s.out)
 }
 
-var errExists = errors.New("subquery has a row")
+// keep accounts for a result that lasts, and reduces it to its value if it has one.
+func (s *subquery) keep(result *subqueryResult) error {
+	if s.membership == nil {
+		s.out.Reset(s.expr.Type(), 1)
+		if err := s.setRow(result, 0); err != nil {
+			return err
+		}
+		s.out.UnifyScale()
+		result.values = []*vector.Vector{s.out.Clone()}
+	} else if result.set != nil {
+		s.scope.hold(result.set.size())
+	}
+	s.scope.hold(sizeOf(result.values))
+	return nil
+}
+
+var errEnoughRows = errors.New("subquery has given enough rows")
 
 func (s *subquery) run(outer []*vector.Vector, hashed bool) (*subqueryResult, error) {
-	result := new(subqueryResult)
-	columns := newVectors(s.root.Output())
+	result := &subqueryResult{values: newVectors(s.root.Output())}
 	if hashed {
-		result.set = newKeyTable(s.root.Output())
+		result.set, result.withNulls = newKeyTable(s.root.Output()), &subqueryResult{values: newVectors(s.root.Output())}
 	}
 	err := s.w.nested(s.w.ctx(), s.root, s.ids, outer, func(b *vector.Batch) error {
 		result.rows += b.Rows
 		switch {
-		case s.expr.Kind == ir.Exists:
-			return errExists
-		case s.expr.Kind == ir.Scalar && result.rows > 1:
-			return pgerr.New(pgerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+		case s.expr.Kind == ir.Exists, s.expr.Kind == ir.Scalar && result.rows > 1:
+			return errEnoughRows
 		case hashed:
-			result.hasNull = result.hasNull || b.Columns[0].HasNulls()
-			_, _, err := result.set.insert(&s.probe, b.Columns, b.Rows)
-			return err
+			return s.membership.insert(result, b)
 		}
-		return collect(columns, b.Columns, nil)
+		return collect(result.values, b.Columns, nil)
 	})
-	if err != nil && !errors.Is(err, errExists) {
-		return nil, err
+	if errors.Is(err, errEnoughRows) {
+		err = nil
 	}
-	if len(columns) != 0 {
-		result.values = columns[0]
-	}
-	if s.expr.Kind == ir.Scalar && result.rows == 0 {
-		result.values.AppendNull()
-	}
-	return result, nil
+	return result, err
 }
 
 // setRow sets row i of the output from what the query returned for it.
-func (s *subquery) setRow(result *subqueryResult, left *vector.Vector, i int) error {
-	switch s.expr.Kind {
-	case ir.Scalar:
-		s.out.Set(i, result.values, 0)
-		return nil
-	case ir.Exists:
+func (s *subquery) setRow(result *subqueryResult, i int) error {
+	switch kind := s.expr.Kind; {
+	case kind == ir.Exists:
 		s.out.Words[i] = bit(result.rows > 0)
-		return nil
+	case kind == ir.Array:
+		return s.setArray(result, i)
+	case kind != ir.Scalar:
+		return s.membership.decide(result, &s.out, i)
+	case result.rows > 1:
+		return pgerr.New(pgerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+	case result.rows == 0:
+		s.out.SetNull(i)
+	default:
+		s.out.Set(i, result.values[0], 0)
 	}
-	decisive, unknown := bit(s.expr.Kind == ir.Any), false
-	for from := 0; from < result.rows; from += vector.MaxRows {
-		if err := s.w.cancelled(); err != nil {
-			return err
-		}
-		n := min(vector.MaxRows, result.rows-from)
-		s.leftSpread.Repeat(left, i, n)
-		s.rightPiece.Slice(result.values, from, from+n)
-		s.compare.values[0], s.compare.values[1] = &s.leftSpread, &s.rightPiece
-		if err := s.compare.apply(n); err != nil {
-			return err
-		}
-		for j, w := range s.compare.out.Words {
-			if s.compare.out.IsNull(j) {
-				unknown = true
-			} else if w == decisive {
-				s.out.Words[i] = decisive
-				return nil
+	return nil
+}
+
+func (s *subquery) setArray(result *subqueryResult, i int) error {
+	const maxDimensions = 6
+	elements, dims := result.values[0], []datum.Dim{{Len: int32(result.rows), Lower: 1}}
+	if arrays := elements; arrays.Type.Is(s.out.Type) {
+		elements = vector.New(arrays.Type.Elem())
+		for row := range result.rows {
+			if arrays.IsNull(row) {
+				return pgerr.New(pgerr.NullValueNotAllowed, "cannot accumulate null arrays")
+			}
+			switch own := datum.ReadArray(arrays.Bytes(row), nil, elements); {
+			case row > 0 && !slices.Equal(own, dims[1:]):
+				return pgerr.New(pgerr.ArraySubscriptError, "cannot accumulate arrays of different dimensionality")
+			case len(own) == 0:
+				return pgerr.New(pgerr.ArraySubscriptError, "cannot accumulate empty arrays")
+			case len(own) == maxDimensions:
+				return pgerr.New(pgerr.ProgramLimitExceeded, "number of array dimensions (%d) exceeds the maximum allowed (%d)", len(own)+1, maxDimensions)
+			case row == 0:
+				dims = append(dims, own...)
 			}
 		}
 	}
-	if s.out.Words[i] = decisive ^ 1; unknown {
-		s.out.SetNull(i)
-	}
+	start := len(s.out.Data)
+	s.out.Data = datum.AppendArray(s.out.Data, dims, elements, 0)
+	s.out.SetTail(i, start)
 	return nil
 }

@@ -127,6 +127,7 @@ func (p *planner) locking(q *ir.Query, targets []ir.Target, where []ir.Expr) Nod
 	for _, l := range q.Locks {
 		need[l.Scan.RowID.ID] = true
 	}
+	p.planSubqueries(recheck)
 	n := p.source(q.From, need, where)
 	if order := sortExprs(q); len(order) != 0 && !p.orderBy(n, order, q.Limit != nil) {
 		keep := need.among(n.Output())

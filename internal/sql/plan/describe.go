@@ -31,6 +31,8 @@ func Describe(n Node) (title string, details []string) {
 		return "Function Scan", detail("Calls", n.Calls, ", ", describe)
 	case *Join:
 		return describeJoin(n)
+	case *Keyed:
+		return "Keyed Lookup", detail("Key", n.Values, ", ", describe)
 	case *Lateral:
 		return map[bool]string{false: "Lateral Join", true: "Lateral Left Join"}[n.KeepLeft], nil
 	case *Aggregate:
@@ -74,6 +76,8 @@ func describeJoin(n *Join) (string, []string) {
 		title = "Index"
 	}
 	switch {
+	case n.Match != Pairs:
+		title += [...]string{Semi: " Semi", Anti: " Anti", BuildSemi: " Right Semi", BuildAnti: " Right Anti"}[n.Match]
 	case n.KeepProbe && n.KeepBuild:
 		title += " Full"
 	case n.KeepProbe:

@@ -292,16 +292,36 @@ func (p *planner) orderBy(n Node, order []ir.SortKey, few bool) bool {
 	return path != nil
 }
 
-// lookUp tries to make n find just the rows whose keys a join's other side has.
-func (p *planner) lookUp(n Node, keys []ir.Expr, otherRows float64) bool {
-	// lookupCost is how many rows can be scanned and probed in the time of a lookup.
-	const lookupCost = 50
+// lookUpPath returns a way for n to find just the rows whose keys a join's other side
+// has, if that is cheaper than reading them all.
+func (p *planner) lookUpPath(n Node, keys []ir.Expr, otherRows float64) *IndexPath {
 	s, filters := scanUnder(n)
-	if s == nil || otherRows*lookupCost >= s.rows || s.Index != nil && s.Index.Ordered {
-		return false
+	if s == nil || otherRows*lookupCost >= s.rows*scanCost || s.Index != nil && s.Index.Ordered {
+		return nil
 	}
 	path := p.bestPath(access{scan: s, filters: filters, joinKeys: keys}, (*IndexPath).FromJoin)
-	p.use(s, path)
+	if path == nil || path.Exact {
+		return path
+	}
+	found := otherRows * s.rows
+	for _, k := range path.Keys {
+		if k.JoinKey > 0 {
+			found /= p.distinctIn(s, keys[k.JoinKey-1])
+		}
+	}
+	if s.Index != nil && found > n.Rows() || found*lookupCost >= s.rows*scanCost {
+		return nil
+	}
+	return path
+}
+
+// lookUp makes n take the path of lookUpPath, if there is one.
+func (p *planner) lookUp(n Node, keys []ir.Expr, otherRows float64) bool {
+	path := p.lookUpPath(n, keys, otherRows)
+	if path != nil {
+		s, _ := scanUnder(n)
+		p.use(s, path)
+	}
 	return path != nil
 }
 

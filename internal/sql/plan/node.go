@@ -26,24 +26,16 @@ type Plan struct {
 	// Serial is set if some function must run on the session's goroutine.
 	Serial bool
 	Draws  Draws
-	// Transient is set if the plan should not be kept: it has a join, whose order
-	// depends on table sizes, or does without an index that may soon be usable.
+	// Transient is set if the plan should not be kept: it depends on the values of
+	// parameters, or does without an index that may soon be usable.
 	Transient bool
 	// IndexScans lists the scans that use an index.
 	IndexScans []*Scan
 	// CTEs lists the WITH queries that must have run before the plan does.
 	CTEs []*ir.CTE
-}
 
-// Subplan is the plan of a subquery in an expression.
-type Subplan struct {
-	// Number counts from 1, in the order of planning.
-	Number int
-	// Root produces no column for EXISTS, and otherwise one: the value, or the
-	// right side of the comparison.
-	Root Node
-	// Refs has every column that the subquery mentions, outer ones among them.
-	Refs Columns
+	// sizes has the tables whose sizes the plan depends on.
+	sizes []size
 }
 
 // Node is an operator.
@@ -83,7 +75,8 @@ type Scan struct {
 	// Bounds may be used to skip rows. A Filter above tests them all the same.
 	Bounds []Bound
 
-	source *ir.TableScan
+	source    *ir.TableScan
+	tableRows float64
 	// own has all the columns of source.
 	own Columns
 }
@@ -144,8 +137,6 @@ type Join struct {
 	Lookup bool
 	// Match says what becomes of the pairs that match.
 	Match Match
-	// Mark is the column that Match calls for, which follows the others.
-	Mark ir.Column
 }
 
 // Match is a join's way of reporting matches.
@@ -156,13 +147,9 @@ type Match uint8
 const (
 	// Pairs outputs every pair.
 	Pairs Match = iota
-	// AtMostOne is Pairs, but fails with 21000 if a probing row has two matches.
-	AtMostOne
 	// Semi outputs once each probing row that has a match, and Anti those without.
 	Semi
 	Anti
-	// Mark outputs each probing row with a boolean that says whether it has a match.
-	Mark
 	// BuildSemi and BuildAnti are Semi and Anti for the rows of the table.
 	BuildSemi
 	BuildAnti
@@ -174,6 +161,8 @@ type Lateral struct {
 	header
 	// KeepLeft pads the rows for which the second input gives none.
 	KeepLeft bool
+	// ByKey, unless nil, can stand in for the second input.
+	ByKey *Keyed
 }
 
 // Aggregate groups rows. Its output is Keys, then a column for each call.

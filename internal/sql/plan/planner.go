@@ -3,29 +3,9 @@ package plan
 import (
 	"slices"
 
-	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
 )
-
-// Guesses that stand in for statistics.
-const (
-	equalitySelectivity = 0.1
-	otherSelectivity    = 0.4
-	groupSelectivity    = 0.1
-	rowsPerSet          = 1000
-)
-
-// Tables is what the planner may ask about tables.
-type Tables interface {
-	// Rows estimates the size of a table.
-	Rows(*catalog.Relation) int64
-	// Spread returns the share of rows in which an analyzed column is not NULL, and
-	// its number of distinct values.
-	Spread(table *catalog.Relation, column int) (present, distinct float64, known bool)
-	// CanUse reports whether the statement's snapshot can read an index.
-	CanUse(table, index *catalog.Relation) bool
-}
 
 // Query plans q.
 func Query(q *ir.Query, tables Tables) *Plan {
@@ -50,8 +30,12 @@ func Exprs(exprs []ir.Expr, input []ir.Column, tables Tables) *Plan {
 type planner struct {
 	plan   *Plan
 	tables Tables
-	// scans has the table that each scanned column comes from.
-	scans map[ir.ColumnID]*ir.TableScan
+	// origins has the columns that statistics apply to.
+	origins map[ir.ColumnID]origin
+	// sampling is set once estimates matter enough to read tables for them.
+	sampling bool
+	// repeated counts the enclosing plans that run for each row of another.
+	repeated int
 	// limited is set once some LIMIT has been met.
 	limited bool
 	// lastID falls from zero, so the planner's columns never meet the binder's.
@@ -116,6 +100,7 @@ func (p *planner) project(in Node, targets []ir.Target) Node {
 func (p *planner) compute(in Node, targets []ir.Target) Node {
 	exprs := exprsOf(targets)
 	p.planSubqueries(exprs)
+	p.trace(targets)
 	return &Project{header{ir.ColumnsOf(targets), in.Rows(), []Node{in}}, exprs}
 }
 
@@ -167,29 +152,13 @@ func (p *planner) filter(in Node, conditions []ir.Expr) Node {
 		return in
 	}
 	p.planSubqueries(conditions)
-	return &Filter{over(in, max(1, in.Rows()*p.selectivity(conditions))), cheapFirst(conditions)}
+	return &Filter{over(in, max(1, p.filtered(in, conditions))), cheapFirst(conditions)}
 }
 
 // cheapFirst moves conditions that run queries behind the others.
 func cheapFirst(conditions []ir.Expr) []ir.Expr {
 	costly, cheap := partition(conditions, func(e ir.Expr) bool { return ir.Contains(e, runsQuery) })
 	return append(cheap, costly...)
-}
-
-// conjuncts splits a condition, which may be nil, at its ANDs.
-func conjuncts(e ir.Expr) []ir.Expr {
-	if e == nil {
-		return nil
-	}
-	l, ok := e.(*ir.Logic)
-	if !ok || l.Op != ir.And {
-		return []ir.Expr{e}
-	}
-	var all []ir.Expr
-	for _, arg := range l.Args {
-		all = append(all, conjuncts(arg)...)
-	}
-	return all
 }
 
 func partition[T any](items []T, test func(T) bool) (yes, no []T) {
@@ -210,35 +179,20 @@ func isSubquery(e ir.Expr) bool {
 	return ok
 }
 
-func runsQuery(e ir.Expr) bool {
-	_, call := e.(*ir.UserCall)
-	return call || isSubquery(e)
+// splitsByKey reports whether the result of q for the rows with some value of a key can
+// be found in its result for all rows, once they are grouped by that key too.
+func splitsByKey(q *ir.Query) bool {
+	return q.Sets == nil && q.Windows == nil && q.DistinctOn == nil && q.Locks == nil && !q.WithTies
 }
 
-// planSubqueries plans the subqueries directly in exprs.
-func (p *planner) planSubqueries(exprs []ir.Expr) {
-	for _, e := range exprs {
-		if s, ok := e.(*ir.Subquery); ok && p.plan.Subplans[s.Query] == nil {
-			p.planSubquery(s)
-		}
-		p.planSubqueries(ir.Children(e))
-	}
+// selectsOnly reports whether q has a row for each row of its FROM that meets its WHERE.
+func selectsOnly(q *ir.Query) bool {
+	return splitsByKey(q) && !q.Grouped && !q.Distinct && q.Limit == nil && q.Offset == nil && !slices.ContainsFunc(slices.Concat(q.Targets, q.Hidden), hasSet)
 }
 
-func (p *planner) planSubquery(s *ir.Subquery) {
-	sub := &Subplan{Number: len(p.plan.Subplans) + 1, Refs: Columns{}}
-	if p.plan.Subplans == nil {
-		p.plan.Subplans = map[*ir.Query]*Subplan{}
-	}
-	p.plan.Subplans[s.Query] = sub
-	s.Query.Contains(sub.Refs.collect)
-	switch s.Kind {
-	case ir.Exists:
-		sub.Root = p.project(p.exists(s.Query), nil)
-	case ir.Scalar:
-		sub.Root = p.exact(s.Query)
-	case ir.Any, ir.All:
-		right := s.Compare.Args[1]
-		sub.Root = p.project(p.exact(s.Query), []ir.Target{{Column: p.newColumn(describe(right), right.Type()), Expr: right}})
-	}
+func isUserCall(e ir.Expr) bool {
+	_, ok := e.(*ir.UserCall)
+	return ok
 }
+
+func runsQuery(e ir.Expr) bool { return isUserCall(e) || isSubquery(e) }

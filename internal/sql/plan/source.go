@@ -11,16 +11,36 @@ import (
 // source plans an item of FROM to produce at least the columns in need, for the
 // rows that meet filters.
 func (p *planner) source(s ir.Source, need Columns, filters []ir.Expr) Node {
+	if _, ok := s.(*ir.Join); ok || s != nil && p.hasJoinable(filters) {
+		return p.joins(s, need, filters)
+	}
+	return p.single(s, need, filters)
+}
+
+// single is source for an item whose joins, if any, stay where they are.
+func (p *planner) single(s ir.Source, need Columns, filters []ir.Expr) Node {
+	n := p.plain(s, need, filters)
+	if keyed := p.keyedSource(s, need, filters, n); keyed != nil {
+		return keyed
+	}
+	return n
+}
+
+func (p *planner) plain(s ir.Source, need Columns, filters []ir.Expr) Node {
 	switch s := s.(type) {
 	case *ir.Subselect:
-		return p.query(s.Query, need, filters)
+		n := p.query(s.Query, need, filters)
+		p.trace(s.Query.GroupBy)
+		p.trace(s.Query.Targets)
+		return n
 	case *ir.Join:
-		return p.join(s, need, filters)
+		return p.fixedJoin(s, need, filters)
 	case *ir.TableScan:
 		return p.filter(p.scan(s, need.with(filters...), filters), filters)
 	case *ir.FunctionScan:
 		return p.filter(p.expand(oneRow(), nil, s), filters)
 	case *ir.SetOp:
+		s, filters = pushIntoBranches(s, filters)
 		return p.filter(p.setOp(s, need.with(filters...)), filters)
 	case *ir.CTEScan:
 		p.plan.CTEs = append(p.plan.CTEs, s.CTE)
@@ -32,6 +52,22 @@ func (p *planner) source(s ir.Source, need Columns, filters []ir.Expr) Node {
 		return p.filter(&Values{header{output: s.Columns, rows: float64(len(s.Rows))}, s.Rows}, filters)
 	}
 	return p.filter(oneRow(), filters)
+}
+
+// pushIntoBranches moves filters into both sides of a UNION ALL, and returns the rest.
+func pushIntoBranches(s *ir.SetOp, filters []ir.Expr) (*ir.SetOp, []ir.Expr) {
+	rest, pushed := partition(filters, func(e ir.Expr) bool { return isVolatile(e) || ir.Contains(e, isSubquery) })
+	if s.Kind != ir.Union || !s.All || len(pushed) == 0 {
+		return s, filters
+	}
+	filtered := func(q *ir.Query) *ir.Query {
+		definitions := map[ir.ColumnID]ir.Expr{}
+		for i, c := range s.Columns {
+			definitions[c.ID] = q.Targets[i].Ref()
+		}
+		return &ir.Query{From: &ir.Subselect{Query: q}, Where: substitute(connect(ir.And, pushed), definitions), Targets: passThrough(q.Columns())}
+	}
+	return &ir.SetOp{Kind: ir.Union, All: true, Left: filtered(s.Left), Right: filtered(s.Right), Columns: s.Columns}, rest
 }
 
 func (p *planner) setOp(s *ir.SetOp, need Columns) Node {
