@@ -23,6 +23,8 @@ type row struct {
 	lastZone   memo[*time.Location]
 	lastUnit   memo[unit]
 	lastRegexp memo[*pattern]
+	arrays     []arrayArg
+	order      []int32
 }
 
 func (r *row) has(arg int) bool                { return arg < len(r.args) }

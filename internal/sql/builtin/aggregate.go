@@ -25,11 +25,7 @@ func addAggregates(t *table) {
 		t.aggregate("min", of(typ), typ, func() ir.Accumulator { return newKeeper(typ, -1) })
 		t.aggregate("max", of(typ), typ, func() ir.Accumulator { return newKeeper(typ, 1) })
 	}
-	for _, typ := range sqltype.All() {
-		if typ != tAny && typ != sqltype.Unknown {
-			t.aggregate("any_value", of(typ), typ, func() ir.Accumulator { return newKeeper(typ, 0) })
-		}
-	}
+	t.polymorphicAggregate("any_value", of(tAnyElement), tAnyElement, func(args []sqltype.Type) ir.Accumulator { return newKeeper(args[0], 0) })
 	for _, typ := range intTypes {
 		t.aggregate("bit_and", of(typ), typ, foldWords(opAnd))
 		t.aggregate("bit_or", of(typ), typ, foldWords(opOr))
@@ -248,8 +244,10 @@ type keeper struct {
 	live int
 }
 
+var extremeSigns = map[string]int{"min": -1, "max": 1}
+
 func newKeeper(t sqltype.Type, sign int) *keeper {
-	k := &keeper{best: vector.New(t), sign: sign, threshold: int(flag(t.Bytewise || t == tBpchar))}
+	k := &keeper{best: vector.New(t), sign: sign, threshold: int(flag(t.Bytewise || t.Is(tBpchar)))}
 	if sign != 0 {
 		k.compare = datum.Comparer(t)
 	}

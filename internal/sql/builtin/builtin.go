@@ -102,8 +102,9 @@ func newScalar(name string, args []sqltype.Type, result sqltype.Type, k ir.Kerne
 type table struct {
 	functions, operators map[string][]*ir.Func
 	casts                map[castKey]cast
+	rules                castRules
 	modCasts             map[modCastKey]*ir.Func
-	extrema              map[extremumKey]*ir.Func
+	greatest, least      *ir.Func
 }
 
 var built struct {
@@ -122,7 +123,6 @@ func newTable() *table {
 		operators: make(map[string][]*ir.Func, 48),
 		casts:     make(map[castKey]cast, 256),
 		modCasts:  map[modCastKey]*ir.Func{},
-		extrema:   map[extremumKey]*ir.Func{},
 	}
 	for _, family := range []func(*table){
 		addComparisons, addIntegers, addFloats, addNumerics, addCasts, addModCasts,
@@ -164,4 +164,20 @@ func (t *table) aggregate(name string, args []sqltype.Type, result sqltype.Type,
 	f := newFunc(name, args, result, list)
 	f.Accumulator = func([]sqltype.Type) ir.Accumulator { return a() }
 	t.functions[name] = append(t.functions[name], f)
+}
+
+// polymorphicAggregate is aggregate for an accumulator that needs the types of a call.
+func (t *table) polymorphicAggregate(name string, args []sqltype.Type, result sqltype.Type, a func([]sqltype.Type) ir.Accumulator) {
+	f := newFunc(name, args, result, nil)
+	f.Accumulator = a
+	t.functions[name] = append(t.functions[name], f)
+}
+
+// nameParams names the leading parameters of every overload of a function.
+func (t *table) nameParams(function string, names ...string) {
+	for _, f := range t.functions[function] {
+		for i, arg := range f.Args {
+			f.Params = append(f.Params, catalog.Param{Name: names[i], Type: arg})
+		}
+	}
 }

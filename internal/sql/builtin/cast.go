@@ -34,10 +34,7 @@ type cast struct {
 // allows it. f is nil when the words stay as they are. It does not apply a
 // modifier: see ModCast.
 func Cast(from, to sqltype.Type) (f *ir.Func, least CastContext, ok bool) {
-	if from.Is(to) {
-		return nil, Implicit, true
-	}
-	c, ok := builtins().casts[castKey{from.Base, to.Base}]
+	c, ok := builtins().findCast(from, to)
 	return c.f, c.least, ok
 }
 
@@ -59,7 +56,7 @@ func addCasts(t *table) {
 	addOidCasts(t)
 	addStringCasts(t)
 	addTimeCasts(t)
-	addTextFormCasts(t)
+	addCastRules(t)
 }
 
 func addNumberCasts(t *table) {
@@ -96,7 +93,7 @@ func addNumberCasts(t *table) {
 
 func addOidCasts(t *table) {
 	unsigned := mapInts(func(x int64) int64 { return int64(uint32(x)) })
-	for _, id := range of(tOid, tRegclass, tRegtype, sqltype.Regnamespace) {
+	for _, id := range of(tOid, tRegclass, tRegtype, sqltype.Regnamespace, sqltype.Regproc, sqltype.Regprocedure, sqltype.Regrole) {
 		t.cast(tInt2, id, Implicit, unsigned, total)
 		t.cast(tInt4, id, Implicit, unsigned, total)
 		t.cast(tInt8, id, Implicit, ints(func(r *row) (int64, error) {
@@ -110,6 +107,8 @@ func addOidCasts(t *table) {
 		t.cast(id, tOid, Implicit, nil)
 		t.cast(tOid, id, Implicit, nil)
 	}
+	t.cast(sqltype.Regproc, sqltype.Regprocedure, Implicit, nil)
+	t.cast(sqltype.Regprocedure, sqltype.Regproc, Implicit, nil)
 }
 
 func addStringCasts(t *table) {
@@ -140,32 +139,6 @@ func addStringCasts(t *table) {
 func trimBlanks(s []byte) []byte { return bytes.TrimRight(s, " ") }
 
 func clipName(s []byte) []byte { return s[:len(datum.ClipName(s))] }
-
-// addTextFormCasts lets every type go to and from the string types through its
-// text form.
-func addTextFormCasts(t *table) {
-	for _, typ := range sqltype.All() {
-		if typ == tAny {
-			continue
-		}
-		var with traits
-		switch {
-		case ir.NamesObject(typ):
-			with = stable | serial
-		case typ == tRegtype, typ.Category == sqltype.DateTime, typ.Category == sqltype.Timespan:
-			with = stable
-		}
-		parse := fromText(typ)
-		t.cast(sqltype.Unknown, typ, Implicit, parse, with)
-		if typ.Category == sqltype.String || typ == sqltype.Unknown {
-			continue
-		}
-		for _, s := range of(tText, tVarchar, tBpchar, tName) {
-			t.cast(typ, s, Assignment, toText, with)
-			t.cast(s, typ, Explicit, parse, with)
-		}
-	}
-}
 
 // printer is datum.TextPrinter with names for regclass and its relatives.
 func printer(c *ir.Context, t sqltype.Type) datum.Printer {
@@ -203,6 +176,11 @@ func toText(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 		out.SetTail(i, start)
 	}
 	return nil
+}
+
+// parseText reads the text form of the result's type.
+func parseText(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
+	return fromText(out.Type.WithMod(sqltype.NoMod))(c, args, out)
 }
 
 func fromText(t sqltype.Type) ir.Kernel {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -67,12 +68,8 @@ func addComparisons(t *table) {
 	}
 	addPatternOrder(t, tText, lessBytes)
 	addPatternOrder(t, tBpchar, typeOrdering(tBpchar).less)
-	for _, typ := range sqltype.All() {
-		if typ.Category != sqltype.Pseudo && typ != sqltype.Xid {
-			t.extrema[extremumKey{typ.Base, true}] = newScalar("greatest", of(typ), typ, extremum(typ, 1), variadic, takesNulls)
-			t.extrema[extremumKey{typ.Base, false}] = newScalar("least", of(typ), typ, extremum(typ, -1), variadic, takesNulls)
-		}
-	}
+	t.greatest = newScalar("greatest", of(tAnyElement), tAnyElement, extremum(1), variadic, takesNulls)
+	t.least = newScalar("least", of(tAnyElement), tAnyElement, extremum(-1), variadic, takesNulls)
 }
 
 func (t *table) comparisons(args []sqltype.Type, o ordering, sameForm bool, with traits) {
@@ -207,27 +204,82 @@ func compareMoments(c *ir.Context, a, b *vector.Vector, i int) int {
 	return cmp.Compare(moment(a), moment(b))
 }
 
-type extremumKey struct {
-	base     *sqltype.Base
-	greatest bool
+// checkedComparisons adds the operators for the types that a polymorphic one stands for,
+// not all of which can be compared. compare sets out to numbers with the signs of a - b.
+func (t *table) checkedComparisons(typ sqltype.Type, compare func(c *ir.Context, a, b *vector.Vector, out []int64, needsOrder bool) error) {
+	for _, op := range []struct {
+		name string
+		ir.Comparison
+		// results are those for less, equal and greater.
+		results [3]int64
+	}{
+		{"=", ir.Equal, [3]int64{0, 1, 0}}, {"<>", ir.NotEqual, [3]int64{1, 0, 1}},
+		{"<", ir.Less, [3]int64{1, 0, 0}}, {">=", ir.GreaterOrEqual, [3]int64{0, 1, 1}},
+		{">", ir.Greater, [3]int64{0, 0, 1}}, {"<=", ir.LessOrEqual, [3]int64{1, 1, 0}},
+	} {
+		t.op(op.name, of(typ, typ), tBool, func(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
+			err := compare(c, args[0], args[1], out.Words, op.results[0] != op.results[2])
+			for i, sign := range out.Words {
+				out.Words[i] = op.results[1+cmp.Compare(sign, 0)]
+			}
+			return err
+		}).Comparison = op.Comparison
+	}
+}
+
+// compareValues serves checkedComparisons for any one type of kind Bytes.
+func compareValues(_ *ir.Context, a, b *vector.Vector, out []int64, needsOrder bool) error {
+	if err := checkComparable(a.Type, needsOrder); err != nil {
+		return err
+	}
+	compare := datum.Comparer(a.Type)
+	for i := range out {
+		if out[i] = 0; !bytes.Equal(a.Bytes(i), b.Bytes(i)) {
+			out[i] = int64(compare(a, i, b, i))
+		}
+	}
+	return nil
+}
+
+// checkComparable names the element or field that keeps a type from being compared.
+func checkComparable(t sqltype.Type, needsOrder bool) (err error) {
+	can, what := sqltype.Type.HasEquality, "an equality operator"
+	if needsOrder {
+		can, what = sqltype.Type.HasOrder, "a comparison function"
+	}
+	t.Contains(func(part sqltype.Type) bool {
+		if part.Category != sqltype.Array && !part.IsRow() && !can(part) {
+			err = pgerr.New(pgerr.UndefinedFunction, "could not identify %s for type %s", what, part.SQLName)
+		}
+		return err != nil
+	})
+	return err
 }
 
 // Extremum returns the variadic function behind GREATEST or LEAST, or nil for a
 // type that has no order.
 func Extremum(greatest bool, t sqltype.Type) *ir.Func {
-	return builtins().extrema[extremumKey{t.Base, greatest}]
+	switch {
+	case !t.HasOrder():
+		return nil
+	case greatest:
+		return builtins().greatest
+	}
+	return builtins().least
 }
 
-func extremum(t sqltype.Type, sign int) ir.Kernel {
-	compare := datum.Comparer(t)
-	return each(func(r *row) error {
-		best := r.args[0]
-		for _, v := range r.args[1:] {
-			if !v.IsNull(r.i) && (best.IsNull(r.i) || sign*compare(v, r.i, best, r.i) > 0) {
-				best = v
+func extremum(sign int) ir.Kernel {
+	return func(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
+		compare := datum.Comparer(out.Type)
+		return each(func(r *row) error {
+			best := r.args[0]
+			for _, v := range r.args[1:] {
+				if !v.IsNull(r.i) && (best.IsNull(r.i) || sign*compare(v, r.i, best, r.i) > 0) {
+					best = v
+				}
 			}
-		}
-		r.out.Set(r.i, best, r.i)
-		return nil
-	})
+			r.out.Set(r.i, best, r.i)
+			return nil
+		})(c, args, out)
+	}
 }

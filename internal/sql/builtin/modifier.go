@@ -18,6 +18,9 @@ type modCastKey struct {
 // vector's type, or nil for a type that takes none. An explicit cast cuts a
 // string that is too long, where an assignment fails.
 func ModCast(to sqltype.Type, explicit bool) *ir.Func {
+	if to.Category == sqltype.Array {
+		to = tAnyArray
+	}
 	return builtins().modCasts[modCastKey{to.Base, explicit}]
 }
 
@@ -41,7 +44,7 @@ func addModCasts(t *table) {
 		}
 		add(tNumeric, fitDecimals)
 		add(tVarchar, fitShortStrings)
-		for _, typ := range of(tBpchar, tTimestamp, tTimestamptz, tInterval) {
+		for _, typ := range of(tBpchar, tTimestamp, tTimestamptz, tInterval, tAnyArray) {
 			add(typ, nil)
 		}
 	}

@@ -1,0 +1,144 @@
+package builtin
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
+)
+
+func addArrayTexts(t *table) {
+	t.optional("array_to_string", 2, of(tAnyArray, tText, tText), tText, joinElements, stable, takesNulls)
+	t.optional("string_to_array", 2, of(tText, tText, tText), sqltype.TextArray, arrays(splitToArray), takesNulls)
+	for _, args := range [][]sqltype.Type{of(tText, tText), of(tText, tText, tText)} {
+		t.set("string_to_table", args, tText, generator[splitter], takesNulls)
+	}
+	t.fn("parse_ident", of(tText, tBool), sqltype.TextArray, texts(parseIdent))
+	t.functions["parse_ident"][0].Params = []catalog.Param{{Name: "str", Type: tText}, {Name: "strict", Type: tBool, Default: "true"}}
+}
+
+func joinElements(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
+	show := printer(c, args[0].Type.Elem())
+	return arrays(func(r *row, dst []byte) ([]byte, error) {
+		if r.isNull(1) {
+			r.setNull()
+			return dst, nil
+		}
+		var separator []byte
+		elements, start := &r.array(0).elements, len(dst)
+		for k := range elements.Words {
+			switch {
+			case len(dst)-start > vector.MaxValue:
+				return nil, errValueTooLarge
+			case !elements.IsNull(k):
+				dst = show(r.Style, append(dst, separator...), elements, k)
+			case r.has(2) && !r.isNull(2):
+				dst = append(append(dst, separator...), r.bytes(2)...)
+			default:
+				continue
+			}
+			separator = r.bytes(1)
+		}
+		return dst, nil
+	})(c, args, out)
+}
+
+// splitter yields the pieces of a text between its delimiters, or its characters if the
+// delimiter is NULL. A piece that equals a third argument becomes NULL.
+type splitter struct {
+	rest, delimiter, null      []byte
+	byCharacter, hasNull, more bool
+}
+
+func (s *splitter) Start(_ *ir.Context, args []*vector.Vector, i int) error {
+	*s = splitter{rest: args[0].Bytes(i), delimiter: args[1].Bytes(i), byCharacter: args[1].IsNull(i)}
+	if s.hasNull = len(args) > 2 && !args[2].IsNull(i); s.hasNull {
+		s.null = args[2].Bytes(i)
+	}
+	s.more = len(s.rest) > 0
+	return nil
+}
+
+func (s *splitter) Next(out *vector.Vector, n int) error {
+	for ; n > 0 && s.more; n-- {
+		piece := s.rest
+		switch {
+		case s.byCharacter:
+			_, size := utf8.DecodeRune(piece)
+			piece, s.rest, s.more = piece[:size], piece[size:], size < len(piece)
+		case len(s.delimiter) == 0:
+			s.more = false
+		default:
+			piece, s.rest, s.more = bytes.Cut(piece, s.delimiter)
+		}
+		if s.hasNull && bytes.Equal(piece, s.null) {
+			out.AppendNull()
+		} else {
+			out.AppendBytes(piece)
+		}
+	}
+	return nil
+}
+
+func splitToArray(r *row, dst []byte) ([]byte, error) {
+	var s splitter
+	pieces := &r.arrayState(0).elements
+	pieces.Reset(tText, 0)
+	if err := s.Start(r.Context, r.args, r.i); err != nil {
+		return nil, err
+	}
+	if err := s.Next(pieces, datum.MaxElements); err != nil {
+		return nil, err
+	}
+	if s.more {
+		return nil, datum.ErrArraySize
+	}
+	return datum.AppendList(dst, pieces, 0, pieces.Len()), nil
+}
+
+func parseIdent(r *row, dst []byte) ([]byte, error) {
+	text := r.string(0)
+	invalid := func(detail string) ([]byte, error) {
+		return nil, invalidParameter(`string is not a valid identifier: "%s"`, text).WithDetail("%s", detail)
+	}
+	var names []string
+	for rest, dotted := text, true; dotted; {
+		rest = strings.TrimLeft(rest, spaces)
+		name, after, closed := cutIdent(rest)
+		switch end := identLength(rest); {
+		case end > 0:
+			name, after = lowerString(rest[:end]), rest[end:]
+		case strings.HasPrefix(rest, `"`) && !closed:
+			return invalid("String has unclosed double quotes.")
+		case strings.HasPrefix(rest, `"`) && name == "":
+			return invalid("Quoted identifier must not be empty.")
+		case strings.HasPrefix(rest, `"`):
+		case strings.HasPrefix(rest, "."):
+			return invalid(`No valid identifier before ".".`)
+		case names != nil:
+			return invalid(`No valid identifier after ".".`)
+		default:
+			return invalid("")
+		}
+		names = append(names, name)
+		if rest, dotted = strings.CutPrefix(strings.TrimLeft(after, spaces), "."); !dotted && rest != "" && r.int(1) != 0 {
+			return invalid("")
+		}
+	}
+	return datum.AppendTextList(dst, names), nil
+}
+
+// identLength returns the length of the unquoted name that text starts with.
+func identLength(text string) int {
+	for i := range len(text) {
+		if c := text[i]; !isAlpha(c) && c != '_' && c < utf8.RuneSelf && (i == 0 || !isDigit(c) && c != '$') {
+			return i
+		}
+	}
+	return len(text)
+}
