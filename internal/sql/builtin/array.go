@@ -124,7 +124,7 @@ func addArrayBuilding(t *table) {
 	}{
 		{"array_append", of(tCompatibleArray, tCompatible), addElement(0)},
 		{"array_prepend", of(tCompatible, tCompatibleArray), addElement(1)},
-		{"array_cat", of(tCompatibleArray, tCompatibleArray), texts(concatenate)},
+		{"array_cat", of(tCompatibleArray, tCompatibleArray), texts(joinArrays)},
 	} {
 		t.fn(join.name, join.args, tCompatibleArray, join.kernel, takesNulls)
 		t.op("||", join.args, tCompatibleArray, join.kernel, takesNulls)
@@ -155,8 +155,8 @@ func addElement(array int) ir.Kernel {
 	})
 }
 
-// concatenate joins arrays along the outer dimension, or adds one as a slice of the other.
-func concatenate(r *row, dst []byte) ([]byte, error) {
+// joinArrays joins arrays along the outer dimension, or adds one as a slice of the other.
+func joinArrays(r *row, dst []byte) ([]byte, error) {
 	left, first := r.cutArray(0)
 	right, second := r.cutArray(1)
 	incompatible := func(format string, args ...any) ([]byte, error) {
