@@ -27,14 +27,37 @@ const (
 	YMD
 )
 
-// Style holds the settings that affect text forms. Dates are always printed in
-// the ISO style, and intervals in the postgres style.
+// DateFormat is the output half of DateStyle.
+type DateFormat uint8
+
+// The formats of dates and timestamps.
+const (
+	ISODates DateFormat = iota
+	SQLDates
+	PostgresDates
+	GermanDates
+)
+
+// IntervalFormat is IntervalStyle.
+type IntervalFormat uint8
+
+// The formats of intervals.
+const (
+	PostgresIntervals IntervalFormat = iota
+	VerboseIntervals
+	StandardIntervals
+	ISOIntervals
+)
+
+// Style holds the settings that affect text forms.
 type Style struct {
 	Zone *time.Location
 	// FloatDigits is extra_float_digits: above zero, floats print exactly.
 	FloatDigits int
 	ByteaEscape bool
 	DateOrder   DateOrder
+	Dates       DateFormat
+	Intervals   IntervalFormat
 	// Now returns the timestamp that 'now' and 'today' refer to. It may be
 	// called from several goroutines.
 	Now func() int64

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"bytes"
 	"strings"
 	"unicode/utf8"
 
@@ -15,9 +14,6 @@ import (
 func addArrayTexts(t *table) {
 	t.optional("array_to_string", 2, of(tAnyArray, tText, tText), tText, joinElements, stable, takesNulls)
 	t.optional("string_to_array", 2, of(tText, tText, tText), sqltype.TextArray, arrays(splitToArray), takesNulls)
-	for _, args := range [][]sqltype.Type{of(tText, tText), of(tText, tText, tText)} {
-		t.set("string_to_table", args, tText, generator[splitter], takesNulls)
-	}
 	t.fn("parse_ident", of(tText, tBool), sqltype.TextArray, texts(parseIdent))
 	t.functions["parse_ident"][0].Params = []catalog.Param{{Name: "str", Type: tText}, {Name: "strict", Type: tBool, Default: "true"}}
 }
@@ -48,54 +44,17 @@ func joinElements(c *ir.Context, args []*vector.Vector, out *vector.Vector) erro
 	})(c, args, out)
 }
 
-// splitter yields the pieces of a text between its delimiters, or its characters if the
-// delimiter is NULL. A piece that equals a third argument becomes NULL.
-type splitter struct {
-	rest, delimiter, null      []byte
-	byCharacter, hasNull, more bool
-}
-
-func (s *splitter) Start(_ *ir.Context, args []*vector.Vector, i int) error {
-	*s = splitter{rest: args[0].Bytes(i), delimiter: args[1].Bytes(i), byCharacter: args[1].IsNull(i)}
-	if s.hasNull = len(args) > 2 && !args[2].IsNull(i); s.hasNull {
-		s.null = args[2].Bytes(i)
-	}
-	s.more = len(s.rest) > 0
-	return nil
-}
-
-func (s *splitter) Next(out *vector.Vector, n int) error {
-	for ; n > 0 && s.more; n-- {
-		piece := s.rest
-		switch {
-		case s.byCharacter:
-			_, size := utf8.DecodeRune(piece)
-			piece, s.rest, s.more = piece[:size], piece[size:], size < len(piece)
-		case len(s.delimiter) == 0:
-			s.more = false
-		default:
-			piece, s.rest, s.more = bytes.Cut(piece, s.delimiter)
-		}
-		if s.hasNull && bytes.Equal(piece, s.null) {
-			out.AppendNull()
-		} else {
-			out.AppendBytes(piece)
-		}
-	}
-	return nil
-}
-
 func splitToArray(r *row, dst []byte) ([]byte, error) {
-	var s splitter
+	var s stringFields
 	pieces := &r.arrayState(0).elements
 	pieces.Reset(tText, 0)
 	if err := s.Start(r.Context, r.args, r.i); err != nil {
 		return nil, err
 	}
-	if err := s.Next(pieces, datum.MaxElements); err != nil {
+	if err := s.Next(pieces, datum.MaxElements+1); err != nil {
 		return nil, err
 	}
-	if s.more {
+	if pieces.Len() > datum.MaxElements {
 		return nil, datum.ErrArraySize
 	}
 	return datum.AppendList(dst, pieces, 0, pieces.Len()), nil

@@ -9,16 +9,8 @@ import (
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
 )
-
-// Fields returns the output columns of a function that has several. Each is
-// computed by the function whose name is that of the whole, a dot and its own.
-func Fields(name string) []string {
-	if name == "pg_visibility_map_summary" {
-		return []string{"all_visible", "all_frozen"}
-	}
-	return nil
-}
 
 // Member names the function behind "x = ANY (list)". It takes the list first.
 const Member = "any.="
@@ -44,27 +36,23 @@ func addCatalog(t *table) {
 		}
 		return int64(int32(int64(r.Storage.NextWriteID()) - r.int(0))), nil
 	}), stable, serial)
-	const summary = "pg_visibility_map_summary"
-	for i, field := range Fields(summary) {
-		t.fn(summary+"."+field, of(tRegclass), tInt8, markedPages(i), volatile, serial)
-	}
+	summary := sqltype.RecordOf([]sqltype.Field{{Name: "all_visible", Type: tInt8}, {Name: "all_frozen", Type: tInt8}})
+	t.fn("pg_visibility_map_summary", of(tRegclass), summary, texts(markedPages), volatile, serial)
 }
 
-// markedPages counts the all-visible pages of a table, or for field 1 the frozen.
-func markedPages(field int) ir.Kernel {
-	return ints(func(r *row) (int64, error) {
-		rel, err := r.Catalog.RelationByID(r.Ctx, catalog.OID(r.int(0)), lock.AccessShare)
-		switch {
-		case err != nil:
-			return 0, err
-		case rel == nil:
-			return 0, pgerr.New(pgerr.UndefinedTable, "could not open relation with OID %d", r.int(0))
-		case rel.Kind != catalog.Table && rel.Kind != catalog.MaterializedView:
-			return 0, pgerr.New(pgerr.WrongObjectType, `relation "%s" is of wrong relation kind`, rel.Name)
-		}
-		visible, frozen, err := r.Storage.MarkedPages(r.Ctx, rel)
-		return [...]int64{visible, frozen}[field], err
-	})
+// markedPages counts the all-visible pages of a table, and the frozen.
+func markedPages(r *row, dst []byte) ([]byte, error) {
+	rel, err := r.Catalog.RelationByID(r.Ctx, catalog.OID(r.int(0)), lock.AccessShare)
+	switch {
+	case err != nil:
+		return nil, err
+	case rel == nil:
+		return nil, pgerr.New(pgerr.UndefinedTable, "could not open relation with OID %d", r.int(0))
+	case rel.Kind != catalog.Table && rel.Kind != catalog.MaterializedView:
+		return nil, pgerr.New(pgerr.WrongObjectType, `relation "%s" is of wrong relation kind`, rel.Name)
+	}
+	visible, frozen, err := r.Storage.MarkedPages(r.Ctx, rel)
+	return datum.AppendRow(dst, []*vector.Vector{ir.Int(tInt8, visible).Value, ir.Int(tInt8, frozen).Value}, 0), err
 }
 
 // SchemaName returns the text form of a regnamespace.

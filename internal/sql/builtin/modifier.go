@@ -44,7 +44,7 @@ func addModCasts(t *table) {
 		}
 		add(tNumeric, fitDecimals)
 		add(tVarchar, fitShortStrings)
-		for _, typ := range of(tBpchar, tTimestamp, tTimestamptz, tInterval, tAnyArray) {
+		for _, typ := range of(tBpchar, tTimestamp, tTimestamptz, tInterval, sqltype.Time, sqltype.Timetz, tAnyArray) {
 			add(typ, nil)
 		}
 	}

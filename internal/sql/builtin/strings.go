@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
@@ -16,8 +17,8 @@ func addStrings(t *table) {
 	one, two, three := of(tText), of(tText, tText), of(tText, tText, tText)
 	t.op("||", two, tText, concatenate)
 	t.op("||", of(tBytea, tBytea), tBytea, concatenate)
-	t.op("||", of(tText, tAny), tText, castingToText(1, concatenate), stable)
-	t.op("||", of(tAny, tText), tText, castingToText(0, concatenate), stable)
+	t.op("||", of(tText, sqltype.AnyNonArray), tText, castingToText(1, concatenate), stable)
+	t.op("||", of(sqltype.AnyNonArray, tText), tText, castingToText(0, concatenate), stable)
 	t.fn("upper", one, tText, changeCase('a'), total)
 	t.fn("lower", one, tText, changeCase('A'), total)
 	t.fn("casefold", one, tText, changeCase('A'), total)
