@@ -46,7 +46,7 @@ func (x *execution) copyFrom(ctx context.Context, s *ir.Copy) (int64, error) {
 }
 
 func (x *execution) readRows(ctx context.Context, s *ir.Copy, in io.Reader) (int64, error) {
-	env, defaults := x.env(ctx), plan.Exprs(s.Defaults, nil, x.estimator(ctx))
+	env, defaults := x.env(ctx), plan.Exprs(s.Defaults, s.Fields, x.estimator(ctx))
 	r := format.Reader{Layout: x.copyLayout(ctx, s), Table: s.Relation.Name, Workers: env.Workers, RowOf: rowOfError}
 	if defaults.Serial || env.RowByRow || slices.ContainsFunc(s.Columns, readsCatalog) {
 		r.Workers = 1
@@ -91,7 +91,7 @@ type copyPart struct {
 }
 
 func (p *copyPart) Append(ctx context.Context, fields *vector.Batch) error {
-	defaults, err := p.defaults.Eval(fields.Rows)
+	defaults, err := p.defaults.Apply(fields)
 	if errors.Is(err, vector.ErrTooLarge) && fields.Rows > 1 {
 		return p.appendHalves(ctx, fields)
 	}

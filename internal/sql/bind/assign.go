@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -19,23 +20,35 @@ func (c changing) set(nodes []*ast.Node) (ir.Action, error) {
 		return ir.Action{}, err
 	}
 	fields := c.target.fields
-	action := ir.Action{Kind: ir.DoUpdate, Values: make([]ir.Expr, len(fields)), Assigned: make([]int, len(nodes))}
+	action := ir.Action{Kind: ir.DoUpdate, Values: make([]ir.Expr, len(fields)), Assigned: make([]int, 0, len(nodes))}
+	partial := make([]bool, len(fields))
 	for j, node := range nodes {
 		i, err := c.setColumn(node.GetResTarget())
 		if err != nil {
 			return action, err
 		}
-		e, err := c.setValue(values[j], fields[i].position-1)
+		path := node.GetResTarget().Indirection
+		if action.Values[i] != nil && (len(path) == 0 || !partial[i]) {
+			return action, pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, fields[i].name)
+		}
+		if partial[i] = len(path) > 0; partial[i] {
+			action.Values[i], err = c.setPart(cmp.Or(action.Values[i], fields[i].expr), fields[i], path, values[j])
+		} else {
+			action.Values[i], err = c.setValue(values[j], fields[i].position-1)
+		}
 		if err != nil {
 			return action, err
 		}
-		if action.Values[i] != nil {
-			return action, pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, fields[i].name)
+		if !slices.Contains(action.Assigned, i) {
+			action.Assigned = append(action.Assigned, i)
 		}
-		action.Values[i], action.Assigned[j] = e, i
 	}
 	for i, f := range fields {
 		switch {
+		case partial[i]:
+			if action.Values[i], err = c.coerce(action.Values[i], f.expr.Type(), builtin.Assignment); err != nil {
+				return action, err
+			}
 		case action.Values[i] != nil:
 		case c.rel.Rules[f.position-1].Generated != "":
 			action.Values[i] = ir.Null(f.expr.Type())
@@ -58,8 +71,6 @@ func (c changing) setColumn(t *ast.ResTarget) (int, error) {
 			err = err.WithHint("SET target columns cannot be qualified with the relation name.")
 		}
 		return 0, c.errorAt(t.Location, err)
-	case len(t.Indirection) > 0:
-		return 0, c.refuseAt(t.Location, "assigning to part of a column")
 	}
 	return i, nil
 }
@@ -77,6 +88,16 @@ func (c changing) setValue(x operand, id int) (ir.Expr, error) {
 		return nil, errComputed(c.rel, id, `column "%s" can only be updated to DEFAULT`)
 	}
 	return e, err
+}
+
+// setPart changes a part of a column, whose value so far is whole.
+func (c changing) setPart(whole ir.Expr, column field, path []*ast.Node, x operand) (ir.Expr, error) {
+	if id := column.position - 1; isComputed(&c.rel.Rules[id]) {
+		return nil, errComputed(c.rel, id, `column "%s" can only be updated to DEFAULT`)
+	}
+	defer func(outer clause) { c.scope.clause = outer }(c.scope.clause)
+	c.scope.clause = inSet
+	return c.assignInside(whole, column.name, path, x)
 }
 
 func (b *binder) assignTo(x operand, c *tableam.Column) (ir.Expr, error) {

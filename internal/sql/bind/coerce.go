@@ -20,21 +20,19 @@ func isUnknown(t sqltype.Type) bool { return t.Is(sqltype.Unknown) }
 
 func bare(t sqltype.Type) sqltype.Type { return t.WithMod(sqltype.NoMod) }
 
-// takesAsIs reports whether a value of type from needs no conversion to be a t.
-func takesAsIs(t, from sqltype.Type) bool {
-	switch t.Base {
-	case sqltype.Any.Base:
-		return true
-	case sqltype.Record.Base:
-		return from.IsRow()
-	case sqltype.Record.Array:
-		return isArray(from) && from.Elem().IsRow()
-	}
-	return from.Is(t)
+// takesShape reports whether a parameter or a cast of type t leaves a value as it
+// is, so that its shape stays known.
+func takesShape(t, from sqltype.Type) bool {
+	return t.Is(sqltype.Record) && from.IsRow() || t.Base == sqltype.Record.Array && isArray(from) && from.Elem().IsRow()
+}
+
+// reshapes reports whether a conversion is from a record, field by field.
+func reshapes(from, to sqltype.Type) bool {
+	return isAnonymous(from) && !isShapeless(from) && to.Category == sqltype.Composite
 }
 
 func canCoerce(from, to sqltype.Type, context builtin.CastContext) bool {
-	if takesAsIs(to, from) || isUnknown(from) {
+	if from.Is(to) || to.Is(sqltype.Any) || isUnknown(from) || takesShape(to, from) || reshapes(from, to) && !isAnonymous(to) {
 		return true
 	}
 	_, least, ok := builtin.Cast(bare(from), bare(to))
@@ -48,7 +46,7 @@ func (b *binder) coerce(e ir.Expr, t sqltype.Type, context builtin.CastContext) 
 
 func (b *binder) convert(x operand, t sqltype.Type, context builtin.CastContext) (ir.Expr, error) {
 	e, err := b.convertBase(x, t, context)
-	if err != nil || identical(e.Type(), t) || isShapeless(t) {
+	if err != nil || identical(e.Type(), t) || t.Is(sqltype.Any) {
 		return e, err
 	}
 	explicit := context == builtin.Explicit
@@ -58,23 +56,41 @@ func (b *binder) convert(x operand, t sqltype.Type, context builtin.CastContext)
 	return &ir.Cast{Arg: e, T: t, Func: builtin.ModCast(t, explicit), Explicit: explicit}, nil
 }
 
-// convertBase converts to the base type of t, and leaves the modifier alone.
+// convertBase converts to t, but leaves the modifier alone unless a domain has it.
 func (b *binder) convertBase(x operand, t sqltype.Type, context builtin.CastContext) (ir.Expr, error) {
 	from := x.Type()
-	if takesAsIs(t, from) {
+	switch {
+	case t.Domain != nil:
+		return b.convertToDomain(x, t, context)
+	case from.Is(t) || t.Is(sqltype.Any):
 		return x.Expr, nil
+	case reshapes(from, t):
+		return b.convertRow(x, t, context)
 	}
-	if isUnknown(from) {
+	e, err := b.convertForm(x, t, context)
+	if err != nil {
+		return nil, err
+	}
+	return b.constrain(e, bare(t), context)
+}
+
+// convertForm gives a value the physical form of another type.
+func (b *binder) convertForm(x operand, t sqltype.Type, context builtin.CastContext) (ir.Expr, error) {
+	if isUnknown(x.Type()) {
 		return b.giveType(x, t)
 	}
-	f, least, ok := builtin.Cast(bare(from), bare(t))
+	f, least, ok := builtin.Cast(bare(x.Type()), bare(t))
 	if !ok || least > context {
-		return nil, b.failAt(x.at, pgerr.CannotCoerce, "cannot cast type %s to %s", from.SQLName, t.SQLName)
+		return nil, b.cannotCast(x, t)
 	}
 	if f == nil {
 		return relabel(x.Expr, bare(t), context == builtin.Explicit), nil
 	}
 	return &ir.Cast{Arg: x.Expr, T: bare(t), Func: f, Explicit: context == builtin.Explicit}, nil
+}
+
+func (b *binder) cannotCast(x operand, t sqltype.Type) error {
+	return b.failAt(x.at, pgerr.CannotCoerce, "cannot cast type %s to %s", typeLabel(x.Type()), typeLabel(t))
 }
 
 // relabel changes the type of e and not its words. A regclass constant stands
@@ -143,7 +159,7 @@ func (b *binder) orText(x operand) (ir.Expr, error) {
 func (b *binder) require(x operand, t sqltype.Type, construct string) (ir.Expr, error) {
 	if !canCoerce(x.Type(), t, builtin.Assignment) {
 		return nil, b.failAt(x.at, pgerr.DatatypeMismatch,
-			"argument of %s must be type %s, not type %s", construct, t.SQLName, x.Type().SQLName)
+			"argument of %s must be type %s, not type %s", construct, t.SQLName, typeLabel(x.Type()))
 	}
 	return b.convert(x, t, builtin.Assignment)
 }

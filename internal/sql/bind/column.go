@@ -31,7 +31,7 @@ func (b *binder) columnRef(n *ast.ColumnRef) (ir.Expr, error) {
 	}
 	if it != nil {
 		if isStar(n) {
-			return nil, b.refuseAt(n.Location, "whole-row reference")
+			return b.wholeRow(it, owner, n.Location), nil
 		}
 		if f, err := b.findField(it, name, n.Location); err != nil {
 			return nil, err
@@ -46,6 +46,9 @@ func (b *binder) columnRef(n *ast.ColumnRef) (ir.Expr, error) {
 	}
 	if it == nil {
 		return nil, b.missingItem(parts, n.Location)
+	}
+	if e, err := b.attributeCall(operand{b.wholeRow(it, owner, n.Location), n.Location}, name); e != nil || err != nil {
+		return e, err
 	}
 	return nil, b.missingColumn(it, name, n.Location)
 }
@@ -62,10 +65,8 @@ func (b *binder) unqualified(name string, at int32) (ir.Expr, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case it != nil && it.scalar:
-		return b.use(it.fields[0].expr, owner, at), nil
 	case it != nil:
-		return nil, b.refuseAt(at, "whole-row reference")
+		return b.wholeRow(it, owner, at), nil
 	}
 	if p := b.namedParam(name); p != nil {
 		return p, nil

@@ -56,19 +56,20 @@ func commonOf(types []sqltype.Type) (common sqltype.Type, misfit int) {
 }
 
 // commonShape returns the record, or the array of records, that can hold the
-// values of two others. It returns the first if there is none.
+// values of two others.
 func commonShape(a, b sqltype.Type) sqltype.Type {
 	switch {
-	case isShapeless(a):
-		return b
 	case isArray(a):
 		return commonShape(a.Elem(), b.Elem()).ArrayOf()
-	case len(a.Fields) != len(b.Fields):
-		return a
+	case isShapeless(a) || isShapeless(b) || len(a.Fields) != len(b.Fields):
+		return sqltype.Record
 	}
 	fields := slices.Clone(a.Fields)
 	for i, f := range b.Fields {
-		fields[i].Type, _ = commonOf([]sqltype.Type{fields[i].Type, f.Type})
+		var ok bool
+		if fields[i].Type, ok = meetingType([]sqltype.Type{fields[i].Type, f.Type}); !ok {
+			return sqltype.Record
+		}
 	}
 	return sqltype.RecordOf(fields)
 }
@@ -117,21 +118,10 @@ func (b *binder) unify(xs []operand, construct string) ([]ir.Expr, sqltype.Type,
 	return exprs, t, nil
 }
 
-// isComparable reports whether values of a type can be sorted and grouped.
-func isComparable(t sqltype.Type) bool {
-	switch {
-	case isArray(t):
-		return isComparable(t.Elem())
-	case t.Category == sqltype.Composite:
-		return !slices.ContainsFunc(t.Fields, func(f sqltype.Field) bool { return !f.Dropped && !isComparable(f.Type) })
-	}
-	return t.Category != sqltype.Pseudo && !t.Is(sqltype.JSON) && !t.Is(sqltype.Refcursor)
-}
-
 // checkComparable refuses a type whose values cannot be sorted or grouped.
 // The operator is "ordering" or "equality".
 func (b *binder) checkComparable(t sqltype.Type, operator string, at int32) error {
-	if isComparable(t) {
+	if t.HasOrder() || operator == "equality" && t.HasEquality() {
 		return nil
 	}
 	err := pgerr.New(pgerr.UndefinedFunction, "could not identify an %s operator for type %s", operator, typeLabel(t))

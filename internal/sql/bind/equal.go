@@ -58,7 +58,7 @@ func sameOperation(x, y ir.Expr) bool {
 	switch x := x.(type) {
 	case *ir.Call:
 		y, ok := y.(*ir.Call)
-		return ok && x.Func.Name == y.Func.Name
+		return ok && x.Func.Name == y.Func.Name && x.Func.Syntax == y.Func.Syntax
 	case *ir.UserCall:
 		y, ok := y.(*ir.UserCall)
 		return ok && x.Function.OID == y.Function.OID
@@ -70,6 +70,8 @@ func sameOperation(x, y ir.Expr) bool {
 		return ok && x.Test == y.Test && x.Negate == y.Negate
 	case *ir.Cast:
 		return isA[*ir.Cast](y)
+	case *ir.Constrain:
+		return isA[*ir.Constrain](y)
 	case *ir.Distinct:
 		return isA[*ir.Distinct](y)
 	case *ir.NullIf:

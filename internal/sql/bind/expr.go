@@ -6,6 +6,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -59,6 +60,10 @@ func ownLocation(node *ast.Node) int32 {
 		n = node.FuncCall
 	case *ast.Node_TypeCast:
 		return earliest(node.TypeCast.Location, node.TypeCast.TypeName.Location)
+	case *ast.Node_AArrayExpr:
+		n = node.AArrayExpr
+	case *ast.Node_RowExpr:
+		n = node.RowExpr
 	case *ast.Node_CaseExpr:
 		n = node.CaseExpr
 	case *ast.Node_CoalesceExpr:
@@ -94,8 +99,13 @@ func (b *binder) exprNode(node *ast.Node) (ir.Expr, error) {
 	case *ast.Node_TypeCast:
 		return b.typeCast(n.TypeCast)
 	case *ast.Node_NullTest:
-		x, err := b.expr(n.NullTest.Arg)
-		return &ir.Is{Arg: x.Expr, Test: ir.IsNull, Negate: n.NullTest.Nulltesttype == ast.NullTestType_IS_NOT_NULL}, err
+		return b.nullTest(n.NullTest)
+	case *ast.Node_AArrayExpr:
+		return b.arrayExpr(n.AArrayExpr, sqltype.Type{})
+	case *ast.Node_RowExpr:
+		return b.rowExpr(n.RowExpr)
+	case *ast.Node_AIndirection:
+		return b.indirection(n.AIndirection)
 	case *ast.Node_BooleanTest:
 		return b.booleanTest(n.BooleanTest)
 	case *ast.Node_CaseExpr:
@@ -120,15 +130,6 @@ func (b *binder) refuseExpr(node *ast.Node) error {
 	switch n := node.Node.(type) {
 	case *ast.Node_SetToDefault:
 		return b.failAt(n.SetToDefault.Location, pgerr.SyntaxError, "DEFAULT is not allowed in this context")
-	case *ast.Node_AArrayExpr:
-		return b.refuseAt(n.AArrayExpr.Location, "ARRAY")
-	case *ast.Node_RowExpr:
-		return b.refuseAt(n.RowExpr.Location, "row constructor")
-	case *ast.Node_AIndirection:
-		if n.AIndirection.Indirection[0].GetAIndices() != nil {
-			return b.refuseAt(ownLocation(n.AIndirection.Arg), "subscripting")
-		}
-		return b.refuseAt(ownLocation(n.AIndirection.Arg), "field selection")
 	case *ast.Node_GroupingFunc:
 		return b.refuseAt(n.GroupingFunc.Location, "GROUPING")
 	case *ast.Node_GroupingSet:
@@ -238,9 +239,12 @@ func (b *binder) typeCast(n *ast.TypeCast) (ir.Expr, error) {
 		b.depth--
 		defer func() { b.depth++ }()
 	}
-	x, err := b.expr(n.Arg)
+	x, err := b.castArgument(n.Arg, t)
 	if err != nil {
 		return nil, err
+	}
+	if takesShape(t, x.Type()) || isPolymorphic(t) {
+		return x.Expr, nil
 	}
 	if !isUnknown(x.Type()) {
 		x.at = n.Location
@@ -249,6 +253,20 @@ func (b *binder) typeCast(n *ast.TypeCast) (ir.Expr, error) {
 		}
 	}
 	return b.convert(x, t, builtin.Explicit)
+}
+
+// castArgument binds what is cast to t, which some syntax needs to know.
+func (b *binder) castArgument(node *ast.Node, t sqltype.Type) (x operand, err error) {
+	x.at = ownLocation(node)
+	if array := node.GetAArrayExpr(); array != nil && isArray(t) {
+		x.Expr, err = b.arrayExpr(array, withoutDomain(t))
+		return x, err
+	}
+	if call := node.GetFuncCall(); b.stored && call != nil && lastName(call.Funcname) == deparse.StoredValue {
+		x.Expr, err = b.storedValue(call.Args[0].GetAConst().GetSval().GetSval(), t)
+		return x, err
+	}
+	return b.expr(node)
 }
 
 // forbidSets refuses the set calls made since the scope had seen a number of them.
@@ -354,7 +372,7 @@ func (b *binder) collate(n *ast.CollateClause) (ir.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t := x.Type(); t.Category != sqltype.String && !isUnknown(t) {
+	if t := x.Type(); t.Category != sqltype.String && !isUnknown(t) && (!isArray(t) || t.Elem().Category != sqltype.String) {
 		return nil, b.failAt(n.Location, pgerr.DatatypeMismatch, "collations are not supported by type %s", t.SQLName)
 	}
 	name, err := b.dottedName(n.Collname, n.Location)
@@ -367,15 +385,20 @@ func (b *binder) collate(n *ast.CollateClause) (ir.Expr, error) {
 	return x.Expr, nil
 }
 
-func (b *binder) subquery(n *ast.SubLink) (ir.Expr, error) {
+// checkSubquery refuses a subquery where none may stand.
+func (b *binder) checkSubquery(n *ast.SubLink) error {
 	if b.scope.clause.isolated {
-		return nil, b.failAt(n.Location, pgerr.FeatureNotSupported, "cannot use subquery in DEFAULT expression")
+		return b.failAt(n.Location, pgerr.FeatureNotSupported, "cannot use subquery in DEFAULT expression")
 	}
 	if place := b.scope.clause.noSubquery; place != "" {
-		return nil, b.failAt(n.Location, pgerr.FeatureNotSupported, "cannot use subquery in %s", place)
+		return b.failAt(n.Location, pgerr.FeatureNotSupported, "cannot use subquery in %s", place)
 	}
-	if n.SubLinkType == ast.SubLinkType_ARRAY_SUBLINK {
-		return nil, b.refuseAt(n.Location, "ARRAY")
+	return nil
+}
+
+func (b *binder) subquery(n *ast.SubLink) (ir.Expr, error) {
+	if err := b.checkSubquery(n); err != nil {
+		return nil, err
 	}
 	// A WITH query is written elsewhere, and must not move this expression's start.
 	start := b.start
@@ -388,9 +411,12 @@ func (b *binder) subquery(n *ast.SubLink) (ir.Expr, error) {
 	case ast.SubLinkType_EXISTS_SUBLINK:
 		b.nameSubquery(n, "exists")
 		return &ir.Subquery{Kind: ir.Exists, Query: q}, nil
-	case ast.SubLinkType_EXPR_SUBLINK:
+	case ast.SubLinkType_EXPR_SUBLINK, ast.SubLinkType_ARRAY_SUBLINK:
 		if len(q.Targets) != 1 {
 			return nil, b.failAt(n.Location, pgerr.SyntaxError, "subquery must return only one column")
+		}
+		if n.SubLinkType == ast.SubLinkType_ARRAY_SUBLINK {
+			return b.arraySubquery(n, q)
 		}
 		b.nameSubquery(n, q.Targets[0].Name)
 		return &ir.Subquery{Kind: ir.Scalar, Query: q}, nil
@@ -403,37 +429,4 @@ func (b *binder) nameSubquery(n *ast.SubLink, name string) {
 		b.subqueryNames = map[*ast.SubLink]string{}
 	}
 	b.subqueryNames[n] = name
-}
-
-// quantified binds IN, ANY or ALL over a subquery.
-func (b *binder) quantified(n *ast.SubLink, q *ir.Query) (ir.Expr, error) {
-	sets := b.scope.setCalls
-	left, err := b.expr(n.Testexpr)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(q.Targets) > 1:
-		return nil, b.failAt(n.Location, pgerr.SyntaxError, "subquery has too many columns")
-	case len(q.Targets) < 1:
-		return nil, b.failAt(n.Location, pgerr.SyntaxError, "subquery has too few columns")
-	}
-	name := "="
-	if len(n.OperName) > 0 {
-		if name, err = b.operatorName(n.OperName, n.Location); err != nil {
-			return nil, err
-		}
-	}
-	compare, err := b.operator(name, n.Location, left, operand{q.Targets[0].Ref(), nowhere})
-	switch {
-	case err != nil:
-		return nil, err
-	case !compare.T.Is(sqltype.Bool):
-		return nil, b.failAt(n.Location, pgerr.DatatypeMismatch,
-			"row comparison operator must yield type boolean, not type %s", compare.T.SQLName)
-	case b.scope.setCalls > sets:
-		return nil, b.failAt(n.Location, pgerr.DatatypeMismatch, "row comparison operator must not return a set")
-	case n.SubLinkType == ast.SubLinkType_ALL_SUBLINK:
-		return &ir.Subquery{Kind: ir.All, Query: q, Compare: compare}, nil
-	}
-	return &ir.Subquery{Kind: ir.Any, Query: q, Compare: compare}, nil
 }

@@ -154,3 +154,16 @@ func (c *fakeCatalog) createFunction(b *binder, n *ast.CreateFunctionStmt) {
 	}
 	c.functions = append(c.functions, f)
 }
+
+func (*fakeCatalog) Type(catalog.Name) (sqltype.Type, bool) { return sqltype.Type{}, false }
+
+func (*fakeCatalog) FindsExtension(string, string) bool { return false }
+
+func (c *fakeCatalog) TypeByID(id catalog.OID) (sqltype.Type, bool) {
+	for _, rel := range c.relations {
+		if t := rel.RowType(); t.OID == id {
+			return t, true
+		}
+	}
+	return sqltype.Type{}, false
+}

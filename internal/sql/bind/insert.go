@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -9,6 +10,7 @@ import (
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
 )
 
 // insertion is the new rows of an INSERT or a MERGE, being bound.
@@ -19,6 +21,8 @@ type insertion struct {
 	override ast.OverridingKind
 	// columns has the index in the table of the column that each value goes to.
 	columns []int
+	// parts has the place in its column of each value that is not the whole of it.
+	parts map[int]*part
 	// defaults has the default of each column, once a value has asked for it.
 	defaults []ir.Expr
 }
@@ -62,17 +66,22 @@ func insertFrom(c *ir.Change, q *ir.Query) {
 
 func (b *binder) newInsertion(rel *catalog.Relation, names []*ast.Node, override ast.OverridingKind) (*insertion, error) {
 	all := rel.Schema.Columns
-	in := &insertion{b, rel, names, override, make([]int, 0, len(all)), make([]ir.Expr, len(all))}
-	for _, node := range names {
+	in := &insertion{
+		binder: b, rel: rel, names: names, override: override,
+		columns: make([]int, 0, len(all)), defaults: make([]ir.Expr, len(all)),
+	}
+	for j, node := range names {
 		t := node.GetResTarget()
 		i := rel.Column(t.Name)
-		switch {
+		switch earlier := slices.Index(in.columns, i); {
 		case i < 0:
 			return nil, b.errorAt(t.Location, errNoColumn(rel, t.Name))
-		case len(t.Indirection) > 0:
-			return nil, b.refuseAt(t.Location, "assigning to part of a column")
-		case slices.Contains(in.columns, i):
+		case earlier >= 0 && (len(t.Indirection) == 0 || in.parts[earlier] == nil):
 			return nil, b.failAt(t.Location, pgerr.DuplicateColumn, `column "%s" specified more than once`, t.Name)
+		case len(t.Indirection) > 0:
+			if err := in.addPart(j, t, all[i].Type); err != nil {
+				return nil, err
+			}
 		}
 		in.columns = append(in.columns, i)
 	}
@@ -82,6 +91,24 @@ func (b *binder) newInsertion(rel *catalog.Relation, names []*ast.Node, override
 		}
 	}
 	return in, nil
+}
+
+func (in *insertion) addPart(j int, target *ast.ResTarget, t sqltype.Type) (err error) {
+	if in.parts == nil {
+		in.parts = map[int]*part{}
+	}
+	defer func(outer clause) { in.scope.clause = outer }(in.scope.clause)
+	in.scope.clause = clause{name: "INSERT"}
+	in.parts[j], err = in.partOf(target.Name, t, target.Indirection, target.Location)
+	return err
+}
+
+// valueType returns the type that value j of a row is assigned to.
+func (in *insertion) valueType(j int) sqltype.Type {
+	if p := in.parts[j]; p != nil {
+		return p.t
+	}
+	return in.rel.Schema.Columns[in.columns[j]].Type
 }
 
 func (in *insertion) source(n *ast.SelectStmt) (*ir.Query, error) {
@@ -121,17 +148,27 @@ func (in *insertion) complete(from ir.Source, values []ir.Expr) (*ir.Query, erro
 
 // fullRow returns an expression for each live column: values for the columns
 // given, and defaults for the others.
-func (in *insertion) fullRow(values []ir.Expr) ([]ir.Expr, error) {
-	exprs := make([]ir.Expr, len(in.rel.Schema.Columns))
+func (in *insertion) fullRow(values []ir.Expr) (_ []ir.Expr, err error) {
+	columns := in.rel.Schema.Columns
+	exprs := make([]ir.Expr, len(columns))
 	for j, e := range values {
-		exprs[in.columns[j]] = e
+		i := in.columns[j]
+		if p := in.parts[j]; p == nil {
+			exprs[i] = e
+		} else if exprs[i], err = in.replace(cmp.Or[ir.Expr](exprs[i], ir.Null(withoutDomain(columns[i].Type))), p.steps, e); err != nil {
+			return nil, err
+		}
 	}
 	for i, e := range exprs {
-		if e == nil && !in.rel.Schema.Columns[i].Dropped {
-			var err error
-			if exprs[i], err = in.defaultOf(i); err != nil {
-				return nil, err
-			}
+		switch {
+		case columns[i].Dropped:
+		case e == nil:
+			exprs[i], err = in.defaultOf(i)
+		case in.parts != nil:
+			exprs[i], err = in.coerce(e, columns[i].Type, builtin.Assignment)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	return slices.DeleteFunc(exprs, func(e ir.Expr) bool { return e == nil }), nil
@@ -161,19 +198,24 @@ func (in *insertion) assignRow(row []operand) ([]ir.Expr, error) {
 	values := make([]ir.Expr, len(row))
 	for j, x := range row {
 		var err error
-		if values[j], err = in.assign(x, in.columns[j]); err != nil {
+		if values[j], err = in.assign(x, j); err != nil {
 			return nil, err
 		}
 	}
 	return values, nil
 }
 
-// assign converts a value to the type of column i.
-func (in *insertion) assign(x operand, i int) (ir.Expr, error) {
-	if x.Expr == nil {
+// assign converts value j of a row to its type.
+func (in *insertion) assign(x operand, j int) (e ir.Expr, err error) {
+	i := in.columns[j]
+	switch {
+	case in.parts[j] != nil:
+		e, err = in.assignToPart(x, in.parts[j])
+	case x.Expr == nil:
 		return in.defaultOf(i)
+	default:
+		e, err = in.assignTo(x, &in.rel.Schema.Columns[i])
 	}
-	e, err := in.assignTo(x, &in.rel.Schema.Columns[i])
 	switch {
 	case err != nil:
 		return nil, err
@@ -209,7 +251,7 @@ func (in *insertion) fromQuery(n *ast.SelectStmt) (*ir.Query, error) {
 	row := make([]operand, len(s.Targets))
 	for j := range row {
 		if j < len(in.columns) && isUnknown(s.Targets[j].Type) {
-			e, err := in.convertBase(s.output(j), in.rel.Schema.Columns[in.columns[j]].Type, builtin.Assignment)
+			e, err := in.convertBase(s.output(j), in.valueType(j), builtin.Assignment)
 			if err != nil {
 				return nil, err
 			}

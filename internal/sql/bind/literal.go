@@ -1,12 +1,14 @@
 package bind
 
 import (
+	"encoding/hex"
 	"math"
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -59,7 +61,8 @@ func (b *binder) param(n *ast.ParamRef) (ir.Expr, error) {
 		b.params = append(b.params, make([]sqltype.Type, i+1-len(b.params))...)
 	}
 	if hasType(b.params[i]) {
-		return &ir.Param{Index: i, T: b.params[i]}, nil
+		// Nothing has checked the value against the domains in its type.
+		return b.constrain(&ir.Param{Index: i, T: b.params[i]}, b.params[i], builtin.Implicit)
 	}
 	p := &ir.Param{Index: i, T: sqltype.Unknown}
 	b.untyped = append(b.untyped, operand{p, n.Location})
@@ -90,4 +93,15 @@ func (b *binder) checkParams() error {
 		}
 	}
 	return nil
+}
+
+// storedValue reads a constant that canonical SQL has in stored form.
+func (b *binder) storedValue(text string, t sqltype.Type) (ir.Expr, error) {
+	cell, err := hex.DecodeString(text)
+	if err != nil {
+		return nil, pgerr.Corrupt("stored SQL has a malformed constant").WithDetail("%s", text)
+	}
+	v := vector.New(t)
+	datum.ReadCell(cell, v, v.Extend(1))
+	return b.constrain(&ir.Const{Value: v}, t, builtin.Explicit)
 }

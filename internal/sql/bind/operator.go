@@ -5,6 +5,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -16,21 +17,31 @@ func (b *binder) operation(n *ast.A_Expr) (ir.Expr, error) {
 	case ast.A_Expr_Kind_AEXPR_IN:
 		return b.inList(n)
 	case ast.A_Expr_Kind_AEXPR_OP_ANY, ast.A_Expr_Kind_AEXPR_OP_ALL:
-		return b.inArray(n)
+		return b.overArray(n)
 	case ast.A_Expr_Kind_AEXPR_BETWEEN, ast.A_Expr_Kind_AEXPR_NOT_BETWEEN,
 		ast.A_Expr_Kind_AEXPR_BETWEEN_SYM, ast.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM:
 		return b.between(n)
 	case ast.A_Expr_Kind_AEXPR_DISTINCT, ast.A_Expr_Kind_AEXPR_NOT_DISTINCT:
 		return b.distinctFrom(n)
 	case ast.A_Expr_Kind_AEXPR_NULLIF:
-		equal, err := b.apply("=", n.Location, n.Lexpr, n.Rexpr)
-		return &ir.NullIf{Equal: equal}, err
+		return b.nullIf(n)
 	}
 	name, err := b.operatorName(n.Name, n.Location)
 	if err != nil {
 		return nil, err
 	}
-	return b.apply(name, n.Location, n.Lexpr, n.Rexpr)
+	return b.infix(name, n.Location, n.Lexpr, n.Rexpr)
+}
+
+func (b *binder) nullIf(n *ast.A_Expr) (ir.Expr, error) {
+	equal, err := b.apply("=", n.Location, n.Lexpr, n.Rexpr)
+	if err != nil {
+		return nil, err
+	}
+	if t := equal.Args[0].Type(); t.Domain != nil {
+		equal.Args[0] = relabel(equal.Args[0], bare(t), false)
+	}
+	return &ir.NullIf{Equal: equal}, nil
 }
 
 func (b *binder) operatorName(nodes []*ast.Node, at int32) (string, error) {
@@ -70,7 +81,7 @@ func (b *binder) operator(name string, at int32, args ...operand) (*ir.Call, err
 	}
 	var candidates []candidate
 	for _, f := range overloads {
-		if len(f.Args) == len(args) {
+		if len(f.Args) == len(args) && b.sees(f, catalog.Name{}) {
 			candidates = append(candidates, candidate{params: f.Args, builtin: f})
 		}
 	}
@@ -82,18 +93,18 @@ func (b *binder) operator(name string, at int32, args ...operand) (*ir.Call, err
 }
 
 func operatorError(name string, types []sqltype.Type, ambiguous bool) *pgerr.Error {
-	signature := name + " " + types[len(types)-1].SQLName
+	signature := name + " " + typeLabel(types[len(types)-1])
 	hint := "No operator matches the given name and argument type. You might need to add an explicit type cast."
 	if len(types) == 2 {
-		signature = types[0].SQLName + " " + signature
+		signature = typeLabel(types[0]) + " " + signature
 		hint = "No operator matches the given name and argument types. You might need to add explicit type casts."
 	}
 	if ambiguous {
 		return pgerr.New(pgerr.AmbiguousFunction, "operator is not unique: %s", signature).
 			WithHint("Could not choose a best candidate operator. You might need to add explicit type casts.")
 	}
-	// These take untyped literals as JSON, ranges or text search values.
-	if slices.ContainsFunc(types, isUnknown) && inList("-> ->> #> #>> #- @> <@ && ? ?| ?& @? @@", name) {
+	// These take JSON paths or text search values.
+	if slices.ContainsFunc(types, isUnknown) && inList("@? @@", name) {
 		return pgerr.Unsupported("operator %s", signature)
 	}
 	return pgerr.New(pgerr.UndefinedFunction, "operator does not exist: %s", signature).WithHint("%s", hint)
@@ -106,6 +117,10 @@ func (b *binder) distinctFrom(n *ast.A_Expr) (ir.Expr, error) {
 			x, err := b.expr(sides[0])
 			return &ir.Is{Arg: x.Expr, Test: ir.IsNull, Negate: distinct}, err
 		}
+	}
+	if n.Lexpr.GetRowExpr() != nil && n.Rexpr.GetRowExpr() != nil {
+		e, err := b.distinctRows(n)
+		return negatedIf(!distinct, e), err
 	}
 	equal, err := b.apply("=", n.Location, n.Lexpr, n.Rexpr)
 	return negatedIf(!distinct, &ir.Distinct{Equal: equal}), err
@@ -135,7 +150,7 @@ func (b *binder) between(n *ast.A_Expr) (ir.Expr, error) {
 		tests := make([]ir.Expr, 2)
 		for i, op := range []string{low, high} {
 			sets := b.scope.setCalls
-			test, err := b.apply(op, n.Location, n.Lexpr, order[i])
+			test, err := b.infix(op, n.Location, n.Lexpr, order[i])
 			if err != nil {
 				return nil, err
 			}
@@ -149,6 +164,9 @@ func (b *binder) between(n *ast.A_Expr) (ir.Expr, error) {
 }
 
 func (b *binder) inList(n *ast.A_Expr) (ir.Expr, error) {
+	if n.Lexpr.GetRowExpr() != nil {
+		return b.rowInList(n)
+	}
 	subject, err := b.expr(n.Lexpr)
 	if err != nil {
 		return nil, err
@@ -180,14 +198,13 @@ func (b *binder) unifyConstantItems(subject operand, items []operand) error {
 			constant, group = append(constant, i), append(group, x)
 		}
 	}
-	t, misfit := commonBase(group)
-	if len(constant) < 2 || misfit >= 0 ||
-		slices.ContainsFunc(group, func(x operand) bool { return !canCoerce(x.Type(), t, builtin.Implicit) }) {
+	t, ok := meetingType(typesOf(group))
+	if len(constant) < 2 || !ok || isAnonymous(t) {
 		return nil
 	}
 	for _, i := range constant {
 		var err error
-		if items[i].Expr, err = b.convertBase(items[i], t, builtin.Implicit); err != nil {
+		if items[i].Expr, err = b.convertBase(items[i], bare(t), builtin.Implicit); err != nil {
 			return err
 		}
 	}
@@ -236,60 +253,4 @@ func (b *binder) compareEach(subject operand, items []operand, op string, at int
 		}
 	}
 	return tests, nil
-}
-
-// inArray binds = ANY and <> ALL over a list written out as an array.
-func (b *binder) inArray(n *ast.A_Expr) (ir.Expr, error) {
-	op, err := b.operatorName(n.Name, n.Location)
-	if err != nil {
-		return nil, err
-	}
-	elements := n.Rexpr.GetAArrayExpr().GetElements()
-	isIn := op == "=" && n.Kind == ast.A_Expr_Kind_AEXPR_OP_ANY || op == "<>" && n.Kind == ast.A_Expr_Kind_AEXPR_OP_ALL
-	switch {
-	case !isIn:
-		return nil, b.refuseList(n)
-	case len(elements) == 0:
-		return b.inValue(n, op)
-	}
-	subject, err := b.expr(n.Lexpr)
-	if err != nil {
-		return nil, err
-	}
-	sets := b.scope.setCalls
-	items, err := b.exprs(elements)
-	if err != nil {
-		return nil, err
-	}
-	if b.scope.setCalls > sets {
-		return nil, b.refuseAt(b.scope.setAt, "a set-returning function in an array")
-	}
-	exprs, _, err := b.unify(items, "ARRAY")
-	if err != nil {
-		return nil, err
-	}
-	for i, e := range exprs {
-		items[i].Expr = e
-	}
-	return b.in(subject, items, op, n.Location)
-}
-
-func (b *binder) refuseList(n *ast.A_Expr) error {
-	return b.refuseAt(n.Location, "ANY or ALL over an array")
-}
-
-// inValue binds = ANY and <> ALL over one of the system catalogs' lists.
-func (b *binder) inValue(n *ast.A_Expr, op string) (ir.Expr, error) {
-	xs, err := b.exprs([]*ast.Node{n.Rexpr, n.Lexpr})
-	if err != nil {
-		return nil, err
-	}
-	list, subject := xs[0].Type(), xs[1].Type()
-	for _, f := range builtin.Functions(builtin.Member) {
-		if list.Is(f.Args[0]) && canCoerce(subject, f.Args[1], builtin.Implicit) {
-			call, err := b.builtinCall(f, f.Args, xs)
-			return negatedIf(op != "=", call), err
-		}
-	}
-	return nil, b.refuseList(n)
 }

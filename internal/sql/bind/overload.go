@@ -18,6 +18,9 @@ type candidate struct {
 	user    *catalog.Function
 	// slots has the parameter of each argument, where names or defaults apply.
 	slots []int
+	// collected counts the last arguments, which make up the array of a user's
+	// variadic function.
+	collected int
 	// result is the type of the call, once the candidate has been resolved.
 	result sqltype.Type
 }
@@ -126,7 +129,9 @@ func (b *binder) arguments(params []sqltype.Type, args []operand) ([]ir.Expr, er
 	exprs := make([]ir.Expr, len(args))
 	for i, x := range args {
 		var err error
-		if exprs[i], err = b.convertBase(x, params[i], builtin.Implicit); err != nil {
+		if takesShape(params[i], x.Type()) {
+			exprs[i] = x.Expr
+		} else if exprs[i], err = b.convertBase(x, params[i], builtin.Implicit); err != nil {
 			return nil, err
 		}
 	}
@@ -143,5 +148,11 @@ func (b *binder) builtinCall(f *ir.Func, params []sqltype.Type, args []operand) 
 		}
 	}
 	exprs, err := b.arguments(c.params, args)
+	// Rows of different types are compared in the form that carries their shape.
+	if err == nil && len(exprs) == 2 && params[0].Is(sqltype.Record) && params[1].Is(sqltype.Record) && !exprs[0].Type().Is(exprs[1].Type()) {
+		for i := 0; i < len(exprs) && err == nil; i++ {
+			exprs[i], err = b.coerce(exprs[i], sqltype.Record, builtin.Implicit)
+		}
+	}
 	return &ir.Call{Func: f, Args: exprs, T: c.result}, err
 }

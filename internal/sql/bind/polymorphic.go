@@ -132,7 +132,7 @@ func resolve(c candidate, args []sqltype.Type) (candidate, error) {
 	if c.builtin != nil {
 		c.result = c.builtin.Result
 	} else {
-		c.result = c.user.Result
+		c.result = c.user.Returns()
 	}
 	if !slices.ContainsFunc(c.params, isPolymorphic) {
 		return c, nil

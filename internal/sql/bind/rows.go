@@ -9,6 +9,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -39,9 +40,16 @@ func (in *insertion) fromRows(lists []*ast.Node) (*ir.Query, error) {
 	}
 	refs := make([]ir.Expr, len(values.Rows[0]))
 	for j := range refs {
-		c := in.rel.Schema.Columns[in.columns[j]]
-		values.Columns = append(values.Columns, in.newColumn(c.Name, c.Type))
+		t := in.valueType(j)
+		values.Columns = append(values.Columns, in.newColumn(in.rel.Schema.Columns[in.columns[j]].Name, t))
 		refs[j] = values.Columns[j].Ref()
+		// Plain literals have been read without regard to domains.
+		if plain {
+			var err error
+			if refs[j], err = in.constrain(refs[j], t, builtin.Assignment); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return in.complete(values, refs)
 }
@@ -93,8 +101,8 @@ type literal struct {
 
 func (in *insertion) newLiteralReader() *literalReader {
 	r := &literalReader{style: in.env.Style}
-	for _, i := range in.columns {
-		t := in.rel.Schema.Columns[i].Type
+	for j := range in.columns {
+		t := in.valueType(j)
 		r.columns = append(r.columns, literalColumn{t, datum.TextParser(t), ir.Null(t)})
 	}
 	return r
@@ -132,7 +140,7 @@ func (r *literalReader) spell(c *ast.A_Const, t sqltype.Type) bool {
 	switch v := c.Val.(type) {
 	case *ast.A_Const_Sval:
 		r.text = append(r.text[:0], v.Sval.Sval...)
-		return !t.Unsigned
+		return !t.Unsigned && !ir.NamesObject(t)
 	case *ast.A_Const_Ival:
 		r.text = strconv.AppendInt(r.text[:0], int64(v.Ival.Ival), 10)
 		return isNumber

@@ -116,7 +116,10 @@ func (b *binder) columnDefault(rel *catalog.Relation, i int) (ir.Expr, error) {
 	if sql := rel.Rules[i].Default; sql != "" {
 		return b.storedExpr(sql, t)
 	}
-	return ir.Null(t), nil
+	if rel.Rules[i].Generated != "" {
+		return ir.Null(t), nil
+	}
+	return b.typeDefault(t)
 }
 
 // defaultExpr binds a DEFAULT clause, and assigns it to the column's type.
@@ -134,6 +137,6 @@ func (b *binder) defaultExpr(node *ast.Node, column string, t sqltype.Type) (ir.
 }
 
 func mismatch(column string, want sqltype.Type, what string, got sqltype.Type) *pgerr.Error {
-	return pgerr.New(pgerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, column, want.SQLName, what, got.SQLName).
+	return pgerr.New(pgerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, column, typeLabel(want), what, typeLabel(got)).
 		WithHint("You will need to rewrite or cast the expression.")
 }

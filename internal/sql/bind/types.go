@@ -31,13 +31,13 @@ const (
 // typeName resolves a type with its modifier. It leaves SETOF to the caller.
 func (b *binder) typeName(n *ast.TypeName) (sqltype.Type, error) {
 	if n.PctType {
-		return sqltype.Type{}, b.refuseAt(n.Location, "%%TYPE")
+		return b.columnType(n)
 	}
 	name, err := b.dottedName(n.Names, n.Location)
 	if err != nil {
 		return sqltype.Type{}, err
 	}
-	t, ok := builtinType(name)
+	t, ok := b.findType(name)
 	if !ok {
 		return t, b.missingType(name, n)
 	}
@@ -66,25 +66,47 @@ func (b *binder) modified(t sqltype.Type, n *ast.TypeName) (sqltype.Type, error)
 	return t, nil
 }
 
-func builtinType(name catalog.Name) (sqltype.Type, bool) {
+// findType looks among the built-in types, and then on the search path.
+func (b *binder) findType(name catalog.Name) (sqltype.Type, bool) {
+	if id, ok := b.storedID(name.Name); ok {
+		return b.env.Catalog.TypeByID(catalog.OID(id))
+	}
 	t, ok := sqltype.ByName(name.Name)
-	return t, ok && mayBeBuiltin(name) && !t.Is(sqltype.Any)
+	if ok && mayBeBuiltin(name) && !t.Is(sqltype.Any) && (b.stored || !t.Contains(sqltype.Citext.Is)) {
+		return t, true
+	}
+	return b.env.Catalog.Type(name)
 }
 
 func (b *binder) missingType(name catalog.Name, n *ast.TypeName) error {
-	element := catalog.Name{Schema: name.Schema, Name: strings.TrimPrefix(name.Name, "_")}
-	if _, ok := builtinType(element); ok || mayBeBuiltin(name) && inList(unbuiltTypes, element.Name) {
+	if mayBeBuiltin(name) && inList(unbuiltTypes, strings.TrimPrefix(name.Name, "_")) {
 		return b.refuseAt(n.Location, `type "%s"`, name.Name)
-	}
-	rel, err := b.env.Catalog.Relation(b.ctx, name, lock.AccessShare)
-	if err != nil {
-		return err
-	}
-	if rel != nil {
-		return b.refuseAt(n.Location, `row type "%s"`, name)
 	}
 	return b.failAt(n.Location, pgerr.UndefinedObject, `type "%s%s" does not exist`,
 		name, strings.Repeat("[]", min(len(n.ArrayBounds), 1)))
+}
+
+// columnType resolves table.column%TYPE.
+func (b *binder) columnType(n *ast.TypeName) (t sqltype.Type, err error) {
+	last := len(n.Names) - 1
+	if last == 0 {
+		return t, b.failAt(n.Location, pgerr.SyntaxError, "improper %%TYPE reference (too few dotted names): %s", lastName(n.Names))
+	}
+	name, err := b.dottedName(n.Names[:last], n.Location)
+	if err != nil {
+		return t, err
+	}
+	rel, err := b.relation(&ast.RangeVar{Schemaname: name.Schema, Relname: name.Name, Location: n.Location}, lock.AccessShare)
+	if err != nil {
+		return t, err
+	}
+	i := rel.Column(lastName(n.Names))
+	if i < 0 {
+		return t, b.errorAt(n.Location, errNoColumn(rel, lastName(n.Names)))
+	}
+	t = rel.Schema.Columns[i].Type
+	b.notify(pgerr.New(pgerr.SuccessfulCompletion, "type reference %s%%TYPE converted to %s", strings.Join(identifiers(n.Names), "."), typeLabel(t)))
+	return t, nil
 }
 
 // checkEmptyModifier refuses "int()", which the parser reads as "int".
@@ -149,7 +171,11 @@ func (b *binder) withModifiers(t sqltype.Type, mods []int) (sqltype.Type, *pgerr
 	case sqltype.Interval:
 		return b.intervalType(mods)
 	}
-	return t, pgerr.New(pgerr.SyntaxError, `type modifier is not allowed for type "%s"`, t.Name)
+	typeName := t.Name
+	if t.Domain != nil {
+		typeName = t.Domain.Name
+	}
+	return t, pgerr.New(pgerr.SyntaxError, `type modifier is not allowed for type "%s"`, typeName)
 }
 
 func withLength(t sqltype.Type, name string, mods []int) (sqltype.Type, *pgerr.Error) {

@@ -1,17 +1,162 @@
 package deparse
 
 import (
+	"slices"
+
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/sqltype"
 )
 
 // construct writes a call that has a syntax of its own.
 func (p *printer) construct(e *ir.Call) {
 	switch e.Func.Syntax {
 	case ir.RowSyntax:
-		p.write("ROW")
-		p.list(e.Args)
+		p.row(e)
+	case ir.WholeRowSyntax:
+		p.wholeRow(e)
 	case ir.FieldSyntax:
+		p.field(e.Args[0], int(e.Args[1].(*ir.Const).Value.Words[0]))
+	case ir.ArraySyntax:
+		p.write("ARRAY[")
+		p.exprs(e.Args)
+		p.write("]")
+		if p.canonical() || len(e.Args) == 0 {
+			p.write("::", p.typeName(e.T))
+		}
+	case ir.SubscriptSyntax, ir.SliceSyntax:
+		p.subscripts(e)
+	case ir.PostfixSyntax:
+		p.operand(e.Args[0])
+		p.write(" ", e.Func.Name)
+	case ir.AnySyntax, ir.AllSyntax:
+		p.operand(e.Args[0])
+		p.quantifier(e.Func.Name, e.Func.Syntax == ir.AllSyntax)
+		p.list(e.Args[1:])
+	case ir.VariadicSyntax:
+		p.functionName(e.Func.Name)
+		p.variadicList(e.Args)
+	}
+}
+
+func (p *printer) quantifier(operator string, all bool) {
+	p.write(" ")
+	p.operatorName(operator)
+	if all {
+		p.write(" ALL ")
+	} else {
+		p.write(" ANY ")
+	}
+}
+
+func (p *printer) variadicList(args []ir.Expr) {
+	p.write("(")
+	p.each(len(args), ", ", func(i int) {
+		if i == len(args)-1 {
+			p.write("VARIADIC ")
+		}
+		p.expr(args[i])
+	})
+	p.write(")")
+}
+
+// liveFields returns the arguments of a row for the fields that have not been dropped.
+func liveFields(e *ir.Call) (args []ir.Expr) {
+	for i, f := range e.T.Fields {
+		if !f.Dropped {
+			args = append(args, e.Args[i])
+		}
+	}
+	return args
+}
+
+// row writes a constructor. The cast to record keeps an operator next to it from
+// working field by field.
+func (p *printer) row(e *ir.Call) {
+	p.write("ROW")
+	p.list(liveFields(e))
+	if p.canonical() || e.T.OID != sqltype.Record.OID && !p.readable {
+		p.write("::", p.typeName(e.T))
+	}
+}
+
+// wholeRow names the FROM item if it is a relation, whose row follows changes to its
+// columns. Otherwise canonical SQL lists the fields with their names.
+func (p *printer) wholeRow(e *ir.Call) {
+	alias, named := p.commonAlias(liveFields(e)), e.T.OID != sqltype.Record.OID
+	switch {
+	case alias != "" && p.portable != nil:
+		p.write(alias)
+	case alias != "" && named && p.canonical():
+		p.write(alias, ".*::", p.typeName(sqltype.Record))
+	case named || !p.canonical():
+		p.row(e)
+	default:
+		p.write(quoteName(e.Func.Name), "(")
+		p.each(len(e.T.Fields), ", ", func(i int) {
+			p.write(quoteName(e.T.Fields[i].Name), " => ")
+			p.expr(e.Args[i])
+		})
+		p.write(")")
+	}
+}
+
+// commonAlias returns the FROM item that all of exprs are columns of, or nothing.
+func (p *printer) commonAlias(exprs []ir.Expr) (alias string) {
+	for _, e := range exprs {
+		ref, ok := p.resolve(e).(*ir.Ref)
+		if !ok {
+			return ""
+		}
+		own := qualifierOf(p.names[ref.Column.ID])
+		if own == "" || alias != "" && own != alias {
+			return ""
+		}
+		alias = own
+	}
+	return alias
+}
+
+// qualifierOf returns what precedes the first dot that is not in quotes.
+func qualifierOf(name string) string {
+	quoted := false
+	for i, c := range name {
+		if quoted = quoted != (c == '"'); c == '.' && !quoted {
+			return name[:i]
+		}
+	}
+	return ""
+}
+
+func (p *printer) field(row ir.Expr, i int) {
+	p.write("(")
+	p.bare(row)
+	switch name := row.Type().Fields[i].Name; {
+	case p.canonical():
+		p.write(").", numbered(int64(i+1)))
+	case p.readable:
+		p.write(").", name)
+	default:
+		p.write(").", p.quote(name))
+	}
+}
+
+func (p *printer) subscripts(e *ir.Call) {
+	if ref, ok := p.resolve(e.Args[0]).(*ir.Ref); ok && !p.canonical() && p.names[ref.Column.ID] == "" {
+		p.bare(ref)
+	} else {
 		p.list(e.Args[:1])
-		p.write(".", p.quote(e.Args[0].Type().Fields[e.Args[1].(*ir.Const).Value.Words[0]].Name))
+	}
+	width := 1
+	if e.Func.Syntax == ir.SliceSyntax {
+		width = 2
+	}
+	for bounds := range slices.Chunk(e.Args[1:], width) {
+		p.write("[")
+		p.each(width, ":", func(i int) {
+			if !bounds[i].Type().Is(sqltype.Void) {
+				p.operand(bounds[i])
+			}
+		})
+		p.write("]")
 	}
 }

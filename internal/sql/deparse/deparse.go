@@ -4,12 +4,15 @@
 //
 // It is a disk format, pinned by the binder's golden tests:
 //
-//	"#16384"                  a relation or a SQL function, by its id
+//	"#16384"                  a relation, a function or a type, by its id
 //	"t"."#3"                  the third column that FROM item t has ever had
 //	"with 0"                  a WITH query whose uses share their rows
 //	pg_catalog."upper"(x)     a built-in function
 //	x OPERATOR(pg_catalog.+) y
 //	'1.50'::pg_catalog."numeric"
+//	"#value"('0102')::"#16388"  a constant with enums or composites, as a cell in hex
+//	(x)."#3"                  the third field that the type of x has ever had
+//	"#row"("a" => x)          the whole row of a FROM item that is no relation
 //
 // Casts are explicit, and * and USING are spelled out. No parenthesised
 // expression or join begins with a subquery, so the parser never backtracks.
@@ -23,6 +26,10 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 )
+
+// StoredValue names the call that holds a constant in stored form, which keeps its
+// meaning when labels are renamed and fields added.
+const StoredValue = "#value"
 
 // Query returns the canonical SQL of q.
 func Query(q *ir.Query) string {

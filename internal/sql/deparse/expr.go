@@ -2,6 +2,8 @@ package deparse
 
 import (
 	"cmp"
+	"encoding/hex"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,14 +38,15 @@ func (p *printer) bare(e ir.Expr) {
 		} else {
 			p.object(e.Function.OID)
 		}
-		p.list(e.Args)
-	case *ir.Cast:
-		if p.portable != nil {
-			p.list([]ir.Expr{e.Arg})
+		if e.Function.Variadic() {
+			p.variadicList(e.Args)
 		} else {
-			p.operand(e.Arg)
+			p.list(e.Args)
 		}
-		p.write("::", p.typeName(e.T))
+	case *ir.Cast:
+		p.cast(e.Arg, e.T)
+	case *ir.Constrain:
+		p.cast(e.Arg, e.T)
 	case *ir.Logic:
 		p.logic(e)
 	case *ir.Is:
@@ -70,6 +73,15 @@ func (p *printer) bare(e ir.Expr) {
 	}
 }
 
+func (p *printer) cast(e ir.Expr, t sqltype.Type) {
+	if p.portable != nil {
+		p.list([]ir.Expr{e})
+	} else {
+		p.operand(e)
+	}
+	p.write("::", p.typeName(t))
+}
+
 // resolve looks through references to group keys, and casts that are not written.
 func (p *printer) resolve(e ir.Expr) ir.Expr {
 	switch x := e.(type) {
@@ -79,6 +91,10 @@ func (p *printer) resolve(e ir.Expr) ir.Expr {
 		}
 	case *ir.Cast:
 		if !x.Explicit && (p.readable || x.Func != nil && x.T.Is(x.Arg.Type())) {
+			return p.resolve(x.Arg)
+		}
+	case *ir.Constrain:
+		if !x.Explicit {
 			return p.resolve(x.Arg)
 		}
 	}
@@ -98,11 +114,11 @@ func (p *printer) operand(e ir.Expr) {
 	compound := false
 	switch e := p.resolve(e).(type) {
 	case *ir.Call:
-		compound = e.Func.Syntax == ir.OperatorSyntax
+		compound = slices.Contains([]ir.Syntax{ir.OperatorSyntax, ir.PostfixSyntax, ir.AnySyntax, ir.AllSyntax}, e.Func.Syntax)
 	case *ir.Logic, *ir.Is, *ir.Distinct, *ir.In:
 		compound = true
 	case *ir.Subquery:
-		compound = e.Compare != nil
+		compound = e.Kind == ir.Any || e.Kind == ir.All
 	}
 	if compound {
 		p.write("(")
@@ -113,9 +129,11 @@ func (p *printer) operand(e ir.Expr) {
 
 func (p *printer) list(exprs []ir.Expr) {
 	p.write("(")
-	p.each(len(exprs), ", ", func(i int) { p.expr(exprs[i]) })
+	p.exprs(exprs)
 	p.write(")")
 }
+
+func (p *printer) exprs(exprs []ir.Expr) { p.each(len(exprs), ", ", func(i int) { p.expr(exprs[i]) }) }
 
 func (p *printer) constant(c *ir.Const) {
 	if p.portable != nil {
@@ -125,6 +143,8 @@ func (p *printer) constant(c *ir.Const) {
 	t := c.Type()
 	if c.IsNull() {
 		p.write("NULL")
+	} else if !p.readable && t.Contains(hasNames) {
+		p.write(quoteName(StoredValue), "('", hex.EncodeToString(datum.AppendCell(nil, c.Value, 0)), "')")
 	} else if text := datum.Text(datum.DefaultStyle(), c.Value, 0); p.readable && t.Is(sqltype.Bool) {
 		p.write(strconv.FormatBool(c.Value.Words[0] != 0))
 	} else if p.readable && t.Category == sqltype.Number {
@@ -135,23 +155,24 @@ func (p *printer) constant(c *ir.Const) {
 	if t.Is(sqltype.Regclass) && c.Value.Words[0] != 0 {
 		p.objects = append(p.objects, catalog.OID(c.Value.Words[0]))
 	}
-	if !p.readable && !t.Is(sqltype.Unknown) {
+	// A record of a known shape cannot be named, and gets it again from its context.
+	if !p.readable && !t.Is(sqltype.Unknown) && (t.IsBuiltin() || t.ID() != sqltype.Record.OID && t.ID() != sqltype.Record.Array.OID) {
 		p.write("::", p.typeName(t))
 	}
 }
 
+// hasNames reports whether the text form of a type changes when the type is altered.
+func hasNames(t sqltype.Type) bool {
+	return t.Category == sqltype.Enum || t.Category == sqltype.Composite
+}
+
 func (p *printer) typeName(t sqltype.Type) string {
-	if !p.canonical() && t == sqltype.Bpchar {
-		// "character" alone would mean character(1).
-		return t.Name
-	}
-	if !p.canonical() {
-		return t.String()
-	}
-	if t.Domain == nil && t.Category == sqltype.Array && t.Elem().ArrayOf().OID == t.OID {
+	switch {
+	case t.Domain == nil && t.Category == sqltype.Array && !t.IsVector():
 		return p.typeName(t.Elem()) + "[]"
-	}
-	if !t.IsBuiltin() && t.ID() != sqltype.Record.OID {
+	case !p.canonical():
+		return p.spelledType(t)
+	case !t.IsBuiltin() && t.ID() != sqltype.Record.OID, t.Is(sqltype.Citext):
 		p.objects = append(p.objects, t.ID())
 		return numbered(int64(t.ID()))
 	}
@@ -209,6 +230,9 @@ func (p *printer) operatorName(name string) {
 }
 
 func (p *printer) call(e *ir.Call) {
+	if extension, ok := catalog.AvailableExtension(e.Func.Extension); ok {
+		p.objects = append(p.objects, extension.OID)
+	}
 	switch e.Func.Syntax {
 	case ir.FunctionSyntax:
 		p.functionName(e.Func.Name)
@@ -268,6 +292,14 @@ func (p *printer) logic(e *ir.Logic) {
 func (p *printer) is(e *ir.Is) {
 	p.operand(e.Arg)
 	p.write(" IS ")
+	// IS NULL would test the fields of a row.
+	if e.Arg.Type().IsRow() {
+		if !e.Negate {
+			p.write("NOT ")
+		}
+		p.write("DISTINCT FROM NULL")
+		return
+	}
 	if e.Negate {
 		p.write("NOT ")
 	}
@@ -301,11 +333,18 @@ func (p *printer) subquery(e *ir.Subquery) {
 		}
 	case ir.Exists:
 		p.write("EXISTS ")
+	case ir.Array:
+		p.write("ARRAY")
 	case ir.Any, ir.All:
-		p.operand(e.Compare.Args[0])
-		p.write(" ")
-		p.operatorName(e.Compare.Func.Name)
-		p.write([...]string{ir.Any: " ANY ", ir.All: " ALL "}[e.Kind])
+		if e.Compare != nil {
+			p.operand(e.Compare.Args[0])
+			p.quantifier(e.Compare.Func.Name, e.Kind == ir.All)
+			break
+		}
+		p.write("ROW(")
+		p.each(len(e.Pairs), ", ", func(i int) { p.expr(e.Pairs[i].Args[0]) })
+		p.write(")")
+		p.quantifier([...]string{ir.Any: "=", ir.All: "<>"}[e.Kind], e.Kind == ir.All)
 	}
 	if p.readable {
 		p.write("(subquery)")

@@ -67,3 +67,17 @@ func (p *printer) portableConstant(c *ir.Const) {
 		p.write(quoteText(text), "::", p.typeName(t))
 	}
 }
+
+// spelledType names a type, which is no array, as a user would.
+func (p *printer) spelledType(t sqltype.Type) string {
+	if t == sqltype.Bpchar {
+		// "character" alone would mean character(1).
+		return t.Name
+	}
+	if p.portable != nil && !t.IsBuiltin() {
+		if name, _ := p.portable.VisibleTypeName(t.ID()); name.Schema != "" {
+			return builtin.QuoteIdent(name.Schema) + "." + builtin.QuoteIdent(name.Name)
+		}
+	}
+	return t.String()
+}

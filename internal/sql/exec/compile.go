@@ -64,7 +64,12 @@ func (c *compiler) compile(e ir.Expr) (evaluator, error) {
 		}
 		return nil, pgerr.Internal("column %q is missing from the plan", e.Column.Name)
 	case *ir.Call:
+		if e.Func.Syntax == ir.AnySyntax || e.Func.Syntax == ir.AllSyntax {
+			return c.quantifier(e)
+		}
 		return c.call(e.Func, e.T, e.Args...)
+	case *ir.Constrain:
+		return c.constrain(e)
 	case *ir.Cast:
 		if e.Func != nil {
 			return c.call(e.Func, e.T, e.Arg)
@@ -89,7 +94,7 @@ func (c *compiler) compile(e ir.Expr) (evaluator, error) {
 		}
 		return c.connective(e.Op, e.Args)
 	case *ir.In:
-		return c.withOperand(e.Operand, func() (evaluator, error) { return c.connective(ir.Or, e.Tests) })
+		return c.withOperand(e.Operand, func() (evaluator, error) { return c.in(e.Tests) })
 	case *ir.Case:
 		if e.Operand != nil {
 			return c.withOperand(*e.Operand, func() (evaluator, error) { return c.choice(e) })

@@ -19,8 +19,10 @@ type Copy struct {
 	// Columns are the fields of a row, without their parsers and printers.
 	Columns []format.Column
 
-	// Defaults computes the table's columns that COPY FROM does not read.
+	// Defaults computes the table's columns that COPY FROM does not read, and those
+	// whose domains it must check. It refers to Columns as Fields.
 	Defaults []Expr
+	Fields   []Column
 	// Sources has, for each of the table's columns that has not been dropped, its
 	// position among Columns followed by Defaults.
 	Sources []int

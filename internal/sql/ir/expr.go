@@ -33,7 +33,7 @@ type Target struct {
 }
 
 // Expr is a scalar expression. Its implementations are the pointer types of
-// this file.
+// this file, and *Constrain.
 type Expr interface{ Type() sqltype.Type }
 
 // Const is a constant, which may be NULL.

@@ -10,10 +10,15 @@ import (
 )
 
 // Func is one overload of a built-in function, operator, cast or aggregate.
-// Exactly one of Kernel, Generator and Accumulator is set.
+// Exactly one of Kernel, Generator, Accumulator and Window is set.
 type Func struct {
 	Name   string
 	Syntax Syntax
+	// Of is the operator under AnySyntax or AllSyntax, which have no kernel of their
+	// own, or the function under VariadicSyntax.
+	Of *Func
+	// Extension, if set, must have been created for the function to be seen.
+	Extension string
 	// Args are the parameter types. sqltype.Any takes every type as it is, and
 	// sqltype.Record every row. The binder resolves the polymorphic types.
 	Args []sqltype.Type
@@ -45,6 +50,10 @@ type Func struct {
 	// Ordered marks an aggregate whose result depends on the order of its rows,
 	// beyond rounding. It gets them in order, and Merge is never called.
 	Ordered bool
+	// OrderedSet marks an aggregate that is called with WITHIN GROUP.
+	OrderedSet bool
+	// Window is set on a function that exists only over a window.
+	Window WindowFunc
 	// Comparison is set on the comparison operators whose two sides have the
 	// same physical form and order, so that they can drive joins and skip blocks.
 	Comparison Comparison
@@ -63,6 +72,21 @@ const (
 	RowSyntax
 	// FieldSyntax is (row).field. The second argument is the field's index, a constant.
 	FieldSyntax
+	// WholeRowSyntax is the row of a FROM item, made of its columns.
+	WholeRowSyntax
+	// ArraySyntax is ARRAY[args].
+	ArraySyntax
+	// SubscriptSyntax is container[i][j], and SliceSyntax array[i:j][k:l], where a
+	// bound that is left out has type void.
+	SubscriptSyntax
+	SliceSyntax
+	// PostfixSyntax is the argument followed by the name.
+	PostfixSyntax
+	// AnySyntax is x op ANY (array), and AllSyntax x op ALL (array).
+	AnySyntax
+	AllSyntax
+	// VariadicSyntax is name(args, VARIADIC array).
+	VariadicSyntax
 )
 
 // Comparison names a comparison operator.
@@ -117,6 +141,7 @@ type Accumulator interface {
 	Add(c *Context, groups []int32, args []*vector.Vector, n int) error
 	// Merge folds group from[i] of other, an accumulator of the same call, into
 	// group into[i]. It only reads other, as other goroutines may at once.
+	// The pairs are taken in order, and other may be the accumulator itself.
 	Merge(other Accumulator, from, into []int32) error
 	// Result sets every row of out, which has been Reset, from the groups that
 	// begin at first. Results may be read by several goroutines at once, and out

@@ -25,6 +25,8 @@ func MapChildren(e Expr, f func(Expr) Expr) Expr {
 		return &UserCall{Function: e.Function, Args: list(e.Args), T: e.T}
 	case *Cast:
 		return &Cast{Arg: f(e.Arg), T: e.T, Func: e.Func, Explicit: e.Explicit}
+	case *Constrain:
+		return &Constrain{Arg: f(e.Arg), T: e.T, Rules: e.Rules, Explicit: e.Explicit}
 	case *Logic:
 		return &Logic{Op: e.Op, Args: list(e.Args)}
 	case *Is:
@@ -130,10 +132,13 @@ func IsSerial(e Expr) bool {
 	if _, ok := e.(*UserCall); ok {
 		return true
 	}
+	if c, ok := e.(*Constrain); ok {
+		return c.Rules.Contains(IsSerial)
+	}
 	// A function of any type, such as concat, asks the catalog to print a regclass.
 	if call, ok := e.(*Call); ok {
 		for _, arg := range call.Args {
-			if NamesObject(arg.Type()) {
+			if NamesObject(arg.Type()) && call.Func.Comparison == NoComparison {
 				return true
 			}
 		}
@@ -143,7 +148,16 @@ func IsSerial(e Expr) bool {
 }
 
 // NamesObject reports whether the text form of a type needs the catalog.
-func NamesObject(t sqltype.Type) bool { return t.Is(sqltype.Regclass) || t.Is(sqltype.Regnamespace) }
+func NamesObject(t sqltype.Type) bool {
+	return t.Contains(func(part sqltype.Type) bool {
+		switch part.Base {
+		case sqltype.Regclass.Base, sqltype.Regtype.Base, sqltype.Regnamespace.Base, sqltype.Regproc.Base,
+			sqltype.Regprocedure.Base, sqltype.Regrole.Base, sqltype.Record.Base:
+			return true
+		}
+		return false
+	})
+}
 
 // ReturnsSet reports whether the node e itself calls a set-returning function.
 func ReturnsSet(e Expr) bool {

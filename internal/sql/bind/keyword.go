@@ -1,0 +1,48 @@
+package bind
+
+import (
+	"github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/sqltype"
+)
+
+// valueFunctions has the keywords that act as calls: the function behind each,
+// and the type that its result is cast to.
+var valueFunctions = [...]struct {
+	keyword, function string
+	result            sqltype.Type
+}{
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_DATE:        {"current_date", "now", sqltype.Date},
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_TIME:        {"current_time", "now", sqltype.Timetz},
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_TIME_N:      {"current_time", "now", sqltype.Timetz},
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP:   {"current_timestamp", "now", sqltype.Timestamptz},
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP_N: {"current_timestamp", "now", sqltype.Timestamptz},
+	ast.SQLValueFunctionOp_SVFOP_LOCALTIME:           {"localtime", "now", sqltype.Time},
+	ast.SQLValueFunctionOp_SVFOP_LOCALTIME_N:         {"localtime", "now", sqltype.Time},
+	ast.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP:      {"localtimestamp", "now", sqltype.Timestamp},
+	ast.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP_N:    {"localtimestamp", "now", sqltype.Timestamp},
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_ROLE:        {"current_role", "current_user", sqltype.Name},
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_USER:        {"current_user", "current_user", sqltype.Name},
+	ast.SQLValueFunctionOp_SVFOP_USER:                {"user", "current_user", sqltype.Name},
+	ast.SQLValueFunctionOp_SVFOP_SESSION_USER:        {"session_user", "session_user", sqltype.Name},
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_CATALOG:     {"current_catalog", "current_database", sqltype.Name},
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_SCHEMA:      {"current_schema", "current_schema", sqltype.Name},
+}
+
+func (b *binder) valueFunction(n *ast.SQLValueFunction) (ir.Expr, error) {
+	v := valueFunctions[n.Op]
+	overloads := builtin.Functions(v.function)
+	t := v.result
+	switch n.Op {
+	case ast.SQLValueFunctionOp_SVFOP_CURRENT_TIMESTAMP_N, ast.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP_N,
+		ast.SQLValueFunctionOp_SVFOP_CURRENT_TIME_N, ast.SQLValueFunctionOp_SVFOP_LOCALTIME_N:
+		precision, err := b.timePrecision(t, int(n.Typmod))
+		if err != nil {
+			return nil, b.errorAt(n.Location, err)
+		}
+		t = t.WithMod(precision)
+	}
+	return b.coerce(&ir.Call{Func: overloads[0], T: overloads[0].Result}, t, builtin.Explicit)
+}
