@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
@@ -22,7 +23,7 @@ import (
 // then keys by column. The few rows whose hash matched another key go round
 // again, one by one.
 type keyTable struct {
-	// slots hold hash<<32 | number+1, or 0, with linear probing. At most half are used.
+	// slots hold hash<<32 | number+1, or 0, with linear probing. insert fills at most half.
 	slots  []uint64
 	hashes []uint32
 	// keys has each key in a form in which equal values have equal bits.
@@ -38,6 +39,7 @@ type keyProbe struct {
 	fresh   []int32
 	wrong   []bool
 	sink    uint64
+	few     condenser
 }
 
 func newKeyTable(columns []ir.Column) *keyTable {
@@ -60,6 +62,19 @@ func (t *keyTable) size() int { return 8*len(t.slots) + 4*cap(t.hashes) + sizeOf
 // insert returns the number of the key in each of n rows, adding those that are
 // new. fresh has the row that brought each new key, in the order of their numbers.
 func (t *keyTable) insert(p *keyProbe, keys []*vector.Vector, n int) (numbers, fresh []int32, err error) {
+	if !p.few.condense(keys, n) {
+		return t.insertEach(p, keys, n)
+	}
+	if numbers, fresh, err = t.insertEach(p, p.few.keys[:len(keys)], len(p.few.firsts)); err != nil {
+		return nil, nil, err
+	}
+	for i, at := range fresh {
+		fresh[i] = p.few.firsts[at]
+	}
+	return p.few.spread(numbers), fresh, nil
+}
+
+func (t *keyTable) insertEach(p *keyProbe, keys []*vector.Vector, n int) (numbers, fresh []int32, err error) {
 	p.prepare(keys, n)
 	t.reserve(n)
 	t.prefetch(p)
@@ -93,6 +108,13 @@ func (t *keyTable) insert(p *keyProbe, keys []*vector.Vector, n int) (numbers, f
 
 // find returns the number of the key in each of n rows, or -1.
 func (t *keyTable) find(p *keyProbe, keys []*vector.Vector, n int) []int32 {
+	if p.few.condense(keys, n) {
+		return p.few.spread(t.findEach(p, p.few.keys[:len(keys)], len(p.few.firsts)))
+	}
+	return t.findEach(p, keys, n)
+}
+
+func (t *keyTable) findEach(p *keyProbe, keys []*vector.Vector, n int) []int32 {
 	p.prepare(keys, n)
 	t.prefetch(p)
 	mask := uint32(len(t.slots) - 1)
@@ -111,7 +133,7 @@ func (t *keyTable) find(p *keyProbe, keys []*vector.Vector, n int) []int32 {
 }
 
 // prefetch touches the slots of a batch in a loop without branches, so that
-// their cache misses overlap.
+// their cache misses overlap. It may run beside enter.
 func (t *keyTable) prefetch(p *keyProbe) {
 	const cachedSlots = 1 << 16
 	if len(t.slots) <= cachedSlots {
@@ -119,7 +141,7 @@ func (t *keyTable) prefetch(p *keyProbe) {
 	}
 	mask, sum := uint32(len(t.slots)-1), uint64(0)
 	for _, hash := range p.hashes {
-		sum += t.slots[uint32(hash>>32)&mask]
+		sum += atomic.LoadUint64(&t.slots[uint32(hash>>32)&mask])
 	}
 	p.sink = sum
 }
@@ -182,27 +204,26 @@ func sameKey(a *vector.Vector, i int, b *vector.Vector, j int) bool {
 	return a.Words[i] == b.Words[j]
 }
 
+// holds reports whether a row of canonical keys is the key with some number.
+func (t *keyTable) holds(number int32, keys []*vector.Vector, row int) bool {
+	for c, v := range keys {
+		if !sameKey(v, row, t.keys[c], int(number)) {
+			return false
+		}
+	}
+	return true
+}
+
 // resolve looks up the flagged rows again, comparing keys on the way.
 func (t *keyTable) resolve(p *keyProbe, add bool) {
 	mask := uint32(len(t.slots) - 1)
-	matches := func(row int, slot uint64) bool {
-		if slot>>32 != p.hashes[row]>>32 {
-			return false
-		}
-		for c, v := range p.keys {
-			if !sameKey(v, row, t.keys[c], int(int32(slot)-1)) {
-				return false
-			}
-		}
-		return true
-	}
 	for row, wrong := range p.wrong {
 		if !wrong {
 			continue
 		}
 		hash := uint32(p.hashes[row] >> 32)
 		at := hash & mask
-		for t.slots[at] != 0 && !matches(row, t.slots[at]) {
+		for t.slots[at] != 0 && (uint32(t.slots[at]>>32) != hash || !t.holds(int32(t.slots[at])-1, p.keys, row)) {
 			at = (at + 1) & mask
 		}
 		if p.numbers[row] = int32(t.slots[at]) - 1; p.numbers[row] < 0 && add {
@@ -217,8 +238,7 @@ func (t *keyTable) resolve(p *keyProbe, add bool) {
 
 // prepare puts keys in canonical form and hashes them.
 func (p *keyProbe) prepare(keys []*vector.Vector, n int) {
-	p.keys, p.hashes, p.numbers = append(p.keys[:0], keys...), resize(p.hashes, n), resize(p.numbers, n)
-	clear(p.hashes)
+	p.keys, p.numbers = append(p.keys[:0], keys...), resize(p.numbers, n)
 	for c, v := range keys {
 		if !isCanonical(v.Type) {
 			if p.scratch == nil {
@@ -227,7 +247,16 @@ func (p *keyProbe) prepare(keys []*vector.Vector, n int) {
 			canonicalize(&p.scratch[c], v)
 			p.keys[c] = &p.scratch[c]
 		}
-		mixColumn(p.hashes, p.keys[c])
+	}
+	p.hash(p.keys, n)
+}
+
+// hash hashes canonical keys.
+func (p *keyProbe) hash(keys []*vector.Vector, n int) {
+	p.hashes = resize(p.hashes, n)
+	clear(p.hashes)
+	for _, v := range keys {
+		mixColumn(p.hashes, v)
 	}
 }
 

@@ -28,6 +28,8 @@ type run struct {
 
 	// joinKeys has the keys that a join is looking up.
 	joinKeys []*vector.Vector
+	// sieves has what the joins being built know about the rows that they can use.
+	sieves map[*plan.Scan][]placedSieve
 
 	cleanups   []func()
 	reserved   atomic.Int64

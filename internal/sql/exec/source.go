@@ -34,6 +34,10 @@ func (r *run) scan(ctx context.Context, n *plan.Scan) (stream, error) {
 		}
 	}
 	o.Filters = r.ranges(ctx, n.Bounds)
+	sieves := r.sieves[n]
+	for _, s := range sieves {
+		o.Filters = append(o.Filters, tableam.Range{Column: n.Columns[s.at], Min: s.least, Max: s.most})
+	}
 	scan, err := table.Scan(ctx, o)
 	if err != nil {
 		return stream{}, err
@@ -42,6 +46,9 @@ func (r *run) scan(ctx context.Context, n *plan.Scan) (stream, error) {
 		cursor := scan.Cursor()
 		w.closers = append(w.closers, cursor.Close)
 		var ids rowIDs
+		for _, s := range slices.Backward(sieves) {
+			out = s.apply(out)
+		}
 		return func(morsel int) error {
 			for cursor.Seek(morsel); ; {
 				if err := w.cancelled(); err != nil {
