@@ -166,6 +166,8 @@ type Context struct {
 	// RelationSize returns the bytes of a relation's rows and of its large values.
 	RelationSize func(*catalog.Relation) (rows, large int64, err error)
 	Storage      Storage
+	// TypeNamed reads a type as SQL spells it, with its modifier. It uses the catalog.
+	TypeNamed func(text string) (sqltype.Type, error)
 }
 
 // Storage tells functions about the database's rows.
