@@ -2,6 +2,7 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
@@ -325,4 +326,11 @@ func (b *binder) jsonSerialize(n *ast.JsonSerializeExpr) (ir.Expr, error) {
 			WithHint("Try returning a string type or bytea.")
 	}
 	return b.jsonOutput(x, t)
+}
+
+// populatesRow reports whether e is a call that makes rows out of JSON. Such a function
+// knows the types underneath domains and not their rules, which must be checked after it.
+func populatesRow(e ir.Expr) bool {
+	call, ok := e.(*ir.Call)
+	return ok && call.T.IsRow() && strings.HasPrefix(call.Func.Name, "json") && strings.Contains(call.Func.Name, "_record")
 }

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
@@ -53,19 +52,6 @@ func addJSON(t *table) {
 func (t *table) jsonOperator(symbol, name string, args []sqltype.Type, result sqltype.Type, k ir.Kernel) {
 	t.op(symbol, args, result, k)
 	t.fn(name, args, result, k)
-}
-
-// jsonParams names the parameters of the latest overload of a function, and gives
-// defaults to the last of them.
-func (t *table) jsonParams(function string, names []string, defaults ...string) {
-	f := t.functions[function][len(t.functions[function])-1]
-	f.Params = make([]catalog.Param, len(names))
-	for i, name := range names {
-		f.Params[i] = catalog.Param{Name: name, Type: f.Args[i]}
-	}
-	for i, value := range defaults {
-		f.Params[len(names)-len(defaults)+i].Default = value
-	}
 }
 
 // perBatch makes a kernel anew for each batch, so that it can have working memory.

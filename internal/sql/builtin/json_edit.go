@@ -28,11 +28,11 @@ func addJSONEdits(t *table) {
 
 	args := of(tJSONB, path, tJSONB, tBool)
 	t.fn("jsonb_set", args, tJSONB, jsonEdit((*jsonEditor).set))
-	t.jsonParams("jsonb_set", []string{"jsonb_in", "path", "replacement", "create_if_missing"}, "true")
+	t.params("jsonb_set", "jsonb_in", "path", "replacement", "create_if_missing=true")
 	t.fn("jsonb_set_lax", of(tJSONB, path, tJSONB, tBool, tText), tJSONB, jsonEdit((*jsonEditor).setLax), takesNulls)
-	t.jsonParams("jsonb_set_lax", []string{"jsonb_in", "path", "replacement", "create_if_missing", "null_value_treatment"}, "true", "'use_json_null'")
+	t.params("jsonb_set_lax", "jsonb_in", "path", "replacement", "create_if_missing=true", "null_value_treatment='use_json_null'")
 	t.fn("jsonb_insert", args, tJSONB, jsonEdit(func(e *jsonEditor, r *row) { e.change(r, jsonInsertBefore+jsonChange(r.int(3))) }))
-	t.jsonParams("jsonb_insert", []string{"jsonb_in", "path", "replacement", "insert_after"}, "false")
+	t.params("jsonb_insert", "jsonb_in", "path", "replacement", "insert_after=false")
 	t.fn("jsonb_subscript_assign", of(tJSONB, tJSONB, tAny), tJSONB, jsonEdit((*jsonEditor).assign), variadic, takesNulls)
 
 	t.fn("jsonb_strip_nulls", of(tJSONB, tBool), tJSONB, jsonEdit(func(e *jsonEditor, r *row) { e.stripNulls(r.bytes(0), r.int(1) != 0) }))
@@ -41,7 +41,7 @@ func addJSONEdits(t *table) {
 		return j.AppendWithoutNulls(dst, r.int(1) != 0), err
 	}))
 	for _, name := range []string{"json_strip_nulls", "jsonb_strip_nulls"} {
-		t.jsonParams(name, []string{"target", "strip_in_arrays"}, "false")
+		t.params(name, "target", "strip_in_arrays=false")
 	}
 }
 

@@ -35,7 +35,7 @@ func addJSONRecords[D document[D]](t *table, typ sqltype.Type) {
 		// The last parameter has long had no meaning.
 		add("json_populate_record", of(sqltype.AnyElement, typ, tBool), sqltype.AnyElement)
 		for _, name := range []string{"json_populate_record", "json_populate_recordset"} {
-			t.jsonParams(name, []string{"base", "from_json", "use_json_as_text"}, "false")
+			t.params(name, "base", "from_json", "use_json_as_text=false")
 		}
 		return
 	}
