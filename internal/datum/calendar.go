@@ -156,18 +156,24 @@ func appendInfinity(dst []byte, negative bool) []byte {
 	return append(dst, "infinity"...)
 }
 
-func printDate(_ *Style, dst []byte, v *vector.Vector, i int) []byte {
+func printDate(s *Style, dst []byte, v *vector.Vector, i int) []byte {
 	date := v.Words[i]
 	if !DateIsFinite(date) {
 		return appendInfinity(dst, date < 0)
 	}
+	if s.Dates != ISODates {
+		return appendEra(s.appendStyledDate(dst, date))
+	}
 	return appendEra(appendDate(dst, date))
 }
 
-func printTimestamp(_ *Style, dst []byte, v *vector.Vector, i int) []byte {
+func printTimestamp(s *Style, dst []byte, v *vector.Vector, i int) []byte {
 	ts := v.Words[i]
 	if !TimestampIsFinite(ts) {
 		return appendInfinity(dst, ts < 0)
+	}
+	if s.Dates != ISODates {
+		return appendEra(s.appendStyledTimestamp(dst, ts))
 	}
 	return appendEra(appendTimestamp(dst, ts))
 }
@@ -178,7 +184,12 @@ func printTimestamptz(s *Style, dst []byte, v *vector.Vector, i int) []byte {
 		return appendInfinity(dst, ts < 0)
 	}
 	offset := ZoneOffset(s.Zone, ts)
-	dst, bc := appendTimestamp(dst, ts+int64(offset)*MicrosPerSecond)
+	local := ts + int64(offset)*MicrosPerSecond
+	if s.Dates != ISODates {
+		dst, bc := s.appendStyledTimestamp(dst, local)
+		return appendEra(append(append(dst, ' '), ZoneName(s.Zone, ts)...), bc)
+	}
+	dst, bc := appendTimestamp(dst, local)
 	return appendEra(appendOffset(dst, offset), bc)
 }
 
@@ -191,10 +202,8 @@ func appendEra(dst []byte, bc bool) []byte {
 
 func appendDate(dst []byte, date int64) (out []byte, bc bool) {
 	year, month, day := Civil(date)
-	if bc = year <= 0; bc {
-		year = 1 - year
-	}
-	return appendField(appendField(appendPadded(dst, year, 4), '-', month), '-', day), bc
+	dst, bc = appendYear(dst, year)
+	return appendField(appendField(dst, '-', month), '-', day), bc
 }
 
 func appendTimestamp(dst []byte, ts int64) (out []byte, bc bool) {

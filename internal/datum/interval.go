@@ -131,8 +131,8 @@ func (x Interval) fit(mod int32) (Interval, error) {
 	return x, nil
 }
 
-func printInterval(_ *Style, dst []byte, v *vector.Vector, i int) []byte {
-	return IntervalAt(v, i).appendText(dst)
+func printInterval(s *Style, dst []byte, v *vector.Vector, i int) []byte {
+	return IntervalAt(v, i).appendStyled(dst, s.Intervals)
 }
 
 func (x Interval) String() string { return string(x.appendText(nil)) }

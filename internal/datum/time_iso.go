@@ -84,20 +84,30 @@ func isoTimestamp(text []byte) (ts int64, rest []byte, ok bool) {
 	if !ok || len(text) < length {
 		return date * MicrosPerDay, nil, ok && len(text) == isoDateLength
 	}
-	word, ok := loadPattern(text[11:], "00:00:00", 0x0000ff0000ff0000)
-	hour, minute, second := pairAt(word, 0), pairAt(word, 3), pairAt(word, 6)
-	if !ok || text[10] != ' ' && text[10] != 'T' || hour > 23 || minute > 59 || second > 59 {
+	clock, rest, ok := isoClock(text[isoDateLength+1:])
+	return date*MicrosPerDay + clock, rest, ok && (text[isoDateLength] == ' ' || text[isoDateLength] == 'T')
+}
+
+// isoClock reads hh:mm:ss and up to six more digits.
+func isoClock(text []byte) (micros int64, rest []byte, ok bool) {
+	const length = len("00:00:00")
+	if len(text) < length {
 		return 0, nil, false
 	}
-	ts, rest = date*MicrosPerDay+int64(hour*3600+minute*60+second)*MicrosPerSecond, text[length:]
+	word, ok := loadPattern(text, "00:00:00", 0x0000ff0000ff0000)
+	hour, minute, second := pairAt(word, 0), pairAt(word, 3), pairAt(word, 6)
+	if !ok || hour > 23 || minute > 59 || second > 59 {
+		return 0, nil, false
+	}
+	micros, rest = int64(hour*3600+minute*60+second)*MicrosPerSecond, text[length:]
 	if len(rest) == 0 || rest[0] != '.' {
-		return ts, rest, true
+		return micros, rest, true
 	}
 	fraction, n := int64(0), 0
 	for rest = rest[1:]; n < len(rest) && n < fractionDigits && isDigit(rest[n]); n++ {
 		fraction = fraction*10 + int64(rest[n]-'0')
 	}
-	return ts + fraction*pow10[fractionDigits-n], rest[n:], n > 0
+	return micros + fraction*pow10[fractionDigits-n], rest[n:], n > 0
 }
 
 // isoOffset reads Z, +hh, +hhmm or +hh:mm, as seconds east of Greenwich.

@@ -46,6 +46,8 @@ type moment struct {
 	seen  parts
 	flaw  flaw
 	label label
+	// clockOnly is set for a time of day.
+	clockOnly bool
 
 	year, month, day, yearDay         int
 	shortYear, namedMonth, julian, bc bool
@@ -65,9 +67,9 @@ type moment struct {
 
 // readMoment returns the word of a date or either kind of timestamp.
 func readMoment(s *Style, t sqltype.Type, text []byte) (int64, error) {
-	limit := 153
+	limit := maxTimestampText
 	if t.Is(sqltype.Date) {
-		limit = 129
+		limit = maxDateText
 	}
 	var buf [maxTokens]token
 	tokens, f := tokenize(buf[:0], view(text), limit)
@@ -77,10 +79,8 @@ func readMoment(s *Style, t sqltype.Type, text []byte) (int64, error) {
 	}
 	m.resolve()
 	switch {
-	case m.flaw == badZone:
-		return 0, unknownZone(m.zoneName)
 	case m.flaw != flawless:
-		return 0, m.flaw.error(t, text)
+		return 0, m.error(t, text)
 	case m.infinity > 0:
 		return maxOfInt(t), nil
 	case m.infinity < 0:
@@ -104,6 +104,17 @@ func readMoment(s *Style, t sqltype.Type, text []byte) (int64, error) {
 		return 0, pgerr.New(pgerr.DatetimeFieldOverflow, `timestamp out of range: "%s"`, string(text))
 	}
 	return ts, nil
+}
+
+func (m *moment) error(t sqltype.Type, text []byte) error {
+	switch m.flaw {
+	case flawless:
+		return nil
+	case badZone:
+		return unknownZone(m.zoneName)
+	default:
+		return m.flaw.error(t, text)
+	}
 }
 
 func (m *moment) instant(local int64) int64 {
@@ -167,12 +178,16 @@ func (m *moment) read(t token) {
 	case label == clockLabel || isDigit(t.text[0]):
 		m.readCompactWithOffset(t.text)
 	default:
-		if m.zone = findZone(t.text); m.zone == nil {
-			m.zoneName = t.text
-			m.fail(badZone)
-		}
-		m.claim(zonePart)
+		m.readZoneName(t.text)
 	}
+}
+
+func (m *moment) readZoneName(name string) {
+	if m.zone = findZone(name); m.zone == nil {
+		m.zoneName = name
+		m.fail(badZone)
+	}
+	m.claim(zonePart)
 }
 
 func (m *moment) readOffset(text string) {
@@ -321,7 +336,7 @@ func (m *moment) readCompactWithOffset(text string) {
 		return
 	}
 	m.readOffset(text[minus:])
-	m.readCompact(text[:minus], !m.has(dateParts))
+	m.readCompact(text[:minus], !m.has(dateParts) && !m.clockOnly)
 }
 
 // resolve checks the parts against each other, once all are known.

@@ -29,6 +29,9 @@ type token struct {
 const (
 	maxTokens      = 25
 	maxOffsetHours = 15
+	// The longest texts that PostgreSQL reads. A time has the limit of a date.
+	maxDateText      = 129
+	maxTimestampText = 153
 )
 
 // flaw is why a date, time or interval is refused.
@@ -56,7 +59,7 @@ func (f flaw) error(t sqltype.Type, text []byte) error {
 			err.Hint = `Perhaps you need a different "DateStyle" setting.`
 		}
 		return err
-	case t.Is(sqltype.Timestamp):
+	case t.Is(sqltype.Timestamp), t.Is(sqltype.Time):
 		name = t.Name
 	}
 	return pgerr.New(pgerr.InvalidDatetimeFormat, `invalid input syntax for type %s: "%s"`, name, input)

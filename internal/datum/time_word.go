@@ -64,6 +64,16 @@ var keywords = func() map[string]keyword {
 	return words
 }()
 
+// AbbreviatedInstant converts a local time that is marked with a zone's
+// abbreviation, or reports that there is no such one.
+func (s *Style) AbbreviatedInstant(abbreviation string, local int64) (ts int64, ok bool) {
+	m := moment{style: s}
+	if !m.readAbbreviation(strings.ToLower(abbreviation)) {
+		return 0, false
+	}
+	return m.instant(local), true
+}
+
 func (m *moment) readWord(text string) {
 	if m.readAbbreviation(text) {
 		return
@@ -84,7 +94,7 @@ func (m *moment) readWord(text string) {
 		m.offset += 3600
 		m.claim(dstPart | summerPart)
 	case labelWord:
-		m.require(m.label == noLabel && (label(word.value) != clockLabel || m.has(dateParts)))
+		m.require(m.label == noLabel && (label(word.value) != clockLabel || m.has(dateParts) || m.clockOnly))
 		m.label = label(word.value)
 	case nowWord:
 		now := m.style.Now()

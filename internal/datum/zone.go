@@ -41,6 +41,12 @@ func isNamed(zone *time.Location) bool {
 	return load != nil && load() == zone
 }
 
+// isFixed reports whether a zone has always had the same offset.
+func isFixed(zone *time.Location) bool {
+	start, end := time.Unix(0, 0).In(zone).ZoneBounds()
+	return start.IsZero() && end.IsZero()
+}
+
 // LoadZone reads a zone as SET TIME ZONE does: a number of hours east of
 // Greenwich, an IANA name in any case, or a POSIX rule, whose offsets count
 // westward. The zone's String method returns its canonical name.

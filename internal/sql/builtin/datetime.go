@@ -347,14 +347,13 @@ func makeTimestamp(r *row) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	hour, minute, micros := r.int(3), r.int(4), math.RoundToEven(r.float(5)*1e6)
-	clock := hour*datum.MicrosPerHour + minute*datum.MicrosPerMinute + int64(micros)
-	if valid := uint64(hour) <= 24 && uint64(minute) < 60 && micros >= 0 && micros <= datum.MicrosPerMinute; !valid || clock > datum.MicrosPerDay {
-		return 0, pgerr.New(pgerr.DatetimeFieldOverflow, "time field value out of range: %d:%02d:%02.6g", hour, minute, r.float(5))
+	clock, err := makeTime(r, 3)
+	if err != nil {
+		return 0, err
 	}
 	if _, err := joinLocal(time.UTC, date, clock); err != nil {
 		return 0, pgerr.New(pgerr.DatetimeFieldOverflow, "timestamp out of range: %d-%02d-%02d %d:%02d:%02.6g",
-			r.int(0), r.int(1), r.int(2), hour, minute, r.float(5))
+			r.int(0), r.int(1), r.int(2), r.int(3), r.int(4), r.float(5))
 	}
 	zone := zoneOf(r.Context, r.out.Type)
 	if r.has(6) {
