@@ -64,9 +64,9 @@ var unitsByName = func() map[string]unit {
 }()
 
 func intervalParser(fields intervalFields) Parser {
-	return func(_ *Style, text []byte, v *vector.Vector, i int) error {
+	return func(s *Style, text []byte, v *vector.Vector, i int) error {
 		var sum intervalSum
-		if sum.readWords(view(text), fields); sum.flaw == badSyntax {
+		if sum.readWords(view(text), fields, s.Intervals); sum.flaw == badSyntax {
 			sum = intervalSum{}
 			sum.readISO(view(text))
 		}
@@ -149,11 +149,17 @@ func (s *intervalSum) addMicros(micros float64) {
 
 // readWords reads forms such as "1 day 2:03 ago" and "1-2". It goes from right
 // to left, so that a number's unit is known when the number is reached.
-func (s *intervalSum) readWords(text string, fields intervalFields) {
+func (s *intervalSum) readWords(text string, fields intervalFields, format IntervalFormat) {
 	const limit = 256
 	var buf [maxTokens]token
 	tokens, f := tokenize(buf[:0], text, limit)
 	s.fail(f)
+	// In the SQL standard's form, a lone leading minus covers every field.
+	allNegative := format == StandardIntervals && len(tokens) > 1 && tokens[0].kind == signedToken && tokens[0].text[0] == '-' &&
+		!slices.ContainsFunc(tokens[1:], func(t token) bool { return t.kind == signedToken })
+	if allNegative {
+		tokens[0].text = tokens[0].text[1:]
+	}
 	next, named, ago := fields.last(), false, false
 	for i, t := range slices.Backward(tokens) {
 		switch {
@@ -174,7 +180,7 @@ func (s *intervalSum) readWords(text string, fields intervalFields) {
 		}
 	}
 	s.require(s.seen != 0 && !named)
-	if ago {
+	if ago != allNegative {
 		s.negate()
 	}
 }

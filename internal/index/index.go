@@ -46,7 +46,7 @@ func Open(s tableam.Storage, rel *catalog.Relation) *Index {
 	for i, c := range rel.Schema.Columns {
 		col := newColumn(c.Type, rel.Index.Columns[i])
 		switch {
-		case i >= rel.Index.Keys || col.form == numericForm || col.form == intervalForm:
+		case i >= rel.Index.Keys || col.form == numericForm || col.form == intervalForm || col.form == opaqueForm:
 			col.whole = true
 			x.whole = append(x.whole, i)
 		case col.form == floatForm || col.form == paddedForm:

@@ -42,6 +42,10 @@ const (
 	paddedForm
 	byteaForm
 	textForm
+	uuidForm
+	// opaqueForm is any other key. Only its type knows where it ends, so after any
+	// inversion it is escaped and ended as a bytea is. Its value is stored whole.
+	opaqueForm
 )
 
 func formOf(t sqltype.Type) form {
@@ -58,8 +62,12 @@ func formOf(t sqltype.Type) form {
 		return paddedForm
 	case t.Is(sqltype.Bytea):
 		return byteaForm
+	case t.Is(sqltype.UUID):
+		return uuidForm
+	case t.Bytewise:
+		return textForm
 	}
-	return textForm
+	return opaqueForm
 }
 
 func newColumn(t sqltype.Type, c catalog.IndexColumn) column {
@@ -73,6 +81,9 @@ func newColumn(t sqltype.Type, c catalog.IndexColumn) column {
 func isNull(key []byte) bool { return key[0] == extsort.NullFirst || key[0] == extsort.NullLast }
 
 func (c *column) append(dst []byte, v *vector.Vector, row int) []byte {
+	if c.form == opaqueForm && !v.IsNull(row) {
+		return escape(c.key.Append(dst, v, row), len(dst)+1)
+	}
 	if c.form != intForm || v.IsNull(row) {
 		return c.key.Append(dst, v, row)
 	}
@@ -81,6 +92,20 @@ func (c *column) append(dst []byte, v *vector.Vector, row int) []byte {
 	size := (bits.Len64(uint64(x^sign)) + 7) >> 3
 	end := len(dst) + 1 + size
 	return binary.BigEndian.AppendUint64(append(dst, byte(0x80+size)^byte(sign)), uint64(x)<<(64-8*size))[:end]
+}
+
+// escape rewrites b from a position on, with 00 01 for a zero byte and 00 00 at the end.
+func escape(b []byte, from int) []byte {
+	end, zeros := len(b), bytes.Count(b[from:], []byte{0})
+	b = append(b, make([]byte, zeros+2)...)
+	for i := end - 1; zeros > 0; i-- {
+		if b[i] == 0 {
+			b[i+zeros] = 1
+			zeros--
+		}
+		b[i+zeros] = b[i]
+	}
+	return b
 }
 
 // size returns the length of the column's key at the start of b, which is not
@@ -94,19 +119,25 @@ func (c *column) size(b []byte) int {
 		return 1 + int((b[0]^^byte(int8(b[0])>>7))&0x7f)
 	case floatForm:
 		return 1 + 8
-	case intervalForm:
+	case intervalForm, uuidForm:
 		return 1 + 16
 	case numericForm:
 		return c.numericSize(b)
 	case byteaForm:
-		at := through(b, 1, c.flip)
-		for at < len(b) && b[at] != c.flip {
-			at = through(b, at+1, c.flip)
-		}
-		return at + 1
+		return escapedSize(b, c.flip)
+	case opaqueForm:
+		return escapedSize(b, 0)
 	default:
 		return through(b, 1, c.flip)
 	}
+}
+
+func escapedSize(b []byte, zero byte) int {
+	at := through(b, 1, zero)
+	for at < len(b) && b[at] != zero {
+		at = through(b, at+1, zero)
+	}
+	return at + 1
 }
 
 // through returns the position after the first end in b from a position on.
@@ -151,6 +182,12 @@ func (c *column) read(key []byte, v *vector.Vector, row int) {
 			x = 0x7ff8 << 48
 		}
 		v.Words[row] = x
+	case c.form == uuidForm:
+		start := len(v.Data)
+		for _, b := range key[1:] {
+			v.Data = append(v.Data, b^c.flip)
+		}
+		v.SetTail(row, start)
 	default:
 		c.readBytes(key[1:len(key)-1], v, row)
 	}

@@ -91,7 +91,8 @@ func behaviorSettings() []*definition {
 		{name: "client_min_messages", initial: "notice", description: "The lowest level of message that the client is sent.",
 			parse: enum(messageLevels...).alias("debug", "debug2").then(func(v *values, s string) { v.minMessages = slices.Index(messageLevels, s) })},
 		{name: "DateStyle", initial: "ISO, MDY", flags: report | list, parse: parseDateStyle,
-			description: "The order of day, month and year in ambiguous input. Output is always ISO."},
+			description: "The text form of dates, and the order of day, month and year in ambiguous input."},
+		{name: "IntervalStyle", initial: "postgres", flags: report, parse: parseIntervalStyle, description: "The text form of intervals."},
 		{name: "default_table_access_method", initial: "hybrid", parse: parseMethod,
 			description: "The access method of tables created without USING."},
 		{name: "default_toast_compression", initial: "lz4", description: "How large values are compressed in columns that name no method.",
@@ -177,7 +178,6 @@ func limitedSettings() []*definition {
 	}
 	locale := anyText.alias("POSIX", "C").alias("", "C")
 	return []*definition{
-		limited("IntervalStyle", "postgres", report, enum("postgres", "postgres_verbose", "sql_standard", "iso_8601")),
 		limited("lc_messages", "C", 0, locale),
 		limited("lc_monetary", "C", 0, locale),
 		limited("lc_numeric", "C", 0, locale),

@@ -45,35 +45,52 @@ func parseDateStyle(v *values, name, text string) (string, error) {
 	if !ok {
 		return "", invalidValue(name, text).WithDetail("List syntax is invalid.")
 	}
-	var styles []string
+	var formats []datum.DateFormat
 	var orders []datum.DateOrder
+	reset := false
 	for _, word := range words {
-		switch w := lowerASCII(word); {
-		case w == "iso" || w == "sql" || w == "german" || w == "postgres":
-			styles = append(styles, w)
+		w := lowerASCII(word)
+		switch format := slices.IndexFunc(dateFormats, func(f string) bool { return lowerASCII(f) == w }); {
+		case format >= 0:
+			formats = append(formats, datum.DateFormat(format))
 		case w == "ymd":
 			orders = append(orders, datum.YMD)
 		case w == "dmy" || strings.HasPrefix(w, "euro"):
 			orders = append(orders, datum.DMY)
 		case w == "mdy" || w == "us" || strings.HasPrefix(w, "noneuro"):
 			orders = append(orders, datum.MDY)
-		case w != "default":
+		case w == "default":
+			reset = true
+		default:
 			return "", invalidValue(name, text).WithDetail(`Unrecognized key word: "%s".`, word)
 		}
 	}
-	styles, orders = slices.Compact(styles), slices.Compact(orders)
-	switch {
-	case len(styles) > 1 || len(orders) > 1:
+	formats, orders = slices.Compact(formats), slices.Compact(orders)
+	if len(formats) > 1 || len(orders) > 1 {
 		return "", invalidValue(name, text).WithDetail(`Conflicting "DateStyle" specifications.`)
-	case len(styles) == 1 && styles[0] != "iso":
-		return "", unsupportedValue(name, text).WithHint(`Use "ISO".`)
-	case len(orders) == 1:
-		v.command.Style.DateOrder = orders[0]
-	case slices.Contains(words, "default"):
-		v.command.Style.DateOrder = datum.MDY
 	}
-	return "ISO, " + [...]string{datum.MDY: "MDY", datum.DMY: "DMY", datum.YMD: "YMD"}[v.command.Style.DateOrder], nil
+	if slices.Contains(formats, datum.GermanDates) {
+		orders = append(orders, datum.DMY)
+	}
+	if reset {
+		formats, orders = append(formats, datum.ISODates), append(orders, datum.MDY)
+	}
+	style := v.command.Style
+	style.Dates, style.DateOrder = append(formats, style.Dates)[0], append(orders, style.DateOrder)[0]
+	return dateFormats[style.Dates] + ", " + dateOrders[style.DateOrder], nil
 }
+
+var (
+	dateFormats     = []string{datum.ISODates: "ISO", datum.SQLDates: "SQL", datum.PostgresDates: "Postgres", datum.GermanDates: "German"}
+	dateOrders      = []string{datum.MDY: "MDY", datum.DMY: "DMY", datum.YMD: "YMD"}
+	intervalFormats = []string{
+		datum.PostgresIntervals: "postgres", datum.VerboseIntervals: "postgres_verbose",
+		datum.StandardIntervals: "sql_standard", datum.ISOIntervals: "iso_8601",
+	}
+	parseIntervalStyle = enum(intervalFormats...).then(func(v *values, s string) {
+		v.command.Style.Intervals = datum.IntervalFormat(slices.Index(intervalFormats, s))
+	})
+)
 
 func parseMethod(v *values, name, text string) (string, error) {
 	if text == "" {
