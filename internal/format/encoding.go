@@ -117,8 +117,14 @@ func (d decoder) Transform(dst, src []byte, _ bool) (written, read int, err erro
 	return written, len(src), nil
 }
 
-// encode converts UTF-8 text in place.
-func (e *Encoding) encode(text []byte) ([]byte, error) {
+// Decode converts text to UTF-8.
+func (e *Encoding) Decode(text []byte) ([]byte, error) {
+	out, _, err := transform.Bytes(decoder{Encoding: e}, text)
+	return out, err
+}
+
+// Encode converts UTF-8 text in place.
+func (e *Encoding) Encode(text []byte) ([]byte, error) {
 	out := text[:0]
 	for len(text) > 0 {
 		r, size := utf8.DecodeRune(text)

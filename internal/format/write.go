@@ -72,7 +72,7 @@ func (w *Writer) flush() (err error) {
 	row := w.buf
 	w.buf = w.buf[:0]
 	if w.Encoding != nil && w.Kind != Binary {
-		if row, err = w.Encoding.encode(row); err != nil {
+		if row, err = w.Encoding.Encode(row); err != nil {
 			return err
 		}
 	}

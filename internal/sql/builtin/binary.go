@@ -11,7 +11,6 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
@@ -34,14 +33,7 @@ func addBinary(t *table) {
 
 	t.fn("encode", of(tBytea, tText), tText, texts(encode))
 	t.fn("decode", of(tText, tText), tBytea, texts(decode))
-	t.fn("convert_to", of(tText, tName), tBytea, parts(func(r *row) ([]byte, error) {
-		return r.bytes(0), checkEncoding(r.bytes(1))
-	}), stable)
-	t.fn("convert_from", of(tBytea, tName), tText, parts(decodeUTF8), stable)
-	t.fn("length", of(tBytea, tName), tInt4, ints(func(r *row) (int64, error) {
-		s, err := decodeUTF8(r)
-		return countChars(s), err
-	}), stable)
+	addUnicode(t)
 
 	t.fn("get_byte", of(tBytea, tInt4), tInt4, getBits(8), takesPacked)
 	t.fn("get_bit", of(tBytea, tInt8), tInt4, getBits(1), takesPacked)
@@ -111,33 +103,6 @@ func setBits(width int64) ir.Kernel {
 		dst[at] = dst[at]&^mask | byte(r.int(2)<<shift)
 		return dst, nil
 	})
-}
-
-// checkEncoding accepts the names of UTF8, in which only letters and digits count.
-func checkEncoding(name []byte) error {
-	var buffer [64]byte
-	plain := buffer[:0]
-	for _, c := range name {
-		if isAlpha(c) || isDigit(c) {
-			plain = append(plain, c|0x20)
-		}
-	}
-	if string(plain) == "utf8" || string(plain) == "unicode" {
-		return nil
-	}
-	for family := range strings.FieldsSeq("sqlascii latin iso8859 win euc koi8 sjis shiftjis big5 gbk gb18030 uhc johab mule") {
-		if strings.HasPrefix(string(plain), family) {
-			return pgerr.Unsupported(`encoding "%s"`, name)
-		}
-	}
-	return invalidParameter(`invalid encoding name "%s"`, name)
-}
-
-func decodeUTF8(r *row) ([]byte, error) {
-	if err := checkEncoding(r.bytes(1)); err != nil {
-		return nil, err
-	}
-	return r.bytes(0), datum.CheckUTF8(r.bytes(0))
 }
 
 // codec is a textual form of bytes.

@@ -254,8 +254,7 @@ func TestPackedValuesAreReadInPart(t *testing.T) {
 
 func TestRegexpRefusals(t *testing.T) {
 	for source, want := range map[string]pgerr.Code{
-		`(a)\1`: pgerr.FeatureNotSupported, `a(?=b)`: pgerr.FeatureNotSupported, `(?<!a)b`: pgerr.FeatureNotSupported,
-		`\m.`: pgerr.FeatureNotSupported, `a*\M`: pgerr.FeatureNotSupported, `(?b)a`: pgerr.FeatureNotSupported,
+		`(?b)a`:       pgerr.FeatureNotSupported,
 		`[[.space.]]`: pgerr.FeatureNotSupported, strings.Repeat("(", 100_000): pgerr.InvalidRegularExpression,
 		`((a{255}){255}){255}`: pgerr.InvalidRegularExpression,
 	} {

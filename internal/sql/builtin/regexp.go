@@ -2,12 +2,11 @@ package builtin
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
-	"github.com/barge/barge/vector"
+	"github.com/barge/barge/sqltype"
 )
 
 func addRegexps(t *table) {
@@ -22,10 +21,13 @@ func addRegexps(t *table) {
 	t.optional("regexp_count", 2, of(tText, tText, tInt4, tText), tInt4, ints(regexpCount))
 	t.optional("regexp_instr", 2, of(tText, tText, tInt4, tInt4, tInt4, tText, tInt4), tInt4, ints(regexpInstr))
 	t.optional("regexp_substr", 2, of(tText, tText, tInt4, tInt4, tText, tInt4), tText, parts(regexpSubstr))
-	t.optional("regexp_replace", 3, of(tText, tText, tText, tInt4, tInt4, tText), tText, texts(regexpReplace))
-	t.fn("regexp_replace", of(tText, tText, tText, tText), tText, texts(regexpReplace))
-	t.set("regexp_split_to_table", of(tText, tText), tText, generator[regexpFields])
-	t.set("regexp_split_to_table", of(tText, tText, tText), tText, generator[regexpFields])
+	t.optional("regexp_replace", 4, of(tText, tText, tText, tInt4, tInt4, tText), tText, texts(regexpReplace))
+	t.nameParams("regexp_like", "string pattern flags")
+	t.nameParams("regexp_count", "string pattern start flags")
+	t.nameParams("regexp_instr", "string pattern start N endoption flags subexpr")
+	t.nameParams("regexp_substr", "string pattern start N flags subexpr")
+	t.nameParams("regexp_replace", "string pattern replacement start N flags")
+	addFlaggedRegexps(t, tText)
 	t.fn("substring", of(tText, tText), tText, parts(func(r *row) ([]byte, error) { return firstGroup(r, r.bytes(1)) }))
 	t.fn("substring", of(tText, tText, tText), tText, parts(func(r *row) ([]byte, error) {
 		source, err := appendSimilar(nil, r.bytes(1), r.bytes(2))
@@ -39,86 +41,36 @@ func addRegexps(t *table) {
 	}))
 }
 
-// pattern is a compiled regular expression.
-//
-// As in PostgreSQL, the whole match is the longest or, if the first quantifier
-// is non-greedy, the first found with every quantifier non-greedy, which is the
-// shortest unless an alternation gets in the way. Where groups can share a match
-// out in several ways they do so as in Perl, which for a repeated group is not
-// always what PostgreSQL does.
-type pattern struct {
-	re *regexp.Regexp
-	// resumed matches one character and then re. It lets a search that starts
-	// within a string see what came before, and is nil if re never looks.
-	resumed *regexp.Regexp
+// addFlaggedRegexps adds the functions that citext has too.
+func addFlaggedRegexps(t *table, s sqltype.Type) {
+	for _, args := range [][]sqltype.Type{of(s, s), of(s, s, tText)} {
+		t.fn("regexp_match", args, sqltype.TextArray, regexpMatch)
+		t.fn("regexp_split_to_array", args, sqltype.TextArray, regexpSplit)
+		t.set("regexp_matches", args, sqltype.TextArray, generator[regexpMatches])
+		t.set("regexp_split_to_table", args, tText, generator[regexpFields])
+	}
+	for _, name := range []string{"regexp_match", "regexp_split_to_array", "regexp_matches", "regexp_split_to_table"} {
+		t.nameParams(name, "string pattern flags")
+	}
+	t.optional("regexp_replace", 3, of(s, s, tText, tText), tText, texts(regexpReplace))
+	t.nameParams("regexp_replace", "string pattern replacement flags")
 }
 
-// patterns caches compiled expressions by flags and source.
-var patterns struct {
-	sync.Mutex
-	byKey map[string]*pattern
-}
-
-const (
-	maxCachedPatterns = 64
-	maxCachedSource   = 4096
-)
-
-// findPattern takes the flags and the source, with a NUL between them.
-func findPattern(key string) (*pattern, error) {
-	patterns.Lock()
-	p := patterns.byKey[key]
-	patterns.Unlock()
-	if p != nil {
-		return p, nil
-	}
-	flags, source, _ := strings.Cut(key, "\x00")
-	p, err := compilePattern(source, flags)
-	if err != nil || len(key) > maxCachedSource {
-		return p, err
-	}
-	patterns.Lock()
-	defer patterns.Unlock()
-	if patterns.byKey == nil || len(patterns.byKey) >= maxCachedPatterns {
-		patterns.byKey = map[string]*pattern{}
-	}
-	patterns.byKey[key] = p
-	return p, nil
-}
-
-func compilePattern(source, flags string) (*pattern, error) {
-	t := translator{rest: source}
-	for _, letter := range flags {
-		if known, err := t.set(letter); err != nil {
-			return nil, err
-		} else if !known && letter != 'g' {
-			return nil, invalidParameter(`invalid regular expression option: "%c"`, letter)
+// nameParams names the parameters of the overloads that have no names so far.
+func (t *table) nameParams(function, names string) {
+	for _, f := range t.functions[function] {
+		for i := len(f.Params); i < len(f.Args); i++ {
+			f.Params = append(f.Params, catalog.Param{Name: strings.Fields(names)[i], Type: f.Args[i]})
 		}
 	}
-	f := t.pattern()
-	// A match that must reach the end has only one length, so its groups keep
-	// their own preferences.
-	if f.prefers == shortest && !strings.HasSuffix(f.text, `\z`) {
-		f.text = f.lazy
-	}
-	compile := func(prefix string) *regexp.Regexp {
-		re, err := regexp.Compile(prefix + "(?:" + f.text + ")")
-		if err != nil {
-			t.fail(errTooComplex)
-		} else if f.prefers == longest {
-			re.Longest()
-		}
-		return re
-	}
-	p := &pattern{re: compile("")}
-	if t.looksBack {
-		p.resumed = compile("(?s:.)")
-	}
-	return p, t.err
 }
 
+// pattern ignores case by default if the first argument is a citext.
 func (r *row) pattern(source, flags []byte) (*pattern, error) {
-	r.scratch = append(append(append(r.scratch[:0], flags...), 0), source...)
+	if r.scratch = r.scratch[:0]; r.args[0].Type.Is(tCitext) {
+		r.scratch = append(r.scratch, 'i')
+	}
+	r.scratch = append(append(append(r.scratch, flags...), 0), source...)
 	return r.lastRegexp.get(r.scratch, findPattern)
 }
 
@@ -130,58 +82,6 @@ func (r *row) singlePattern(function string, flags []byte) (*pattern, error) {
 		return nil, invalidParameter(`%s() does not support the "global" option`, function)
 	}
 	return r.pattern(r.bytes(1), flags)
-}
-
-// search walks over the matches in a string.
-type search struct {
-	*pattern
-	text []byte
-	// from is where to look next. It is past the end when there is no more.
-	from int
-}
-
-// next returns the offsets of the next match and of its groups, or nil.
-func (s *search) next() []int {
-	if s.from > len(s.text) {
-		return nil
-	}
-	re, base := s.re, s.from
-	if s.from > 0 && s.resumed != nil {
-		re, base = s.resumed, lastChars(s.text[:s.from], 1)
-	}
-	m := re.FindSubmatchIndex(s.text[base:])
-	if m == nil {
-		s.from = len(s.text) + 1
-		return nil
-	}
-	for i := range m {
-		m[i] += base * int(flag(m[i] >= 0))
-	}
-	if re == s.resumed {
-		m[0] += skipChars(s.text[m[0]:], 1)
-	}
-	if s.from = m[1]; m[0] == m[1] {
-		s.from += max(1, skipChars(s.text[m[1]:], 1))
-	}
-	return m
-}
-
-// nth returns match number n, counting from 1, or nil.
-func (s *search) nth(n int64) []int {
-	m := s.next()
-	for ; n > 1 && m != nil; n-- {
-		m = s.next()
-	}
-	return m
-}
-
-// searchFrom starts at a character position, counting from 1.
-func (p *pattern) searchFrom(text []byte, position int64) search {
-	s := search{p, text, skipChars(text, position-1)}
-	if s.from == len(text) && position-1 > countChars(text) {
-		s.from++
-	}
-	return s
 }
 
 // parameter is an optional integer argument, whose least value is its default.
@@ -203,7 +103,10 @@ func (r *row) checkParameters(list ...parameter) error {
 func matches(flags []byte) ir.Kernel {
 	return bools(func(r *row) (bool, error) {
 		p, err := r.singlePattern("regexp_like", r.bytesOr(2, flags))
-		return err == nil && p.re.Match(r.bytes(0)), err
+		if err != nil {
+			return false, err
+		}
+		return p.matches(r.Ctx, r.bytes(0))
 	})
 }
 
@@ -215,10 +118,11 @@ func regexpCount(r *row) (n int64, _ error) {
 	if err != nil {
 		return 0, err
 	}
-	for s := p.searchFrom(r.bytes(0), r.intOr(2, 1)); s.next() != nil; {
+	s := p.searchFrom(r.Ctx, r.bytes(0), r.intOr(2, 1))
+	for s.next() != nil {
 		n++
 	}
-	return n, nil
+	return n, s.err
 }
 
 // locate finds the match that the arguments start and n ask for, and in it the
@@ -231,13 +135,13 @@ func locate(r *row, function string, flags int) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := p.searchFrom(r.bytes(0), r.intOr(2, 1))
+	s := p.searchFrom(r.Ctx, r.bytes(0), r.intOr(2, 1))
 	m, group := s.nth(r.intOr(3, 1)), r.intOr(flags+1, 0)
 	if len(m) == 2 && group == 1 {
 		group = 0
 	}
 	if 2*group >= int64(len(m)) || m[2*group] < 0 {
-		return nil, nil
+		return nil, s.err
 	}
 	return m[2*group:], nil
 }
@@ -268,13 +172,14 @@ func firstGroup(r *row, source []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := p.re.FindSubmatchIndex(r.bytes(0))
+	s := p.searchFrom(r.Ctx, r.bytes(0), 1)
+	m := s.next()
 	if len(m) > 2 {
 		m = m[2:]
 	}
 	if m == nil || m[0] < 0 {
 		r.setNull()
-		return nil, nil
+		return nil, s.err
 	}
 	return r.bytes(0)[m[0]:m[1]], nil
 }
@@ -298,7 +203,7 @@ func startReplacing(r *row) (s search, n int64, err error) {
 	if n < 0 {
 		n = flag(!isGlobal(flags))
 	}
-	return p.searchFrom(r.bytes(0), start), n, nil
+	return p.searchFrom(r.Ctx, r.bytes(0), start), n, nil
 }
 
 func regexpReplace(r *row, dst []byte) ([]byte, error) {
@@ -315,7 +220,7 @@ func regexpReplace(r *row, dst []byte) ([]byte, error) {
 			break
 		}
 	}
-	return append(dst, s.text[done:]...), nil
+	return append(dst, s.text[done:]...), s.err
 }
 
 // appendReplacement expands \1 to \9, \& and \\.
@@ -338,35 +243,4 @@ func appendReplacement(r *row, dst []byte, m []int) ([]byte, error) {
 			dst = append(dst, r.bytes(0)[m[2*group]:m[2*group+1]]...)
 		}
 	}
-}
-
-// regexpFields is regexp_split_to_table.
-type regexpFields struct {
-	row    row
-	search search
-	// start is where the next field begins, or -1 after the last.
-	start int
-}
-
-func (g *regexpFields) Start(_ *ir.Context, args []*vector.Vector, i int) error {
-	r := &g.row
-	r.args, r.i = args, i
-	p, err := r.singlePattern("regexp_split_to_table", r.bytesOr(2, nil))
-	g.search, g.start = search{pattern: p, text: r.bytes(0)}, 0
-	return err
-}
-
-func (g *regexpFields) Next(out *vector.Vector, n int) error {
-	text := g.search.text
-	for n > 0 && g.start >= 0 {
-		m := g.search.next()
-		if m == nil {
-			m = []int{len(text), -1}
-		} else if m[0] == len(text) || m[1] == g.start {
-			continue // An empty match at an end, or next to the last match, separates nothing.
-		}
-		out.AppendBytes(text[g.start:m[0]])
-		g.start, n = m[1], n-1
-	}
-	return nil
 }

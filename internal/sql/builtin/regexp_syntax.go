@@ -3,7 +3,7 @@ package builtin
 import (
 	"fmt"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -80,6 +80,13 @@ type translator struct {
 	regexpOptions
 	rest          string
 	groups, depth int
+	// open lists the groups that have begun and not ended.
+	open []int
+	// conditions has what package regexp cannot express. Each leaves an empty
+	// group in the text, named for its place in the list.
+	conditions []condition
+	// peering is set inside a look-around, where groups do not capture.
+	peering bool
 	// looksBack is set if a match depends on the text before it.
 	looksBack bool
 	err       error
@@ -169,9 +176,13 @@ func (t *translator) alternatives() fragment {
 }
 
 // branch translates a sequence. Go has only the two-sided \b, which means \m
-// before a word character and \M after one.
+// before a word character and \M after one. Elsewhere they need a look-around.
 func (t *translator) branch() (f fragment) {
 	var text, lazy strings.Builder
+	write := func(piece fragment) {
+		text.WriteString(piece.text)
+		lazy.WriteString(piece.lazy)
+	}
 	needsWord := false
 	for t.skipBlanks(); t.rest != "" && t.rest[0] != '|' && t.rest[0] != ')'; t.skipBlanks() {
 		wordStart := t.accept(`\m`) || t.accept("[[:<:]]")
@@ -182,8 +193,11 @@ func (t *translator) branch() (f fragment) {
 		} else {
 			piece = t.piece()
 		}
-		if needsWord && !piece.startsWord || wordEnd && !f.endsWord {
-			t.fail(errWordEdge)
+		if needsWord && !piece.startsWord {
+			write(t.require(condition{text: `\w`}))
+		}
+		if wordEnd && !f.endsWord {
+			write(t.require(condition{text: `\w`, behind: true}))
 		}
 		if text.Len() == 0 {
 			f.startsWord = piece.startsWord
@@ -192,22 +206,63 @@ func (t *translator) branch() (f fragment) {
 			f.prefers = piece.prefers
 		}
 		needsWord, f.endsWord = wordStart, piece.endsWord
-		text.WriteString(piece.text)
-		lazy.WriteString(piece.lazy)
+		write(piece)
 	}
 	if needsWord {
-		t.fail(errWordEdge)
+		write(t.require(condition{text: `\w`}))
 	}
 	f.text, f.lazy = text.String(), lazy.String()
 	return f
 }
 
-var errWordEdge = pgerr.Unsupported(`\m or \M in a regular expression, other than next to a word character,`)
+func (t *translator) require(c condition) fragment {
+	t.conditions = append(t.conditions, c)
+	return plain(fmt.Sprintf("(?P<%d>)", len(t.conditions)-1))
+}
+
+// lookAround translates one, if there is one.
+func (t *translator) lookAround() (f fragment, ok bool) {
+	for i, opening := range [...]string{"(?=", "(?!", "(?<=", "(?<!"} {
+		if t.accept(opening) {
+			outer := t.peering
+			t.peering = true
+			f = t.enclosed()
+			t.peering = outer
+			return t.require(condition{text: f.text, negative: i%2 == 1, behind: i >= 2}), true
+		}
+	}
+	return f, false
+}
+
+// backReference translates the digits after a backslash, if they name a group.
+func (t *translator) backReference() (f fragment, ok bool) {
+	n, ok := t.groupNumber()
+	if !ok {
+		return f, false
+	}
+	if n > t.groups || t.peering || slices.Contains(t.open, n) {
+		t.fail(invalidRegexp("invalid backreference number"))
+	}
+	return t.require(condition{group: n, fold: t.fold}), true
+}
+
+// groupNumber leaves alone the digits of an octal character.
+func (t *translator) groupNumber() (n int, ok bool) {
+	start := t.rest
+	if n, count := t.digits(10, 255); count > 0 && start[0] != '0' && (count == 1 || n <= t.groups) {
+		return n, true
+	}
+	t.rest = start
+	return 0, false
+}
 
 // piece translates a constraint, or an atom with its quantifier.
 func (t *translator) piece() fragment {
 	if text, ok := t.constraint(); ok {
 		return plain(text)
+	}
+	if f, ok := t.lookAround(); ok {
+		return f
 	}
 	f := t.atom()
 	t.skipBlanks()
@@ -298,7 +353,10 @@ func (t *translator) atom() fragment {
 		t.fail(errBadQuantifier)
 		return fragment{}
 	case '\\':
-		c, class := t.escape(false)
+		if f, ok := t.backReference(); ok {
+			return f
+		}
+		c, class := t.escape()
 		if class == "" {
 			return t.char(c)
 		}
@@ -331,16 +389,20 @@ func (t *translator) char(c rune) fragment {
 }
 
 func (t *translator) group() fragment {
-	const maxDepth = 400
-	open := "("
-	switch {
-	case t.accept("?:"):
-		open = "(?:"
-	case t.accept("?=") || t.accept("?!") || t.accept("?<=") || t.accept("?<!"):
-		t.fail(pgerr.Unsupported("look-around in a regular expression"))
-	default:
+	opening, outer := "(?:", len(t.open)
+	if !t.accept("?:") && !t.peering {
 		t.groups++
+		opening, t.open = "(", append(t.open, t.groups)
 	}
+	f := t.enclosed()
+	t.open = t.open[:outer]
+	f.text, f.lazy = opening+f.text+")", opening+f.lazy+")"
+	return f
+}
+
+// enclosed translates what lies before a closing parenthesis, and passes that.
+func (t *translator) enclosed() fragment {
+	const maxDepth = 400
 	if t.depth++; t.depth > maxDepth {
 		t.fail(errTooComplex)
 	}
@@ -348,144 +410,5 @@ func (t *translator) group() fragment {
 	if t.depth--; !t.accept(")") {
 		t.fail(errOpenParen)
 	}
-	f.text, f.lazy = open+f.text+")", open+f.lazy+")"
 	return f
-}
-
-var escapedClasses = map[rune]string{
-	'd': "[:digit:]", 's': "[:space:]", 'w': "[:word:]", 'D': "[:^digit:]", 'S': "[:^space:]", 'W': "[:^word:]",
-}
-
-// escape reads what follows a backslash: a character, or a class.
-func (t *translator) escape(inBracket bool) (c rune, class string) {
-	if t.rest != "" && isDigit(t.rest[0]) {
-		return t.numberEscape(inBracket), ""
-	}
-	if t.rest == "" || t.rest == "c" {
-		t.fail(errBadEscape)
-	}
-	c = t.next()
-	if class = escapedClasses[c]; class != "" || c == '_' || !isWordChar(c) {
-		return c, class
-	}
-	if i := strings.IndexRune("abBefnrtv", c); i >= 0 {
-		return rune("\a\b\\\x1b\f\n\r\t\v"[i]), ""
-	}
-	if c == 'c' {
-		return t.next() & 0x1f, ""
-	}
-	if i := strings.IndexRune("xuU", c); i >= 0 {
-		if value, count := t.digits(16, [...]int{255, 4, 8}[i]); count >= [...]int{1, 4, 8}[i] {
-			return rune(value), ""
-		}
-	}
-	t.fail(errBadEscape)
-	return 0, ""
-}
-
-// numberEscape reads an octal character, unless the digits name a group.
-func (t *translator) numberEscape(inBracket bool) rune {
-	start := t.rest
-	if n, count := t.digits(10, 255); start[0] != '0' && (count == 1 || n <= t.groups) {
-		switch {
-		case inBracket:
-			t.fail(errBadEscape)
-		case n > t.groups:
-			t.fail(invalidRegexp("invalid backreference number"))
-		default:
-			t.fail(pgerr.Unsupported("a back-reference in a regular expression"))
-		}
-		return 0
-	}
-	t.rest = start
-	value, count := t.digits(8, 3-int(flag(start[0] > '3')))
-	if count == 0 {
-		t.fail(errBadEscape)
-	}
-	return rune(value)
-}
-
-func (t *translator) bracket() fragment {
-	set, isWord := []byte("["), true
-	if t.accept("^") {
-		if set, isWord = append(set, '^'), false; t.lineDot {
-			set = append(set, `\n`...)
-		}
-	}
-	for first := true; t.err == nil && (first || !t.accept("]")); first = false {
-		low, class := t.bracketItem()
-		high := low
-		if t.atRange() {
-			t.next()
-			var highClass string
-			if high, highClass = t.bracketItem(); class != "" || highClass != "" || high < low || t.atRange() {
-				t.fail(errBadRange)
-			}
-		}
-		if class != "" {
-			set, isWord = append(set, class...), isWord && isWordClass(class)
-			continue
-		}
-		set = t.appendRange(set, low, high)
-		for c := low; c <= high && isWord; c++ {
-			isWord = isWordChar(c)
-		}
-	}
-	return wordIf(string(set)+"]", isWord)
-}
-
-func (t *translator) atRange() bool { return len(t.rest) > 1 && t.rest[0] == '-' && t.rest[1] != ']' }
-
-func (t *translator) bracketItem() (c rune, class string) {
-	switch {
-	case t.rest == "":
-		t.fail(errOpenBracket)
-	case t.accept("[:"):
-		name := t.until(":]")
-		if !listed("alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit", name) {
-			t.fail(invalidRegexp("invalid character class"))
-		}
-		if t.fold && (name == "lower" || name == "upper") {
-			name = "alpha"
-		}
-		return 0, "[:" + name + ":]"
-	case t.accept("[."):
-		return t.element(".]"), ""
-	case t.accept("[="):
-		return t.element("=]"), ""
-	case t.accept(`\`):
-		return t.escape(true)
-	}
-	return t.next(), ""
-}
-
-func (t *translator) until(end string) (text string) {
-	var found bool
-	if text, t.rest, found = strings.Cut(t.rest, end); !found {
-		t.fail(errOpenBracket)
-	}
-	return text
-}
-
-func (t *translator) element(end string) rune {
-	name := t.until(end)
-	c, size := utf8.DecodeRuneInString(name)
-	if size != len(name) || size == 0 {
-		t.fail(pgerr.Unsupported("a named collating element in a regular expression"))
-	}
-	return c
-}
-
-func (t *translator) appendRange(set []byte, low, high rune) []byte {
-	add := func(low, high rune) {
-		if low <= high {
-			set = strconv.AppendInt(append(set, `\x{`...), int64(min(low, utf8.MaxRune)), 16)
-			set = append(strconv.AppendInt(append(set, `}-\x{`...), int64(min(high, utf8.MaxRune)), 16), '}')
-		}
-	}
-	if add(low, high); t.fold {
-		add(max(low, 'a')-0x20, min(high, 'z')-0x20)
-		add(max(low, 'A')+0x20, min(high, 'Z')+0x20)
-	}
-	return set
 }

@@ -33,6 +33,7 @@ func addUUIDs(t *table) {
 	t.fn("gen_random_uuid", nil, tUUID, randomUUIDs(4, nil), volatile)
 	t.fn("uuidv4", nil, tUUID, randomUUIDs(4, nil), volatile)
 	t.optional("uuidv7", 0, of(tInterval), tUUID, randomUUIDs(7, stampUnixTime), volatile, serial)
+	t.nameParams("uuidv7", "shift")
 	t.fn("uuid_extract_version", of(tUUID), tInt2, ints(func(r *row) (int64, error) { return uuidVersion(r), nil }))
 	t.fn("uuid_extract_timestamp", of(tUUID), tTimestamptz, ints(uuidTimestamp))
 }

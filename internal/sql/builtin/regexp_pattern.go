@@ -1,0 +1,166 @@
+package builtin
+
+import (
+	"context"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// pattern is a compiled regular expression.
+//
+// As in PostgreSQL, the whole match is the longest or, if the first quantifier
+// is non-greedy, the first found with every quantifier non-greedy, which is the
+// shortest unless an alternation gets in the way. Where groups can share a match
+// out in several ways they do so as in Perl, which for a repeated group is not
+// always what PostgreSQL does.
+type pattern struct {
+	re *regexp.Regexp
+	// resumed matches one character and then re. It lets a search that starts
+	// within a string see what came before, and is nil if re never looks.
+	resumed *regexp.Regexp
+	// program stands in for both if there are back-references or look-arounds.
+	// Only then can a match take more than linear time.
+	program *program
+}
+
+// patterns caches compiled expressions by flags and source.
+var patterns struct {
+	sync.Mutex
+	byKey map[string]*pattern
+}
+
+const (
+	maxCachedPatterns = 64
+	maxCachedSource   = 4096
+)
+
+// findPattern takes the flags and the source, with a NUL between them.
+func findPattern(key string) (*pattern, error) {
+	patterns.Lock()
+	p := patterns.byKey[key]
+	patterns.Unlock()
+	if p != nil {
+		return p, nil
+	}
+	flags, source, _ := strings.Cut(key, "\x00")
+	p, err := compilePattern(source, flags)
+	if err != nil || len(key) > maxCachedSource {
+		return p, err
+	}
+	patterns.Lock()
+	defer patterns.Unlock()
+	if patterns.byKey == nil || len(patterns.byKey) >= maxCachedPatterns {
+		patterns.byKey = map[string]*pattern{}
+	}
+	patterns.byKey[key] = p
+	return p, nil
+}
+
+func compilePattern(source, flags string) (*pattern, error) {
+	t := translator{rest: source}
+	for _, letter := range flags {
+		if known, err := t.set(letter); err != nil {
+			return nil, err
+		} else if !known && letter != 'g' {
+			return nil, invalidParameter(`invalid regular expression option: "%c"`, letter)
+		}
+	}
+	f := t.pattern()
+	// A match that must reach the end has only one length, so its groups keep
+	// their own preferences.
+	if f.prefers == shortest && !strings.HasSuffix(f.text, `\z`) {
+		f.text = f.lazy
+	}
+	if t.err != nil {
+		return nil, t.err
+	}
+	if len(t.conditions) > 0 {
+		p, err := compileProgram(f, t.conditions)
+		return &pattern{program: p}, err
+	}
+	compile := func(prefix string) *regexp.Regexp {
+		re, err := regexp.Compile(prefix + "(?:" + f.text + ")")
+		if err != nil {
+			t.fail(errTooComplex)
+		} else if f.prefers == longest {
+			re.Longest()
+		}
+		return re
+	}
+	p := &pattern{re: compile("")}
+	if t.looksBack {
+		p.resumed = compile("(?s:.)")
+	}
+	return p, t.err
+}
+
+// matches reports whether the pattern occurs in a text.
+func (p *pattern) matches(ctx context.Context, text []byte) (bool, error) {
+	if p.program == nil {
+		return p.re.Match(text), nil
+	}
+	m, err := p.program.find(ctx, text, 0, false)
+	return m != nil, err
+}
+
+// search walks over the matches in a string.
+type search struct {
+	*pattern
+	ctx  context.Context
+	text []byte
+	// from is where to look next. It is past the end when there is no more.
+	from int
+	// err says why the search ended early.
+	err error
+}
+
+// next returns the offsets of the next match and of its groups, or nil.
+func (s *search) next() (m []int) {
+	switch {
+	case s.from > len(s.text):
+	case s.program != nil:
+		m, s.err = s.program.find(s.ctx, s.text, s.from, s.program.longest)
+	default:
+		m = s.findLinear()
+	}
+	if m == nil {
+		s.from = len(s.text) + 1
+	} else if s.from = m[1]; m[0] == m[1] {
+		s.from += max(1, skipChars(s.text[m[1]:], 1))
+	}
+	return m
+}
+
+func (s *search) findLinear() []int {
+	re, base := s.re, s.from
+	if s.from > 0 && s.resumed != nil {
+		re, base = s.resumed, lastChars(s.text[:s.from], 1)
+	}
+	m := re.FindSubmatchIndex(s.text[base:])
+	for i := range m {
+		m[i] += base * int(flag(m[i] >= 0))
+	}
+	if m != nil && re == s.resumed {
+		m[0] += skipChars(s.text[m[0]:], 1)
+	}
+	return m
+}
+
+// nth returns match number n, counting from 1, or nil.
+func (s *search) nth(n int64) []int {
+	m := s.next()
+	for ; n > 1 && m != nil; n-- {
+		m = s.next()
+	}
+	return m
+}
+
+// searchFrom starts at a character position, counting from 1.
+func (p *pattern) searchFrom(ctx context.Context, text []byte, position int64) search {
+	s := search{pattern: p, ctx: ctx, text: text, from: skipChars(text, position-1)}
+	if s.from == len(text) && position-1 > countChars(text) {
+		s.from++
+	}
+	return s
+}
