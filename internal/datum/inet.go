@@ -158,7 +158,7 @@ func readPrefix(text string, isCidr bool) (netip.Prefix, bool) {
 // readOctets returns no octets for a bad address.
 func readOctets(host string, isCidr bool) (octets [4]byte, n int) {
 	if isCidr && len(host) > 2 && len(host) <= 10 && host[0] == '0' && host[1]|0x20 == 'x' {
-		n, err := hex.Decode(octets[:], []byte(host[2:] + "0"[:len(host)%2]))
+		n, err := hex.Decode(octets[:], []byte(host[2:]+"0"[:len(host)%2]))
 		return octets, n * int(boolWord(err == nil))
 	}
 	if !isCidr {

@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/barge/barge/internal/command"
+	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
@@ -12,9 +13,10 @@ import (
 // host is a session as its running statement sees it.
 type host Session
 
-func (*host) User() string       { return User }
-func (*host) Database() string   { return Database }
-func (h *host) ProcessID() int32 { return h.processID }
+func (*host) User() string         { return User }
+func (*host) Database() string     { return Database }
+func (h *host) Random() *ir.Random { return &h.random }
+func (h *host) ProcessID() int32   { return h.processID }
 
 func (h *host) Setting(name string) (string, error) {
 	_, value, err := h.settings.show(name)

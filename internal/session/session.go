@@ -20,6 +20,7 @@ import (
 	"github.com/barge/barge/internal/command"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
@@ -78,6 +79,7 @@ type Session struct {
 	// context is the last that a statement was given.
 	context *command.Context
 	recent  recent
+	random  ir.Random
 
 	transaction
 	settings   settings

@@ -44,30 +44,9 @@ func addCitextCasts(t *table) {
 		t.cast(s, tCitext, Assignment, nil)
 	}
 	t.cast(tCitext, tBpchar, Assignment, nil)
-	t.cast(tCitext, tName, Assignment, toText)
-	// Otherwise it converts as text does, though never implicitly.
-	for _, typ := range sqltype.All() {
-		if c, ok := t.casts[castKey{typ.Base, tText.Base}]; ok {
-			t.castLike(c, typ, tCitext, Assignment)
-		}
-		if c, ok := t.casts[castKey{tText.Base, typ.Base}]; ok {
-			t.castLike(c, tCitext, typ, Explicit)
-		}
+	for _, from := range of(tBpchar, tBool, tInet) {
+		t.cast(from, tCitext, Assignment, t.casts[castKey{from.Base, tText.Base}].f.Kernel)
 	}
-}
-
-// castLike adds a conversion, unless there is one, that works as another does.
-func (t *table) castLike(c cast, from, to sqltype.Type, least CastContext) {
-	key := castKey{from.Base, to.Base}
-	if _, ok := t.casts[key]; ok || from.Is(to) {
-		return
-	}
-	if c.least = least; c.f != nil {
-		f := *c.f
-		f.Name, f.Args, f.Result = to.Name, of(from), to
-		c.f = &f
-	}
-	t.casts[key] = c
 }
 
 // folded returns the first two arguments in lower case, which keeps their offsets.

@@ -60,9 +60,9 @@ func addDates(t *table) {
 	fields := of(tInt4, tInt4, tInt4, tInt4, tInt4, tFloat8, tText)
 	t.fn("make_timestamp", fields[:6:6], tTimestamp, ints(makeTimestamp))
 	t.optional("make_timestamptz", 6, fields, tTimestamptz, ints(makeTimestamp), stable)
-	t.nameParams("make_date", "year month day")
-	t.nameParams("make_timestamp", "year month mday hour min sec")
-	t.nameParams("make_timestamptz", "year month mday hour min sec timezone")
+	t.nameParams("make_date", "year", "month", "day")
+	t.nameParams("make_timestamp", "year", "month", "mday", "hour", "min", "sec")
+	t.nameParams("make_timestamptz", "year", "month", "mday", "hour", "min", "sec", "timezone")
 	t.fn("to_timestamp", of(tFloat8), tTimestamptz, ints(fromUnixSeconds))
 
 	t.fn("timezone", of(tTimestamp), tTimestamptz, changeZone(fromLocal), stable)

@@ -29,7 +29,7 @@ func addNetworks(t *table) {
 	t.cast(tCidr, tInet, Implicit, nil)
 	t.cast(tInet, tCidr, Assignment, network)
 	for _, s := range of(tText, tVarchar, tBpchar) {
-		t.recast(tInet, s, Assignment, showInet(true))
+		t.cast(tInet, s, Assignment, showInet(true))
 	}
 
 	for _, c := range []struct {
@@ -66,12 +66,6 @@ func addNetworks(t *table) {
 	t.fn("set_masklen", of(tCidr, tInt4), tCidr, inets(setMaskLength))
 	t.fn("inet_same_family", two, tBool, bools(func(r *row) (bool, error) { return r.sameFamily(), nil }))
 	t.fn("inet_merge", two, tCidr, inets(mergeNetworks))
-}
-
-// recast replaces the conversion that goes through the text form.
-func (t *table) recast(from, to sqltype.Type, least CastContext, k ir.Kernel) {
-	delete(t.casts, castKey{from.Base, to.Base})
-	t.cast(from, to, least, k)
 }
 
 func (r *row) inet(arg int) netip.Prefix { return datum.InetAt(r.args[arg], r.i) }

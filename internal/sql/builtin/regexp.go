@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
 )
@@ -22,11 +21,11 @@ func addRegexps(t *table) {
 	t.optional("regexp_instr", 2, of(tText, tText, tInt4, tInt4, tInt4, tText, tInt4), tInt4, ints(regexpInstr))
 	t.optional("regexp_substr", 2, of(tText, tText, tInt4, tInt4, tText, tInt4), tText, parts(regexpSubstr))
 	t.optional("regexp_replace", 4, of(tText, tText, tText, tInt4, tInt4, tText), tText, texts(regexpReplace))
-	t.nameParams("regexp_like", "string pattern flags")
-	t.nameParams("regexp_count", "string pattern start flags")
-	t.nameParams("regexp_instr", "string pattern start N endoption flags subexpr")
-	t.nameParams("regexp_substr", "string pattern start N flags subexpr")
-	t.nameParams("regexp_replace", "string pattern replacement start N flags")
+	t.nameParams("regexp_like", "string", "pattern", "flags")
+	t.nameParams("regexp_count", "string", "pattern", "start", "flags")
+	t.nameParams("regexp_instr", "string", "pattern", "start", "N", "endoption", "flags", "subexpr")
+	t.nameParams("regexp_substr", "string", "pattern", "start", "N", "flags", "subexpr")
+	t.nameParams("regexp_replace", "string", "pattern", "replacement", "start", "N", "flags")
 	addFlaggedRegexps(t, tText)
 	t.fn("substring", of(tText, tText), tText, parts(func(r *row) ([]byte, error) { return firstGroup(r, r.bytes(1)) }))
 	t.fn("substring", of(tText, tText, tText), tText, parts(func(r *row) ([]byte, error) {
@@ -50,19 +49,12 @@ func addFlaggedRegexps(t *table, s sqltype.Type) {
 		t.set("regexp_split_to_table", args, tText, generator[regexpFields])
 	}
 	for _, name := range []string{"regexp_match", "regexp_split_to_array", "regexp_matches", "regexp_split_to_table"} {
-		t.nameParams(name, "string pattern flags")
+		t.nameParams(name, "string", "pattern", "flags")
 	}
-	t.optional("regexp_replace", 3, of(s, s, tText, tText), tText, texts(regexpReplace))
-	t.nameParams("regexp_replace", "string pattern replacement flags")
-}
-
-// nameParams names the parameters of the overloads that have no names so far.
-func (t *table) nameParams(function, names string) {
-	for _, f := range t.functions[function] {
-		for i := len(f.Params); i < len(f.Args); i++ {
-			f.Params = append(f.Params, catalog.Param{Name: strings.Fields(names)[i], Type: f.Args[i]})
-		}
-	}
+	t.fn("regexp_replace", of(s, s, tText), tText, texts(regexpReplace))
+	t.params("regexp_replace", "string", "pattern", "replacement")
+	t.fn("regexp_replace", of(s, s, tText, tText), tText, texts(regexpReplace))
+	t.params("regexp_replace", "string", "pattern", "replacement", "flags")
 }
 
 // pattern ignores case by default if the first argument is a citext.

@@ -44,9 +44,10 @@ type fakeSession struct {
 	settings map[string]string
 }
 
-func (fakeSession) User() string     { return "alice" }
-func (fakeSession) Database() string { return "shop" }
-func (fakeSession) ProcessID() int32 { return 42 }
+func (fakeSession) User() string       { return "alice" }
+func (fakeSession) Database() string   { return "shop" }
+func (fakeSession) Random() *ir.Random { return nil }
+func (fakeSession) ProcessID() int32   { return 42 }
 
 func (s fakeSession) Setting(name string) (string, error) {
 	if value, ok := s.settings[name]; ok {

@@ -56,7 +56,7 @@ func addTimes(t *table) {
 		return interval{Micros: r.int(0) - r.int(1)}, nil
 	}))
 	t.fn("make_time", of(tInt4, tInt4, tFloat8), tTime, ints(func(r *row) (int64, error) { return makeTime(r, 0) }))
-	t.nameParams("make_time", "hour min sec")
+	t.nameParams("make_time", "hour", "min", "sec")
 
 	moved := times(timeAtZone)
 	t.fn("timezone", of(tTimetz), tTimetz, moved, stable)
