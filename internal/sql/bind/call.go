@@ -32,7 +32,11 @@ func (b *binder) call(n *ast.FuncCall) (ir.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.resolveCall(site)
+	e, err := b.resolveCall(site)
+	if err == nil && populatesRow(e) {
+		return b.constrain(e, e.Type(), builtin.Implicit)
+	}
+	return e, err
 }
 
 // resolveCall chooses the function of a call, and applies it.

@@ -122,6 +122,10 @@ func (b *binder) exprNode(node *ast.Node) (ir.Expr, error) {
 		return b.collate(n.CollateClause)
 	case *ast.Node_MergeSupportFunc:
 		return b.mergeActionName(n.MergeSupportFunc)
+	case *ast.Node_JsonObjectConstructor, *ast.Node_JsonArrayConstructor, *ast.Node_JsonArrayQueryConstructor,
+		*ast.Node_JsonObjectAgg, *ast.Node_JsonArrayAgg, *ast.Node_JsonIsPredicate, *ast.Node_JsonFuncExpr,
+		*ast.Node_JsonParseExpr, *ast.Node_JsonScalarExpr, *ast.Node_JsonSerializeExpr:
+		return b.jsonSyntax(node)
 	}
 	return nil, b.refuseExpr(node)
 }
@@ -136,10 +140,8 @@ func (b *binder) refuseExpr(node *ast.Node) error {
 		return b.refuseAt(n.GroupingSet.Location, "grouping by GROUPING SETS, ROLLUP, CUBE or ()")
 	case *ast.Node_XmlExpr, *ast.Node_XmlSerialize, *ast.Node_RangeTableFunc:
 		return pgerr.Unsupported("SQL/XML")
-	case *ast.Node_JsonObjectConstructor, *ast.Node_JsonArrayConstructor, *ast.Node_JsonArrayQueryConstructor,
-		*ast.Node_JsonObjectAgg, *ast.Node_JsonArrayAgg, *ast.Node_JsonIsPredicate, *ast.Node_JsonFuncExpr,
-		*ast.Node_JsonParseExpr, *ast.Node_JsonScalarExpr, *ast.Node_JsonSerializeExpr, *ast.Node_JsonTable:
-		return pgerr.Unsupported("SQL/JSON")
+	case *ast.Node_JsonTable:
+		return pgerr.Unsupported("JSON_TABLE")
 	}
 	return pgerr.Unsupported("syntax of kind %T", node.Node)
 }
