@@ -160,7 +160,7 @@ func (x *execution) env(ctx context.Context) *exec.Env {
 	env := &exec.Env{
 		Context: ir.Context{
 			Style: x.Settings.Style, TransactionTime: x.TransactionTime, StatementTime: x.StatementTime,
-			Session: x.Session, Catalog: x.catalog(), Sequences: x.Txn, ReadOnly: x.ReadOnly, RelationSize: x.Txn.RelationSize, Storage: x.Txn,
+			Session: x.Session, Catalog: x.catalog(), Sequences: x.Txn, ReadOnly: x.ReadOnly, RelationSize: x.Txn.RelationSize, Storage: x.Txn, Types: x,
 		},
 		Snapshot: x.snapshot, Table: x.Txn.Read, Index: x.Txn.ReadIndex, Changer: x.changer, CTEs: x.ctes, Reads: x.Txn.Serializable(),
 		Functions: x, Params: x.params,

@@ -55,7 +55,7 @@ func (p *Prepared) rebind(ctx context.Context, c *Context) (*binding, error) {
 	b := &binding{version: resolver.Version(), path: c.Settings.SearchPath}
 	var err error
 	b.Bound, err = p.bind(ctx, bind.Env{
-		Catalog: resolver, Style: c.Settings.Style, Database: c.Session.Database(),
+		Catalog: resolver, Style: c.Settings.Style, Database: c.Session.Database(), User: c.Session.User(),
 		Notify: func(notice *pgerr.Error) { c.Session.Notify(Notice, notice) },
 	})
 	return b, err

@@ -2,50 +2,66 @@ package command
 
 import (
 	"context"
+	"fmt"
+	"sync"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/table"
 	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
 
-// TextPrinter returns the text output of a type. That of regclass reads the
-// catalog, and so belongs to the session's goroutine.
-func (c *Context) TextPrinter(t sqltype.Type) datum.Printer {
-	var name func(catalog.OID) string
-	switch t.Base {
-	case sqltype.Regclass.Base:
-		name = func(id catalog.OID) string { return builtin.RelationName(c.catalog(), id) }
-	case sqltype.Regnamespace.Base:
-		name = func(id catalog.OID) string { return builtin.SchemaName(c.catalog(), id) }
-	case sqltype.Regtype.Base:
-		name = builtin.TypeName
-	default:
-		return datum.TextPrinter(t)
-	}
-	return func(_ *datum.Style, dst []byte, v *vector.Vector, i int) []byte {
-		return append(dst, name(catalog.OID(v.Words[i]))...)
-	}
+func (c *Context) names(ctx context.Context) builtin.Names {
+	return bind.Names(ctx, bind.Env{Catalog: c.catalog(), Style: c.Settings.Style, Database: c.Session.Database(), User: c.Session.User()})
 }
 
-// TextParser returns the text input of a type. That of regclass reads the
-// catalog, and so belongs to the session's goroutine.
+// TextPrinter returns the text output of a type. That of regclass and its relatives reads
+// the catalog, and so belongs to the session's goroutine.
+func (c *Context) TextPrinter(t sqltype.Type) datum.Printer {
+	if !ir.NamesObject(t) {
+		return datum.TextPrinter(t)
+	}
+	// The statement may go on to another transaction before it has a value to print.
+	printer := sync.OnceValue(func() datum.Printer {
+		return builtin.Names{Catalog: c.catalog(), User: c.Session.User()}.TextPrinter(t)
+	})
+	return func(s *datum.Style, dst []byte, v *vector.Vector, i int) []byte { return printer()(s, dst, v, i) }
+}
+
+// TextParser returns the text input of a type. That of regclass and its relatives reads
+// the catalog, and so belongs to the session's goroutine.
 func (c *Context) TextParser(ctx context.Context, t sqltype.Type) datum.Parser {
-	var lookup func(string) (catalog.OID, error)
-	switch t.Base {
-	case sqltype.Regclass.Base:
-		lookup = func(name string) (catalog.OID, error) { return builtin.LookupRelation(ctx, c.catalog(), name) }
-	case sqltype.Regnamespace.Base:
-		lookup = func(name string) (catalog.OID, error) { return builtin.LookupSchema(c.catalog(), name) }
-	case sqltype.Regtype.Base:
-		lookup = builtin.LookupType
-	default:
+	if !ir.NamesObject(t) {
 		return datum.TextParser(t)
 	}
-	return func(_ *datum.Style, text []byte, v *vector.Vector, i int) error {
-		id, err := lookup(string(text))
-		v.Words[i] = int64(id)
+	return c.names(ctx).TextParser(t)
+}
+
+// TypeByID finds a type, whether built in or not.
+func (c *Context) TypeByID(id sqltype.OID) (sqltype.Type, bool) { return c.catalog().TypeByID(id) }
+
+// TypeNamed is part of ir.Types.
+func (x *execution) TypeNamed(ctx context.Context, text string) (sqltype.Type, error) {
+	return x.names(ctx).TypeNamed(ctx, text)
+}
+
+// CheckDomains is part of ir.Types.
+func (x *execution) CheckDomains(ctx context.Context, text string, t sqltype.Type) error {
+	cast, err := x.compiler().Compile(ctx, &table.Expressions{
+		Relation:  &catalog.Relation{Schema: &tableam.Schema{Columns: []tableam.Column{{Type: sqltype.Text}}}},
+		Canonical: []string{fmt.Sprintf(`"#1"::"#%d"`, t.ID())},
+	})
+	if err != nil {
 		return err
 	}
+	defer cast.Close()
+	v := vector.New(sqltype.Text)
+	v.AppendString(text)
+	_, err = cast.Eval(&vector.Batch{Columns: []*vector.Vector{v}, Rows: 1})
+	return err
 }

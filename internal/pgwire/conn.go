@@ -271,7 +271,7 @@ func (c *conn) describeParams(statement string) ([]session.Field, error) {
 	}
 	oids := make([]uint32, len(params))
 	for i, t := range params {
-		oids[i] = uint32(t.OID)
+		oids[i] = uint32(t.ID())
 	}
 	c.out.send(&pgproto3.ParameterDescription{ParameterOIDs: oids})
 	return fields, nil

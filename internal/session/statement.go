@@ -78,7 +78,7 @@ func (s *Session) prepareText(ctx context.Context, sql string, paramTypes []uint
 	if err != nil {
 		return nil, err
 	}
-	params, err := typesOf(paramTypes)
+	params, err := s.typesOf(paramTypes)
 	switch {
 	case err != nil:
 		return nil, err
@@ -90,14 +90,17 @@ func (s *Session) prepareText(ctx context.Context, sql string, paramTypes []uint
 	return s.prepare(ctx, parsed[0], params, true)
 }
 
-func typesOf(oids []uint32) ([]sqltype.Type, error) {
+func (s *Session) typesOf(oids []uint32) ([]sqltype.Type, error) {
 	types := make([]sqltype.Type, len(oids))
 	for i, oid := range oids {
 		if oid == 0 || sqltype.OID(oid) == sqltype.Unknown.OID {
 			continue
 		}
 		t, ok := sqltype.ByOID(sqltype.OID(oid))
-		if !ok || t.Category == sqltype.Pseudo {
+		if !ok && s.state != failed {
+			t, ok = s.commandContext().TypeByID(sqltype.OID(oid))
+		}
+		if !ok || t.Category == sqltype.Pseudo && !t.IsRow() {
 			return nil, pgerr.Unsupported("the type of parameter $%d, with OID %d,", i+1, oid)
 		}
 		types[i] = t

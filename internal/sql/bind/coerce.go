@@ -6,6 +6,7 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
 )
 
 // operand is an expression with the location where it starts.
@@ -132,16 +133,9 @@ func (b *binder) readLiteral(text string, t sqltype.Type, at int32) (*ir.Const, 
 }
 
 func (b *binder) parseLiteral(text string, t sqltype.Type) (*ir.Const, error) {
-	switch {
-	case t.Is(sqltype.Regclass) && !b.stored:
-		id, err := builtin.LookupRelation(b.ctx, b.env.Catalog, text)
-		return ir.Int(t, int64(id)), err
-	case t.Is(sqltype.Regnamespace) && !b.stored:
-		id, err := builtin.LookupSchema(b.env.Catalog, text)
-		return ir.Int(t, int64(id)), err
-	case t.Is(sqltype.Regtype) && !b.stored:
-		id, err := builtin.LookupType(text)
-		return ir.Int(t, int64(id)), err
+	if ir.NamesObject(t) && !b.stored {
+		v := vector.New(t)
+		return &ir.Const{Value: v}, Names(b.ctx, b.env).TextParser(t)(b.env.Style, []byte(text), v, v.Extend(1))
 	}
 	v, err := datum.Parse(b.env.Style, t, text)
 	return &ir.Const{Value: v}, err

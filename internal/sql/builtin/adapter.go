@@ -8,6 +8,7 @@ import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
@@ -23,6 +24,7 @@ type row struct {
 	lastZone   memo[*time.Location]
 	lastUnit   memo[unit]
 	lastRegexp memo[*pattern]
+	lastType   memo[sqltype.Type]
 	arrays     []arrayArg
 	order      []int32
 }

@@ -129,7 +129,7 @@ func newTable() *table {
 		addSeries, addAggregates, addStatistics, addIntervals, addDates, addFields, addToChar,
 		addStrings, addSubstrings, addFormatting, addBinary, addLike, addRegexps,
 		addMath, addRandom, addSystem, addCatalog, addTransaction, addSizes, addSequences,
-		addArrays, addRows, addEnums, addJSON, addTimes, addUUIDs, addNetworks, addExtensions, addWindows, addOrderedSets, addDefinitions,
+		addTypeInquiries, addArrays, addRows, addEnums, addJSON, addTimes, addUUIDs, addNetworks, addExtensions, addWindows, addOrderedSets, addDefinitions,
 	} {
 		family(t)
 	}

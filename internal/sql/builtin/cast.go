@@ -119,7 +119,7 @@ func addStringCasts(t *table) {
 		}
 		t.cast(tBpchar, s, Implicit, unpad, total)
 		t.cast(s, tName, Implicit, parts(func(r *row) ([]byte, error) { return clipName(r.bytes(0)), nil }), total)
-		t.cast(s, tRegclass, Implicit, fromText(tRegclass), stable, serial)
+		t.cast(s, tRegclass, Implicit, parseText, stable, serial)
 	}
 	t.cast(tBpchar, tName, Implicit, parts(func(r *row) ([]byte, error) { return trimBlanks(clipName(r.bytes(0))), nil }), total)
 	t.cast(tName, tText, Implicit, nil)
@@ -142,19 +142,8 @@ func clipName(s []byte) []byte { return s[:len(datum.ClipName(s))] }
 
 // printer is datum.TextPrinter with names for regclass and its relatives.
 func printer(c *ir.Context, t sqltype.Type) datum.Printer {
-	switch {
-	case t.Is(tRegclass):
-		return func(_ *datum.Style, dst []byte, v *vector.Vector, i int) []byte {
-			return append(dst, RelationName(c.Catalog, sqltype.OID(v.Words[i]))...)
-		}
-	case t.Is(sqltype.Regnamespace):
-		return func(_ *datum.Style, dst []byte, v *vector.Vector, i int) []byte {
-			return append(dst, SchemaName(c.Catalog, sqltype.OID(v.Words[i]))...)
-		}
-	case t.Is(tRegtype):
-		return func(_ *datum.Style, dst []byte, v *vector.Vector, i int) []byte {
-			return append(dst, TypeName(sqltype.OID(v.Words[i]))...)
-		}
+	if ir.NamesObject(t) {
+		return namesOf(c).TextPrinter(t)
 	}
 	return datum.TextPrinter(t)
 }
@@ -180,28 +169,17 @@ func toText(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 
 // parseText reads the text form of the result's type.
 func parseText(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
-	return fromText(out.Type.WithMod(sqltype.NoMod))(c, args, out)
+	t := out.Type.WithMod(sqltype.NoMod)
+	if ir.NamesObject(t) {
+		return parsing(namesOf(c).TextParser(t))(c, args, out)
+	}
+	return fromText(t)(c, args, out)
 }
 
-func fromText(t sqltype.Type) ir.Kernel {
-	switch t {
-	case tRegclass:
-		return ints(func(r *row) (int64, error) {
-			id, err := LookupRelation(r.Ctx, r.Catalog, r.string(0))
-			return int64(id), err
-		})
-	case sqltype.Regnamespace:
-		return ints(func(r *row) (int64, error) {
-			id, err := LookupSchema(r.Catalog, r.string(0))
-			return int64(id), err
-		})
-	case tRegtype:
-		return ints(func(r *row) (int64, error) {
-			id, err := LookupType(r.string(0))
-			return int64(id), err
-		})
-	}
-	parse := datum.TextParser(t)
+// fromText is parseText for one type, whose text form does not need the catalog.
+func fromText(t sqltype.Type) ir.Kernel { return parsing(datum.TextParser(t)) }
+
+func parsing(parse datum.Parser) ir.Kernel {
 	return each(func(r *row) error { return parse(r.Style, r.bytes(0), r.out, r.i) })
 }
 

@@ -12,9 +12,6 @@ import (
 	"github.com/barge/barge/vector"
 )
 
-// Member names the function behind "x = ANY (list)". It takes the list first.
-const Member = "any.="
-
 // addCatalog adds what queries on the system catalogs call.
 func addCatalog(t *table) {
 	t.fn("current_schemas", of(tBool), sqltype.NameArray, texts(func(r *row, dst []byte) ([]byte, error) {
@@ -26,9 +23,6 @@ func addCatalog(t *table) {
 			r.setNull()
 		}
 		return name.Schema == "", nil
-	}), stable, serial)
-	t.fn("to_regnamespace", of(tText), sqltype.Regnamespace, orNull(func(r *row) (sqltype.OID, error) {
-		return LookupSchema(r.Catalog, r.string(0))
 	}), stable, serial)
 	t.fn("age", of(sqltype.Xid), tInt4, ints(func(r *row) (int64, error) {
 		if r.int(0) == 0 {
@@ -70,7 +64,7 @@ func LookupSchema(r catalog.Resolver, text string) (catalog.OID, error) {
 	}
 	parts, ok := splitName(text)
 	if !ok || len(parts) != 1 {
-		return 0, pgerr.New(pgerr.InvalidName, "invalid name syntax")
+		return 0, errNameSyntax
 	}
 	if n := r.Namespace(parts[0]); n != nil {
 		return n.OID, nil

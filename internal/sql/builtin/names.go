@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -37,21 +36,17 @@ func QuoteIdent(name string) string {
 // RelationName returns the text form of a regclass.
 func RelationName(r catalog.Resolver, id catalog.OID) string {
 	name, ok := r.VisibleName(id)
-	switch {
-	case !ok:
+	if !ok {
 		return numberName(id)
-	case name.Schema == "":
+	}
+	return quoteName(name)
+}
+
+func quoteName(name catalog.Name) string {
+	if name.Schema == "" {
 		return QuoteIdent(name.Name)
 	}
 	return QuoteIdent(name.Schema) + "." + QuoteIdent(name.Name)
-}
-
-// TypeName returns the text form of a regtype.
-func TypeName(id sqltype.OID) string {
-	if t, ok := sqltype.ByOID(id); ok {
-		return t.SQLName
-	}
-	return numberName(id)
 }
 
 func numberName(id sqltype.OID) string {
@@ -90,20 +85,30 @@ func LookupRelation(ctx context.Context, r catalog.Resolver, text string) (catal
 	return rel.OID, nil
 }
 
-func relationNamed(ctx context.Context, r catalog.Resolver, text string) (*catalog.Relation, error) {
+var errNameSyntax = pgerr.New(pgerr.InvalidName, "invalid name syntax")
+
+// qualifiedName reads the name of an object in a schema. kind is for messages.
+func qualifiedName(text, kind string) (name catalog.Name, _ error) {
 	parts, ok := splitName(text)
 	if !ok {
-		return nil, pgerr.New(pgerr.InvalidName, "invalid name syntax")
+		return name, errNameSyntax
 	}
-	name := catalog.Name{Name: parts[len(parts)-1]}
-	switch len(parts) {
+	switch name.Name = parts[len(parts)-1]; len(parts) {
 	case 1:
 	case 2:
 		name.Schema = parts[0]
 	case 3:
-		return nil, pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, strings.Join(parts, "."))
+		return name, pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, strings.Join(parts, "."))
 	default:
-		return nil, pgerr.New(pgerr.SyntaxError, "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
+		return name, pgerr.New(pgerr.SyntaxError, "improper %s name (too many dotted names): %s", kind, strings.Join(parts, "."))
+	}
+	return name, nil
+}
+
+func relationNamed(ctx context.Context, r catalog.Resolver, text string) (*catalog.Relation, error) {
+	name, err := qualifiedName(text, "relation")
+	if err != nil {
+		return nil, err
 	}
 	rel, err := r.Relation(ctx, name, lock.AccessShare)
 	if rel == nil && err == nil {
@@ -149,65 +154,4 @@ func lowerString(s string) string {
 	b := []byte(s)
 	flipCase(b, 'A')
 	return string(b)
-}
-
-// typeAliases has the spellings of SQL's grammar that are not a type's SQLName.
-var typeAliases = [...]struct {
-	t     sqltype.Type
-	names []string
-}{
-	{tInt4, []string{"int"}},
-	{tFloat8, []string{"float"}},
-	{tNumeric, []string{"decimal", "dec"}},
-	{tBpchar, []string{"char", "nchar", "national char", "national character"}},
-	{tVarchar, []string{"char varying", "nchar varying", "national char varying", "national character varying"}},
-}
-
-// LookupType reads the text form of a regtype: a type as SQL spells it, whose
-// modifier is dropped, or a number.
-func LookupType(text string) (sqltype.OID, error) {
-	if isNumberName(text) {
-		return parseNumberName(text)
-	}
-	bare, modifier := text, ""
-	if before, rest, ok := strings.Cut(text, "("); ok {
-		if inside, after, ok := strings.Cut(rest, ")"); ok {
-			bare, modifier = before+" "+after, strings.Trim(inside, spaces)
-		}
-	}
-	spelling := strings.Join(strings.Fields(lowerString(bare)), " ")
-	if precision, err := strconv.Atoi(modifier); spelling == "float" && err == nil && precision <= 24 {
-		return tFloat4.OID, nil
-	}
-	if t, ok := typeBySpelling(spelling); ok {
-		return t.OID, nil
-	}
-	parts, ok := splitName(bare)
-	if !ok {
-		return 0, pgerr.New(pgerr.SyntaxError, `invalid type name "%s"`, text)
-	}
-	name := parts[len(parts)-1]
-	if len(parts) == 1 || len(parts) == 2 && parts[0] == "pg_catalog" {
-		if t, ok := sqltype.ByName(name); ok {
-			return t.OID, nil
-		}
-		if base := strings.TrimSuffix(name, "[]"); base != name || listed(unbuiltTypes, name) {
-			return 0, pgerr.Unsupported("type %s", name)
-		}
-	}
-	return 0, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, strings.Join(parts, "."))
-}
-
-func typeBySpelling(spelling string) (sqltype.Type, bool) {
-	for _, t := range sqltype.All() {
-		if t.SQLName == spelling {
-			return t, true
-		}
-	}
-	for _, alias := range typeAliases {
-		if slices.Contains(alias.names, spelling) {
-			return alias.t, true
-		}
-	}
-	return sqltype.Type{}, false
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
-	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
@@ -38,14 +37,6 @@ func addSystem(t *table) {
 	t.optional("current_setting", 1, of(tText, tBool), tText, texts(currentSetting), stable, serial)
 	t.fn("set_config", of(tText, tText, tBool), tText, texts(setConfig), volatile, serial, takesNulls)
 
-	t.fn("pg_typeof", of(tAny), tRegtype, ints(func(r *row) (int64, error) {
-		return int64(r.args[0].Type.OID), nil
-	}), stable, takesNulls, takesPacked)
-	t.fn("format_type", of(tOid, tInt4), tText, texts(formatType), stable, takesNulls)
-	t.fn("to_regclass", of(tText), tRegclass, orNull(func(r *row) (sqltype.OID, error) {
-		return LookupRelation(r.Ctx, r.Catalog, r.string(0))
-	}), stable, serial)
-	t.fn("to_regtype", of(tText), tRegtype, orNull(func(r *row) (sqltype.OID, error) { return LookupType(r.string(0)) }), stable)
 	t.fn("num_nulls", of(tAny), tInt4, countArguments(true), variadic, takesNulls, takesPacked)
 	t.fn("num_nonnulls", of(tAny), tInt4, countArguments(false), variadic, takesNulls, takesPacked)
 }
@@ -114,40 +105,6 @@ func setConfig(r *row, dst []byte) ([]byte, error) {
 	}
 	value, err := r.Session.Setting(r.string(0))
 	return append(dst, value...), err
-}
-
-func formatType(r *row, dst []byte) ([]byte, error) {
-	t, known := sqltype.ByOID(sqltype.OID(r.int(0)))
-	switch {
-	case r.isNull(0):
-		r.setNull()
-		return dst, nil
-	case r.int(0) == 0:
-		return append(dst, '-'), nil
-	case !known:
-		return append(dst, "???"...), nil
-	case r.isNull(1):
-	case r.int(1) >= 0:
-		t = t.WithMod(int32(r.int(1)))
-	case t == tBpchar:
-		// "character" alone would mean character(1).
-		return append(dst, t.Name...), nil
-	}
-	return append(dst, t.String()...), nil
-}
-
-// orNull adapts a lookup, so that a name of nothing gives NULL.
-func orNull(lookup func(*row) (sqltype.OID, error)) ir.Kernel {
-	return ints(func(r *row) (int64, error) {
-		id, err := lookup(r)
-		switch pgerr.CodeOf(err) {
-		case pgerr.UndefinedTable, pgerr.UndefinedObject, pgerr.InvalidSchemaName, pgerr.InvalidName, pgerr.NumericValueOutOfRange:
-			r.setNull()
-			return 0, nil
-		default:
-			return int64(id), err
-		}
-	})
 }
 
 func countArguments(null bool) ir.Kernel {

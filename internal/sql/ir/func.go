@@ -166,8 +166,16 @@ type Context struct {
 	// RelationSize returns the bytes of a relation's rows and of its large values.
 	RelationSize func(*catalog.Relation) (rows, large int64, err error)
 	Storage      Storage
-	// TypeNamed reads a type as SQL spells it, with its modifier. It uses the catalog.
-	TypeNamed func(text string) (sqltype.Type, error)
+	Types        Types
+}
+
+// Types does for serial functions what takes the binder.
+type Types interface {
+	// TypeNamed reads a type as SQL spells it, with its modifier.
+	TypeNamed(ctx context.Context, text string) (sqltype.Type, error)
+	// CheckDomains fails unless the value that a text stands for passes the checks of
+	// the domains in its type.
+	CheckDomains(ctx context.Context, text string, t sqltype.Type) error
 }
 
 // Storage tells functions about the database's rows.

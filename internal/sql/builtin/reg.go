@@ -1,0 +1,331 @@
+package builtin
+
+import (
+	"context"
+	"hash/fnv"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
+)
+
+// Names reads and writes the text forms of regclass and its relatives. It uses the
+// catalog, and so belongs to the session's goroutine.
+type Names struct {
+	Ctx     context.Context
+	Catalog catalog.Resolver
+	// User is the name of the only role.
+	User string
+	// TypeNamed reads a type as SQL spells it.
+	TypeNamed func(ctx context.Context, text string) (sqltype.Type, error)
+}
+
+// roleOID is the OID of the only role.
+const roleOID = 10
+
+func namesOf(c *ir.Context) Names {
+	n := Names{Ctx: c.Ctx, Catalog: c.Catalog}
+	if c.Types != nil {
+		n.User, n.TypeNamed = c.Session.User(), c.Types.TypeNamed
+	}
+	return n
+}
+
+// naming is the two directions for one type. Numbers are dealt with before either.
+type naming struct {
+	name   func(n Names, id sqltype.OID) (string, bool)
+	lookup func(n Names, text string) (sqltype.OID, error)
+}
+
+func namingOf(t sqltype.Type) (naming, bool) {
+	switch t.Base {
+	case sqltype.Regclass.Base:
+		return naming{
+			func(n Names, id sqltype.OID) (string, bool) { return RelationName(n.Catalog, id), true },
+			func(n Names, text string) (sqltype.OID, error) { return LookupRelation(n.Ctx, n.Catalog, text) },
+		}, true
+	case sqltype.Regnamespace.Base:
+		return naming{
+			func(n Names, id sqltype.OID) (string, bool) { return SchemaName(n.Catalog, id), true },
+			func(n Names, text string) (sqltype.OID, error) { return LookupSchema(n.Catalog, text) },
+		}, true
+	case sqltype.Regtype.Base:
+		return naming{Names.typeName, Names.lookupType}, true
+	case sqltype.Regproc.Base:
+		return naming{Names.functionName, Names.lookupFunction}, true
+	case sqltype.Regprocedure.Base:
+		return naming{Names.signatureName, Names.lookupSignature}, true
+	case sqltype.Regrole.Base:
+		return naming{Names.roleName, Names.lookupRole}, true
+	}
+	return naming{}, false
+}
+
+func (m naming) read(n Names, text string) (sqltype.OID, error) {
+	if isNumberName(text) {
+		return parseNumberName(text)
+	}
+	return m.lookup(n, text)
+}
+
+// TextParser is datum.TextParser with names, inside arrays and rows too.
+func (n Names) TextParser(t sqltype.Type) datum.Parser {
+	return datum.Forms{Parser: func(t sqltype.Type) datum.Parser {
+		m, ok := namingOf(t)
+		if !ok {
+			return nil
+		}
+		return func(_ *datum.Style, text []byte, v *vector.Vector, i int) error {
+			id, err := m.read(n, string(text))
+			v.Words[i] = int64(id)
+			return err
+		}
+	}}.TextParser(t)
+}
+
+// TextPrinter is datum.TextPrinter with names, inside arrays and rows too.
+func (n Names) TextPrinter(t sqltype.Type) datum.Printer {
+	return datum.Forms{Printer: func(t sqltype.Type) datum.Printer {
+		m, ok := namingOf(t)
+		if !ok {
+			return nil
+		}
+		return func(_ *datum.Style, dst []byte, v *vector.Vector, i int) []byte {
+			id := sqltype.OID(v.Words[i])
+			if name, ok := m.name(n, id); ok {
+				return append(dst, name...)
+			}
+			return append(dst, numberName(id)...)
+		}
+	}}.TextPrinter(t)
+}
+
+func (n Names) typeName(id sqltype.OID) (string, bool) {
+	t, ok := n.Catalog.TypeByID(id)
+	if !ok {
+		return "", false
+	}
+	return SpellType(n.Catalog, unmodified(t)), true
+}
+
+// unmodified drops the modifier of a type, unless that is part of its domain.
+func unmodified(t sqltype.Type) sqltype.Type {
+	if t.Domain == nil {
+		t.Mod = sqltype.NoMod
+	}
+	return t
+}
+
+// SpellType is t.String, qualified if the search path does not find the type.
+func SpellType(r catalog.Resolver, t sqltype.Type) string {
+	if t.IsBuiltin() || t.Domain == nil && t.Category == sqltype.Array && t.Element.OID == sqltype.Record.OID {
+		return t.String()
+	}
+	if t.Domain == nil && t.Category == sqltype.Array {
+		return SpellType(r, t.Elem()) + "[]"
+	}
+	if name, ok := r.VisibleTypeName(t.ID()); ok {
+		return quoteName(name)
+	}
+	return t.String()
+}
+
+func (n Names) lookupType(text string) (sqltype.OID, error) {
+	t, err := n.TypeNamed(n.Ctx, text)
+	if err != nil {
+		return 0, err
+	}
+	return t.ID(), nil
+}
+
+func (n Names) roleName(id sqltype.OID) (string, bool) { return QuoteIdent(n.User), id == roleOID }
+
+func (n Names) lookupRole(text string) (sqltype.OID, error) {
+	switch parts, ok := splitName(text); {
+	case !ok || len(parts) != 1:
+		return 0, errNameSyntax
+	case parts[0] != n.User:
+		return 0, pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, parts[0])
+	}
+	return roleOID, nil
+}
+
+// routine is a function, built in or not, as regproc sees it.
+type routine struct {
+	id           sqltype.OID
+	schema, name string
+	args         []sqltype.Type
+}
+
+// FunctionOID returns the OID of a built-in function. It follows from the signature, so
+// that it is the same in every version, and lies far above those of users' objects.
+func FunctionOID(f *ir.Func) sqltype.OID {
+	const first, mask = 0x6000_0000, 0x1fff_ffff
+	h := fnv.New32a()
+	h.Write([]byte(f.Name))
+	for _, arg := range f.Args {
+		h.Write([]byte("," + arg.Name))
+	}
+	return sqltype.OID(first | h.Sum32()&mask)
+}
+
+var functionsByOID struct {
+	sync.Once
+	all map[sqltype.OID]*ir.Func
+}
+
+func builtinByOID(id sqltype.OID) *ir.Func {
+	functionsByOID.Do(func() {
+		functionsByOID.all = map[sqltype.OID]*ir.Func{}
+		for _, overloads := range builtins().functions {
+			for _, f := range overloads {
+				functionsByOID.all[FunctionOID(f)] = f
+			}
+		}
+	})
+	return functionsByOID.all[id]
+}
+
+const systemSchema = "pg_catalog"
+
+func builtinRoutine(f *ir.Func) routine { return routine{FunctionOID(f), systemSchema, f.Name, f.Args} }
+
+func (n Names) userRoutine(f *catalog.Function) routine {
+	r := routine{id: f.OID, name: f.Name}
+	if schema := n.Catalog.NamespaceByID(f.Namespace); schema != nil {
+		r.schema = schema.Name
+	}
+	for _, p := range f.Inputs() {
+		r.args = append(r.args, p.Type)
+	}
+	return r
+}
+
+func (n Names) routineByID(id sqltype.OID) (routine, bool) {
+	if f := n.Catalog.FunctionByID(id); f != nil {
+		return n.userRoutine(f), true
+	}
+	if f := builtinByOID(id); f != nil {
+		return builtinRoutine(f), true
+	}
+	return routine{}, false
+}
+
+// routines returns the overloads that a name finds, the built-in ones first.
+func (n Names) routines(name catalog.Name) (found []routine) {
+	if name.Schema == "" || name.Schema == systemSchema {
+		for _, f := range Functions(name.Name) {
+			found = append(found, builtinRoutine(f))
+		}
+	}
+	for _, f := range n.Catalog.Functions(name) {
+		found = append(found, n.userRoutine(f))
+	}
+	return found
+}
+
+// withArgs finds the first overload that takes exactly some types.
+func withArgs(overloads []routine, args []sqltype.Type) (routine, bool) {
+	for _, r := range overloads {
+		if slices.EqualFunc(r.args, args, func(a, b sqltype.Type) bool { return a.ID() == b.ID() }) {
+			return r, true
+		}
+	}
+	return routine{}, false
+}
+
+func (r routine) spell(visible bool) string {
+	if visible {
+		return QuoteIdent(r.name)
+	}
+	return quoteName(catalog.Name{Schema: r.schema, Name: r.name})
+}
+
+func (n Names) functionName(id sqltype.OID) (string, bool) {
+	r, ok := n.routineByID(id)
+	overloads := n.routines(catalog.Name{Name: r.name})
+	return r.spell(len(overloads) == 1 && overloads[0].id == id), ok
+}
+
+func (n Names) signatureName(id sqltype.OID) (string, bool) {
+	r, ok := n.routineByID(id)
+	first, _ := withArgs(n.routines(catalog.Name{Name: r.name}), r.args)
+	args := make([]string, len(r.args))
+	for i, t := range r.args {
+		args[i] = SpellType(n.Catalog, unmodified(t))
+	}
+	return r.spell(first.id == id) + "(" + strings.Join(args, ",") + ")", ok
+}
+
+func errNoFunction(text string) error {
+	return pgerr.New(pgerr.UndefinedFunction, `function "%s" does not exist`, text)
+}
+
+func (n Names) lookupFunction(text string) (sqltype.OID, error) {
+	name, err := qualifiedName(text, "qualified")
+	if err != nil {
+		return 0, err
+	}
+	switch overloads := n.routines(name); len(overloads) {
+	case 0:
+		return 0, errNoFunction(text)
+	case 1:
+		return overloads[0].id, nil
+	}
+	return 0, pgerr.New(pgerr.AmbiguousFunction, `more than one function named "%s"`, text)
+}
+
+func (n Names) lookupSignature(text string) (sqltype.OID, error) {
+	head, list, opened := cutOutside(text, '(')
+	list, closed := strings.CutSuffix(strings.TrimRight(list, spaces), ")")
+	name, err := qualifiedName(head, "qualified")
+	switch {
+	case !opened:
+		return 0, pgerr.New(pgerr.InvalidTextRepresentation, "expected a left parenthesis")
+	case err != nil:
+		return 0, err
+	case !closed:
+		return 0, pgerr.New(pgerr.InvalidTextRepresentation, "expected a right parenthesis")
+	}
+	var args []sqltype.Type
+	for more := strings.Trim(list, spaces) != ""; more; {
+		var spelling string
+		if spelling, list, more = cutOutside(list, ','); strings.Trim(spelling, spaces) == "" && !more {
+			return 0, pgerr.New(pgerr.InvalidTextRepresentation, "expected a type name")
+		}
+		t, err := n.TypeNamed(n.Ctx, spelling)
+		if err != nil {
+			return 0, err
+		}
+		args = append(args, t)
+	}
+	if r, ok := withArgs(n.routines(name), args); ok {
+		return r.id, nil
+	}
+	return 0, errNoFunction(text)
+}
+
+// cutOutside is strings.Cut for a separator that is in neither quotes nor parentheses.
+func cutOutside(text string, separator byte) (before, after string, found bool) {
+	quoted, depth := false, 0
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == separator && depth == 0:
+			return text[:i], text[i+1:], true
+		case c == '(':
+			depth++
+		case c == ')':
+			depth--
+		}
+	}
+	return text, "", false
+}
