@@ -37,7 +37,7 @@ var shapes struct {
 func ShapeOf(t sqltype.Type) *Shape {
 	t = t.WithMod(sqltype.NoMod)
 	var room [256]byte
-	description := describe(room[:0], t, map[*sqltype.Base]int{})
+	description := appendDescription(room[:0], t, map[*sqltype.Base]int{})
 	shapes.mu.Lock()
 	defer shapes.mu.Unlock()
 	if s := shapes.described[string(description)]; s != nil {
@@ -54,8 +54,8 @@ func ShapeOf(t sqltype.Type) *Shape {
 	return s
 }
 
-// describe appends all that distinguishes a type. One that it has seen is given by number.
-func describe(dst []byte, t sqltype.Type, seen map[*sqltype.Base]int) []byte {
+// appendDescription appends all that distinguishes a type. One that it has seen is given by number.
+func appendDescription(dst []byte, t sqltype.Type, seen map[*sqltype.Base]int) []byte {
 	for _, x := range [...]int64{int64(t.ID()), int64(t.Mod), int64(t.Collation), int64(seen[t.Base])} {
 		dst = binary.AppendVarint(dst, x)
 	}
@@ -69,11 +69,11 @@ func describe(dst []byte, t sqltype.Type, seen map[*sqltype.Base]int) []byte {
 	}
 	for _, field := range t.Fields {
 		if dst = append(append(dst, field.Name...), 0, byte(boolWord(field.Dropped))); !field.Dropped {
-			dst = describe(dst, field.Type, seen)
+			dst = appendDescription(dst, field.Type, seen)
 		}
 	}
 	if t.Category == sqltype.Array {
-		dst = describe(dst, t.Element, seen)
+		dst = appendDescription(dst, t.Element, seen)
 	}
 	return dst
 }
