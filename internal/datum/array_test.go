@@ -22,6 +22,8 @@ func TestCatalogTypesOnTheWire(t *testing.T) {
 		{sqltype.TextArray, "{}", "000000000000000000000019"},
 		{sqltype.TextArray, `{a,""}`, "0000000100000000000000190000000200000001000000016100000000"},
 		{sqltype.Int2Array, "{-2}", "000000010000000000000015000000010000000100000002fffe"},
+		{sqltype.Int2Array, "[0:0][1:1]={{NULL}}", "00000002000000010000001500000001000000000000000100000001ffffffff"},
+		{pair, "(,a)", "00000002000006a4ffffffff000000190000000161"},
 		{sqltype.Int2Vector, "3", "0000000100000000000000150000000100000000000000020003"},
 	} {
 		wire := BinaryPrinter(test.t)(nil, nil, mustParse(t, test.t, test.text), 0)

@@ -32,6 +32,8 @@ func TestEveryTypeHasItsForms(t *testing.T) {
 	}
 }
 
+var pair = sqltype.RecordOf([]sqltype.Field{{Type: sqltype.Numeric}, {Dropped: true}, {Type: sqltype.Text}})
+
 func TestOrderAndKeys(t *testing.T) {
 	for typ, order := range map[sqltype.Type]string{
 		sqltype.Int8:   "-9223372036854775808<-1<0<255<256<9223372036854775807",
@@ -39,10 +41,13 @@ func TestOrderAndKeys(t *testing.T) {
 		sqltype.Numeric: "-inf<-1e30<-9223372036854775808<-1.00000000000000000000011<-1.0000000000000000000001<-1=-1.0<-1e-30<" +
 			"0=0.00=0e-30<1e-16383<0.1<1=1.00=1.000000000000000000000000<1.0000000000000000000001<1.01<9.9<10<" +
 			"9223372036854775807=9223372036854775807.0<9999999999999999999<1e19<1e131071<inf<nan",
-		sqltype.Text:     "<a<a <ab<b<é",
-		sqltype.Bpchar:   "= <a=a  <a\t<a b",
-		sqltype.Bytea:    `\x<\x00<\x0000<\x0001<\x01<\xff`,
-		sqltype.Interval: "-infinity<-1 day=-24:00<-1 us<0=1 mon -30 days<1 mon=720:00<178000000 years<infinity",
+		sqltype.Numeric.ArrayOf(): "{}<{1}={1.0}<{{1}}<{1,2}<{{1,2}}<{{1},{2}}<{1,2,-1}<{1,NULL}<{2}<{NULL}",
+		sqltype.TextArray:         `{""}<{"",a}<{a}<{a,b}<{ab}`,
+		pair:                      `(1,"")<(1,a)=(1.0,a)<(1,)<(,a)<(,)`,
+		sqltype.Text:              "<a<a <ab<b<é",
+		sqltype.Bpchar:            "= <a=a  <a\t<a b",
+		sqltype.Bytea:             `\x<\x00<\x0000<\x0001<\x01<\xff`,
+		sqltype.Interval:          "-infinity<-1 day=-24:00<-1 us<0=1 mon -30 days<1 mon=720:00<178000000 years<infinity",
 	} {
 		var (
 			values []*vector.Vector
@@ -199,12 +204,12 @@ func TestCheckUTF8(t *testing.T) {
 // FuzzParsers checks that whatever a parser accepts prints as something that it
 // reads back.
 func FuzzParsers(f *testing.F) {
-	for _, seed := range []string{"", "1.5e3", "2001-02-03 04:05:06.7 pst", "J1.5", "1 day -2:03 ago", "P1Y2MT3S", `\x00`, "\x00\x01\x00\x00\x00\x00\x00\x02\x00\x07"} {
+	for _, seed := range []string{"", "1.5e3", "2001-02-03 04:05:06.7 pst", "J1.5", "1 day -2:03 ago", "P1Y2MT3S", `[0:1]={1,"2"}`, `{"(1,a)"}`, `\x00`, "\x00\x01\x00\x00\x00\x00\x00\x02\x00\x07"} {
 		f.Add([]byte(seed))
 	}
 	s := DefaultStyle()
 	f.Fuzz(func(t *testing.T, input []byte) {
-		for _, typ := range sqltype.All() {
+		for _, typ := range append(sqltype.All(), sqltype.TextArray, sqltype.Numeric.ArrayOf(), sqltype.Int2Vector, pair, pair.ArrayOf()) {
 			v := vector.New(typ)
 			v.Extend(1)
 			if BinaryParser(typ)(s, input, v, 0) == nil {

@@ -206,10 +206,11 @@ func filledDims(r *row) ([]datum.Dim, error) {
 	wrongCount := func(detail string) error {
 		return pgerr.New(pgerr.ArraySubscriptError, "wrong number of array subscripts").WithDetail("%s", detail)
 	}
+	if r.isNull(1) || r.has(2) && r.isNull(2) {
+		return nil, pgerr.New(pgerr.NullValueNotAllowed, "dimension array or low bound array cannot be null")
+	}
 	for arg := 1; r.has(arg); arg++ {
 		switch {
-		case r.isNull(arg):
-			return nil, pgerr.New(pgerr.NullValueNotAllowed, "dimension array or low bound array cannot be null")
 		case len(r.array(arg).dims) > 1:
 			return nil, wrongCount("Dimension array must be one dimensional.")
 		case r.array(arg).elements.HasNulls():

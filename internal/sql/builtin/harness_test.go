@@ -40,12 +40,13 @@ func (c callee) id() string {
 
 func (c callee) title() string { return fmt.Sprintf("%s %s %s", c.id(), c.result, c.zone) }
 
-// callees lists every overload whose result depends on its arguments alone.
+// callees lists every overload whose result depends on its arguments alone, for the types
+// that have samples. The others are left to the SQL corpus.
 func callees() (all []callee) {
 	add := func(name string, f *ir.Func, args []sqltype.Type, result sqltype.Type) {
 		if f.Serial || f.Volatility == catalog.Volatile || len(args) == 0 && f.Volatility != catalog.Immutable ||
-			name == "age" && len(args) == 1 || name == "pg_column_size" || slices.Contains(args, tVoid) || result == tVoid || ir.NamesObject(result) ||
-			name == Member {
+			name == "age" && len(args) == 1 || name == "pg_column_size" || name == "is_json" ||
+			slices.ContainsFunc(args, lacksSamples) || lacksSamples(result) || f.Kernel == nil && f.Generator == nil && f.Accumulator == nil {
 			return
 		}
 		all = append(all, callee{name, f, args, result, "UTC"})
@@ -55,47 +56,57 @@ func callees() (all []callee) {
 	}
 	t := builtins()
 	for _, f := range slices.Concat(slices.Concat(slices.Collect(maps.Values(t.functions))...),
-		slices.Concat(slices.Collect(maps.Values(t.operators))...), slices.Collect(maps.Values(t.extrema))) {
-		if f.Result != sqltype.Unknown {
-			for _, args := range instances(f) {
-				add(f.Name, f, args, f.Result)
+		slices.Concat(slices.Collect(maps.Values(t.operators))...), []*ir.Func{t.greatest, t.least}) {
+		for _, types := range instances(f) {
+			add(f.Name, f, types[1:], types[0])
+		}
+	}
+	for _, from := range sqltype.Builtins() {
+		for _, to := range sqltype.Builtins() {
+			c, ok := t.findCast(from, to)
+			if c.f == nil {
+				c.f = newScalar("", of(from), to, identity)
+			}
+			if ok && !from.Is(to) && from != sqltype.Unknown {
+				add("cast", c.f, of(from), to)
 			}
 		}
 	}
-	for key, c := range t.casts {
-		from, to := sqltype.Type{Base: key.from, Mod: sqltype.NoMod}, sqltype.Type{Base: key.to, Mod: sqltype.NoMod}
-		if c.f == nil {
-			c.f = newScalar("", of(from), to, identity)
-		}
-		if from != sqltype.Unknown {
-			add("cast", c.f, of(from), to)
-		}
-	}
 	for _, to := range of(sqltype.NumericOf(5, 2), sqltype.NumericOf(18, 0), sqltype.NumericOf(30, 10), sqltype.NumericOf(3, -1),
-		sqltype.NumericOf(2, 3), tVarchar.WithLength(3), tBpchar.WithLength(4), tTimestamp.WithMod(2), tTimestamptz.WithMod(0)) {
+		sqltype.NumericOf(2, 3), tVarchar.WithLength(3), tBpchar.WithLength(4), tTimestamp.WithMod(2), tTimestamptz.WithMod(0),
+		sqltype.NumericOf(3, 1).ArrayOf()) {
 		add("cast", ModCast(to, true), of(to.WithMod(sqltype.NoMod)), to)
 	}
 	slices.SortFunc(all, func(a, b callee) int { return strings.Compare(a.title(), b.title()) })
 	return all
 }
 
-// instances gives variadic parameters two values, and those of any type a few types.
+func lacksSamples(t sqltype.Type) bool { return typeSamples[t.Name] == nil || ir.NamesObject(t) }
+
+// instances returns the types of the result and the arguments of some calls. It gives
+// variadic parameters two values, and those of any type a few types.
 func instances(f *ir.Func) (all [][]sqltype.Type) {
-	args := f.Args
+	types := append(of(f.Result), f.Args...)
 	if f.Variadic {
-		args = append(slices.Clone(args), args[len(args)-1])
+		types = append(types, types[len(types)-1])
 	}
-	if !slices.Contains(args, tAny) {
-		return [][]sqltype.Type{args}
+	elements := of(tInt4, tNumeric, tText)
+	if slices.Contains(types, tAny) || f.Name == "||" && f.Result == tText {
+		elements = of(tBool, tInt2, tDate)
 	}
-	for _, t := range of(tBool, tInt2, tDate, tRegtype) {
-		instance := slices.Clone(args)
-		for i := range instance {
-			if instance[i] == tAny {
-				instance[i] = t
+	for _, element := range elements {
+		instance := slices.Clone(types)
+		for i, t := range instance {
+			switch t {
+			case tAny, tAnyElement, sqltype.AnyNonArray, tCompatible:
+				instance[i] = element
+			case tAnyArray, tCompatibleArray:
+				instance[i] = element.ArrayOf()
 			}
 		}
-		all = append(all, instance)
+		if all = append(all, instance); slices.Equal(instance, types) {
+			break
+		}
 	}
 	return all
 }

@@ -8,7 +8,6 @@ import (
 	"hash/crc32"
 	"math/rand/v2"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -286,25 +285,23 @@ func (c callee) aggregateSQL(params []string) string {
 func TestSignatures(t *testing.T) {
 	conn := connect(t)
 	var oids []string
-	for _, typ := range sqltype.All() {
-		oids = append(oids, strconv.Itoa(int(typ.OID)))
+	for _, typ := range sqltype.Builtins() {
+		if !isUnsampled(typ) {
+			oids = append(oids, strconv.Itoa(int(typ.OID)))
+		}
 	}
-	ours := "'{" + strings.Join(oids, ",") + ",2283,2776}'::oid[]"
+	ours := "'{" + strings.Join(oids, ",") + "}'::oid[]"
 	theirs := strings.Split(query(t, conn, `
 		select distinct format('%s(%s) %s %s', name, array_to_string(types[0:n-1], ','), prorettype, provolatile)
 		from (select proname, oid, pronargdefaults from pg_proc union all select oprname, oprcode, 0 from pg_operator) f (name, id, optional)
 			join pg_proc p on p.oid = id, cast(proargtypes as oid[]) types, generate_series(pronargs - optional, pronargs) n
 		where types <@ `+ours+` and prorettype = any(`+ours+`) and name !~ '[|]'`, nil, nil), "|")
-	polymorphic := regexp.MustCompile(`\b(2283|2776)\b`)
-	for i := range theirs {
-		theirs[i] = polymorphic.ReplaceAllString(theirs[i], "2276")
-	}
 	var mine []string
 	for _, byName := range []map[string][]*ir.Func{builtins().functions, builtins().operators} {
 		for name, overloads := range byName {
 			for _, f := range overloads {
-				if name != "any_value" && !strings.ContainsAny(name, "|.") && !slices.ContainsFunc(f.Args, isList) {
-					mine = append(mine, signature(f))
+				if name != "is_json" && !strings.ContainsAny(name, "|.") && !slices.ContainsFunc(append(of(f.Result), f.Args...), isUnsampled) {
+					mine = append(mine, signatures(f)...)
 				}
 			}
 		}
@@ -316,19 +313,25 @@ func TestSignatures(t *testing.T) {
 	}
 	for _, s := range theirs {
 		name, _, _ := strings.Cut(s, "(")
-		if !slices.Contains(mine, s) && name != "any_value" && len(Functions(name))+len(Operators(name)) > 0 && !Unbuilt(name) {
+		if !slices.Contains(mine, s) && len(Functions(name))+len(Operators(name)) > 0 && !Unbuilt(name) {
 			t.Errorf("missing %s", s)
 		}
 	}
 }
 
-func isList(t sqltype.Type) bool { return t.Category == sqltype.Array }
+func isUnsampled(t sqltype.Type) bool {
+	return t.IsRow() || t.Category != sqltype.Pseudo && typeSamples[t.Name] == nil
+}
 
-func signature(f *ir.Func) string {
+// signatures has one for each number of arguments that the defaults allow.
+func signatures(f *ir.Func) (all []string) {
 	args := make([]string, len(f.Args))
 	for i, t := range f.Args {
 		args[i] = strconv.Itoa(int(t.OID))
 	}
 	volatility := map[catalog.Volatility]string{catalog.Immutable: "i", catalog.Stable: "s", catalog.Volatile: "v"}
-	return fmt.Sprintf("%s(%s) %d %s", f.Name, strings.Join(args, ","), f.Result.OID, volatility[f.Volatility])
+	for n := len(args); n == len(args) || n >= 0 && f.Params != nil && f.Params[n].Default != ""; n-- {
+		all = append(all, fmt.Sprintf("%s(%s) %d %s", f.Name, strings.Join(args[:n], ","), f.Result.OID, volatility[f.Volatility]))
+	}
+	return all
 }
