@@ -80,6 +80,7 @@ func TestSystemFunctions(t *testing.T) {
 		{toRelation, "a b", "ERROR 42602 invalid name syntax"},
 		{toRelation, `"t`, "ERROR 42602 invalid name syntax"},
 		{toRelation, "a.b.c.d", "ERROR 42601 improper relation name (too many dotted names): a.b.c.d"},
+		{castOf(tText, tRegtype), "jsonb", "ERROR 0A000 type jsonb is not supported"},
 		{castOf(tRegclass, tText), "3", `"order"`},
 		{find(t, "concat", tRegclass), "1", "t"},
 		{find(t, "to_regclass", tText), "u", null},
