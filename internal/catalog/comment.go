@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/barge/barge/internal/storage/lock"
@@ -21,6 +22,9 @@ type Subject int64
 
 // Itself is the Subject of a comment on a whole object.
 const Itself Subject = 0
+
+// RowType is the Subject of a comment on the type of a relation's rows.
+const RowType Subject = 1 << 16
 
 // ColumnSubject returns the Subject for the column with an id.
 func ColumnSubject(column int) Subject { return Subject(column + 1) }
@@ -70,4 +74,15 @@ func (t *Txn) SetComment(ctx context.Context, id OID, about Subject, text string
 		return nil
 	}
 	return t.Put(ctx, c)
+}
+
+// forgetComments removes those on some parts of an exclusively locked object.
+func (t *Txn) forgetComments(id OID, about ...Subject) {
+	old, ok := t.Object(id + commentsOffset).(*Comments)
+	if !ok {
+		return
+	}
+	c := &Comments{On: id, Text: maps.Clone(old.Text)}
+	maps.DeleteFunc(c.Text, func(s Subject, _ string) bool { return slices.Contains(about, s) })
+	t.set(c.ID(), c)
 }

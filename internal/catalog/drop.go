@@ -2,42 +2,62 @@ package catalog
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/tableam"
 )
 
-// Casualty is an object, or a part of one, that a drop removes.
-type Casualty struct {
+// Part is an object, or something within one that can be dropped by itself.
+type Part struct {
 	Object Object
-	// Column is the id of the column that loses its default, the index of the check
-	// that a domain loses, or WholeObject.
+	// Column is the id of a column, the index of a domain's check, or WholeObject.
 	Column int
-	// Typed is set if the column itself goes, with its type.
+	// Typed is set for the column itself, and clear for its default.
 	Typed bool
-	// Needs is the dropped object that this one depends on. It is nil for the
-	// objects that were named, and for what goes with its table.
-	Needs Object
 }
 
-// Casualties locks, and returns, some objects and everything that depends on
-// them. Each comes before its dependents, in the order of PostgreSQL's reports.
+// Whole returns the part that is all of an object.
+func Whole(o Object) Part { return Part{Object: o, Column: WholeObject} }
+
+func (p Part) key() part { return part{p.Object.ID(), p.Column, p.Typed} }
+
+// Casualty is a part that a drop removes.
+type Casualty struct {
+	Part
+	// Needs is the dropped part that this one depends on. Its Object is nil for what
+	// was named, and for what goes with its table or its column.
+	Needs Part
+}
+
+// Casualties is CasualtiesOf for whole objects, where nothing else uses their types.
 func (t *Txn) Casualties(ctx context.Context, named []Object) ([]Casualty, error) {
-	w := dropWalk{txn: t, seen: map[part]bool{}}
-	isNamed := map[OID]bool{}
-	for _, o := range named {
-		isNamed[o.ID()] = true
-		if err := w.visit(ctx, whole(o.ID())); err != nil {
+	parts := make([]Part, len(named))
+	for i, o := range named {
+		parts[i] = Whole(o)
+	}
+	return t.CasualtiesOf(ctx, parts, func(string, OID) ([]int, error) { return nil, nil })
+}
+
+// CasualtiesOf locks, and returns, some parts and everything that depends on them.
+// Each comes before its dependents, in the order of PostgreSQL's reports.
+func (t *Txn) CasualtiesOf(ctx context.Context, named []Part, reads ColumnFinder) ([]Casualty, error) {
+	w := dropWalk{txn: t, reads: reads, seen: map[part]bool{}, expected: map[part]bool{}}
+	for _, p := range named {
+		w.expected[p.key()] = true
+		if err := w.visit(ctx, p.key()); err != nil {
 			return nil, err
 		}
 	}
-	// A default that goes with its table or its column needs no mention.
+	// What goes as a piece of its table or its column needs no mention.
 	found := slices.DeleteFunc(w.found, func(c Casualty) bool {
 		return c.Column != WholeObject && (w.seen[whole(c.Object.ID())] || !c.Typed && w.seen[part{c.Object.ID(), c.Column, true}])
 	})
 	for i, c := range found {
-		if isNamed[c.Object.ID()] || w.seen[whole(ownerOf(c.Object))] {
-			found[i].Needs = nil
+		if w.expected[c.key()] || w.seen[whole(ownerOf(c.Object))] {
+			found[i].Needs = Part{}
 		}
 	}
 	slices.Reverse(found)
@@ -46,8 +66,10 @@ func (t *Txn) Casualties(ctx context.Context, named []Object) ([]Casualty, error
 
 type dropWalk struct {
 	txn   *Txn
-	seen  map[part]bool
-	found []Casualty
+	reads ColumnFinder
+	// expected has the parts that go without CASCADE.
+	seen, expected map[part]bool
+	found          []Casualty
 }
 
 // A dropStep is a casualty with the dependents that are yet to be visited.
@@ -58,7 +80,7 @@ type dropStep struct {
 
 // visit walks depth first with a stack of its own, since users choose the depth.
 func (w *dropWalk) visit(ctx context.Context, root part) error {
-	stack, err := w.enter(ctx, nil, root, nil)
+	stack, err := w.enter(ctx, nil, root, Part{})
 	for err == nil && len(stack) > 0 {
 		top := &stack[len(stack)-1]
 		if len(top.dependents) == 0 {
@@ -68,14 +90,14 @@ func (w *dropWalk) visit(ctx context.Context, root part) error {
 		}
 		next := top.dependents[0]
 		top.dependents = top.dependents[1:]
-		stack, err = w.enter(ctx, stack, next, top.Object)
+		stack, err = w.enter(ctx, stack, next, top.Part)
 	}
 	return err
 }
 
-// enter locks a part that depends on an object and pushes it, unless it has been
-// seen, or has gone or let go of that object by the time that the lock is granted.
-func (w *dropWalk) enter(ctx context.Context, stack []dropStep, p part, on Object) ([]dropStep, error) {
+// enter locks a part that depends on another and pushes it, unless it has been
+// seen, or has gone or let go of the other by the time that the lock is granted.
+func (w *dropWalk) enter(ctx context.Context, stack []dropStep, p part, on Part) ([]dropStep, error) {
 	if w.seen[p] {
 		return stack, nil
 	}
@@ -86,15 +108,33 @@ func (w *dropWalk) enter(ctx context.Context, stack []dropStep, p part, on Objec
 		}
 	}
 	o, err := w.txn.Lock(ctx, p.id, lock.AccessExclusive)
-	if o == nil || on != nil && !slices.Contains(needs(o), Dependency{p.column, p.typed, on.ID()}) {
+	if o == nil || on.Object != nil && !on.Typed && !slices.Contains(needs(o), Dependency{p.column, p.typed, on.Object.ID()}) {
 		return stack, err
 	}
 	w.seen[p] = true
-	step := dropStep{Casualty: Casualty{o, p.column, p.typed, on}}
+	rel, isRelation := o.(*Relation)
+	// A generated column does not outlive its expression.
+	if isRelation && p.column != WholeObject && !p.typed && rel.Rules[p.column].Generated != "" {
+		return w.enter(ctx, stack, part{p.id, p.column, true}, Part{Object: on.Object, Column: WholeObject, Typed: true})
+	}
+	step := dropStep{Casualty: Casualty{Part{o, p.column, p.typed}, on}}
 	if p.column == WholeObject {
 		step.dependents = slices.Collect(w.txn.image().dependentsOf(p.id))
+	} else if p.typed {
+		step.dependents, err = w.usersOf(rel, p.column)
 	}
-	return append(stack, step), nil
+	return append(stack, step), err
+}
+
+func (w *dropWalk) usersOf(rel *Relation, column int) (parts []part, err error) {
+	own, others, err := w.txn.ColumnUsers(rel, column, w.reads)
+	for _, p := range slices.Backward(others) {
+		parts = append(parts, p.key())
+	}
+	for _, o := range own {
+		parts, w.expected[whole(o.ID())] = append(parts, whole(o.ID())), true
+	}
+	return parts, err
 }
 
 // Remove drops an object on which nothing depends, or will once the transaction
@@ -109,8 +149,33 @@ func (t *Txn) Drop(casualties []Casualty) {
 			t.set(id, nil)
 			continue
 		}
-		r := t.Object(id).(*Relation).Clone()
-		r.Rules[c.Column].Default, r.Rules[c.Column].DefaultUses = "", nil
-		t.set(id, r)
+		switch o := t.Object(id).(type) {
+		case *Type:
+			// Positions shift as checks go.
+			o, check := o.Clone(), c.Object.(*Type).Checks[c.Column]
+			o.Checks = slices.DeleteFunc(o.Checks, func(other DomainCheck) bool { return other.OID == check.OID })
+			t.set(id, o)
+			t.forgetComments(id, CheckSubject(check))
+		case *Relation:
+			o = o.Clone()
+			o.Rules[c.Column].Default, o.Rules[c.Column].DefaultUses = "", nil
+			if c.Typed {
+				o.Schema.Columns[c.Column], o.Rules[c.Column] = droppedColumn(o.Schema.Columns[c.Column], c.Column), ColumnRules{}
+				t.forgetComments(id, ColumnSubject(c.Column), NotNullSubject(c.Column))
+			}
+			t.set(id, o)
+		}
 	}
+}
+
+// droppedColumn returns what is left of a column: enough to step over its stored
+// values, and nothing that keeps a user's type from being dropped.
+func droppedColumn(c tableam.Column, id int) tableam.Column {
+	t := c.Type.WithMod(sqltype.NoMod)
+	if t.Category == sqltype.Enum {
+		t = sqltype.Int8
+	} else if t.Kind == sqltype.Bytes && t.Size < 0 {
+		t = sqltype.Bytea
+	}
+	return tableam.Column{Name: fmt.Sprintf("........pg.dropped.%d........", id+1), Type: t, Dropped: true, Storage: c.Storage}
 }

@@ -103,6 +103,9 @@ func needs(o Object) []Dependency {
 	if c, ok := o.(*Constraint); ok && c.Index != 0 {
 		on = append(on, c.Index)
 	}
+	if f, ok := o.(*Function); ok && f.Language == PLpgSQL {
+		on = append(on, PLpgSQLExtension)
+	}
 	deps := appendTypeUses(appendUses(o.Dependencies(), WholeObject, on), o)
 	for i := range deps {
 		deps[i].On = Owner(deps[i].On)

@@ -54,3 +54,44 @@ func WrongKind(rel *Relation, message string) *pgerr.Error {
 	}
 	return pgerr.New(pgerr.WrongObjectType, message, rel.Name).WithDetail("This operation is not supported for %s.", plural)
 }
+
+// CheckAlterAs fails unless the ALTER statement for a kind of relation may name rel.
+// ALTER TABLE serves for all but composite types.
+func CheckAlterAs(rel *Relation, kind RelationKind) error {
+	switch {
+	case rel.Kind == CompositeType && kind == Table:
+		return pgerr.New(pgerr.WrongObjectType, `"%s" is a composite type`, rel.Name).WithHint("Use ALTER TYPE instead.")
+	case kind != Table && kind != rel.Kind:
+		return pgerr.New(pgerr.WrongObjectType, `"%s" is not %s`, rel.Name, kind.WithArticle())
+	}
+	return nil
+}
+
+// Moved returns a copy of an object with another schema or name.
+func Moved(o Object, namespace OID, name string) Object {
+	switch o := o.(type) {
+	case *Namespace:
+		return &Namespace{OID: o.OID, Name: name}
+	case *Relation:
+		c := *o
+		c.Namespace, c.Name = namespace, name
+		return &c
+	case *Constraint:
+		c := *o
+		c.Namespace, c.Name = namespace, name
+		return &c
+	case *Function:
+		c := *o
+		c.Namespace, c.Name = namespace, name
+		return &c
+	case *Type:
+		c := *o
+		c.Namespace, c.Name = namespace, name
+		return &c
+	case *Extension:
+		c := *o
+		c.Namespace = namespace
+		return &c
+	}
+	return o
+}

@@ -202,8 +202,10 @@ type ColumnRules struct {
 	Default string
 	// DefaultUses lists the objects that Default or Generated names.
 	DefaultUses []OID
-	// Generated is the canonical SQL of a stored generated column, or empty.
+	// Generated is the canonical SQL of a generated column, or empty.
 	Generated string
+	// Virtual says that the column was declared so. It is stored all the same.
+	Virtual bool
 	// Identity columns have a Default that calls their sequence.
 	Identity Identity
 	// Statistics is what SET STATISTICS has asked for, plus one. Zero is the default.

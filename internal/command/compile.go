@@ -28,10 +28,9 @@ type storedProgram struct {
 	plan  *plan.Plan
 	bound *ir.Bound
 	reads []int
-}
-
-func (c storedCompiler) bindEnv() bind.Env {
-	return bind.Env{Catalog: c.x.catalog(), Style: c.x.Settings.Style, Database: c.x.Session.Database()}
+	// typed is set if it names a user's type, and so holds for one version of the catalog.
+	typed   bool
+	version uint64
 }
 
 func (c storedCompiler) Compile(ctx context.Context, stored *table.Expressions) (_ table.Evaluator, err error) {
@@ -55,15 +54,19 @@ func (c storedCompiler) Compile(ctx context.Context, stored *table.Expressions) 
 // locks, which binding takes.
 func (c storedCompiler) holds(p *storedProgram) bool {
 	replaced := func(f *catalog.Function) bool { return c.x.catalog().FunctionByID(f.OID) != f }
-	return len(p.bound.Relations) == 0 && !slices.ContainsFunc(p.bound.Functions, replaced)
+	return len(p.bound.Relations) == 0 && (!p.typed || p.version == c.x.catalog().Version()) && !slices.ContainsFunc(p.bound.Functions, replaced)
 }
 
 func (c storedCompiler) program(ctx context.Context, stored *table.Expressions) (*storedProgram, error) {
-	exprs, input, bound, err := bind.Stored(ctx, c.bindEnv(), stored.Relation, stored.Canonical, stored.Types...)
+	version := c.x.catalog().Version()
+	exprs, input, bound, err := bind.Stored(ctx, c.x.storedEnv(), stored.Relation, stored.Canonical, stored.Types...)
 	if err != nil {
 		return nil, err
 	}
-	p := &storedProgram{plan: plan.Exprs(exprs, input, c.x.estimator(ctx)), bound: bound}
+	p := &storedProgram{plan: plan.Exprs(exprs, input, c.x.estimator(ctx)), bound: bound, version: version}
+	for _, e := range exprs {
+		p.typed = p.typed || ir.Contains(e, func(e ir.Expr) bool { return !e.Type().IsBuiltin() })
+	}
 	for i, column := range input {
 		isColumn := func(e ir.Expr) bool {
 			ref, ok := e.(*ir.Ref)
@@ -90,7 +93,7 @@ func (c storedCompiler) Label(ctx context.Context, rel *catalog.Relation, column
 	if column.Column >= 0 {
 		return builtin.QuoteIdent(rel.Schema.Columns[column.Column].Name), nil
 	}
-	exprs, _, _, err := bind.Stored(ctx, c.bindEnv(), rel, []string{column.Expr})
+	exprs, _, _, err := bind.Stored(ctx, c.x.storedEnv(), rel, []string{column.Expr})
 	if err != nil {
 		return "", err
 	}

@@ -2,11 +2,9 @@ package command
 
 import (
 	"context"
-	"strings"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
-	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -31,6 +29,25 @@ func (x *execution) define(ctx context.Context, statement ir.Statement) (tag str
 	}
 	switch s := statement.(type) {
 	case *ir.CreateExtension:
+		err = x.createExtension(ctx, s)
+	case *ir.UpdateExtension:
+		err = x.updateExtension(ctx, s)
+	case *ir.CreateType:
+		err = x.createType(ctx, s)
+	case *ir.AddLabel:
+		err = x.addLabel(ctx, s)
+	case *ir.RenameLabel:
+		err = x.renameLabel(ctx, s)
+	case *ir.AlterDomain:
+		err = x.alterDomain(ctx, s)
+	case *ir.Rename:
+		err = x.rename(ctx, s)
+	case *ir.SetSchema:
+		err = x.setSchema(ctx, s)
+	case *ir.AlterOwner:
+		err = x.alterOwner(ctx, s)
+	case *ir.Comment:
+		err = x.comment(ctx, s)
 	case *ir.CreateSchema:
 		err = x.createSchema(ctx, s)
 	case *ir.CreateRelation:
@@ -69,7 +86,7 @@ func (x *execution) skipIf(tolerated bool, err *pgerr.Error) error {
 		return err
 	}
 	code := pgerr.SuccessfulCompletion
-	if err.Code == pgerr.DuplicateTable || err.Code == pgerr.DuplicateSchema {
+	if err.Code == pgerr.DuplicateTable || err.Code == pgerr.DuplicateSchema || err.Code == pgerr.DuplicateObject {
 		code = err.Code
 	}
 	x.Session.Notify(Notice, pgerr.New(code, "%s, skipping", err.Message))
@@ -89,33 +106,6 @@ func (x *execution) missing(name catalog.Name, err *pgerr.Error) *pgerr.Error {
 	return err
 }
 
-func (x *execution) createSchema(ctx context.Context, s *ir.CreateSchema) error {
-	user := x.Session.User()
-	if s.Owner != "" && s.Owner != user {
-		return pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, s.Owner)
-	}
-	n := &catalog.Namespace{Name: s.Name}
-	if n.Name == "" {
-		n.Name = user
-	}
-	if strings.HasPrefix(n.Name, "pg_") {
-		return pgerr.New(pgerr.ReservedName, `unacceptable schema name "%s"`, n.Name).
-			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
-	}
-	schema := x.schema()
-	existing, err := schema.Claim(ctx, n, lock.None)
-	if err != nil {
-		return err
-	}
-	if existing != nil {
-		return x.skipIf(s.IfNotExists, pgerr.New(pgerr.DuplicateSchema, `schema "%s" already exists`, n.Name))
-	}
-	if n.OID, err = schema.NewID(ctx); err != nil {
-		return err
-	}
-	return schema.Put(ctx, n)
-}
-
 // creationSchema returns the schema for a new object, which is not the system's.
 func (x *execution) creationSchema(ctx context.Context, name catalog.Name) (*catalog.Namespace, error) {
 	n, err := x.schema().CreationSchema(ctx, name.Schema)
@@ -124,54 +114,4 @@ func (x *execution) creationSchema(ctx context.Context, name catalog.Name) (*cat
 			WithDetail("System catalog modifications are currently disallowed.")
 	}
 	return n, err
-}
-
-func (x *execution) createFunction(ctx context.Context, s *ir.CreateFunction) error {
-	schema, f := x.schema(), *s.Function
-	n, err := x.creationSchema(ctx, catalog.Name{Schema: s.Schema, Name: f.Name})
-	if err != nil {
-		return err
-	}
-	f.Namespace = n.OID
-	mode := lock.None
-	if s.Replace {
-		// This keeps out a drop and another replacement, but not new dependents.
-		mode = lock.ShareUpdateExclusive
-	}
-	existing, err := schema.Claim(ctx, &f, mode)
-	switch {
-	case err != nil:
-	case existing == nil:
-		f.OID, err = schema.NewID(ctx)
-	case s.Replace:
-		f.OID, err = existing.ID(), x.checkReplacement(existing.(*catalog.Function), &f)
-	default:
-		err = pgerr.New(pgerr.DuplicateFunction, `function "%s" already exists with same argument types`, f.Name)
-	}
-	if err != nil {
-		return err
-	}
-	if err := schema.Put(ctx, &f); err != nil || f.Canonical || !x.Settings.CheckFunctionBodies {
-		return err
-	}
-	return x.checkFunction(ctx, &f)
-}
-
-// checkReplacement refuses the changes that would break a function's callers.
-func (x *execution) checkReplacement(old, f *catalog.Function) error {
-	refuse := func(format string, args ...any) error {
-		return pgerr.New(pgerr.InvalidFunctionDefinition, format, args...).WithHint("Use DROP FUNCTION %s first.", x.functionName(old))
-	}
-	if !old.Result.Is(f.Result) || old.ReturnsSet != f.ReturnsSet {
-		return refuse("cannot change return type of existing function")
-	}
-	for i, p := range old.Params {
-		if p.Name != "" && p.Name != f.Params[i].Name {
-			return refuse(`cannot change name of input parameter "%s"`, p.Name)
-		}
-		if p.Default != "" && f.Params[i].Default == "" {
-			return refuse("cannot remove parameter defaults from existing function")
-		}
-	}
-	return nil
 }

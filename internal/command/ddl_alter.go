@@ -22,6 +22,12 @@ type alteration struct {
 	// notNull and unverified have what the rows are checked against at the end.
 	notNull    []int
 	unverified []catalog.OID
+	// retyped has the columns with a new type, and changed is as in bind.Reshaping.
+	retyped   []int
+	changed   map[int]string
+	methodSet bool
+	// later has the constraints of new columns.
+	later []ir.Subcommand
 }
 
 func (x *execution) alterRelation(ctx context.Context, s *ir.AlterRelation) error {
@@ -31,11 +37,30 @@ func (x *execution) alterRelation(ctx context.Context, s *ir.AlterRelation) erro
 	if err := x.checkUnused(s.Relation, "ALTER TABLE"); err != nil {
 		return err
 	}
-	a := alteration{execution: x, id: s.Relation.OID}
-	if err := a.apply(ctx, s.Steps); err != nil {
+	a := alteration{execution: x, id: s.Relation.OID, changed: map[int]string{}}
+	if err := a.subcommands(ctx, s.Columns); err != nil {
+		return err
+	}
+	if err := a.reshape(ctx, s.Relation); err != nil {
+		return err
+	}
+	if err := a.subcommands(ctx, slices.Concat(a.later, s.Rules)); err != nil {
 		return err
 	}
 	return a.verify(ctx)
+}
+
+func (a *alteration) subcommands(ctx context.Context, list []ir.Subcommand) error {
+	for _, subcommand := range list {
+		steps, err := subcommand(ctx, a.catalog(), a.table())
+		if err == nil {
+			err = a.apply(ctx, steps)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // table returns the descriptor as the steps so far have left it.
@@ -52,6 +77,28 @@ func (a *alteration) apply(ctx context.Context, steps []ir.Alteration) error {
 
 func (a *alteration) step(ctx context.Context, step ir.Alteration) error {
 	switch s := step.(type) {
+	case *ir.AddColumn:
+		return a.addColumn(ctx, s)
+	case *ir.FillColumn:
+		return a.fillColumn(ctx, s.Column)
+	case *ir.DropColumn:
+		return a.dropParts(ctx, s.Cascade, []catalog.Part{{Object: a.table(), Column: s.Column, Typed: true}}, 1)
+	case *ir.SetType:
+		return a.setType(ctx, s)
+	case *ir.SetExpression:
+		return a.setExpression(ctx, s)
+	case *ir.SetStatistics:
+		return a.edit(ctx, a.id, func(r *catalog.Relation) { r.Rules[s.Column].Statistics = s.Target + 1 })
+	case *ir.SetMethod:
+		return a.setMethod(ctx, s)
+	case *ir.SetPersistence:
+		return a.setPersistence(ctx, s.Persistence)
+	case *ir.SetOwner:
+		return a.checkRole(s.Role)
+	case *ir.SetReplicaIdentity:
+		return a.setReplicaIdentity(ctx, s)
+	case *ir.SetComment:
+		return a.schema().SetComment(ctx, a.id, s.About, s.Text)
 	case *ir.SetStorage:
 		return a.edit(ctx, a.id, func(r *catalog.Relation) { r.Schema.Columns[s.Column].Storage = s.Storage })
 	case *ir.SetCompression:
@@ -71,8 +118,11 @@ func (a *alteration) step(ctx context.Context, step ir.Alteration) error {
 	case *ir.DropIdentity:
 		return a.dropIdentity(ctx, s)
 	case *ir.AddIndex:
-		_, err := a.addIndex(ctx, s.Index, s.Index.Name, plainIndex)
-		return err
+		index, err := a.addIndex(ctx, s.Index, s.Index.Name, plainIndex)
+		if err != nil {
+			return err
+		}
+		return a.schema().SetComment(ctx, index.OID, catalog.Itself, s.Comment)
 	case *ir.AddConstraint:
 		return a.addConstraint(ctx, s)
 	case *ir.DropConstraint:
@@ -93,17 +143,17 @@ func (a *alteration) step(ctx context.Context, step ir.Alteration) error {
 func (a *alteration) verify(ctx context.Context) error {
 	rel := a.table()
 	slices.Sort(a.notNull)
-	for _, column := range a.notNull {
+	for _, column := range slices.Compact(a.notNull) {
 		if err := a.Txn.ValidateNotNull(ctx, rel, column); err != nil {
 			return err
 		}
 	}
 	for _, kind := range []catalog.ConstraintKind{catalog.Check, catalog.ForeignKey} {
-		for _, c := range rel.Constraints {
+		for _, c := range slices.Concat(rel.Constraints, rel.ReferencedBy) {
 			if c.Kind != kind || !slices.Contains(a.unverified, c.OID) {
 				continue
 			}
-			if err := a.maintain(ctx, func(s *engine.Statement) error { return s.Validate(ctx, rel, c) }); err != nil {
+			if err := a.maintain(ctx, func(s *engine.Statement) error { return s.Validate(ctx, a.relation(c.Table), c) }); err != nil {
 				return err
 			}
 		}
@@ -136,6 +186,9 @@ func (a *alteration) setDefault(ctx context.Context, s *ir.SetDefault) error {
 }
 
 func (a *alteration) dropExpression(ctx context.Context, s *ir.DropExpression) error {
+	if a.table().Rules[s.Column].Virtual {
+		return pgerr.New(pgerr.FeatureNotSupported, "ALTER TABLE / DROP EXPRESSION is not supported for virtual generated columns")
+	}
 	if a.table().Rules[s.Column].Generated == "" {
 		return a.skipIf(s.IfExists, a.columnError(pgerr.ObjectNotInPrerequisiteState, s.Column, "is not a generated column"))
 	}
@@ -168,6 +221,9 @@ func (a *alteration) dropNotNull(ctx context.Context, column int, code pgerr.Cod
 	if key := rel.PrimaryKey(); key != nil && slices.Contains(key.Columns, column) {
 		return pgerr.New(pgerr.InvalidTableDefinition, `column "%s" is in a primary key`, rel.Schema.Columns[column].Name)
 	}
+	if err := a.schema().SetComment(ctx, a.id, catalog.NotNullSubject(column), ""); err != nil {
+		return err
+	}
 	return a.edit(ctx, a.id, func(r *catalog.Relation) { r.Rules[column].NotNull, r.Rules[column].NotNullName = false, "" })
 }
 
@@ -187,6 +243,12 @@ func (a *alteration) nameNotNulls(ctx context.Context) error {
 }
 
 func (a *alteration) setOptions(ctx context.Context, s *ir.SetOptions) error {
+	// Statements that change an index lock only its table.
+	if index := a.table().Index; index != nil {
+		if _, err := a.schema().Lock(ctx, index.Table, lock.ShareUpdateExclusive); err != nil {
+			return err
+		}
+	}
 	rel := a.table().Clone()
 	rel.Schema.Options = slices.DeleteFunc(slices.Clone(rel.Schema.Options), func(old tableam.Option) bool {
 		return slices.ContainsFunc(s.Options, func(o tableam.Option) bool { return o.Name == old.Name })

@@ -113,9 +113,9 @@ func (x *execution) dropConcurrently(ctx context.Context, s *ir.Drop) error {
 	}
 	var blockers []catalog.Casualty
 	for _, c := range x.foreignKeysOn(index) {
-		blockers = append(blockers, catalog.Casualty{Object: c, Column: catalog.WholeObject, Needs: index})
+		blockers = append(blockers, catalog.Casualty{Part: catalog.Whole(c), Needs: catalog.Whole(index)})
 	}
-	if err := x.reportDependents(false, []catalog.Object{index}, blockers); err != nil {
+	if err := x.reportDependents(false, []catalog.Part{catalog.Whole(index)}, blockers); err != nil {
 		return err
 	}
 	if err := x.edit(ctx, index.OID, func(r *catalog.Relation) { r.Index.Valid, r.Index.Clustered = false, false }); err != nil {

@@ -80,7 +80,13 @@ func (a *alteration) addConstraint(ctx context.Context, s *ir.AddConstraint) (er
 	if c.Validated {
 		a.unverified = append(a.unverified, c.OID)
 	}
-	return a.schema().Put(ctx, &c)
+	if err := a.schema().Put(ctx, &c); err != nil {
+		return err
+	}
+	if s.IndexComment != "" {
+		err = a.schema().SetComment(ctx, c.Index, catalog.Itself, s.IndexComment)
+	}
+	return cmp.Or(err, a.schema().SetComment(ctx, c.OID, catalog.Itself, s.Comment))
 }
 
 func (a *alteration) addKey(ctx context.Context, c *catalog.Constraint, definition *catalog.Relation) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
@@ -18,16 +19,9 @@ func (x *execution) drop(ctx context.Context, s *ir.Drop) error {
 	if s.Concurrently {
 		return x.dropConcurrently(ctx, s)
 	}
-	find := x.functionToDrop
-	switch s.Class {
-	case ir.DropRelations:
-		find = x.relationToDrop
-	case ir.DropSchemas:
-		find = x.schemaToDrop
-	}
 	var named []catalog.Object
 	for _, target := range s.Targets {
-		o, err := find(ctx, s, target)
+		o, err := x.objectToDrop(ctx, s, target)
 		if err != nil {
 			return err
 		}
@@ -41,38 +35,38 @@ func (x *execution) drop(ctx context.Context, s *ir.Drop) error {
 	return x.dropObjects(ctx, s.Cascade, named)
 }
 
-// dropObjects drops named objects with their dependents, and with parts of them
+// dropObjects drops named objects with their dependents, and with pieces of them
 // that messages do not mention.
-func (x *execution) dropObjects(ctx context.Context, cascade bool, named []catalog.Object, parts ...catalog.Object) error {
-	casualties, err := x.schema().Casualties(ctx, slices.Concat(named, parts))
+func (x *execution) dropObjects(ctx context.Context, cascade bool, named []catalog.Object, pieces ...catalog.Object) error {
+	var parts []catalog.Part
+	for _, o := range slices.Concat(named, pieces) {
+		parts = append(parts, catalog.Whole(o))
+	}
+	return x.dropParts(ctx, cascade, parts, len(named))
+}
+
+// dropParts drops parts with their dependents. Messages mention the first few.
+func (x *execution) dropParts(ctx context.Context, cascade bool, parts []catalog.Part, named int) error {
+	casualties, err := x.schema().CasualtiesOf(ctx, parts, bind.ColumnsRead)
 	if err != nil {
 		return err
 	}
-	if err := x.reportDependents(cascade, named, casualties); err != nil {
+	if err := x.reportDependents(cascade, parts[:named], casualties); err != nil {
 		return err
 	}
 	for _, c := range casualties {
-		if err := x.checkCasualty(c); err != nil {
+		rel, ok := c.Object.(*catalog.Relation)
+		if ok && rel.Index != nil {
+			err = x.checkUnused(x.relation(rel.Index.Table), "DROP INDEX")
+		} else if ok {
+			err = x.checkUnused(rel, "DROP TABLE")
+		}
+		if err != nil {
 			return err
 		}
 	}
 	x.schema().Drop(casualties)
 	return nil
-}
-
-func (x *execution) checkCasualty(c catalog.Casualty) error {
-	rel, ok := c.Object.(*catalog.Relation)
-	switch {
-	case !ok:
-		return nil
-	case rel.Index != nil:
-		return x.checkUnused(x.relation(rel.Index.Table), "DROP INDEX")
-	case c.Column != catalog.WholeObject && rel.Rules[c.Column].Generated != "":
-		return pgerr.Unsupported("dropping a generated column by CASCADE").
-			WithDetail("%s depends on %s", x.describeCasualty(c), x.describeObject(c.Needs)).
-			WithHint("Use ALTER TABLE ... ALTER COLUMN ... DROP EXPRESSION first.")
-	}
-	return x.checkUnused(rel, "DROP TABLE")
 }
 
 // checkSeparable refuses to drop the index of a key or the sequence of an identity.
@@ -92,21 +86,39 @@ func (x *execution) checkSeparable(named []catalog.Object) error {
 			}
 		}
 		if whole != "" {
-			return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", x.describeObject(rel), whole).
-				WithHint("You can drop %s instead.", whole)
+			return errRequired(x.describeObject(rel), whole)
 		}
 	}
 	return nil
 }
 
-// relationToDrop, like the two below, locks an object, or returns nil to skip it.
-func (x *execution) relationToDrop(ctx context.Context, s *ir.Drop, t ir.DropTarget) (_ catalog.Object, err error) {
+// objectToDrop locks an object, or returns nil to skip it.
+func (x *execution) objectToDrop(ctx context.Context, s *ir.Drop, t ir.ObjectName) (catalog.Object, error) {
+	if t.Kind != 0 {
+		return x.relationToDrop(ctx, s, t)
+	}
+	if err := x.checkNotRequired(t); err != nil {
+		return nil, err
+	}
+	o, err := x.object(ctx, t, lock.AccessExclusive)
+	switch {
+	case pgerr.CodeOf(err) == pgerr.UndefinedFunction && namesBuiltin(t):
+		return nil, errRequired("function "+signature(t, ","), "")
+	case pgerr.CodeOf(err) == pgerr.UndefinedFunction && s.IfExists:
+		return nil, x.skipIf(true, pgerr.New(pgerr.UndefinedFunction, "%s %s(%s) does not exist", t.Class, t.Name, t.WrittenParams))
+	case isAbsence(err):
+		return nil, x.skipIf(s.IfExists, pgerr.From(err))
+	}
+	return o, err
+}
+
+func (x *execution) relationToDrop(ctx context.Context, s *ir.Drop, t ir.ObjectName) (_ catalog.Object, err error) {
 	mode, code := lock.AccessExclusive, pgerr.UndefinedTable
 	if s.Concurrently {
 		mode = lock.ShareUpdateExclusive
 	}
 	var rel *catalog.Relation
-	if s.Kind == catalog.IndexRelation {
+	if t.Kind == catalog.IndexRelation {
 		code = pgerr.UndefinedObject
 		rel, err = x.lockIndex(ctx, t.Name, mode, mode)
 	} else {
@@ -116,88 +128,46 @@ func (x *execution) relationToDrop(ctx context.Context, s *ir.Drop, t ir.DropTar
 	case err != nil:
 		return nil, err
 	case rel == nil:
-		return nil, x.skipIf(s.IfExists, x.missing(t.Name, pgerr.New(code, `%s "%s" does not exist`, s.Kind, t.Name.Name)))
-	case rel.Kind != s.Kind:
-		return nil, errWrongKind(rel, s.Kind).WithHint("Use DROP %s to remove %s.", strings.ToUpper(rel.Kind.String()), rel.Kind.WithArticle())
+		return nil, x.skipIf(s.IfExists, x.missing(t.Name, pgerr.New(code, `%s "%s" does not exist`, t.Kind, t.Name.Name)))
+	case rel.Kind != t.Kind:
+		return nil, errWrongKind(rel, t.Kind).WithHint("Use DROP %s to remove %s.", strings.ToUpper(string(ir.RelationClass(rel.Kind))), rel.Kind.WithArticle())
 	}
 	return rel, nil
 }
 
-func (x *execution) schemaToDrop(ctx context.Context, s *ir.Drop, t ir.DropTarget) (catalog.Object, error) {
-	name := t.Name.Name
-	if n := x.catalog().Namespace(name); n != nil && name != catalog.TemporaryAlias && (n.IsSystem() || n.Temporary) {
-		return nil, errRequired("schema " + name)
+// checkNotRequired refuses the schemas and types that exist for the sake of something else.
+func (x *execution) checkNotRequired(name ir.ObjectName) error {
+	if n := x.catalog().Namespace(name.Name.Name); name.Class == ir.SchemaClass && n != nil && n.Name == name.Name.Name && (n.IsSystem() || n.Temporary) {
+		return errRequired("schema "+n.Name, "")
 	}
-	n, err := x.schema().LockNamespace(ctx, name, lock.AccessExclusive)
-	switch {
-	case err != nil:
-		return nil, err
-	case n == nil || n.Temporary:
-		return nil, x.skipIf(s.IfExists, errNoSchema(name))
+	t, ok := x.namedType(name.Name)
+	if name.Class != ir.TypeClass || !ok || t.Domain != nil || t.Category == sqltype.Enum {
+		return nil
 	}
-	return n, nil
+	owner := x.schema().Object(catalog.Owner(t.OID))
+	switch rel, isRelation := owner.(*catalog.Relation); {
+	case owner == nil:
+		return errRequired("type "+t.String(), "")
+	case t.Category == sqltype.Array:
+		return errRequired("type "+t.String(), "type "+t.Elem().String())
+	case isRelation && rel.Kind == catalog.CompositeType:
+		return nil
+	}
+	return errRequired("type "+t.String(), x.describeObject(owner))
 }
 
-func errRequired(object string) error {
-	return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because it is required by the database system", object)
+// errRequired refuses to drop an object that another needs, or with no other the system.
+func errRequired(object, by string) error {
+	if by == "" {
+		return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because it is required by the database system", object)
+	}
+	return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", object, by).WithHint("You can drop %s instead.", by)
 }
 
-func (x *execution) functionToDrop(ctx context.Context, s *ir.Drop, t ir.DropTarget) (catalog.Object, error) {
-	if t.MissingType != "" {
-		return nil, x.skipIf(true, x.missing(t.Name, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, t.MissingType)))
-	}
-	wanted := &catalog.Function{Name: t.Name.Name}
-	for _, p := range t.Params {
-		wanted.Params = append(wanted.Params, catalog.Param{Type: p})
-	}
-	for {
-		found := slices.DeleteFunc(x.catalog().Functions(t.Name), func(f *catalog.Function) bool {
-			return !t.AnyParams && !f.SameParams(wanted)
-		})
-		switch {
-		case len(found) == 0 && namesBuiltin(t):
-			return nil, errRequired("function " + wanted.Signature())
-		case len(found) == 0:
-			return nil, x.skipIf(s.IfExists, x.missing(t.Name, errNoFunction(s, t)))
-		case len(found) > 1:
-			return nil, pgerr.New(pgerr.AmbiguousFunction, `%s name "%s" is not unique`, routineWord(s), t.Name).
-				WithHint("Specify the argument list to select the %s unambiguously.", routineWord(s))
-		}
-		// If it is dropped while we wait, the name may now mean another.
-		if o, err := x.schema().Lock(ctx, found[0].OID, lock.AccessExclusive); o != nil || err != nil {
-			return o, err
-		}
-	}
-}
-
-func namesBuiltin(t ir.DropTarget) bool {
-	if t.Name.Schema != "" && t.Name.Schema != "pg_catalog" {
-		return false
-	}
-	return slices.ContainsFunc(builtin.Functions(t.Name.Name), func(f *ir.Func) bool {
+func namesBuiltin(t ir.ObjectName) bool {
+	return namesSystem(t.Name) && t.Class != ir.ProcedureClass && slices.ContainsFunc(builtin.Functions(t.Name.Name), func(f *ir.Func) bool {
 		return t.AnyParams || slices.EqualFunc(f.Args, t.Params, sqltype.Type.Is)
 	})
-}
-
-func routineWord(s *ir.Drop) string {
-	if s.Class == ir.DropRoutines {
-		return "routine"
-	}
-	return "function"
-}
-
-func errNoFunction(s *ir.Drop, t ir.DropTarget) *pgerr.Error {
-	if s.IfExists {
-		return pgerr.New(pgerr.UndefinedFunction, "%s %s(%s) does not exist", routineWord(s), t.Name, t.WrittenParams)
-	}
-	if t.AnyParams {
-		return pgerr.New(pgerr.UndefinedFunction, `could not find a function named "%s"`, t.Name)
-	}
-	types := make([]string, len(t.Params))
-	for i, p := range t.Params {
-		types[i] = p.SQLName
-	}
-	return pgerr.New(pgerr.UndefinedFunction, "function %s(%s) does not exist", t.Name, strings.Join(types, ", "))
 }
 
 // maxReported is the number of dependent objects that a message lists.
@@ -205,20 +175,20 @@ const maxReported = 100
 
 // reportDependents tells what else a drop takes with it: in a notice with
 // CASCADE, and in an error without.
-func (x *execution) reportDependents(cascade bool, named []catalog.Object, casualties []catalog.Casualty) error {
+func (x *execution) reportDependents(cascade bool, named []catalog.Part, casualties []catalog.Casualty) error {
 	var lines []string
 	count := 0
 	for _, c := range casualties {
-		if c.Needs == nil {
+		if c.Needs.Object == nil {
 			continue
 		}
 		if count++; count > maxReported {
 			continue
 		}
 		if cascade {
-			lines = append(lines, "drop cascades to "+x.describeCasualty(c))
+			lines = append(lines, "drop cascades to "+x.describePart(c.Part))
 		} else {
-			lines = append(lines, x.describeCasualty(c)+" depends on "+x.describeObject(c.Needs))
+			lines = append(lines, x.describePart(c.Part)+" depends on "+x.describeNeed(c))
 		}
 	}
 	if more := count - maxReported; more == 1 {
@@ -239,54 +209,19 @@ func (x *execution) reportDependents(cascade bool, named []catalog.Object, casua
 	return nil
 }
 
-func (x *execution) errDependents(named []catalog.Object) *pgerr.Error {
+func (x *execution) errDependents(named []catalog.Part) *pgerr.Error {
 	if len(named) > 1 {
 		return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop desired object(s) because other objects depend on them")
 	}
-	return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", x.describeObject(named[0]))
+	return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because other objects depend on it", x.describePart(named[0]))
 }
 
-func (x *execution) describeCasualty(c catalog.Casualty) string {
-	if c.Column == catalog.WholeObject {
-		return x.describeObject(c.Object)
+// describeNeed names what a casualty depends on, which for a column is a type.
+func (x *execution) describeNeed(c catalog.Casualty) string {
+	if rel, ok := c.Object.(*catalog.Relation); ok && c.Typed {
+		if t := rel.Schema.Columns[c.Column].Type; catalog.Owner(t.ID()) == c.Needs.Object.ID() {
+			return "type " + t.String()
+		}
 	}
-	rel := c.Object.(*catalog.Relation)
-	if rel.Rules[c.Column].Generated != "" {
-		return x.describeColumn(rel, c.Column)
-	}
-	return "default value for " + x.describeColumn(rel, c.Column)
-}
-
-func (x *execution) describeColumn(rel *catalog.Relation, column int) string {
-	return "column " + rel.Schema.Columns[column].Name + " of " + x.describeObject(rel)
-}
-
-func (x *execution) describeObject(o catalog.Object) string {
-	switch o := o.(type) {
-	case *catalog.Relation:
-		name, _ := x.catalog().VisibleName(o.OID)
-		return o.Kind.String() + " " + qualifier(name.Schema) + builtin.QuoteIdent(name.Name)
-	case *catalog.Constraint:
-		return "constraint " + o.Name + " on " + x.describeObject(x.relation(o.Table))
-	case *catalog.Function:
-		return "function " + x.functionName(o)
-	default:
-		return "schema " + o.(*catalog.Namespace).Name
-	}
-}
-
-// functionName returns a signature, qualified unless the search path finds it.
-func (x *execution) functionName(f *catalog.Function) string {
-	schema := ""
-	if !slices.Contains(x.catalog().Functions(catalog.Name{Name: f.Name}), f) {
-		schema = x.catalog().NamespaceByID(f.Namespace).Name
-	}
-	return qualifier(schema) + builtin.QuoteIdent(f.Name) + strings.TrimPrefix(f.Signature(), f.Name)
-}
-
-func qualifier(schema string) string {
-	if schema == "" {
-		return ""
-	}
-	return builtin.QuoteIdent(schema) + "."
+	return x.describePart(c.Needs)
 }

@@ -26,10 +26,12 @@ func (x *execution) createRelation(ctx context.Context, s *ir.CreateRelation) (*
 	switch {
 	case err != nil:
 		return nil, err
+	case existing != nil && errTaken(rel, existing).Code != pgerr.DuplicateTable:
+		return nil, errTaken(rel, existing)
 	case existing != nil && s.Replace:
 		return rel, x.replaceView(ctx, existing.(*catalog.Relation), rel)
 	case existing != nil:
-		return nil, x.skipIf(s.IfNotExists, pgerr.New(pgerr.DuplicateTable, `relation "%s" already exists`, rel.Name))
+		return nil, x.skipIf(s.IfNotExists, errTaken(rel, existing))
 	}
 	if err := x.chooseMethod(rel); err != nil {
 		return nil, err
@@ -40,6 +42,7 @@ func (x *execution) createRelation(ctx context.Context, s *ir.CreateRelation) (*
 	if err := schema.Put(ctx, rel); err != nil || !rel.HasStorage() {
 		return rel, err
 	}
+	x.Txn.WatchOnCommit(rel)
 	a := alteration{execution: x, id: rel.OID, isNew: true}
 	if err := a.apply(ctx, s.Steps); err != nil {
 		return nil, err
@@ -82,12 +85,12 @@ func (x *execution) placeRelation(ctx context.Context, s *ir.CreateRelation, rel
 
 func (x *execution) isTemporary(id catalog.OID) bool {
 	schema := x.schema()
-	o := schema.Object(id)
+	o := schema.Object(catalog.Owner(id))
 	return o != nil && schema.IsTemporary(o)
 }
 
 func (x *execution) chooseMethod(rel *catalog.Relation) error {
-	if !rel.HasStorage() {
+	if !rel.Indexable() {
 		return nil
 	}
 	rel.Method = cmp.Or(rel.Method, x.Settings.DefaultMethod)
@@ -113,11 +116,12 @@ func (x *execution) replaceView(ctx context.Context, old, view *catalog.Relation
 		case c.Name != was.Name:
 			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, c.Name).
 				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
-		case c.Type != was.Type:
+		case c.Type.ID() != was.Type.ID() || c.Type.Mod != was.Type.Mod || c.Type.Collation != was.Type.Collation:
 			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, c.Name, was.Type, c.Type)
 		}
 	}
 	view.OID = old.OID
+	copy(view.Rules, old.Rules)
 	return x.schema().Put(ctx, view)
 }
 

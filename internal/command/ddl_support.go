@@ -6,8 +6,11 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/sql/bind"
+	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/tableam"
 )
 
 // relation returns the present descriptor of a relation, or nil. It takes no lock.
@@ -81,4 +84,14 @@ func (x *execution) maintain(ctx context.Context, work func(*engine.Statement) e
 		return err
 	}
 	return s.Finish(ctx)
+}
+
+// storedEnv returns what stored SQL is bound against.
+func (x *execution) storedEnv() bind.Env {
+	return bind.Env{Catalog: x.catalog(), Style: x.Settings.Style, Database: x.Session.Database()}
+}
+
+// running returns an execution for a query that is part of x's work.
+func (x *execution) running(query *ir.Bound, snapshot tableam.Snapshot) *execution {
+	return &execution{Context: x.Context, shared: x.shared, binding: &binding{Bound: query}, snapshot: snapshot}
 }

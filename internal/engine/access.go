@@ -26,6 +26,11 @@ func (t *Txn) Read(rel *catalog.Relation, snapshot tableam.Snapshot) (tableam.Ta
 		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, rel.Name).
 			WithHint("Use the REFRESH MATERIALIZED VIEW command.")
 	}
+	if seen {
+		if err := t.checkShape(rel, g); err != nil {
+			return nil, err
+		}
+	}
 	return g.open(t.Engine(), rel)
 }
 
@@ -150,7 +155,7 @@ func (t *Txn) newGeneration(rel *catalog.Relation, w tableam.Write, populated bo
 	}
 	g := &generation{
 		Storage:  systable.Storage{Generation: id, Populated: populated},
-		relation: rel.OID, stamp: w.ID(), madeBy: t.storage.ID(), temporary: rel.Persistence == catalog.Temporary,
+		relation: rel.OID, method: rel.Method, stamp: w.ID(), madeBy: t.storage.ID(), temporary: rel.Persistence == catalog.Temporary,
 	}
 	t.made = append(t.made, g)
 	return g, g.files(t.Engine().store).StampedBy(w)

@@ -7,7 +7,6 @@ import (
 	"github.com/barge/barge/internal/index"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/table"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 )
 
@@ -109,7 +108,7 @@ func (d database) Open(rel *catalog.Relation, snapshot tableam.Snapshot) (*table
 	if g == d.newest[rel.OID] {
 		g.written = true
 	} else if len(list) > 1 && d.Repeatable() && !snapshot.Sees(g.stamp) {
-		return nil, pgerr.New(pgerr.SerializationFailure, `could not serialize access due to concurrent rewrite of %s "%s"`, rel.Kind, rel.Name)
+		return nil, errRewritten(rel)
 	}
 	return g.openStored(e, rel)
 }

@@ -12,6 +12,9 @@ import (
 // Conn is one connection: a series of transactions, and the owner of temporary
 // objects. It is for one goroutine at a time.
 type Conn struct {
+	// onCommit has the temporary tables that are emptied or dropped by a commit.
+	onCommit []catalog.OID
+
 	engine   *Engine
 	locks    *lock.Owner
 	tempName string
@@ -39,6 +42,7 @@ func (c *Conn) start(t *Txn) {
 	*t = Txn{conn: c, storage: c.engine.store.Begin(), schema: c.engine.catalog.Begin(c.locks, c.tempName)}
 	t.storage.Owner = c.locks
 	c.current = t
+	t.forgetDropped()
 }
 
 // Close aborts the open transaction, if any, releases the connection's advisory

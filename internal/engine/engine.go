@@ -156,7 +156,7 @@ func (e *Engine) loadCatalog() error {
 	for i, entry := range entries {
 		objects[i] = entry.Object
 		if rel, ok := entry.Object.(*catalog.Relation); ok && rel.HasStorage() {
-			e.generations.add(&generation{Storage: entry.Storage, relation: rel.OID, stamp: tableam.FrozenID})
+			e.generations.add(&generation{Storage: entry.Storage, relation: rel.OID, method: rel.Method, stamp: tableam.FrozenID})
 			live[entry.Storage.Generation] = true
 			if rel.Indexable() {
 				e.autovacuum.unsurveyed = append(e.autovacuum.unsurveyed, rel.OID)

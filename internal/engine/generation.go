@@ -21,6 +21,10 @@ type generation struct {
 	relation  catalog.OID
 	stamp     tableam.WriteID
 	temporary bool
+	// method is the access method of a table, which a later generation may change.
+	method string
+	// reshaped is set if earlier generations have other columns.
+	reshaped atomic.Bool
 	// madeBy is the transaction that made it, or 0 if it was found on disk.
 	madeBy uint64
 
@@ -77,7 +81,7 @@ func (g *generation) openStored(e *Engine, rel *catalog.Relation) (*table.Stored
 	if stored := g.stored.Load(); stored != nil {
 		return stored, nil
 	}
-	method, err := e.method(rel.Method)
+	method, err := e.method(g.method)
 	if err != nil {
 		return nil, err
 	}

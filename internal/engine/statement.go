@@ -92,7 +92,11 @@ func (s *Statement) Insert(ctx context.Context, rel *catalog.Relation, o InsertO
 // Rewrite gives fill a writer for a new, frozen generation of an exclusively locked
 // table, and builds its indexes. No constraint is checked.
 func (s *Statement) Rewrite(ctx context.Context, rel *catalog.Relation, fill func(tableam.Writer) error) error {
-	w, err := s.insertAside(ctx, rel, &table.Fresh{Replaces: true, Trusted: true})
+	return s.rewrite(ctx, rel, &table.Fresh{Replaces: true, Trusted: true}, fill)
+}
+
+func (s *Statement) rewrite(ctx context.Context, rel *catalog.Relation, fresh *table.Fresh, fill func(tableam.Writer) error) error {
+	w, err := s.insertAside(ctx, rel, fresh)
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,8 @@ type Txn struct {
 	newest map[catalog.OID]*generation
 	// writers has the writers that are open, the innermost statement's last.
 	writers []*writer
+	// reshaping has the former descriptors of the tables that are being reshaped.
+	reshaping []*catalog.Relation
 	// changes is nil until the transaction first comes to the write path.
 	changes *table.Txn
 }
@@ -105,6 +107,9 @@ func (t *Txn) commitKeeping(keep []lock.Tag) error {
 }
 
 func (t *Txn) commit() error {
+	if err := t.applyOnCommit(); err != nil {
+		return err
+	}
 	changes := t.schema.Changes()
 	if err := t.prepareSerializable(changes); err != nil {
 		return err

@@ -196,6 +196,7 @@ func (r *columnRow) fields(c *codec) {
 	c.text("not_null_name", &r.NotNullName)
 	c.text("default", &r.Default)
 	c.text("generated", &r.Generated)
+	c.boolean("virtual", &r.Virtual)
 	integer(c, "identity", sqltype.Int2, &r.Identity)
 	integer(c, "statistics", sqltype.Int2, &r.Statistics)
 	c.value("missing", r.Type, &r.Missing)

@@ -21,6 +21,8 @@ type Fresh struct {
 	// Replaces says that it takes the place of rows, which changes how a duplicate
 	// key is reported, and Trusted that its rows have passed the constraints before.
 	Replaces, Trusted bool
+	// NewKeys says that trusted rows may yet be duplicates, which no deferral excuses.
+	NewKeys bool
 }
 
 // Insert starts adding rows to a table, or frozen to fresh unless that is nil. The
@@ -338,9 +340,9 @@ func (w *writer) finishIndexes(ctx context.Context, h *hand) error {
 		ix := w.indexes[i]
 		var err error
 		switch {
-		case !ix.Unique || w.trusted:
+		case !ix.Unique || w.trusted && !w.fresh.NewKeys:
 			err = b.Finish(ctx, nil)
-		case ix.constraint != nil:
+		case ix.constraint != nil && !w.fresh.NewKeys:
 			err = b.Finish(ctx, func(id, _ tableam.RowID) error { return h.suspectRow(ctx, ix, id) })
 		case w.fresh.Replaces:
 			err = b.Finish(ctx, func(id, _ tableam.RowID) error { return h.errNotUnique(ctx, ix, id) })

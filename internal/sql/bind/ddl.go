@@ -1,12 +1,14 @@
 package bind
 
 import (
+	"context"
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -14,7 +16,7 @@ import (
 func (b *binder) define(node *ast.Node) (ir.Statement, error) {
 	switch n := node.GetNode().(type) {
 	case *ast.Node_CreateSchemaStmt:
-		return createSchema(n.CreateSchemaStmt)
+		return b.createSchema(n.CreateSchemaStmt)
 	case *ast.Node_CreateStmt:
 		return b.createTable(n.CreateStmt)
 	case *ast.Node_CreateTableAsStmt:
@@ -42,6 +44,26 @@ func (b *binder) define(node *ast.Node) (ir.Statement, error) {
 		return b.setConstraints(n.ConstraintsSetStmt)
 	case *ast.Node_DropStmt:
 		return b.drop(n.DropStmt)
+	case *ast.Node_RenameStmt:
+		return b.renameObject(n.RenameStmt)
+	case *ast.Node_AlterObjectSchemaStmt:
+		return b.setSchema(n.AlterObjectSchemaStmt)
+	case *ast.Node_AlterOwnerStmt:
+		return b.alterOwner(n.AlterOwnerStmt)
+	case *ast.Node_CommentStmt:
+		return b.comment(n.CommentStmt)
+	case *ast.Node_CreateEnumStmt:
+		return b.createEnum(n.CreateEnumStmt)
+	case *ast.Node_AlterEnumStmt:
+		return b.alterEnum(n.AlterEnumStmt)
+	case *ast.Node_CompositeTypeStmt:
+		return b.createComposite(n.CompositeTypeStmt)
+	case *ast.Node_CreateDomainStmt:
+		return b.createDomain(n.CreateDomainStmt)
+	case *ast.Node_AlterDomainStmt:
+		return b.alterDomain(n.AlterDomainStmt)
+	case *ast.Node_AlterExtensionStmt:
+		return updateExtension(n.AlterExtensionStmt), nil
 	case *ast.Node_TruncateStmt:
 		return b.truncate(n.TruncateStmt)
 	case *ast.Node_CheckPointStmt:
@@ -50,15 +72,16 @@ func (b *binder) define(node *ast.Node) (ir.Statement, error) {
 	return nil, pgerr.Unsupported("%s", statementName(node))
 }
 
-func createSchema(n *ast.CreateSchemaStmt) (ir.Statement, error) {
-	if len(n.SchemaElts) > 0 {
-		return nil, pgerr.Unsupported("CREATE SCHEMA with schema elements")
+// deferred returns a piece of b's statement, to be bound later by a binder of its own.
+func deferred[S, R any](b *binder, bind func(*binder, S) (R, error)) ir.Deferred[S, R] {
+	env, source, foreign := Env{Style: b.env.Style, Database: b.env.Database, Notify: b.env.Notify}, *b.source, b.foreign
+	source.Notices = nil
+	return func(ctx context.Context, resolver catalog.Resolver, subject S) (_ R, err error) {
+		defer work.Recover(&err)
+		later := newBinder(ctx, env, &source)
+		later.env.Catalog, later.foreign = resolver, foreign
+		return bind(later, subject)
 	}
-	s := &ir.CreateSchema{Name: n.Schemaname, Owner: n.Authrole.GetRolename(), IfNotExists: n.IfNotExists}
-	if n.Authrole.GetRoletype() == ast.RoleSpecType_ROLESPEC_PUBLIC {
-		s.Owner = "public"
-	}
-	return s, nil
 }
 
 func (b *binder) truncate(n *ast.TruncateStmt) (ir.Statement, error) {
@@ -75,70 +98,6 @@ func (b *binder) names(nodes []*ast.Node) (names []catalog.Name, err error) {
 		}
 	}
 	return names, nil
-}
-
-var relationKinds = map[ast.ObjectType]catalog.RelationKind{
-	ast.ObjectType_OBJECT_TABLE:    catalog.Table,
-	ast.ObjectType_OBJECT_VIEW:     catalog.View,
-	ast.ObjectType_OBJECT_MATVIEW:  catalog.MaterializedView,
-	ast.ObjectType_OBJECT_INDEX:    catalog.IndexRelation,
-	ast.ObjectType_OBJECT_SEQUENCE: catalog.SequenceRelation,
-}
-
-func (b *binder) drop(n *ast.DropStmt) (ir.Statement, error) {
-	s := &ir.Drop{
-		Kind: relationKinds[n.RemoveType], IfExists: n.MissingOk, Cascade: n.Behavior == ast.DropBehavior_DROP_CASCADE, Concurrently: n.Concurrent,
-	}
-	switch {
-	case s.Kind != 0:
-		s.Class = ir.DropRelations
-	case n.RemoveType == ast.ObjectType_OBJECT_SCHEMA:
-		s.Class = ir.DropSchemas
-	case n.RemoveType == ast.ObjectType_OBJECT_FUNCTION:
-		s.Class = ir.DropFunctions
-	case n.RemoveType == ast.ObjectType_OBJECT_ROUTINE:
-		s.Class = ir.DropRoutines
-	default:
-		return nil, pgerr.Unsupported("DROP %s", objectTypeName(n.RemoveType))
-	}
-	s.Targets = make([]ir.DropTarget, len(n.Objects))
-	for i, object := range n.Objects {
-		var err error
-		switch s.Class {
-		case ir.DropRelations:
-			s.Targets[i].Name, err = b.objectName(object.GetList().GetItems(), "relation")
-		case ir.DropSchemas:
-			s.Targets[i].Name.Name = object.GetString_().GetSval()
-		default:
-			s.Targets[i], err = b.functionTarget(object.GetObjectWithArgs(), s.IfExists)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return s, nil
-}
-
-func (b *binder) functionTarget(n *ast.ObjectWithArgs, ifExists bool) (t ir.DropTarget, err error) {
-	t.AnyParams = n.ArgsUnspecified
-	if t.Name, err = b.objectName(n.Objname, "qualified"); err != nil {
-		return t, err
-	}
-	var written []string
-	for _, arg := range n.Objargs {
-		written = append(written, dotted(arg.GetTypeName().GetNames()))
-		typ, err := b.typeName(arg.GetTypeName())
-		if ifExists && pgerr.CodeOf(err) == pgerr.UndefinedObject {
-			t.MissingType = written[len(written)-1]
-			return t, nil
-		}
-		if err != nil {
-			return t, err
-		}
-		t.Params = append(t.Params, typ)
-	}
-	t.WrittenParams = strings.Join(written, ",")
-	return t, nil
 }
 
 // objectName reads a name of up to three parts.

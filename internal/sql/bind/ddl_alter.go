@@ -3,6 +3,7 @@ package bind
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
@@ -18,6 +19,10 @@ type pass uint8
 
 const (
 	dropPass pass = iota
+	typePass
+	columnPass
+	expressionPass
+	// The passes from here on leave the rows as they are.
 	notNullPass
 	existingIndexPass
 	newIndexPass
@@ -30,28 +35,40 @@ type alterAction struct {
 	name string
 	pass pass
 	mode lock.Mode
-	// physical actions apply to materialized views too.
-	physical bool
+	// kinds has the letters of the kinds of relation that it applies to.
+	kinds string
 }
 
 var alterActions = map[ast.AlterTableType]alterAction{
-	ast.AlterTableType_AT_ColumnDefault:      {"ALTER COLUMN ... SET DEFAULT", addPass, lock.AccessExclusive, false},
-	ast.AlterTableType_AT_SetNotNull:         {"ALTER COLUMN ... SET NOT NULL", notNullPass, lock.AccessExclusive, false},
-	ast.AlterTableType_AT_DropNotNull:        {"ALTER COLUMN ... DROP NOT NULL", dropPass, lock.AccessExclusive, false},
-	ast.AlterTableType_AT_SetStorage:         {"ALTER COLUMN ... SET STORAGE", lastPass, lock.AccessExclusive, true},
-	ast.AlterTableType_AT_SetCompression:     {"ALTER COLUMN ... SET COMPRESSION", lastPass, lock.AccessExclusive, true},
-	ast.AlterTableType_AT_AddIdentity:        {"ALTER COLUMN ... ADD IDENTITY", addPass, lock.AccessExclusive, false},
-	ast.AlterTableType_AT_SetIdentity:        {"ALTER COLUMN ... SET", lastPass, lock.AccessExclusive, false},
-	ast.AlterTableType_AT_DropIdentity:       {"ALTER COLUMN ... DROP IDENTITY", dropPass, lock.AccessExclusive, false},
-	ast.AlterTableType_AT_DropExpression:     {"ALTER COLUMN ... DROP EXPRESSION", dropPass, lock.AccessExclusive, false},
-	ast.AlterTableType_AT_AddConstraint:      {"ADD CONSTRAINT", addPass, lock.AccessExclusive, false},
-	ast.AlterTableType_AT_DropConstraint:     {"DROP CONSTRAINT", dropPass, lock.AccessExclusive, false},
-	ast.AlterTableType_AT_AlterConstraint:    {"ALTER CONSTRAINT", lastPass, lock.AccessExclusive, false},
-	ast.AlterTableType_AT_ValidateConstraint: {"VALIDATE CONSTRAINT", lastPass, lock.ShareUpdateExclusive, false},
-	ast.AlterTableType_AT_SetRelOptions:      {"SET", lastPass, lock.ShareUpdateExclusive, true},
-	ast.AlterTableType_AT_ResetRelOptions:    {"RESET", lastPass, lock.ShareUpdateExclusive, true},
-	ast.AlterTableType_AT_ClusterOn:          {"CLUSTER ON", lastPass, lock.ShareUpdateExclusive, true},
-	ast.AlterTableType_AT_DropCluster:        {"SET WITHOUT CLUSTER", lastPass, lock.ShareUpdateExclusive, true},
+	ast.AlterTableType_AT_AddColumn:          {"ADD COLUMN", columnPass, lock.AccessExclusive, "rc"},
+	ast.AlterTableType_AT_DropColumn:         {"DROP COLUMN", dropPass, lock.AccessExclusive, "rc"},
+	ast.AlterTableType_AT_AlterColumnType:    {"ALTER COLUMN ... SET DATA TYPE", typePass, lock.AccessExclusive, "rc"},
+	ast.AlterTableType_AT_ColumnDefault:      {"ALTER COLUMN ... SET DEFAULT", addPass, lock.AccessExclusive, "rv"},
+	ast.AlterTableType_AT_SetNotNull:         {"ALTER COLUMN ... SET NOT NULL", notNullPass, lock.AccessExclusive, "r"},
+	ast.AlterTableType_AT_DropNotNull:        {"ALTER COLUMN ... DROP NOT NULL", dropPass, lock.AccessExclusive, "r"},
+	ast.AlterTableType_AT_SetStatistics:      {"ALTER COLUMN ... SET STATISTICS", lastPass, lock.ShareUpdateExclusive, "rm"},
+	ast.AlterTableType_AT_SetStorage:         {"ALTER COLUMN ... SET STORAGE", lastPass, lock.AccessExclusive, "rm"},
+	ast.AlterTableType_AT_SetCompression:     {"ALTER COLUMN ... SET COMPRESSION", lastPass, lock.AccessExclusive, "rm"},
+	ast.AlterTableType_AT_AddIdentity:        {"ALTER COLUMN ... ADD IDENTITY", addPass, lock.AccessExclusive, "r"},
+	ast.AlterTableType_AT_SetIdentity:        {"ALTER COLUMN ... SET", lastPass, lock.AccessExclusive, "r"},
+	ast.AlterTableType_AT_DropIdentity:       {"ALTER COLUMN ... DROP IDENTITY", dropPass, lock.AccessExclusive, "r"},
+	ast.AlterTableType_AT_SetExpression:      {"ALTER COLUMN ... SET EXPRESSION", expressionPass, lock.AccessExclusive, "r"},
+	ast.AlterTableType_AT_DropExpression:     {"ALTER COLUMN ... DROP EXPRESSION", dropPass, lock.AccessExclusive, "r"},
+	ast.AlterTableType_AT_AddConstraint:      {"ADD CONSTRAINT", addPass, lock.AccessExclusive, "r"},
+	ast.AlterTableType_AT_DropConstraint:     {"DROP CONSTRAINT", dropPass, lock.AccessExclusive, "r"},
+	ast.AlterTableType_AT_AlterConstraint:    {"ALTER CONSTRAINT", lastPass, lock.AccessExclusive, "r"},
+	ast.AlterTableType_AT_ValidateConstraint: {"VALIDATE CONSTRAINT", lastPass, lock.ShareUpdateExclusive, "r"},
+	ast.AlterTableType_AT_SetRelOptions:      {"SET", lastPass, lock.ShareUpdateExclusive, "rmvi"},
+	ast.AlterTableType_AT_ResetRelOptions:    {"RESET", lastPass, lock.ShareUpdateExclusive, "rmvi"},
+	ast.AlterTableType_AT_ClusterOn:          {"CLUSTER ON", lastPass, lock.ShareUpdateExclusive, "rm"},
+	ast.AlterTableType_AT_DropCluster:        {"SET WITHOUT CLUSTER", lastPass, lock.ShareUpdateExclusive, "rm"},
+	ast.AlterTableType_AT_SetAccessMethod:    {"SET ACCESS METHOD", expressionPass, lock.AccessExclusive, "rm"},
+	ast.AlterTableType_AT_SetLogged:          {"SET LOGGED", lastPass, lock.AccessExclusive, "rS"},
+	ast.AlterTableType_AT_SetUnLogged:        {"SET UNLOGGED", lastPass, lock.AccessExclusive, "rS"},
+	ast.AlterTableType_AT_SetTableSpace:      {"SET TABLESPACE", lastPass, lock.AccessExclusive, "rmi"},
+	ast.AlterTableType_AT_DropOids:           {"SET WITHOUT OIDS", dropPass, lock.AccessExclusive, "r"},
+	ast.AlterTableType_AT_ChangeOwner:        {"OWNER TO", lastPass, lock.AccessExclusive, "rmviS"},
+	ast.AlterTableType_AT_ReplicaIdentity:    {"REPLICA IDENTITY", lastPass, lock.AccessExclusive, "rm"},
 }
 
 func actionOf(c *ast.AlterTableCmd) alterAction {
@@ -72,11 +89,16 @@ func actionOf(c *ast.AlterTableCmd) alterAction {
 }
 
 func (b *binder) alterRelation(n *ast.AlterTableStmt) (ir.Statement, error) {
+	s := &ir.AlterRelation{Kind: relationKinds[n.Objtype]}
+	if n.Objtype == ast.ObjectType_OBJECT_TYPE {
+		s.Kind = catalog.CompositeType
+	} else if s.Kind == 0 {
+		return nil, pgerr.Unsupported("ALTER %s", objectTypeName(n.Objtype))
+	}
 	commands, mode, err := alterCommands(n)
 	if err != nil {
 		return nil, err
 	}
-	s := &ir.AlterRelation{Kind: relationKinds[n.Objtype]}
 	if s.Name, err = b.name(n.Relation); err != nil {
 		return nil, err
 	}
@@ -86,28 +108,28 @@ func (b *binder) alterRelation(n *ast.AlterTableStmt) (ir.Statement, error) {
 		return s, nil
 	case err != nil:
 		return nil, err
-	case s.Kind != catalog.Table && s.Kind != rel.Kind:
-		return nil, pgerr.New(pgerr.WrongObjectType, `"%s" is not %s`, rel.Name, s.Kind.WithArticle())
+	}
+	if err := catalog.CheckAlterAs(rel, s.Kind); err != nil {
+		return nil, err
 	}
 	s.Relation = rel
 	for _, c := range commands {
-		if err := checkAlterable(rel, c.Subtype); err != nil {
-			return nil, err
+		action := actionOf(c)
+		if strings.IndexByte(action.kinds, byte(rel.Kind)) < 0 {
+			return nil, catalog.WrongKind(rel, "ALTER action "+action.name+` cannot be performed on relation "%s"`)
 		}
-		step, err := b.alteration(rel, c)
-		if err != nil {
-			return nil, err
+		subcommand := deferred(b, func(b *binder, now *catalog.Relation) ([]ir.Alteration, error) { return b.subcommand(rel, now, c) })
+		if action.pass < notNullPass {
+			s.Columns = append(s.Columns, subcommand)
+		} else {
+			s.Rules = append(s.Rules, subcommand)
 		}
-		s.Steps = append(s.Steps, step)
 	}
 	return s, nil
 }
 
 // alterCommands returns the actions in order, and the lock that they need.
 func alterCommands(n *ast.AlterTableStmt) (commands []*ast.AlterTableCmd, mode lock.Mode, err error) {
-	if relationKinds[n.Objtype] == 0 {
-		return nil, 0, pgerr.Unsupported("ALTER %s", objectTypeName(n.Objtype))
-	}
 	for _, node := range n.Cmds {
 		c := node.GetAlterTableCmd()
 		if _, ok := alterActions[c.Subtype]; !ok {
@@ -119,24 +141,30 @@ func alterCommands(n *ast.AlterTableStmt) (commands []*ast.AlterTableCmd, mode l
 	return commands, mode, nil
 }
 
-func checkAlterable(rel *catalog.Relation, action ast.AlterTableType) error {
-	options := action == ast.AlterTableType_AT_SetRelOptions || action == ast.AlterTableType_AT_ResetRelOptions
-	switch {
-	case rel.Kind == catalog.Table, rel.Kind == catalog.MaterializedView && alterActions[action].physical:
-		return nil
-	case rel.Kind == catalog.View && action == ast.AlterTableType_AT_ColumnDefault:
-		return pgerr.Unsupported("a default on a column of a view")
-	case options && rel.Kind != catalog.SequenceRelation:
-		return pgerr.Unsupported("changing the options of %s", rel.Kind.WithArticle())
+// subcommand binds an action on rel, which was old when the statement began.
+func (b *binder) subcommand(old, rel *catalog.Relation, c *ast.AlterTableCmd) ([]ir.Alteration, error) {
+	switch c.Subtype {
+	case ast.AlterTableType_AT_AddColumn:
+		return b.appendColumn(rel, c)
+	case ast.AlterTableType_AT_DropColumn:
+		return b.dropColumn(rel, c)
+	case ast.AlterTableType_AT_AlterColumnType:
+		step, err := b.setType(old, rel, c)
+		return []ir.Alteration{step}, err
+	case ast.AlterTableType_AT_SetTableSpace:
+		return nil, checkTablespace(c.Name)
+	case ast.AlterTableType_AT_DropOids:
+		return nil, nil
 	}
-	return catalog.WrongKind(rel, "ALTER action "+alterActions[action].name+` cannot be performed on relation "%s"`)
+	step, err := b.alteration(rel, c)
+	return []ir.Alteration{step}, err
 }
 
 func (b *binder) alteration(rel *catalog.Relation, c *ast.AlterTableCmd) (ir.Alteration, error) {
 	switch c.Subtype {
 	case ast.AlterTableType_AT_AddConstraint:
 		if con := c.Def.GetConstraint(); con.Contype == ast.ConstrType_CONSTR_NOTNULL {
-			id, err := alteredColumn(rel, dotted(con.Keys))
+			id, err := ColumnToChange(rel, dotted(con.Keys), "alter")
 			return &ir.SetNotNull{Column: id, Name: con.Conname}, cmp.Or(b.checkModifiers(con), err)
 		}
 		return b.constraint(rel, c.Def.GetConstraint())
@@ -147,11 +175,22 @@ func (b *binder) alteration(rel *catalog.Relation, c *ast.AlterTableCmd) (ir.Alt
 	case ast.AlterTableType_AT_AlterConstraint:
 		return alterConstraint(c.Def.GetAtalterConstraint())
 	case ast.AlterTableType_AT_SetRelOptions, ast.AlterTableType_AT_ResetRelOptions:
-		return alterOptions(c.Def.GetList().GetItems(), c.Subtype == ast.AlterTableType_AT_ResetRelOptions)
+		return alterOptions(rel, c.Def.GetList().GetItems(), c.Subtype == ast.AlterTableType_AT_ResetRelOptions)
 	case ast.AlterTableType_AT_ClusterOn, ast.AlterTableType_AT_DropCluster:
 		return &ir.ClusterOn{Index: c.Name}, nil
+	case ast.AlterTableType_AT_SetAccessMethod:
+		return &ir.SetMethod{Method: c.Name}, nil
+	case ast.AlterTableType_AT_SetLogged:
+		return &ir.SetPersistence{Persistence: catalog.Permanent}, nil
+	case ast.AlterTableType_AT_SetUnLogged:
+		return &ir.SetPersistence{Persistence: catalog.Unlogged}, nil
+	case ast.AlterTableType_AT_ChangeOwner:
+		return &ir.SetOwner{Role: roleName(c.Newowner)}, nil
+	case ast.AlterTableType_AT_ReplicaIdentity:
+		identity := c.Def.GetReplicaIdentityStmt()
+		return &ir.SetReplicaIdentity{Identity: identity.IdentityType[0], Index: identity.Name}, nil
 	}
-	id, err := alteredColumn(rel, c.Name)
+	id, err := ColumnToChange(rel, c.Name, "alter")
 	if err != nil {
 		return nil, err
 	}
@@ -170,22 +209,18 @@ func alterConstraint(n *ast.ATAlterConstraint) (ir.Alteration, error) {
 	return &ir.AlterConstraint{Name: n.Conname, Deferrable: n.Deferrable, InitiallyDeferred: n.Initdeferred}, nil
 }
 
-func alterOptions(nodes []*ast.Node, reset bool) (ir.Alteration, error) {
+func alterOptions(rel *catalog.Relation, nodes []*ast.Node, reset bool) (ir.Alteration, error) {
 	if reset && slices.ContainsFunc(nodes, func(n *ast.Node) bool { return n.GetDefElem().Arg != nil }) {
 		return nil, pgerr.New(pgerr.SyntaxError, "RESET must not include values for parameters")
 	}
-	options, err := storageOptions(nodes)
-	return &ir.SetOptions{Options: options, Reset: reset}, err
-}
-
-func alteredColumn(rel *catalog.Relation, name string) (int, error) {
-	id := rel.Column(name)
-	if id < 0 && slices.Contains(reservedColumnNames, name) {
-		return 0, pgerr.New(pgerr.FeatureNotSupported, `cannot alter system column "%s"`, name)
-	} else if id < 0 {
-		return 0, errNoSuchColumn(rel, name)
+	read := storageOptions
+	if !reset && rel.Kind == catalog.View {
+		read = viewOptions
+	} else if !reset && rel.Kind == catalog.IndexRelation {
+		read = indexOptions
 	}
-	return id, nil
+	options, err := read(nodes)
+	return &ir.SetOptions{Options: options, Reset: reset}, err
 }
 
 func (b *binder) alterColumn(rel *catalog.Relation, id int, c *ast.AlterTableCmd) (ir.Alteration, error) {
@@ -205,6 +240,10 @@ func (b *binder) alterColumn(rel *catalog.Relation, id int, c *ast.AlterTableCmd
 			return nil, err
 		}
 		return &ir.SetDefault{Column: id, Default: deparse.Expr(e), Uses: deparse.ExprDependencies(e)}, nil
+	case ast.AlterTableType_AT_SetStatistics:
+		return b.setStatistics(id, c.Def)
+	case ast.AlterTableType_AT_SetExpression:
+		return b.setExpression(rel, id, c.Def)
 	case ast.AlterTableType_AT_SetNotNull:
 		return &ir.SetNotNull{Column: id}, nil
 	case ast.AlterTableType_AT_DropNotNull:

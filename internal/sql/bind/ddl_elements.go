@@ -14,7 +14,7 @@ import (
 	"github.com/barge/barge/sqltype"
 )
 
-// tableElements binds the list in CREATE TABLE. What may name a later column
+// tableElements binds the list in CREATE TABLE, or ADD COLUMN. What may name a later column
 // waits until all the columns are known.
 type tableElements struct {
 	*binder
@@ -42,20 +42,36 @@ func (b *binder) tableElements(rel *catalog.Relation, nodes []*ast.Node) (_ []ir
 			return nil, err
 		}
 	}
-	if err := checkNewColumns(rel); err != nil {
+	if err := t.finishColumns(); err != nil {
 		return nil, err
 	}
+	steps, err := t.constraintSteps()
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(t.sequences, steps), checkNewColumns(rel)
+}
+
+// finishColumns comes once all columns are known.
+func (t *tableElements) finishColumns() error {
+	if err := checkNewColumns(t.rel); err != nil {
+		return err
+	}
 	for i, id := range t.generated {
-		if err := b.setGenerated(rel, id, t.generators[i], t.generated); err != nil {
-			return nil, err
+		if err := t.setGenerated(t.rel, id, t.generators[i], t.generated); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+func (t *tableElements) constraintSteps() ([]ir.Alteration, error) {
 	for _, c := range t.constraints {
 		if err := t.tableConstraint(c); err != nil {
 			return nil, err
 		}
 	}
-	return slices.Concat(t.sequences, t.checks, mergeKeys(t.keys), t.copied, t.foreignKeys), checkNewColumns(rel)
+	return slices.Concat(t.checks, mergeKeys(t.keys), t.copied, t.foreignKeys), nil
 }
 
 var serialTypes = map[string]sqltype.Type{
@@ -142,9 +158,7 @@ func (t *tableElements) columnConstraint(id int, c *ast.Constraint) error {
 		t.sequences, rules.NotNull = append(t.sequences, step), true
 		return err
 	case ast.ConstrType_CONSTR_GENERATED:
-		if c.GeneratedKind != "s" {
-			return t.errorAt(c.Location, pgerr.Unsupported("a virtual generated column").WithHint("Add STORED after the expression."))
-		}
+		rules.Virtual = c.GeneratedKind != "s"
 		t.generated, t.generators = append(t.generated, id), append(t.generators, c.RawExpr)
 	default:
 		t.constraints = append(t.constraints, c)

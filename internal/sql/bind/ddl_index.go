@@ -53,8 +53,8 @@ func (b *binder) createIndex(n *ast.IndexStmt) (ir.Statement, error) {
 func (b *binder) defineIndex(rel *catalog.Relation, n *ast.IndexStmt) (*catalog.Relation, error) {
 	elements := slices.Concat(n.IndexParams, n.IndexIncludingParams)
 	switch {
-	case n.TableSpace != "":
-		return nil, pgerr.Unsupported("TABLESPACE")
+	case checkTablespace(n.TableSpace) != nil:
+		return nil, checkTablespace(n.TableSpace)
 	case len(elements) > maxIndexColumns:
 		return nil, pgerr.New(pgerr.TooManyColumns, "cannot use more than %d columns in an index", maxIndexColumns)
 	}
@@ -122,6 +122,9 @@ func (b *binder) addIndexColumn(rel, index *catalog.Relation, n *ast.IndexElem) 
 		if column.Class, err = b.keyClass(n, t); err != nil {
 			return err
 		}
+	}
+	if column.Column >= 0 && rel.Rules[column.Column].Virtual {
+		return pgerr.New(pgerr.FeatureNotSupported, "indexes on virtual generated columns are not supported")
 	}
 	column.Desc = n.Ordering == ast.SortByDir_SORTBY_DESC
 	column.NullsFirst = n.NullsOrdering == ast.SortByNulls_SORTBY_NULLS_FIRST || column.Desc && n.NullsOrdering != ast.SortByNulls_SORTBY_NULLS_LAST

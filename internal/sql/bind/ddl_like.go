@@ -14,6 +14,7 @@ import (
 // The parser's bits for the options of LIKE. The others copy things that no
 // table has.
 const (
+	likeComments    = 1 << 0
 	likeCompression = 1 << 1
 	likeConstraints = 1 << 2
 	likeDefaults    = 1 << 3
@@ -56,7 +57,7 @@ func (t *tableElements) like(n *ast.TableLikeClause) error {
 	for _, c := range source.Constraints {
 		if c.Kind == catalog.Check && l.includes(likeConstraints) {
 			check := catalog.Constraint{Name: c.Name, Kind: c.Kind, Columns: l.moved(c.Columns), Expr: l.movedSQL(c.Expr), Uses: c.Uses, Validated: true}
-			t.copied = append(t.copied, &ir.AddConstraint{Constraint: check})
+			t.copied = append(t.copied, &ir.AddConstraint{Constraint: check, Comment: l.commentOn(c.OID, catalog.Itself)})
 		}
 	}
 	for _, index := range source.Indexes {
@@ -68,6 +69,13 @@ func (t *tableElements) like(n *ast.TableLikeClause) error {
 }
 
 func (l *likeness) includes(option uint32) bool { return l.options&option != 0 }
+
+func (l *likeness) commentOn(id catalog.OID, about catalog.Subject) string {
+	if !l.includes(likeComments) {
+		return ""
+	}
+	return l.env.Catalog.Comment(id, about)
+}
 
 func (l *likeness) moved(columns []int) []int {
 	ids := make([]int, len(columns))
@@ -107,10 +115,15 @@ func (l *likeness) copyColumn(i int) {
 		}
 	case from.Generated != "":
 		if l.includes(likeGenerated) {
-			rules.Generated, rules.DefaultUses = l.movedSQL(from.Generated), from.DefaultUses
+			rules.Generated, rules.Virtual, rules.DefaultUses = l.movedSQL(from.Generated), from.Virtual, from.DefaultUses
 		}
 	case l.includes(likeDefaults):
 		rules.Default, rules.DefaultUses = from.Default, from.DefaultUses
+	}
+	for _, subject := range []func(int) catalog.Subject{catalog.ColumnSubject, catalog.NotNullSubject} {
+		if text := l.commentOn(l.source.OID, subject(i)); text != "" {
+			l.copied = append(l.copied, &ir.SetComment{About: subject(l.ids[i]), Text: text})
+		}
 	}
 	column := &l.rel.Schema.Columns[l.ids[i]]
 	if l.includes(likeStorage) {
@@ -139,11 +152,11 @@ func (l *likeness) copyIndex(from *catalog.Relation) ir.Alteration {
 			c.Expr = l.movedSQL(c.Expr)
 		}
 	}
-	key := l.source.KeyOf(from.OID)
+	key, comment := l.source.KeyOf(from.OID), l.commentOn(from.OID, catalog.Itself)
 	if key == nil {
-		return &ir.AddIndex{Index: index}
+		return &ir.AddIndex{Index: index, Comment: comment}
 	}
-	return &ir.AddConstraint{Index: index, Constraint: catalog.Constraint{
+	return &ir.AddConstraint{Index: index, IndexComment: comment, Comment: l.commentOn(key.OID, catalog.Itself), Constraint: catalog.Constraint{
 		Kind: key.Kind, Columns: l.moved(key.Columns), Deferrable: key.Deferrable, InitiallyDeferred: key.InitiallyDeferred, Validated: true,
 	}}
 }

@@ -21,7 +21,6 @@ func sqlWords(camel string) string {
 var statementNames = map[string]string{
 	"AlterDatabaseRefreshColl": "ALTER DATABASE",
 	"AlterDatabaseSet":         "ALTER DATABASE",
-	"AlterEnum":                "ALTER TYPE",
 	"AlterEventTrig":           "ALTER EVENT TRIGGER",
 	"AlterExtensionContents":   "ALTER EXTENSION",
 	"AlterFdw":                 "ALTER FOREIGN DATA WRAPPER",
@@ -37,18 +36,16 @@ var statementNames = map[string]string{
 	"AlterTableSpaceOptions":   "ALTER TABLESPACE",
 	"CheckPoint":               "CHECKPOINT",
 	"ClosePortal":              "CLOSE",
-	"CompositeType":            "CREATE TYPE",
 	"ConstraintsSet":           "SET CONSTRAINTS",
 	"Create":                   "CREATE TABLE",
 	"CreateAm":                 "CREATE ACCESS METHOD",
-	"CreateEnum":               "CREATE TYPE",
 	"CreateEventTrig":          "CREATE EVENT TRIGGER",
 	"CreateFdw":                "CREATE FOREIGN DATA WRAPPER",
 	"CreateForeignServer":      "CREATE SERVER",
 	"CreateOpClass":            "CREATE OPERATOR CLASS",
 	"CreateOpFamily":           "CREATE OPERATOR FAMILY",
 	"CreatePLang":              "CREATE LANGUAGE",
-	"CreateRange":              "CREATE TYPE",
+	"CreateRange":              "CREATE TYPE ... AS RANGE",
 	"CreateSeq":                "CREATE SEQUENCE",
 	"CreateStats":              "CREATE STATISTICS",
 	"CreateTableSpace":         "CREATE TABLESPACE",
@@ -88,28 +85,11 @@ func statementName(node *ast.Node) string {
 		return "CREATE " + objectTypeName(n.DefineStmt.Kind)
 	case *ast.Node_AlterFunctionStmt:
 		return "ALTER " + objectTypeName(n.AlterFunctionStmt.Objtype)
-	case *ast.Node_AlterOwnerStmt:
-		return "ALTER " + objectTypeName(n.AlterOwnerStmt.ObjectType) + " ... OWNER TO"
-	case *ast.Node_AlterObjectSchemaStmt:
-		return "ALTER " + objectTypeName(n.AlterObjectSchemaStmt.ObjectType) + " ... SET SCHEMA"
-	case *ast.Node_RenameStmt:
-		return renameName(n.RenameStmt)
 	}
 	message := node.ProtoReflect()
 	field := message.WhichOneof(message.Descriptor().Oneofs().Get(0))
 	name := strings.TrimSuffix(string(field.Message().Name()), "Stmt")
 	return cmp.Or(statementNames[name], sqlWords(name))
-}
-
-func renameName(n *ast.RenameStmt) string {
-	switch n.RenameType {
-	case ast.ObjectType_OBJECT_COLUMN, ast.ObjectType_OBJECT_ATTRIBUTE:
-		return "ALTER " + objectTypeName(n.RelationType) + " ... RENAME " + objectTypeName(n.RenameType)
-	case ast.ObjectType_OBJECT_TABCONSTRAINT, ast.ObjectType_OBJECT_DOMCONSTRAINT:
-		return "RENAME CONSTRAINT"
-	default:
-		return "ALTER " + objectTypeName(n.RenameType) + " ... RENAME"
-	}
 }
 
 var objectTypeNames = map[ast.ObjectType]string{
@@ -133,14 +113,14 @@ func objectTypeName(t ast.ObjectType) string {
 var alterActionNames = map[ast.AlterTableType]string{
 	ast.AlterTableType_AT_AddInherit:         "INHERIT",
 	ast.AlterTableType_AT_AddOf:              "OF",
-	ast.AlterTableType_AT_ChangeOwner:        "OWNER TO",
 	ast.AlterTableType_AT_DisableRowSecurity: "DISABLE ROW LEVEL SECURITY",
 	ast.AlterTableType_AT_DropInherit:        "NO INHERIT",
+	ast.AlterTableType_AT_ForceRowSecurity:   "FORCE ROW LEVEL SECURITY",
+	ast.AlterTableType_AT_NoForceRowSecurity: "NO FORCE ROW LEVEL SECURITY",
+	ast.AlterTableType_AT_SetOptions:         "ALTER COLUMN ... SET (options)",
+	ast.AlterTableType_AT_ResetOptions:       "ALTER COLUMN ... RESET (options)",
 	ast.AlterTableType_AT_DropOf:             "NOT OF",
-	ast.AlterTableType_AT_DropOids:           "SET WITHOUT OIDS",
 	ast.AlterTableType_AT_EnableRowSecurity:  "ENABLE ROW LEVEL SECURITY",
-	ast.AlterTableType_AT_SetTableSpace:      "SET TABLESPACE",
-	ast.AlterTableType_AT_SetUnLogged:        "SET UNLOGGED",
 }
 
 func alterActionName(t ast.AlterTableType) string {

@@ -18,13 +18,8 @@ const maxTableColumns = 1600
 
 // newRelation binds what all statements that create a relation have in common.
 func (b *binder) newRelation(kind catalog.RelationKind, into *ast.IntoClause) (*ir.CreateRelation, error) {
-	switch {
-	case into.TableSpaceName != "":
-		return nil, pgerr.Unsupported("TABLESPACE")
-	case into.OnCommit == ast.OnCommitAction_ONCOMMIT_DROP:
-		return nil, pgerr.Unsupported("ON COMMIT DROP")
-	case into.OnCommit == ast.OnCommitAction_ONCOMMIT_DELETE_ROWS:
-		return nil, pgerr.Unsupported("ON COMMIT DELETE ROWS")
+	if err := checkTablespace(into.TableSpaceName); err != nil {
+		return nil, err
 	}
 	name, err := b.name(into.Rel)
 	if err != nil {
@@ -41,7 +36,23 @@ func (b *binder) newRelation(kind catalog.RelationKind, into *ast.IntoClause) (*
 	if p := into.Rel.Relpersistence; p != "" {
 		rel.Persistence = catalog.Persistence(p[0])
 	}
-	return &ir.CreateRelation{Schema: name.Schema, Relation: rel, OnCommit: into.OnCommit == ast.OnCommitAction_ONCOMMIT_PRESERVE_ROWS}, nil
+	s := &ir.CreateRelation{Schema: name.Schema, Relation: rel}
+	rel.OnCommit, s.OnCommit = commitActions[into.OnCommit]
+	return s, nil
+}
+
+var commitActions = map[ast.OnCommitAction]catalog.OnCommit{
+	ast.OnCommitAction_ONCOMMIT_PRESERVE_ROWS: catalog.PreserveRows,
+	ast.OnCommitAction_ONCOMMIT_DELETE_ROWS:   catalog.DeleteRows,
+	ast.OnCommitAction_ONCOMMIT_DROP:          catalog.DropTable,
+}
+
+// checkTablespace accepts the one tablespace that there is.
+func checkTablespace(name string) error {
+	if name != "" && name != "pg_default" {
+		return pgerr.Unsupported("TABLESPACE")
+	}
+	return nil
 }
 
 // storageOptions reads WITH (...), which the access method validates.
@@ -119,6 +130,7 @@ func checkNewColumns(rel *catalog.Relation) error {
 	for i, c := range rel.Schema.Columns {
 		constraint := rel.Rules[i].NotNullName
 		switch {
+		case c.Dropped:
 		case names[c.Name]:
 			return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, c.Name)
 		case rel.HasStorage() && slices.Contains(reservedColumnNames, c.Name):
@@ -134,7 +146,10 @@ func checkNewColumns(rel *catalog.Relation) error {
 }
 
 func isPseudoType(t sqltype.Type) bool {
-	return t.Category == sqltype.Pseudo || t.Category == sqltype.Untyped
+	if t.Category == sqltype.Array {
+		t = t.Elem()
+	}
+	return t.Category == sqltype.Pseudo || t.Category == sqltype.Untyped || t.OID == sqltype.Record.OID
 }
 
 // columnCollation accepts the names of the one collation that there is.
@@ -145,7 +160,7 @@ func (b *binder) columnCollation(t sqltype.Type, n *ast.CollateClause) error {
 	if name := strings.TrimPrefix(dotted(n.Collname), "pg_catalog."); name != "C" && name != "POSIX" && name != "default" {
 		return b.refuseAt(n.Location, `collation "%s"`, name)
 	}
-	if t.Category != sqltype.String {
+	if t.Category != sqltype.String && (t.Category != sqltype.Array || t.Elem().Category != sqltype.String) {
 		return b.failAt(n.Location, pgerr.DatatypeMismatch, "collations are not supported by type %s", t.SQLName)
 	}
 	return nil

@@ -5,10 +5,13 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/tableam"
 )
 
 func selectNode(s *ast.SelectStmt) *ast.Node {
@@ -91,13 +94,14 @@ func (b *binder) createView(n *ast.ViewStmt) (ir.Statement, error) {
 	switch {
 	case n.WithCheckOption > ast.ViewCheckOption_NO_CHECK_OPTION:
 		return nil, pgerr.Unsupported("WITH CHECK OPTION")
-	case len(n.Options) > 0:
-		return nil, pgerr.Unsupported(`view option "%s"`, n.Options[0].GetDefElem().GetDefname())
 	case leftmost(n.Query.GetSelectStmt()).GetIntoClause() != nil:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "views must not contain SELECT INTO")
 	}
 	s, err := b.newRelation(catalog.View, &ast.IntoClause{Rel: n.View})
 	if err != nil {
+		return nil, err
+	}
+	if s.Relation.Schema.Options, err = viewOptions(n.Options); err != nil {
 		return nil, err
 	}
 	q, err := b.query(n.Query)
@@ -115,6 +119,23 @@ func (b *binder) createView(n *ast.ViewStmt) (ir.Statement, error) {
 	s.Replace = n.Replace
 	s.Relation.Query, s.Relation.Uses = deparse.Query(q), deparse.Dependencies(q)
 	return s, takeColumns(s.Relation, q, n.Aliases)
+}
+
+// viewOptions reads the options that say whose privileges apply, which changes nothing
+// while there is a single role.
+func viewOptions(nodes []*ast.Node) ([]tableam.Option, error) {
+	options, err := storageOptions(nodes)
+	for _, o := range options {
+		switch _, invalid := datum.Parse(datum.DefaultStyle(), sqltype.Bool, o.Value); {
+		case o.Name == "check_option":
+			return nil, pgerr.Unsupported(`view option "%s"`, o.Name)
+		case o.Name != "security_barrier" && o.Name != "security_invoker":
+			return nil, pgerr.New(pgerr.InvalidParameterValue, `unrecognized parameter "%s"`, o.Name)
+		case invalid != nil:
+			return nil, pgerr.New(pgerr.InvalidParameterValue, `invalid value for boolean option "%s": %s`, o.Name, o.Value)
+		}
+	}
+	return options, err
 }
 
 func (b *binder) refresh(n *ast.RefreshMatViewStmt) (ir.Statement, error) {

@@ -1,3 +1,3 @@
 package builtin
 
-func addDefinitions(*table) {}
+func addDefinitions(t *table) { addComments(t) }

@@ -1,23 +1,28 @@
 package ir
 
 import (
-	"strings"
+	"context"
 
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/sqltype"
 )
+
+// Deferred is a piece of a statement that is bound only when its turn comes, since its
+// meaning depends on what the pieces before it have done to its subject.
+type Deferred[Subject, Result any] func(context.Context, catalog.Resolver, Subject) (Result, error)
 
 // CreateSchema is CREATE SCHEMA.
 type CreateSchema struct {
 	// Name is empty to use the owner's, and Owner is empty for the current user.
 	Name, Owner string
 	IfNotExists bool
+	// Elements are bound for the new schema, which must be first on the search path.
+	Elements []Deferred[*catalog.Namespace, *Bound]
 }
 
 // Command returns "CREATE SCHEMA".
 func (*CreateSchema) Command() string { return "CREATE SCHEMA" }
 
-// CreateRelation creates an empty table or a view.
+// CreateRelation creates an empty table, a view or a composite type.
 type CreateRelation struct {
 	// Schema is as written, and may be empty.
 	Schema string
@@ -30,9 +35,9 @@ type CreateRelation struct {
 	Steps []Alteration
 }
 
-// Command returns "CREATE TABLE", "CREATE VIEW" or "CREATE MATERIALIZED VIEW".
+// Command returns CREATE and the kind of relation.
 func (s *CreateRelation) Command() string {
-	return "CREATE " + strings.ToUpper(s.Relation.Kind.String())
+	return "CREATE " + RelationClass(s.Relation.Kind).keyword()
 }
 
 // CreateAs creates a table or a materialized view, and fills it.
@@ -82,52 +87,6 @@ type CreateFunction struct {
 
 // Command returns "CREATE FUNCTION".
 func (*CreateFunction) Command() string { return "CREATE FUNCTION" }
-
-// Drop removes objects of one class. Their names are looked up when it runs.
-type Drop struct {
-	Class DropClass
-	// Kind is set for DropRelations.
-	Kind                            catalog.RelationKind
-	Targets                         []DropTarget
-	IfExists, Cascade, Concurrently bool
-}
-
-// DropClass is what a Drop removes.
-type DropClass uint8
-
-// The classes of object.
-const (
-	DropRelations DropClass = iota
-	DropSchemas
-	DropFunctions
-	DropRoutines
-)
-
-// DropTarget names one object.
-type DropTarget struct {
-	Name catalog.Name
-	// Params are the parameter types of a function, unless AnyParams is set.
-	// WrittenParams is that list as the statement spells it.
-	Params        []sqltype.Type
-	WrittenParams string
-	AnyParams     bool
-	// MissingType is a parameter type that does not exist, under IF EXISTS.
-	MissingType string
-}
-
-// Command returns DROP and the kind of object.
-func (s *Drop) Command() string {
-	switch s.Class {
-	case DropSchemas:
-		return "DROP SCHEMA"
-	case DropFunctions:
-		return "DROP FUNCTION"
-	case DropRoutines:
-		return "DROP ROUTINE"
-	default:
-		return "DROP " + strings.ToUpper(s.Kind.String())
-	}
-}
 
 // Truncate empties tables. Their names are looked up when it runs.
 type Truncate struct {

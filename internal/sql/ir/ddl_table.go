@@ -1,8 +1,6 @@
 package ir
 
 import (
-	"strings"
-
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -15,12 +13,16 @@ type AlterRelation struct {
 	Name catalog.Name
 	// Relation is nil if IF EXISTS found none.
 	Relation *catalog.Relation
-	// Steps are in the order in which they apply.
-	Steps []Alteration
+	// Columns has the subcommands that decide what the rows hold, and Rules the others,
+	// which find the rows in their new form. Each is in the order in which they apply.
+	Columns, Rules []Subcommand
 }
 
+// Subcommand is one subcommand of ALTER TABLE, for the table as it is by then.
+type Subcommand = Deferred[*catalog.Relation, []Alteration]
+
 // Command returns ALTER and the kind of relation.
-func (s *AlterRelation) Command() string { return "ALTER " + strings.ToUpper(s.Kind.String()) }
+func (s *AlterRelation) Command() string { return "ALTER " + RelationClass(s.Kind).keyword() }
 
 // Alteration is one step of altering a table, or of completing a new one. What
 // an earlier step could change is looked up when it runs. Its implementations
@@ -30,6 +32,85 @@ type Alteration interface{ isAlteration() }
 type step struct{}
 
 func (step) isAlteration() {}
+
+// AddColumn adds a column at the end. The steps that follow give it its sequence, and
+// then FillColumn its values.
+type AddColumn struct {
+	step
+	Column tableam.Column
+	Rules  catalog.ColumnRules
+	// Constraints waits until all columns have been added.
+	Constraints Subcommand
+}
+
+// FillColumn gives the existing rows the default or the generated value of a column.
+type FillColumn struct {
+	step
+	Column int
+}
+
+// DropColumn is DROP COLUMN or DROP ATTRIBUTE.
+type DropColumn struct {
+	step
+	Column  int
+	Cascade bool
+}
+
+// SetType is ALTER COLUMN ... TYPE.
+type SetType struct {
+	step
+	Column int
+	Type   sqltype.Type
+	// Using is canonical SQL over the table as it was before the statement. It is empty
+	// if the stored values serve as they are, and for a generated column.
+	Using string
+}
+
+// SetExpression gives a generated column another expression in canonical SQL.
+type SetExpression struct {
+	step
+	Column int
+	Expr   string
+	Uses   []catalog.OID
+}
+
+// SetMethod is SET ACCESS METHOD. The name is empty for DEFAULT.
+type SetMethod struct {
+	step
+	Method string
+}
+
+// SetPersistence is SET LOGGED or SET UNLOGGED.
+type SetPersistence struct {
+	step
+	Persistence catalog.Persistence
+}
+
+// SetStatistics is ALTER COLUMN ... SET STATISTICS. The default is -1.
+type SetStatistics struct {
+	step
+	Column, Target int
+}
+
+// SetOwner is OWNER TO. Role is empty for the current user.
+type SetOwner struct {
+	step
+	Role string
+}
+
+// SetReplicaIdentity is REPLICA IDENTITY, with PostgreSQL's letter.
+type SetReplicaIdentity struct {
+	step
+	Identity byte
+	Index    string
+}
+
+// SetComment comments on a part of the table.
+type SetComment struct {
+	step
+	About catalog.Subject
+	Text  string
+}
 
 // SetStorage changes how new values of a column are stored.
 type SetStorage struct {
@@ -99,7 +180,8 @@ type DropIdentity struct {
 // AddIndex adds an index, as in CreateIndex.
 type AddIndex struct {
 	step
-	Index *catalog.Relation
+	Index   *catalog.Relation
+	Comment string
 }
 
 // AddConstraint adds a check, a key or a foreign key.
@@ -113,6 +195,8 @@ type AddConstraint struct {
 	// Target is what a foreign key references: with no columns, the primary key.
 	Target        catalog.Name
 	TargetColumns []string
+	// Comment and IndexComment are those that LIKE has copied.
+	Comment, IndexComment string
 }
 
 // DropConstraint is DROP CONSTRAINT.

@@ -70,10 +70,3 @@ type Explain struct {
 
 // Command returns "EXPLAIN".
 func (*Explain) Command() string { return "EXPLAIN" }
-
-// CreateExtension names an extension whose functions are built in, and so has
-// nothing to do.
-type CreateExtension struct{}
-
-// Command returns "CREATE EXTENSION".
-func (*CreateExtension) Command() string { return "CREATE EXTENSION" }

@@ -1,0 +1,104 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/sql/bind"
+	"github.com/barge/barge/internal/sql/exec"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/tableam"
+)
+
+// reshape comes after the steps that change columns. It brings indexes and constraints
+// into line, and rewrites the rows, once, if any step needs that.
+func (a *alteration) reshape(ctx context.Context, old *catalog.Relation) error {
+	touched := slices.Concat(a.retyped, slices.Collect(maps.Keys(a.changed)))
+	slices.Sort(touched)
+	for _, column := range slices.Compact(touched) {
+		if err := a.adaptUsers(ctx, column); err != nil {
+			return err
+		}
+	}
+	rel := a.table()
+	switch {
+	case !rel.HasStorage() || len(a.changed) == 0 && rel.Method == old.Method:
+		return nil
+	case !a.Txn.IsPopulated(rel):
+		return a.Txn.Reset(rel)
+	}
+	for column := range a.changed {
+		if rel.Rules[column].NotNull {
+			a.notNull = append(a.notNull, column)
+		}
+	}
+	bound, err := bind.Reshaped(ctx, a.storedEnv(), bind.Reshaping{Old: old, New: rel, Changed: a.changed})
+	if err != nil {
+		return err
+	}
+	latest := a.Txn.Latest()
+	defer latest.Release()
+	inner := a.running(bound, latest)
+	env, p := inner.env(ctx), inner.plan(ctx, bound.Statement.(*ir.Select).Query)
+	// Every row is carried over, so a serializable transaction has read nothing.
+	env.Reads = nil
+	return a.maintain(ctx, func(s *engine.Statement) error {
+		return s.Reshape(ctx, old, rel, func(w tableam.Writer) error { return exec.Write(ctx, env, p, w) })
+	})
+}
+
+// adaptUsers rebinds the indexes and constraints of a column that has a new type or new
+// values, and notes the constraints that those values must pass.
+func (a *alteration) adaptUsers(ctx context.Context, column int) error {
+	rel := a.table()
+	users, others, err := a.schema().ColumnUsers(rel, column, bind.ColumnsRead)
+	if err != nil {
+		return err
+	}
+	for _, p := range others {
+		if c, ok := p.Object.(*catalog.Constraint); ok {
+			users = append(users, c)
+		}
+	}
+	_, rewritten := a.changed[column]
+	for _, o := range users {
+		var adapted catalog.Object
+		switch o := o.(type) {
+		case *catalog.Relation:
+			if o.Index != nil && slices.Contains(a.retyped, column) {
+				adapted, err = bind.RetypeIndex(ctx, a.storedEnv(), rel, o)
+			}
+		case *catalog.Constraint:
+			if o.Kind == catalog.Check {
+				adapted, err = bind.RetypeCheck(ctx, a.storedEnv(), rel, *o)
+			} else if o.Kind == catalog.ForeignKey {
+				err = a.checkStillReferable(ctx, o)
+			}
+			if rewritten && o.Validated {
+				a.unverified = append(a.unverified, o.OID)
+			}
+		}
+		if err == nil && adapted != nil {
+			err = a.schema().Put(ctx, adapted)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *alteration) checkStillReferable(ctx context.Context, c *catalog.Constraint) error {
+	for _, id := range []catalog.OID{c.Table, c.Referenced} {
+		if _, err := a.schema().Lock(ctx, id, lock.AccessExclusive); err != nil {
+			return err
+		}
+	}
+	rel, target := a.relation(c.Table), a.relation(c.Referenced)
+	return cmp.Or(a.checkUnused(rel, "ALTER TABLE"), a.checkUnused(target, "ALTER TABLE"), checkForeignKey(c, rel, target))
+}
