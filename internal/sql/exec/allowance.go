@@ -7,12 +7,12 @@ import (
 )
 
 const (
-	// An operator takes at most a quarter of the budget. The rest is for the caches,
+	// An operator takes at most a third of the budget. The rest is for the caches,
 	// for the operators around it and for the garbage that growing tables leave.
-	operatorShare = 4
-	// It can count on a sixteenth of that however much others hold, or it would
+	operatorShare = 3
+	// It can count on an eighth of that however much others hold, or it would
 	// spill in pieces too small to get anywhere.
-	assuredShare = 16
+	assuredShare = 8
 )
 
 // allowance is the memory that an operator may fill before it spills. It is safe

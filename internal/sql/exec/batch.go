@@ -251,3 +251,30 @@ func pushBounded(b *vector.Batch, out consumer) error {
 	}
 	return nil
 }
+
+// chop cuts batches into pieces of at most so many rows.
+func chop(most int) operator {
+	return func(_ *worker, out consumer) (consumer, error) {
+		var piece vector.Batch
+		return func(b *vector.Batch) error {
+			if b.Len() <= most {
+				return out(b)
+			}
+			for rows := range slices.Chunk(b.Selection(), most) {
+				for i, v := range b.Columns {
+					if i == len(piece.Columns) {
+						piece.Columns = append(piece.Columns, new(vector.Vector))
+					}
+					if _, err := vector.Select(v, rows, piece.Columns[i]); err != nil {
+						return err
+					}
+				}
+				piece.Rows = len(rows)
+				if err := out(&piece); err != nil {
+					return err
+				}
+			}
+			return nil
+		}, nil
+	}
+}

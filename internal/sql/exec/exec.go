@@ -52,6 +52,9 @@ type Env struct {
 	Workers  int
 	Budget   *mem.Budget
 	TempFile func() (vfs.File, error)
+	// BatchRows, unless zero, cuts the batches out of every node to so many rows. Tests
+	// use it to carry small inputs across the ends of batches.
+	BatchRows int
 	// Profile, if set, collects what each node did.
 	Profile *Profile
 }

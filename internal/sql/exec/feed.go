@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/barge/barge/internal/sql/ir"
@@ -10,30 +9,24 @@ import (
 	"github.com/barge/barge/vector"
 )
 
-// feed brings rows to one aggregate call. It applies FILTER, leaves out NULLs
-// and repeats, and holds rows back for ORDER BY.
+// feed brings rows to one aggregate call. It applies FILTER, leaves out NULLs and
+// the rows of other passes, and holds rows back for ORDER BY.
 type feed struct {
-	w        *worker
-	call     plan.AggregateCall
-	state    ir.Accumulator
-	filterAt int
+	spec  *groupSpec
+	call  *plan.AggregateCall
+	state ir.Accumulator
 	// at has the positions of the arguments, then of the sort keys.
 	at []int
+	// filterAt and pass are negative if they do not apply.
+	filterAt, pass int
 
 	values, scratch []*vector.Vector
-	nulls           []bool
+	unwanted        []bool
 	rows, groups    []int32
 
-	// seen has each group with each of its distinct arguments.
-	seen        *keyTable
-	probe       keyProbe
+	// held has the arguments and the group of the rows that await sorting.
+	held        *rowSorter
 	groupColumn vector.Vector
-
-	// held, heldGroups and heldKeys have the rows that await sorting.
-	held       []*vector.Vector
-	heldGroups []int32
-	heldKeys   *vector.Vector
-	encoder    keyEncoder
 }
 
 func typesOf(columns []ir.Column) []sqltype.Type {
@@ -52,35 +45,27 @@ func keyColumns(keys []plan.SortKey) []ir.Column {
 	return columns
 }
 
-func newFeeds(w *worker, g *groups, layout []ir.Column) []*feed {
-	feeds := make([]*feed, len(g.states))
-	for i, call := range g.node.Calls {
-		columns := slices.Concat(call.Args, keyColumns(call.OrderBy))
-		f := &feed{
-			w: w, call: call, state: g.states[i], filterAt: position(layout, call.Filter.ID),
-			at: positions(layout, columns), scratch: newVectors(columns),
-		}
-		if call.Distinct {
-			f.seen = newKeyTable(append(slices.Clone(call.Args), ir.Column{Type: sqltype.Int4}))
-		}
-		if len(call.OrderBy) != 0 {
-			f.held, f.heldKeys, f.encoder = newVectors(call.Args), vector.New(sqltype.Bytea), newKeyEncoder(call.OrderBy)
-		}
-		feeds[i] = f
+func newFeed(spec *groupSpec, i int) *feed {
+	call := &spec.calls[i]
+	columns := slices.Concat(call.Args, keyColumns(call.OrderBy))
+	f := &feed{
+		spec: spec, call: call, state: call.Func.Accumulator(typesOf(call.Args)),
+		at: positions(spec.layout, columns), filterAt: -1, pass: -1, scratch: newVectors(columns),
 	}
-	return feeds
+	if call.Filter.ID != 0 {
+		f.filterAt = position(spec.layout, call.Filter.ID)
+	}
+	if spec.passes != nil {
+		f.pass = spec.passes[i]
+	}
+	return f
 }
 
-// add takes a flat batch, with the group of each row or nil for group 0.
-func (f *feed) add(b *vector.Batch, groups []int32) error {
+// add takes a flat batch but for the skipped rows, with the group of each row or nil
+// for group 0.
+func (f *feed) add(w *worker, b *vector.Batch, groups, skipped []int32) error {
 	f.values = pickVectors(f.values[:0], b.Columns, f.at)
-	args, rows := f.values[:len(f.call.Args)], f.eligible(b)
-	if f.seen != nil && len(rows) != 0 {
-		var err error
-		if rows, err = f.firstSeen(args, groups, rows); err != nil {
-			return err
-		}
-	}
+	rows := f.eligible(b, skipped)
 	if len(rows) == 0 {
 		return nil
 	}
@@ -97,92 +82,73 @@ func (f *feed) add(b *vector.Batch, groups []int32) error {
 			groups = f.groups
 		}
 	}
-	if f.heldKeys != nil {
-		return f.hold(groups, len(rows))
+	if len(f.call.OrderBy) != 0 {
+		return f.hold(w, groups, len(rows))
 	}
-	return f.state.Add(&f.w.context, groups, args, len(rows))
+	return f.state.Add(&w.context, groups, f.values, len(rows))
 }
 
-// eligible returns the rows that pass the filter and have no NULL to leave out.
-func (f *feed) eligible(b *vector.Batch) []int32 {
-	if f.nulls = f.nulls[:0]; !f.call.Func.TakesNulls {
-		f.nulls = anyNull(f.nulls, f.values[:len(f.call.Args)])
+// eligible returns the rows that the call is to see.
+func (f *feed) eligible(b *vector.Batch, skipped []int32) []int32 {
+	if f.unwanted = f.unwanted[:0]; !f.call.Func.TakesNulls {
+		f.unwanted = anyNull(f.unwanted, f.values[:len(f.call.Args)])
+	}
+	if len(f.unwanted) == 0 {
+		if f.filterAt < 0 && f.pass < 0 && len(skipped) == 0 {
+			return vector.Range(0, b.Rows)
+		}
+		f.unwanted = append(f.unwanted, make([]bool, b.Rows)...)
+	}
+	for _, row := range skipped {
+		f.unwanted[row] = true
 	}
 	if f.filterAt >= 0 {
-		if len(f.nulls) == 0 {
-			f.nulls = append(f.nulls, make([]bool, b.Rows)...)
-		}
-		for i, keep := range b.Columns[f.filterAt].Words {
-			f.nulls[i] = f.nulls[i] || keep == 0
-		}
+		f.require(b.Columns[f.filterAt], 1)
 	}
-	if len(f.nulls) == 0 {
-		return vector.Range(0, b.Rows)
+	if f.pass >= 0 {
+		f.require(b.Columns[len(b.Columns)-1], int64(f.pass))
 	}
-	f.rows = withoutNulls(f.rows, f.nulls)
+	f.rows = withoutNulls(f.rows, f.unwanted)
 	return f.rows
 }
 
-// firstSeen returns those of rows whose arguments are new to their group.
-func (f *feed) firstSeen(args []*vector.Vector, groups, rows []int32) ([]int32, error) {
-	f.groupColumn.Reset(sqltype.Int4, len(rows))
-	clear(f.groupColumn.Words)
-	if groups != nil {
-		for i, row := range rows {
-			f.groupColumn.Words[i] = int64(groups[row])
-		}
+func (f *feed) require(v *vector.Vector, word int64) {
+	for i, w := range v.Words {
+		f.unwanted[i] = f.unwanted[i] || w != word
 	}
-	for i, v := range args {
-		f.scratch[i].Gather(v, rows)
-	}
-	_, fresh, err := f.seen.insert(&f.probe, append(f.scratch[:len(args):len(args)], &f.groupColumn), len(rows))
-	slices.Sort(fresh)
-	for i, at := range fresh {
-		fresh[i] = rows[at]
-	}
-	return fresh, err
 }
 
-func (f *feed) hold(groups []int32, n int) error {
-	if groups == nil {
-		groups = make([]int32, n)
+func (f *feed) hold(w *worker, groups []int32, n int) error {
+	args := len(f.call.Args)
+	if f.held == nil {
+		columns := append(slices.Clone(f.call.Args), ir.Column{Type: sqltype.Int4})
+		f.held = w.newRowSorter(f.spec.node, f.call.OrderBy, columns, w.workers*len(f.spec.calls))
 	}
-	f.heldGroups = append(f.heldGroups, groups...)
-	keys := f.heldKeys
-	if int64(len(keys.Data)) >= maxCollectedBytes {
-		return errTooMuchData
+	f.groupColumn.Reset(sqltype.Int4, n)
+	clear(f.groupColumn.Words)
+	for i, g := range groups {
+		f.groupColumn.Words[i] = int64(g)
 	}
-	for i := range n {
-		start := len(keys.Data)
-		keys.Data = f.encoder.append(keys.Data, f.values[len(f.held):], i)
-		keys.SetTail(keys.Extend(1), start)
-	}
-	return collect(f.held, f.values, nil)
+	return f.held.push(&vector.Batch{Columns: slices.Concat(f.values[args:], f.values[:args], []*vector.Vector{&f.groupColumn}), Rows: n})
 }
 
 // finish feeds the rows that were held back, in order.
-func (f *feed) finish() error {
-	order := make([]int32, len(f.heldGroups))
-	for i := range order {
-		order[i] = int32(i)
+func (f *feed) finish(w *worker) error {
+	if f.held == nil {
+		return nil
 	}
-	slices.SortFunc(order, func(a, b int32) int {
-		if c := bytes.Compare(f.heldKeys.Bytes(int(a)), f.heldKeys.Bytes(int(b))); c != 0 {
-			return c
+	args := len(f.call.Args)
+	return f.held.finish(w, func(b *vector.Batch) error {
+		f.groups = resize(f.groups, b.Rows)
+		for i, g := range b.Columns[args].Words {
+			f.groups[i] = int32(g)
 		}
-		return int(a - b)
+		return f.state.Add(&w.context, f.groups, b.Columns[:args], b.Rows)
 	})
-	for rows := range slices.Chunk(order, vector.MaxRows) {
-		f.groups = resize(f.groups, len(rows))
-		for i, row := range rows {
-			f.groups[i] = f.heldGroups[row]
-		}
-		for i, v := range f.held {
-			f.scratch[i].Gather(v, rows)
-		}
-		if err := f.state.Add(&f.w.context, f.groups, f.scratch[:len(f.held)], len(rows)); err != nil {
-			return err
-		}
+}
+
+func (f *feed) close() {
+	if f.held != nil {
+		f.held.close()
 	}
-	return nil
 }

@@ -41,9 +41,6 @@ func (r *run) joinSpilled(ctx context.Context, n *plan.Join, build *partitions) 
 	}}, probe.finish()
 }
 
-// maxJoinLevel ends the dividing of a partition, should that ever fail to help.
-const maxJoinLevel = 16
-
 // joinPartition joins one pair of partitions, dividing them further if that can
 // make the table fit.
 func (p *prober) joinPartition(build, probe *partitions, i int) error {
@@ -53,7 +50,7 @@ func (p *prober) joinPartition(build, probe *partitions, i int) error {
 	}
 	// The limit leaves room for what copies take beyond their values.
 	bytes, memory := part.bytes+indexBytesPerRow*part.rows, w.share(w.workers)
-	if bytes <= memory-memory/8 || !part.mixed || probes == 0 || build.level == maxJoinLevel {
+	if bytes <= memory-memory/8 || !part.mixed || probes == 0 || build.level == maxLevel {
 		return p.joinInPasses(build, i, probe.source(w, i), probes)
 	}
 	by := build.next(bytes, memory)

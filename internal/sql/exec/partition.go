@@ -12,6 +12,8 @@ const (
 	minFanout, maxFanout = 4, 64
 	// The rows for a partition are written once they take between so many bytes.
 	minPieceBytes, maxPieceBytes = 8 << 10, 256 << 10
+	// maxLevel ends the dividing of a partition, should that ever fail to help.
+	maxLevel = 16
 )
 
 // partitioning divides keys by their hashes. Each level divides them in a way that

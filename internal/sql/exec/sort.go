@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/extsort"
+	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/vector"
 )
@@ -42,6 +43,42 @@ func (r *run) sort(ctx context.Context, n *plan.Sort, in stream) (stream, error)
 		return m.merge, nil
 	}}, nil
 }
+
+// rowSorter sorts rows on one goroutine, for an operator that needs them in another
+// order. The batches pushed to it are flat, and have the keys and then the columns.
+type rowSorter struct {
+	sorter
+	store   *extsort.Sort
+	columns []ir.Column
+}
+
+// newRowSorter returns one of so many sorters that run at once. It must be closed.
+func (r *run) newRowSorter(n plan.Node, keys []plan.SortKey, columns []ir.Column, sorters int) *rowSorter {
+	store := extsort.New(extsort.Options{
+		Budget: r.env.Budget, TempFile: r.env.TempFile, Workers: sorters, Spilled: &r.env.Profile.Of(n).SpilledBytes,
+	})
+	return &rowSorter{sorter{records: store.Writer(), encoder: newKeyEncoder(keys)}, store, columns}
+}
+
+// finish passes on the columns in order, and closes the sorter.
+func (s *rowSorter) finish(w *worker, out consumer) error {
+	defer s.close()
+	if err := s.records.Flush(); err != nil {
+		return err
+	}
+	s.records = nil
+	ranges := s.store.Finish()
+	m := &merger{w: w, out: out, records: s.store.Reader(), room: min(s.store.Len(), vector.MaxRows)}
+	m.batch.Columns = newVectors(s.columns)
+	for i := range ranges {
+		if err := m.merge(i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *rowSorter) close() { s.store.Close() }
 
 // keyEncoder writes sort keys.
 type keyEncoder []extsort.KeyColumn
