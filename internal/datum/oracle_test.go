@@ -61,7 +61,7 @@ func readLines(t *testing.T, file string) []string {
 	return strings.Split(strings.TrimSuffix(string(data), "\n"), "\n")
 }
 
-func describe(code, message, detail, hint string) string {
+func describeError(code, message, detail, hint string) string {
 	return strings.TrimSpace(strings.Join([]string{code, message, detail + hint}, " "))
 }
 
@@ -80,7 +80,7 @@ func evaluate(t *testing.T, s *Style, fields []string) string {
 		result, err = roundTrip(t, s, typeNamed(fields[0]), fields[1])
 	}
 	if e := pgerr.From(err); e != nil {
-		return describe(string(e.Code), e.Message, e.Detail, e.Hint)
+		return describeError(string(e.Code), e.Message, e.Detail, e.Hint)
 	}
 	return result
 }
@@ -185,7 +185,7 @@ func rewrite(t *testing.T, file string) {
 		input, _, _ := strings.Cut(line, arrow)
 		result, err := ask(t.Context(), conn, strings.Split(input, "\t"))
 		if e, ok := errors.AsType[*pgconn.PgError](err); ok {
-			result = describe(e.Code, e.Message, e.Detail, e.Hint)
+			result = describeError(e.Code, e.Message, e.Detail, e.Hint)
 		} else if err != nil {
 			t.Fatal(err)
 		}

@@ -109,8 +109,11 @@ select json_populate_record(1, '{}');
 --> ERROR 42804
 
 -- Whole rows.
-select row_to_json(t), to_jsonb(t) from things t order by id;
---> ERROR 42883
+select row_to_json(x), to_jsonb(x) from things x order by id;
+--> [row_to_json json, to_jsonb jsonb]
+--> {"id":1,"n":1.50,"f":1e+30,"b":true,"t":"a\"\n","c":"x  ","d":"2020-01-02","ts":"2020-01-02T03:04:05.6","tz":"2020-01-02T01:04:05+00:00","i":"1 day","y":"\\x01","a":[[1,2],[3,null]],"j":{"b": 1,  "a":2},"jb":{"a": 2, "b": 1}}|{"a": [[1, 2], [3, null]], "b": true, "c": "x  ", "d": "2020-01-02", "f": 1000000000000000000000000000000, "i": "1 day", "j": {"a": 2, "b": 1}, "n": 1.50, "t": "a\"\n", "y": "\\x01", "id": 1, "jb": {"a": 2, "b": 1}, "ts": "2020-01-02T03:04:05.6", "tz": "2020-01-02T01:04:05+00:00"}
+--> {"id":2,"n":"NaN","f":"-Infinity","b":false,"t":"","c":"   ","d":"0044-03-15 BC","ts":"infinity","tz":"0001-01-01T00:00:00+00:00 BC","i":"00:00:00","y":"\\x","a":[],"j":null,"jb":[]}|{"a": [], "b": false, "c": "   ", "d": "0044-03-15 BC", "f": "-Infinity", "i": "00:00:00", "j": null, "n": "NaN", "t": "", "y": "\\x", "id": 2, "jb": [], "ts": "infinity", "tz": "0001-01-01T00:00:00+00:00 BC"}
+--> {"id":3,"n":null,"f":null,"b":null,"t":null,"c":null,"d":null,"ts":null,"tz":null,"i":null,"y":null,"a":null,"j":null,"jb":null}|{"a": null, "b": null, "c": null, "d": null, "f": null, "i": null, "j": null, "n": null, "t": null, "y": null, "id": 3, "jb": null, "ts": null, "tz": null}
 select row_to_json(row(1, 'a', row(2, array[row(3)])), true), json_agg(s), jsonb_agg(s) from (values (1, 'a'), (2, null)) s (x, "Y");
 --> [row_to_json json, json_agg json, jsonb_agg jsonb]
 --> {"f1":1,
@@ -120,8 +123,11 @@ select row_to_json(row(1, 'a', row(2, array[row(3)])), true), json_agg(s), jsonb
 select id, n, a, jb from jsonb_populate_record(null::things, '{"id":7,"a":[1],"jb":{"x":[]},"other":1}');
 --> [id integer, n numeric, a integer[], jb jsonb]
 --> 7|NULL|{1}|{"x": []}
-select to_jsonb(jsonb_populate_record(null::things, to_jsonb(t))) = to_jsonb(t) from things t order by id;
---> ERROR 22023
+select to_jsonb(jsonb_populate_record(null::things, to_jsonb(x))) = to_jsonb(x) from things x order by id;
+--> [?column? boolean]
+--> t
+--> t
+--> t
 select r.id, r.n, r.t from things, json_populate_recordset(things, '[{"t":"new"},{"n":null}]') r where things.id = 1;
 --> [id integer, n numeric, t text]
 --> 1|1.50|new

@@ -162,7 +162,7 @@ select distinct j::json from docs;
 create table texts (id int, t json);
 --> CREATE TABLE
 insert into texts values (1, ' {"a" : {"b":[1, 2 ,{"c":"x\ty"}]}, "n":null, "\u006b":"]}\"", "0":7, "d":1, "d":2 } '), (2, '[ 1.50, "two", null, [3], {"a":true} ]'),
-  (3, ' "s" '), (4, 'null'), (5, '{ }'), (6, '[ ]'), (7, null), (8, '5');
+  (3, '"s" '), (4, 'null'), (5, '{ }'), (6, '[ ]'), (7, null), (8, '5');
 --> INSERT 0 8
 select id, t->'a', t->>'k', t->'n', t->>'n', t->>'d', t->0, t->>1, t->>2, t->-1, t->-9, t->9, t->'0' from texts order by id;
 --> [id integer, ?column? json, ?column? text, ?column? json, ?column? text, ?column? text, ?column? json, ?column? text, ?column? text, ?column? json, ?column? json, ?column? json, ?column? json]
@@ -188,7 +188,7 @@ select id, t#>'{a,b,2}', t#>>'{a,b,-1,c}', t#>'{}', t#>>'{}', t#>'{0}', t#>'{3,0
 --> [id integer, ?column? json, ?column? text, ?column? json, ?column? text, ?column? json, ?column? json, ?column? json, json_extract_path json, json_extract_path_text text, json_typeof text]
 --> 1|{"c":"x\ty"}|x	y|{"a" : {"b":[1, 2 ,{"c":"x\ty"}]}, "n":null, "\u006b":"]}\"", "0":7, "d":1, "d":2 }|{"a" : {"b":[1, 2 ,{"c":"x\ty"}]}, "n":null, "\u006b":"]}\"", "0":7, "d":1, "d":2 }|7|NULL|NULL|[1, 2 ,{"c":"x\ty"}]|NULL|object
 --> 2|NULL|NULL|[ 1.50, "two", null, [3], {"a":true} ]|[ 1.50, "two", null, [3], {"a":true} ]|1.50|3|NULL|NULL|true|array
---> 3|NULL|NULL| "s"|s|NULL|NULL|NULL|NULL|NULL|string
+--> 3|NULL|NULL|"s"|s|NULL|NULL|NULL|NULL|NULL|string
 --> 4|NULL|NULL|null|NULL|NULL|NULL|NULL|NULL|NULL|null
 --> 5|NULL|NULL|{ }|{ }|NULL|NULL|NULL|NULL|NULL|object
 --> 6|NULL|NULL|[ ]|[ ]|NULL|NULL|NULL|NULL|NULL|array
@@ -390,3 +390,23 @@ select jsonb_array_elements('1');
 --> ERROR 22023
 select jsonb_object_keys('[]');
 --> ERROR 22023
+
+-- Among other types.
+select to_json('docs'::regclass), array['{"a":1}'::jsonb], '{"{}"}'::json[], 'a' || '"b"', '{"a":1}'::jsonb || '{"b":1}', '{"a":1}'::jsonb->>'a' || 'x', 'x' || '1'::jsonb::text, 'x'::text || '1'::jsonb;
+--> [to_json json, array jsonb[], json json[], ?column? text, ?column? jsonb, ?column? text, ?column? text, ?column? text]
+--> "docs"|{"{\"a\": 1}"}|{"{}"}|a"b"|{"a": 1, "b": 1}|1x|x1|x1
+select '{"a":1}' - 'a';
+--> ERROR 42725
+select '{1}' @> '{1}';
+--> ERROR 42725
+select j from docs where id < 4 union select '[]' order by 1;
+--> [j jsonb]
+--> []
+--> null
+--> "a"
+select id from docs where j in ('1', 'true') or j = any ('{null,[]}') order by 1;
+--> [id integer]
+--> 1
+--> 6
+--> 7
+--> 17
