@@ -117,9 +117,13 @@ func newJSONEncoder(c *ir.Context, t sqltype.Type, separator string) jsonEncoder
 			}
 			return append(dst, text...)
 		}
-	case tTimestamp.Base, tTimestamptz.Base:
+	case tDate.Base, tTimestamp.Base, tTimestamptz.Base:
+		style := *c.Style
+		style.Dates = datum.ISODates
 		return func(dst []byte, v *vector.Vector, i int) []byte {
-			text = xsdTimestamp(show(c.Style, text[:0], v, i))
+			if text = show(&style, text[:0], v, i); !t.Is(tDate) {
+				text = xsdTimestamp(text)
+			}
 			return datum.AppendJSONString(dst, text)
 		}
 	}

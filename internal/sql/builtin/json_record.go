@@ -40,18 +40,28 @@ func addJSONRecords[D document[D]](t *table, typ sqltype.Type) {
 		return
 	}
 	add("jsonb_populate_record", of(sqltype.AnyElement, typ), sqltype.AnyElement)
-	t.fn("jsonb_populate_record_valid", of(sqltype.AnyElement, typ), tBool, perBatch(func(c *ir.Context, args []*vector.Vector) ir.Kernel {
-		p := jsonPopulator[D]{function: "jsonb_populate_record"}
-		return bools(func(r *row) (_ bool, err error) {
-			doc, err := p.start(c, args, r.i, args[0].Type)
-			if err != nil {
-				return false, err
-			}
-			var misfit error
-			r.scratch, misfit = p.appendRow(r.scratch[:0], doc)
-			return misfit == nil, nil
-		})
-	}), stable, takesNulls)
+	t.fn("jsonb_populate_record_valid", of(sqltype.AnyElement, typ), tBool, perBatch(populatesValidRow[D]), stable, serial, takesNulls)
+}
+
+func populatesValidRow[D document[D]](c *ir.Context, args []*vector.Vector) ir.Kernel {
+	p, t := jsonPopulator[D]{function: "jsonb_populate_record"}, args[0].Type
+	hasDomain := t.Contains(func(part sqltype.Type) bool { return part.Domain != nil })
+	var made vector.Vector
+	return bools(func(r *row) (bool, error) {
+		doc, err := p.start(c, args, r.i, t)
+		if err != nil || doc == nil {
+			return true, err
+		}
+		made.Reset(t, 1)
+		made.Data, err = p.appendRow(made.Data, doc)
+		if made.SetTail(0, 0); err == nil && hasDomain {
+			err = c.Types.CheckDomains(c.Ctx, string(printer(c, t)(c.Style, nil, &made, 0)), t)
+		}
+		if code := pgerr.CodeOf(err); err != nil && code[:2] != "22" && code[:2] != "23" {
+			return false, err
+		}
+		return err == nil, nil
+	})
 }
 
 // jsonPopulator makes rows of objects, for a call whose arguments are a document, or a
