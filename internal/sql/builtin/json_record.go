@@ -49,6 +49,9 @@ func populatesValidRow[D document[D]](c *ir.Context, args []*vector.Vector) ir.K
 	var made vector.Vector
 	return bools(func(r *row) (bool, error) {
 		doc, err := p.start(c, args, r.i, t)
+		if doc == nil && p.base == nil {
+			r.setNull()
+		}
 		if err != nil || doc == nil {
 			return true, err
 		}
