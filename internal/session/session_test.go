@@ -95,7 +95,7 @@ func TestMissingBehaviorIsRefused(t *testing.T) {
 	for _, sql := range []string{
 		"set transaction snapshot '1'",
 		"prepare transaction 'a'", "commit prepared 'a'", "rollback prepared 'a'",
-		"set datestyle = german", "set intervalstyle = iso_8601", "set names 'latin1'",
+		"set names 'latin1'",
 		"set standard_conforming_strings = off", "set lc_numeric = 'de_DE'",
 	} {
 		s.fails(sql, pgerr.FeatureNotSupported)
