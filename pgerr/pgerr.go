@@ -23,8 +23,8 @@ type Error struct {
 	Where string
 	// Position counts characters of the statement from 1. Zero means unknown.
 	Position int
-	// Schema, Table, Column and Constraint name the object at fault.
-	Schema, Table, Column, Constraint string
+	// Schema, Table, Column, DataType and Constraint name the object at fault.
+	Schema, Table, Column, DataType, Constraint string
 
 	cause error
 }

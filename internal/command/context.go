@@ -7,6 +7,7 @@
 package command
 
 import (
+	"context"
 	"io"
 
 	"github.com/barge/barge/internal/catalog"
@@ -15,12 +16,16 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
+	"github.com/barge/barge/vector"
 )
 
 // Context is what a session gives each statement.
 type Context struct {
 	Txn     *engine.Txn
 	Session Session
+	// Routines and Cursors last as long as the session.
+	Routines *Routines
+	Cursors  *Cursors
 	// Settings does not change while a statement runs.
 	Settings *Settings
 	// ReadOnly refuses writes to anything but temporary tables.
@@ -68,6 +73,29 @@ type Session interface {
 	// CopyOut starts COPY TO STDOUT. Each Write is one message, and Close ends
 	// the data. After an error, Close is not called.
 	CopyOut(columns int, binary bool) (io.WriteCloser, error)
+
+	RoutineSession
+}
+
+// RoutineSession is what functions and procedures need of their session.
+type RoutineSession interface {
+	// Context describes the session as it is now. It returns the same value until
+	// something in it has changed.
+	Context() *Context
+	// BeginQuery fixes the modes and the snapshot of the transaction, unless an
+	// earlier query has.
+	BeginQuery(ctx context.Context) error
+	// Control runs a statement that acts on the session but not on its transaction.
+	Control(ctx context.Context, s ir.Statement, emit func(*vector.Batch) error) error
+	// SettingOf checks a SET clause, and returns the setting that it makes.
+	SettingOf(*ir.Set) (catalog.Setting, error)
+	// WithSettings has some settings in force while body runs.
+	WithSettings(settings []catalog.Setting, body func() error) error
+	// Subtransaction runs body after a savepoint, and rolls back to that if it fails.
+	Subtransaction(ctx context.Context, body func() error) error
+	// EndTransaction commits or rolls back and begins the next transaction. It fails
+	// with 2D000 unless the running statement is the whole of its transaction.
+	EndTransaction(ctx context.Context, end *ir.End) error
 }
 
 // catalog returns the transaction's view of the catalog under the search path.

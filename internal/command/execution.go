@@ -16,7 +16,7 @@ import (
 	"github.com/barge/barge/vector"
 )
 
-// execution is one run of a statement, the client's or one in a SQL function.
+// execution is one run of a statement, the client's or one in a function.
 type execution struct {
 	*Context
 	*shared
@@ -34,12 +34,13 @@ type execution struct {
 	held []*vector.Batch
 	// report is set under EXPLAIN ANALYZE.
 	report *report
+	// endsTransaction lets the procedure of a CALL, or the block of a DO, do so.
+	endsTransaction bool
 }
 
 // shared is what the client's statement has in common with those in the
 // functions that it calls.
 type shared struct {
-	bodies map[*catalog.Function]*body
 	// writers has the open writers whose rows a volatile function must see.
 	writers []tableam.Writer
 	depth   int
@@ -114,6 +115,16 @@ func (x *execution) run(ctx context.Context, statement ir.Statement) (tag string
 		return s.Command(), x.lockTables(ctx, s)
 	case *ir.Copy:
 		return x.copy(ctx, s)
+	case *ir.CallProcedure:
+		return s.Command(), x.callProcedure(ctx, s)
+	case *ir.Do:
+		return s.Command(), x.do(ctx, s)
+	case *ir.CreateRoutine:
+		return s.Command(), x.createRoutine(ctx, s)
+	case *ir.AlterRoutine:
+		return s.Command(), x.alterRoutine(ctx, s)
+	case *ir.Set, *ir.SetModes, *ir.Reset, *ir.Show, *ir.Deallocate:
+		return s.Command(), x.Session.Control(ctx, s, x.emit)
 	}
 	return x.define(ctx, statement)
 }

@@ -2,11 +2,12 @@ package command
 
 import (
 	"context"
-	"errors"
 	"runtime"
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/plpgsql"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
@@ -15,177 +16,86 @@ import (
 	"github.com/barge/barge/vector"
 )
 
-// body is the statements of a SQL function, each bound when it first runs.
-type body struct {
-	statements []*Prepared
-	// touchesTables is known once examined is set.
-	examined, touchesTables bool
-	calls                   []*catalog.Function
+// Routines is what a session keeps of the functions that it has called. The zero value
+// is ready for use.
+type Routines struct {
+	interpreter plpgsql.Interpreter
+	parsed      map[catalog.OID]*routine
+	// epoch counts the changes of seen.
+	epoch uint64
+	seen  circumstances
+	// inner is outer, as the statements of a function see it.
+	outer, inner *Context
 }
 
-func (x *execution) body(f *catalog.Function) (*body, error) {
-	if b := x.bodies[f]; b != nil {
-		return b, nil
+// maxRoutines bounds what is kept, since nothing tells a session of dropped functions.
+const maxRoutines = 1024
+
+// routine is a parsed body: a program, or the statements of a SQL function.
+type routine struct {
+	function   *catalog.Function
+	program    *plpgsql.Program
+	statements []*parse.Statement
+	instances  []*instance
+}
+
+func (rs *Routines) routine(f *catalog.Function) (r *routine, err error) {
+	if r := rs.parsed[f.OID]; r != nil && r.function == f {
+		return r, nil
 	}
-	parser := parse.Parse
-	if f.Canonical {
-		parser = parse.Canonical
+	r = &routine{function: f}
+	if f.Language == catalog.PLpgSQL {
+		r.program, err = plpgsql.Parse(f)
+	} else {
+		r.statements, err = parseBody(f)
 	}
-	statements, err := parser(f.Body)
 	if err != nil {
 		return nil, err
 	}
-	if len(statements) == 0 && !f.Result.Is(sqltype.Void) {
-		return nil, pgerr.New(pgerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", f.Result).
-			WithDetail("Function's final statement must be SELECT or INSERT/UPDATE/DELETE/MERGE RETURNING.")
+	if rs.parsed == nil || len(rs.parsed) == maxRoutines {
+		rs.parsed = map[catalog.OID]*routine{}
 	}
-	b := new(body)
-	for i, s := range statements {
-		b.statements = append(b.statements, &Prepared{bind: func(ctx context.Context, env bind.Env) (*ir.Bound, error) {
-			return bind.FunctionBody(ctx, env, f, s, i == len(statements)-1)
-		}})
-	}
-	if x.bodies == nil {
-		x.bodies = map[*catalog.Function]*body{}
-	}
-	x.bodies[f] = b
-	return b, nil
+	rs.parsed[f.OID] = r
+	return r, nil
 }
 
-// inFunction says where an error arose. Its position is in the function's body,
-// not in the client's statement, and is dropped.
-func inFunction(err error, f *catalog.Function, format string, args ...any) error {
-	const maxContext = 4 << 10
-	e, ok := errors.AsType[*pgerr.Error](err)
-	if !ok || len(e.Where) > maxContext || errors.Is(err, vector.ErrTooLarge) {
-		return err
-	}
-	e = e.WithWhere(`SQL function "%s"`+format, append([]any{f.Name}, args...)...)
-	e.Position = 0
-	return e
-}
-
-// checkFunction binds the statements of a function.
-func (x *execution) checkFunction(ctx context.Context, f *catalog.Function) error {
-	b, err := x.body(f)
-	for i := 0; err == nil && i < len(b.statements); i++ {
-		_, err = b.statements[i].acquire(ctx, x.Context)
-	}
-	return inFunction(err, f, "")
-}
-
-// observesRows reports whether calling functions for a whole batch could give
-// other results than calling them row by row: whether one of them, or one that
-// they call, is volatile, and any reads or writes a table.
-func (x *execution) observesRows(ctx context.Context, functions []*catalog.Function) bool {
-	volatile, touches := false, false
-	reached := slices.Clone(functions)
-	for i := 0; i < len(reached); i++ {
-		volatile = volatile || reached[i].Volatility == catalog.Volatile
-		b, err := x.body(reached[i])
-		if err != nil {
-			// The call reports it, if there ever is one.
-			continue
-		}
-		x.examine(ctx, b)
-		touches = touches || b.touchesTables
-		for _, f := range b.calls {
-			if !slices.Contains(reached, f) {
-				reached = append(reached, f)
-			}
-		}
-	}
-	return volatile && touches
-}
-
-func (x *execution) examine(ctx context.Context, b *body) {
-	if b.examined {
-		return
-	}
-	b.examined = true
-	for _, s := range b.statements {
-		bound, err := s.acquire(ctx, x.Context)
-		if err != nil {
-			b.touchesTables = true
-			return
-		}
-		b.calls = append(b.calls, bound.Functions...)
-		if _, query := bound.Statement.(*ir.Select); !query || len(bound.Relations) != 0 {
-			b.touchesTables = true
-		}
-	}
-}
-
-// errHaveRow stops the query of a function that returns a single value.
-var errHaveRow = errors.New("function has its row")
-
-// Call runs a SQL function for the executor.
+// Call runs a function for the executor.
 func (x *execution) Call(ctx context.Context, f *catalog.Function, args []*vector.Vector, out *vector.Vector) error {
+	return x.call(ctx, &activation{x: x, function: f}, args, out)
+}
+
+func (x *execution) call(ctx context.Context, a *activation, args []*vector.Vector, out *vector.Vector) error {
+	return x.within(a.function, func(r *routine) error {
+		if r.program != nil {
+			return x.Routines.interpreter.Call(ctx, a, r.program, args, out)
+		}
+		return a.runSQL(ctx, r, args, out)
+	})
+}
+
+// FireTrigger runs a trigger function, and appends the row that it returns, or NULL, to
+// out, which has the type t.RowType.
+func (x *execution) FireTrigger(ctx context.Context, f *catalog.Function, t *plpgsql.Trigger, out *vector.Vector) error {
+	return x.within(f, func(r *routine) error {
+		return x.Routines.interpreter.Fire(ctx, &activation{x: x, function: f}, r.program, t, out)
+	})
+}
+
+// within gives run the body of f, one level deeper and with the settings of f in force.
+func (x *execution) within(f *catalog.Function, run func(*routine) error) error {
 	x.depth++
 	defer func() { x.depth-- }()
 	if err := checkStack(x.depth); err != nil {
 		return err
 	}
-	b, err := x.body(f)
-	if err != nil {
-		return inFunction(err, f, " during startup")
-	}
-	before := out.Len()
-	discard := func(*vector.Batch) error { return nil }
-	for i, s := range b.statements {
-		emit := discard
-		if i == len(b.statements)-1 && !f.Result.Is(sqltype.Void) {
-			emit = resultOf(f, out)
-		}
-		if err := x.runInFunction(ctx, f, s, args, emit); err != nil && !errors.Is(err, errHaveRow) {
-			return inFunction(err, f, " statement %d", i+1)
-		}
-	}
-	if !f.ReturnsSet && out.Len() == before {
-		out.AppendNull()
-	}
-	return nil
-}
-
-func resultOf(f *catalog.Function, out *vector.Vector) func(*vector.Batch) error {
-	return func(b *vector.Batch) error {
-		if !f.ReturnsSet {
-			out.AppendRow(b.Columns[0], 0)
-			return errHaveRow
-		}
-		if len(out.Data) > vector.MaxValue {
-			return pgerr.New(pgerr.ProgramLimitExceeded, `result of function "%s" is larger than 1 GB`, f.Name)
-		}
-		out.Append(b.Columns[0], nil)
-		return nil
-	}
-}
-
-// runInFunction runs one statement of f. In a volatile function it gets a new
-// snapshot, with the rows that the enclosing statements have written so far.
-func (x *execution) runInFunction(ctx context.Context, f *catalog.Function, s *Prepared, args []*vector.Vector, emit func(*vector.Batch) error) error {
-	b, err := s.acquire(ctx, x.Context)
+	r, err := x.Routines.routine(f)
 	if err != nil {
 		return err
 	}
-	inner := &execution{Context: x.forFunction(), shared: x.shared, binding: b, params: args, snapshot: x.snapshot, emit: emit}
-	if c, ok := b.Statement.(*ir.Copy); ok && c.File == "" {
-		return pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in an SQL function")
+	if len(f.Settings) == 0 {
+		return run(r)
 	}
-	if f.Volatility == catalog.Volatile {
-		for _, w := range x.writers {
-			if err := w.Flush(ctx); err != nil {
-				return err
-			}
-		}
-		snapshot := x.Txn.Snapshot()
-		defer snapshot.Release()
-		inner.snapshot = snapshot
-	} else if _, query := b.Statement.(*ir.Select); !query || len(inner.changingCTEs()) != 0 {
-		return pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in a non-volatile function", b.Statement.Command())
-	}
-	_, err = inner.execute(ctx)
-	return err
+	return x.Session.WithSettings(f.Settings, func() error { return run(r) })
 }
 
 // checkStack bounds recursion, since Go cannot recover from a stack overflow. It
@@ -198,4 +108,96 @@ func checkStack(depth int) error {
 		return pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").WithHint("Check for a function that calls itself without end.")
 	}
 	return nil
+}
+
+// callProcedure runs CALL, and returns the values of the output parameters as a row.
+func (x *execution) callProcedure(ctx context.Context, s *ir.CallProcedure) error {
+	args, err := x.procedureArguments(ctx, s)
+	if err != nil {
+		return err
+	}
+	f, out := s.Procedure, vector.New(s.Result)
+	// Its settings and its user could not be put back across the end of a transaction.
+	a := &activation{x: x, function: f, endsTransaction: x.endsTransaction && len(f.Settings) == 0 && !f.SecurityDefiner}
+	if err := x.call(ctx, a, args, out); err != nil || s.Result.Is(sqltype.Void) {
+		return err
+	}
+	if out.IsNull(0) {
+		return pgerr.Internal("procedure returned null record")
+	}
+	result := &vector.Batch{Rows: 1}
+	for _, field := range s.Result.Fields {
+		result.Columns = append(result.Columns, vector.New(field.Type))
+	}
+	datum.ReadRow(out.Bytes(0), result.Columns)
+	return x.emit(result)
+}
+
+// procedureArguments uses a snapshot of its own, which does not last through the call.
+func (x *execution) procedureArguments(ctx context.Context, s *ir.CallProcedure) ([]*vector.Vector, error) {
+	if len(s.Inputs.Targets) == 0 {
+		return nil, nil
+	}
+	snapshot := x.Txn.Snapshot()
+	defer snapshot.Release()
+	inputs := &execution{Context: x.Context, shared: x.shared, binding: x.binding, params: x.params, snapshot: snapshot}
+	batches, err := inputs.collect(ctx, inputs.plan(ctx, s.Inputs))
+	if err != nil {
+		return nil, err
+	}
+	return batches[0].Columns, nil
+}
+
+func (x *execution) do(ctx context.Context, s *ir.Do) error {
+	return x.call(ctx, &activation{x: x, function: s.Block, endsTransaction: x.endsTransaction}, nil, vector.New(sqltype.Void))
+}
+
+// observesRows reports whether calling functions for a whole batch could give
+// other results than calling them row by row: whether one of them, or one that
+// they call, is volatile, and any reads or writes a table.
+func (x *execution) observesRows(ctx context.Context, functions []*catalog.Function) bool {
+	volatile, touches := false, false
+	reached := slices.Clone(functions)
+	for i := 0; i < len(reached) && (!volatile || !touches); i++ {
+		volatile = volatile || reached[i].Volatility == catalog.Volatile
+		touchesTables, calls := x.survey(ctx, reached[i])
+		touches = touches || touchesTables
+		for _, f := range calls {
+			if !slices.Contains(reached, f) {
+				reached = append(reached, f)
+			}
+		}
+	}
+	return volatile && touches
+}
+
+// survey reports whether f itself may read or write a table, and what it may call.
+func (x *execution) survey(ctx context.Context, f *catalog.Function) (touchesTables bool, calls []*catalog.Function) {
+	r, err := x.Routines.routine(f)
+	switch {
+	case err != nil:
+		// The call reports it, if there ever is one.
+		return false, nil
+	case len(f.Settings) > 0:
+		// Under its own search path, its names may mean anything.
+		return true, nil
+	case r.program != nil:
+		resolver := x.catalog()
+		for _, name := range r.program.Calls {
+			calls = append(calls, resolver.Functions(name)...)
+		}
+		return r.program.TouchesTables, calls
+	case bind.TakesAnyType(f):
+		return true, nil
+	}
+	body := r.instance(nil, f.Returns())
+	for i := range r.statements {
+		b, err := body.acquire(ctx, x.current(), i)
+		if err != nil {
+			return true, calls
+		}
+		_, query := b.Statement.(*ir.Select)
+		touchesTables, calls = touchesTables || !query || len(b.Relations) != 0, append(calls, b.Functions...)
+	}
+	return touchesTables, calls
 }

@@ -44,17 +44,18 @@ func Prepare(ctx context.Context, c *Context, s *parse.Statement, params []sqlty
 		return bind.Statement(ctx, env, s)
 	}
 	var err error
-	if p.current, err = p.rebind(ctx, c); err != nil {
+	if p.current, err = c.bind(ctx, p.bind); err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Prepared) rebind(ctx context.Context, c *Context) (*binding, error) {
+// bind binds a statement under the catalog as it is now.
+func (c *Context) bind(ctx context.Context, binder func(context.Context, bind.Env) (*ir.Bound, error)) (*binding, error) {
 	resolver := c.catalog()
 	b := &binding{version: resolver.Version(), path: c.Settings.SearchPath}
 	var err error
-	b.Bound, err = p.bind(ctx, bind.Env{
+	b.Bound, err = binder(ctx, bind.Env{
 		Catalog: resolver, Style: c.Settings.Style, Database: c.Session.Database(), User: c.Session.User(),
 		Notify: func(notice *pgerr.Error) { c.Session.Notify(Notice, notice) },
 	})
@@ -68,12 +69,12 @@ func (p *Prepared) acquire(ctx context.Context, c *Context) (*binding, error) {
 			return old, err
 		}
 	}
-	b, err := p.rebind(ctx, c)
+	b, err := c.bind(ctx, p.bind)
 	if err != nil {
 		return nil, err
 	}
-	sameType := func(a, b ir.Column) bool { return a.Type == b.Type }
-	if p.current != nil && !slices.EqualFunc(p.Columns(), columnsOf(b.Statement), sameType) {
+	sameType := func(a, b ir.Column) bool { return a.Type.ID() == b.Type.ID() && a.Type.Mod == b.Type.Mod }
+	if columns, _ := b.Result(); !slices.EqualFunc(p.Columns(), columns, sameType) {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cached plan must not change result type")
 	}
 	p.current, p.rebound = b, true
@@ -120,29 +121,52 @@ func (p *Prepared) Holds(ctx context.Context, c *Context) (bool, error) {
 func (p *Prepared) Params() []sqltype.Type { return p.current.Params }
 
 // Columns returns the columns of the result.
-func (p *Prepared) Columns() []ir.Column { return columnsOf(p.current.Statement) }
+func (p *Prepared) Columns() []ir.Column {
+	columns, _ := p.current.Result()
+	return columns
+}
 
 // ReturnsRows reports whether there is a result, which may have no columns.
 func (p *Prepared) ReturnsRows() bool {
-	switch s := p.current.Statement.(type) {
-	case *ir.Select, *ir.Explain:
-		return true
-	case *ir.Change:
-		return s.Returning != nil
-	}
-	return false
+	_, returnsRows := p.current.Result()
+	return returnsRows
 }
 
-func columnsOf(s ir.Statement) []ir.Column {
-	switch s := s.(type) {
+func (b *binding) Tree() *ir.Bound { return b.Bound }
+
+func (b *binding) Result() (columns []ir.Column, returnsRows bool) {
+	switch s := b.Statement.(type) {
 	case *ir.Select:
-		return s.Query.Columns()
+		return s.Query.Columns(), true
 	case *ir.Change:
-		return ir.ColumnsOf(s.Returning)
+		return ir.ColumnsOf(s.Returning), s.Returning != nil
 	case *ir.Explain:
-		return []ir.Column{{Name: "QUERY PLAN", Type: sqltype.Text}}
+		return []ir.Column{{Name: "QUERY PLAN", Type: sqltype.Text}}, true
+	case *ir.Show:
+		names := []string{s.Name}
+		if s.All {
+			names = []string{"name", "setting", "description"}
+		}
+		for _, name := range names {
+			columns = append(columns, ir.Column{Name: name, Type: sqltype.Text})
+		}
+	case *ir.CallProcedure:
+		for _, field := range s.Result.Fields {
+			columns = append(columns, ir.Column{Name: field.Name, Type: field.Type})
+		}
 	}
-	return nil
+	return columns, columns != nil
+}
+
+// needsSnapshot is false for the statements that read no rows themselves and that a
+// snapshot would hinder: by keeping the very space that they are to free, by outliving
+// its transaction, or by fixing the modes that they set.
+func needsSnapshot(s ir.Statement) bool {
+	switch s.(type) {
+	case *ir.Vacuum, *ir.Cluster, *ir.CallProcedure, *ir.Do, *ir.Set, *ir.SetModes:
+		return false
+	}
+	return true
 }
 
 // Execute runs the statement with one row for each parameter, and returns its
@@ -153,10 +177,9 @@ func (p *Prepared) Execute(ctx context.Context, c *Context, params []*vector.Vec
 	if err != nil {
 		return "", err
 	}
-	switch b.Statement.(type) {
-	case *ir.Vacuum, *ir.Cluster:
-		// A snapshot would hold on to the very space that these are to free.
-		return (&execution{Context: c, binding: b, shared: new(shared)}).execute(ctx)
+	x := &execution{Context: c, binding: b, params: params, emit: emit, shared: new(shared), endsTransaction: true}
+	if !needsSnapshot(b.Statement) {
+		return x.execute(ctx)
 	}
 	take := c.Txn.Snapshot
 	if !p.query {
@@ -164,6 +187,6 @@ func (p *Prepared) Execute(ctx context.Context, c *Context, params []*vector.Vec
 	}
 	snapshot := take()
 	defer snapshot.Release()
-	x := &execution{Context: c, binding: b, params: params, snapshot: snapshot, emit: emit, shared: new(shared)}
+	x.snapshot = snapshot
 	return x.execute(ctx)
 }

@@ -2,24 +2,47 @@ package command
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
 )
 
+// replaceMode keeps out a drop and another change of a routine, but not new dependents.
+const replaceMode = lock.ShareUpdateExclusive
+
+func (x *execution) checkCanDefine(s ir.Statement) error {
+	if x.ReadOnly {
+		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", s.Command())
+	}
+	return nil
+}
+
 func (x *execution) createFunction(ctx context.Context, s *ir.CreateFunction) error {
+	return x.createRoutine(ctx, &ir.CreateRoutine{Schema: s.Schema, Function: s.Function, Replace: s.Replace})
+}
+
+func (x *execution) createRoutine(ctx context.Context, s *ir.CreateRoutine) error {
+	if err := x.checkCanDefine(s); err != nil {
+		return err
+	}
 	schema, f := x.schema(), *s.Function
 	n, err := x.creationSchema(ctx, catalog.Name{Schema: s.Schema, Name: f.Name})
 	if err != nil {
 		return err
 	}
+	if err := x.applyAttributes(&f, s.Attributes); err != nil {
+		return err
+	}
 	f.Namespace = n.OID
 	mode := lock.None
 	if s.Replace {
-		// This keeps out a drop and another replacement, but not new dependents.
-		mode = lock.ShareUpdateExclusive
+		mode = replaceMode
 	}
 	existing, err := schema.Claim(ctx, &f, mode)
 	switch {
@@ -27,7 +50,7 @@ func (x *execution) createFunction(ctx context.Context, s *ir.CreateFunction) er
 	case existing == nil:
 		f.OID, err = schema.NewID(ctx)
 	case s.Replace:
-		f.OID, err = existing.ID(), x.checkReplacement(existing.(*catalog.Function), &f)
+		f.OID, err = existing.ID(), checkReplaceable(existing.(*catalog.Function), &f)
 	default:
 		err = pgerr.New(pgerr.DuplicateFunction, `function "%s" already exists with same argument types`, f.Name)
 	}
@@ -40,21 +63,119 @@ func (x *execution) createFunction(ctx context.Context, s *ir.CreateFunction) er
 	return x.checkFunction(ctx, &f)
 }
 
-// checkReplacement refuses the changes that would break a function's callers.
-func (x *execution) checkReplacement(old, f *catalog.Function) error {
+// checkReplaceable refuses the changes that would break a routine's callers.
+func checkReplaceable(old, f *catalog.Function) error {
 	refuse := func(format string, args ...any) error {
-		return pgerr.New(pgerr.InvalidFunctionDefinition, format, args...).WithHint("Use DROP FUNCTION %s first.", x.functionName(old))
+		return pgerr.New(pgerr.InvalidFunctionDefinition, format, args...).
+			WithHint("Use DROP %s %s first.", strings.ToUpper(old.Kind()), old.Signature())
 	}
-	if !old.Result.Is(f.Result) || old.ReturnsSet != f.ReturnsSet {
+	sameField := func(a, b sqltype.Field) bool { return a.Name == b.Name && a.Type.ID() == b.Type.ID() }
+	switch {
+	case old.Procedure != f.Procedure:
+		return pgerr.New(pgerr.WrongObjectType, "cannot change routine kind").WithDetail(`"%s" is a %s.`, old.Name, old.Kind())
+	case old.Result.ID() != f.Result.ID() && f.Procedure:
+		return refuse("cannot change whether a procedure has output parameters")
+	case old.Result.ID() != f.Result.ID() || old.ReturnsSet != f.ReturnsSet || !slices.EqualFunc(old.Returns().Fields, f.Returns().Fields, sameField):
 		return refuse("cannot change return type of existing function")
 	}
-	for i, p := range old.Params {
-		if p.Name != "" && p.Name != f.Params[i].Name {
+	inputs := f.Inputs()
+	for i, p := range old.Inputs() {
+		if p.Name != "" && p.Name != inputs[i].Name {
 			return refuse(`cannot change name of input parameter "%s"`, p.Name)
 		}
-		if p.Default != "" && f.Params[i].Default == "" {
+		if p.Default != "" && inputs[i].Default == "" {
 			return refuse("cannot remove parameter defaults from existing function")
 		}
+	}
+	return nil
+}
+
+// checkFunction checks as much of a body as can be known before a call.
+func (x *execution) checkFunction(ctx context.Context, f *catalog.Function) error {
+	return x.Session.WithSettings(f.Settings, func() error {
+		r, err := x.Routines.routine(f)
+		switch {
+		case err != nil:
+			return err
+		case r.program != nil:
+			return x.Routines.interpreter.Check(ctx, &activation{x: x, function: f}, r.program)
+		case bind.TakesAnyType(f):
+			return nil
+		}
+		body := r.instance(nil, f.Returns())
+		for i := 0; err == nil && i < len(r.statements); i++ {
+			_, err = body.acquire(ctx, x.current(), i)
+		}
+		return inFunction(err, f, "")
+	})
+}
+
+func (x *execution) alterRoutine(ctx context.Context, s *ir.AlterRoutine) error {
+	if err := x.checkCanDefine(s); err != nil {
+		return err
+	}
+	old, err := x.object(ctx, s.Target, replaceMode)
+	if err != nil {
+		return err
+	}
+	f := *old.(*catalog.Function)
+	if err := x.applyAttributes(&f, s.Attributes); err != nil {
+		return err
+	}
+	return x.schema().Put(ctx, &f)
+}
+
+func (x *execution) applyAttributes(f *catalog.Function, a ir.RoutineAttributes) error {
+	switch {
+	case f.Procedure && (a.Volatility != nil || a.Strict != nil || a.Leakproof != nil || a.Parallel != nil || a.Cost != nil || a.Rows != nil):
+		return pgerr.New(pgerr.InvalidFunctionDefinition, "invalid attribute in procedure definition")
+	case a.Rows != nil && !f.ReturnsSet:
+		return pgerr.New(pgerr.InvalidParameterValue, "ROWS is not applicable when function does not return a set")
+	}
+	override(&f.Volatility, a.Volatility)
+	override(&f.Strict, a.Strict)
+	override(&f.SecurityDefiner, a.SecurityDefiner)
+	override(&f.Leakproof, a.Leakproof)
+	override(&f.Parallel, a.Parallel)
+	override(&f.Cost, a.Cost)
+	override(&f.Rows, a.Rows)
+	f.Settings = slices.Clone(f.Settings)
+	for _, clause := range a.Settings {
+		if err := x.applySetting(f, clause); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func override[T any](attribute, given *T) {
+	if given != nil {
+		*attribute = *given
+	}
+}
+
+func (x *execution) applySetting(f *catalog.Function, clause ir.Statement) error {
+	named := func(name string) func(catalog.Setting) bool {
+		return func(s catalog.Setting) bool { return name == "" || strings.EqualFold(s.Name, name) }
+	}
+	switch c := clause.(type) {
+	case *ir.Reset:
+		f.Settings = slices.DeleteFunc(f.Settings, named(c.Name))
+	case *ir.Set:
+		if len(c.Values) == 0 && !c.FromCurrent {
+			return x.applySetting(f, &ir.Reset{Name: c.Name})
+		}
+		setting, err := x.Session.SettingOf(c)
+		if err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(f.Settings, named(c.Name)); i >= 0 {
+			f.Settings[i] = setting
+		} else {
+			f.Settings = append(f.Settings, setting)
+		}
+	default:
+		return pgerr.Unsupported("a transaction mode as the setting of a function")
 	}
 	return nil
 }

@@ -100,6 +100,7 @@ func errorFields(severity string, e *pgerr.Error) *pgproto3.ErrorResponse {
 		SchemaName:          printable(e.Schema),
 		TableName:           printable(e.Table),
 		ColumnName:          printable(e.Column),
+		DataTypeName:        printable(e.DataType),
 		ConstraintName:      printable(e.Constraint),
 	}
 }

@@ -70,22 +70,28 @@ func (s *Session) runSet(c *ir.Set) error {
 	if c.Local {
 		s.warnOutsideBlock("SET LOCAL")
 	}
+	if len(c.Values) == 0 && !c.FromCurrent {
+		return s.reset(c.Name, c.Local)
+	}
+	value, err := s.valueOf(c)
+	if err != nil {
+		return err
+	}
+	return s.set(c.Name, value, c.Local)
+}
+
+// valueOf returns the text that a SET assigns.
+func (s *Session) valueOf(c *ir.Set) (string, error) {
 	if c.FromCurrent {
 		_, value, err := s.settings.show(c.Name)
-		if err != nil {
-			return err
-		}
-		return s.set(c.Name, value, c.Local)
-	}
-	if len(c.Values) == 0 {
-		return s.reset(c.Name, c.Local)
+		return value, err
 	}
 	var flags flag
 	if d := lookup(c.Name); d != nil {
 		flags = d.flags
 	}
 	if len(c.Values) > 1 && flags&list == 0 {
-		return pgerr.New(pgerr.InvalidParameterValue, "SET %s takes only one argument", c.Name)
+		return "", pgerr.New(pgerr.InvalidParameterValue, "SET %s takes only one argument", c.Name)
 	}
 	items := make([]string, len(c.Values))
 	for i, v := range c.Values {
@@ -94,7 +100,7 @@ func (s *Session) runSet(c *ir.Set) error {
 			items[i] = builtin.QuoteIdent(v.Text)
 		}
 	}
-	return s.set(c.Name, strings.Join(items, ", "), c.Local)
+	return strings.Join(items, ", "), nil
 }
 
 func (s *Session) runShow(c *ir.Show, fields []Field, emit func(Rows) error) error {

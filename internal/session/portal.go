@@ -252,6 +252,7 @@ func (s *Session) run(ctx context.Context, p *portal, emit func(Rows) error) (ta
 	if err := work.Err(ctx); err != nil {
 		return "", err
 	}
+	s.started = p
 	c := s.commandContext()
 	printers := printers(p.fields, c.TextPrinter)
 	tag, err = p.statement.prepared.Execute(ctx, c, p.params, func(b *vector.Batch) error {

@@ -13,6 +13,7 @@ type savepoint struct {
 	current, pending *values
 	// lastPortal is the number of the last portal that was made before it.
 	lastPortal uint64
+	cursors    uint64
 }
 
 func (s *Session) runSavepoint(c *ir.Savepoint) error {
@@ -21,8 +22,7 @@ func (s *Session) runSavepoint(c *ir.Savepoint) error {
 		return errNoBlock(statement)
 	}
 	if c.Action == ir.DefineSavepoint {
-		s.engineTxn().Savepoint()
-		s.savepoints = append(s.savepoints, savepoint{c.Name, s.settings.current, s.settings.pending, s.lastPortal})
+		s.savepoint(c.Name)
 		return nil
 	}
 	for i, point := range slices.Backward(s.savepoints) {
@@ -38,6 +38,13 @@ func (s *Session) runSavepoint(c *ir.Savepoint) error {
 		return nil
 	}
 	return pgerr.New(pgerr.InvalidSavepointSpecification, `savepoint "%s" does not exist`, c.Name)
+}
+
+// savepoint adds a savepoint, and returns its number.
+func (s *Session) savepoint(name string) int {
+	s.engineTxn().Savepoint()
+	s.savepoints = append(s.savepoints, savepoint{name, s.settings.current, s.settings.pending, s.lastPortal, s.cursors.Mark()})
+	return len(s.savepoints) - 1
 }
 
 // release keeps every setting but the transaction's modes.
@@ -56,6 +63,7 @@ func (s *Session) rollbackTo(number int) {
 			s.ClosePortal(name)
 		}
 	}
+	s.cursors.CloseSince(point.cursors)
 	s.savepoints, s.copyIn = slices.Delete(s.savepoints, number+1, len(s.savepoints)), nil
 	s.settings.current, s.settings.pending = point.current, point.pending
 	s.applyTimeouts()

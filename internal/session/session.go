@@ -86,7 +86,11 @@ type Session struct {
 	statements map[string]*statement
 	portals    map[string]*portal
 	lastPortal uint64
-	idleAlarm  alarm
+	// started is the portal that began to run last.
+	started   *portal
+	routines  command.Routines
+	cursors   command.Cursors
+	idleAlarm alarm
 	// copyIn is the client's data while COPY FROM STDIN runs.
 	copyIn io.Reader
 }
@@ -204,6 +208,8 @@ func (s *Session) commandContext() *command.Context {
 	c := command.Context{
 		Txn:             s.engineTxn(),
 		Session:         (*host)(s),
+		Routines:        &s.routines,
+		Cursors:         &s.cursors,
 		Settings:        &current.command,
 		ReadOnly:        current.readOnly,
 		TransactionTime: s.transactionTime,

@@ -37,7 +37,9 @@ type transaction struct {
 	// alone marks an implicit transaction that must end with its one statement.
 	alone bool
 	// queried is set by the first query, which fixes the transaction's modes.
-	queried          bool
+	queried bool
+	// inRoutine is set while a routine runs a statement that acts on the session.
+	inRoutine        bool
 	savepoints       []savepoint
 	transactionAlarm alarm
 	// opening is the settings with which the transaction began.
@@ -168,6 +170,7 @@ func (s *Session) closePortals() {
 	for name := range s.portals {
 		s.ClosePortal(name)
 	}
+	s.cursors.CloseSince(0)
 }
 
 func errNoBlock(statement string) error {
@@ -224,7 +227,7 @@ func (s *Session) setModes(prefix string, modes []ir.Mode, local bool) error {
 
 // warnOutsideBlock warns of a statement whose effect ends as soon as it does.
 func (s *Session) warnOutsideBlock(statement string) {
-	if s.state == implicit && !s.grouped {
+	if s.state == implicit && !s.grouped && !s.inRoutine {
 		s.warn(pgerr.NoActiveSQLTransaction, "%s can only be used in transaction blocks", statement)
 	}
 }

@@ -55,8 +55,10 @@ type Env struct {
 	Params []sqltype.Type
 	// InferParams allows parameters beyond Params.
 	InferParams bool
-	// Function is set when binding its body. Its parameters replace Params.
-	Function *catalog.Function
+	// Function is set when binding its body, where Variables replace Params.
+	Function  *catalog.Function
+	Variables Variables
+	Conflict  Conflict
 	// Notify receives notices, and may be nil.
 	Notify func(*pgerr.Error)
 }
@@ -186,6 +188,12 @@ func (b *binder) statement(node *ast.Node) (ir.Statement, error) {
 		return b.lockTable(n.LockStmt)
 	case *ast.Node_CreateExtensionStmt:
 		return createExtension(n.CreateExtensionStmt)
+	case *ast.Node_CallStmt:
+		return b.callProcedure(n.CallStmt.Funccall)
+	case *ast.Node_DoStmt:
+		return b.do(n.DoStmt)
+	case *ast.Node_AlterFunctionStmt:
+		return b.alterFunction(n.AlterFunctionStmt)
 	case *ast.Node_CopyStmt:
 		return b.copy(n.CopyStmt)
 	}

@@ -15,31 +15,49 @@ import (
 	"github.com/barge/barge/sqltype"
 )
 
-const maxFunctionParams = 100
+const (
+	maxFunctionParams = 100
+	defaultCost       = 100
+	defaultSetRows    = 1000
+)
 
 func errDefinition(format string, args ...any) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidFunctionDefinition, format, args...)
 }
 
 func (b *binder) createFunction(n *ast.CreateFunctionStmt) (ir.Statement, error) {
-	if n.IsProcedure {
-		return nil, pgerr.Unsupported("CREATE PROCEDURE")
-	}
 	name, err := b.objectName(n.Funcname, "qualified")
 	if err != nil {
 		return nil, err
 	}
-	f := &catalog.Function{Name: name.Name, Volatility: catalog.Volatile, ReturnsSet: n.ReturnType.GetSetof()}
-	options, err := b.functionOptions(f, n)
+	f := &catalog.Function{Name: name.Name, Procedure: n.IsProcedure, Volatility: catalog.Volatile, Cost: defaultCost}
+	if f.ReturnsSet = n.ReturnType.GetSetof(); f.ReturnsSet {
+		f.Rows = defaultSetRows
+	}
+	s := &ir.CreateRoutine{Schema: name.Schema, Function: f, Replace: n.Replace}
+	options, err := b.distinctOptions(n.Options)
 	if err != nil {
 		return nil, err
+	}
+	if s.Attributes, err = routineAttributes(n.Options); err != nil {
+		return nil, err
+	}
+	if language := options["language"]; language != nil {
+		if f.Language, err = languageNamed(definitionText(language)); err != nil {
+			return nil, err
+		}
+	} else if n.SqlBody == nil {
+		return nil, errDefinition("no language specified")
 	}
 	for _, p := range n.Parameters {
 		if err := b.defineParam(f, p.GetFunctionParameter()); err != nil {
 			return nil, err
 		}
 	}
-	if f.Result, err = b.functionResult(n.ReturnType); err != nil {
+	if f.Result, err = b.functionResult(f, n.ReturnType); err != nil {
+		return nil, err
+	}
+	if err := checkSignature(f); err != nil {
 		return nil, err
 	}
 	switch source := options["as"].GetList().GetItems(); {
@@ -48,108 +66,125 @@ func (b *binder) createFunction(n *ast.CreateFunctionStmt) (ir.Statement, error)
 	case source != nil && n.SqlBody != nil:
 		err = errDefinition("duplicate function body specified")
 	case len(source) > 1:
-		err = errDefinition(`only one AS item needed for language "sql"`)
+		err = errDefinition(`only one AS item needed for language "%s"`, f.Language)
 	case source != nil:
 		f.Body = source[0].GetString_().GetSval()
 	default:
-		err = b.canonicalBody(f, n.SqlBody)
+		err = b.unquotedBody(f, n.SqlBody)
 	}
 	slices.Sort(f.Uses)
 	f.Uses = slices.Compact(f.Uses)
-	return &ir.CreateFunction{Schema: name.Schema, Function: f, Replace: n.Replace}, err
+	return s, err
 }
 
-// functionOptions applies the options to f, and returns them by name.
-func (b *binder) functionOptions(f *catalog.Function, n *ast.CreateFunctionStmt) (map[string]*ast.Node, error) {
+func (b *binder) alterFunction(n *ast.AlterFunctionStmt) (_ ir.Statement, err error) {
+	s := new(ir.AlterRoutine)
+	name := objectSyntax{class: n.Objtype, node: &ast.Node{Node: &ast.Node_ObjectWithArgs{ObjectWithArgs: n.Func}}}
+	if s.Target, err = b.object("ALTER %s", name); err != nil {
+		return nil, err
+	}
+	if _, err := b.distinctOptions(n.Actions); err != nil {
+		return nil, err
+	}
+	s.Attributes, err = routineAttributes(n.Actions)
+	return s, err
+}
+
+// distinctOptions returns options by name. Only SET may come more than once.
+func (b *binder) distinctOptions(nodes []*ast.Node) (map[string]*ast.Node, error) {
 	options := map[string]*ast.Node{}
-	for _, node := range n.Options {
+	for _, node := range nodes {
 		def := node.GetDefElem()
-		if _, repeated := options[def.Defname]; repeated {
+		if _, repeated := options[def.Defname]; repeated && def.Defname != "set" {
 			return nil, b.failAt(def.Location, pgerr.SyntaxError, "conflicting or redundant options")
 		}
 		options[def.Defname] = def.Arg
-		if err := applyFunctionOption(f, def.Defname, definitionText(def.Arg)); err != nil {
-			return nil, err
-		}
-	}
-	if options["language"] == nil && n.SqlBody == nil {
-		return nil, errDefinition("no language specified")
 	}
 	return options, nil
 }
 
-func applyFunctionOption(f *catalog.Function, name, value string) error {
+var (
+	volatilities = map[string]catalog.Volatility{"immutable": catalog.Immutable, "stable": catalog.Stable, "volatile": catalog.Volatile}
+	parallelisms = map[string]catalog.Parallelism{"unsafe": catalog.ParallelUnsafe, "restricted": catalog.ParallelRestricted, "safe": catalog.ParallelSafe}
+)
+
+func routineAttributes(options []*ast.Node) (a ir.RoutineAttributes, err error) {
+	for i := 0; i < len(options) && err == nil; i++ {
+		switch def := options[i].GetDefElem(); def.Defname {
+		case "as", "language":
+		case "set":
+			var set ir.Statement
+			set, err = controlSet(def.Arg.GetVariableSetStmt())
+			a.Settings = append(a.Settings, set)
+		default:
+			err = setAttribute(&a, def.Defname, definitionText(def.Arg))
+		}
+	}
+	return a, err
+}
+
+func setAttribute(a *ir.RoutineAttributes, name, value string) error {
 	switch name {
-	case "as":
-	case "language":
-		return checkLanguage(value)
 	case "volatility":
-		f.Volatility = map[string]catalog.Volatility{"immutable": catalog.Immutable, "stable": catalog.Stable, "volatile": catalog.Volatile}[value]
+		a.Volatility = new(volatilities[value])
 	case "strict":
-		f.Strict = value == "true"
-	case "cost", "rows":
-		if x, _ := strconv.ParseFloat(value, 64); x <= 0 {
-			return pgerr.New(pgerr.InvalidParameterValue, "%s must be positive", strings.ToUpper(name))
-		}
-		if name == "rows" && !f.ReturnsSet {
-			return pgerr.New(pgerr.InvalidParameterValue, "ROWS is not applicable when function does not return a set")
-		}
+		a.Strict = new(value == "true")
+	case "security":
+		a.SecurityDefiner = new(value == "true")
+	case "leakproof":
+		a.Leakproof = new(value == "true")
 	case "parallel":
-		if value != "safe" && value != "restricted" && value != "unsafe" {
+		parallel, ok := parallelisms[value]
+		if !ok {
 			return pgerr.New(pgerr.SyntaxError, `parameter "parallel" must be SAFE, RESTRICTED, or UNSAFE`)
 		}
-	case "security":
-		if value == "true" {
-			return pgerr.Unsupported("SECURITY DEFINER")
+		a.Parallel = &parallel
+	case "cost", "rows":
+		x, _ := strconv.ParseFloat(value, 64)
+		if x <= 0 {
+			return pgerr.New(pgerr.InvalidParameterValue, "%s must be positive", strings.ToUpper(name))
 		}
-	case "leakproof":
-		if value == "true" {
-			return pgerr.Unsupported("LEAKPROOF")
+		if name == "cost" {
+			a.Cost = &x
+		} else {
+			a.Rows = &x
 		}
 	default:
-		return pgerr.Unsupported("CREATE FUNCTION ... %s", strings.ToUpper(name))
+		return pgerr.Unsupported("the function attribute %s", strings.ToUpper(name))
 	}
 	return nil
 }
 
-func checkLanguage(name string) error {
+func languageNamed(name string) (catalog.Language, error) {
 	switch name {
 	case "sql":
-		return nil
-	case "plpgsql", "c", "internal":
-		return pgerr.Unsupported(`language "%s"`, name)
+		return catalog.SQL, nil
+	case "plpgsql":
+		return catalog.PLpgSQL, nil
+	case "c", "internal":
+		return 0, pgerr.Unsupported(`language "%s"`, name)
 	}
-	return pgerr.New(pgerr.UndefinedObject, `language "%s" does not exist`, name)
+	return 0, pgerr.New(pgerr.UndefinedObject, `language "%s" does not exist`, name)
 }
 
-var refusedParamModes = map[ast.FunctionParameterMode]string{
-	ast.FunctionParameterMode_FUNC_PARAM_OUT:      "an OUT parameter",
-	ast.FunctionParameterMode_FUNC_PARAM_INOUT:    "an INOUT parameter",
-	ast.FunctionParameterMode_FUNC_PARAM_VARIADIC: "a VARIADIC parameter",
-	ast.FunctionParameterMode_FUNC_PARAM_TABLE:    "RETURNS TABLE",
+var paramModes = map[ast.FunctionParameterMode]catalog.ParamMode{
+	ast.FunctionParameterMode_FUNC_PARAM_OUT:      catalog.Out,
+	ast.FunctionParameterMode_FUNC_PARAM_INOUT:    catalog.InOut,
+	ast.FunctionParameterMode_FUNC_PARAM_VARIADIC: catalog.Variadic,
+	ast.FunctionParameterMode_FUNC_PARAM_TABLE:    catalog.TableColumn,
 }
 
-func (b *binder) defineParam(f *catalog.Function, n *ast.FunctionParameter) error {
-	switch refused := refusedParamModes[n.Mode]; {
-	case refused != "":
-		return b.refuseAt(n.Location, "%s", refused)
-	case n.ArgType.GetSetof():
-		return b.errorAt(n.Location, errDefinition("functions cannot accept set arguments"))
-	case n.Name != "" && slices.ContainsFunc(f.Params, func(p catalog.Param) bool { return p.Name == n.Name }):
-		return b.errorAt(n.Location, errDefinition(`parameter name "%s" used more than once`, n.Name))
-	case n.Defexpr == nil && len(f.Params) > 0 && f.Params[len(f.Params)-1].Default != "":
-		return b.errorAt(n.Location, errDefinition("input parameters after one with a default value must also have defaults"))
-	case len(f.Params) == maxFunctionParams:
-		return pgerr.New(pgerr.TooManyArguments, "functions cannot have more than %d arguments", maxFunctionParams)
-	}
-	t, err := b.typeName(n.ArgType)
-	if err != nil {
+func (b *binder) defineParam(f *catalog.Function, n *ast.FunctionParameter) (err error) {
+	p := catalog.Param{Name: n.Name, Mode: paramModes[n.Mode]}
+	if p.Type, err = b.signatureType(n.ArgType); err != nil {
 		return err
 	}
-	if isPseudoType(t) {
-		return errDefinition("SQL functions cannot have arguments of type %s", t)
+	if len(f.Params) == maxFunctionParams {
+		return pgerr.New(pgerr.TooManyArguments, "functions cannot have more than %d arguments", maxFunctionParams)
 	}
-	p := catalog.Param{Name: n.Name, Type: t.WithMod(sqltype.NoMod)}
+	if err := checkParam(f, p, n); err != nil {
+		return b.errorAt(n.Location, err)
+	}
 	if n.Defexpr != nil {
 		e, err := b.paramDefault(n.Defexpr, p.Type)
 		if err != nil {
@@ -161,81 +196,105 @@ func (b *binder) defineParam(f *catalog.Function, n *ast.FunctionParameter) erro
 	return nil
 }
 
+// checkParam checks a parameter against those before it.
+func checkParam(f *catalog.Function, p catalog.Param, n *ast.FunctionParameter) *pgerr.Error {
+	afterDefault := slices.ContainsFunc(f.Params, func(q catalog.Param) bool { return q.Default != "" })
+	// An input and an output may share a name in SQL, where only inputs are variables.
+	clashes := func(q catalog.Param) bool {
+		return q.Name == p.Name && (q.IsInput() && p.IsInput() || q.IsOutput() && p.IsOutput() || f.Language == catalog.PLpgSQL)
+	}
+	switch {
+	case n.ArgType.GetSetof():
+		return errDefinition("%ss cannot accept set arguments", f.Kind())
+	case f.Variadic() && (p.IsInput() || f.Procedure):
+		return errDefinition("VARIADIC parameter must be the last input parameter")
+	case p.Mode == catalog.Variadic && !isArray(p.Type) && p.Type != sqltype.AnyArray && p.Type != sqltype.AnyCompatibleArray:
+		return errDefinition("VARIADIC parameter must be an array")
+	case p.Name != "" && slices.ContainsFunc(f.Params, clashes):
+		return errDefinition(`parameter name "%s" used more than once`, p.Name)
+	case n.Defexpr != nil && !p.IsInput():
+		return errDefinition("only input parameters can have default values")
+	case n.Defexpr == nil && afterDefault && p.IsInput():
+		return errDefinition("input parameters after one with a default value must also have defaults")
+	case n.Defexpr == nil && afterDefault && f.Procedure:
+		return errDefinition("procedure OUT parameters cannot appear after one with a default value")
+	}
+	return nil
+}
+
+// signatureType resolves the type of a parameter or a result, which keeps no modifier.
+func (b *binder) signatureType(n *ast.TypeName) (t sqltype.Type, err error) {
+	if !n.PctType {
+		t, err = b.typeName(n)
+	} else if t, err = b.columnTypeOf(n.Names); err == nil {
+		b.notify(pgerr.New(pgerr.SuccessfulCompletion, "type reference %s%%TYPE converted to %s", dotted(n.Names), unmodified(t)))
+	}
+	t.Collation = 0
+	return unmodified(t), err
+}
+
 // paramDefault binds apart from the statement, whose parameters it must not see.
 func (b *binder) paramDefault(node *ast.Node, t sqltype.Type) (ir.Expr, error) {
 	defer func(env Env, params []sqltype.Type) { b.env, b.params = env, params }(b.env, b.params)
 	b.env.Function, b.env.InferParams, b.params = nil, false, nil
 	x, err := b.exprIn(inDefault, node)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if !canCoerce(x.Type(), t, builtin.Assignment) {
+	case isPolymorphic(t):
+		return x.Expr, nil
+	case !canCoerce(x.Type(), t, builtin.Assignment):
 		return nil, pgerr.New(pgerr.DatatypeMismatch, "argument of DEFAULT must be type %s, not type %s", t, x.Type().SQLName)
 	}
 	return b.convert(x, t, builtin.Assignment)
 }
 
-func (b *binder) functionResult(n *ast.TypeName) (sqltype.Type, error) {
+// functionResult returns the declared result, which must be what the outputs imply.
+func (b *binder) functionResult(f *catalog.Function, n *ast.TypeName) (implied sqltype.Type, err error) {
+	switch outputs := f.Outputs(); {
+	case f.ReturnsOutputRow():
+		implied = sqltype.Record
+	case len(outputs) == 1:
+		implied = outputs[0].Type
+	case f.Procedure:
+		implied = sqltype.Void
+	case n == nil:
+		return implied, errDefinition("function result type must be specified")
+	}
 	if n == nil {
-		return sqltype.Type{}, errDefinition("function result type must be specified")
+		return implied, nil
 	}
-	t, err := b.typeName(n)
-	if err != nil {
-		return t, err
+	t, err := b.signatureType(n)
+	if err == nil && implied.Base != nil && t.ID() != implied.ID() {
+		err = errDefinition("function result type must be %s because of OUT parameters", implied)
 	}
-	if isPseudoType(t) && !t.Is(sqltype.Void) {
-		return t, errDefinition("SQL functions cannot return type %s", t)
-	}
-	return t.WithMod(sqltype.NoMod), nil
+	return t, err
 }
 
-// bodyStatements returns the statements of a RETURN or BEGIN ATOMIC body.
-func bodyStatements(body *ast.Node) []*ast.Node {
-	if r := body.GetReturnStmt(); r != nil {
-		target := &ast.ResTarget{Val: r.Returnval, Location: -1}
-		return []*ast.Node{selectNode(&ast.SelectStmt{
-			TargetList: []*ast.Node{{Node: &ast.Node_ResTarget{ResTarget: target}}}, Op: ast.SetOperation_SETOP_NONE,
-		})}
+// checkSignature refuses the pseudo-types that a language or a call cannot deal with.
+func checkSignature(f *catalog.Function) error {
+	code, language := pgerr.InvalidFunctionDefinition, "SQL"
+	if f.Language == catalog.PLpgSQL {
+		code, language = pgerr.FeatureNotSupported, "PL/pgSQL"
 	}
-	if body.GetNode() == nil {
-		return nil
-	}
-	if body.GetList() == nil {
-		return []*ast.Node{body}
-	}
-	var statements []*ast.Node
-	for _, item := range body.GetList().Items {
-		statements = append(statements, bodyStatements(item)...)
-	}
-	return statements
-}
-
-// canonicalBody binds a body now, so that it means the same under any search
-// path and keeps what it uses from being dropped.
-func (b *binder) canonicalBody(f *catalog.Function, body *ast.Node) error {
-	nodes := bodyStatements(body)
-	if len(nodes) == 0 && !f.Result.Is(sqltype.Void) {
-		return errDefinition("return type mismatch in function declared to return %s", f.Result).
-			WithDetail("Function's final statement must be SELECT or INSERT/UPDATE/DELETE/MERGE RETURNING.").
-			WithWhere(`SQL function "%s"`, f.Name)
-	}
-	texts := make([]string, len(nodes))
-	for i, node := range nodes {
-		if node.GetSelectStmt() == nil || leftmost(node.GetSelectStmt()).IntoClause != nil {
-			return pgerr.Unsupported("%s in an unquoted SQL function body", statementName(node))
+	allowed := func(t sqltype.Type) bool { return !isPseudoType(t) || isPolymorphic(t) }
+	for _, p := range append(slices.Clone(f.Params), catalog.Param{Mode: catalog.Out, Type: f.Result}) {
+		for _, family := range []func(sqltype.Type) bool{inElementFamily, inCompatibleFamily} {
+			if family(p.Type) && !slices.ContainsFunc(f.Inputs(), func(q catalog.Param) bool { return family(q.Type) }) {
+				return errDefinition("cannot determine result data type").
+					WithDetail("A result of type %s requires at least one input of a related polymorphic type.", p.Type)
+			}
 		}
-		statement := *b.source
-		statement.Node, statement.Notices = node, nil
-		bound, err := FunctionBody(b.ctx, b.env, f, &statement, i == len(nodes)-1)
-		if err != nil {
-			return pgerr.From(err).WithWhere(`SQL function "%s"`, f.Name)
+		switch t := p.Type; {
+		case allowed(t), t.IsRow() && (!p.IsInput() || f.Language == catalog.PLpgSQL):
+		case p.IsInput():
+			return pgerr.New(code, "%s functions cannot have arguments of type %s", language, t)
+		case t != f.Result || t != sqltype.Void && (t != sqltype.Trigger || f.Language == catalog.SQL):
+			return pgerr.New(code, "%s functions cannot return type %s", language, t)
+		case t == sqltype.Trigger && len(f.Params) > 0:
+			return errDefinition("trigger functions cannot have declared arguments").
+				WithHint("The arguments of the trigger can be accessed through TG_NARGS and TG_ARGV instead.")
 		}
-		if slices.ContainsFunc(bound.CTEs, func(cte *ir.CTE) bool { return cte.Change != nil }) {
-			return pgerr.Unsupported("a data-modifying statement in an unquoted SQL function body")
-		}
-		q := bound.Statement.(*ir.Select).Query
-		texts[i], f.Uses = deparse.Query(q), append(f.Uses, deparse.Dependencies(q)...)
 	}
-	f.Body, f.Canonical = strings.Join(texts, "; "), true
 	return nil
 }

@@ -1,0 +1,162 @@
+package command
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/plpgsql"
+	"github.com/barge/barge/internal/sql/exec"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/vector"
+)
+
+// activation is one call of a function, and runs its statements. It is a plpgsql.Host.
+type activation struct {
+	// x is the statement that made the call.
+	x        *execution
+	function *catalog.Function
+	// endsTransaction is set if only CALL and DO have led here from the client.
+	endsTransaction bool
+}
+
+// current returns the context for the next statement of a function, whose earlier ones
+// may have changed a setting or ended the transaction.
+func (x *execution) current() *Context {
+	rs := x.Routines
+	if c := x.Session.Context(); c != rs.outer {
+		rs.outer, rs.inner = c, c.forFunction()
+	}
+	return rs.inner
+}
+
+// circumstances are all that binding and folding an expression depend on.
+type circumstances struct {
+	context *Context
+	catalog uint64
+	done    <-chan struct{}
+}
+
+func (a *activation) Epoch(ctx context.Context) uint64 {
+	rs, c := a.x.Routines, a.x.current()
+	if now := (circumstances{c, c.catalog().Version(), ctx.Done()}); now != rs.seen {
+		rs.seen = now
+		rs.epoch++
+	}
+	return rs.epoch
+}
+
+func (a *activation) Bind(ctx context.Context, b plpgsql.Binder) (plpgsql.Statement, error) {
+	return a.x.current().bind(ctx, b)
+}
+
+func (a *activation) Holds(ctx context.Context, s plpgsql.Statement) (bool, error) {
+	return s.(*binding).relock(ctx, a.x.current().catalog())
+}
+
+func (a *activation) execution(s plpgsql.Statement, params []*vector.Vector, emit plpgsql.Emit) *execution {
+	return &execution{Context: a.x.current(), shared: a.x.shared, binding: s.(*binding), params: params, snapshot: a.x.snapshot, emit: emit}
+}
+
+func (a *activation) Run(ctx context.Context, s plpgsql.Statement, params []*vector.Vector, emit plpgsql.Emit) (int64, error) {
+	return a.run(ctx, a.execution(s, params, emit))
+}
+
+func (a *activation) Call(ctx context.Context, s plpgsql.Statement, params []*vector.Vector, emit plpgsql.Emit) (int64, error) {
+	inner := a.execution(s, params, emit)
+	inner.endsTransaction = a.endsTransaction
+	return a.run(ctx, inner)
+}
+
+// run runs one statement. In a volatile function it gets a new snapshot, with the rows
+// that the enclosing statements have written so far.
+func (a *activation) run(ctx context.Context, inner *execution) (rows int64, err error) {
+	s := inner.binding.Statement
+	if c, ok := s.(*ir.Copy); ok && c.File == "" {
+		return 0, pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in a function")
+	}
+	switch _, query := s.(*ir.Select); {
+	case a.function.Volatility != catalog.Volatile:
+		if !query || len(inner.changingCTEs()) != 0 {
+			return 0, pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in a non-volatile function", s.Command())
+		}
+	case needsSnapshot(s):
+		if err := a.flush(ctx); err != nil {
+			return 0, err
+		}
+		if err := inner.Session.BeginQuery(ctx); err != nil {
+			return 0, err
+		}
+		snapshot := inner.Txn.Snapshot()
+		defer snapshot.Release()
+		inner.snapshot = snapshot
+	}
+	tag, err := inner.execute(ctx)
+	// A tag without a count stands for none.
+	rows, _ = strconv.ParseInt(tag[strings.LastIndexByte(tag, ' ')+1:], 10, 64)
+	return rows, err
+}
+
+// flush makes the enclosing statements store the rows that they have been given.
+func (a *activation) flush(ctx context.Context) error {
+	for _, w := range a.x.writers {
+		if err := w.Flush(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *activation) Evaluator(ctx context.Context, s plpgsql.Statement, e ir.Expr, input []ir.Column) (*exec.Evaluator, error) {
+	x := a.execution(s, nil, nil)
+	return exec.NewEvaluator(ctx, x.env(ctx), plan.Exprs([]ir.Expr{e}, input, x.estimator(ctx)))
+}
+
+func (a *activation) Subtransaction(ctx context.Context, body func() error) error {
+	// What the enclosing statements have done must not be undone with it.
+	if err := a.flush(ctx); err != nil {
+		return err
+	}
+	return a.x.Session.Subtransaction(ctx, body)
+}
+
+func (a *activation) Atomic() bool { return !a.endsTransaction }
+
+func (a *activation) EndTransaction(ctx context.Context, end *ir.End) error {
+	if !a.endsTransaction {
+		return ErrCannotEndTransaction
+	}
+	return a.x.Session.EndTransaction(ctx, end)
+}
+
+// InvalidTransactionTermination is the code of a COMMIT or ROLLBACK that is out of place.
+const InvalidTransactionTermination pgerr.Code = "2D000"
+
+// ErrCannotEndTransaction is the error for COMMIT or ROLLBACK in a routine whose caller
+// owns the transaction.
+var ErrCannotEndTransaction = pgerr.New(InvalidTransactionTermination, "invalid transaction termination")
+
+func (a *activation) OpenCursor(ctx context.Context, name string, s plpgsql.Statement, params []*vector.Vector, scroll bool) (string, error) {
+	c := &Cursor{scroll: scroll}
+	c.columns, _ = s.Result()
+	if _, err := a.Run(ctx, s, params, c.keep); err != nil {
+		return "", err
+	}
+	return a.x.Cursors.add(name, c)
+}
+
+func (a *activation) Cursor(name string) (plpgsql.Cursor, error) { return a.x.Cursors.find(name) }
+func (a *activation) CloseCursor(name string) error              { return a.x.Cursors.close(name) }
+func (a *activation) Setting(name string) (string, error)        { return a.x.Session.Setting(name) }
+
+func (a *activation) Notify(level string, message *pgerr.Error) {
+	a.x.Session.Notify(Severity(level), message)
+}
+
+func (a *activation) Text(v *vector.Vector) string {
+	c := a.x.current()
+	return string(c.TextPrinter(v.Type)(c.Settings.Style, nil, v, 0))
+}

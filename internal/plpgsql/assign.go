@@ -1,0 +1,119 @@
+package plpgsql
+
+import (
+	"context"
+	"strings"
+
+	"github.com/barge/barge/internal/sql/bind"
+	"github.com/barge/barge/internal/sql/ir"
+)
+
+// assignment sets a variable, or a part of one.
+type assignment struct {
+	site
+	target target
+	value  *query
+	// part is set for an element, a slice or a field of a field, and selects it. The
+	// value passes through operand, and replace computes the whole variable from that.
+	part, replace *query
+	operand       *variable
+}
+
+func (p *parser) atAssignment() bool {
+	parts := p.peekDotted()
+	return len(parts) > 0 && !p.at(reserved...) && p.peek(2*len(parts)-1).Is(":=", "=", "[")
+}
+
+func (p *parser) assignment() statement {
+	s, first := &assignment{site: site{kind: "assignment"}}, p.next
+	parts := p.peekDotted()
+	v, used := p.scope.lookup(parts...)
+	if v == nil {
+		p.notVariable(parts)
+		return s
+	}
+	if t, ok := p.scope.target(parts); ok && !p.peek(2*len(parts)-1).Is("[") {
+		s.target = t
+		p.skipDotted(len(parts))
+	} else {
+		s.target.variable = v
+		p.skipDotted(used)
+		p.assignedPart(s, p.textFrom(first))
+	}
+	p.fail(v.checkAssignable())
+	p.expect(":=", "=")
+	s.value = p.expression()
+	s.value.kind, s.value.text = sqlAssignment, p.textFrom(first)
+	return s
+}
+
+func (p *parser) assignedPart(s *assignment, whole string) {
+	const operand = "assigned value"
+	text := "(" + whole + ")" + p.textUntil("subscript", ":=", "=")
+	s.part, s.operand = p.expressionOf(text), p.newVariable(operand)
+	parsed := p.sql("SELECT " + text)
+	s.replace = &query{
+		scope: &scope{parent: p.scope, name: operand, variable: s.operand},
+		bind: func(ctx context.Context, env bind.Env) (*ir.Bound, error) {
+			value, _ := env.Variables.Named([]string{operand})
+			return bind.ReplacedPart(ctx, env, parsed, value)
+		},
+	}
+}
+
+func (p *parser) notVariable(parts []string) {
+	p.syntaxError(`"%s" is not a known variable`, strings.Join(parts, "."))
+}
+
+// target takes a variable or a field that can be assigned.
+func (p *parser) target() target {
+	parts := p.peekDotted()
+	if !p.atName() {
+		p.unexpected()
+		return target{variable: new(variable)}
+	}
+	t, ok := p.scope.target(parts)
+	if !ok {
+		p.notVariable(parts)
+		return target{variable: new(variable)}
+	}
+	p.skipDotted(len(parts))
+	p.fail(t.checkAssignable())
+	return t
+}
+
+func (p *parser) targets() []target {
+	targets := []target{p.target()}
+	for p.accept(",") {
+		targets = append(targets, p.target())
+	}
+	return targets
+}
+
+func (s *assignment) run(f *frame) (*jump, error) {
+	value := s.value
+	if s.part != nil {
+		if err := s.computeOperand(f); err != nil {
+			return nil, err
+		}
+		value = s.replace
+	}
+	v, err := f.eval(value)
+	if err != nil {
+		return nil, err
+	}
+	return nil, f.assign(s.target, v)
+}
+
+func (s *assignment) computeOperand(f *frame) error {
+	part, err := f.prepare(s.part)
+	if err != nil {
+		return err
+	}
+	v, err := f.eval(s.value)
+	if err != nil {
+		return err
+	}
+	f.declared[s.operand.slot] = part.columns[0].Type
+	return f.set(s.operand, v)
+}

@@ -1,0 +1,320 @@
+package plpgsql
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/bind"
+	"github.com/barge/barge/internal/sql/exec"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
+)
+
+// query is a piece of SQL: a statement, or an expression as the query that selects it.
+type query struct {
+	// kind and text are for the context of errors. Without a kind, there is none.
+	kind, text string
+	bind       Binder
+	// scope is nil if the query sees no variables.
+	scope *scope
+	// plans has one for each combination of its variables' types, the latest first.
+	plans []*plan
+}
+
+// The kinds of query.
+const (
+	sqlStatement  = "SQL statement"
+	sqlExpression = "PL/pgSQL expression"
+	sqlAssignment = "PL/pgSQL assignment"
+)
+
+// maxPlans leaves room for a trigger function that serves many tables.
+const maxPlans = 16
+
+// plan is a query, bound.
+type plan struct {
+	Statement
+	columns     []ir.Column
+	returnsRows bool
+	// record is the type of the rows, once it has been asked for.
+	record sqltype.Type
+	uses   []use
+	// epoch is when the binding was last known to hold.
+	epoch uint64
+	// simple is set for an expression that needs no statement, and evaluator computes
+	// it in that epoch.
+	simple    ir.Expr
+	evaluator *exec.Evaluator
+	labelled  vector.Vector
+}
+
+// use is a variable, with the type that it had when a plan was bound.
+type use struct {
+	slot int
+	t    sqltype.Type
+}
+
+func (p *plan) use(slot int, t sqltype.Type) {
+	if !slices.ContainsFunc(p.uses, func(u use) bool { return u.slot == slot }) {
+		p.uses = append(p.uses, use{slot, t})
+	}
+}
+
+func (p *plan) serves(values []*vector.Vector) bool {
+	for i := range p.uses {
+		u := &p.uses[i]
+		if t := values[u.slot].Type; t != u.t {
+			if !sameRecord(t, u.t) {
+				return false
+			}
+			u.t = t
+		}
+	}
+	return true
+}
+
+// sameRecord reports whether two types are anonymous rows of one shape.
+func sameRecord(a, b sqltype.Type) bool {
+	return a.OID == sqltype.Record.OID && b.OID == a.OID && a.Category == b.Category && slices.Equal(a.Fields, b.Fields)
+}
+
+func (p *plan) newRow() *row {
+	if p.record.Base == nil {
+		p.record = recordOf(p.columns)
+	}
+	return newRow(p.record)
+}
+
+func statementBinder(s *parse.Statement) Binder {
+	return func(ctx context.Context, env bind.Env) (*ir.Bound, error) { return bind.Embedded(ctx, env, s) }
+}
+
+// query parses a statement.
+func (p *parser) query(text string) *query {
+	return &query{kind: sqlStatement, text: text, scope: p.scope, bind: statementBinder(p.sql(text))}
+}
+
+// expression takes an expression, up to a semicolon or one of some other tokens.
+func (p *parser) expression(ends ...string) *query {
+	return p.expressionOf(p.textUntil("expression", ends...))
+}
+
+func (p *parser) expressionOf(text string) *query {
+	s := p.sql("SELECT " + text)
+	if s != nil && s.Node.GetSelectStmt().GetIntoClause() != nil {
+		p.syntaxError(`syntax error at or near "INTO"`)
+	}
+	return &query{kind: sqlExpression, text: text, scope: p.scope, bind: statementBinder(s)}
+}
+
+func (q *query) where() string { return q.kind + ` "` + q.text + `"` }
+
+func (q *query) locate(err error) error {
+	if err == nil || q.kind == "" {
+		return err
+	}
+	return within(err, "%s", q.where())
+}
+
+// prepare returns a plan that is good for the variables and the catalog as they are,
+// with its tables locked.
+func (f *frame) prepare(q *query) (*plan, error) {
+	for i, p := range q.plans {
+		if !p.serves(f.values) {
+			continue
+		}
+		if p.epoch == f.epoch && p.simple != nil {
+			return p, nil
+		}
+		if holds, err := f.host.Holds(f.ctx, p.Statement); err != nil {
+			return nil, q.locate(err)
+		} else if holds {
+			p.epoch, p.evaluator = f.epoch, nil
+			return p, nil
+		}
+		q.plans = slices.Delete(q.plans, i, i+1)
+		break
+	}
+	p, err := f.bindQuery(q)
+	if err != nil {
+		// PostgreSQL shows the text of a query that cannot be bound in another way.
+		e := *pgerr.From(err)
+		e.Position = 0
+		return nil, &e
+	}
+	q.plans = slices.Insert(q.plans[:min(len(q.plans), maxPlans-1)], 0, p)
+	return p, nil
+}
+
+func (f *frame) bindQuery(q *query) (_ *plan, err error) {
+	p := &plan{epoch: f.epoch}
+	p.Statement, err = f.host.Bind(f.ctx, func(ctx context.Context, env bind.Env) (*ir.Bound, error) {
+		if q.scope != nil {
+			env.Function, env.Variables, env.Conflict = f.function, resolver{f, q.scope, p}, f.conflictRule()
+		}
+		return q.bind(ctx, env)
+	})
+	if err != nil {
+		return nil, err
+	}
+	p.columns, p.returnsRows = p.Result()
+	p.simple = simpleExpression(p.Tree())
+	return p, nil
+}
+
+func (f *frame) conflictRule() bind.Conflict {
+	if f.conflict != nil {
+		return *f.conflict
+	}
+	// The setting exists only once it has been set.
+	rule, _ := f.host.Setting("plpgsql.variable_conflict")
+	return conflicts[rule]
+}
+
+// simpleExpression returns the one value that a statement selects, if computing it
+// needs no snapshot, cannot come back to the interpreter and leaves the epoch alone.
+func simpleExpression(b *ir.Bound) ir.Expr {
+	s, ok := b.Statement.(*ir.Select)
+	if !ok || len(b.Functions)+len(b.CTEs) > 0 {
+		return nil
+	}
+	q := s.Query
+	if q.From != nil || q.Where != nil || q.Grouped || len(q.Windows) > 0 || q.Limit != nil || q.Offset != nil || len(q.Targets) != 1 || len(q.Hidden) > 0 {
+		return nil
+	}
+	if ir.Contains(q.Targets[0].Expr, func(e ir.Expr) bool {
+		_, isSubquery := e.(*ir.Subquery)
+		return isSubquery || ir.ReturnsSet(e) || ir.IsSerial(e) && ir.VolatilityOf(e) == catalog.Volatile
+	}) {
+		return nil
+	}
+	return q.Targets[0].Expr
+}
+
+// compile makes an evaluator that reads the parameters as columns, since one that took
+// them for constants would serve only once.
+func (f *frame) compile(p *plan, params int) (err error) {
+	// The binder numbers its own columns from 1.
+	const firstID = 1 << 30
+	input := make([]ir.Column, params)
+	for i := range input {
+		input[i].ID = ir.ColumnID(firstID + i)
+	}
+	var rewrite func(e ir.Expr) ir.Expr
+	rewrite = func(e ir.Expr) ir.Expr {
+		if param, ok := e.(*ir.Param); ok {
+			input[param.Index].Type = param.T
+			return input[param.Index].Ref()
+		}
+		return ir.MapChildren(e, rewrite)
+	}
+	p.evaluator, err = f.host.Evaluator(f.ctx, p.Statement, rewrite(p.simple), input)
+	return err
+}
+
+// eval computes an expression. The value is good until a variable changes, or the
+// expression is computed again.
+func (f *frame) eval(q *query) (*vector.Vector, error) { return f.evalOver(q, &f.input) }
+
+func (f *frame) evalOver(q *query, params *vector.Batch) (*vector.Vector, error) {
+	p, err := f.prepare(q)
+	if err != nil {
+		return nil, err
+	}
+	if p.simple == nil {
+		return f.selectValue(q, p, params.Columns)
+	}
+	if p.evaluator == nil {
+		if err := f.compile(p, len(params.Columns)); err != nil {
+			return nil, q.locate(err)
+		}
+	}
+	results, err := p.evaluator.Apply(params)
+	if err != nil {
+		return nil, err
+	}
+	v := results[0]
+	if t := p.columns[0].Type; v.Type != t {
+		p.labelled.Slice(v, 0, 1)
+		v, p.labelled.Type = &p.labelled, t
+	}
+	return v, nil
+}
+
+func (f *frame) selectValue(q *query, p *plan, params []*vector.Vector) (*vector.Vector, error) {
+	if len(p.columns) != 1 {
+		return nil, pgerr.New(pgerr.SyntaxError, "query returned %d columns", len(p.columns)).WithWhere("query: %s", q.text)
+	}
+	v := vector.New(p.columns[0].Type)
+	_, err := f.run(q, p, params, func(b *vector.Batch) error {
+		if v.Append(b.Columns[0], nil); v.Len() > 1 {
+			return errEnough
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case v.Len() > 1:
+		return nil, pgerr.New(pgerr.CardinalityViolation, "query returned more than one row").WithWhere("query: %s", q.text)
+	case v.Len() == 0:
+		v.AppendNull()
+	}
+	return v, nil
+}
+
+// errEnough stops a query whose other rows are not wanted.
+var errEnough = errors.New("no more rows are wanted")
+
+func discard(*vector.Batch) error { return nil }
+
+// run runs a plan as a statement.
+func (f *frame) run(q *query, p *plan, params []*vector.Vector, emit Emit) (rows int64, err error) {
+	f.running = q
+	rows, err = f.host.Run(f.ctx, p.Statement, params, emit)
+	f.running = nil
+	if f.refresh(); errors.Is(err, errEnough) {
+		return rows, nil
+	}
+	return rows, q.locate(err)
+}
+
+func (f *frame) evalAs(q *query, t sqltype.Type) (*vector.Vector, error) {
+	v, err := f.eval(q)
+	if err != nil {
+		return nil, err
+	}
+	return f.convert(v, t)
+}
+
+// test computes a condition, in which NULL counts as false.
+func (f *frame) test(q *query) (bool, error) {
+	v, err := f.evalAs(q, sqltype.Bool)
+	return err == nil && v.Words[0] != 0, err
+}
+
+// evalInt computes an integer that must not be NULL.
+func (f *frame) evalInt(q *query, what string) (int64, error) {
+	v, err := f.evalAs(q, sqltype.Int4)
+	if err != nil {
+		return 0, err
+	}
+	if v.IsNull(0) {
+		return 0, pgerr.New(pgerr.NullValueNotAllowed, "%s", what)
+	}
+	return v.Words[0], nil
+}
+
+// evalText computes the text form of a value, and reports whether there is one.
+func (f *frame) evalText(q *query) (text string, ok bool, err error) {
+	v, err := f.eval(q)
+	if err != nil || v.IsNull(0) {
+		return "", false, err
+	}
+	return f.host.Text(v), true, nil
+}
