@@ -224,11 +224,7 @@ func checkParam(f *catalog.Function, p catalog.Param, n *ast.FunctionParameter) 
 
 // signatureType resolves the type of a parameter or a result, which keeps no modifier.
 func (b *binder) signatureType(n *ast.TypeName) (t sqltype.Type, err error) {
-	if !n.PctType {
-		t, err = b.typeName(n)
-	} else if t, err = b.columnTypeOf(n.Names); err == nil {
-		b.notify(pgerr.New(pgerr.SuccessfulCompletion, "type reference %s%%TYPE converted to %s", dotted(n.Names), unmodified(t)))
-	}
+	t, err = b.typeName(n)
 	t.Collation = 0
 	return unmodified(t), err
 }

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"context"
-	"slices"
 	"strconv"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -104,19 +103,20 @@ func CopiedType(ctx context.Context, env Env, name []string, wholeRow bool) (*ir
 	return selecting(ctx, env, nil, func(b *binder) (ir.Expr, error) {
 		nodes := make([]*ast.Node, len(name))
 		for i, part := range name {
-			nodes[i] = &ast.Node{Node: &ast.Node_String_{String_: &ast.String{Sval: part}}}
+			nodes[i] = stringNode(part)
 		}
-		lookup := b.columnTypeOf
 		if wholeRow {
-			lookup = b.rowTypeOf
-		} else if p, variable, field := b.variableAt(&ast.ColumnRef{Fields: nodes}); p != nil && field != "" {
+			t, err := b.rowTypeOf(nodes)
+			return ir.Null(t), err
+		}
+		if p, variable, field := b.variableAt(&ast.ColumnRef{Fields: nodes}); p != nil && field != "" {
 			i, err := VariableField(variable, p.T, field)
 			if err != nil {
 				return nil, err
 			}
 			return ir.Null(p.T.Fields[i].Type), nil
 		}
-		t, err := lookup(nodes)
+		t, err := b.columnType(&ast.TypeName{Names: nodes, Location: nowhere})
 		return ir.Null(t), err
 	})
 }
@@ -136,22 +136,6 @@ func (b *binder) rowTypeOf(relation []*ast.Node) (t sqltype.Type, err error) {
 		return t, pgerr.New(pgerr.WrongObjectType, `relation "%s" does not have a composite type`, name)
 	}
 	return rel.RowType(), nil
-}
-
-func (b *binder) columnTypeOf(column []*ast.Node) (sqltype.Type, error) {
-	if len(column) < 2 {
-		return sqltype.Type{}, pgerr.New(pgerr.SyntaxError, "improper %%TYPE reference (too few dotted names): %s", dotted(column))
-	}
-	row, err := b.rowTypeOf(column[:len(column)-1])
-	if err != nil {
-		return row, err
-	}
-	name := column[len(column)-1].GetString_().GetSval()
-	i := slices.IndexFunc(row.Fields, func(f sqltype.Field) bool { return !f.Dropped && f.Name == name })
-	if i < 0 {
-		return row, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, row.Name)
-	}
-	return row.Fields[i].Type, nil
 }
 
 // Conversion binds a query that converts its parameter as assignment to a variable does:
@@ -183,7 +167,7 @@ func ReplacedPart(ctx context.Context, env Env, s *parse.Statement, value ir.Exp
 		if err != nil {
 			return nil, err
 		}
-		return nil, pgerr.Unsupported("assigning to part of a variable of type %s", whole.Type())
+		return b.assignInside(whole.Expr, b.outputName(part.Arg), part.Indirection, operand{value, nowhere})
 	})
 }
 

@@ -40,7 +40,7 @@ func (b *binder) callProcedure(n *ast.FuncCall) (ir.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	actual := b.env.Catalog
+	actual, signature := b.env.Catalog, site.signature()
 	b.env.Catalog = procedureCatalog{actual}
 	c, err := b.overload(site)
 	b.env.Catalog = actual
@@ -52,7 +52,7 @@ func (b *binder) callProcedure(n *ast.FuncCall) (ir.Statement, error) {
 		procedure = actual.FunctionByID(c.user.OID)
 	}
 	if procedure == nil || !procedure.Procedure {
-		return nil, b.errorAt(n.Location, pgerr.New(pgerr.WrongObjectType, "%s is not a procedure", site.name).
+		return nil, b.errorAt(n.Location, pgerr.New(pgerr.WrongObjectType, "%s is not a procedure", signature).
 			WithHint("To call a function, use SELECT."))
 	}
 	if err := b.checkPlainCall(site); err != nil {
@@ -69,10 +69,18 @@ func (b *binder) callProcedure(n *ast.FuncCall) (ir.Statement, error) {
 			s.Inputs.Targets = append(s.Inputs.Targets, b.newTarget(p.Name, e.(*ir.UserCall).Args[i]))
 		}
 		if p.IsOutput() {
-			s.OutputArgs = append(s.OutputArgs, slices.Index(c.slots, i))
+			s.OutputArgs = append(s.OutputArgs, argumentFor(n, i, p.Name))
 		}
 	}
 	return s, nil
+}
+
+// argumentFor returns the position in a call of the argument for a parameter, or -1.
+func argumentFor(n *ast.FuncCall, position int, name string) int {
+	if position < len(n.Args) && n.Args[position].GetNamedArgExpr() == nil {
+		return position
+	}
+	return slices.IndexFunc(n.Args, func(arg *ast.Node) bool { return name != "" && arg.GetNamedArgExpr().GetName() == name })
 }
 
 // aboutProcedure rewords the failure to find a function.
