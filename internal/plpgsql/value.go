@@ -70,7 +70,7 @@ func (f *frame) set(to *variable, v *vector.Vector) (err error) {
 		f.clear(to.slot, t)
 		return nil
 	default:
-		return pgerr.New(pgerr.DatatypeMismatch, "cannot assign non-composite value to a record variable")
+		return pgerr.New(pgerr.FeatureNotSupported, "input of anonymous composite types is not implemented")
 	}
 	f.store(to.slot, t, v)
 	return nil
