@@ -321,7 +321,9 @@ func (m *moment) readCompact(text string, mayBeDate bool) {
 		if n == 6 {
 			m.micros += int64(pair(4)) * MicrosPerSecond
 		}
-		m.fail(s.finish())
+		if m.fail(s.finish()); m.clockOnly && (pair(2) > 59 || n == 6 && pair(4) > 60) {
+			m.fail(fieldOverflow)
+		}
 		m.claim(clockPart)
 	default:
 		m.fail(badSyntax)

@@ -144,11 +144,12 @@ func readTime(s *Style, t sqltype.Type, text []byte) (Timetz, error) {
 	if !dated && m.flaw == flawless {
 		today, _ := SplitTimestamp(ToLocal(s.Zone, s.Now()))
 		m.setDate(today)
+		m.bc = false
 	}
 	m.resolve()
 	m.require(m.has(clockPart))
 	micros := m.hour*MicrosPerHour + m.micros
-	if micros > MicrosPerDay || m.micros > MicrosPerHour {
+	if micros > MicrosPerDay {
 		m.fail(fieldOverflow)
 	}
 	if err := m.error(t, text); err != nil {

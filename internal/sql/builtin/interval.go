@@ -36,7 +36,8 @@ func addIntervals(t *table) {
 		}))
 	}
 	t.fn("isfinite", one, tBool, bools(func(r *row) (bool, error) { return r.interval(0).Inf() == 0, nil }))
-	t.optional("make_interval", 0, of(tInt4, tInt4, tInt4, tInt4, tInt4, tInt4, tFloat8), tInterval, intervals(makeInterval))
+	t.fn("make_interval", of(tInt4, tInt4, tInt4, tInt4, tInt4, tInt4, tFloat8), tInterval, intervals(makeInterval))
+	t.params("make_interval", "years=0", "months=0", "weeks=0", "days=0", "hours=0", "mins=0", "secs=0")
 }
 
 // finiteInterval fails if the fields overflow or spell an infinity.
@@ -152,15 +153,11 @@ func justifyInterval(months, days, micros int64) (interval, error) {
 }
 
 func makeInterval(r *row) (interval, error) {
-	var seconds float64
-	if r.has(6) {
-		seconds = r.float(6)
-	}
-	yearMonths, weekDays := r.intOr(0, 0)*monthsPerYear, r.intOr(2, 0)*7
-	fraction := math.RoundToEven(seconds * 1e6)
-	micros, ok := addExact(r.intOr(4, 0)*datum.MicrosPerHour+r.intOr(5, 0)*datum.MicrosPerMinute, int64(fraction))
+	yearMonths, weekDays := r.int(0)*monthsPerYear, r.int(2)*7
+	fraction := math.RoundToEven(r.float(6) * 1e6)
+	micros, ok := addExact(r.int(4)*datum.MicrosPerHour+r.int(5)*datum.MicrosPerMinute, int64(fraction))
 	if !ok || !fitsFloat(fraction, 64) || !fitsInt32(yearMonths) || !fitsInt32(weekDays) {
 		return interval{}, datum.ErrIntervalRange
 	}
-	return finiteInterval(yearMonths+r.intOr(1, 0), weekDays+r.intOr(3, 0), micros)
+	return finiteInterval(yearMonths+r.int(1), weekDays+r.int(3), micros)
 }

@@ -66,7 +66,7 @@ func (p *picture) has(m marks) bool { return p.seen&m != 0 }
 
 // signTrails reports whether S puts the sign after the number.
 func (p *picture) signTrails() bool {
-	return p.has(markAnchoredSign) && (p.signAfter < 0 || p.signAfter == p.whole)
+	return p.has(markAnchoredSign) && (p.signAfter < 0 || p.signAfter == p.whole+p.shift)
 }
 
 func parsePicture(s string) (*picture, error) {

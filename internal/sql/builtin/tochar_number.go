@@ -40,6 +40,8 @@ type shownNumber struct {
 	// shorter than the picture if the number has no more to show.
 	places   []byte
 	negative bool
+	// trimmed is set if FM drops the zeros at the end of a fraction.
+	trimmed bool
 	// first and last are the places that a sign goes next to.
 	first, last int
 }
@@ -109,7 +111,7 @@ func (n *shownNumber) load(r *row) error {
 	n.first = room - len(whole)
 	n.places = append(appendCopies(n.places[:0], blank, int64(n.first)), text...)
 	n.last = room + fraction + int(flag(n.has(markPoint))) - 1
-	if n.has(markFill) && n.has(markPoint) && len(text) > len(whole) {
+	if n.trimmed = n.has(markFill) && n.has(markPoint) && len(text) > len(whole); n.trimmed {
 		n.last = max(len(bytes.TrimRight(n.places, "0"))-1, min(n.lastZero, len(n.places)-1))
 	}
 	switch {
@@ -131,7 +133,7 @@ func (n *shownNumber) append(dst []byte) ([]byte, error) {
 		case m == 0:
 			dst = append(dst, item.text...)
 		case m&(markDigits|markPoint) != 0 && !roman:
-			if place >= len(n.places) {
+			if place >= len(n.places) && !n.trimmed {
 				return n.appendLeadingSign(dst, place), nil
 			}
 			dst = n.appendPlace(dst, place)
@@ -151,7 +153,7 @@ func (n *shownNumber) append(dst []byte) ([]byte, error) {
 			if dst = append(n.pad(dst, romanWidth-len(n.places)), n.places...); item.text == "rn" {
 				flipCase(dst[len(dst)-len(n.places):], 'A')
 			}
-		case m == markOrdinal && !roman && !n.negative && !n.has(markPoint) && n.places[0] != '#' && n.places[0] != '.':
+		case m == markOrdinal && !roman && !n.negative && !n.has(markPoint) && n.places[0] != '#':
 			if number := bytes.TrimSpace(n.places); !isDigit(number[0]) {
 				return nil, errNotANumber(number)
 			}

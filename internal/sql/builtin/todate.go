@@ -129,12 +129,12 @@ func (m *statedMoment) year() int64 {
 func (m *statedMoment) date(text []byte) (int64, error) {
 	f := &m.fields
 	year, month, day, yearDay := int(m.year()), 1, 1, f[statedYearDay]
-	// The first ISO week is the one with the fourth of January.
-	monday := datum.DateFromCivil(year, 1, 4)
-	monday -= isoWeekday(monday) - 1
 	if f[statedJulian] != 0 {
 		year, month, day = datum.Civil(f[statedJulian] - datum.JulianEpoch)
 	}
+	// The first ISO week is the one with the fourth of January.
+	monday := datum.DateFromCivil(year, 1, 4)
+	monday -= isoWeekday(monday) - 1
 	if week := f[statedWeek]; week != 0 && m.isoWeeks {
 		year, month, day = datum.Civil(monday + 7*(week-1) + max(f[statedWeekday]-1, 0))
 	} else if week != 0 {

@@ -148,7 +148,7 @@ func (n *numberReader) result(r *row) (numeric, error) {
 		return x, err
 	}
 	var c calculation
-	if n.shift > 0 {
+	if n.has(markShift) {
 		x = c.mul(x, c.keep(datum.NumericFromInt(10).Pow(datum.NumericFromInt(-int64(n.shift)))))
 	}
 	return x, c.err
