@@ -143,6 +143,9 @@ func describeFields(fields []pgconn.FieldDescription) string {
 	names := make([]string, len(fields))
 	for i, f := range fields {
 		t, _ := sqltype.ByOID(sqltype.OID(f.DataTypeOID))
+		if t.Is(sqltype.Citext) {
+			t = sqltype.Type{} // In PostgreSQL it has no fixed id, like a user's type.
+		}
 		names[i] = f.Name + " " + t.WithMod(f.TypeModifier).String()
 	}
 	return "[" + strings.Join(names, ", ") + "]"

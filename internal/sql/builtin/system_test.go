@@ -80,7 +80,6 @@ func TestSystemFunctions(t *testing.T) {
 		{toRelation, "a b", "ERROR 42602 invalid name syntax"},
 		{toRelation, `"t`, "ERROR 42602 invalid name syntax"},
 		{toRelation, "a.b.c.d", "ERROR 42601 improper relation name (too many dotted names): a.b.c.d"},
-		{castOf(tText, tRegtype), "jsonb", "ERROR 0A000 type jsonb is not supported"},
 		{castOf(tRegclass, tText), "3", `"order"`},
 		{find(t, "concat", tRegclass), "1", "t"},
 		{find(t, "to_regclass", tText), "u", null},
@@ -103,7 +102,7 @@ func TestSystemFunctions(t *testing.T) {
 		{find(t, "statement_timestamp"), "", "2000-01-01 00:00:01+00"},
 		{find(t, "age", tTimestamp), "2000-01-01", "1 mon 9 days"},
 		{find(t, "pg_sleep", tFloat8), "-1", ""},
-		{find(t, "convert_to", tText, tName), "a§LATIN1", `ERROR 0A000 encoding "LATIN1" is not supported`},
+		{find(t, "convert_to", tText, tName), "a§SJIS", `ERROR 0A000 encoding "SJIS" is not supported`},
 	} {
 		if got := c.call(t, ctx, list(c.args))[0]; got != c.want {
 			t.Errorf("%s(%s) = %s, want %s", c.id(), c.args, got, c.want)
@@ -160,7 +159,7 @@ func TestOverloadsAreDistinct(t *testing.T) {
 }
 
 func TestUnbuilt(t *testing.T) {
-	for name, want := range map[string]bool{"row_number": true, "jsonb_agg": true, "to_date": true, "upper": false, "row": false, "": false} {
+	for name, want := range map[string]bool{"xmlagg": true, "ts_rank": true, "upper": false, "row": false, "": false} {
 		if Unbuilt(name) != want {
 			t.Errorf("Unbuilt(%q) is %t", name, !want)
 		}

@@ -27,7 +27,7 @@ func addUnicode(t *table) {
 		return form.IsNormal(r.bytes(0)), err
 	}))
 	t.fn("unistr", of(tText), tText, texts(unescapeUnicode))
-	t.fn("unicode_version", nil, tText, fact(func(*ir.Context) string { return strings.TrimSuffix(unicode.Version, ".0") }), stable)
+	t.fn("unicode_version", nil, tText, fact(func(*ir.Context) string { return strings.TrimSuffix(unicode.Version, ".0") }))
 	t.fn("unicode_assigned", of(tText), tBool, bools(func(r *row) (bool, error) {
 		return !bytes.ContainsFunc(r.bytes(0), func(c rune) bool { return unicode.Is(unicode.Cn, c) }), nil
 	}))
@@ -36,7 +36,7 @@ func addUnicode(t *table) {
 	}))
 
 	t.fn("convert", of(tBytea, tName, tName), tBytea, texts(func(r *row, dst []byte) ([]byte, error) {
-		s, err := decodeText(r)
+		s, err := decodeText(r, "source encoding")
 		if err != nil {
 			return nil, err
 		}
@@ -46,11 +46,11 @@ func addUnicode(t *table) {
 		return appendEncoded(dst, r.bytes(0), r.string(1))
 	}), stable)
 	t.fn("convert_from", of(tBytea, tName), tText, texts(func(r *row, dst []byte) ([]byte, error) {
-		s, err := decodeText(r)
+		s, err := decodeText(r, "source encoding")
 		return append(dst, s...), err
 	}), stable)
 	t.fn("length", of(tBytea, tName), tInt4, ints(func(r *row) (int64, error) {
-		s, err := decodeText(r)
+		s, err := decodeText(r, "encoding")
 		return countChars(s), err
 	}), stable)
 }
@@ -114,22 +114,22 @@ func cutUnicodeEscape(s []byte) (c rune, rest []byte, _ error) {
 }
 
 // findEncoding returns nil for one that needs no conversion.
-func findEncoding(name string) (*charsets.Encoding, error) {
+func findEncoding(name, role string) (*charsets.Encoding, error) {
 	if strings.EqualFold(name, "UTF8") {
 		return nil, nil
 	}
 	e, err := charsets.FindEncoding(name)
 	if pgerr.CodeOf(err) == pgerr.InvalidParameterValue {
-		err = invalidParameter(`invalid encoding name "%s"`, name)
+		err = invalidParameter(`invalid %s name "%s"`, role, name)
 	}
 	return e, err
 }
 
 // decodeText returns the first argument, which is in the encoding that the second
 // names, as text.
-func decodeText(r *row) ([]byte, error) {
+func decodeText(r *row, role string) ([]byte, error) {
 	s := r.bytes(0)
-	e, err := findEncoding(r.string(1))
+	e, err := findEncoding(r.string(1), role)
 	if e != nil {
 		s, err = e.Decode(s)
 	}
@@ -140,7 +140,7 @@ func decodeText(r *row) ([]byte, error) {
 }
 
 func appendEncoded(dst, text []byte, encoding string) ([]byte, error) {
-	e, err := findEncoding(encoding)
+	e, err := findEncoding(encoding, "destination encoding")
 	out := append(dst, text...)
 	if e == nil {
 		return out, err
