@@ -25,7 +25,7 @@ func TestArraysAsParametersAndResults(t *testing.T) {
 			t.Errorf("%v: got %v and %v", mode, gotTags, gotGrid)
 		}
 	}
-	var record []any
+	var record any
 	must(t, conn.QueryRow(ctx, "select row(1, 'a'::text, null::int)").Scan(&record))
 	if !reflect.DeepEqual(record, []any{int32(1), "a", nil}) {
 		t.Errorf("got %v", record)

@@ -2,6 +2,7 @@ package datum
 
 import (
 	"encoding/hex"
+	"slices"
 	"testing"
 
 	"github.com/barge/barge/pgerr"
@@ -60,5 +61,23 @@ func TestListLiterals(t *testing.T) {
 		if got != want {
 			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
+	}
+}
+
+func TestRecordsCarryTheirShape(t *testing.T) {
+	shape := ShapeOf(sqltype.RecordOf([]sqltype.Field{{Name: "inner", Type: sqltype.Record}}))
+	if again := ShapeOf(sqltype.RecordOf(slices.Clone(shape.Type.Fields))); again != shape || ShapeOf(pair) == shape {
+		t.Error("shapes do not follow descriptions")
+	}
+	records := vector.New(sqltype.Record)
+	records.AppendBytes(ShapeOf(pair).AppendRecord(nil, mustParse(t, pair, "(1,a)").Bytes(0)))
+	var err error
+	for i := 0; err == nil && i < 2000; i++ {
+		row := AppendCell(nil, records, i)
+		records.AppendBytes(shape.AppendRecord(nil, row))
+		err = shape.CheckNesting(row)
+	}
+	if got := Text(nil, records, 1); got != `("(1,a)")` || pgerr.CodeOf(err) != pgerr.StatementTooComplex {
+		t.Errorf("got %s and %v", got, err)
 	}
 }

@@ -20,9 +20,10 @@ import (
 // Shapes are never forgotten, but there is only one for each distinct description.
 type Shape struct {
 	// Type is of the category Composite.
-	Type   sqltype.Type
-	number uint64
-	row    *rowType
+	Type         sqltype.Type
+	number       uint64
+	row          *rowType
+	holdsRecords bool
 }
 
 var shapes struct {
@@ -48,7 +49,7 @@ func ShapeOf(t sqltype.Type) *Shape {
 		shapes.numbered.Store(new([]*Shape))
 	}
 	all := *shapes.numbered.Load()
-	s := &Shape{Type: t, number: uint64(len(all)), row: Forms{}.newRowType(t)}
+	s := &Shape{Type: t, number: uint64(len(all)), row: Forms{}.newRowType(t), holdsRecords: t.Contains(sqltype.Record.Is)}
 	shapes.described[string(description)] = s
 	shapes.numbered.Store(new(append(all, s)))
 	return s
@@ -81,6 +82,37 @@ func appendDescription(dst []byte, t sqltype.Type, seen map[*sqltype.Base]int) [
 // AppendRecord appends the record that holds a row of this shape.
 func (s *Shape) AppendRecord(dst, row []byte) []byte {
 	return append(binary.AppendUvarint(dst, s.number), row...)
+}
+
+// CheckNesting fails if a row of this shape has records within records to so great a depth
+// that it could not safely be printed or compared. Other types have a depth of their own.
+func (s *Shape) CheckNesting(row []byte) error {
+	const maxNesting = 1000
+	if s.holdsRecords && !nestsWithin(s.Type, row, maxNesting) {
+		return pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").WithDetail("A record is nested too deeply.")
+	}
+	return nil
+}
+
+func nestsWithin(t sqltype.Type, cells []byte, limit int) bool {
+	if t.Is(sqltype.Record) {
+		shape, row := CutRecord(cells)
+		t, cells = shape.Type, row
+	}
+	if t.Category == sqltype.Array {
+		_, cells = CutArray(cells, nil)
+	}
+	for k := 0; len(cells) > 0 && limit > 0; k++ {
+		part := t.Element
+		if k < len(t.Fields) && !t.Fields[k].Dropped {
+			part = t.Fields[k].Type
+		}
+		var c cell
+		if c, cells = cutCell(cells); c.tag == cellBytes && part.Base != nil && isContainer(part) && !nestsWithin(part, c.bytes, limit-1) {
+			return false
+		}
+	}
+	return limit > 0
 }
 
 // CutRecord takes a value of sqltype.Record apart.

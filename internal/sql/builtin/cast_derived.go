@@ -237,6 +237,9 @@ func castToRecord(_ *ir.Context, args []*vector.Vector, out *vector.Vector) erro
 			out.SetNull(i)
 			continue
 		}
+		if err := shape.CheckNesting(args[0].Bytes(i)); err != nil {
+			return err
+		}
 		start := len(out.Data)
 		out.Data = shape.AppendRecord(out.Data, args[0].Bytes(i))
 		out.SetTail(i, start)

@@ -34,9 +34,9 @@ func addFormatting(t *table) {
 		return appendLiteral(dst, r.bytes(0)), nil
 	})
 	t.fn("quote_literal", of(tText), tText, literal)
-	t.fn("quote_literal", of(tAny), tText, castingToText(0, literal), stable)
+	t.fn("quote_literal", of(tAnyElement), tText, castingToText(0, literal), stable)
 	t.fn("quote_nullable", of(tText), tText, literal, takesNulls)
-	t.fn("quote_nullable", of(tAny), tText, castingToText(0, literal), stable, takesNulls)
+	t.fn("quote_nullable", of(tAnyElement), tText, castingToText(0, literal), stable, takesNulls)
 	t.fn("quote_ident", of(tText), tText, texts(func(r *row, dst []byte) ([]byte, error) {
 		return append(dst, QuoteIdent(r.string(0))...), nil
 	}))

@@ -300,7 +300,7 @@ func TestSignatures(t *testing.T) {
 	for _, byName := range []map[string][]*ir.Func{builtins().functions, builtins().operators} {
 		for name, overloads := range byName {
 			for _, f := range overloads {
-				if name != "is_json" && !strings.ContainsAny(name, "|.") && !slices.ContainsFunc(append(of(f.Result), f.Args...), isUnsampled) {
+				if name != "is_json" && f.Extension == "" && !strings.ContainsAny(name, "|.") && !slices.ContainsFunc(append(of(f.Result), f.Args...), isUnsampled) {
 					mine = append(mine, signatures(f)...)
 				}
 			}
@@ -313,7 +313,8 @@ func TestSignatures(t *testing.T) {
 	}
 	for _, s := range theirs {
 		name, _, _ := strings.Cut(s, "(")
-		if !slices.Contains(mine, s) && len(Functions(name))+len(Operators(name)) > 0 && !Unbuilt(name) {
+		// The binder turns a call of a type's name into a cast.
+		if _, isCast := sqltype.ByName(name); !isCast && !slices.Contains(mine, s) && len(Functions(name))+len(Operators(name)) > 0 && !Unbuilt(name) {
 			t.Errorf("missing %s", s)
 		}
 	}
