@@ -92,7 +92,7 @@ var argumentSamples = map[string][][]string{
 	"encode":                          {nil, list(`hex§BASE64§escape§rot13`)},
 	"decode":                          {list(`§61 62§6§6 1§zz§YQ==§YWI=§YW Jj§YQ§Y===§YQ==YQ==§a\\b\001§\9`), list(`hex§base64§escape`)},
 	"convert_to convert_from length":  {nil, list(`UTF8§utf-8`)},
-	"convert":                         {nil, list(`UTF8§LATIN1`), list(`UTF8§LATIN1`)},
+	"convert":                         {nil, list(`UTF8`), list(`UTF8§LATIN1`)},
 	"pg_size_bytes":                   {list(`1§1 kB§-1.5mb§ 2e3 GB §1e§10 B§3 bytes§9999999 PB§kB§1 x§.5TB§`)},
 	"format":                          {list(`§%s§%%§%I§%L§[%5s]§[%-5s]§%1$s %1$L§%2$s§%s %s§%0$s§%§%x§%1$§%*s§%1$*1$s§%*1s§%--3s|§%99999999999s§é%é`)},
 	"extract date_part date_trunc":    {units, nil, zones},

@@ -216,3 +216,16 @@ copy lists from stdin;
 copy (select * from lists where a > '{1}') to stdout with (format csv);
 --> "{2,NULL}","{""a\\b"",""c	d""}"
 --> COPY 1
+select array[row(1, 2)] || row(3, 'a'::text, 5), array[row(1)] || array[row('a'::text)], array_prepend(row(true), array[row(1, 2), row('a'::text)]);
+--> [?column? record[], ?column? record[], array_prepend record[]]
+--> {"(1,2)","(3,a,5)"}|{(1),(a)}|{(t),"(1,2)",(a)}
+select array[row(1, 2)] || row(3, 4), array_position(array[row(1, 2)], row(1, 2)), array_to_string(array[row(1, 2)], ';'), array_fill(row(1), '{2}');
+--> [?column? record[], array_position integer, array_to_string text, array_fill record[]]
+--> {"(1,2)","(3,4)"}|1|(1,2)|{(1),(1)}
+select array['a'::varchar] || 'b'::text, array['a  '::char(3)]::text[], array[true]::text[], '{10:00:00.6}'::time(0)[], '{"{\"a\": 1}"}'::jsonb[] = array['{"a":1.0}'::jsonb];
+--> [?column? character varying[], array text[], array text[], time time(0) without time zone[], ?column? boolean]
+--> {a,b}|{a}|{true}|{10:00:01}|t
+select array['a'::varchar] @> array['a'];
+--> ERROR 42883
+select array[1] || 'a'::text;
+--> ERROR 42883
