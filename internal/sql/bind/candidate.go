@@ -52,7 +52,8 @@ func (b *binder) candidates(site *callSite) []candidate {
 // Canonical SQL has the members of extensions in pg_catalog.
 func (b *binder) sees(f *ir.Func, name catalog.Name) bool {
 	if f.Extension == "" || b.stored {
-		return mayBeBuiltin(name)
+		// pgcrypto keeps a second name for the function that moved into the core, and dumps use it.
+		return mayBeBuiltin(name) || f.Name == "gen_random_uuid" && b.env.Catalog.FindsExtension("pgcrypto", name.Schema)
 	}
 	return b.env.Catalog.FindsExtension(f.Extension, name.Schema)
 }

@@ -32,6 +32,9 @@ func (w *worker) stepper(exprs []ir.Expr, step func(*vector.Batch) (*vector.Batc
 	}
 	s.repeatable = !has(ir.IsVolatile)
 	if !s.repeatable && has(func(e ir.Expr) bool {
+		if ir.IsVolatile(e) && w.context.Seeded() {
+			return true
+		}
 		return ir.IsVolatile(e) && ir.IsSerial(e) && (w.env.RowByRow || ir.FuncOf(e) != nil)
 	}) {
 		s.maxRows = 1

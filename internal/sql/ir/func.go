@@ -178,6 +178,10 @@ type Types interface {
 	CheckDomains(ctx context.Context, text string, t sqltype.Type) error
 }
 
+// Seeded reports whether the session has set a seed. Random numbers are then to be
+// drawn in the order of the rows.
+func (c *Context) Seeded() bool { return c.Session != nil && c.Session.Random().Seeded() }
+
 // Storage tells functions about the database's rows.
 type Storage interface {
 	// MarkedPages counts the pages of a table that are visible to all, and frozen.
@@ -193,6 +197,8 @@ type Session interface {
 	Database() string
 	// ProcessID is the number that identifies the connection.
 	ProcessID() int32
+	// Random may be called from any goroutine.
+	Random() *Random
 	// Setting fails with 42704 for an unknown name.
 	Setting(name string) (string, error)
 	// Set changes a setting, until the end of the transaction if local is set.
