@@ -39,11 +39,6 @@ func (b *binder) columnRef(n *ast.ColumnRef) (ir.Expr, error) {
 			return b.use(f.expr, owner, n.Location), nil
 		}
 	}
-	if f := b.env.Function; f != nil && len(parts) == 2 && parts[0] == f.Name {
-		if p := b.namedParam(name); p != nil {
-			return p, nil
-		}
-	}
 	if it == nil {
 		return nil, b.missingItem(parts, n.Location)
 	}
@@ -68,19 +63,7 @@ func (b *binder) unqualified(name string, at int32) (ir.Expr, error) {
 	case it != nil:
 		return b.wholeRow(it, owner, at), nil
 	}
-	if p := b.namedParam(name); p != nil {
-		return p, nil
-	}
 	return nil, b.missingColumn(nil, name, at)
-}
-
-func (b *binder) namedParam(name string) *ir.Param {
-	if f := b.env.Function; f != nil && name != "" {
-		if i := slices.IndexFunc(f.Params, func(p catalog.Param) bool { return p.Name == name }); i >= 0 {
-			return &ir.Param{Index: i, T: f.Params[i].Type}
-		}
-	}
-	return nil
 }
 
 // use returns a field's expression with references of its own, which grouping

@@ -87,9 +87,9 @@ func (b *binder) exprNode(node *ast.Node) (ir.Expr, error) {
 	case *ast.Node_AConst:
 		return b.constant(n.AConst)
 	case *ast.Node_ColumnRef:
-		return b.columnRef(n.ColumnRef)
+		return b.reference(n.ColumnRef)
 	case *ast.Node_ParamRef:
-		return b.param(n.ParamRef)
+		return b.parameter(n.ParamRef)
 	case *ast.Node_AExpr:
 		return b.operation(n.AExpr)
 	case *ast.Node_BoolExpr:

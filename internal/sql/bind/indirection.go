@@ -23,7 +23,7 @@ func expands(node *ast.Node) bool {
 func (b *binder) expand(c clause, node *ast.Node) ([]field, error) {
 	n := node.GetAIndirection()
 	if n == nil {
-		return b.star(node.GetColumnRef())
+		return b.starOrVariable(node.GetColumnRef())
 	}
 	prefix := &ast.Node{Node: &ast.Node_AIndirection{
 		AIndirection: &ast.A_Indirection{Arg: n.Arg, Indirection: n.Indirection[:len(n.Indirection)-1]},

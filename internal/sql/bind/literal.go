@@ -51,10 +51,7 @@ func (b *binder) number(text string, at int32) (ir.Expr, error) {
 
 func (b *binder) param(n *ast.ParamRef) (ir.Expr, error) {
 	i := int(n.Number) - 1
-	if f := b.env.Function; f != nil && i >= 0 && i < len(f.Params) {
-		return &ir.Param{Index: i, T: f.Params[i].Type}, nil
-	}
-	if b.env.Function != nil || i < 0 || i >= maxParams || i >= len(b.params) && !b.env.InferParams {
+	if i < 0 || i >= maxParams || i >= len(b.params) && !b.env.InferParams {
 		return nil, b.failAt(n.Location, pgerr.UndefinedParameter, "there is no parameter $%d", n.Number)
 	}
 	if i >= len(b.params) {
