@@ -105,8 +105,8 @@ func TestMissingBehaviorIsRefused(t *testing.T) {
 	}
 	s.fails("set work_mem = $1", pgerr.SyntaxError)
 	s.fails("set memory_limit = '1GB'", pgerr.CantChangeRuntimeParam)
-	if err := s.Parse(t.Context(), "", "select $1", []uint32{3802}); pgerr.CodeOf(err) != pgerr.FeatureNotSupported {
-		t.Errorf("jsonb parameter: %v", err)
+	if err := s.Parse(t.Context(), "", "select $1", []uint32{4072}); pgerr.CodeOf(err) != pgerr.FeatureNotSupported {
+		t.Errorf("jsonpath parameter: %v", err)
 	}
 }
 
