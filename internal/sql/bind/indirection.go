@@ -2,6 +2,7 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
@@ -104,7 +105,8 @@ func (b *binder) refuseStar(at int32) error {
 
 // fieldNamed returns the index of a field of a row type, or -1.
 func (b *binder) fieldNamed(t sqltype.Type, name string) int {
-	if position, ok := b.storedID(name); ok && position >= 1 && int(position) <= len(t.Fields) && !t.Fields[position-1].Dropped {
+	numbered, _, _ := strings.Cut(name, " of ")
+	if position, ok := b.storedID(numbered); ok && position >= 1 && int(position) <= len(t.Fields) && !t.Fields[position-1].Dropped {
 		return int(position) - 1
 	}
 	return slices.IndexFunc(t.Fields, func(f sqltype.Field) bool { return !f.Dropped && f.Name == name })

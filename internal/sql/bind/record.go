@@ -109,6 +109,9 @@ func (b *binder) convertRow(x operand, t sqltype.Type, context builtin.CastConte
 		// A type may gain fields after a row of it has been stored.
 		if f.Dropped || b.stored && n == len(given) {
 			args[i] = ir.Null(cmp.Or(f.Type, sqltype.Bool))
+			if b.stored {
+				n = min(n+1, len(given))
+			}
 			continue
 		}
 		if n == len(given) {

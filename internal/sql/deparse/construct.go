@@ -1,6 +1,7 @@
 package deparse
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/barge/barge/internal/sql/ir"
@@ -73,7 +74,12 @@ func liveFields(e *ir.Call) (args []ir.Expr) {
 // working field by field.
 func (p *printer) row(e *ir.Call) {
 	p.write("ROW")
-	p.list(liveFields(e))
+	if p.canonical() {
+		// Each field keeps its place, whichever are dropped later.
+		p.list(e.Args)
+	} else {
+		p.list(liveFields(e))
+	}
 	if p.canonical() || e.T.OID != sqltype.Record.OID && !p.readable {
 		p.write("::", p.typeName(e.T))
 	}
@@ -131,6 +137,10 @@ func (p *printer) field(row ir.Expr, i int) {
 	p.write("(")
 	p.bare(row)
 	switch name := row.Type().Fields[i].Name; {
+	case p.canonical() && row.Type().OID != sqltype.Record.OID:
+		// Naming the type lets DROP ATTRIBUTE find the field's users.
+		p.objects = append(p.objects, row.Type().OID)
+		p.write(").", quoteName(fmt.Sprintf("#%d of #%d", i+1, row.Type().OID)))
 	case p.canonical():
 		p.write(").", numbered(int64(i+1)))
 	case p.readable:
