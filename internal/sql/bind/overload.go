@@ -129,9 +129,7 @@ func (b *binder) arguments(params []sqltype.Type, args []operand) ([]ir.Expr, er
 	exprs := make([]ir.Expr, len(args))
 	for i, x := range args {
 		var err error
-		if takesShape(params[i], x.Type()) {
-			exprs[i] = x.Expr
-		} else if exprs[i], err = b.convertBase(x, params[i], builtin.Implicit); err != nil {
+		if exprs[i], err = b.convertBase(x, params[i], builtin.Implicit); err != nil {
 			return nil, err
 		}
 	}
@@ -141,18 +139,14 @@ func (b *binder) arguments(params []sqltype.Type, args []operand) ([]ir.Expr, er
 // builtinCall applies a chosen overload to all its arguments.
 func (b *binder) builtinCall(f *ir.Func, params []sqltype.Type, args []operand) (*ir.Call, error) {
 	c := candidate{params: params, builtin: f, result: f.Result}
-	if slices.ContainsFunc(params, isPolymorphic) {
+	// Rows of different types are compared in the form that carries their shape.
+	mixed := len(args) == 2 && params[0].Is(sqltype.Record) && params[1].Is(sqltype.Record) && !args[0].Type().Is(args[1].Type())
+	if !mixed && slices.ContainsFunc(params, standsForOthers) {
 		var err error
 		if c, err = resolve(c, typesOf(args)); err != nil {
 			return nil, err
 		}
 	}
 	exprs, err := b.arguments(c.params, args)
-	// Rows of different types are compared in the form that carries their shape.
-	if err == nil && len(exprs) == 2 && params[0].Is(sqltype.Record) && params[1].Is(sqltype.Record) && !exprs[0].Type().Is(exprs[1].Type()) {
-		for i := 0; i < len(exprs) && err == nil; i++ {
-			exprs[i], err = b.coerce(exprs[i], sqltype.Record, builtin.Implicit)
-		}
-	}
 	return &ir.Call{Func: f, Args: exprs, T: c.result}, err
 }

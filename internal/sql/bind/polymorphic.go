@@ -35,6 +35,9 @@ func inCompatibleFamily(t sqltype.Type) bool {
 
 func isPolymorphic(t sqltype.Type) bool { return inElementFamily(t) || inCompatibleFamily(t) }
 
+// standsForOthers reports whether a parameter takes its type from the arguments.
+func standsForOthers(t sqltype.Type) bool { return isPolymorphic(t) || isShapeless(t) }
+
 func isArray(t sqltype.Type) bool { return t.Category == sqltype.Array }
 
 // unmodified drops the modifier of a type, unless that is part of its domain.
@@ -134,7 +137,7 @@ func resolve(c candidate, args []sqltype.Type) (candidate, error) {
 	} else {
 		c.result = c.user.Returns()
 	}
-	if !slices.ContainsFunc(c.params, isPolymorphic) {
+	if !slices.ContainsFunc(c.params, standsForOthers) {
 		return c, nil
 	}
 	p, ok := deduce(c.params, args)
@@ -144,7 +147,9 @@ func resolve(c candidate, args []sqltype.Type) (candidate, error) {
 	var err *pgerr.Error
 	c.params = slices.Clone(c.params)
 	for i, param := range c.params {
-		if c.params[i], err = p.substitute(param); err != nil {
+		if takesShape(param, args[i]) {
+			c.params[i] = bare(args[i])
+		} else if c.params[i], err = p.substitute(param); err != nil {
 			return c, err
 		}
 	}
