@@ -10,6 +10,8 @@ import (
 type Label struct {
 	Name string
 	Word int64
+	// Uncommitted marks a label that cannot be read from text yet.
+	Uncommitted bool
 }
 
 // Field is a field of a composite type or a record. A dropped one keeps its place,

@@ -256,6 +256,10 @@ func enumCodec(t sqltype.Type) codec {
 	parse := func(_ *Style, text []byte, v *vector.Vector, i int) error {
 		for _, label := range t.Labels {
 			if label.Name == view(text) {
+				if label.Uncommitted {
+					return pgerr.New("55P04", `unsafe use of new value "%s" of enum type %s`, label.Name, t.SQLName).
+						WithHint("New enum values must be committed before they can be used.")
+				}
 				v.Words[i] = label.Word
 				return nil
 			}
