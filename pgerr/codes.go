@@ -93,6 +93,7 @@ const (
 	ReservedName                        Code = "42939"
 	UndefinedTable                      Code = "42P01"
 	UndefinedParameter                  Code = "42P02"
+	DuplicateDatabase                   Code = "42P04"
 	DuplicateCursor                     Code = "42P03"
 	DuplicatePreparedStatement          Code = "42P05"
 	DuplicateSchema                     Code = "42P06"

@@ -49,6 +49,7 @@ const (
 	typeClass
 	extensionClass
 	commentsClass
+	databaseClass
 )
 
 // ID returns the schema's OID.

@@ -64,6 +64,11 @@ type Session interface {
 	// of several statements or a function. Otherwise the transaction commits as
 	// soon as the statement ends.
 	RequireOwnTransaction(statement string) error
+	// CheckSetting returns the proper name of what a SET would set, and its value.
+	CheckSetting(*ir.Set) (name, value string, err error)
+	// Prepare keeps a statement under its name, and Prepared finds one or returns nil.
+	Prepare(context.Context, *ir.Prepare) error
+	Prepared(name string) *ir.Prepare
 	// RequireBlock fails with 25P01 where the transaction would end with the statement.
 	RequireBlock(statement string) error
 	// CopyIn asks the client for the data of COPY FROM STDIN. The reader may be

@@ -15,6 +15,8 @@ func (x *execution) define(ctx context.Context, statement ir.Statement) (tag str
 	switch s := statement.(type) {
 	case *ir.Checkpoint:
 		return tag, x.Txn.Engine().Checkpoint(ctx)
+	case *ir.Prepare:
+		return tag, x.Session.Prepare(ctx, s)
 	case *ir.Vacuum:
 		return tag, x.vacuum(ctx, s)
 	case *ir.Cluster:
@@ -48,6 +50,12 @@ func (x *execution) define(ctx context.Context, statement ir.Statement) (tag str
 		err = x.alterOwner(ctx, s)
 	case *ir.Comment:
 		err = x.comment(ctx, s)
+	case *ir.CreateDatabase:
+		err = x.createDatabase(ctx, s)
+	case *ir.AlterDatabase:
+		err = x.alterDatabase(ctx, s)
+	case *ir.DropDatabase:
+		err = x.dropDatabase(ctx, s)
 	case *ir.CreateSchema:
 		err = x.createSchema(ctx, s)
 	case *ir.CreateRelation:

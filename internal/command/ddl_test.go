@@ -210,7 +210,6 @@ func TestDDLRefusalsNameTheFeature(t *testing.T) {
 		"create table x partition of t default":            "PARTITION OF",
 		"create table x () tablespace y":                   "TABLESPACE",
 		"create temp table x on commit drop as select 1":   "ON COMMIT DROP",
-		"create table x as execute p":                      "CREATE TABLE AS EXECUTE",
 		"create table x (a int default pg_temp.f())":       "a permanent object that depends on a temporary one",
 		"create view w as table t with check option":       "WITH CHECK OPTION",
 		"create view w with (security_barrier) as table t": `view option "security_barrier"`,

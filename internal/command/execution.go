@@ -53,6 +53,9 @@ func (x *execution) execute(ctx context.Context) (tag string, err error) {
 			x.writing.Close()
 		}
 	}()
+	if err := x.computeArguments(ctx); err != nil {
+		return "", err
+	}
 	if len(x.binding.CTEs) != 0 {
 		x.ctes = map[*ir.CTE][]*vector.Batch{}
 	}

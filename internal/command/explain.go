@@ -1,9 +1,11 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +14,6 @@ import (
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
-	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
@@ -27,7 +28,6 @@ type report struct {
 	// target is set once rows have been written.
 	target *catalog.Relation
 	write  tableam.WriteStats
-	lines  []string
 }
 
 func (x *execution) explain(ctx context.Context, s *ir.Explain) error {
@@ -53,26 +53,24 @@ func (x *execution) explain(ctx context.Context, s *ir.Explain) error {
 	}
 	elapsed := time.Since(start)
 
-	depth := 0
-	if target != "" {
-		r.describeWrite(target)
-		depth++
-	}
+	var root *step
+	var others []*step
 	if r.plan != nil {
-		r.describePlan(r.plan, depth)
+		root, others = r.describeNode(r.plan.Root), r.describeSubplans(r.plan)
+	}
+	if target != "" {
+		root = r.describeWrite(target, root)
+	} else if root == nil {
+		root = &step{title: "Utility Statement", facts: []fact{textFact("Node Type", "Utility Statement")}}
 	}
 	for _, cte := range x.binding.CTEs {
 		if r.ctes[cte] == nil {
 			x.planCTE(ctx, cte)
 		}
-		r.add(0, "CTE "+cte.Name, nil)
-		r.describePlan(r.ctes[cte], 1)
+		others = append(append(others, r.describeApart("CTE "+cte.Name, r.ctes[cte].Root)), r.describeSubplans(r.ctes[cte])...)
 	}
-	if s.Analyze && s.Timing {
-		r.lines = append(r.lines, fmt.Sprintf("Execution Time: %.3f ms", elapsed.Seconds()*1000))
-	}
-	for lines := range slices.Chunk(r.lines, vector.MaxRows) {
-		v := vector.New(sqltype.Text)
+	for lines := range slices.Chunk(r.format(root, others, elapsed), vector.MaxRows) {
+		v := vector.New(s.ResultType())
 		for _, line := range lines {
 			v.AppendString(line)
 		}
@@ -83,22 +81,36 @@ func (x *execution) explain(ctx context.Context, s *ir.Explain) error {
 	return nil
 }
 
-// add lays out a node as PostgreSQL does.
-func (r *report) add(depth int, title string, details []string) {
-	const arrow = "  ->  "
-	if depth > 0 {
-		title = strings.Repeat(" ", len(arrow)*(depth-1)) + arrow + title
+// format returns the rows of the result, for a plan and the plans apart from it.
+func (r *report) format(root *step, others []*step, elapsed time.Duration) (lines []string) {
+	milliseconds := elapsed.Seconds() * 1000
+	if r.JSON {
+		for _, other := range others {
+			top := other.inputs[0]
+			top.facts, root.inputs = append(top.facts, textFact("Subplan Name", other.title)), append(root.inputs, top)
+		}
+		facts := []fact{{"Plan", root.json("    ")}}
+		if r.Timing {
+			facts = append(facts, numberFact("Execution Time", milliseconds))
+		}
+		return []string{jsonList("[", []string{jsonObject(facts, "  ")}, "]", "")}
 	}
-	r.lines = append(r.lines, title)
-	for _, line := range details {
-		r.lines = append(r.lines, strings.Repeat(" ", len(arrow)*depth+2)+line)
+	for _, s := range append([]*step{root}, others...) {
+		lines = s.appendText(lines, 0)
 	}
+	if r.Timing {
+		lines = append(lines, fmt.Sprintf("Execution Time: %.3f ms", milliseconds))
+	}
+	return lines
 }
 
-func (r *report) describeWrite(name string) {
+func (r *report) describeWrite(name string, input *step) *step {
+	s := &step{title: "Write to " + name, facts: []fact{textFact("Node Type", "Write"), textFact("Relation Name", name)}}
+	if input != nil {
+		s.inputs = []*step{input}
+	}
 	if r.target == nil {
-		r.add(0, "Write to "+name, nil)
-		return
+		return s
 	}
 	w := r.write
 	details := []string{
@@ -113,43 +125,68 @@ func (r *report) describeWrite(name string) {
 			fmt.Sprintf("Large Values Copied As Stored: %d", w.Large.Copied),
 			fmt.Sprintf("Large Values Out of Line: %d", w.Large.OutOfLine))
 	}
-	r.add(0, fmt.Sprintf("Write to %s using %s (actual rows=%d)", name, r.target.Method, w.Rows), details)
+	s.title += fmt.Sprintf(" using %s (actual rows=%d)", r.target.Method, w.Rows)
+	s.facts, s.details = append(s.facts, textFact("Access Method", r.target.Method), numberFact("Actual Rows", float64(w.Rows))), details
+	return s
 }
 
-func (r *report) describePlan(p *plan.Plan, depth int) {
-	r.describeNode(p.Root, depth)
+func (r *report) describeApart(title string, n plan.Node) *step {
+	return &step{title: title, inputs: []*step{r.describeNode(n)}}
+}
+
+func (r *report) describeSubplans(p *plan.Plan) (steps []*step) {
 	byNumber := func(a, b *plan.Subplan) int { return a.Number - b.Number }
 	for _, sub := range slices.SortedFunc(maps.Values(p.Subplans), byNumber) {
-		r.add(0, fmt.Sprintf("SubPlan %d", sub.Number), nil)
+		root := sub.Root
 		if sub.ByKey != nil {
-			r.describeNode(sub.ByKey, 1)
-		} else {
-			r.describeNode(sub.Root, 1)
+			root = sub.ByKey
 		}
+		steps = append(steps, r.describeApart(fmt.Sprintf("SubPlan %d", sub.Number), root))
 	}
+	return steps
 }
 
-func (r *report) describeNode(n plan.Node, depth int) {
-	title, details := plan.Describe(n)
+func (r *report) describeNode(n plan.Node) *step {
+	s := new(step)
+	s.title, s.details = plan.Describe(n)
+	s.facts = identify(n, s.title)
 	if r.Verbose {
-		details = append(plan.DescribeOutput(n), details...)
+		s.details = append(plan.DescribeOutput(n), s.details...)
 	}
 	if r.Costs {
-		title += fmt.Sprintf("  (rows=%.0f)", n.Rows())
+		s.title += fmt.Sprintf("  (rows=%.0f)", n.Rows())
+		s.facts = append(s.facts, numberFact("Total Cost", plan.Work(n)), numberFact("Plan Rows", math.Round(n.Rows())))
 	}
 	if r.Analyze {
 		stats := r.profile.Of(n)
-		title += describeRuns(stats)
-		details = append(details, describeWork(n, stats)...)
+		runs := float64(stats.Runs.Load())
+		s.title, s.details = s.title+describeRuns(stats), append(s.details, describeWork(n, stats)...)
+		s.facts = append(s.facts, numberFact("Actual Rows", float64(stats.Rows.Load())/max(runs, 1)), numberFact("Actual Loops", runs))
 	}
-	r.add(depth, title, details)
 	inputs := n.Inputs()
 	if lateral, ok := n.(*plan.Lateral); ok && lateral.ByKey != nil {
 		inputs = []plan.Node{inputs[0], lateral.ByKey}
 	}
 	for _, in := range inputs {
-		r.describeNode(in, depth+1)
+		s.inputs = append(s.inputs, r.describeNode(in))
 	}
+	return s
+}
+
+// identify takes the title of a node apart.
+func identify(n plan.Node, title string) []fact {
+	kind, _, _ := strings.Cut(title, " using ")
+	kind, subject, _ := strings.Cut(kind, " on ")
+	facts := []fact{textFact("Node Type", kind)}
+	if scan, ok := n.(*plan.Scan); ok {
+		facts = append(facts, textFact("Relation Name", scan.Relation.Name), textFact("Alias", cmp.Or(scan.Alias, scan.Relation.Name)))
+		if scan.Index != nil {
+			facts = append(facts, textFact("Index Name", scan.Index.Index.Name))
+		}
+	} else if subject != "" {
+		facts = append(facts, textFact("Relation Name", subject))
+	}
+	return facts
 }
 
 func describeRuns(stats *exec.NodeStats) string {

@@ -56,7 +56,7 @@ func (c *Context) bind(ctx context.Context, binder func(context.Context, bind.En
 	b := &binding{version: resolver.Version(), path: c.Settings.SearchPath}
 	var err error
 	b.Bound, err = binder(ctx, bind.Env{
-		Catalog: resolver, Style: c.Settings.Style, Database: c.Session.Database(), User: c.Session.User(),
+		Catalog: resolver, Style: c.Settings.Style, Database: c.Session.Database(), Prepared: c.Session.Prepared, User: c.Session.User(),
 		Notify: func(notice *pgerr.Error) { c.Session.Notify(Notice, notice) },
 	})
 	return b, err
@@ -64,7 +64,7 @@ func (c *Context) bind(ctx context.Context, binder func(context.Context, bind.En
 
 // acquire returns a binding that holds in c, with its tables locked.
 func (p *Prepared) acquire(ctx context.Context, c *Context) (*binding, error) {
-	if old := p.current; old != nil && slices.Equal(old.path, c.Settings.SearchPath) {
+	if old := p.current; old != nil && !old.Executes && slices.Equal(old.path, c.Settings.SearchPath) {
 		if holds, err := old.relock(ctx, c.catalog()); holds || err != nil {
 			return old, err
 		}
@@ -103,7 +103,7 @@ func (p *Prepared) IsQuery() bool { return p.query }
 func (p *Prepared) Repeatable() bool {
 	switch p.current.Statement.(type) {
 	case *ir.Select, *ir.Insert, *ir.Change:
-		return true
+		return !p.current.Executes
 	}
 	return false
 }
@@ -141,7 +141,7 @@ func (b *binding) Result() (columns []ir.Column, returnsRows bool) {
 	case *ir.Change:
 		return ir.ColumnsOf(s.Returning), s.Returning != nil
 	case *ir.Explain:
-		return []ir.Column{{Name: "QUERY PLAN", Type: sqltype.Text}}, true
+		return []ir.Column{{Name: "QUERY PLAN", Type: s.ResultType()}}, true
 	case *ir.Show:
 		names := []string{s.Name}
 		if s.All {

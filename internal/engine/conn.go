@@ -67,14 +67,27 @@ func (c *Conn) Close() error {
 func (c *Conn) dropTemporary() error {
 	txn := c.Begin()
 	defer txn.Abort()
-	schema := txn.schema.TemporarySchema()
+	if txn.schema.TemporarySchema() == nil {
+		return nil
+	}
+	if err := txn.DropTemporary(context.Background()); err != nil {
+		return err
+	}
+	return txn.Commit()
+}
+
+// DropTemporary drops the connection's temporary objects.
+func (t *Txn) DropTemporary(ctx context.Context) error {
+	schema := t.schema.TemporarySchema()
 	if schema == nil {
 		return nil
 	}
-	casualties, err := txn.schema.Casualties(context.Background(), []catalog.Object{schema})
-	if err != nil {
-		return err
+	casualties, err := t.schema.Casualties(ctx, []catalog.Object{schema})
+	if err == nil {
+		t.schema.Drop(casualties)
 	}
-	txn.schema.Drop(casualties)
-	return txn.Commit()
+	return err
 }
+
+// ForgetSequences forgets the values that currval and lastval return.
+func (c *Conn) ForgetSequences() { c.sequences = usedSequences{} }

@@ -13,7 +13,7 @@
 //
 // An index has generations of its own, each tied to one of its table's.
 //
-// Lock order: Engine.mu, table locks, reaper.deleting, activities.mu, then any one
+// Lock order: instance.changing, Engine.mu, table locks, reaper.deleting, activities.mu, then any one
 // of reaper.mu, generations.mu and generation.mu.
 package engine
 
@@ -69,15 +69,16 @@ const defaultMemoryLimit = 512 << 20
 
 // metaPrefix has the version of the catalog's tables. In the directory's meta
 // bytes, the name of their access method follows it.
-const metaPrefix = "catalog 3 "
+const metaPrefix = "catalog 4 "
 
 // Engine is an open database. It is safe for concurrent use.
 type Engine struct {
-	store   *host.Store
-	budget  *mem.Budget
-	methods map[string]tableam.Method
-	locks   lock.Manager
-	catalog *catalog.Catalog
+	*instance
+	// base is added to the numbers of the catalog's generations.
+	base     uint64
+	visitors map[*visitor]struct{}
+	locks    lock.Manager
+	catalog  *catalog.Catalog
 	// tables is nil in memory, where nothing would ever read them.
 	tables       *systable.Tables
 	generations  generations
@@ -92,32 +93,41 @@ type Engine struct {
 	closed bool
 }
 
-// Open opens a database, creating or recovering it as needed.
+// Open opens a directory, creating or recovering it as needed, and returns its first
+// database.
 func Open(o Options) (*Engine, error) {
-	e := &Engine{budget: mem.NewBudget(cmp.Or(o.MemoryLimit, defaultMemoryLimit)), methods: map[string]tableam.Method{}}
+	in := &instance{budget: mem.NewBudget(cmp.Or(o.MemoryLimit, defaultMemoryLimit)), methods: map[string]tableam.Method{}, databases: map[string]*Engine{}}
 	for _, m := range slices.Concat([]tableam.Method{heap.New(), hybrid.New()}, o.Methods) {
-		e.methods[m.Name()] = m
+		in.methods[m.Name()] = m
 	}
 	o.CatalogMethod = cmp.Or(o.CatalogMethod, "heap")
-	if _, err := e.method(o.CatalogMethod); err != nil {
+	if _, err := in.method(o.CatalogMethod); err != nil {
 		return nil, err
 	}
-	storage := o.storage(e.budget)
+	in.storage, in.naptime = o.storage(in.budget), o.AutovacuumNaptime
 	var err error
-	if e.store, err = host.Open(storage); err != nil {
+	if in.store, err = host.Open(in.storage); err != nil {
 		return nil, err
 	}
-	e.reaper = reaper{store: e.store, generations: &e.generations, activities: &e.activities, logger: storage.Logger, inline: storage.ManualCheckpoints}
-	e.activities, e.autovacuum = newActivities(), autovacuum{engine: e, logger: storage.Logger, naptime: o.AutovacuumNaptime}
-	if storage.Volatile {
-		e.catalog = catalog.New(catalog.Initial(), e.newOID)
-	} else if err := work.Protect(e.loadCatalog); err != nil {
-		return nil, errors.Join(err, e.store.Close())
+	if err = in.findCatalogMethod(); err == nil {
+		err = work.Protect(in.loadAll)
 	}
-	if len(e.autovacuum.unsurveyed) > 0 {
-		e.autovacuum.wake()
+	if err != nil {
+		return nil, errors.Join(err, in.store.Close())
 	}
-	return e, nil
+	for _, e := range in.databases {
+		if len(e.autovacuum.unsurveyed) > 0 {
+			e.autovacuum.wake()
+		}
+	}
+	return in.first, nil
+}
+
+func (in *instance) newEngine(number catalog.OID) *Engine {
+	e := &Engine{instance: in, base: uint64(number) << catalogShift, visitors: map[*visitor]struct{}{}, activities: newActivities()}
+	e.reaper = reaper{store: e.store, generations: &e.generations, activities: &e.activities, logger: in.storage.Logger, inline: in.storage.ManualCheckpoints}
+	e.autovacuum = autovacuum{engine: e, logger: in.storage.Logger, naptime: in.naptime}
+	return e
 }
 
 func (o Options) storage(budget *mem.Budget) host.Options {
@@ -131,28 +141,33 @@ func (o Options) storage(budget *mem.Budget) host.Options {
 	return s
 }
 
-func (e *Engine) loadCatalog() error {
-	name, ok := strings.CutPrefix(string(e.store.Meta()), metaPrefix)
+func (in *instance) findCatalogMethod() (err error) {
+	name, ok := strings.CutPrefix(string(in.store.Meta()), metaPrefix)
 	if !ok {
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "the data directory has an unknown catalog format").
-			WithDetail("It says %q.", e.store.Meta())
+			WithDetail("It says %q.", in.store.Meta())
 	}
-	method, err := e.method(name)
-	if err != nil {
+	if in.catalogMethod, err = in.method(name); err != nil {
 		return pgerr.From(err).WithDetail("The catalog of this data directory is stored with it.")
 	}
-	snapshot := e.store.Snapshot()
-	defer snapshot.Release()
-	storage := func(id uint64) tableam.Storage { return e.store.Generation(id, false) }
+	return nil
+}
+
+// load reads the catalog, and adds the generations that it names to live.
+func (e *Engine) load(live map[uint64]bool) (err error) {
 	var entries []systable.Entry
-	if e.tables, entries, err = systable.Open(context.Background(), method, storage, snapshot); err != nil {
-		return err
-	}
-	if len(entries) == 0 {
-		return e.bootstrap()
+	if !e.storage.Volatile {
+		snapshot := e.store.Snapshot()
+		defer snapshot.Release()
+		storage := func(id uint64) tableam.Storage {
+			live[e.base+id] = true
+			return e.store.Generation(e.base+id, false)
+		}
+		if e.tables, entries, err = systable.Open(context.Background(), e.catalogMethod, storage, snapshot); err != nil {
+			return err
+		}
 	}
 	objects := make([]catalog.Object, len(entries))
-	live := map[uint64]bool{}
 	for i, entry := range entries {
 		objects[i] = entry.Object
 		if rel, ok := entry.Object.(*catalog.Relation); ok && rel.HasStorage() {
@@ -164,16 +179,19 @@ func (e *Engine) loadCatalog() error {
 		}
 	}
 	e.catalog = catalog.New(objects, e.newOID)
-	return e.store.RemoveOrphans(func(id uint64) bool { return live[id] || systable.Owns(id) })
+	return nil
 }
 
-// bootstrap stores the first objects. Some of them can never be dropped, so an
-// empty catalog always means a new database.
-func (e *Engine) bootstrap() error {
-	e.catalog = catalog.New(nil, e.newOID)
+// bootstrap stores the first objects of a database.
+func (e *Engine) bootstrap(d *catalog.Database) error {
+	objects := append(catalog.Initial(), d)
+	if e.storage.Volatile {
+		e.catalog = catalog.New(objects, e.newOID)
+		return nil
+	}
 	txn := e.Connect().Begin()
 	defer txn.Abort()
-	for _, o := range catalog.Initial() {
+	for _, o := range objects {
 		if err := txn.schema.Put(context.Background(), o); err != nil {
 			return err
 		}
@@ -189,17 +207,25 @@ func (e *Engine) newOID() (catalog.OID, error) {
 	return catalog.OID(id), err
 }
 
-// Close deletes retired generations, checkpoints and releases the directory.
-// Every transaction must have ended. Closing again does nothing.
-func (e *Engine) Close() error {
+// Close deletes retired generations, checkpoints and releases the directory, with all
+// its databases. Every transaction must have ended. Closing again does nothing.
+func (e *Engine) Close() (err error) {
+	e.closing.Do(func() {
+		for _, database := range e.Databases() {
+			err = errors.Join(err, database.stop())
+		}
+		err = errors.Join(err, e.store.Close())
+	})
+	return err
+}
+
+// stop ends the background work of one database.
+func (e *Engine) stop() error {
 	e.autovacuum.close()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.closed {
-		return nil
-	}
 	e.closed = true
-	return errors.Join(e.reaper.close(), e.surrenderSequences(), e.store.Close())
+	return errors.Join(e.reaper.close(), e.surrenderSequences())
 }
 
 // Checkpoint deletes the generations that no snapshot needs, and writes every
@@ -226,15 +252,24 @@ func (e *Engine) Method(name string) (tableam.Method, bool) {
 	return m, ok
 }
 
-func (e *Engine) method(name string) (tableam.Method, error) {
-	if m, ok := e.methods[name]; ok {
+func (in *instance) method(name string) (tableam.Method, error) {
+	if m, ok := in.methods[name]; ok {
 		return m, nil
 	}
 	return nil, pgerr.New(pgerr.UndefinedObject, `access method "%s" does not exist`, name)
 }
 
-// Check runs the structural check of every table, the catalog's included.
+// Check runs the structural check of every table in every database, the catalogs' included.
 func (e *Engine) Check(ctx context.Context) error {
+	for _, database := range e.Databases() {
+		if err := database.checkTables(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Engine) checkTables(ctx context.Context) error {
 	if e.tables != nil {
 		if err := e.tables.Check(ctx); err != nil {
 			return err

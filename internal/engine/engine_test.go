@@ -78,7 +78,7 @@ func TestCatalogOnEitherMethod(t *testing.T) {
 			d.ok(d.Close())
 
 			d = open(t, d.fs, method)
-			if meta := string(d.store.Meta()); meta != "catalog 2 "+method {
+			if meta := string(d.store.Meta()); meta != "catalog 4 "+method {
 				t.Errorf("the meta bytes are %q", meta)
 			}
 			txn := d.begin()

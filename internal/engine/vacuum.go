@@ -118,7 +118,7 @@ func (e *Engine) VacuumCatalog(ctx context.Context, o VacuumOptions) error {
 		return nil
 	}
 	return e.tables.Maintain(func(generation uint64, t tableam.Table, schema *tableam.Schema) error {
-		_, err := o.run(ctx, e.store.Generation(generation, false), t, schema, func(*tableam.RowSet) error { return nil })
+		_, err := o.run(ctx, e.store.Generation(e.base+generation, false), t, schema, func(*tableam.RowSet) error { return nil })
 		return err
 	})
 }

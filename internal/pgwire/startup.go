@@ -83,11 +83,7 @@ func (c *conn) greet(version uint32, fields string) error {
 		return pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, p.user).
 			WithHint(`The only role is "%s".`, session.User)
 	}
-	if database := cmp.Or(p.database, p.user); database != session.Database {
-		return pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, database).
-			WithHint(`The only database is "%s".`, session.Database)
-	}
-	if c.session, err = session.New(c.server.engine, c.server.config.Settings, c, c.id, p.settings); err != nil {
+	if c.session, err = session.New(c.server.engine, cmp.Or(p.database, p.user), c.server.config.Settings, c, c.id, p.settings); err != nil {
 		return err
 	}
 	c.reportSettings()

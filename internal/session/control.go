@@ -52,6 +52,8 @@ func (s *Session) runControl(ctx context.Context, p *portal, emit func(Rows) err
 		}
 	case *ir.Show:
 		err = s.runShow(c, p.fields, emit)
+	case *ir.Discard:
+		err = s.discard(ctx, c)
 	case *ir.Deallocate:
 		err = s.deallocate(c)
 	}
@@ -80,10 +82,10 @@ func (s *Session) runSet(c *ir.Set) error {
 	return s.set(c.Name, value, c.Local)
 }
 
-// valueOf returns the text that a SET assigns.
-func (s *Session) valueOf(c *ir.Set) (string, error) {
+// valueOf returns the text that a SET gives to its setting.
+func (s *Session) valueOf(c *ir.Set) (value string, err error) {
 	if c.FromCurrent {
-		_, value, err := s.settings.show(c.Name)
+		_, value, err = s.settings.show(c.Name)
 		return value, err
 	}
 	var flags flag
@@ -126,6 +128,29 @@ func (s *Session) runShow(c *ir.Show, fields []Field, emit func(Rows) error) err
 	}
 	add(value)
 	return emit(rows)
+}
+
+func (s *Session) discard(ctx context.Context, c *ir.Discard) error {
+	all := c.What == "ALL"
+	if all {
+		if err := (*host)(s).RequireOwnTransaction(c.Command()); err != nil {
+			return err
+		}
+		s.settings.resetAll()
+		s.applyTimeouts()
+		s.conn.Locks().UnpinAll()
+		maps.DeleteFunc(s.statements, func(name string, _ *statement) bool { return name != "" })
+	}
+	if all || c.What == "PLANS" {
+		s.recent.statements = nil
+	}
+	if all || c.What == "SEQUENCES" {
+		s.conn.ForgetSequences()
+	}
+	if all || c.What == "TEMP" {
+		return s.engineTxn().DropTemporary(ctx)
+	}
+	return nil
 }
 
 func (s *Session) deallocate(c *ir.Deallocate) error {

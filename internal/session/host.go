@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"io"
 
 	"github.com/barge/barge/internal/command"
@@ -14,7 +15,7 @@ import (
 type host Session
 
 func (*host) User() string         { return User }
-func (*host) Database() string     { return Database }
+func (h *host) Database() string   { return h.database }
 func (h *host) Random() *ir.Random { return &h.random }
 func (h *host) ProcessID() int32   { return h.processID }
 
@@ -25,6 +26,36 @@ func (h *host) Setting(name string) (string, error) {
 
 func (h *host) Set(name, value string, local bool) error {
 	return (*Session)(h).set(name, value, local)
+}
+
+func (h *host) CheckSetting(c *ir.Set) (name, value string, err error) {
+	if value, err = (*Session)(h).valueOf(c); err != nil {
+		return "", "", err
+	}
+	v, err := h.settings.current.assignAll([]Setting{{c.Name, value}}, anyTime)
+	if err != nil {
+		return "", "", err
+	}
+	if name = c.Name; lookup(name) != nil {
+		name = lookup(name).name
+	}
+	return name, value, v.check(h.engine)
+}
+
+func (h *host) Prepare(ctx context.Context, p *ir.Prepare) error {
+	st, err := (*Session)(h).prepare(ctx, p.Statement, p.Params, false)
+	if err != nil {
+		return err
+	}
+	return (*Session)(h).keep(p.Name, st)
+}
+
+func (h *host) Prepared(name string) *ir.Prepare {
+	st := h.statements[name]
+	if st == nil || st.prepared == nil {
+		return nil
+	}
+	return &ir.Prepare{Name: name, Statement: st.parsed, Params: st.params, Columns: st.prepared.Columns()}
 }
 
 func (h *host) Notify(severity command.Severity, notice *pgerr.Error) {

@@ -28,11 +28,8 @@ import (
 	"github.com/barge/barge/vector"
 )
 
-// The only role and the only database.
-const (
-	User     = "postgres"
-	Database = "postgres"
-)
+// User is the only role.
+const User = "postgres"
 
 // Client receives what statements produce.
 type Client interface {
@@ -70,7 +67,10 @@ type Rows struct {
 
 // Session is the state of one connection.
 type Session struct {
-	engine    *engine.Engine
+	engine   *engine.Engine
+	database string
+	// leave tells the engine that the session has ended.
+	leave     func()
 	conn      *engine.Conn
 	client    Client
 	processID int32
@@ -95,17 +95,34 @@ type Session struct {
 	copyIn io.Reader
 }
 
-// New starts a session whose settings are the server's, then the given ones.
-func New(e *engine.Engine, config *Config, client Client, processID int32, startup []Setting) (*Session, error) {
+// New starts a session in a database of e's directory. Its settings are the server's,
+// then the database's, then the given ones.
+func New(e *engine.Engine, database string, config *Config, client Client, processID int32, startup []Setting) (*Session, error) {
+	e, leave, err := e.Enter(database, client.Terminate)
+	if err != nil {
+		return nil, err
+	}
 	s := &Session{
 		engine:     e,
+		database:   database,
+		leave:      leave,
 		client:     client,
 		processID:  processID,
 		sendRows:   client.Rows,
 		statements: map[string]*statement{},
 		portals:    map[string]*portal{},
 	}
-	if err := s.initSettings(config, startup); err != nil {
+	d := e.Database()
+	var settings []Setting
+	for _, text := range d.Settings {
+		name, value, _ := strings.Cut(text, "=")
+		settings = append(settings, Setting{name, value})
+	}
+	if err = s.initSettings(config, append(settings, startup...)); d.RefusesConnections {
+		err = pgerr.New(pgerr.ObjectNotInPrerequisiteState, `database "%s" is not currently accepting connections`, database)
+	}
+	if err != nil {
+		leave()
 		return nil, err
 	}
 	s.conn = e.Connect()
@@ -115,6 +132,7 @@ func New(e *engine.Engine, config *Config, client Client, processID int32, start
 // Close rolls back the open transaction and drops temporary objects.
 func (s *Session) Close() error {
 	return work.Protect(func() error {
+		defer s.leave()
 		s.Wake()
 		s.rollback()
 		return s.conn.Close()

@@ -15,6 +15,7 @@ import (
 // neither that nor prepared, the statement is empty.
 type statement struct {
 	control  ir.Statement
+	parsed   *parse.Statement
 	prepared *command.Prepared
 	params   []sqltype.Type
 	// fields is nil if the statement returns no rows. A row may have no columns.
@@ -53,12 +54,16 @@ func (s *Session) Parse(ctx context.Context, name, sql string, paramTypes []uint
 		if err != nil {
 			return err
 		}
-		if s.statements[name] != nil {
-			return pgerr.New(pgerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
-		}
-		s.statements[name] = st
-		return nil
+		return s.keep(name, st)
 	})
+}
+
+func (s *Session) keep(name string, st *statement) error {
+	if s.statements[name] != nil {
+		return pgerr.New(pgerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
+	}
+	s.statements[name] = st
+	return nil
 }
 
 func (s *Session) prepareRecent(ctx context.Context, r source) (*statement, error) {
@@ -137,7 +142,7 @@ func (s *Session) prepare(ctx context.Context, parsed *parse.Statement, params [
 	if err != nil {
 		return nil, err
 	}
-	st := &statement{prepared: prepared, params: prepared.Params()}
+	st := &statement{parsed: parsed, prepared: prepared, params: prepared.Params()}
 	if prepared.ReturnsRows() {
 		columns := prepared.Columns()
 		st.fields = make([]Field, len(columns))

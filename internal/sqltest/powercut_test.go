@@ -43,6 +43,10 @@ var powerCuts = map[string]powerCut{
 		steps:  []string{"CREATE TABLE t AS SELECT * FROM src", "DROP TABLE src", "CHECKPOINT"},
 		probes: []string{digest("src"), digest("t")},
 	},
+	"database": {
+		steps:  []string{"CREATE DATABASE a", "CREATE DATABASE b", "CHECKPOINT", "ALTER DATABASE b RENAME TO c", "DROP DATABASE a"},
+		probes: []string{"SELECT string_agg(datname, ',' ORDER BY oid) FROM pg_database"},
+	},
 	"refresh": {
 		setup:  []string{createSrc, fillSrc, "CREATE MATERIALIZED VIEW m AS SELECT * FROM src", fillSrc, "CHECKPOINT"},
 		steps:  []string{"REFRESH MATERIALIZED VIEW m", "TRUNCATE src", "REFRESH MATERIALIZED VIEW m"},

@@ -17,6 +17,9 @@ const (
 	types
 	extensions
 	comments
+	databases
+	databaseSettings
+	otherDatabases
 	labels
 	domainChecks
 	columns
@@ -41,22 +44,25 @@ var layouts = [tableCount]struct {
 	name string
 	new  func() record
 }{
-	namespaces:   {"namespaces", func() record { return namespaceRow{new(catalog.Namespace)} }},
-	relations:    {"relations", func() record { return &relationRow{Relation: &catalog.Relation{Schema: new(tableam.Schema)}} }},
-	functions:    {"functions", func() record { return functionRow{new(catalog.Function)} }},
-	constraints:  {"constraints", func() record { return constraintRow{new(catalog.Constraint)} }},
-	indexes:      {"indexes", func() record { return &indexRow{Index: new(catalog.Index)} }},
-	indexColumns: {"index_columns", func() record { return new(indexColumnRow) }},
-	sequences:    {"sequences", func() record { return &sequenceRow{Sequence: new(catalog.Sequence)} }},
-	types:        {"types", func() record { return typeRow{new(catalog.Type)} }},
-	extensions:   {"extensions", func() record { return extensionRow{new(catalog.Extension)} }},
-	comments:     {"comments", func() record { return new(commentRow) }},
-	labels:       {"labels", func() record { return new(labelRow) }},
-	domainChecks: {"domain_checks", func() record { return new(domainCheckRow) }},
-	columns:      {"columns", func() record { return new(columnRow) }},
-	options:      {"options", func() record { return new(optionRow) }},
-	parameters:   {"parameters", func() record { return new(parameterRow) }},
-	dependencies: {"dependencies", func() record { return new(dependencyRow) }},
+	namespaces:       {"namespaces", func() record { return namespaceRow{new(catalog.Namespace)} }},
+	relations:        {"relations", func() record { return &relationRow{Relation: &catalog.Relation{Schema: new(tableam.Schema)}} }},
+	functions:        {"functions", func() record { return functionRow{new(catalog.Function)} }},
+	constraints:      {"constraints", func() record { return constraintRow{new(catalog.Constraint)} }},
+	indexes:          {"indexes", func() record { return &indexRow{Index: new(catalog.Index)} }},
+	indexColumns:     {"index_columns", func() record { return new(indexColumnRow) }},
+	sequences:        {"sequences", func() record { return &sequenceRow{Sequence: new(catalog.Sequence)} }},
+	types:            {"types", func() record { return typeRow{new(catalog.Type)} }},
+	extensions:       {"extensions", func() record { return extensionRow{new(catalog.Extension)} }},
+	comments:         {"comments", func() record { return new(commentRow) }},
+	databases:        {"databases", func() record { return databaseRow{new(catalog.Database)} }},
+	otherDatabases:   {"other_databases", func() record { return new(otherDatabaseRow) }},
+	databaseSettings: {"database_settings", func() record { return new(databaseSettingRow) }},
+	labels:           {"labels", func() record { return new(labelRow) }},
+	domainChecks:     {"domain_checks", func() record { return new(domainCheckRow) }},
+	columns:          {"columns", func() record { return new(columnRow) }},
+	options:          {"options", func() record { return new(optionRow) }},
+	parameters:       {"parameters", func() record { return new(parameterRow) }},
+	dependencies:     {"dependencies", func() record { return new(dependencyRow) }},
 }
 
 // records calls emit for each row of an entry.
@@ -92,6 +98,14 @@ func (e Entry) records(emit func(table int, r record)) {
 		}
 		for i, check := range o.Checks {
 			emit(domainChecks, &domainCheckRow{item{o.OID, i}, check})
+		}
+	case *catalog.Database:
+		emit(databases, databaseRow{o})
+		for i, other := range o.Others {
+			emit(otherDatabases, &otherDatabaseRow{item{o.ID(), i}, other})
+		}
+		for i, setting := range o.Settings {
+			emit(databaseSettings, &databaseSettingRow{item{o.ID(), i}, setting})
 		}
 	case *catalog.Extension:
 		emit(extensions, extensionRow{o})

@@ -11,6 +11,9 @@
 //	types          enum or domain
 //	extensions     extension that has been created
 //	comments       comment
+//	databases      database: its own alone
+//	other_databases  database besides the first, in whose catalog they are listed
+//	database_settings  default of its sessions
 //	labels         value of an enum
 //	domain_checks  check of a domain
 //	columns        column of a relation

@@ -19,15 +19,18 @@ func TestLayout(t *testing.T) {
 5 types: id oid, namespace oid, name text, kind int2, over oid, over_modifier int4, over_collation oid, default text, not_null bool, not_null_name text
 6 extensions: id oid, namespace oid, name text, version text
 7 comments: id oid, object oid, subject int8, text text
-8 labels: object oid, position int4, name text, word int8
-9 domain_checks: object oid, position int4, id oid, name text, expression text, validated bool
-10 columns: object oid, position int4, name text, type oid, type_modifier int4, type_collation oid, dropped bool, storage int2, compression int2, not_null bool, not_null_name text, default text, generated text, identity int2, statistics int2, missing bytea
-11 options: object oid, position int4, name text, value text
-12 parameters: object oid, position int4, name text, type oid, type_modifier int4, type_collation oid, default text, mode int2
-13 dependencies: object oid, position int4, depends_on oid
-14 indexes: object oid, table oid, keys int2, unique bool, nulls_not_distinct bool, deferrable bool, predicate text, valid bool, retired bool, clustered bool
-15 index_columns: object oid, position int4, column int2, expression text, descending bool, nulls_first bool, class text
-16 sequences: object oid, type oid, type_modifier int4, type_collation oid, start int8, increment int8, min int8, max int8, cache int8, cycle bool, owner oid, owner_column int2
+8 databases: oid oid, name text, collate text, ctype text, locale text, provider int2, is_template bool, refuses_connections bool, connection_limit int4
+9 database_settings: object oid, position int4, setting text
+10 other_databases: object oid, position int4, oid oid
+11 labels: object oid, position int4, name text, word int8
+12 domain_checks: object oid, position int4, id oid, name text, expression text, validated bool
+13 columns: object oid, position int4, name text, type oid, type_modifier int4, type_collation oid, dropped bool, storage int2, compression int2, not_null bool, not_null_name text, default text, generated text, virtual bool, identity int2, statistics int2, missing bytea
+14 options: object oid, position int4, name text, value text
+15 parameters: object oid, position int4, name text, type oid, type_modifier int4, type_collation oid, default text, mode int2
+16 dependencies: object oid, position int4, depends_on oid
+17 indexes: object oid, table oid, keys int2, unique bool, nulls_not_distinct bool, deferrable bool, predicate text, valid bool, retired bool, clustered bool
+18 index_columns: object oid, position int4, column int2, expression text, descending bool, nulls_first bool, class text
+19 sequences: object oid, type oid, type_modifier int4, type_collation oid, start int8, increment int8, min int8, max int8, cache int8, cycle bool, owner oid, owner_column int2
 `
 	var got strings.Builder
 	for i, layout := range layouts {

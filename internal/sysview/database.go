@@ -19,25 +19,31 @@ func defineDatabase() {
 		ownerID[schema]("nspowner"),
 		null[schema]("nspacl", sqltype.TextArray),
 	}})
-	define(view[unit]{oid: 1262, name: "pg_database", own: func(*Source) []unit { return []unit{{}} }, columns: []column[unit]{
-		fixed[unit]("oid", sqltype.Oid, "5"),
-		identifier("datname", func(s *Source, _ unit) string { return s.Database }),
-		ownerID[unit]("datdba"),
-		fixed[unit]("encoding", sqltype.Int4, "6"),
-		fixed[unit]("datlocprovider", sqltype.Char, "c"),
-		never[unit]("datistemplate"),
-		always[unit]("datallowconn"),
-		never[unit]("dathasloginevt"),
-		fixed[unit]("datconnlimit", sqltype.Int4, "-1"),
-		xid("datfrozenxid", func(s *Source, _ unit) uint64 { return uint64(s.Txn.Engine().FrozenID()) }),
-		fixed[unit]("datminmxid", sqltype.Xid, "1"),
-		fixed[unit]("dattablespace", sqltype.Oid, "1663"),
-		fixed[unit]("datcollate", sqltype.Text, "C"),
-		fixed[unit]("datctype", sqltype.Text, "C"),
-		null[unit]("datlocale", sqltype.Text),
-		null[unit]("daticurules", sqltype.Text),
-		null[unit]("datcollversion", sqltype.Text),
-		null[unit]("datacl", sqltype.TextArray),
+	type database = *catalog.Database
+	text := func(name string, value func(database) string) column[database] {
+		return cheap(name, sqltype.Text, func(_ *Source, d database, out *vector.Vector) {
+			appendUnlessEmpty(out, value(d))
+		})
+	}
+	define(view[database]{oid: 1262, name: "pg_database", own: databases, columns: []column[database]{
+		oid("oid", func(d database) catalog.OID { return d.Number }),
+		identifier("datname", func(_ *Source, d database) string { return d.Name }),
+		ownerID[database]("datdba"),
+		fixed[database]("encoding", sqltype.Int4, "6"),
+		letter("datlocprovider", func(d database) byte { return d.Provider }),
+		flag("datistemplate", func(d database) bool { return d.IsTemplate }),
+		flag("datallowconn", func(d database) bool { return !d.RefusesConnections }),
+		never[database]("dathasloginevt"),
+		number("datconnlimit", sqltype.Int4, func(d database) int { return int(d.ConnectionLimit) }),
+		xid("datfrozenxid", func(s *Source, _ database) uint64 { return uint64(s.Txn.Engine().FrozenID()) }),
+		fixed[database]("datminmxid", sqltype.Xid, "1"),
+		fixed[database]("dattablespace", sqltype.Oid, "1663"),
+		text("datcollate", func(d database) string { return d.Collate }),
+		text("datctype", func(d database) string { return d.Ctype }),
+		text("datlocale", func(d database) string { return d.Locale }),
+		null[database]("daticurules", sqltype.Text),
+		null[database]("datcollversion", sqltype.Text),
+		null[database]("datacl", sqltype.TextArray),
 	}})
 	methods := func(s *Source) []string { return append(s.Txn.Engine().MethodNames(), indexMethod) }
 	define(view[string]{oid: 2601, name: "pg_am", own: methods, columns: []column[string]{
@@ -49,6 +55,17 @@ func defineDatabase() {
 		letter("amtype", func(name string) byte { return choose[byte](name == indexMethod, 'i', 't') }),
 	}})
 	defineEmpty()
+}
+
+func databases(s *Source) (rows []*catalog.Database) {
+	for _, e := range s.Txn.Engine().Databases() {
+		if e == s.Txn.Engine() {
+			rows = append(rows, s.Catalog.Database())
+		} else {
+			rows = append(rows, e.Database())
+		}
+	}
+	return rows
 }
 
 // defineEmpty adds the catalogs of features that Barge lacks, which clients join.

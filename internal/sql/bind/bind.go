@@ -59,6 +59,8 @@ type Env struct {
 	Function  *catalog.Function
 	Variables Variables
 	Conflict  Conflict
+	// Prepared finds a prepared statement by its name, and may be nil.
+	Prepared func(name string) *ir.Prepare
 	// Notify receives notices, and may be nil.
 	Notify func(*pgerr.Error)
 }
@@ -90,6 +92,9 @@ type binder struct {
 	// clauses and shared WITH queries, which must not be bound twice.
 	withs   []*withQuery
 	effects int
+
+	// executed is set once an EXECUTE has given way to its statement.
+	executed *executed
 
 	// start is the earliest location seen in the expression being bound.
 	start        int32
@@ -196,6 +201,13 @@ func (b *binder) statement(node *ast.Node) (ir.Statement, error) {
 		return b.alterFunction(n.AlterFunctionStmt)
 	case *ast.Node_CopyStmt:
 		return b.copy(n.CopyStmt)
+	case *ast.Node_PrepareStmt:
+		return b.prepare(n.PrepareStmt)
+	case *ast.Node_ExecuteStmt:
+		return b.executeStatement(n.ExecuteStmt)
+	}
+	if s, err := b.databaseStatement(node); s != nil {
+		return s, err
 	}
 	return b.define(node)
 }
@@ -204,7 +216,11 @@ func (b *binder) finish(statement ir.Statement) (*ir.Bound, error) {
 	if err := b.checkParams(); err != nil {
 		return nil, err
 	}
-	return &ir.Bound{Statement: statement, Params: b.params, Relations: b.relations, Functions: b.functions, CTEs: b.ctes()}, nil
+	bound := &ir.Bound{Statement: statement, Params: b.params, Relations: b.relations, Functions: b.functions, CTEs: b.ctes()}
+	if b.executed != nil {
+		bound.Params, bound.Arguments, bound.Executes = b.executed.params, b.executed.arguments, true
+	}
+	return bound, nil
 }
 
 func (b *binder) notify(notice *pgerr.Error) {

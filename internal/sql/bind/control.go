@@ -15,7 +15,7 @@ import (
 )
 
 // Control binds a statement that acts on the session: transaction control, SET,
-// RESET, SHOW or DEALLOCATE. It reports false for any other statement.
+// RESET, SHOW, DISCARD or DEALLOCATE. It reports false for any other statement.
 func Control(s *parse.Statement) (ir.Statement, bool, error) {
 	switch n := s.Node.GetNode().(type) {
 	case *ast.Node_TransactionStmt:
@@ -27,6 +27,8 @@ func Control(s *parse.Statement) (ir.Statement, bool, error) {
 	case *ast.Node_VariableShowStmt:
 		name := n.VariableShowStmt.Name
 		return &ir.Show{Name: name, All: strings.EqualFold(name, "all")}, true, nil
+	case *ast.Node_DiscardStmt:
+		return &ir.Discard{What: strings.TrimPrefix(n.DiscardStmt.Target.String(), "DISCARD_")}, true, nil
 	case *ast.Node_DeallocateStmt:
 		return &ir.Deallocate{Name: n.DeallocateStmt.Name, All: n.DeallocateStmt.Isall}, true, nil
 	}

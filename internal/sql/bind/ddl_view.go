@@ -48,9 +48,6 @@ func firstParam(q *ir.Query) (found *ir.Param) {
 }
 
 func (b *binder) createAs(n *ast.CreateTableAsStmt) (ir.Statement, error) {
-	if n.Query.GetSelectStmt() == nil {
-		return nil, pgerr.Unsupported("CREATE TABLE AS %s", statementName(n.Query))
-	}
 	kind := catalog.Table
 	if n.Objtype == ast.ObjectType_OBJECT_MATVIEW {
 		kind = catalog.MaterializedView

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -25,7 +24,7 @@ func (b *binder) explain(n *ast.ExplainStmt) (ir.Statement, error) {
 		on, ok := given[name]
 		return on || !ok
 	}
-	e := &ir.Explain{Statement: statement, Analyze: given["analyze"], Verbose: given["verbose"], Costs: unlessOff("costs")}
+	e := &ir.Explain{Statement: statement, Analyze: given["analyze"], Verbose: given["verbose"], Costs: unlessOff("costs"), JSON: given["json"]}
 	switch {
 	case given["timing"] && !e.Analyze:
 		return nil, pgerr.New(pgerr.InvalidParameterValue, "EXPLAIN option TIMING requires ANALYZE")
@@ -39,20 +38,14 @@ func (b *binder) explain(n *ast.ExplainStmt) (ir.Statement, error) {
 
 func (b *binder) explainOption(option *ast.DefElem, given map[string]bool) error {
 	name, value := option.Defname, "on"
-	switch arg := option.Arg.GetNode().(type) {
-	case *ast.Node_String_:
-		value = arg.String_.Sval
-	case *ast.Node_Integer:
-		value = strconv.Itoa(int(arg.Integer.Ival))
-	case *ast.Node_Boolean:
-		value = strconv.FormatBool(arg.Boolean.Boolval)
-	case *ast.Node_Float:
-		value = arg.Float.Fval
+	if option.Arg != nil {
+		value = optionText(option)
 	}
 	built := inList("analyze verbose costs timing summary", name)
 	on, off := inList("on true 1", strings.ToLower(value)), inList("off false 0", strings.ToLower(value))
 	switch {
 	case name == "format":
+		given["json"] = value == "json"
 		return b.explainFormat(option, value)
 	case !built && !inList("buffers wal settings generic_plan memory serialize", name):
 		return b.failAt(option.Location, pgerr.SyntaxError, `unrecognized EXPLAIN option "%s"`, name)
@@ -71,9 +64,9 @@ func (b *binder) explainFormat(option *ast.DefElem, format string) error {
 	switch {
 	case option.Arg == nil:
 		return pgerr.New(pgerr.SyntaxError, "format requires a parameter")
-	case format == "text":
+	case format == "text", format == "json":
 		return nil
-	case inList("json xml yaml", format):
+	case inList("xml yaml", format):
 		return b.refuseAt(option.Location, "EXPLAIN format %s", strings.ToUpper(format))
 	}
 	return b.failAt(option.Location, pgerr.InvalidParameterValue, `unrecognized value for EXPLAIN option "format": "%s"`, format)

@@ -54,7 +54,7 @@ func (b *binder) selection(node *ast.Node) (*selection, error) {
 	case *ast.Node_SelectStmt:
 		return b.selectStmt(n.SelectStmt)
 	case *ast.Node_ExecuteStmt:
-		return nil, pgerr.Unsupported("EXECUTE")
+		return b.executeQuery(n.ExecuteStmt)
 	}
 	return nil, pgerr.Unsupported("INSERT, UPDATE, DELETE or MERGE as a query")
 }

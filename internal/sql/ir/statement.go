@@ -17,6 +17,10 @@ type Bound struct {
 	Statement Statement
 	// Params has the type of each parameter, given or inferred.
 	Params []sqltype.Type
+	// Executes marks an EXECUTE. Arguments are then computed from Params, and are the
+	// parameters of Statement.
+	Executes  bool
+	Arguments []Expr
 	// Relations lists the locks taken, inside views too. Running the statement
 	// in another transaction needs them again.
 	Relations []Use
@@ -66,6 +70,16 @@ type Explain struct {
 	Analyze, Timing bool
 	// Verbose lists each node's output, and Costs its estimated rows.
 	Verbose, Costs bool
+	// JSON asks for one value of that type, in place of lines of text.
+	JSON bool
+}
+
+// ResultType returns the type of the one column of the result.
+func (s *Explain) ResultType() sqltype.Type {
+	if s.JSON {
+		return sqltype.JSON
+	}
+	return sqltype.Text
 }
 
 // Command returns "EXPLAIN".

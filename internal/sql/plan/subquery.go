@@ -153,7 +153,7 @@ func (p *planner) byKey(q *ir.Query, outputs []ir.Target, plain Node) *Keyed {
 	targets = append(passThrough(ir.ColumnsOf(targets)), outputs...)
 	p.sampling = true
 	in := p.project(p.query(&all, Columns{}.with(exprsOf(targets)...), nil), targets)
-	n.header, n.After = header{plain.Output(), plain.Rows(), []Node{in, plain}}, work(in)/work(plain)
+	n.header, n.After = header{plain.Output(), plain.Rows(), []Node{in, plain}}, Work(in)/Work(plain)
 	return n
 }
 
@@ -211,8 +211,8 @@ func isShared(s ir.Source) bool {
 	return false
 }
 
-// work estimates the cost of one run of a plan, in rows scanned.
-func work(n Node) float64 {
+// Work estimates the cost of one run of a plan, in rows scanned.
+func Work(n Node) float64 {
 	const startRows, fetchRows = 300, 20
 	total := startRows + n.Rows()
 	inputs := n.Inputs()
@@ -223,7 +223,7 @@ func work(n Node) float64 {
 		inputs = inputs[1:]
 	}
 	for _, in := range inputs {
-		total += work(in)
+		total += Work(in)
 	}
 	return total
 }

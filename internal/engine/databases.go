@@ -1,0 +1,267 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/barge/barge/internal/access/host"
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
+	"github.com/barge/barge/internal/systable"
+	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/tableam"
+)
+
+// FirstDatabase is the database that is always there.
+const FirstDatabase = "postgres"
+
+const (
+	firstDatabaseOID = 5
+	// The generations of a database's catalog have its OID above this many bits. Those
+	// of the first database have zero there.
+	catalogShift = 32
+	// departureWait is how long a database's last sessions are given to end.
+	departureWait = 5 * time.Second
+)
+
+// instance is what the databases of one directory share: the log, the caches and the
+// ids. Each has a catalog, table locks and an autovacuum of its own.
+type instance struct {
+	storage       host.Options
+	naptime       time.Duration
+	closing       sync.Once
+	store         *host.Store
+	budget        *mem.Budget
+	methods       map[string]tableam.Method
+	catalogMethod tableam.Method
+
+	first *Engine
+
+	// changing is held while a database is created, renamed or dropped.
+	changing sync.Mutex
+	// listing guards databases and each one's visitors. It is a leaf.
+	listing   sync.Mutex
+	databases map[string]*Engine
+}
+
+// visitor is a session that uses a database.
+type visitor struct{ terminate func(cause error) }
+
+// loadAll opens every database, and removes the storage that none of them claims.
+func (in *instance) loadAll() error {
+	live := map[uint64]bool{}
+	in.first = in.newEngine(0)
+	err := in.first.load(live)
+	if err == nil && in.first.Database() == nil {
+		d := catalog.NewDatabase(FirstDatabase)
+		d.Number = firstDatabaseOID
+		err = in.first.bootstrap(d)
+	}
+	if err != nil {
+		return err
+	}
+	in.first.list(FirstDatabase)
+	for _, number := range in.first.Database().Others {
+		e := in.newEngine(number)
+		if err := e.load(live); err != nil {
+			return err
+		} else if e.Database() == nil {
+			return pgerr.Corrupt("the catalog of database %d is empty", number)
+		}
+		e.list(e.Database().Name)
+	}
+	return in.store.RemoveOrphans(func(id uint64) bool { return live[id] })
+}
+
+// Database returns the committed description of e's own database.
+func (e *Engine) Database() *catalog.Database {
+	latest := e.catalog.Begin(nil, "")
+	return latest.Database()
+}
+
+// Databases returns all the databases of e's directory, oldest first.
+func (e *Engine) Databases() []*Engine {
+	e.listing.Lock()
+	defer e.listing.Unlock()
+	return slices.SortedFunc(maps.Values(e.databases), func(a, b *Engine) int { return cmp.Compare(a.base, b.base) })
+}
+
+// Sibling returns the database with a name, or fails with 3D000.
+func (e *Engine) Sibling(name string) (*Engine, error) {
+	e.listing.Lock()
+	defer e.listing.Unlock()
+	return e.sibling(name)
+}
+
+func (in *instance) sibling(name string) (*Engine, error) {
+	if e := in.databases[name]; e != nil {
+		return e, nil
+	}
+	return nil, pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, name)
+}
+
+// Enter returns a database for a session to use until it calls leave. A forced drop
+// calls terminate, which must not block.
+func (e *Engine) Enter(name string, terminate func(cause error)) (_ *Engine, leave func(), err error) {
+	e.listing.Lock()
+	defer e.listing.Unlock()
+	target, err := e.sibling(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	c := &visitor{terminate}
+	target.visitors[c] = struct{}{}
+	return target, func() {
+		e.listing.Lock()
+		defer e.listing.Unlock()
+		delete(target.visitors, c)
+	}, nil
+}
+
+func (e *Engine) checkFree(name string) error {
+	if _, err := e.Sibling(name); err == nil || IsTemplate(name) {
+		return pgerr.New(pgerr.DuplicateDatabase, `database "%s" already exists`, name)
+	}
+	return nil
+}
+
+// IsTemplate reports whether a name stands for the contents of a new database.
+func IsTemplate(name string) bool { return name == "template0" || name == "template1" }
+
+func (e *Engine) list(name string) {
+	e.listing.Lock()
+	defer e.listing.Unlock()
+	e.databases[name] = e
+}
+
+// CreateDatabase durably adds an empty database, and gives d its Number.
+func (e *Engine) CreateDatabase(ctx context.Context, d *catalog.Database) (err error) {
+	e.changing.Lock()
+	defer e.changing.Unlock()
+	if err := e.checkFree(d.Name); err != nil {
+		return err
+	}
+	if d.Number, err = e.newOID(); err != nil {
+		return err
+	}
+	made := e.newEngine(d.Number)
+	if err := made.load(map[uint64]bool{}); err != nil {
+		return err
+	}
+	// Until the first database lists it, whatever a failure leaves is an orphan.
+	if err = made.bootstrap(d); err == nil {
+		err = e.first.changeDatabase(ctx, func(first *catalog.Database) { first.Others = append(first.Others, d.Number) })
+	}
+	if err != nil {
+		return errors.Join(err, made.stop())
+	}
+	made.list(d.Name)
+	return nil
+}
+
+// changeDatabase runs a transaction that changes the description of e's database.
+func (e *Engine) changeDatabase(ctx context.Context, change func(*catalog.Database)) error {
+	txn := e.Connect().Begin()
+	defer txn.Abort()
+	if err := txn.schema.AlterDatabase(ctx, change); err != nil {
+		return err
+	}
+	return txn.Commit()
+}
+
+// AlterDatabase changes the options of another database, in a transaction of its own.
+func (e *Engine) AlterDatabase(ctx context.Context, name string, change func(*catalog.Database)) error {
+	target, leave, err := e.Enter(name, func(error) {})
+	if err != nil {
+		return err
+	}
+	defer leave()
+	return target.changeDatabase(ctx, change)
+}
+
+// RenameDatabase renames another database, which no session may be using.
+func (e *Engine) RenameDatabase(ctx context.Context, name, newName string) error {
+	e.changing.Lock()
+	defer e.changing.Unlock()
+	if err := e.checkFree(newName); err != nil {
+		return err
+	}
+	target, err := e.unlist(ctx, name, false)
+	if err != nil {
+		return err
+	}
+	err = target.changeDatabase(ctx, func(d *catalog.Database) { d.Name = newName })
+	target.list(target.Database().Name)
+	return err
+}
+
+// DropDatabase removes another database, which no session may be using. With force it
+// ends those that are.
+func (e *Engine) DropDatabase(ctx context.Context, name string, force bool) error {
+	e.changing.Lock()
+	defer e.changing.Unlock()
+	target, err := e.unlist(ctx, name, force)
+	if err != nil {
+		return err
+	}
+	// Once this has committed, whatever a crash leaves behind is an orphan.
+	err = e.first.changeDatabase(ctx, func(first *catalog.Database) {
+		first.Others = slices.DeleteFunc(first.Others, func(number catalog.OID) bool { return number == target.Database().Number })
+	})
+	if err != nil {
+		target.list(name)
+		return err
+	}
+	err = target.stop()
+	target.reaper.discard(target.allGenerations())
+	return err
+}
+
+func (e *Engine) allGenerations() (all []*generation) {
+	for id := uint64(1); systable.Owns(id); id++ {
+		all = append(all, &generation{Storage: systable.Storage{Generation: e.base + id}})
+	}
+	e.generations.mu.RLock()
+	defer e.generations.mu.RUnlock()
+	for _, list := range e.generations.lists {
+		all = append(all, list...)
+	}
+	return all
+}
+
+// unlist waits for the sessions of a database to end, and keeps new ones from finding it.
+func (e *Engine) unlist(ctx context.Context, name string, force bool) (*Engine, error) {
+	target, err := e.Sibling(name)
+	if err != nil {
+		return nil, err
+	} else if target.base == 0 {
+		return nil, pgerr.Unsupported(`dropping or renaming the database "%s"`, name)
+	}
+	for deadline := time.Now().Add(departureWait); ; time.Sleep(time.Millisecond) {
+		e.listing.Lock()
+		visitors := slices.Collect(maps.Keys(target.visitors))
+		if len(visitors) == 0 {
+			delete(e.databases, name)
+		}
+		e.listing.Unlock()
+		switch err := work.Err(ctx); {
+		case len(visitors) == 0:
+			return target, nil
+		case err != nil:
+			return nil, err
+		case time.Now().After(deadline):
+			return nil, pgerr.New(pgerr.ObjectInUse, `database "%s" is being accessed by other users`, name).
+				WithDetail("Sessions using the database: %d.", len(visitors))
+		case force:
+			for _, c := range visitors {
+				c.terminate(pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command"))
+			}
+		}
+	}
+}

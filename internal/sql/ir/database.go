@@ -1,0 +1,33 @@
+package ir
+
+import "github.com/barge/barge/internal/catalog"
+
+// CreateDatabase makes a database with the contents of a template.
+type CreateDatabase struct {
+	Name, Template, Owner string
+	// Options sets the options that were given.
+	Options func(*catalog.Database)
+}
+
+// Command returns "CREATE DATABASE".
+func (*CreateDatabase) Command() string { return "CREATE DATABASE" }
+
+// AlterDatabase does one of the things that its fields describe.
+type AlterDatabase struct {
+	Name, NewName, Owner string
+	Options              func(*catalog.Database)
+	// Setting is a Set or a Reset.
+	Setting Statement
+}
+
+// Command returns "ALTER DATABASE".
+func (*AlterDatabase) Command() string { return "ALTER DATABASE" }
+
+// DropDatabase removes a database.
+type DropDatabase struct {
+	Name            string
+	IfExists, Force bool
+}
+
+// Command returns "DROP DATABASE".
+func (*DropDatabase) Command() string { return "DROP DATABASE" }
