@@ -25,7 +25,9 @@ type Plan struct {
 	Subplans map[*ir.Query]*Subplan
 	// Serial is set if some function must run on the session's goroutine.
 	Serial bool
-	Draws  Draws
+	// Volatile is set if some function is, and so may draw random numbers.
+	Volatile bool
+	Draws    Draws
 	// Transient is set if the plan should not be kept: it depends on the values of
 	// parameters, or does without an index that may soon be usable.
 	Transient bool

@@ -21,6 +21,7 @@ const (
 
 // examine records the effects of a statement, which contains searches.
 func (p *planner) examine(contains func(match func(ir.Expr) bool) bool) {
+	p.plan.Volatile = p.plan.Volatile || contains(ir.IsVolatile)
 	if !contains(ir.IsSerial) {
 		return
 	}
