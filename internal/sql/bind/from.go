@@ -59,7 +59,9 @@ func (b *binder) fromItem(node *ast.Node) (fromItem, error) {
 	case *ast.Node_JoinExpr:
 		return b.join(n.JoinExpr)
 	case *ast.Node_RangeTableSample:
-		return fromItem{}, b.refuseAt(n.RangeTableSample.Location, "TABLESAMPLE")
+		return b.fromSample(n.RangeTableSample)
+	case *ast.Node_JsonTable:
+		return fromItem{}, b.refuseAt(n.JsonTable.Location, "JSON_TABLE")
 	}
 	return fromItem{}, b.refuseExpr(node)
 }
@@ -83,9 +85,14 @@ func (b *binder) show(source ir.Source, columns []ir.Column, name string, alias 
 
 func (b *binder) fromName(r *ast.RangeVar) (fromItem, error) {
 	name := aliasOr(r.Alias, r.Relname)
-	if q, err := b.useWith(r); err != nil {
-		return fromItem{}, err
-	} else if q != nil {
+	if owner := b.findWith(r); owner != nil {
+		if owner.with.recursion != nil {
+			return b.fromWorkTable(owner, name, r.Alias)
+		}
+		q, err := b.readWith(owner, r.Location)
+		if err != nil {
+			return fromItem{}, err
+		}
 		return b.show(&ir.Subselect{Query: q, Alias: name, With: true}, q.Columns(), name, r.Alias)
 	}
 	rel, err := b.relation(r, lock.AccessShare)

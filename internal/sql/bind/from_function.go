@@ -121,6 +121,11 @@ func (b *binder) addCall(scan *ir.FunctionScan, call fromCall, name string) erro
 		if err != nil {
 			return err
 		}
+		if populatesRow(e) {
+			if value, err = b.constrain(value, f.Type, builtin.Implicit); err != nil {
+				return err
+			}
+		}
 		fields = append(fields, b.newTarget(f.Name, value))
 	}
 	if scan.Fields == nil {
@@ -233,6 +238,9 @@ func (b *binder) fromFunction(node *ast.Node) (ir.Expr, error) {
 	x, err := b.exprIn(inFromFunction, node)
 	if err != nil {
 		return nil, err
+	}
+	if c, ok := x.Expr.(*ir.Constrain); ok && populatesRow(c.Arg) {
+		x.Expr = c.Arg // Its columns are checked instead.
 	}
 	if slices.ContainsFunc(ir.Children(x.Expr), returnsSet) {
 		return nil, b.nestedSetInFrom()

@@ -11,130 +11,112 @@ import (
 	"github.com/barge/barge/pgerr"
 )
 
-// aggregate adds a call to the current query, and returns its column.
-func (b *binder) aggregate(site *callSite, c candidate) (ir.Expr, error) {
-	s := b.scope
-	if len(site.args) == 0 && !site.AggStar {
-		return nil, b.failAt(site.Location, pgerr.WrongObjectType,
-			"%s(*) must be used to call a parameterless aggregate function", site.name)
+// maxGroupingSets bounds what ROLLUP, CUBE and their products may come to.
+const maxGroupingSets = 4096
+
+var errTooManySets = pgerr.New(pgerr.StatementTooComplex, "too many grouping sets present (maximum %d)", maxGroupingSets)
+
+// groupBy binds the clause. Its grouping sets are the product of those of its entries.
+func (b *binder) groupBy(s *selection, nodes []*ast.Node, distinct bool) error {
+	if len(nodes) == 0 {
+		return nil
 	}
-	a := &ir.Aggregate{Func: c.builtin, Distinct: site.AggDistinct}
-	if err := b.aggregateInputs(a, site, c); err != nil {
+	sets := [][]int{nil}
+	for _, node := range nodes {
+		factor, err := b.groupingSets(s, node)
+		if err != nil {
+			return err
+		}
+		if sets, err = product(sets, factor); err != nil {
+			return err
+		}
+	}
+	if distinct {
+		slices.SortFunc(sets, slices.Compare)
+		sets = slices.CompactFunc(sets, slices.Equal)
+	}
+	if len(sets) > 1 || len(s.GroupBy) == 0 {
+		s.Sets = sets
+	}
+	return nil
+}
+
+// product returns the union of each of a with each of b, its keys in order.
+func product(a, b [][]int) (sets [][]int, err error) {
+	if len(a)*len(b) > maxGroupingSets {
+		return nil, errTooManySets
+	}
+	for _, x := range a {
+		for _, y := range b {
+			union := slices.Concat(x, y)
+			slices.Sort(union)
+			sets = append(sets, slices.Compact(union))
+		}
+	}
+	return sets, nil
+}
+
+// groupingSets returns the sets that one entry of GROUP BY stands for.
+func (b *binder) groupingSets(s *selection, node *ast.Node) (sets [][]int, err error) {
+	if err := b.enter(); err != nil {
 		return nil, err
 	}
-	if err := b.forbidSets(site.sets, "aggregate function calls cannot contain set-returning function calls"); err != nil {
-		return nil, err
+	defer b.leave()
+	const maxCube = 12
+	n := node.GetGroupingSet()
+	// A parenthesised list is just more keys.
+	if row := node.GetRowExpr(); row != nil && row.RowFormat == ast.CoercionForm_COERCE_IMPLICIT_CAST {
+		n = &ast.GroupingSet{Kind: ast.GroupingSetKind_GROUPING_SET_SIMPLE, Content: row.Args}
 	}
 	switch {
-	case s.aggregateCalls > site.aggregates:
-		return nil, b.failAt(s.aggregateAt, pgerr.GroupingError, "aggregate function calls cannot be nested")
-	case b.belongsOutside(a):
-		return nil, b.refuseAt(site.Location, "an aggregate over the columns of an outer query")
-	case !s.clause.aggregates:
-		return nil, b.failAt(site.Location, pgerr.GroupingError, "aggregate functions are not allowed in %s", s.clause.name)
+	case n == nil:
+		key, err := b.addGroupKey(s, node)
+		return [][]int{{key}}, err
+	case n.Kind == ast.GroupingSetKind_GROUPING_SET_CUBE && len(n.Content) > maxCube:
+		return nil, b.failAt(n.Location, pgerr.TooManyColumns, "CUBE is limited to %d elements", maxCube)
+	case n.Kind != ast.GroupingSetKind_GROUPING_SET_SETS:
+		sets = [][]int{nil}
 	}
-	s.aggregateCalls++
-	s.aggregateAt = site.Location
-	if i := slices.IndexFunc(s.aggregates, func(other *ir.Aggregate) bool { return equalAggregates(a, other) }); i >= 0 {
-		a = s.aggregates[i]
-	} else {
-		a.Column = b.newColumn(c.builtin.Name, c.result)
-		s.aggregates = append(s.aggregates, a)
+	for _, element := range n.Content {
+		inner, err := b.groupingSets(s, element)
+		if err != nil {
+			return nil, err
+		}
+		switch n.Kind {
+		case ast.GroupingSetKind_GROUPING_SET_SETS:
+			sets = append(sets, inner...)
+		case ast.GroupingSetKind_GROUPING_SET_ROLLUP:
+			sets = slices.Insert(sets, 0, slices.Concat(sets[0], inner[0]))
+		case ast.GroupingSetKind_GROUPING_SET_CUBE:
+			sets, err = product(sets, append(inner, nil))
+		default:
+			sets, err = product(sets, inner)
+		}
+		if err != nil || len(sets) > maxGroupingSets {
+			return nil, errTooManySets
+		}
 	}
-	ref := a.Ref()
-	b.mentions = append(b.mentions, mention{ref, site.Location})
-	return ref, nil
+	return sets, nil
 }
 
-func (b *binder) aggregateInputs(a *ir.Aggregate, site *callSite, c candidate) (err error) {
-	if a.Args, err = b.arguments(c.params, site.args); err != nil {
-		return err
-	}
-	for i := 0; a.Distinct && i < len(a.Args); i++ {
-		if a.Args[i], err = b.sortable(operand{a.Args[i], site.args[i].at}, "equality"); err != nil {
-			return err
-		}
-	}
-	if site.AggFilter != nil {
-		if a.Filter, err = b.condition(inFilter, site.AggFilter, "FILTER"); err != nil {
-			return err
-		}
-	}
-	for _, node := range site.AggOrder {
-		x, err := b.expr(node.GetSortBy().Node)
-		if err != nil {
-			return err
-		}
-		if x.Expr, err = b.sortable(x, "ordering"); err != nil {
-			return err
-		}
-		key, err := b.sortKey(node.GetSortBy(), x.Expr)
-		if err != nil {
-			return err
-		}
-		if a.Distinct && !slices.ContainsFunc(a.Args, func(arg ir.Expr) bool { return Equal(arg, x.Expr) }) {
-			return b.failAt(x.at, pgerr.InvalidColumnReference,
-				"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
-		}
-		a.OrderBy = append(a.OrderBy, key)
-	}
-	return nil
-}
-
-// sortable gives x a type, and checks that its values can be compared.
-func (b *binder) sortable(x operand, operator string) (ir.Expr, error) {
-	e, err := b.orText(x)
+// addGroupKey returns the position of a key in GroupBy.
+func (b *binder) addGroupKey(s *selection, node *ast.Node) (int, error) {
+	x, err := b.groupKey(s, node)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	return e, b.checkComparable(e.Type(), operator, x.at)
-}
-
-// belongsOutside reports whether an aggregate uses outer columns and none of
-// its own query, which in SQL makes it the outer query's aggregate.
-func (b *binder) belongsOutside(a *ir.Aggregate) bool {
-	inputs := a.Inputs()
-	if !b.scope.correlated || slices.ContainsFunc(inputs, func(e ir.Expr) bool { return b.ownColumn(e) != nil }) {
-		return false
+	if i := indexOfExpr(s.GroupBy, x.Expr); i >= 0 {
+		return i, nil
 	}
-	isOuter := func(e ir.Expr) bool {
-		ref, ok := e.(*ir.Ref)
-		for s := b.scope.parent; ok && s != nil; s = s.parent {
-			if b.origins[ref.Column.ID].scope == s {
-				return true
-			}
-		}
-		return false
+	if len(s.GroupBy) == maxTargets {
+		return 0, errTooManyTargets
 	}
-	return slices.ContainsFunc(inputs, func(e ir.Expr) bool { return ir.Contains(e, isOuter) })
-}
-
-func (b *binder) groupBy(s *selection, nodes []*ast.Node) error {
-	for _, node := range nodes {
-		// A parenthesised list is just more keys.
-		if row := node.GetRowExpr(); row != nil && row.RowFormat == ast.CoercionForm_COERCE_IMPLICIT_CAST {
-			if err := b.groupBy(s, row.Args); err != nil {
-				return err
-			}
-			continue
-		}
-		x, err := b.groupKey(s, node)
-		if err != nil {
-			return err
-		}
-		if indexOfExpr(s.GroupBy, x.Expr) >= 0 {
-			continue
-		}
-		if len(s.GroupBy) == maxTargets {
-			return errTooManyTargets
-		}
-		name := ""
-		if ref, ok := x.Expr.(*ir.Ref); ok {
-			name = ref.Column.Name
-		}
-		s.GroupBy = append(s.GroupBy, b.newTarget(name, x.Expr))
+	name := ""
+	if ref, ok := x.Expr.(*ir.Ref); ok {
+		name = ref.Column.Name
 	}
-	return nil
+	s.GroupBy = append(s.GroupBy, b.newTarget(name, x.Expr))
+	return len(s.GroupBy) - 1, nil
 }
 
 func (b *binder) groupKey(s *selection, node *ast.Node) (x operand, err error) {
@@ -155,24 +137,13 @@ func (b *binder) groupKey(s *selection, node *ast.Node) (x operand, err error) {
 			return x, err
 		}
 	}
-	if ref := b.aggregateIn(x.Expr); ref != nil {
+	if ref := findRef(b.scope.isAggregate, x.Expr); ref != nil {
 		return x, b.failAt(b.locationOf(ref), pgerr.GroupingError, "aggregate functions are not allowed in GROUP BY")
 	}
-	if b.scope.setCalls > 0 && returnsSet(x.Expr) {
-		return x, b.refuseAt(x.at, "a set-returning function in GROUP BY")
+	if ref := findRef(b.scope.isWindowCall, x.Expr); ref != nil {
+		return x, b.failAt(b.locationOf(ref), pgerr.WindowingError, "window functions are not allowed in GROUP BY")
 	}
 	return x, nil
-}
-
-func (b *binder) aggregateIn(e ir.Expr) (found *ir.Ref) {
-	ir.Contains(e, func(e ir.Expr) bool {
-		ref, ok := e.(*ir.Ref)
-		if ok && slices.ContainsFunc(b.scope.aggregates, func(a *ir.Aggregate) bool { return a.ID == ref.Column.ID }) {
-			found = ref
-		}
-		return found != nil
-	})
-	return found
 }
 
 // returnsSet reports whether e calls a set-returning function outside subqueries.
@@ -183,23 +154,70 @@ func returnsSet(e ir.Expr) bool {
 // regroup rewrites what a grouped query computes after grouping in terms of
 // its keys.
 func (b *binder) regroup(q *ir.Query) error {
-	g := grouping{b: b, keys: q.GroupBy}
+	g := grouping{b: b, q: q}
+	for _, call := range b.scope.groupings {
+		for _, arg := range call.args {
+			key := indexOfExpr(q.GroupBy, arg.Expr)
+			if key < 0 {
+				return b.failAt(arg.at, pgerr.GroupingError, "arguments to GROUPING must be grouping expressions of the associated query level")
+			}
+			call.Keys = append(call.Keys, key)
+		}
+		q.Groupings = append(q.Groupings, call.Grouping)
+	}
 	for _, targets := range [][]ir.Target{q.Targets, q.Hidden} {
 		for i := range targets {
-			targets[i].Expr = g.rewrite(targets[i].Expr)
+			targets[i].Expr = g.rewriteWhole(targets[i].Expr)
 		}
 	}
 	if q.Having != nil {
 		q.Having = g.rewrite(q.Having)
 	}
-	q.GroupBy = g.keys
+	for _, w := range q.Windows {
+		g.rewriteWindow(w)
+	}
+	g.checkOnly = true
+	for _, a := range q.Aggregates {
+		if a.WithinGroup {
+			for _, direct := range a.Args[:len(a.Args)-len(a.OrderBy)] {
+				g.rewrite(direct)
+			}
+		}
+	}
 	return g.err
 }
 
 type grouping struct {
-	b    *binder
-	keys []ir.Target
-	err  error
+	b *binder
+	q *ir.Query
+	// checkOnly leaves subqueries as they are.
+	checkOnly bool
+	err       error
+}
+
+func (g *grouping) rewriteWindow(w *ir.Window) {
+	for i, e := range w.PartitionBy {
+		w.PartitionBy[i] = g.rewriteWhole(e)
+	}
+	for i, k := range w.OrderBy {
+		w.OrderBy[i].Expr = g.rewriteWhole(k.Expr)
+	}
+	for _, call := range w.Calls {
+		for i, arg := range call.Args {
+			call.Args[i] = g.rewrite(arg)
+		}
+		if call.Filter != nil {
+			call.Filter = g.rewrite(call.Filter)
+		}
+	}
+}
+
+// rewriteWhole also takes a constant for a key, since a grouping set may make that NULL.
+func (g *grouping) rewriteWhole(e ir.Expr) ir.Expr {
+	if i := indexOfExpr(g.q.GroupBy, e); i >= 0 && g.q.Sets != nil {
+		return g.q.GroupBy[i].Ref()
+	}
+	return g.rewrite(e)
 }
 
 func (g *grouping) rewrite(e ir.Expr) ir.Expr {
@@ -207,7 +225,7 @@ func (g *grouping) rewrite(e ir.Expr) ir.Expr {
 		return e
 	}
 	if i := g.key(e); i >= 0 {
-		return g.keys[i].Ref()
+		return g.q.GroupBy[i].Ref()
 	}
 	switch e := e.(type) {
 	case *ir.Ref:
@@ -219,10 +237,10 @@ func (g *grouping) rewrite(e ir.Expr) ir.Expr {
 }
 
 // key returns the index of the key that e is, or -1. A column becomes a key if
-// its table's primary key is among them.
+// its table's primary key is in every grouping set.
 func (g *grouping) key(e ir.Expr) int {
 	ref, ok := e.(*ir.Ref)
-	if i := indexOfExpr(g.keys, e); i >= 0 || !ok {
+	if i := indexOfExpr(g.q.GroupBy, e); i >= 0 || !ok {
 		return i
 	}
 	o := g.b.origins[ref.Column.ID]
@@ -231,13 +249,19 @@ func (g *grouping) key(e ir.Expr) int {
 	}
 	scan, ok := o.item.source.(*ir.TableScan)
 	if !ok || !slices.ContainsFunc(scan.Relation.Constraints, func(c *catalog.Constraint) bool {
-		ungrouped := func(id int) bool { return indexOfExpr(g.keys, scan.Columns[id].Ref()) < 0 }
+		ungrouped := func(id int) bool {
+			key := indexOfExpr(g.q.GroupBy, scan.Columns[id].Ref())
+			return key < 0 || slices.ContainsFunc(g.q.Sets, func(set []int) bool { return !slices.Contains(set, key) })
+		}
 		return c.Kind == catalog.PrimaryKey && !c.Deferrable && !slices.ContainsFunc(c.Columns, ungrouped)
 	}) {
 		return -1
 	}
-	g.keys = append(g.keys, g.b.newTarget(ref.Column.Name, ref.Column.Ref()))
-	return len(g.keys) - 1
+	for i, set := range g.q.Sets {
+		g.q.Sets[i] = append(set, len(g.q.GroupBy))
+	}
+	g.q.GroupBy = append(g.q.GroupBy, g.b.newTarget(ref.Column.Name, ref.Column.Ref()))
+	return len(g.q.GroupBy) - 1
 }
 
 // redirect points a reference inside a subquery at its key, in place. There,
@@ -247,10 +271,10 @@ func (g *grouping) redirect(e ir.Expr) (stop bool) {
 	if !ok || g.b.origins[ref.Column.ID].scope != g.b.scope {
 		return false
 	}
-	if i := g.key(ref); i >= 0 {
-		ref.Column = g.keys[i].Column
-	} else {
+	if i := g.key(ref); i < 0 {
 		g.check(ref, `subquery uses ungrouped column "%s.%s" from outer query`)
+	} else if !g.checkOnly {
+		ref.Column = g.q.GroupBy[i].Column
 	}
 	return g.err != nil
 }

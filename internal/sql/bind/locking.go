@@ -85,6 +85,8 @@ func (l locking) check(q *ir.Query) error {
 		what = "HAVING clause"
 	case q.Grouped:
 		what = "aggregate functions"
+	case len(q.Windows) > 0:
+		what = "window functions"
 	case slices.ContainsFunc(q.Targets, hasSets), slices.ContainsFunc(q.Hidden, hasSets):
 		what = "set-returning functions in the target list"
 	default:
@@ -124,6 +126,9 @@ func (l locking) apply(q *ir.Query, source ir.Source, only []ir.Source, nullable
 			return err
 		}
 		return l.apply(q, j.Right, only, (nullable || right) && !rejectsNulls(q.Where, j.Right))
+	}
+	if sample, ok := source.(*ir.Sample); ok {
+		source = sample.Scan
 	}
 	scan, _ := source.(*ir.TableScan)
 	sub, _ := source.(*ir.Subselect)

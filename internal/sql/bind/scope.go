@@ -28,10 +28,14 @@ type scope struct {
 	aggregateCalls, setCalls int
 	aggregateAt, setAt       int32
 
-	// correlated is set if the query refers to an outer column, and volatileWiths
-	// has the volatile WITH queries from outside that it reads.
-	correlated    bool
-	volatileWiths []*withQuery
+	groupings []groupingCall
+	// windows has those that calls use, and namedWindows those of the WINDOW clause.
+	windows      []*ir.Window
+	namedWindows map[string]namedWindow
+
+	// correlated is set if the query refers to an outer column, and recursive if it
+	// reads the rows of a recursion that it is part of.
+	correlated, recursive bool
 	// merge is set in the RETURNING list of a MERGE.
 	merge *ir.Change
 }
@@ -39,8 +43,8 @@ type scope struct {
 // clause says what an expression may hold where it stands.
 type clause struct {
 	// name is how messages call the place.
-	name             string
-	aggregates, sets bool
+	name                      string
+	aggregates, windows, sets bool
 	// isolated forbids columns and subqueries.
 	isolated bool
 	// noSubquery, if set, forbids subqueries, and is how that message calls the place.
@@ -48,9 +52,10 @@ type clause struct {
 }
 
 var (
-	inTargets           = clause{name: "SELECT", aggregates: true, sets: true}
-	inOrderBy           = clause{name: "ORDER BY", aggregates: true, sets: true}
+	inTargets           = clause{name: "SELECT", aggregates: true, windows: true, sets: true}
+	inOrderBy           = clause{name: "ORDER BY", aggregates: true, windows: true, sets: true}
 	inGroupBy           = clause{name: "GROUP BY", sets: true}
+	inWindow            = clause{name: "window definitions", aggregates: true, sets: true}
 	inHaving            = clause{name: "HAVING", aggregates: true}
 	inWhere             = clause{name: "WHERE"}
 	inJoin              = clause{name: "JOIN conditions"}
@@ -94,6 +99,8 @@ type field struct {
 	// position counts from 1, and includes the dropped columns of a table.
 	position int
 	expr     ir.Expr
+	// unstarred leaves the column out of *.
+	unstarred bool
 }
 
 // exposure says how an item can be reached.
@@ -127,7 +134,7 @@ func (b *binder) newItem(name string, columns []ir.Column, aliases []string) (*i
 			c.Name = aliases[n]
 		}
 		refs[i].Column = c
-		it.fields = append(it.fields, field{c.Name, i + 1, &refs[i]})
+		it.fields = append(it.fields, field{name: c.Name, position: i + 1, expr: &refs[i]})
 		b.origins[c.ID] = origin{b.scope, it, c.Name}
 	}
 	if len(aliases) > len(it.fields) {

@@ -72,10 +72,11 @@ func (b *binder) selectStmt(n *ast.SelectStmt) (*selection, error) {
 		return nil, err
 	}
 	defer b.leave()
-	if err := b.checkClauses(n); err != nil {
-		return nil, err
+	if n.IntoClause != nil && n != b.selectInto() {
+		return nil, b.failAt(n.IntoClause.Rel.Location, pgerr.SyntaxError, "SELECT ... INTO is not allowed here")
 	}
-	defer func(outer *scope) { b.scope = outer }(b.scope)
+	outer := b.scope
+	defer func() { b.scope = outer }()
 	if err := b.with(n.WithClause); err != nil {
 		return nil, err
 	}
@@ -98,14 +99,14 @@ func (b *binder) selectStmt(n *ast.SelectStmt) (*selection, error) {
 	if err := b.limits(s.Query, n); err != nil {
 		return nil, err
 	}
-	if err := b.shareIfRepeated(own); err != nil {
-		return nil, err
-	}
 	if len(s.Targets)+len(s.Hidden) > maxTargets {
 		return nil, errTooManyTargets
 	}
-	s.Aggregates = own.aggregates
-	s.Grouped = len(s.GroupBy) > 0 || len(s.Aggregates) > 0 || s.Having != nil
+	if own.recursive && len(own.aggregates) > 0 {
+		return nil, b.failAt(own.aggregateAt, pgerr.InvalidRecursion, "aggregate functions are not allowed in a recursive query's recursive term")
+	}
+	s.With, s.Aggregates, s.Windows = sharedBetween(outer, own), own.aggregates, own.windows
+	s.Grouped = len(s.GroupBy)+len(s.Sets)+len(s.Aggregates)+len(own.groupings) > 0 || s.Having != nil
 	if err := b.lockRows(s.Query, n); err != nil {
 		return nil, err
 	}
@@ -113,18 +114,6 @@ func (b *binder) selectStmt(n *ast.SelectStmt) (*selection, error) {
 		return s, b.regroup(s.Query)
 	}
 	return s, nil
-}
-
-func (b *binder) checkClauses(n *ast.SelectStmt) error {
-	switch {
-	case n.IntoClause != nil && n != b.selectInto():
-		return b.failAt(n.IntoClause.Rel.Location, pgerr.SyntaxError, "SELECT ... INTO is not allowed here")
-	case len(n.WindowClause) > 0:
-		return b.refuseAt(n.WindowClause[0].GetWindowDef().GetLocation(), "WINDOW")
-	case n.LimitOption == ast.LimitOption_LIMIT_OPTION_WITH_TIES:
-		return pgerr.Unsupported("WITH TIES")
-	}
-	return nil
 }
 
 // selectInto returns the one SELECT of the statement that may have INTO, or nil.
@@ -144,6 +133,9 @@ func (b *binder) plainSelect(n *ast.SelectStmt) (s *selection, err error) {
 	if s.From, err = b.from(n.FromClause); err != nil {
 		return nil, err
 	}
+	if err := b.defineWindows(n.WindowClause); err != nil {
+		return nil, err
+	}
 	if err := b.targets(inTargets, s, n.TargetList); err != nil {
 		return nil, err
 	}
@@ -161,7 +153,7 @@ func (b *binder) plainSelect(n *ast.SelectStmt) (s *selection, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := b.groupBy(s, n.GroupClause); err != nil {
+	if err := b.groupBy(s, n.GroupClause, n.GroupDistinct); err != nil {
 		return nil, err
 	}
 	return s, b.distinct(s, n.DistinctClause, sorted)
@@ -243,6 +235,8 @@ func (b *binder) suggestedName(node *ast.Node) (name string, firm bool) {
 		}
 	case *ast.Node_MergeSupportFunc:
 		name = "merge_action"
+	case *ast.Node_GroupingFunc:
+		name = "grouping"
 	case *ast.Node_CoalesceExpr:
 		name = "coalesce"
 	case *ast.Node_MinMaxExpr:
@@ -251,6 +245,8 @@ func (b *binder) suggestedName(node *ast.Node) (name string, firm bool) {
 		}
 	case *ast.Node_SqlvalueFunction:
 		name = valueFunctions[n.SqlvalueFunction.Op].keyword
+	default:
+		name = jsonColumnName(node)
 	}
 	return name, name != ""
 }
@@ -258,6 +254,10 @@ func (b *binder) suggestedName(node *ast.Node) (name string, firm bool) {
 func (b *binder) limits(q *ir.Query, n *ast.SelectStmt) (err error) {
 	if q.Offset, err = b.limit(n.LimitOffset, "OFFSET"); err != nil {
 		return err
+	}
+	q.WithTies = n.LimitOption == ast.LimitOption_LIMIT_OPTION_WITH_TIES
+	if q.WithTies && n.LimitCount.GetAConst().GetIsnull() {
+		return pgerr.New(pgerr.InvalidRowCountInLimitClause, "row count cannot be null in FETCH FIRST ... WITH TIES clause")
 	}
 	q.Limit, err = b.limit(n.LimitCount, "LIMIT")
 	return err
@@ -275,8 +275,13 @@ func (b *binder) limit(node *ast.Node, name string) (ir.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	return e, b.checkInvariant(e, name)
+}
+
+// checkInvariant refuses an argument that could differ from row to row.
+func (b *binder) checkInvariant(e ir.Expr, construct string) error {
 	if ref := b.ownColumn(e); ref != nil {
-		return nil, b.failAt(b.locationOf(ref), pgerr.InvalidColumnReference, "argument of %s must not contain variables", name)
+		return b.failAt(b.locationOf(ref), pgerr.InvalidColumnReference, "argument of %s must not contain variables", construct)
 	}
-	return e, nil
+	return nil
 }

@@ -9,8 +9,9 @@ import (
 	"github.com/barge/barge/pgerr"
 )
 
-// withQuery is a query of a WITH clause. Each use gets a tree of its own, unless
-// running the query twice could show: then all read one ir.CTE.
+// withQuery is a query of a WITH clause. One that is read once becomes part of the
+// query that reads it. Otherwise all uses read one ir.CTE, unless NOT MATERIALIZED
+// asks for a tree for each.
 type withQuery struct {
 	*ast.CommonTableExpr
 	// first is the tree that checking the definition made. The first use takes it.
@@ -21,21 +22,35 @@ type withQuery struct {
 	volatile, correlated bool
 	// cte is set once the uses share their rows.
 	cte *ir.CTE
+	// firstID is the lowest id that a column of the query may have.
+	firstID ir.ColumnID
+	// recursive is set if the query reads itself, and recursion while that part of
+	// it is being bound.
+	recursive bool
+	recursion *recursion
 }
 
 // with pushes a scope for each query of a WITH clause, which may be nil.
 func (b *binder) with(n *ast.WithClause) error {
-	if n.GetRecursive() {
-		return b.refuseAt(n.Location, "WITH RECURSIVE")
-	}
-	top, seen := b.scope.parent == nil, map[string]bool{}
+	var queries []*withQuery
 	for _, node := range n.GetCtes() {
 		w := &withQuery{CommonTableExpr: node.GetCommonTableExpr()}
+		if indexOfWith(queries, w.Ctename) >= 0 {
+			return b.failAt(w.Location, pgerr.DuplicateAlias, `WITH query name "%s" specified more than once`, w.Ctename)
+		}
+		queries = append(queries, w)
+	}
+	if n.GetRecursive() {
+		var err error
+		if queries, err = b.orderRecursive(queries); err != nil {
+			return err
+		}
+	}
+	top := b.scope.parent == nil
+	for _, w := range queries {
 		define := b.defineWith
 		switch {
-		case seen[w.Ctename]:
-			return b.failAt(w.Location, pgerr.DuplicateAlias, `WITH query name "%s" specified more than once`, w.Ctename)
-		case w.SearchClause != nil || w.CycleClause != nil:
+		case !w.recursive && (w.SearchClause != nil || w.CycleClause != nil):
 			return b.failAt(w.Location, pgerr.SyntaxError, "WITH query is not recursive")
 		case w.Ctequery.GetSelectStmt() != nil:
 		case top:
@@ -43,7 +58,6 @@ func (b *binder) with(n *ast.WithClause) error {
 		default:
 			return b.failAt(w.Location, pgerr.FeatureNotSupported, "WITH clause containing a data-modifying statement must be at the top level")
 		}
-		seen[w.Ctename] = true
 		if err := define(w); err != nil {
 			return err
 		}
@@ -51,9 +65,20 @@ func (b *binder) with(n *ast.WithClause) error {
 	return nil
 }
 
+func indexOfWith(queries []*withQuery, name string) int {
+	return slices.IndexFunc(queries, func(w *withQuery) bool { return w.Ctename == name })
+}
+
 func (b *binder) defineWith(w *withQuery) (err error) {
 	own, effects := b.pushScope(), b.effects
-	if w.first, err = b.withBody(w); err != nil {
+	w.firstID = ir.ColumnID(len(b.origins))
+	if w.recursive {
+		own.with = w
+		w.first, err = b.recursiveBody(w)
+	} else {
+		w.first, err = b.withBody(w)
+	}
+	if err != nil {
 		return err
 	}
 	w.volatile, w.correlated = b.effects > effects || w.first.Contains(ir.IsVolatile), own.correlated
@@ -95,31 +120,28 @@ func (b *binder) nameWithColumns(w *withQuery, targets []ir.Target) error {
 	return nil
 }
 
-// useWith returns a tree for the WITH query that r names, or nil if it names none.
-func (b *binder) useWith(r *ast.RangeVar) (*ir.Query, error) {
-	owner := b.scope
-	for owner != nil && (owner.with == nil || owner.with.Ctename != r.Relname) {
-		owner = owner.parent
+// findWith returns the scope of the WITH query that r names, or nil if it names none.
+func (b *binder) findWith(r *ast.RangeVar) *scope {
+	for s := b.scope; s != nil && r.Schemaname == ""; s = s.parent {
+		if s.with != nil && s.with.Ctename == r.Relname {
+			return s
+		}
 	}
-	if owner == nil || r.Schemaname != "" {
-		return nil, nil
-	}
-	return b.readWith(owner, r.Location)
+	return nil
 }
 
 // readWith returns a tree for one more use of a scope's WITH query.
 func (b *binder) readWith(owner *scope, at int32) (*ir.Query, error) {
 	w := owner.with
-	// The query that has the WITH clause runs a use once each time it runs itself.
-	// One further in may run it again for each outer row.
 	for s := b.scope; s != owner; s = s.parent {
 		s.correlated = s.correlated || w.correlated
-		if w.volatile && !s.isRightInside(owner) {
-			s.volatileWiths = append(s.volatileWiths, w)
-		}
 	}
-	if w.used && w.volatile && !b.share(w) {
-		return nil, b.refuseAt(at, `reading volatile, correlated WITH query "%s" more than once`, w.Ctename)
+	// The query that has the WITH clause runs a use once each time it runs itself.
+	// One further in may run it again for each outer row.
+	repeated := w.used || b.scope != owner && !b.scope.isRightInside(owner)
+	if w.cte == nil && (w.Ctematerialized == ast.CTEMaterialize_CTEMaterializeAlways || w.volatile && repeated ||
+		w.used && (w.recursive || w.Ctematerialized == ast.CTEMaterialize_CTEMaterializeDefault)) {
+		b.share(owner)
 	}
 	switch {
 	case w.cte != nil && w.cte.Change != nil && w.cte.Change.Returning == nil:
@@ -135,11 +157,9 @@ func (b *binder) readWith(owner *scope, at int32) (*ir.Query, error) {
 	return b.withBody(w)
 }
 
-// share makes a query that has been used run once for all its uses, if it can.
-func (b *binder) share(w *withQuery) bool {
-	if w.cte != nil || w.correlated {
-		return w.cte != nil
-	}
+// share makes a scope's WITH query run once for all its uses, past and future.
+func (b *binder) share(owner *scope) {
+	w := owner.with
 	// The first use keeps the ids of its columns, so the query needs new ones.
 	q, columns := *w.first, w.first.Columns()
 	for i, old := range columns {
@@ -154,24 +174,44 @@ func (b *binder) share(w *withQuery) bool {
 			}
 		}
 	}
-	w.cte = &ir.CTE{Name: w.Ctename, Query: &q}
-	b.effects++
+	w.cte = &ir.CTE{
+		Name: w.Ctename, Query: &q, Visible: visibleNodes(&q, owner),
+		Gradual: w.volatile || slices.ContainsFunc(b.withs, func(other *withQuery) bool { return other.recursive }),
+	}
 	*w.first = *b.project(b.scanCTE(w.cte))
 	for i, c := range columns {
 		w.first.Targets[i].Column = c
 	}
-	return true
 }
 
-// shareIfRepeated deals with the volatile WITH queries that the query of s reads,
-// if it may run for each outer row.
-func (b *binder) shareIfRepeated(s *scope) error {
-	for _, w := range s.volatileWiths {
-		if s.correlated && !b.share(w) {
-			return pgerr.Unsupported(`reading volatile, correlated WITH query "%s" in a subquery`, w.Ctename)
+// visibleNodes lists what ir.CTE.Visible calls for.
+func visibleNodes(q *ir.Query, owner *scope) (nodes []ir.Expr) {
+	seen := map[ir.Expr]bool{}
+	q.Contains(func(e ir.Expr) bool {
+		visible := isA[*ir.Param](e) || ir.IsVolatile(e) || ir.IsSerial(e)
+		if ref, ok := e.(*ir.Ref); ok {
+			visible = ref.Column.ID < owner.with.firstID
+			for s := owner; s != nil && !visible; s = s.parent {
+				visible = s.isAggregate(ref.Column.ID)
+			}
+		}
+		if visible && !seen[e] {
+			seen[e], nodes = true, append(nodes, e)
+		}
+		return false
+	})
+	return nodes
+}
+
+// sharedBetween lists the shared queries of the WITH scopes between two others.
+func sharedBetween(outer, inner *scope) (ctes []*ir.CTE) {
+	for s := inner; s != outer; s = s.parent {
+		if w := s.with; w != nil && w.cte != nil && w.cte.Query != nil {
+			ctes = append(ctes, w.cte)
 		}
 	}
-	return nil
+	slices.Reverse(ctes)
+	return ctes
 }
 
 func (b *binder) scanCTE(cte *ir.CTE) *ir.CTEScan {
@@ -188,10 +228,15 @@ func (b *binder) scanCTE(cte *ir.CTE) *ir.CTEScan {
 	return scan
 }
 
-// ctes lists the WITH queries that run once, in order of definition.
+// ctes lists the WITH queries that run apart from the statement's own plan, in order
+// of definition.
 func (b *binder) ctes() (ctes []*ir.CTE) {
+	if !slices.ContainsFunc(b.withs, func(w *withQuery) bool { return w.cte != nil && w.cte.Change != nil }) {
+		return nil
+	}
 	for _, w := range b.withs {
-		if w.cte != nil {
+		if w.cte != nil && !w.correlated {
+			w.cte.Ahead = w.cte.Query != nil
 			ctes = append(ctes, w.cte)
 		}
 	}

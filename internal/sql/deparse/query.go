@@ -26,6 +26,11 @@ func (p *printer) clause(keyword string, e ir.Expr) {
 }
 
 func (p *printer) query(q *ir.Query) {
+	if r, ok := q.From.(*ir.Recursion); ok {
+		p.recursion(q, r)
+		return
+	}
+	defer p.with(q.With)()
 	// A set operation is always the whole of its query, apart from order and limits.
 	aliases := map[ir.Source]string{}
 	if op, ok := q.From.(*ir.SetOp); ok {
@@ -34,7 +39,12 @@ func (p *printer) query(q *ir.Query) {
 		p.selection(q, aliases)
 	}
 	p.orderBy(q.OrderBy, func(e ir.Expr) { p.key(q, e.(*ir.Ref).Column) })
-	p.clause(" LIMIT ", q.Limit)
+	if q.WithTies {
+		p.clause(" FETCH FIRST (", q.Limit)
+		p.write(") ROWS WITH TIES")
+	} else {
+		p.clause(" LIMIT ", q.Limit)
+	}
 	p.clause(" OFFSET ", q.Offset)
 	for _, l := range q.Locks {
 		p.lock(aliases[l.Scan], l.Mode, l.Wait)
@@ -68,43 +78,7 @@ func (p *printer) viewLocks(s ir.Source, aliases map[ir.Source]string) {
 	}
 }
 
-func (p *printer) cteName(cte *ir.CTE) string {
-	if !slices.Contains(p.ctes, cte) {
-		p.ctes = append(p.ctes, cte)
-	}
-	return quoteName("with " + strconv.Itoa(slices.Index(p.ctes, cte)))
-}
-
-// withClause returns the definitions of the WITH queries that have been named.
-// None refers to an outer column, so all can stand before the statement.
-func (p *printer) withClause() string {
-	if len(p.ctes) == 0 {
-		return ""
-	}
-	defer func(statement *strings.Builder) { p.Builder = statement }(p.Builder)
-	var (
-		definitions []string
-		define      func(*ir.CTE)
-	)
-	defined := map[*ir.CTE]bool{}
-	define = func(cte *ir.CTE) {
-		if defined[cte] {
-			return
-		}
-		defined[cte] = true
-		p.Builder, p.read = new(strings.Builder), nil
-		p.nested(cte.Query)
-		text := p.cteName(cte) + " AS " + p.String()
-		for _, other := range p.read {
-			define(other)
-		}
-		definitions = append(definitions, text)
-	}
-	for _, cte := range p.read {
-		define(cte)
-	}
-	return "WITH " + strings.Join(definitions, ", ") + " "
-}
+func (p *printer) withClause() string { return "" }
 
 func (p *printer) setOperation(op *ir.SetOp) {
 	p.nested(op.Left)
@@ -123,6 +97,7 @@ func (p *printer) selection(q *ir.Query, aliases map[ir.Source]string) {
 	for _, a := range q.Aggregates {
 		p.aggregates[a.ID] = a
 	}
+	p.declareCalls(q)
 	p.write("SELECT ")
 	if q.Distinct {
 		p.write("DISTINCT ")
@@ -141,10 +116,7 @@ func (p *printer) selection(q *ir.Query, aliases map[ir.Source]string) {
 		p.source(q.From, aliases)
 	}
 	p.clause(" WHERE ", q.Where)
-	if len(q.GroupBy) > 0 {
-		p.write(" GROUP BY ")
-		p.each(len(q.GroupBy), ", ", func(i int) { p.expr(q.GroupBy[i].Expr) })
-	}
+	p.groupBy(q)
 	p.clause(" HAVING ", q.Having)
 }
 
@@ -167,9 +139,11 @@ func (p *printer) orderBy(keys []ir.SortKey, write func(ir.Expr)) {
 		if keys[i].Desc {
 			p.write(" DESC")
 		}
-		if keys[i].NullsFirst {
+		switch {
+		case !p.canonical() && keys[i].NullsFirst == keys[i].Desc:
+		case keys[i].NullsFirst:
 			p.write(" NULLS FIRST")
-		} else {
+		default:
 			p.write(" NULLS LAST")
 		}
 	})
@@ -187,6 +161,11 @@ func (p *printer) declare(s ir.Source, aliases map[ir.Source]string) {
 		p.declare(s.Left, aliases)
 		p.declare(s.Right, aliases)
 		return
+	case *ir.Sample:
+		p.declare(s.Scan, aliases)
+		return
+	case *ir.WorkTable:
+		alias, columns = s.Alias, s.Columns
 	case *ir.TableScan:
 		alias, columns = s.Alias, s.Columns
 	case *ir.Subselect:
@@ -244,11 +223,15 @@ func (p *printer) source(s ir.Source, aliases map[ir.Source]string) {
 			p.object(s.View.OID)
 		} else {
 			p.write("LATERAL ")
-			p.nested(s.Query)
+			p.nested(cmp.Or(s.Written, s.Query))
 		}
 	case *ir.CTEScan:
 		p.write(p.cteName(s.CTE))
-		p.read = append(p.read, s.CTE)
+	case *ir.WorkTable:
+		p.write(p.names[s.Round.Column.ID])
+	case *ir.Sample:
+		p.sample(s, aliases)
+		return
 	case *ir.Values:
 		p.write("LATERAL (VALUES ")
 		p.each(len(s.Rows), ", ", func(i int) { p.list(s.Rows[i]) })
@@ -266,6 +249,20 @@ func (p *printer) source(s ir.Source, aliases map[ir.Source]string) {
 	}
 }
 
+func (p *printer) sample(s *ir.Sample, aliases map[ir.Source]string) {
+	p.source(s.Scan, aliases)
+	if s.System {
+		p.write(" TABLESAMPLE system ")
+	} else {
+		p.write(" TABLESAMPLE bernoulli ")
+	}
+	p.list([]ir.Expr{s.Percent})
+	if s.Seed != nil {
+		p.write(" REPEATABLE ")
+		p.list([]ir.Expr{s.Seed})
+	}
+}
+
 func (p *printer) functions(s *ir.FunctionScan) {
 	p.write("ROWS FROM (")
 	p.each(len(s.Calls), ", ", func(i int) {
@@ -279,16 +276,27 @@ func (p *printer) functions(s *ir.FunctionScan) {
 			p.write(" AS ", p.typeName(e.Type()), ")")
 		}
 		if ir.NeedsColumnList(e) {
-			// The alias gives the names, which unlike these may repeat.
-			p.write(" AS (")
-			p.each(len(fields), ", ", func(j int) { p.write("c", strconv.Itoa(j+1), " ", p.typeName(fields[j].Type)) })
-			p.write(")")
+			p.columnDefinitions(e.Type(), fields)
 		}
 	})
 	p.write(")")
 	if s.Ordinality.ID != 0 {
 		p.write(" WITH ORDINALITY")
 	}
+}
+
+// columnDefinitions writes the list that gave a call its type. The function may go by
+// the names there, whatever the alias has made of them.
+func (p *printer) columnDefinitions(t sqltype.Type, fields []ir.Target) {
+	p.write(" AS (")
+	p.each(len(fields), ", ", func(i int) {
+		name := "f" + strconv.Itoa(i+1)
+		if t.Fields != nil {
+			name = t.Fields[i].Name
+		}
+		p.write(p.quote(name), " ", p.typeName(fields[i].Type))
+	})
+	p.write(")")
 }
 
 func (p *printer) join(j *ir.Join, aliases map[ir.Source]string) {

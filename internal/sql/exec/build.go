@@ -12,8 +12,19 @@ import (
 // depends on.
 func (r *run) build(ctx context.Context, n plan.Node) (stream, error) {
 	s, err := r.buildNode(ctx, n)
-	if err != nil || r.env.Profile == nil {
+	if err != nil {
 		return s, err
+	}
+	return r.observed(n, s), nil
+}
+
+// observed cuts a node's batches and adds them to the profile, if the Env asks for either.
+func (r *run) observed(n plan.Node, s stream) stream {
+	if r.env.BatchRows != 0 {
+		s = s.through(chop(r.env.BatchRows))
+	}
+	if r.env.Profile == nil {
+		return s
 	}
 	stats := r.env.Profile.Of(n)
 	stats.Runs.Add(1)
@@ -22,7 +33,7 @@ func (r *run) build(ctx context.Context, n plan.Node) (stream, error) {
 			stats.Rows.Add(int64(b.Len()))
 			return out(b)
 		}, nil
-	}), nil
+	})
 }
 
 func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
@@ -39,12 +50,23 @@ func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
 		return r.keyed(ctx, n)
 	case *plan.Join:
 		return r.join(ctx, n)
-	case *plan.Limit:
+	case *plan.SharedScan:
+		return r.sharedScan(ctx, n)
+	case *plan.Recursion:
+		return r.recursion(ctx, n)
+	case *plan.WorkTable:
+		return r.workTable(n), nil
+	case *plan.WindowAgg:
+		return r.windowAgg(ctx, n)
+	case *plan.Limit, *plan.TiedLimit:
 		if r.drawsBatches {
 			r.drawsBatches = false
 			defer r.expectAll()
 		}
-		return r.limit(ctx, n)
+		if tied, ok := n.(*plan.TiedLimit); ok {
+			return r.tiedLimit(ctx, tied)
+		}
+		return r.limit(ctx, n.(*plan.Limit))
 	}
 	in, err := r.build(ctx, n.Inputs()[0])
 	if err != nil {
@@ -64,6 +86,10 @@ func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
 		return in.through(lateral(n)), nil
 	case *plan.Aggregate:
 		return r.aggregate(ctx, n, in)
+	case *plan.Replicate:
+		return replicate(n, in), nil
+	case *plan.Sample:
+		return r.sample(ctx, n, in)
 	case *plan.Sort:
 		return r.sort(ctx, n, in)
 	case *plan.Lock:
@@ -71,7 +97,7 @@ func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
 	case *plan.Modify:
 		return serial(in).through(modify(n)), nil
 	case *plan.Unique:
-		return r.inOrder(in).through(unique(n)), nil
+		return r.unique(n, in), nil
 	}
 	return stream{}, pgerr.Internal("cannot run a plan node of type %T", n)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
@@ -77,25 +76,4 @@ func (r *run) limit(ctx context.Context, n *plan.Limit) (stream, error) {
 			return nil
 		}, err
 	}}, nil
-}
-
-// unique keeps the first row of each key, from flat batches in order.
-func unique(n *plan.Unique) operator {
-	at := positions(n.Output(), n.Keys)
-	return func(_ *worker, out consumer) (consumer, error) {
-		var (
-			seen  = newKeyTable(n.Keys)
-			probe keyProbe
-			keys  []*vector.Vector
-		)
-		return func(b *vector.Batch) error {
-			keys = pickVectors(keys[:0], b.Columns, at)
-			_, fresh, err := seen.insert(&probe, keys, b.Rows)
-			if err != nil || len(fresh) == 0 {
-				return err
-			}
-			slices.Sort(fresh)
-			return out(&vector.Batch{Columns: b.Columns, Rows: b.Rows, Sel: fresh})
-		}, nil
-	}
 }

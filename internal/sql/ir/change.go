@@ -94,6 +94,12 @@ type CTE struct {
 	// columns, parameters, and volatile or serial calls. Contains looks only at
 	// these, since entering Query at every use could take exponential time.
 	Visible []Expr
+	// Gradual marks a Query that may have effects or no end, and so should run no
+	// further than a LIMIT needs.
+	Gradual bool
+	// Ahead marks a Query that runs before the statement, as a Change does, since
+	// the plans of several changes may read it.
+	Ahead bool
 }
 
 // CTEScan reads the rows that a CTE has returned.

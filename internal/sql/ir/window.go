@@ -36,6 +36,11 @@ const (
 	Groups
 )
 
+// String returns the keyword.
+func (u FrameUnit) String() string {
+	return [...]string{Range: "RANGE", Rows: "ROWS", Groups: "GROUPS"}[u]
+}
+
 // FrameBound is one end of a frame.
 type FrameBound struct {
 	Kind BoundKind

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/barge/barge/internal/sql/deparse"
@@ -16,6 +17,20 @@ func Describe(n Node) (title string, details []string) {
 		return describeScan(n), nil
 	case *CTEScan:
 		return "CTE Scan on " + n.CTE.Name, nil
+	case *SharedScan:
+		return "CTE Scan on " + n.CTE.Name, []string{"Rows From: SubPlan " + strconv.Itoa(n.Subplan.Number)}
+	case *Recursion:
+		return map[bool]string{false: "Recursive Union All ", true: "Recursive Union "}[n.Distinct] + n.Name, nil
+	case *WorkTable:
+		return "Work Table Scan on " + n.Alias, nil
+	case *WindowAgg:
+		return "WindowAgg", describeWindows(n)
+	case *Replicate:
+		return "Grouping Sets", describeSets(n)
+	case *Sample:
+		return map[bool]string{false: "Bernoulli Sample", true: "System Sample"}[n.Method.System], []string{"Percent: " + describe(n.Method.Percent)}
+	case *TiedLimit:
+		return "Limit With Ties", detail("Key", n.Keys, ", ", columnName)
 	case *Lock:
 		return "Lock Rows", nil
 	case *Modify:

@@ -44,6 +44,14 @@ func (p *planner) expandTargets(in Node, targets []ir.Target) Node {
 	return p.project(in, targets)
 }
 
+// expanded is node for inputs that may call set-returning functions.
+func (in *inputs) expanded() Node {
+	if slices.ContainsFunc(in.targets, hasSet) {
+		return in.p.expandTargets(in.from, in.targets)
+	}
+	return in.node()
+}
+
 // expand runs the calls of f for each row of from, keeping the columns in need.
 func (p *planner) expand(from Node, need Columns, f *ir.FunctionScan) Node {
 	n := &Expand{Keep: need.among(from.Output()), Ordinality: f.Ordinality.ID != 0, OneRow: isOneRow(from)}

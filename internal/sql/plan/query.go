@@ -19,12 +19,15 @@ func (p *planner) query(q *ir.Query, need Columns, filters []ir.Expr) Node {
 	}
 
 	var n Node
-	if below := (Columns{}).with(exprsOf(targets)...); q.Grouped {
-		having := append(conjuncts(q.Having), pushed...)
-		n = p.filter(p.group(q, below.with(having...)), having)
+	above := Columns{}.with(exprsOf(targets)...)
+	windows := windowsIn(q, above)
+	if below := forWindows(above, windows); q.Grouped {
+		early, having := pushBelowGroups(q, append(conjuncts(q.Having), pushed...))
+		n = p.filter(p.group(q, below.with(having...), early), having)
 	} else {
 		n = p.source(q.From, below, append(conjuncts(q.Where), pushed...))
 	}
+	n = p.window(n, windows, above)
 
 	if !q.Distinct && !slices.ContainsFunc(targets, hasSet) && (len(q.OrderBy) == 0 || p.orderBy(n, sortExprs(q), q.Limit != nil)) {
 		if q.Offset != nil && slices.ContainsFunc(exprsOf(targets), isVolatile) {
@@ -107,129 +110,6 @@ func usedTargets(q *ir.Query, need Columns) []ir.Target {
 	return used
 }
 
-// pushInto splits filters on the output of q into those that can be tested
-// before its targets are computed, rewritten for that, and the rest.
-func pushInto(q *ir.Query, filters []ir.Expr) (pushed, rest []ir.Expr) {
-	if len(filters) == 0 || q.Limit != nil || q.Offset != nil || q.Distinct {
-		return nil, filters
-	}
-	definitions := map[ir.ColumnID]ir.Expr{}
-	for _, t := range slices.Concat(q.Targets, q.Hidden) {
-		if hasSet(t) || isVolatile(t.Expr) {
-			return nil, filters
-		}
-		definitions[t.ID] = t.Expr
-	}
-	for _, f := range filters {
-		if isVolatile(f) || ir.Contains(f, isSubquery) {
-			rest = append(rest, f)
-		} else if e := substitute(f, definitions); isSmall(e) {
-			pushed = append(pushed, e)
-		} else {
-			rest = append(rest, f)
-		}
-	}
-	return pushed, rest
-}
-
-// isSmall bounds the growth of a filter that is pushed through nested
-// subqueries, which could double at each.
-func isSmall(e ir.Expr) bool {
-	const maxNodes = 200
-	nodes := 0
-	return !ir.Contains(e, func(ir.Expr) bool {
-		nodes++
-		return nodes > maxNodes
-	})
-}
-
-func substitute(e ir.Expr, definitions map[ir.ColumnID]ir.Expr) ir.Expr {
-	if r, ok := e.(*ir.Ref); ok && definitions[r.Column.ID] != nil {
-		return definitions[r.Column.ID]
-	}
-	return ir.MapChildren(e, func(c ir.Expr) ir.Expr { return substitute(c, definitions) })
-}
-
-// group plans the FROM, WHERE and GROUP BY of q, and the aggregates in need.
-func (p *planner) group(q *ir.Query, need Columns) Node {
-	calls, _ := partition(q.Aggregates, func(a *ir.Aggregate) bool {
-		return need[a.ID] || slices.ContainsFunc(a.Inputs(), isVolatile)
-	})
-	used := exprsOf(q.GroupBy)
-	for _, a := range calls {
-		used = append(used, a.Inputs()...)
-	}
-	from := p.source(q.From, Columns{}.with(used...), conjuncts(q.Where))
-	if len(q.GroupBy) == 0 && len(calls) == 1 {
-		from = p.extreme(from, calls[0])
-	}
-	in := p.inputs(from, nil)
-
-	n := &Aggregate{Keys: in.columns(exprsOf(q.GroupBy))}
-	n.output, n.rows = ir.ColumnsOf(q.GroupBy), 1
-	if len(n.Keys) != 0 {
-		n.rows = p.groups(exprsOf(q.GroupBy), in.from.Rows())
-	}
-	// A filter is computed first, since it decides where the arguments are.
-	filters := make([]ir.Column, len(calls))
-	for i, a := range calls {
-		if a.Filter != nil {
-			filters[i] = in.column(a.Filter)
-		}
-	}
-	if slices.ContainsFunc(filters, func(c ir.Column) bool { return c.ID != 0 }) {
-		for _, c := range (Columns{}).with(used...).among(in.from.Output()) {
-			in.column(c.Ref())
-		}
-		in = p.inputs(in.node(), slices.Concat(n.Keys, uniqueColumns(filters, n.Keys)))
-	}
-	for i, a := range calls {
-		n.Calls = append(n.Calls, aggregateCall(a, filters[i], in))
-		n.output = append(n.output, a.Column)
-	}
-	n.inputs = []Node{in.node()}
-	return n
-}
-
-// uniqueColumns returns the columns, once each, that have an id and are not in seen.
-func uniqueColumns(columns, seen []ir.Column) []ir.Column {
-	set := setOf(seen)
-	var out []ir.Column
-	for _, c := range columns {
-		if c.ID != 0 && !set[c.ID] {
-			set[c.ID] = true
-			out = append(out, c)
-		}
-	}
-	return out
-}
-
-func aggregateCall(a *ir.Aggregate, filter ir.Column, in *inputs) AggregateCall {
-	column := func(e ir.Expr) ir.Column {
-		if filter.ID != 0 && !in.present.has(e) {
-			e = &ir.Case{Whens: []ir.When{{Cond: filter.Ref(), Then: e}}, Else: ir.Null(e.Type()), T: e.Type()}
-		}
-		return in.column(e)
-	}
-	call := AggregateCall{Func: a.Func, Distinct: a.Distinct, Filter: filter}
-	for _, arg := range a.Args {
-		call.Args = append(call.Args, column(arg))
-	}
-	if !a.Func.Ordered {
-		return call
-	}
-	for _, k := range a.OrderBy {
-		call.OrderBy = append(call.OrderBy, SortKey{column(k.Expr), k.Desc, k.NullsFirst})
-	}
-	if a.Distinct {
-		// PostgreSQL finds distinct values by sorting, and users rely on that order.
-		for _, arg := range call.Args {
-			call.OrderBy = append(call.OrderBy, SortKey{Column: arg})
-		}
-	}
-	return call
-}
-
 func firstRow(in Node) Node { return &Limit{over(in, 1), Window{Limit: ir.Int(sqltype.Int8, 1)}} }
 
 func (p *planner) distinct(in Node) Node {
@@ -244,9 +124,13 @@ func sort(in Node, q *ir.Query, need Columns) Node {
 	for _, k := range q.OrderBy {
 		n.Keys = append(n.Keys, SortKey{k.Expr.(*ir.Ref).Column, k.Desc, k.NullsFirst})
 	}
-	n.output = need.with(exprsOf(passThrough(q.DistinctOn))...).among(in.Output())
+	keep := need.with(exprsOf(passThrough(q.DistinctOn))...)
+	for i := 0; q.WithTies && i < len(n.Keys); i++ {
+		keep[n.Keys[i].Column.ID] = true
+	}
+	n.output = keep.among(in.Output())
 	repeatable := !slices.ContainsFunc([]ir.Expr{q.Limit, q.Offset}, func(e ir.Expr) bool { return e != nil && isVolatile(e) })
-	if q.Limit != nil && len(q.DistinctOn) == 0 && repeatable {
+	if q.Limit != nil && len(q.DistinctOn) == 0 && !q.WithTies && repeatable {
 		n.Top = &Window{q.Limit, q.Offset}
 	}
 	return n
@@ -256,16 +140,23 @@ func (p *planner) limit(in Node, q *ir.Query) Node {
 	if q.Limit == nil && q.Offset == nil {
 		return in
 	}
-	rows := in.Rows()
-	if k, ok := integer(q.Limit); ok {
-		rows = min(rows, float64(max(k, 1)))
-	}
 	for _, e := range []ir.Expr{q.Limit, q.Offset} {
 		if e != nil {
 			p.planSubqueries([]ir.Expr{e})
 		}
 	}
-	return &Limit{over(in, rows), Window{q.Limit, q.Offset}}
+	n := &Limit{over(in, limitedRows(in.Rows(), q)), Window{q.Limit, q.Offset}}
+	if q.WithTies {
+		return p.withTies(n, q)
+	}
+	return n
+}
+
+func limitedRows(rows float64, q *ir.Query) float64 {
+	if k, ok := integer(q.Limit); ok {
+		return min(rows, float64(max(k, 1)))
+	}
+	return rows
 }
 
 // integer returns the value of an integer constant.

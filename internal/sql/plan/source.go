@@ -43,8 +43,13 @@ func (p *planner) plain(s ir.Source, need Columns, filters []ir.Expr) Node {
 		s, filters = pushIntoBranches(s, filters)
 		return p.filter(p.setOp(s, need.with(filters...)), filters)
 	case *ir.CTEScan:
-		p.plan.CTEs = append(p.plan.CTEs, s.CTE)
-		return p.filter(&CTEScan{header{output: s.Columns, rows: rowsPerSet}, s.CTE}, filters)
+		return p.filter(p.cteScan(s), filters)
+	case *ir.Recursion:
+		return p.filter(p.recursion(s), filters)
+	case *ir.WorkTable:
+		return p.filter(workTable(s), filters)
+	case *ir.Sample:
+		return p.filter(p.sample(s, need.with(filters...)), filters)
 	case *ir.Values:
 		for _, row := range s.Rows {
 			p.planSubqueries(row)
