@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/plpgsql"
 	"github.com/barge/barge/internal/sql/exec"
@@ -61,19 +62,16 @@ func (a *activation) execution(s plpgsql.Statement, params []*vector.Vector, emi
 	return &execution{Context: a.x.current(), shared: a.x.shared, binding: s.(*binding), params: params, snapshot: a.x.snapshot, emit: emit}
 }
 
-func (a *activation) Run(ctx context.Context, s plpgsql.Statement, params []*vector.Vector, emit plpgsql.Emit) (int64, error) {
-	return a.run(ctx, a.execution(s, params, emit))
-}
-
-func (a *activation) Call(ctx context.Context, s plpgsql.Statement, params []*vector.Vector, emit plpgsql.Emit) (int64, error) {
-	inner := a.execution(s, params, emit)
-	inner.endsTransaction = a.endsTransaction
-	return a.run(ctx, inner)
-}
-
-// run runs one statement. In a volatile function it gets a new snapshot, with the rows
-// that the enclosing statements have written so far.
-func (a *activation) run(ctx context.Context, inner *execution) (rows int64, err error) {
+// Run runs one statement. In a volatile function it gets a new snapshot.
+func (a *activation) Run(ctx context.Context, statement plpgsql.Statement, params []*vector.Vector, mode plpgsql.Mode, emit plpgsql.Emit) (rows int64, err error) {
+	inner := a.execution(statement, params, emit)
+	inner.endsTransaction = a.endsTransaction && mode == plpgsql.Delegated
+	if mode == plpgsql.Interleaved && inner.Settings.Workers > 1 {
+		// Workers would run ahead, and read the transaction while the next statement changes it.
+		inner.Context = new(*inner.Context)
+		inner.Settings = new(*inner.Settings)
+		inner.Settings.Workers = 1
+	}
 	s := inner.binding.Statement
 	if c, ok := s.(*ir.Copy); ok && c.File == "" {
 		return 0, pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in a function")
@@ -84,13 +82,10 @@ func (a *activation) run(ctx context.Context, inner *execution) (rows int64, err
 			return 0, pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in a non-volatile function", s.Command())
 		}
 	case needsSnapshot(s):
-		if err := a.flush(ctx); err != nil {
+		snapshot, err := inner.newSnapshot(ctx)
+		if err != nil {
 			return 0, err
 		}
-		if err := inner.Session.BeginQuery(ctx); err != nil {
-			return 0, err
-		}
-		snapshot := inner.Txn.Snapshot()
 		defer snapshot.Release()
 		inner.snapshot = snapshot
 	}
@@ -100,9 +95,21 @@ func (a *activation) run(ctx context.Context, inner *execution) (rows int64, err
 	return rows, err
 }
 
-// flush makes the enclosing statements store the rows that they have been given.
-func (a *activation) flush(ctx context.Context) error {
-	for _, w := range a.x.writers {
+// newSnapshot returns one with the rows that the enclosing statements have written so
+// far. The caller releases it.
+func (x *execution) newSnapshot(ctx context.Context) (*host.Snapshot, error) {
+	if err := x.flushWriters(ctx); err != nil {
+		return nil, err
+	}
+	if err := x.Session.BeginQuery(ctx); err != nil {
+		return nil, err
+	}
+	return x.Txn.Snapshot(), nil
+}
+
+// flushWriters makes the enclosing statements store the rows that they have been given.
+func (s *shared) flushWriters(ctx context.Context) error {
+	for _, w := range s.writers {
 		if err := w.Flush(ctx); err != nil {
 			return err
 		}
@@ -117,7 +124,7 @@ func (a *activation) Evaluator(ctx context.Context, s plpgsql.Statement, e ir.Ex
 
 func (a *activation) Subtransaction(ctx context.Context, body func() error) error {
 	// What the enclosing statements have done must not be undone with it.
-	if err := a.flush(ctx); err != nil {
+	if err := a.x.flushWriters(ctx); err != nil {
 		return err
 	}
 	return a.x.Session.Subtransaction(ctx, body)
@@ -142,7 +149,7 @@ var ErrCannotEndTransaction = pgerr.New(InvalidTransactionTermination, "invalid 
 func (a *activation) OpenCursor(ctx context.Context, name string, s plpgsql.Statement, params []*vector.Vector, scroll bool) (string, error) {
 	c := &Cursor{scroll: scroll}
 	c.columns, _ = s.Result()
-	if _, err := a.Run(ctx, s, params, c.keep); err != nil {
+	if _, err := a.Run(ctx, s, params, plpgsql.Plain, c.keep); err != nil {
 		return "", err
 	}
 	return a.x.Cursors.add(name, c)

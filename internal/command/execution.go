@@ -178,7 +178,7 @@ func (x *execution) env(ctx context.Context) *exec.Env {
 		},
 		Snapshot: x.snapshot, Table: x.Txn.Read, Index: x.Txn.ReadIndex, Changer: x.changer, CTEs: x.ctes, Reads: x.Txn.Serializable(),
 		Functions: x, Params: x.params,
-		RowByRow: x.observesRows(ctx, x.binding.Functions),
+		RowByRow: x.rowByRow(ctx),
 		Workers:  x.Settings.Workers, Budget: e.Budget(), TempFile: e.TempFile,
 	}
 	if slices.ContainsFunc(x.binding.Relations, func(use ir.Use) bool { return use.Relation.IsSystem() }) {

@@ -138,7 +138,10 @@ func (x *execution) procedureArguments(ctx context.Context, s *ir.CallProcedure)
 	if len(s.Inputs.Targets) == 0 {
 		return nil, nil
 	}
-	snapshot := x.Txn.Snapshot()
+	snapshot, err := x.newSnapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
 	defer snapshot.Release()
 	inputs := &execution{Context: x.Context, shared: x.shared, binding: x.binding, params: x.params, snapshot: snapshot}
 	batches, err := inputs.collect(ctx, inputs.plan(ctx, s.Inputs))
@@ -150,6 +153,15 @@ func (x *execution) procedureArguments(ctx context.Context, s *ir.CallProcedure)
 
 func (x *execution) do(ctx context.Context, s *ir.Do) error {
 	return x.call(ctx, &activation{x: x, function: s.Block, endsTransaction: x.endsTransaction}, nil, vector.New(sqltype.Void))
+}
+
+// rowByRow reports whether the statement's functions must be called for a row at a time.
+func (x *execution) rowByRow(ctx context.Context) bool {
+	b := x.binding
+	if !b.surveyed {
+		b.surveyed, b.rowByRow = true, x.observesRows(ctx, b.Functions)
+	}
+	return b.rowByRow
 }
 
 // observesRows reports whether calling functions for a whole batch could give

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/plpgsql"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
@@ -105,7 +105,7 @@ func (a *activation) runSQL(ctx context.Context, r *routine, args []*vector.Vect
 		}
 		b, err := body.acquire(ctx, a.x.current(), i)
 		if err == nil {
-			_, err = a.Run(ctx, b, args, emit)
+			_, err = a.Run(ctx, b, args, plpgsql.Plain, emit)
 		}
 		if err != nil && !errors.Is(err, errHaveRow) {
 			return inFunction(err, f, " statement %d", i+1)
@@ -120,9 +120,6 @@ func (a *activation) runSQL(ctx context.Context, r *routine, args []*vector.Vect
 func resultOf(f *catalog.Function, out *vector.Vector) func(*vector.Batch) error {
 	return func(b *vector.Batch) error {
 		v := b.Columns[0]
-		if out.Type.Base == sqltype.Record.Base && v.Type.Category == sqltype.Composite {
-			v = asRecords(v)
-		}
 		if !f.ReturnsSet {
 			out.AppendRow(v, 0)
 			return errHaveRow
@@ -133,16 +130,4 @@ func resultOf(f *catalog.Function, out *vector.Vector) func(*vector.Batch) error
 		out.Append(v, nil)
 		return nil
 	}
-}
-
-func asRecords(rows *vector.Vector) *vector.Vector {
-	records, shape := vector.New(sqltype.Record), datum.ShapeOf(rows.Type)
-	for i := range rows.Len() {
-		if rows.IsNull(i) {
-			records.AppendNull()
-		} else {
-			records.AppendBytes(shape.AppendRecord(nil, rows.Bytes(i)))
-		}
-	}
-	return records
 }

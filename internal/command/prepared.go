@@ -30,6 +30,8 @@ type binding struct {
 	path    []string
 	// plan is kept only if it does not depend on the sizes of tables.
 	plan *plan.Plan
+	// rowByRow is known once surveyed is set.
+	surveyed, rowByRow bool
 }
 
 // Prepare binds a statement, taking its table locks. A parameter whose type is

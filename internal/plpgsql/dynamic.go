@@ -92,7 +92,7 @@ func (s *execute) run(f *frame) (*jump, error) {
 		if s.into.targets != nil && i == len(requests)-1 {
 			err = f.runInto(r, s.into, false)
 		} else {
-			f.rowCount, err = f.run(r.query, r.plan, r.params, discard)
+			f.rowCount, err = f.run(r, discard)
 		}
 		if err != nil {
 			return nil, err

@@ -25,6 +25,8 @@ type frame struct {
 	scratch *vector.Vector
 	// input is the variables, as expressions read them.
 	input vector.Batch
+	// result is what RETURN has computed.
+	result vector.Vector
 	call
 }
 
@@ -42,8 +44,6 @@ type call struct {
 	// told of this frame.
 	caught, located *pgerr.Error
 	rowCount        int64
-	// result is what RETURN has computed.
-	result *vector.Vector
 }
 
 const (
@@ -73,7 +73,7 @@ func (in *Interpreter) enter(ctx context.Context, h Host, p *Program, out *vecto
 
 func (f *frame) leave() {
 	f.interpreter.top, f.call = f.caller, call{}
-	size := f.scratch.Size()
+	size := max(f.scratch.Size(), f.result.Size())
 	for _, v := range f.values {
 		size = max(size, v.Size())
 	}

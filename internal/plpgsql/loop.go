@@ -190,7 +190,8 @@ func (s *queryLoop) run(f *frame) (j *jump, failure error) {
 	if s.endsTransaction && !f.host.Atomic() {
 		err = f.runHeld(r, each)
 	} else {
-		_, err = f.run(r.query, r.plan, r.frozenParams(), each)
+		r.params, r.mode = r.frozenParams(), Interleaved
+		_, err = f.run(r, each)
 	}
 	switch {
 	case failure != nil || err != nil:
@@ -205,7 +206,7 @@ func (s *queryLoop) run(f *frame) (j *jump, failure error) {
 // runHeld runs a statement to its end, and then passes on its rows until emit has enough.
 func (f *frame) runHeld(r request, emit Emit) error {
 	var held []*vector.Batch
-	_, err := f.run(r.query, r.plan, r.params, func(b *vector.Batch) error {
+	_, err := f.run(r, func(b *vector.Batch) error {
 		kept := &vector.Batch{Rows: b.Rows}
 		for _, v := range b.Columns {
 			kept.Columns = append(kept.Columns, v.Clone())

@@ -35,9 +35,7 @@ type Host interface {
 	// Holds takes the locks again, and reports whether the binding is still good.
 	Holds(ctx context.Context, s Statement) (bool, error)
 	// Run runs a statement, and returns the count in its command tag.
-	Run(ctx context.Context, s Statement, params []*vector.Vector, emit Emit) (rows int64, err error)
-	// Call is Run for CALL and DO, which may end the transaction if the caller may.
-	Call(ctx context.Context, s Statement, params []*vector.Vector, emit Emit) (rows int64, err error)
+	Run(ctx context.Context, s Statement, params []*vector.Vector, mode Mode, emit Emit) (rows int64, err error)
 	// Evaluator compiles an expression of s over some columns, for this epoch.
 	Evaluator(ctx context.Context, s Statement, e ir.Expr, input []ir.Column) (*exec.Evaluator, error)
 
@@ -60,6 +58,18 @@ type Host interface {
 	// Text returns the text form of a value that is not NULL.
 	Text(v *vector.Vector) string
 }
+
+// Mode is a way to run a statement.
+type Mode uint8
+
+// The modes.
+const (
+	Plain Mode = iota
+	// Interleaved lets emit run other statements, so nothing may go on in the meantime.
+	Interleaved
+	// Delegated lets a CALL or a DO end the transaction, if the caller may.
+	Delegated
+)
 
 // Binder binds one statement.
 type Binder func(context.Context, bind.Env) (*ir.Bound, error)

@@ -41,14 +41,11 @@ func (s *procedureCall) run(f *frame) (*jump, error) {
 		return nil, err
 	}
 	result := p.newRow()
-	f.running = s.query
-	_, err = f.host.Call(f.ctx, p.Statement, f.values, func(b *vector.Batch) error {
+	if _, err := f.run(request{s.query, p, f.values, Delegated}, func(b *vector.Batch) error {
 		result.load(b, 0)
 		return nil
-	})
-	f.running = nil
-	if f.refresh(); err != nil {
-		return nil, s.query.locate(err)
+	}); err != nil {
+		return nil, err
 	}
 	for i, to := range targets {
 		if err := f.assign(to, result.fields[i]); err != nil {

@@ -163,8 +163,22 @@ func (f *frame) bindQuery(q *query) (_ *plan, err error) {
 		return nil, err
 	}
 	p.columns, p.returnsRows = p.Result()
+	if slices.ContainsFunc(p.columns, func(c ir.Column) bool { return nestsBeyond(c.Type, maxRowNesting) }) {
+		return nil, pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").WithDetail("Rows are nested too deeply.")
+	}
 	p.simple = simpleExpression(p.Tree())
 	return p, nil
+}
+
+// maxRowNesting stops a loop that wraps a record in another again and again.
+const maxRowNesting = 100
+
+func nestsBeyond(t sqltype.Type, levels int) bool {
+	if t.Category == sqltype.Array {
+		t = t.Element
+	}
+	return levels < 0 || t.OID == sqltype.Record.OID &&
+		slices.ContainsFunc(t.Fields, func(f sqltype.Field) bool { return nestsBeyond(f.Type, levels-1) })
 }
 
 func (f *frame) conflictRule() bind.Conflict {
@@ -251,7 +265,7 @@ func (f *frame) selectValue(q *query, p *plan, params []*vector.Vector) (*vector
 		return nil, pgerr.New(pgerr.SyntaxError, "query returned %d columns", len(p.columns)).WithWhere("query: %s", q.text)
 	}
 	v := vector.New(p.columns[0].Type)
-	_, err := f.run(q, p, params, func(b *vector.Batch) error {
+	_, err := f.run(request{query: q, plan: p, params: params}, func(b *vector.Batch) error {
 		if v.Append(b.Columns[0], nil); v.Len() > 1 {
 			return errEnough
 		}
@@ -274,14 +288,14 @@ var errEnough = errors.New("no more rows are wanted")
 func discard(*vector.Batch) error { return nil }
 
 // run runs a plan as a statement.
-func (f *frame) run(q *query, p *plan, params []*vector.Vector, emit Emit) (rows int64, err error) {
-	f.running = q
-	rows, err = f.host.Run(f.ctx, p.Statement, params, emit)
+func (f *frame) run(r request, emit Emit) (rows int64, err error) {
+	f.running = r.query
+	rows, err = f.host.Run(f.ctx, r.plan.Statement, r.params, r.mode, emit)
 	f.running = nil
 	if f.refresh(); errors.Is(err, errEnough) {
 		return rows, nil
 	}
-	return rows, q.locate(err)
+	return rows, r.query.locate(err)
 }
 
 func (f *frame) evalAs(q *query, t sqltype.Type) (*vector.Vector, error) {

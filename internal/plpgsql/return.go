@@ -25,7 +25,7 @@ type returnQuery struct {
 func (p *parser) returnStatement() statement {
 	f, kind := p.function, "RETURN"
 	mismatch := func(format string, args ...any) { p.fail(pgerr.New(pgerr.DatatypeMismatch, format, args...)) }
-	if v, _ := p.scope.lookup(p.peek(0).Name()); v == nil && p.at("next", "query") {
+	if v, _ := p.scope.lookup(p.peek(0).Name()); p.at("next", "query") && (v == nil || f.ReturnsSet) {
 		if kind = "RETURN NEXT"; p.expect("next", "query") == "query" {
 			kind = "RETURN QUERY"
 		}
@@ -67,7 +67,11 @@ func (s *returnStatement) run(f *frame) (_ *jump, err error) {
 	case s.next:
 		return nil, f.emit(v)
 	}
-	f.result = v
+	if v != nil {
+		// Leaving a loop changes variables, of which v may be one.
+		f.result.Reset(v.Type, 1)
+		f.result.Set(0, v, 0)
+	}
 	return returning, nil
 }
 
@@ -89,7 +93,7 @@ func (f *frame) runBody() error {
 		f.out.AppendInt(0)
 		return nil
 	case j == returning:
-		return f.emit(f.result)
+		return f.emit(&f.result)
 	}
 	if f.at = nil; f.function.Result.Is(sqltype.Trigger) {
 		return pgerr.New(noReturnStatement, "control reached end of trigger procedure without RETURN")
@@ -176,7 +180,7 @@ func (s *returnQuery) run(f *frame) (*jump, error) {
 	if err != nil {
 		return nil, r.query.locate(err)
 	}
-	if f.rowCount, err = f.run(r.query, r.plan, r.params, emit); err == nil {
+	if f.rowCount, err = f.run(r, emit); err == nil {
 		f.setFound(f.rowCount > 0)
 	}
 	return nil, err

@@ -14,6 +14,7 @@ type request struct {
 	query  *query
 	plan   *plan
 	params []*vector.Vector
+	mode   Mode
 }
 
 // frozenParams returns parameters that later assignments leave alone.
@@ -30,7 +31,7 @@ func (r request) frozenParams() []*vector.Vector {
 
 func (f *frame) request(q *query) (request, error) {
 	p, err := f.prepare(q)
-	return request{q, p, f.values}, err
+	return request{query: q, plan: p, params: f.values}, err
 }
 
 // into is an INTO clause, or has no targets.
@@ -98,7 +99,7 @@ func (s *embedded) run(f *frame) (*jump, error) {
 		}
 		return nil, e
 	default:
-		f.rowCount, err = f.run(r.query, r.plan, r.params, discard)
+		f.rowCount, err = f.run(r, discard)
 	}
 	switch r.plan.Tree().Statement.(type) {
 	case *ir.Select, *ir.Insert, *ir.Change:
@@ -121,7 +122,7 @@ func (f *frame) runInto(r request, into into, single bool) error {
 	single = single || into.strict
 	// EXECUTE runs its statement to the end, and counts every row.
 	dynamic := r.query.scope == nil
-	_, err := f.run(r.query, r.plan, r.params, func(b *vector.Batch) error {
+	_, err := f.run(r, func(b *vector.Batch) error {
 		if rows == 0 {
 			first.load(b, 0)
 		}
@@ -189,7 +190,7 @@ func (s *perform) run(f *frame) (*jump, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.rowCount, err = f.run(r.query, r.plan, r.params, discard); err == nil {
+	if f.rowCount, err = f.run(r, discard); err == nil {
 		f.setFound(f.rowCount > 0)
 	}
 	return nil, err

@@ -188,13 +188,13 @@ func shaped(v *vector.Vector) *vector.Vector {
 	return v
 }
 
-func asRecord(row *vector.Vector) *vector.Vector {
+func asRecord(row *vector.Vector) (*vector.Vector, error) {
 	if row.IsNull(0) {
-		return nullValue(sqltype.Record)
+		return nullValue(sqltype.Record), nil
 	}
-	v := vector.New(sqltype.Record)
-	v.AppendBytes(datum.ShapeOf(row.Type).AppendRecord(nil, row.Bytes(0)))
-	return v
+	v, shape := vector.New(sqltype.Record), datum.ShapeOf(row.Type)
+	v.AppendBytes(shape.AppendRecord(nil, row.Bytes(0)))
+	return v, shape.CheckNesting(row.Bytes(0))
 }
 
 // conversion is a pair of types.
@@ -211,7 +211,7 @@ func (f *frame) convert(v *vector.Vector, t sqltype.Type) (_ *vector.Vector, err
 	}
 	switch v = shaped(v); {
 	case v.Type.Category == sqltype.Composite && t.Base == sqltype.Record.Base:
-		return asRecord(v), nil
+		return asRecord(v)
 	case v.Type.IsRow() && t.Category == sqltype.Composite:
 		if v, err = f.convertRow(v, t.WithMod(t.Mod)); err != nil || t.Domain == nil {
 			return v, err

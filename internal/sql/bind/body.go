@@ -38,8 +38,7 @@ func TakesAnyType(f *catalog.Function) bool {
 }
 
 // FunctionBody binds one statement of an Instance. Unless that returns void, the last
-// one is a Select or a Change that returns one column: of the result type or, if that
-// is a record of any shape, of some row type.
+// one is a Select or a Change that returns one column of the result type.
 func FunctionBody(ctx context.Context, env Env, f *catalog.Function, s *parse.Statement, last bool) (bound *ir.Bound, err error) {
 	defer work.Recover(&err)
 	env.Function, env.Variables, env.Conflict, env.Params, env.InferParams = f, sqlParams{f}, UseColumn, nil, false

@@ -142,6 +142,9 @@ func (b *binder) rowTypeOf(relation []*ast.Node) (t sqltype.Type, err error) {
 // by the assignment cast if there is one, and otherwise through text.
 func Conversion(ctx context.Context, env Env, from, to sqltype.Type) (*ir.Bound, error) {
 	return selecting(ctx, env, nil, func(b *binder) (e ir.Expr, err error) {
+		if isUnknown(from) {
+			from = sqltype.Text
+		}
 		e = &ir.Param{T: from}
 		if !canCoerce(from, to, builtin.Assignment) {
 			if e, err = b.coerce(e, sqltype.Text, builtin.Assignment); err != nil {
