@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"strconv"
 
@@ -12,43 +13,72 @@ import (
 
 var errEmptyRange = invalidParameter("lower bound must be less than or equal to upper bound")
 
-// Workers share no generator, so these functions can run in parallel.
+// Until a session sets a seed, workers share no generator, so these functions can
+// run in parallel.
 func addRandom(t *table) {
+	t.fn("setseed", of(tFloat8), tVoid, ints(func(r *row) (int64, error) {
+		if seed := r.float(0); math.IsNaN(seed) || math.Abs(seed) > 1 {
+			return 0, invalidParameter("setseed parameter %g is out of allowed range [-1,1]", seed)
+		}
+		r.Session.Random().Seed(r.float(0))
+		return 0, nil
+	}), volatile, serial)
 	t.fn("random", nil, tFloat8, randomFloats, volatile)
 	for _, n := range of(tInt4, tInt8) {
 		t.fn("random", of(n, n), n, ints(func(r *row) (int64, error) {
 			if r.int(0) > r.int(1) {
 				return 0, errEmptyRange
 			}
-			return r.int(0) + int64(randomUpTo(uint64(r.int(1)-r.int(0)))), nil
+			return r.int(0) + int64(randomUpTo(randomSource(r.Context), uint64(r.int(1)-r.int(0)))), nil
 		}), volatile)
 	}
 	t.fn("random", of(tNumeric, tNumeric), tNumeric, numerics(randomNumeric), volatile)
-	t.optional("random_normal", 0, of(tFloat8, tFloat8), tFloat8, floats(func(r *row) (float64, error) {
-		x := rand.NormFloat64()
-		if r.has(1) {
-			x *= r.float(1)
-		}
-		if r.has(0) {
-			x += r.float(0)
-		}
-		return x, nil
+	t.nameParams("random", "min", "max")
+	t.fn("random_normal", of(tFloat8, tFloat8), tFloat8, floats(func(r *row) (float64, error) {
+		source := randomSource(r.Context)
+		radius := math.Sqrt(-2 * math.Log(1-randomFraction(source)))
+		return r.float(0) + r.float(1)*(radius*math.Sin(2*math.Pi*(1-randomFraction(source)))), nil
 	}), volatile)
+	t.params("random_normal", "mean=0", "stddev=1")
 }
 
-func randomFloats(_ *ir.Context, _ []*vector.Vector, out *vector.Vector) error {
-	source, dst := rand.NewPCG(rand.Uint64(), rand.Uint64()), out.Floats()
+// unseeded is the runtime's generator.
+type unseeded struct{}
+
+func (unseeded) Uint64() uint64 { return rand.Uint64() }
+
+func randomSource(c *ir.Context) rand.Source {
+	if c.Seeded() {
+		return c.Session.Random()
+	}
+	return unseeded{}
+}
+
+func toFraction(x uint64) float64               { return float64(int64(x>>12)) * 0x1p-52 }
+func randomFraction(source rand.Source) float64 { return toFraction(source.Uint64()) }
+
+func randomFloats(c *ir.Context, _ []*vector.Vector, out *vector.Vector) error {
+	dst := out.Floats()
+	if c.Seeded() {
+		for i := range dst {
+			dst[i] = randomFraction(c.Session.Random())
+		}
+		return nil
+	}
+	source := rand.NewPCG(rand.Uint64(), rand.Uint64())
 	for i := range dst {
-		dst[i] = float64(int64(source.Uint64()>>12)) * 0x1p-52
+		dst[i] = toFraction(source.Uint64())
 	}
 	return nil
 }
 
-func randomUpTo(most uint64) uint64 {
-	if most == math.MaxUint64 {
-		return rand.Uint64()
+func randomUpTo(source rand.Source, most uint64) uint64 {
+	for most != 0 {
+		if x := source.Uint64() >> bits.LeadingZeros64(most); x <= most {
+			return x
+		}
 	}
-	return rand.Uint64N(most + 1)
+	return 0
 }
 
 // randomNumeric draws evenly from the numbers that have the larger scale of the
@@ -70,21 +100,21 @@ func randomNumeric(r *row) (numeric, error) {
 	r.scratch = strconv.AppendInt(append(r.scratch[:0], "1e"...), -int64(max(low.Scale(), high.Scale())), 10)
 	step := c.keep(datum.ParseNumeric(r.scratch))
 	steps := c.keep(c.sub(high, low).DivTrunc(step))
-	x := c.add(low, c.mul(randomWholeNumeric(&c, steps), step))
+	x := c.add(low, c.mul(randomWholeNumeric(&c, randomSource(r.Context), steps), step))
 	return x, c.err
 }
 
 // randomWholeNumeric draws the last 18 digits apart from the others, and tries
 // again if that goes beyond most.
-func randomWholeNumeric(c *calculation, most numeric) numeric {
+func randomWholeNumeric(c *calculation, source rand.Source, most numeric) numeric {
 	const unit = 1e18
 	if n, err := most.Int64(); err == nil {
-		return datum.NumericFromInt(int64(randomUpTo(uint64(n))))
+		return datum.NumericFromInt(int64(randomUpTo(source, uint64(n))))
 	}
 	factor := datum.NumericFromInt(unit)
 	upper := c.keep(most.DivTrunc(factor))
 	for {
-		x := c.add(c.mul(randomWholeNumeric(c, upper), factor), datum.NumericFromInt(rand.Int64N(unit)))
+		x := c.add(c.mul(randomWholeNumeric(c, source, upper), factor), datum.NumericFromInt(int64(randomUpTo(source, unit-1))))
 		if c.err != nil || x.Cmp(most) <= 0 {
 			return x
 		}
