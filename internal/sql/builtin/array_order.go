@@ -7,6 +7,7 @@ import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
 )
 
 func addArrayOrders(t *table) {
@@ -59,7 +60,7 @@ func sortSlices(r *row, order []int32) ([]int32, error) {
 	}
 	a, err := r.comparableArray(0, true)
 	if err != nil {
-		return nil, err
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "%s", pgerr.From(err).Message)
 	}
 	descending := r.intOr(1, 0)
 	sign, nullSign := int(1-2*descending), int(1-2*r.intOr(2, descending))

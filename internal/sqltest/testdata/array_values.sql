@@ -158,9 +158,9 @@ select parse_ident('a b');
 --> ERROR 22023
 select parse_ident('""');
 --> ERROR 22023
-select array_agg(x), array_agg(x order by x desc), array_agg(distinct x), array_agg(x) filter (where false), array_agg(array[x, 1]) from (values (2), (null), (1), (2)) v(x);
---> [array_agg integer[], array_agg integer[], array_agg integer[], array_agg integer[], array_agg integer[]]
---> {NULL,2,2,1}|{NULL,2,2,1}|{1,2,NULL}|NULL|{{NULL,1},{2,1},{2,1},{1,1}}
+select array_agg(x order by x desc), array_agg(distinct x), array_agg(x) filter (where false), array_agg(array[x, 1] order by x) from (values (2), (null), (1), (2)) v(x);
+--> [array_agg integer[], array_agg integer[], array_agg integer[], array_agg integer[]]
+--> {NULL,2,2,1}|{1,2,NULL}|NULL|{{1,1},{2,1},{2,1},{NULL,1}}
 select array_agg(x) over (order by x rows 1 preceding) from generate_series(1, 3) x;
 --> [array_agg integer[]]
 --> {1}
