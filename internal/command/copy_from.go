@@ -92,10 +92,14 @@ type copyPart struct {
 
 func (p *copyPart) Append(ctx context.Context, fields *vector.Batch) error {
 	defaults, err := p.defaults.Apply(fields)
-	if errors.Is(err, vector.ErrTooLarge) && fields.Rows > 1 {
+	// Halving also finds the line that breaks the rules of a domain.
+	broken := pgerr.CodeOf(err) == pgerr.CheckViolation || pgerr.CodeOf(err) == pgerr.NotNullViolation
+	switch {
+	case fields.Rows > 1 && (broken || errors.Is(err, vector.ErrTooLarge)):
 		return p.appendHalves(ctx, fields)
-	}
-	if err != nil {
+	case broken:
+		return &table.RowError{Err: err}
+	case err != nil:
 		return err
 	}
 	p.batch = vector.Batch{Rows: fields.Rows, Columns: p.batch.Columns[:0]}

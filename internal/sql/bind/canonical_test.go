@@ -46,7 +46,14 @@ func (d *dump) value(v reflect.Value) {
 		} else {
 			fmt.Fprint(d, x.Words)
 		}
-	case *ir.Func, *catalog.Relation, *catalog.Function:
+	case *ir.Func:
+		// One that wraps another is made anew for each call.
+		if x != nil && x.Of != nil {
+			fmt.Fprint(d, x.Syntax, " of ")
+			x = x.Of
+		}
+		fmt.Fprintf(d, "%p", x)
+	case *catalog.Relation, *catalog.Function:
 		fmt.Fprintf(d, "%p", x)
 	default:
 		d.composite(v)

@@ -155,7 +155,12 @@ func (c *fakeCatalog) createFunction(b *binder, n *ast.CreateFunctionStmt) {
 	c.functions = append(c.functions, f)
 }
 
-func (*fakeCatalog) Type(catalog.Name) (sqltype.Type, bool) { return sqltype.Type{}, false }
+func (c *fakeCatalog) Type(name catalog.Name) (sqltype.Type, bool) {
+	if rel := must(c.Relation(c.t.Context(), name, lock.AccessShare)); rel != nil {
+		return rel.RowType(), true
+	}
+	return sqltype.Type{}, false
+}
 
 func (*fakeCatalog) FindsExtension(string, string) bool { return false }
 

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -41,54 +40,6 @@ func (b *binder) rowExpr(n *ast.RowExpr) (ir.Expr, error) {
 func hasSyntax(e ir.Expr, syntax ir.Syntax) bool {
 	call, ok := e.(*ir.Call)
 	return ok && call.Func.Syntax == syntax
-}
-
-func isWholeRow(e ir.Expr) bool { return hasSyntax(e, ir.WholeRowSyntax) }
-
-// wholeRow returns the row of a FROM item as one value.
-func (b *binder) wholeRow(it *item, owner *scope, at int32) ir.Expr {
-	if it.scalar {
-		return b.use(it.fields[0].expr, owner, at)
-	}
-	b.nodes += len(it.fields)
-	if it.relation == nil || !it.relation.HasRowType() {
-		args, fields := make([]ir.Expr, len(it.fields)), make([]sqltype.Field, len(it.fields))
-		for i, f := range it.fields {
-			args[i], fields[i] = b.use(f.expr, owner, at), sqltype.Field{Name: f.name, Type: f.expr.Type()}
-		}
-		return builtin.WholeRow(sqltype.RecordOf(fields), args, it.padded)
-	}
-	t := it.relation.RowType()
-	args := slices.Repeat([]ir.Expr{ir.Null(sqltype.Bool)}, len(t.Fields))
-	for _, f := range it.fields {
-		args[f.position-1] = b.use(f.expr, owner, at)
-	}
-	// In RETURNING, the old or the new version of a row may be missing.
-	padded := it.padded || owner.clause == inReturning && (it.name == "old" || it.name == "new")
-	if it.padded {
-		if id := b.systemField(it, "ctid"); id != nil {
-			args = append(args, b.use(id.expr, owner, at))
-		}
-	}
-	return builtin.WholeRow(t, args, padded)
-}
-
-// storedWholeRow reads what canonical SQL writes for the whole row of a FROM item
-// that is no relation. It returns nil for any other call.
-func (b *binder) storedWholeRow(n *ast.FuncCall) (ir.Expr, error) {
-	name := lastName(n.Funcname)
-	if !b.stored || name != builtin.WholeRowName && name != builtin.PaddedRowName {
-		return nil, nil
-	}
-	args, fields := make([]ir.Expr, len(n.Args)), make([]sqltype.Field, len(n.Args))
-	for i, node := range n.Args {
-		x, err := b.expr(node.GetNamedArgExpr().GetArg())
-		if err != nil {
-			return nil, err
-		}
-		args[i], fields[i] = x.Expr, sqltype.Field{Name: node.GetNamedArgExpr().GetName(), Type: x.Type()}
-	}
-	return builtin.WholeRow(sqltype.RecordOf(fields), args, name == builtin.PaddedRowName), nil
 }
 
 // convertRow converts a record to a row of another shape, field by field.
