@@ -45,8 +45,8 @@ func (b *binder) resolveCall(site *callSite) (ir.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.builtin != nil && c.builtin.Accumulator != nil {
-		return b.aggregate(site, c)
+	if spansRows(site, c) {
+		return b.overRows(site, c)
 	}
 	if err := b.checkPlainCall(site); err != nil {
 		return nil, err
@@ -95,15 +95,10 @@ func (b *binder) overload(site *callSite) (candidate, error) {
 }
 
 func (b *binder) callSite(n *ast.FuncCall) (*callSite, error) {
-	switch {
-	case n.Over != nil:
-		return nil, b.refuseAt(n.Location, "window function")
-	case n.AggWithinGroup:
-		return nil, b.refuseAt(n.Location, "WITHIN GROUP")
-	case len(n.Args) > maxArguments:
+	if len(n.Args) > maxArguments {
 		return nil, b.failAt(n.Location, pgerr.TooManyArguments, "cannot pass more than %d arguments to a function", maxArguments)
 	}
-	site := &callSite{FuncCall: n, aggregates: b.scope.aggregateCalls, sets: b.scope.setCalls}
+	site := &callSite{FuncCall: n, sets: b.scope.setCalls}
 	for _, node := range n.Args {
 		named := node.GetNamedArgExpr()
 		if named != nil {
@@ -120,6 +115,11 @@ func (b *binder) callSite(n *ast.FuncCall) (*callSite, error) {
 			return nil, b.failAt(x.at, pgerr.SyntaxError, "positional argument cannot follow named argument")
 		}
 		site.args = append(site.args, x)
+	}
+	if n.AggWithinGroup {
+		if err := b.withinGroup(site); err != nil {
+			return nil, err
+		}
 	}
 	var err error
 	site.name, err = b.dottedName(n.Funcname, n.Location)

@@ -181,7 +181,9 @@ func (b *binder) star(n *ast.ColumnRef) ([]field, error) {
 	var fields []field
 	add := func(it *item, owner *scope) {
 		for _, f := range it.fields {
-			fields = append(fields, field{name: f.name, expr: b.use(f.expr, owner, n.Location)})
+			if !f.unstarred {
+				fields = append(fields, field{name: f.name, expr: b.use(f.expr, owner, n.Location)})
+			}
 		}
 	}
 	if len(n.Fields) == 1 {

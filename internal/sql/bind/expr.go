@@ -114,6 +114,8 @@ func (b *binder) exprNode(node *ast.Node) (ir.Expr, error) {
 		return b.coalesce(n.CoalesceExpr)
 	case *ast.Node_MinMaxExpr:
 		return b.extremum(n.MinMaxExpr)
+	case *ast.Node_GroupingFunc:
+		return b.groupingFunc(n.GroupingFunc)
 	case *ast.Node_SubLink:
 		return b.subquery(n.SubLink)
 	case *ast.Node_SqlvalueFunction:
@@ -134,10 +136,6 @@ func (b *binder) refuseExpr(node *ast.Node) error {
 	switch n := node.Node.(type) {
 	case *ast.Node_SetToDefault:
 		return b.failAt(n.SetToDefault.Location, pgerr.SyntaxError, "DEFAULT is not allowed in this context")
-	case *ast.Node_GroupingFunc:
-		return b.refuseAt(n.GroupingFunc.Location, "GROUPING")
-	case *ast.Node_GroupingSet:
-		return b.refuseAt(n.GroupingSet.Location, "grouping by GROUPING SETS, ROLLUP, CUBE or ()")
 	case *ast.Node_XmlExpr, *ast.Node_XmlSerialize, *ast.Node_RangeTableFunc:
 		return pgerr.Unsupported("SQL/XML")
 	case *ast.Node_JsonTable:

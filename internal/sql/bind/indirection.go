@@ -144,7 +144,7 @@ func (b *binder) attributeCall(x operand, name string) (ir.Expr, error) {
 	site := &callSite{
 		FuncCall: &ast.FuncCall{Funcname: []*ast.Node{stringNode(name)}, Location: x.at},
 		name:     catalog.Name{Name: name}, args: []operand{x},
-		aggregates: b.scope.aggregateCalls, sets: b.scope.setCalls,
+		sets: b.scope.setCalls,
 	}
 	if len(choose(b.candidates(site), typesOf(site.args))) != 1 {
 		return nil, nil

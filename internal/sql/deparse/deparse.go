@@ -35,7 +35,7 @@ const StoredValue = "#value"
 func Query(q *ir.Query) string {
 	p := newPrinter()
 	p.query(q)
-	return p.withClause() + p.String()
+	return p.String()
 }
 
 // Expr returns the canonical SQL of e. A length or precision that assignment
@@ -70,7 +70,6 @@ func Describe(e ir.Expr) string {
 func Dependencies(q *ir.Query) []catalog.OID {
 	p := newPrinter()
 	p.query(q)
-	p.withClause()
 	return p.dependencies()
 }
 
@@ -95,9 +94,8 @@ type printer struct {
 	// aliases counts the uses of each alias, which must be unique in a statement.
 	aliases map[string]int
 	objects []catalog.OID
-	// ctes has the WITH queries that have been named, and read those that the
-	// text being written names.
-	ctes, read []*ir.CTE
+	// ctes has the WITH queries that have been named, or nil once out of scope.
+	ctes []*ir.CTE
 }
 
 func newPrinter() *printer {

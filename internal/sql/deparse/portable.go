@@ -26,7 +26,7 @@ func PortableQuery(q *ir.Query, names catalog.Resolver) string {
 	p := newPrinter()
 	p.portable = names
 	p.query(q)
-	return p.withClause() + p.String()
+	return p.String()
 }
 
 func (p *printer) objectName(id catalog.OID) string {
