@@ -60,7 +60,7 @@ func (b *binder) sees(f *ir.Func, name catalog.Name) bool {
 
 func builtinCandidate(f *ir.Func, site *callSite) (candidate, bool) {
 	if len(site.labels) > 0 || f.Params != nil && len(site.args) < len(f.Args) {
-		c, ok := matchParams(namedParams(f), site)
+		c, ok := matchParams(f.Params, site)
 		c.builtin = f
 		return c, ok
 	}
@@ -101,35 +101,6 @@ func variadicElement(t sqltype.Type) sqltype.Type {
 	return t.Elem()
 }
 
-// builtinParamNames has the parameter names of the built-in functions that are
-// commonly called with them. Those of make_interval default to zero.
-var builtinParamNames = map[string][]string{
-	"make_interval":    {"years", "months", "weeks", "days", "hours", "mins", "secs"},
-	"make_date":        {"year", "month", "day"},
-	"make_timestamp":   {"year", "month", "mday", "hour", "min", "sec"},
-	"make_timestamptz": {"year", "month", "mday", "hour", "min", "sec", "timezone"},
-	"random":           {"min", "max"},
-}
-
-func namedParams(f *ir.Func) []catalog.Param {
-	if f.Params != nil {
-		return f.Params
-	}
-	names := builtinParamNames[f.Name]
-	hasDefaults := f.Name == "make_interval"
-	if len(f.Args) > len(names) || hasDefaults && len(f.Args) < len(names) {
-		return nil
-	}
-	params := make([]catalog.Param, len(f.Args))
-	for i, t := range f.Args {
-		params[i] = catalog.Param{Name: names[i], Type: t}
-		if hasDefaults {
-			params[i].Default = "0"
-		}
-	}
-	return params
-}
-
 // matchParams gives each argument a parameter, by position or by name. The
 // other parameters must have defaults.
 func matchParams(params []catalog.Param, site *callSite) (candidate, bool) {
@@ -160,7 +131,7 @@ func (b *binder) withDefaults(site *callSite, c candidate) (candidate, error) {
 	case c.slots == nil:
 		return c, nil
 	case c.builtin != nil:
-		params = namedParams(c.builtin)
+		params = c.builtin.Params
 	default:
 		params = c.user.Inputs()
 	}

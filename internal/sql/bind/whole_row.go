@@ -28,7 +28,7 @@ func (b *binder) wholeRow(it *item, owner *scope, at int32) ir.Expr {
 		}
 	}
 	if it.padded {
-		return b.paddedRow(t, args, at)
+		return b.paddedRow(t, args, it, at)
 	}
 	// In RETURNING, the old or the new version of a row may be missing.
 	return builtin.WholeRow(t, args, owner.clause == inReturning && (it.name == "old" || it.name == "new"))
@@ -36,7 +36,8 @@ func (b *binder) wholeRow(it *item, owner *scope, at int32) ir.Expr {
 
 // rowType returns a type with a live field for each column of the item.
 func (it *item) rowType() sqltype.Type {
-	if it.relation != nil && it.relation.HasRowType() {
+	// A table that is being created has no type yet.
+	if it.relation != nil && it.relation.HasRowType() && it.relation.OID != 0 {
 		return it.relation.RowType()
 	}
 	if scan, ok := it.source.(*ir.FunctionScan); ok && len(scan.Calls) == 1 && scan.Ordinality.ID == 0 {
@@ -51,12 +52,15 @@ func (it *item) rowType() sqltype.Type {
 	return sqltype.RecordOf(fields)
 }
 
-// paddedRow returns a row that is NULL where an outer join has made it up.
-func (b *binder) paddedRow(t sqltype.Type, args []ir.Expr, at int32) ir.Expr {
+// paddedRow returns a row that is NULL where an outer join has made it up. It asks
+// the item that its first column comes from, which for a join is one of its sides.
+func (b *binder) paddedRow(t sqltype.Type, args []ir.Expr, it *item, at int32) ir.Expr {
 	if i := slices.IndexFunc(args, isA[*ir.Ref]); i >= 0 {
-		o := b.origins[args[i].(*ir.Ref).Column.ID]
-		if witness := b.witness(o.item); witness != nil {
-			args = append(args, b.use(witness, o.scope, at))
+		it = b.origins[args[i].(*ir.Ref).Column.ID].item
+	}
+	if it != nil {
+		if witness := b.witness(it); witness != nil {
+			args = append(args, b.use(witness, it.scope, at))
 		}
 	}
 	return builtin.WholeRow(t, args, true)
@@ -101,7 +105,7 @@ func (b *binder) storedWholeRow(n *ast.FuncCall) (ir.Expr, error) {
 		args[i], fields[i] = x.Expr, sqltype.Field{Name: node.GetNamedArgExpr().GetName(), Type: x.Type()}
 	}
 	if name == builtin.PaddedRowName {
-		return b.paddedRow(sqltype.RecordOf(fields), args, nowhere), nil
+		return b.paddedRow(sqltype.RecordOf(fields), args, nil, nowhere), nil
 	}
 	return builtin.WholeRow(sqltype.RecordOf(fields), args, false), nil
 }

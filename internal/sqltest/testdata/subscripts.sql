@@ -199,7 +199,7 @@ SELECT array_append('{1}', 2.5), array_cat(ARRAY[1], ARRAY[1.5]), ARRAY[1] || '{
 --> {1,2.5}|{1,1.5}|{1,2}|{a,b}|a{b}
 SELECT array_length('{1}', 1);
 --> ERROR 42804
-SELECT array_append(ARRAY[1], true);
+SELECT ARRAY[1] || true;
 --> ERROR 42883
 SELECT coalesce(ARRAY[1], ARRAY[1.5]), CASE WHEN false THEN ARRAY[1] ELSE '{2}' END, greatest(ARRAY[1], ARRAY[1, 2]);
 --> [coalesce numeric[], case integer[], greatest integer[]]
