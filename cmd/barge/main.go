@@ -120,7 +120,7 @@ var addProcessor = sync.OnceFunc(func() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(
 func tuneGC(memoryLimit int64, inMemory bool) {
 	// headroom is for what memory_limit does not count: batches in flight,
 	// connections and the catalog.
-	const gcPercent, headroom, ballastBytes = 300, 192 << 20, 8 << 20
+	const gcPercent, headroom, ballastBytes = 300, 128 << 20, 8 << 20
 	if inMemory {
 		return
 	}
