@@ -18,7 +18,7 @@ type run struct {
 	workers int
 	// outer has one row for each column of an enclosing query.
 	outer map[ir.ColumnID]*vector.Vector
-	// If there are such columns, bound lists those that parent does not have.
+	// bound lists those that parent does not have.
 	parent *run
 	bound  []ir.ColumnID
 
@@ -33,7 +33,7 @@ type run struct {
 
 	cleanups   []func()
 	reserved   atomic.Int64
-	subqueries sync.Map // *ir.Query to *sharedResult
+	subqueries sync.Map // *ir.Query to *sharedResult, *ir.CTE to *sharedRows, and a round to its *recursion
 }
 
 func newRun(env *Env, p *plan.Plan) *run {
@@ -48,6 +48,7 @@ func newRun(env *Env, p *plan.Plan) *run {
 func (r *run) expectAll() { r.drawsBatches = r.plan.Draws == plan.IndependentDraws && !r.env.RowByRow }
 
 func (r *run) close() {
+	r.closeShared()
 	for _, f := range slices.Backward(r.cleanups) {
 		f()
 	}
