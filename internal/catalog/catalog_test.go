@@ -146,7 +146,7 @@ func TestChangesArePrivateUntilCommit(t *testing.T) {
 		t.Fatal("a commit was not taken in")
 	}
 	a.commit()
-	if c.find("x").OID != x.OID || c.find("y") != y {
+	if c.find("x").OID != x.OID || c.find("y").OID != y.OID {
 		t.Fatal("a commit was lost")
 	}
 }

@@ -38,7 +38,7 @@ func (t *Txn) Casualties(ctx context.Context, named []Object) ([]Casualty, error
 	for i, o := range named {
 		parts[i] = Whole(o)
 	}
-	return t.CasualtiesOf(ctx, parts, func(string, OID) ([]int, error) { return nil, nil })
+	return t.CasualtiesOf(ctx, parts, func(string, OID, bool) ([]int, error) { return nil, nil })
 }
 
 // CasualtiesOf locks, and returns, some parts and everything that depends on them.
@@ -115,7 +115,10 @@ func (w *dropWalk) enter(ctx context.Context, stack []dropStep, p part, on Part)
 	rel, isRelation := o.(*Relation)
 	// A generated column does not outlive its expression.
 	if isRelation && p.column != WholeObject && !p.typed && rel.Rules[p.column].Generated != "" {
-		return w.enter(ctx, stack, part{p.id, p.column, true}, Part{Object: on.Object, Column: WholeObject, Typed: true})
+		if p.typed = true; w.seen[p] {
+			return stack, nil
+		}
+		w.seen[p] = true
 	}
 	step := dropStep{Casualty: Casualty{Part{o, p.column, p.typed}, on}}
 	if p.column == WholeObject {

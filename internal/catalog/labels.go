@@ -60,3 +60,19 @@ func (t *Type) InsertLabel(name string, at int, after bool) error {
 	t.Labels = slices.Insert(t.Labels, at, sqltype.Label{Name: name, Word: word})
 	return nil
 }
+
+// IsNew reports whether the transaction has created an object.
+func (t *Txn) IsNew(id OID) bool { return t.own != nil && t.base.image.object(id) == nil }
+
+// releaseLabels makes the labels that the transaction has added usable.
+func (t *Txn) releaseLabels() {
+	for id, o := range t.changes {
+		if enum, ok := o.(*Type); ok && slices.ContainsFunc(enum.Labels, func(l sqltype.Label) bool { return l.Uncommitted }) {
+			enum = enum.Clone()
+			for i := range enum.Labels {
+				enum.Labels[i].Uncommitted = false
+			}
+			t.set(id, enum)
+		}
+	}
+}

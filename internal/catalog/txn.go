@@ -193,6 +193,7 @@ func (t *Txn) Commit(commit func() error, visible func() bool) error {
 	if t.own == nil {
 		return commit()
 	}
+	t.releaseLabels()
 	result := t.image()
 	c, p := t.catalog, &pendingCommit{base: t.base, result: result, changes: t.changes, visible: visible}
 	t.changes, t.base, t.own = nil, nil, nil

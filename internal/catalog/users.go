@@ -5,10 +5,11 @@ import (
 	"slices"
 )
 
-// ColumnFinder returns the ids of the columns of a relation that canonical SQL reads.
-// With no relation, the SQL is an expression over one row. Dependencies on columns are
-// not stored, since only dropping or retyping a column asks for them.
-type ColumnFinder func(canonical string, relation OID) ([]int, error)
+// ColumnFinder returns the ids of the columns of a relation that a canonical query
+// reads, as columns or as fields of its row type. If overRow is set, unqualified columns
+// are the relation's. Dependencies on columns are not stored, since only dropping or
+// retyping a column asks for them.
+type ColumnFinder func(canonical string, relation OID, overRow bool) ([]int, error)
 
 // Dependents returns the parts that need an object or a type that it defines, the
 // oldest first.
@@ -27,47 +28,81 @@ func (t *Txn) Dependents(id OID) []Part {
 // ColumnUsers returns what uses a column: the relation's own indexes, constraints and
 // sequences, which go with it, and the other parts, which stand in the way.
 func (t *Txn) ColumnUsers(rel *Relation, column int, find ColumnFinder) (own []Object, others []Part, err error) {
-	reads := func(canonical string, relation OID) bool {
-		if canonical == "" {
-			return false
-		}
-		ids, failure := find(canonical, relation)
-		err = cmp.Or(err, failure)
-		return slices.Contains(ids, column)
+	reads := func(p Part) bool {
+		return slices.ContainsFunc(queriesOf(p), func(query string) bool {
+			ids, failure := find(query, rel.OID, p.Object.ID() == rel.OID || ownerOf(p.Object) == rel.OID)
+			err = cmp.Or(err, failure)
+			return slices.Contains(ids, column)
+		})
 	}
 	for id, rules := range rel.Rules {
-		if id != column && reads(rules.Generated, 0) {
+		if id != column && rules.Generated != "" && reads(Part{rel, id, false}) {
 			others = append(others, Part{rel, id, true})
 		}
 	}
 	for _, p := range t.Dependents(rel.OID) {
-		var belongs, uses bool
-		switch o := p.Object.(type) {
-		case *Constraint:
-			belongs = o.Table == rel.OID && slices.Contains(o.Columns, column)
-			uses = o.Referenced == rel.OID && slices.Contains(o.ReferencedColumns, column)
-			// A key goes with its index, which may include other columns.
-			if o.Kind == PrimaryKey || o.Kind == Unique {
-				belongs = slices.ContainsFunc(own, func(index Object) bool { return index.ID() == o.Index })
-			}
-		case *Function:
-			uses = o.Canonical && reads(o.Body, rel.OID)
-		case *Relation:
-			switch {
-			case ownerOf(o) != rel.OID:
-				uses = p.Column == WholeObject && reads(o.Query, rel.OID)
-			case o.Sequence != nil:
-				belongs = o.Sequence.OwnerColumn == column
-			default:
-				belongs = reads(o.Index.Predicate, 0) ||
-					slices.ContainsFunc(o.Index.Columns, func(c IndexColumn) bool { return c.Column == column || reads(c.Expr, 0) })
-			}
-		}
-		if belongs {
+		c, isConstraint := p.Object.(*Constraint)
+		switch owned := ownerOf(p.Object) == rel.OID; {
+		case owned && (lists(p.Object, column, own) || reads(p)):
 			own = append(own, p.Object)
-		} else if uses {
+		case isConstraint && c.Referenced == rel.OID && slices.Contains(c.ReferencedColumns, column), !owned && reads(p):
 			others = append(others, p)
 		}
 	}
 	return own, others, err
+}
+
+// lists reports whether an index, a constraint or a sequence is declared on a column of
+// its table, or is the key of one of some indexes.
+func lists(o Object, column int, indexes []Object) bool {
+	switch o := o.(type) {
+	case *Constraint:
+		return slices.Contains(o.Columns, column) ||
+			o.Kind != ForeignKey && slices.ContainsFunc(indexes, func(index Object) bool { return index.ID() == o.Index })
+	case *Relation:
+		if o.Sequence != nil {
+			return o.Sequence.OwnerColumn == column
+		}
+		return slices.ContainsFunc(o.Index.Columns, func(c IndexColumn) bool { return c.Column == column })
+	}
+	return false
+}
+
+// queriesOf returns the canonical SQL in a part, with each expression made a query.
+func queriesOf(p Part) (queries []string) {
+	add := func(prefix string, texts ...string) {
+		for _, text := range texts {
+			if text != "" {
+				queries = append(queries, prefix+text)
+			}
+		}
+	}
+	const expression = "SELECT "
+	switch o := p.Object.(type) {
+	case *Constraint:
+		add(expression, o.Expr)
+	case *Function:
+		if o.Canonical {
+			add("", o.Body)
+		}
+	case *Type:
+		if p.Column == WholeObject {
+			add(expression, o.Default)
+		} else {
+			add(expression, o.Checks[p.Column].Expr)
+		}
+	case *Relation:
+		switch {
+		case o.Index != nil:
+			add(expression, o.Index.Predicate)
+			for _, c := range o.Index.Columns {
+				add(expression, c.Expr)
+			}
+		case p.Column == WholeObject:
+			add("", o.Query)
+		case !p.Typed:
+			add(expression, o.Rules[p.Column].Default, o.Rules[p.Column].Generated)
+		}
+	}
+	return queries
 }

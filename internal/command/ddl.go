@@ -62,8 +62,10 @@ func (x *execution) define(ctx context.Context, statement ir.Statement) (tag str
 		_, err = x.createRelation(ctx, s)
 	case *ir.CreateAs:
 		return x.createAs(ctx, s)
-	case *ir.CreateFunction:
-		err = x.createFunction(ctx, s)
+	case *ir.CreateRoutine:
+		err = x.createRoutine(ctx, s)
+	case *ir.AlterRoutine:
+		err = x.alterRoutine(ctx, s)
 	case *ir.CreateIndex:
 		err = x.createIndex(ctx, s)
 	case *ir.CreateSequence:

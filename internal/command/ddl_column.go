@@ -157,6 +157,9 @@ func (a *alteration) checkRetypable(rel *catalog.Relation, column int) error {
 		const message = "cannot alter type of a column used by %s"
 		switch o := p.Object.(type) {
 		case *catalog.Constraint:
+			if o.Kind != catalog.ForeignKey {
+				return pgerr.New(pgerr.FeatureNotSupported, message, a.describeObject(o))
+			}
 		case *catalog.Relation:
 			if p.Typed {
 				return pgerr.New(pgerr.FeatureNotSupported, message, "a generated column").

@@ -186,41 +186,29 @@ func TestDDLRefusalsNameTheFeature(t *testing.T) {
 	c := startDDL(t, vfs.NewMem(), "hybrid").connect()
 	c.expect("create table t (a int); create view v as select 1 a; create function pg_temp.f() returns int return 1", "")
 	for sql, feature := range map[string]string{
-		"create index on t using gin (a)":                  `index access method "gin"`,
-		"create index on t (a) tablespace y":               "TABLESPACE",
-		"alter table t add exclude (a with =)":             "EXCLUDE",
-		"alter table t add check (a > 0) not enforced":     "NOT ENFORCED",
-		"alter table t add not null a not valid":           "NOT VALID",
-		"create table x (a int generated always as (1))":   "a virtual generated column",
-		"reindex system":                                   "REINDEX SYSTEM",
-		"create domain d int":                              "CREATE DOMAIN",
-		"create type e as enum ()":                         "CREATE TYPE",
-		"create extension x":                               `CREATE EXTENSION "x"`,
-		"revoke all on t from public":                      "REVOKE",
-		"comment on table t is 'x'":                        "COMMENT",
-		"alter table t add b int":                          "ALTER TABLE ... ADD COLUMN",
-		"alter table t rename a to b":                      "ALTER TABLE ... RENAME COLUMN",
-		"alter view v rename to w":                         "ALTER VIEW ... RENAME",
-		"alter view v alter a set default 1":               "a default on a column of a view",
-		"create schema s create table x ()":                "CREATE SCHEMA with schema elements",
-		"create table x (a int not null no inherit)":       "NO INHERIT",
-		`create table x (a text collate "en_US")`:          `collation "en_US"`,
-		"create table x () inherits (t)":                   "INHERITS",
-		"create table x (a int) partition by list (a)":     "PARTITION BY",
-		"create table x partition of t default":            "PARTITION OF",
-		"create table x () tablespace y":                   "TABLESPACE",
-		"create temp table x on commit drop as select 1":   "ON COMMIT DROP",
-		"create table x (a int default pg_temp.f())":       "a permanent object that depends on a temporary one",
-		"create view w as table t with check option":       "WITH CHECK OPTION",
-		"create view w with (security_barrier) as table t": `view option "security_barrier"`,
-		"create procedure p() language sql as ''":          "CREATE PROCEDURE",
-
-		"create function f(out a int) return 1":                                       "an OUT parameter",
-		"create function f() returns table (a int) return 1":                          "RETURNS TABLE",
-		"create function f() returns int language plpgsql as ''":                      `language "plpgsql"`,
-		"create function f() returns int security definer return 1":                   "SECURITY DEFINER",
-		"create function f() returns int set search_path = x return 1":                "CREATE FUNCTION ... SET",
-		"create function f() returns void begin atomic insert into t values (1); end": "INSERT in an unquoted SQL function body",
+		"create index on t using gin (a)":              `index access method "gin"`,
+		"create index on t (a) tablespace y":           "TABLESPACE",
+		"alter table t add exclude (a with =)":         "EXCLUDE",
+		"alter table t add check (a > 0) not enforced": "NOT ENFORCED",
+		"alter table t add not null a not valid":       "NOT VALID",
+		"alter table t enable row level security":      "ALTER TABLE ... ENABLE ROW LEVEL SECURITY",
+		"alter table t inherit t":                      "ALTER TABLE ... INHERIT",
+		"alter table t attach partition t default":     "ALTER TABLE ... ATTACH PARTITION",
+		"create rule r as on insert to t do nothing":   "CREATE RULE",
+		"create policy p on t":                         "CREATE POLICY",
+		"create table x of t":                          "CREATE TABLE ... OF",
+		"create type r as range (subtype = int)":       "CREATE TYPE ... AS RANGE",
+		"comment on role r is 'x'":                     "COMMENT ON ROLE",
+		"reindex system":                               "REINDEX SYSTEM",
+		"revoke all on t from public":                  "REVOKE",
+		"create table x (a int not null no inherit)":   "NO INHERIT",
+		`create table x (a text collate "en_US")`:      `collation "en_US"`,
+		"create table x () inherits (t)":               "INHERITS",
+		"create table x (a int) partition by list (a)": "PARTITION BY",
+		"create table x partition of t default":        "PARTITION OF",
+		"create table x () tablespace y":               "TABLESPACE",
+		"create table x (a int default pg_temp.f())":   "a permanent object that depends on a temporary one",
+		"create view w as table t with check option":   "WITH CHECK OPTION",
 	} {
 		c.expect(sql, "ERROR 0A000 "+feature+" is not supported")
 	}
@@ -343,6 +331,11 @@ func TestRandomConcurrentDDL(t *testing.T) {
 		"drop index s#.i# cascade", "drop index concurrently s#.i#", "reindex table s#.t#", "reindex table concurrently s#.t#",
 		"alter table s#.t# add foreign key (a) references s#.t# (a) not valid", "alter table s#.t# drop constraint t#_a_fkey",
 		"truncate s#.t# restart identity cascade", "alter table s#.t# add check (a > s#.f()) not valid",
+		"create type s#.e as enum ('x')", "alter type s#.e add value 'y#' before 'x'", "alter type s#.e rename value 'y#' to 'z#'",
+		"drop type s#.e cascade", "alter table s#.t# add b# s#.e default 'x'", "alter table s#.t# drop b# cascade",
+		"alter table s#.t# alter a type bigint", "alter table s#.t# alter b# type text", "alter table s#.t# add b# s#.t#",
+		"alter table s#.t# rename to t#", "alter table s#.t# set schema s#", "alter schema s# rename to s#", "alter type s#.e set schema s#",
+		"alter table s#.t# set access method heap", "comment on column s#.t#.b# is 'x'", "alter index s#.i# rename to i#",
 	}
 	seed := rand.Uint64()
 	t.Log("seed", seed)
@@ -373,7 +366,7 @@ func TestRandomConcurrentDDL(t *testing.T) {
 	wg.Wait()
 	dump := func(c *ddlClient) (replies string) {
 		for i := range 12 {
-			replies += c.run(fmt.Sprintf("select * from s%d.%c%d order by 1", i%2, "tvm"[i/4], i/2%2)) + "\n"
+			replies += c.run(fmt.Sprintf("select t::text from s%d.%c%d t order by 1", i%2, "tvm"[i/4], i/2%2)) + "\n"
 		}
 		return replies + c.run("begin; drop schema if exists s0, s1 cascade; rollback")
 	}

@@ -81,6 +81,7 @@ func (x *execution) addLabel(ctx context.Context, s *ir.AddLabel) error {
 	if err := t.InsertLabel(s.Label, at, after); err != nil {
 		return err
 	}
+	t.Labels[at].Uncommitted = !x.schema().IsNew(t.OID)
 	return x.schema().Put(ctx, t)
 }
 

@@ -82,7 +82,10 @@ func TestCatalogOnEitherMethod(t *testing.T) {
 				t.Errorf("the meta bytes are %q", meta)
 			}
 			txn := d.begin()
-			for _, want := range objects {
+			// A catalog completes the descriptors that it is given.
+			expected := catalog.New(objects, nil).Begin(nil, "")
+			for _, o := range objects {
+				want := expected.Object(o.ID())
 				if got := txn.schema.Object(want.ID()); !reflect.DeepEqual(got, want) {
 					t.Fatalf("got %+v, want %+v", got, want)
 				}

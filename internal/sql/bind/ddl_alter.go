@@ -8,7 +8,6 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
@@ -232,14 +231,8 @@ func (b *binder) alterColumn(rel *catalog.Relation, id int, c *ast.AlterTableCmd
 		err := setCompression(&column, name)
 		return &ir.SetCompression{Column: id, Compression: column.Compression}, err
 	case ast.AlterTableType_AT_ColumnDefault:
-		if c.Def == nil {
-			return &ir.SetDefault{Column: id}, nil
-		}
-		e, err := b.defaultExpr(c.Def, column.Name, column.Type)
-		if err != nil {
-			return nil, err
-		}
-		return &ir.SetDefault{Column: id, Default: deparse.Expr(e), Uses: deparse.ExprDependencies(e)}, nil
+		sql, uses, err := b.storedDefault(c.Def, column.Name, column.Type)
+		return &ir.SetDefault{Column: id, Default: sql, Uses: uses}, err
 	case ast.AlterTableType_AT_SetStatistics:
 		return b.setStatistics(id, c.Def)
 	case ast.AlterTableType_AT_SetExpression:

@@ -39,6 +39,19 @@ func ColumnToChange(rel *catalog.Relation, name, verb string) (int, error) {
 	return id, nil
 }
 
+// storedDefault returns the canonical SQL of a DEFAULT clause, which may be nil, and the
+// objects that it names. A plain NULL is no default, unless it overrides a domain's.
+func (b *binder) storedDefault(node *ast.Node, name string, t sqltype.Type) (string, []catalog.OID, error) {
+	if node == nil {
+		return "", nil, nil
+	}
+	e, err := b.defaultExpr(node, name, t)
+	if c, ok := e.(*ir.Const); err != nil || ok && c.IsNull() && t.Domain == nil {
+		return "", nil, err
+	}
+	return deparse.Expr(e), deparse.ExprDependencies(e), nil
+}
+
 func (b *binder) appendColumn(rel *catalog.Relation, c *ast.AlterTableCmd) (_ []ir.Alteration, err error) {
 	def := c.Def.GetColumnDef()
 	if taken := CheckColumnName(rel, def.Colname); taken != nil && c.MissingOk && rel.Column(def.Colname) >= 0 {
@@ -130,8 +143,13 @@ func (b *binder) keepsValues(e ir.Expr, id int) bool {
 		switch x := e.(type) {
 		case *ir.Ref:
 			return int(x.Column.ID) == id+1
+		case *ir.Constrain:
+			if x.T.Domain == nil || IsConstrained(b.env.Catalog, x.T) {
+				return false
+			}
+			e = x.Arg
 		case *ir.Cast:
-			if !widens(x.Arg.Type(), x.T) || x.T.Domain != x.Arg.Type().Domain && IsConstrained(b.env.Catalog, x.T) {
+			if !widens(x.Arg.Type(), x.T) {
 				return false
 			}
 			e = x.Arg

@@ -8,7 +8,6 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -139,7 +138,7 @@ var conflicts = map[[2]ast.ConstrType]string{
 	{ast.ConstrType_CONSTR_IDENTITY, ast.ConstrType_CONSTR_GENERATED}:  "both identity and generation expression specified",
 }
 
-func (t *tableElements) columnConstraint(id int, c *ast.Constraint) error {
+func (t *tableElements) columnConstraint(id int, c *ast.Constraint) (err error) {
 	switch column, rules := t.rel.Schema.Columns[id], &t.rel.Rules[id]; c.Contype {
 	case ast.ConstrType_CONSTR_NULL:
 	case ast.ConstrType_CONSTR_NOTNULL:
@@ -148,11 +147,8 @@ func (t *tableElements) columnConstraint(id int, c *ast.Constraint) error {
 		if c.RawExpr == nil {
 			return nil // that of a serial comes with its sequence
 		}
-		e, err := t.defaultExpr(c.RawExpr, column.Name, column.Type)
-		if err != nil {
-			return err
-		}
-		rules.Default, rules.DefaultUses = deparse.Expr(e), deparse.ExprDependencies(e)
+		rules.Default, rules.DefaultUses, err = t.storedDefault(c.RawExpr, column.Name, column.Type)
+		return err
 	case ast.ConstrType_CONSTR_IDENTITY:
 		step, err := t.addIdentity(id, c)
 		t.sequences, rules.NotNull = append(t.sequences, step), true

@@ -86,10 +86,11 @@ func (b *binder) defineIndex(rel *catalog.Relation, n *ast.IndexStmt) (*catalog.
 }
 
 func isMutable(e ir.Expr) bool {
+	takesAnything := func(t sqltype.Type) bool { return t.Is(sqltype.Any) || t.Is(sqltype.AnyNonArray) || t.Is(sqltype.AnyElement) }
 	return ir.Contains(e, func(e ir.Expr) bool {
 		// These only cast an argument of any type to text, so that cast decides.
 		if call, ok := e.(*ir.Call); ok && inList("|| quote_literal quote_nullable", call.Func.Name) {
-			if i := slices.IndexFunc(call.Func.Args, sqltype.Any.Is); i >= 0 {
+			if i := slices.IndexFunc(call.Func.Args, takesAnything); i >= 0 {
 				cast, _, _ := builtin.Cast(bare(call.Args[i].Type()), sqltype.Text)
 				return cast != nil && cast.Volatility != catalog.Immutable
 			}
@@ -209,7 +210,7 @@ func (b *binder) keyClass(n *ast.IndexElem, t sqltype.Type) (string, error) {
 	accepted, known := sqltype.ByName(typeName)
 	isText := func(t sqltype.Type) bool { return t.Is(sqltype.Text) || t.Is(sqltype.Varchar) }
 	switch {
-	case !named || !known || isPseudoType(accepted) || pattern && !isText(accepted) && !accepted.Is(sqltype.Bpchar):
+	case !named || !known || isPseudoType(accepted) || pattern && !isText(accepted) && !accepted.Is(sqltype.Bpchar) && !accepted.Is(sqltype.Citext):
 		return "", pgerr.New(pgerr.UndefinedObject, `operator class "%s" does not exist for access method "btree"`, name)
 	case accepted.Is(sqltype.Bpchar) && isText(t):
 		return "", pgerr.Unsupported(`operator class "%s" on type %s`, name, t.SQLName)

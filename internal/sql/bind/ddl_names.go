@@ -82,7 +82,7 @@ func statementName(node *ast.Node) string {
 	case *ast.Node_FetchStmt:
 		return either(n.FetchStmt.Ismove, "MOVE", "FETCH")
 	case *ast.Node_DefineStmt:
-		return "CREATE " + objectTypeName(n.DefineStmt.Kind)
+		return either(n.DefineStmt.Kind == ast.ObjectType_OBJECT_TYPE, "CREATE TYPE for a base type", "CREATE "+objectTypeName(n.DefineStmt.Kind))
 	case *ast.Node_AlterFunctionStmt:
 		return "ALTER " + objectTypeName(n.AlterFunctionStmt.Objtype)
 	}

@@ -16,16 +16,13 @@ import (
 
 // ColumnsRead is a catalog.ColumnFinder. It needs neither catalog nor locks, because
 // canonical SQL names columns by position and gives each FROM item an alias of its own.
-func ColumnsRead(canonical string, relation catalog.OID) ([]int, error) {
-	if relation == 0 {
-		canonical = "SELECT " + canonical
-	}
+func ColumnsRead(canonical string, relation catalog.OID, overRow bool) ([]int, error) {
 	statements, err := parse.Canonical(canonical)
 	if err != nil {
 		return nil, err
 	}
-	// The row of an expression has no alias.
-	wanted, read := map[string]bool{"": relation == 0}, map[string][]int{}
+	var ids []int
+	wanted, read := map[string]bool{"": overRow}, map[string][]int{}
 	visit := func(path protopath.Values) error {
 		message, ok := path.Index(-1).Value.Interface().(protoreflect.Message)
 		if !ok {
@@ -35,6 +32,12 @@ func ColumnsRead(canonical string, relation catalog.OID) ([]int, error) {
 		case *ast.RangeVar:
 			if number(n.Relname) == int(relation) {
 				wanted[n.Alias.GetAliasname()] = true
+			}
+		case *ast.A_Indirection:
+			for _, name := range identifiers(n.Indirection) {
+				if field, rowType, _ := strings.Cut(name, " of "); number(rowType) > 0 && catalog.Owner(catalog.OID(number(rowType))) == relation {
+					ids = append(ids, number(field)-1)
+				}
 			}
 		case *ast.ColumnRef:
 			parts := identifiers(n.Fields)
@@ -50,7 +53,6 @@ func ColumnsRead(canonical string, relation catalog.OID) ([]int, error) {
 			return nil, err
 		}
 	}
-	var ids []int
 	for alias, columns := range read {
 		if wanted[alias] {
 			ids = append(ids, columns...)

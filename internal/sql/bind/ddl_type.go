@@ -110,7 +110,7 @@ func (b *binder) domainConstraint(d *catalog.Type, c *ast.Constraint, earlier []
 	case c.Contype == ast.ConstrType_CONSTR_DEFAULT && repeated:
 		return b.failAt(c.Location, pgerr.SyntaxError, "multiple default expressions")
 	case c.Contype == ast.ConstrType_CONSTR_DEFAULT:
-		d.Default, d.Uses, err = b.domainDefault(d, c.RawExpr)
+		d.Default, d.Uses, err = b.storedDefault(c.RawExpr, d.Name, d.Over)
 		return err
 	case c.Contype == null && d.NotNull, c.Contype == notNull && slices.Contains(earlier, null):
 		return b.failAt(c.Location, pgerr.SyntaxError, "conflicting NULL/NOT NULL constraints")
@@ -129,17 +129,6 @@ func (b *binder) domainConstraint(d *catalog.Type, c *ast.Constraint, earlier []
 	default:
 		return err
 	}
-}
-
-func (b *binder) domainDefault(d *catalog.Type, node *ast.Node) (string, []catalog.OID, error) {
-	if node == nil {
-		return "", nil, nil
-	}
-	e, err := b.defaultExpr(node, d.Name, d.Over)
-	if err != nil {
-		return "", nil, err
-	}
-	return deparse.Expr(e), deparse.ExprDependencies(e), nil
 }
 
 var constraintWords = map[ast.ConstrType]string{
@@ -174,7 +163,7 @@ func (b *binder) alterDomain(n *ast.AlterDomainStmt) (ir.Statement, error) {
 	s.Change = deferred(b, func(b *binder, d *catalog.Type) (ir.Alteration, error) {
 		switch n.Subtype {
 		case "T":
-			sql, uses, err := b.domainDefault(d, n.Def)
+			sql, uses, err := b.storedDefault(n.Def, d.Name, d.Over)
 			return &ir.SetDefault{Default: sql, Uses: uses}, err
 		case "N":
 			return new(ir.DropNotNull), nil
