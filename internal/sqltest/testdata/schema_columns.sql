@@ -400,4 +400,6 @@ SELECT id, length(x) FROM big ORDER BY 1;
 --> 5|40000
 --> one|40000
 CREATE TABLE vague (a int DEFAULT NULL);
+--> CREATE TABLE
 ALTER TABLE vague ALTER a TYPE date USING NULL;
+--> ALTER TABLE
