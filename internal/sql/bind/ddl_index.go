@@ -86,7 +86,9 @@ func (b *binder) defineIndex(rel *catalog.Relation, n *ast.IndexStmt) (*catalog.
 }
 
 func isMutable(e ir.Expr) bool {
-	takesAnything := func(t sqltype.Type) bool { return t.Is(sqltype.Any) || t.Is(sqltype.AnyNonArray) || t.Is(sqltype.AnyElement) }
+	takesAnything := func(t sqltype.Type) bool {
+		return t.Is(sqltype.Any) || t.Is(sqltype.AnyNonArray) || t.Is(sqltype.AnyElement)
+	}
 	return ir.Contains(e, func(e ir.Expr) bool {
 		// These only cast an argument of any type to text, so that cast decides.
 		if call, ok := e.(*ir.Call); ok && inList("|| quote_literal quote_nullable", call.Func.Name) {
