@@ -293,14 +293,15 @@ func TestSignatures(t *testing.T) {
 	ours := "'{" + strings.Join(oids, ",") + "}'::oid[]"
 	theirs := strings.Split(query(t, conn, `
 		select distinct format('%s(%s) %s %s', name, array_to_string(types[0:n-1], ','), prorettype, provolatile)
-		from (select proname, oid, pronargdefaults from pg_proc union all select oprname, oprcode, 0 from pg_operator) f (name, id, optional)
+		from (select proname, oid, pronargdefaults from pg_proc
+				where oid not in (select aggfnoid from pg_aggregate where aggkind <> 'n') union all select oprname, oprcode, 0 from pg_operator) f (name, id, optional)
 			join pg_proc p on p.oid = id, cast(proargtypes as oid[]) types, generate_series(pronargs - optional, pronargs) n
 		where types <@ `+ours+` and prorettype = any(`+ours+`) and name !~ '[|]'`, nil, nil), "|")
 	var mine []string
 	for _, byName := range []map[string][]*ir.Func{builtins().functions, builtins().operators} {
 		for name, overloads := range byName {
 			for _, f := range overloads {
-				if name != "is_json" && f.Extension == "" && !strings.ContainsAny(name, "|.") && !slices.ContainsFunc(append(of(f.Result), f.Args...), isUnsampled) {
+				if name != "is_json" && f.Extension == "" && !f.OrderedSet && !strings.ContainsAny(name, "|.") && !slices.ContainsFunc(append(of(f.Result), f.Args...), isUnsampled) {
 					mine = append(mine, signatures(f)...)
 				}
 			}
