@@ -149,10 +149,10 @@ var ErrCannotEndTransaction = pgerr.New(InvalidTransactionTermination, "invalid 
 func (a *activation) OpenCursor(ctx context.Context, name string, s plpgsql.Statement, params []*vector.Vector, scroll bool) (string, error) {
 	c := &Cursor{scroll: scroll}
 	c.columns, _ = s.Result()
-	if _, err := a.Run(ctx, s, params, plpgsql.Plain, c.keep); err != nil {
-		return "", err
-	}
-	return a.x.Cursors.add(name, c)
+	return a.x.openCursor(name, c, func(keep func(*vector.Batch) error) error {
+		_, err := a.Run(ctx, s, params, plpgsql.Plain, keep)
+		return err
+	})
 }
 
 func (a *activation) Cursor(name string) (plpgsql.Cursor, error) { return a.x.Cursors.find(name) }

@@ -64,8 +64,6 @@ type Session interface {
 	// of several statements or a function. Otherwise the transaction commits as
 	// soon as the statement ends.
 	RequireOwnTransaction(statement string) error
-	// CheckSetting returns the proper name of what a SET would set, and its value.
-	CheckSetting(*ir.Set) (name, value string, err error)
 	// Prepare keeps a statement under its name, and Prepared finds one or returns nil.
 	Prepare(context.Context, *ir.Prepare) error
 	Prepared(name string) *ir.Prepare

@@ -1,12 +1,13 @@
 package command
 
 import (
+	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"strconv"
 
+	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
@@ -16,6 +17,8 @@ type Cursors struct {
 	open map[string]*Cursor
 	// opened counts the cursors so far, and unnamed the names that were made up.
 	opened, unnamed uint64
+	// committed is the value that opened had at the last commit.
+	committed uint64
 }
 
 // add makes up a name if it is given none.
@@ -50,41 +53,80 @@ func (cs *Cursors) close(name string) error {
 	if c.pinned {
 		return pgerr.New(pgerr.InvalidCursorState, `cannot drop pinned portal "%s"`, name)
 	}
-	delete(cs.open, name)
+	c.close()
 	return nil
 }
 
 // Mark returns the present moment, for CloseSince.
 func (cs *Cursors) Mark() uint64 { return cs.opened }
 
-// CloseSince closes the cursors that were opened after a mark, or all if that is zero.
+// CloseSince closes the cursors that were opened after a mark.
 func (cs *Cursors) CloseSince(mark uint64) {
-	maps.DeleteFunc(cs.open, func(_ string, c *Cursor) bool { return c.number > mark && !c.pinned })
+	cs.closeIf(func(c *Cursor) bool { return c.number > mark })
+}
+
+// CloseAll closes the held cursors too.
+func (cs *Cursors) CloseAll() { cs.CloseSince(0) }
+
+// Commit closes the cursors that were not declared WITH HOLD.
+func (cs *Cursors) Commit() {
+	cs.committed = cs.opened
+	cs.Rollback()
+}
+
+// Rollback closes all cursors but those that are held from an earlier transaction.
+func (cs *Cursors) Rollback() {
+	cs.closeIf(func(c *Cursor) bool { return !c.hold || c.number > cs.committed })
+}
+
+func (cs *Cursors) closeIf(match func(*Cursor) bool) {
+	for _, c := range cs.open {
+		if match(c) && !c.pinned {
+			c.close()
+		}
+	}
+}
+
+// columnsOf returns nil unless there is such a cursor.
+func (cs *Cursors) columnsOf(name string) []ir.Column {
+	if c := cs.open[name]; c != nil {
+		return c.columns
+	}
+	return nil
+}
+
+// openCursor fills a cursor with the rows that run gives, and returns its name.
+func (x *execution) openCursor(name string, c *Cursor, run func(keep func(*vector.Batch) error) error) (_ string, err error) {
+	e := x.Txn.Engine()
+	c.store = exec.NewRowStore(e.Budget(), e.TempFile, c.columns)
+	defer func() {
+		if c.owner == nil {
+			c.store.Close()
+		}
+	}()
+	if err := run(c.store.Add); err != nil {
+		return "", err
+	}
+	c.rows = c.store.Len()
+	return x.Cursors.add(name, c)
 }
 
 // Cursor is the rows of a query that has run to its end, with a position among them.
 type Cursor struct {
-	owner          *Cursors
-	name           string
-	number         uint64
-	scroll, pinned bool
+	owner                *Cursors
+	name                 string
+	number               uint64
+	scroll, hold, pinned bool
 
 	columns []ir.Column
-	batches []*vector.Batch
-	// ends has the number of each batch's last row.
-	ends []int64
+	store   *exec.RowStore
 	// Rows count from 1. The position is 0 before them, and rows+1 after them.
 	rows, position int64
 }
 
-func (c *Cursor) keep(b *vector.Batch) error {
-	kept := &vector.Batch{Rows: b.Rows}
-	for _, v := range b.Columns {
-		kept.Columns = append(kept.Columns, v.Clone())
-	}
-	c.rows += int64(b.Rows)
-	c.batches, c.ends = append(c.batches, kept), append(c.ends, c.rows)
-	return nil
+func (c *Cursor) close() {
+	delete(c.owner.open, c.name)
+	c.store.Close()
 }
 
 // Columns returns the columns of the query.
@@ -94,11 +136,11 @@ func (c *Cursor) Columns() []ir.Column { return c.columns }
 // function closes it.
 func (c *Cursor) Pin() (release func()) {
 	c.pinned = true
-	return func() { delete(c.owner.open, c.name) }
+	return c.close
 }
 
 // Move passes the rows that a FETCH would return to emit, and counts them.
-func (c *Cursor) Move(_ context.Context, m ir.Motion, emit func(*vector.Batch) error) (rows int64, err error) {
+func (c *Cursor) Move(ctx context.Context, m ir.Motion, emit func(*vector.Batch) error) (rows int64, err error) {
 	first, last := c.span(m)
 	fromEnd := m.Kind == ir.MoveAbsolute && m.Count < 0
 	if !c.scroll && (fromEnd || last < c.position || last == c.position && last > 0) {
@@ -110,17 +152,11 @@ func (c *Cursor) Move(_ context.Context, m ir.Motion, emit func(*vector.Batch) e
 		step = -1
 	}
 	c.position = min(max(last, 0), c.rows+1)
-	one := &vector.Batch{Rows: 1}
-	for _, column := range c.columns {
-		one.Columns = append(one.Columns, vector.New(column.Type))
-	}
-	for row := first; row >= 1 && row <= c.rows && step*row <= step*last && err == nil; row += step {
-		i, _ := slices.BinarySearch(c.ends, row)
-		at := c.batches[i].Rows - 1 - int(c.ends[i]-row)
-		for j, v := range one.Columns {
-			v.Slice(c.batches[i].Columns[j], at, at+1)
+	for row := first; row >= 1 && row <= c.rows && step*row <= step*last && err == nil; row = first + step*rows {
+		var b *vector.Batch
+		if b, err = c.store.Read(row-1, max(last-row+1, 1)); err == nil {
+			rows, err = rows+int64(b.Rows), cmp.Or(emit(b), work.Err(ctx))
 		}
-		rows, err = rows+1, emit(one)
 	}
 	return rows, err
 }

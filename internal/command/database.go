@@ -100,11 +100,11 @@ func (x *execution) changeOfSetting(setting ir.Statement) (func(*catalog.Databas
 		if name = s.Name; len(s.Values) == 0 && !s.FromCurrent {
 			break
 		}
-		proper, value, err := x.Session.CheckSetting(s)
+		checked, err := x.Session.SettingOf(s)
 		if err != nil {
 			return nil, err
 		}
-		name, entry = proper, proper+"="+value
+		name, entry = checked.Name, checked.Name+"="+checked.Value
 	default:
 		return nil, pgerr.Unsupported("ALTER DATABASE SET TRANSACTION")
 	}

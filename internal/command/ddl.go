@@ -15,6 +15,12 @@ func (x *execution) define(ctx context.Context, statement ir.Statement) (tag str
 	switch s := statement.(type) {
 	case *ir.Checkpoint:
 		return tag, x.Txn.Engine().Checkpoint(ctx)
+	case *ir.DeclareCursor:
+		return tag, x.declareCursor(ctx, s)
+	case *ir.Fetch:
+		return x.fetch(ctx, s)
+	case *ir.CloseCursor:
+		return tag, x.closeCursor(s)
 	case *ir.Prepare:
 		return tag, x.Session.Prepare(ctx, s)
 	case *ir.Vacuum:

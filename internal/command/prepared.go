@@ -58,7 +58,7 @@ func (c *Context) bind(ctx context.Context, binder func(context.Context, bind.En
 	b := &binding{version: resolver.Version(), path: c.Settings.SearchPath}
 	var err error
 	b.Bound, err = binder(ctx, bind.Env{
-		Catalog: resolver, Style: c.Settings.Style, Database: c.Session.Database(), Prepared: c.Session.Prepared, User: c.Session.User(),
+		Catalog: resolver, Style: c.Settings.Style, Database: c.Session.Database(), Prepared: c.Session.Prepared, Cursor: c.Cursors.columnsOf, User: c.Session.User(),
 		Notify: func(notice *pgerr.Error) { c.Session.Notify(Notice, notice) },
 	})
 	return b, err
@@ -144,6 +144,8 @@ func (b *binding) Result() (columns []ir.Column, returnsRows bool) {
 		return ir.ColumnsOf(s.Returning), s.Returning != nil
 	case *ir.Explain:
 		return []ir.Column{{Name: "QUERY PLAN", Type: s.ResultType()}}, true
+	case *ir.Fetch:
+		columns = s.Columns
 	case *ir.Show:
 		names := []string{s.Name}
 		if s.All {

@@ -28,20 +28,6 @@ func (h *host) Set(name, value string, local bool) error {
 	return (*Session)(h).set(name, value, local)
 }
 
-func (h *host) CheckSetting(c *ir.Set) (name, value string, err error) {
-	if value, err = (*Session)(h).valueOf(c); err != nil {
-		return "", "", err
-	}
-	v, err := h.settings.current.assignAll([]Setting{{c.Name, value}}, anyTime)
-	if err != nil {
-		return "", "", err
-	}
-	if name = c.Name; lookup(name) != nil {
-		name = lookup(name).name
-	}
-	return name, value, v.check(h.engine)
-}
-
 func (h *host) Prepare(ctx context.Context, p *ir.Prepare) error {
 	st, err := (*Session)(h).prepare(ctx, p.Statement, p.Params, false)
 	if err != nil {

@@ -135,6 +135,7 @@ func (s *Session) Close() error {
 		defer s.leave()
 		s.Wake()
 		s.rollback()
+		s.cursors.CloseAll()
 		return s.conn.Close()
 	})
 }

@@ -146,11 +146,13 @@ func (s *Session) commit(ctx context.Context) error {
 		}
 	}
 	s.settings.commit()
+	s.cursors.Commit()
 	return nil
 }
 
 func (s *Session) rollback() {
 	s.settings.rollback()
+	s.cursors.Rollback()
 	if txn := s.detach(); txn != nil {
 		txn.Abort()
 	}
@@ -170,7 +172,6 @@ func (s *Session) closePortals() {
 	for name := range s.portals {
 		s.ClosePortal(name)
 	}
-	s.cursors.CloseSince(0)
 }
 
 func errNoBlock(statement string) error {

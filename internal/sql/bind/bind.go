@@ -61,6 +61,8 @@ type Env struct {
 	Conflict  Conflict
 	// Prepared finds a prepared statement by its name, and may be nil.
 	Prepared func(name string) *ir.Prepare
+	// Cursor returns the columns of an open cursor, and may be nil.
+	Cursor func(name string) []ir.Column
 	// Notify receives notices, and may be nil.
 	Notify func(*pgerr.Error)
 }
@@ -201,6 +203,12 @@ func (b *binder) statement(node *ast.Node) (ir.Statement, error) {
 		return b.alterFunction(n.AlterFunctionStmt)
 	case *ast.Node_CopyStmt:
 		return b.copy(n.CopyStmt)
+	case *ast.Node_DeclareCursorStmt:
+		return b.declareCursor(n.DeclareCursorStmt)
+	case *ast.Node_FetchStmt:
+		return b.fetch(n.FetchStmt), nil
+	case *ast.Node_ClosePortalStmt:
+		return &ir.CloseCursor{Name: n.ClosePortalStmt.Portalname}, nil
 	case *ast.Node_PrepareStmt:
 		return b.prepare(n.PrepareStmt)
 	case *ast.Node_ExecuteStmt:
