@@ -20,11 +20,6 @@ func (x *execution) copyFrom(ctx context.Context, s *ir.Copy) (int64, error) {
 	if err := x.checkWritable("COPY FROM", s.Relation); err != nil {
 		return 0, err
 	}
-	// FREEZE only checks: a load into the transaction's own empty table is always frozen.
-	if s.Freeze && !x.Txn.IsNew(s.Relation) {
-		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState,
-			"cannot perform COPY FREEZE because the table was not created or truncated in the current subtransaction")
-	}
 	if !s.Client {
 		file, err := openCopyFile(ctx, s.File)
 		if err != nil {
@@ -46,6 +41,11 @@ func (x *execution) copyFrom(ctx context.Context, s *ir.Copy) (int64, error) {
 }
 
 func (x *execution) readRows(ctx context.Context, s *ir.Copy, in io.Reader) (int64, error) {
+	// FREEZE only checks: a load into the transaction's own empty table is always frozen.
+	if s.Freeze && !x.Txn.IsNew(s.Relation) {
+		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState,
+			"cannot perform COPY FREEZE because the table was not created or truncated in the current subtransaction")
+	}
 	env, defaults := x.env(ctx), plan.Exprs(s.Defaults, s.Fields, x.estimator(ctx))
 	r := format.Reader{Layout: x.copyLayout(ctx, s), Table: s.Relation.Name, Workers: env.Workers, RowOf: rowOfError}
 	if defaults.Serial || env.RowByRow || slices.ContainsFunc(s.Columns, readsCatalog) {

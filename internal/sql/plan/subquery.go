@@ -213,7 +213,7 @@ func isShared(s ir.Source) bool {
 
 // Work estimates the cost of one run of a plan, in rows scanned.
 func Work(n Node) float64 {
-	const startRows, fetchRows = 300, 20
+	const startRows, fetchRows = 1500, 150
 	total := startRows + n.Rows()
 	inputs := n.Inputs()
 	if s, _ := scanUnder(n); s != nil && s.Index != nil {
