@@ -19,23 +19,18 @@ import (
 func TestRefusesByName(t *testing.T) {
 	c := newCatalog(t)
 	for sql, name := range map[string]string{
-		`select (with w as (select random() + a) select 1 from w, w x) from t`:       "more than once",
-		`select (with w as (select random() + a r) select (select r from w)) from t`: "correlated",
-		`update t set (a, c) = (select random(), a)`:                                 "volatile",
-		`update t set a = 1 returning ctid`:                                          "ctid",
-		`delete from t where current of c`:                                           "CURRENT OF",
-		`delete from v`:                                                              "view",
-		`select t.xmin from t`:                                                       "xmin",
-		`select (select max(t.a)) from t`:                                            "outer query",
-		`select generate_series(1, 2) group by 1`:                                    "GROUP BY",
-		`select b'1'`:                             "bit",
-		`select xmlelement(name a)`:               "SQL/XML",
-		`select b collate "en_US" from t`:         "en_US",
-		`select * from pg_proc`:                   "pg_proc",
-		`select * from information_schema.tables`: "information_schema.tables",
-		`insert into v values (1)`:                "view",
-		`explain (format json) select 1`:          "JSON",
-		`explain (analyze, buffers) select 1`:     "BUFFERS",
+		`update t set (a, c) = (select random(), a)`: "volatile",
+		`update t set a = 1 returning ctid`:          "ctid",
+		`delete from t where current of c`:           "CURRENT OF",
+		`delete from v`:                              "view",
+		`select t.xmin from t`:                       "xmin",
+		`select b'1'`:                                "bit",
+		`select xmlelement(name a)`:                  "SQL/XML",
+		`select b collate "en_US" from t`:            "en_US",
+		`select * from pg_proc`:                      "pg_proc",
+		`select * from information_schema.tables`:    "information_schema.tables",
+		`insert into v values (1)`:                   "view",
+		`explain (analyze, buffers) select 1`:        "BUFFERS",
 	} {
 		_, err := c.bind(sql)
 		if pgerr.CodeOf(err) != pgerr.FeatureNotSupported || !strings.Contains(err.Error(), name) {
@@ -186,9 +181,9 @@ func TestDefaultRestrictions(t *testing.T) {
 
 // doubling returns a statement whose tree doubles with each of n WITH queries.
 func doubling(n int) string {
-	sql := "with w0 as (select * from t)"
+	sql := "with w0 as not materialized (select * from t)"
 	for i := range n {
-		sql += fmt.Sprintf(", w%d as (select x.* from w%d x, w%d y)", i+1, i, i)
+		sql += fmt.Sprintf(", w%d as not materialized (select x.* from w%d x, w%d y)", i+1, i, i)
 	}
 	return sql + " select 1"
 }

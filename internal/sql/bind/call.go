@@ -20,8 +20,8 @@ type callSite struct {
 	args []operand
 	// labels names the last arguments.
 	labels []string
-	// aggregates and sets are the scope's counts of calls before the arguments.
-	aggregates, sets int
+	// sets is the scope's count of set calls before the arguments.
+	sets int
 }
 
 func (b *binder) call(n *ast.FuncCall) (ir.Expr, error) {

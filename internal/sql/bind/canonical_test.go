@@ -22,6 +22,7 @@ import (
 type dump struct {
 	strings.Builder
 	ids map[ir.ColumnID]int
+	met int
 }
 
 func dumpOf(tree any) string {
@@ -35,7 +36,8 @@ func (d *dump) value(v reflect.Value) {
 	case nil:
 	case ir.ColumnID:
 		if _, ok := d.ids[x]; !ok {
-			d.ids[x] = len(d.ids)
+			d.ids[x] = d.met
+			d.met++
 		}
 		fmt.Fprintf(d, "@%d", d.ids[x])
 	case sqltype.Type:
@@ -46,6 +48,16 @@ func (d *dump) value(v reflect.Value) {
 		} else {
 			fmt.Fprint(d, x.Words)
 		}
+	case *ir.Query:
+		// A use of a shared WITH query is wrapped once more each time that it is read back.
+		if inner := wrappedBy(x); inner != nil {
+			d.value(reflect.ValueOf(inner))
+			for i, t := range x.Targets {
+				d.ids[t.ID] = d.ids[inner.Targets[i].ID]
+			}
+			return
+		}
+		d.composite(v)
 	case *ir.Func:
 		// One that wraps another is made anew for each call.
 		if x != nil && x.Of != nil {
@@ -59,6 +71,22 @@ func (d *dump) value(v reflect.Value) {
 		d.composite(v)
 	}
 	d.WriteByte(' ')
+}
+
+// wrappedBy returns the query under q if both only pass on the columns of their source.
+func wrappedBy(q *ir.Query) *ir.Query {
+	if !passesOn(q) {
+		return nil
+	}
+	if sub, ok := q.From.(*ir.Subselect); ok && passesOn(sub.Query) {
+		return sub.Query
+	}
+	return nil
+}
+
+func passesOn(q *ir.Query) bool {
+	return q != nil && q.From != nil && reflect.DeepEqual(q, &ir.Query{From: q.From, Targets: q.Targets}) &&
+		slices.EqualFunc(q.Targets, q.From.Output(), func(t ir.Target, c ir.Column) bool { return Equal(t.Expr, c.Ref()) })
 }
 
 func (d *dump) composite(v reflect.Value) {

@@ -113,8 +113,8 @@ func textConstant(s string) *ir.Const {
 // is jsonb if RETURNING says so or, without that clause, if any item is.
 func (b *binder) jsonContainer(suffix string, items []*ast.JsonValueExpr, n *ast.JsonAggConstructor) (ir.Expr, error) {
 	site := &callSite{
-		FuncCall:   &ast.FuncCall{AggOrder: n.AggOrder, AggFilter: n.AggFilter, Over: n.Over, Location: n.Location},
-		aggregates: b.scope.aggregateCalls, sets: b.scope.setCalls,
+		FuncCall: &ast.FuncCall{AggOrder: n.AggOrder, AggFilter: n.AggFilter, Over: n.Over, Location: n.Location},
+		sets:     b.scope.setCalls,
 	}
 	for _, item := range items {
 		x, err := b.jsonItem(item)
