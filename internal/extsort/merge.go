@@ -9,8 +9,8 @@ import (
 const (
 	// rangeBlocks is the least number of blocks in a range of the merge.
 	rangeBlocks = 512
-	// readBlocks is how many blocks of a spilled run are read at a time.
-	readBlocks = 4
+	// maxReadBlocks is the most blocks of a spilled run that are read at a time.
+	maxReadBlocks = 4
 )
 
 // boundary is the first record of a block. Records are ordered by key, then by
@@ -63,10 +63,16 @@ type Reader struct {
 	store   *Sort
 	cursors []runCursor
 	heap    []*runCursor
+	// readBlocks is how many blocks each cursor holds.
+	readBlocks int
 }
 
 // Reader returns a reader. It is safe for concurrent use, after Finish.
-func (s *Sort) Reader() *Reader { return &Reader{store: s, cursors: make([]runCursor, len(s.runs))} }
+func (s *Sort) Reader() *Reader {
+	// Every reader has a buffer for every run. Together they aim for an eighth of the budget.
+	blocks := s.opts.Budget.Limit() / 8 / blockBytes / int64(max(s.opts.Workers*len(s.runs), 1))
+	return &Reader{store: s, cursors: make([]runCursor, len(s.runs)), readBlocks: int(min(max(blocks, 1), maxReadBlocks))}
+}
 
 // locate returns the position of the first record of a run that is not before
 // b, or its end if b is nil.
@@ -104,7 +110,7 @@ func (m *Reader) load(c *runCursor) (err error) {
 		return nil
 	}
 	first := c.next
-	c.next = min(first+readBlocks, last)
+	c.next = min(first+m.readBlocks, last)
 	if c.loaded, err = m.store.read(r, first, c.next, &c.buf); err == nil && c.next > c.end.block {
 		c.loaded = c.loaded[:r.blocks[c.end.block].start-r.blocks[first].start+c.end.offset]
 	}

@@ -132,16 +132,27 @@ func (t *keyTable) findEach(p *keyProbe, keys []*vector.Vector, n int) []int32 {
 	return p.numbers
 }
 
+// cachedSlots is the size up to which a table is expected to be in the cache.
+const cachedSlots = 1 << 16
+
 // prefetch touches the slots of a batch in a loop without branches, so that
 // their cache misses overlap. It may run beside enter.
 func (t *keyTable) prefetch(p *keyProbe) {
-	const cachedSlots = 1 << 16
 	if len(t.slots) <= cachedSlots {
 		return
 	}
 	mask, sum := uint32(len(t.slots)-1), uint64(0)
 	for _, hash := range p.hashes {
 		sum += atomic.LoadUint64(&t.slots[uint32(hash>>32)&mask])
+	}
+	p.sink = sum
+}
+
+// prefetchText does the same for the text of the keys that rows have been given.
+func (p *keyProbe) prefetchText(stored *vector.Vector) {
+	last, sum := uint64(len(stored.Data)-1), uint64(0)
+	for _, number := range p.numbers {
+		sum += uint64(stored.Data[min(uint64(stored.Words[max(number, 0)])>>32, last)])
 	}
 	p.sink = sum
 }
@@ -181,6 +192,9 @@ func (t *keyTable) verify(p *keyProbe) bool {
 	ok := true
 	for c, v := range p.keys {
 		stored := t.keys[c]
+		if len(t.slots) > cachedSlots && v.Type.Kind == sqltype.Bytes && len(stored.Data) != 0 {
+			p.prefetchText(stored)
+		}
 		words := v.Type.Kind != sqltype.Bytes && len(v.Nulls) == 0 && len(stored.Nulls) == 0
 		for row, number := range p.numbers {
 			if number < 0 || words && v.Words[row] == stored.Words[number] {
