@@ -48,6 +48,8 @@ type instance struct {
 	// listing guards databases and each one's visitors. It is a leaf.
 	listing   sync.Mutex
 	databases map[string]*Engine
+
+	batchRows int
 }
 
 // visitor is a session that uses a database.

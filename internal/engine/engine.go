@@ -63,6 +63,8 @@ type Options struct {
 	// Tune lets tests change the options of the storage. With ManualCheckpoints
 	// the engine too does nothing in the background.
 	Tune func(*host.Options)
+	// BatchRows, unless zero, lets tests limit the rows in the batches of queries.
+	BatchRows int
 }
 
 const defaultMemoryLimit = 512 << 20
@@ -97,6 +99,7 @@ type Engine struct {
 // database.
 func Open(o Options) (*Engine, error) {
 	in := &instance{budget: mem.NewBudget(cmp.Or(o.MemoryLimit, defaultMemoryLimit)), methods: map[string]tableam.Method{}, databases: map[string]*Engine{}}
+	in.batchRows = o.BatchRows
 	for _, m := range slices.Concat([]tableam.Method{heap.New(), hybrid.New()}, o.Methods) {
 		in.methods[m.Name()] = m
 	}
@@ -236,6 +239,9 @@ func (e *Engine) Checkpoint(ctx context.Context) error {
 	}
 	return e.store.Checkpoint(ctx)
 }
+
+// BatchRows returns Options.BatchRows.
+func (e *Engine) BatchRows() int { return e.batchRows }
 
 // Budget returns the memory that caches and operators share.
 func (e *Engine) Budget() *mem.Budget { return e.budget }
