@@ -38,7 +38,7 @@ type run struct {
 
 func newRun(env *Env, p *plan.Plan) *run {
 	r := &run{env: env, plan: p, workers: max(env.Workers, 1)}
-	if p.Serial {
+	if p.Serial || p.Volatile && env.Context.Seeded() {
 		r.workers = 1
 	}
 	return r
