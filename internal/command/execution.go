@@ -122,10 +122,6 @@ func (x *execution) run(ctx context.Context, statement ir.Statement) (tag string
 		return s.Command(), x.callProcedure(ctx, s)
 	case *ir.Do:
 		return s.Command(), x.do(ctx, s)
-	case *ir.CreateRoutine:
-		return s.Command(), x.createRoutine(ctx, s)
-	case *ir.AlterRoutine:
-		return s.Command(), x.alterRoutine(ctx, s)
 	case *ir.Set, *ir.SetModes, *ir.Reset, *ir.Show, *ir.Deallocate:
 		return s.Command(), x.Session.Control(ctx, s, x.emit)
 	}

@@ -16,21 +16,7 @@ import (
 // replaceMode keeps out a drop and another change of a routine, but not new dependents.
 const replaceMode = lock.ShareUpdateExclusive
 
-func (x *execution) checkCanDefine(s ir.Statement) error {
-	if x.ReadOnly {
-		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", s.Command())
-	}
-	return nil
-}
-
-func (x *execution) createFunction(ctx context.Context, s *ir.CreateFunction) error {
-	return x.createRoutine(ctx, &ir.CreateRoutine{Schema: s.Schema, Function: s.Function, Replace: s.Replace})
-}
-
 func (x *execution) createRoutine(ctx context.Context, s *ir.CreateRoutine) error {
-	if err := x.checkCanDefine(s); err != nil {
-		return err
-	}
 	schema, f := x.schema(), *s.Function
 	n, err := x.creationSchema(ctx, catalog.Name{Schema: s.Schema, Name: f.Name})
 	if err != nil {
@@ -111,9 +97,6 @@ func (x *execution) checkFunction(ctx context.Context, f *catalog.Function) erro
 }
 
 func (x *execution) alterRoutine(ctx context.Context, s *ir.AlterRoutine) error {
-	if err := x.checkCanDefine(s); err != nil {
-		return err
-	}
 	old, err := x.object(ctx, s.Target, replaceMode)
 	if err != nil {
 		return err

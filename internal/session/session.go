@@ -242,7 +242,11 @@ func (s *Session) commandContext() *command.Context {
 
 func (s *Session) notify(severity command.Severity, notice *pgerr.Error) {
 	s.recent.effects.Add(1)
-	if severity == command.Info || slices.Index(messageLevels, strings.ToLower(string(severity))) >= s.settings.current.minMessages {
+	level := strings.ToLower(string(severity))
+	if level == "debug" {
+		level = "debug1"
+	}
+	if severity == command.Info || slices.Index(messageLevels, level) >= s.settings.current.minMessages {
 		s.client.Notice(severity, notice)
 	}
 }

@@ -76,18 +76,6 @@ func (*Refresh) Command() string { return "REFRESH MATERIALIZED VIEW" }
 // Load returns the view's name and its query.
 func (s *Refresh) Load() (string, *Query) { return s.Relation.Name, s.Query }
 
-// CreateFunction is CREATE [OR REPLACE] FUNCTION.
-type CreateFunction struct {
-	// Schema is as written, and may be empty.
-	Schema string
-	// Function lacks its OID and Namespace.
-	Function *catalog.Function
-	Replace  bool
-}
-
-// Command returns "CREATE FUNCTION".
-func (*CreateFunction) Command() string { return "CREATE FUNCTION" }
-
 // Truncate empties tables. Their names are looked up when it runs.
 type Truncate struct {
 	Tables                   []catalog.Name

@@ -484,3 +484,37 @@ CREATE FUNCTION sneaky() RETURNS void LANGUAGE plpgsql STABLE AS 'BEGIN DELETE F
 --> CREATE FUNCTION
 SELECT sneaky();
 --> ERROR 0A000
+
+-- Domains, enums and other types.
+CREATE DOMAIN positive AS int NOT NULL CHECK (VALUE > 0);
+CREATE TYPE mood AS ENUM ('sad', 'glad');
+CREATE TYPE entry AS (m mood, at item, tags text[]);
+SELECT eval('p positive;', '');
+SELECT eval('p positive := 1;', 'p := p - 1;');
+SELECT eval('p positive := 1; a positive[];', 'a[1] := p; o := pg_typeof(p); a[2] := 0;');
+SELECT eval('e entry;', $$e.m := 'glad'; e.tags[1] := 'x'; e.at := (1, 'a', 1); o := concat(e, (e.at).name, e.m > 'sad');$$);
+SELECT eval('j jsonb := ''{}''; r record;', $$j['a'] := '1'; j := j || jsonb_build_object('b', 2); FOR r IN SELECT * FROM jsonb_each_text(j) LOOP o := o || r.key || r.value; END LOOP; o := o || to_jsonb(r);$$);
+SELECT eval('t regclass := ''item''; b bool := true; ts timestamptz := ''2020-01-01'';', $$BEGIN RAISE '% % % %', t, b, ts, ARRAY[1]; EXCEPTION WHEN OTHERS THEN o := SQLERRM; END; EXECUTE format('SELECT count(*) || $1 FROM %s', t) INTO o USING o;$$);
+SELECT eval('r item;', $$SELECT * INTO r FROM item WHERE id = 2; EXECUTE 'SELECT ($1).name' INTO o USING r;$$);
+SELECT eval('n int;', $$WITH moved AS (INSERT INTO item VALUES (9, 'x') ON CONFLICT (id) DO UPDATE SET name = o RETURNING id) SELECT id INTO n FROM moved; MERGE INTO item USING (SELECT n AS k) s ON id = k WHEN MATCHED THEN DELETE; o := n || '' || found;$$);
+SELECT eval('n int := 2; r record;', $$FOR r IN SELECT id % n AS k, count(*), sum(sum(id) + n) OVER (ORDER BY id % n) FROM item GROUP BY id % n ORDER BY 1 LOOP o := o || r::text; END LOOP;$$);
+SELECT eval('ids int[] := ''{1,3}''; names text[];', $$SELECT array_agg(name ORDER BY id) INTO names FROM item WHERE id = ANY (ids); names := names || 'z'::text; o := names;$$);
+SELECT eval('line text;', $$FOR line IN EXPLAIN SELECT 1 LOOP o := 'explained'; END LOOP;$$);
+SELECT eval('r record;', $$r := ROW(1, 'a'); r.f1 := '5'; o := r.f1 + 1; r := NULL; o := o || (r IS NULL);$$);
+SELECT eval('', $$FOR i IN 1..1 LOOP RETURN found; END LOOP;$$);
+SELECT eval('n int := 0;', $$FOR i IN 1..3 LOOP BEGIN INSERT INTO item VALUES (20 + i, 'x'); CONTINUE WHEN i = 1; EXIT; EXCEPTION WHEN OTHERS THEN END; END LOOP; DELETE FROM item WHERE id > 20; GET DIAGNOSTICS o = ROW_COUNT;$$);
+CREATE FUNCTION run_query(query text) RETURNS SETOF item LANGUAGE plpgsql AS 'BEGIN RETURN QUERY EXECUTE query; END';
+SELECT * FROM run_query('SELECT * FROM item WHERE id = 1');
+SELECT * FROM run_query('DELETE FROM item WHERE false');
+CREATE FUNCTION any_rows(q text) RETURNS SETOF record LANGUAGE plpgsql AS 'BEGIN RETURN QUERY EXECUTE q; END';
+SELECT * FROM any_rows('SELECT 1, true') AS t (a int, b bool);
+SELECT any_rows('SELECT 1, true');
+CREATE FUNCTION only_row(OUT r item) LANGUAGE plpgsql AS 'BEGIN r.id := 5; END';
+SELECT * FROM only_row();
+CREATE FUNCTION no_row() RETURNS item LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+SELECT * FROM no_row();
+CREATE FUNCTION checked(n int) RETURNS positive LANGUAGE plpgsql AS 'BEGIN RETURN n; EXCEPTION WHEN OTHERS THEN RETURN 1; END';
+SELECT checked(0);
+ALTER TABLE item DROP name, ADD note text DEFAULT 'n';
+SELECT * FROM items() ORDER BY 1;
+SELECT eval('r item;', $$SELECT * INTO r FROM item WHERE id = 1; r.note := 'm'; o := r;$$);
