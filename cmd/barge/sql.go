@@ -180,7 +180,8 @@ func (c *client) query(sql string, copyData func(io.Writer) error) (err error) {
 		case *pgproto3.CopyData:
 			_, err = c.stdout.Write(m.Data)
 		case *pgproto3.NoticeResponse:
-			err = c.stdout.Flush()
+			// As psql does, show the context of errors only.
+			m.Where, err = "", c.stdout.Flush()
 			printError(c.stderr, &statementError{PgError: pgconn.ErrorResponseToPgError((*pgproto3.ErrorResponse)(m)), sql: sql})
 		case *pgproto3.ErrorResponse:
 			return &statementError{PgError: pgconn.ErrorResponseToPgError(m), sql: sql}

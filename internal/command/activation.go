@@ -36,14 +36,15 @@ func (x *execution) current() *Context {
 
 // circumstances are all that binding and folding an expression depend on.
 type circumstances struct {
-	context *Context
-	catalog uint64
-	done    <-chan struct{}
+	context   *Context
+	statement *shared
+	catalog   uint64
+	done      <-chan struct{}
 }
 
 func (a *activation) Epoch(ctx context.Context) uint64 {
 	rs, c := a.x.Routines, a.x.current()
-	if now := (circumstances{c, c.catalog().Version(), ctx.Done()}); now != rs.seen {
+	if now := (circumstances{c, a.x.shared, c.catalog().Version(), ctx.Done()}); now != rs.seen {
 		rs.seen = now
 		rs.epoch++
 	}
@@ -62,7 +63,8 @@ func (a *activation) execution(s plpgsql.Statement, params []*vector.Vector, emi
 	return &execution{Context: a.x.current(), shared: a.x.shared, binding: s.(*binding), params: params, snapshot: a.x.snapshot, emit: emit}
 }
 
-// Run runs one statement. In a volatile function it gets a new snapshot.
+// Run runs one statement. It gets a new snapshot in a volatile function, and if the
+// caller has none.
 func (a *activation) Run(ctx context.Context, statement plpgsql.Statement, params []*vector.Vector, mode plpgsql.Mode, emit plpgsql.Emit) (rows int64, err error) {
 	inner := a.execution(statement, params, emit)
 	inner.endsTransaction = a.endsTransaction && mode == plpgsql.Delegated
@@ -76,12 +78,11 @@ func (a *activation) Run(ctx context.Context, statement plpgsql.Statement, param
 	if c, ok := s.(*ir.Copy); ok && c.File == "" {
 		return 0, pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in a function")
 	}
-	switch _, query := s.(*ir.Select); {
-	case a.function.Volatility != catalog.Volatile:
-		if !query || len(inner.changingCTEs()) != 0 {
-			return 0, pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in a non-volatile function", s.Command())
-		}
-	case needsSnapshot(s):
+	volatile := a.function.Volatility == catalog.Volatile
+	if _, query := s.(*ir.Select); !volatile && (!query || len(inner.changingCTEs()) != 0) {
+		return 0, pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in a non-volatile function", s.Command())
+	}
+	if needsSnapshot(s) && (volatile || inner.snapshot == nil) {
 		snapshot, err := inner.newSnapshot(ctx)
 		if err != nil {
 			return 0, err
@@ -118,7 +119,9 @@ func (s *shared) flushWriters(ctx context.Context) error {
 }
 
 func (a *activation) Evaluator(ctx context.Context, s plpgsql.Statement, e ir.Expr, input []ir.Column) (*exec.Evaluator, error) {
+	// The evaluator may outlive the caller's snapshot.
 	x := a.execution(s, nil, nil)
+	x.snapshot = nil
 	return exec.NewEvaluator(ctx, x.env(ctx), plan.Exprs([]ir.Expr{e}, input, x.estimator(ctx)))
 }
 

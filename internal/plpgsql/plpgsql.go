@@ -4,7 +4,7 @@
 // assignments, and leaves the SQL between them to package parse. That SQL is bound when
 // it first runs, with variables as parameters, and again when the catalog or the type
 // of one of its variables has changed. An expression that reads no table and calls no
-// user's function is computed without starting a statement.
+// stable function of a user's is computed without starting a statement.
 //
 // A variable is a vector of one row. A row variable holds the stored form of its row,
 // and a record variable takes the type of whatever row it is given.
@@ -27,8 +27,8 @@ import (
 // Host is the database as one call of a function sees it.
 type Host interface {
 	// Epoch returns a number that changes whenever the catalog, the settings, the
-	// transaction or the client's statement does. Only running a statement changes it
-	// during a call.
+	// transaction or the client's statement does. During a call, only a statement or a
+	// volatile function changes it.
 	Epoch(ctx context.Context) uint64
 	// Bind binds a statement, taking its table locks.
 	Bind(ctx context.Context, b Binder) (Statement, error)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
@@ -36,6 +35,9 @@ const (
 // maxPlans leaves room for a trigger function that serves many tables.
 const maxPlans = 16
 
+// maxIdleEvaluators bounds what a deep recursion leaves behind.
+const maxIdleEvaluators = 64
+
 // plan is a query, bound.
 type plan struct {
 	Statement
@@ -46,11 +48,13 @@ type plan struct {
 	uses   []use
 	// epoch is when the binding was last known to hold.
 	epoch uint64
-	// simple is set for an expression that needs no statement, and evaluator computes
-	// it in that epoch.
-	simple    ir.Expr
-	evaluator *exec.Evaluator
-	labelled  vector.Vector
+	// simple is set for an expression that needs no statement, and hasEffects if
+	// computing it may change the epoch.
+	simple     ir.Expr
+	hasEffects bool
+	// idle has the evaluators for that epoch which no call is in the middle of.
+	idle     []*exec.Evaluator
+	labelled vector.Vector
 }
 
 // use is a variable, with the type that it had when a plan was bound.
@@ -134,7 +138,7 @@ func (f *frame) prepare(q *query) (*plan, error) {
 		if holds, err := f.host.Holds(f.ctx, p.Statement); err != nil {
 			return nil, q.locate(err)
 		} else if holds {
-			p.epoch, p.evaluator = f.epoch, nil
+			p.epoch, p.idle = f.epoch, nil
 			return p, nil
 		}
 		q.plans = slices.Delete(q.plans, i, i+1)
@@ -166,7 +170,9 @@ func (f *frame) bindQuery(q *query) (_ *plan, err error) {
 	if slices.ContainsFunc(p.columns, func(c ir.Column) bool { return nestsBeyond(c.Type, maxRowNesting) }) {
 		return nil, pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").WithDetail("Rows are nested too deeply.")
 	}
-	p.simple = simpleExpression(p.Tree())
+	if p.simple = simpleExpression(p.Tree()); p.simple != nil {
+		p.hasEffects = len(p.Tree().Functions) > 0 || ir.Contains(p.simple, func(e ir.Expr) bool { return ir.IsSerial(e) && ir.IsVolatile(e) })
+	}
 	return p, nil
 }
 
@@ -190,98 +196,6 @@ func (f *frame) conflictRule() bind.Conflict {
 	return conflicts[rule]
 }
 
-// simpleExpression returns the one value that a statement selects, if computing it
-// needs no snapshot, cannot come back to the interpreter and leaves the epoch alone.
-func simpleExpression(b *ir.Bound) ir.Expr {
-	s, ok := b.Statement.(*ir.Select)
-	if !ok || len(b.Functions)+len(b.CTEs) > 0 {
-		return nil
-	}
-	q := s.Query
-	if q.From != nil || q.Where != nil || q.Grouped || len(q.Windows) > 0 || q.Limit != nil || q.Offset != nil || len(q.Targets) != 1 || len(q.Hidden) > 0 {
-		return nil
-	}
-	if ir.Contains(q.Targets[0].Expr, func(e ir.Expr) bool {
-		_, isSubquery := e.(*ir.Subquery)
-		return isSubquery || ir.ReturnsSet(e) || ir.IsSerial(e) && ir.VolatilityOf(e) == catalog.Volatile
-	}) {
-		return nil
-	}
-	return q.Targets[0].Expr
-}
-
-// compile makes an evaluator that reads the parameters as columns, since one that took
-// them for constants would serve only once.
-func (f *frame) compile(p *plan, params int) (err error) {
-	// The binder numbers its own columns from 1.
-	const firstID = 1 << 30
-	input := make([]ir.Column, params)
-	for i := range input {
-		input[i].ID = ir.ColumnID(firstID + i)
-	}
-	var rewrite func(e ir.Expr) ir.Expr
-	rewrite = func(e ir.Expr) ir.Expr {
-		if param, ok := e.(*ir.Param); ok {
-			input[param.Index].Type = param.T
-			return input[param.Index].Ref()
-		}
-		return ir.MapChildren(e, rewrite)
-	}
-	p.evaluator, err = f.host.Evaluator(f.ctx, p.Statement, rewrite(p.simple), input)
-	return err
-}
-
-// eval computes an expression. The value is good until a variable changes, or the
-// expression is computed again.
-func (f *frame) eval(q *query) (*vector.Vector, error) { return f.evalOver(q, &f.input) }
-
-func (f *frame) evalOver(q *query, params *vector.Batch) (*vector.Vector, error) {
-	p, err := f.prepare(q)
-	if err != nil {
-		return nil, err
-	}
-	if p.simple == nil {
-		return f.selectValue(q, p, params.Columns)
-	}
-	if p.evaluator == nil {
-		if err := f.compile(p, len(params.Columns)); err != nil {
-			return nil, q.locate(err)
-		}
-	}
-	results, err := p.evaluator.Apply(params)
-	if err != nil {
-		return nil, err
-	}
-	v := results[0]
-	if t := p.columns[0].Type; v.Type != t {
-		p.labelled.Slice(v, 0, 1)
-		v, p.labelled.Type = &p.labelled, t
-	}
-	return v, nil
-}
-
-func (f *frame) selectValue(q *query, p *plan, params []*vector.Vector) (*vector.Vector, error) {
-	if len(p.columns) != 1 {
-		return nil, pgerr.New(pgerr.SyntaxError, "query returned %d columns", len(p.columns)).WithWhere("query: %s", q.text)
-	}
-	v := vector.New(p.columns[0].Type)
-	_, err := f.run(request{query: q, plan: p, params: params}, func(b *vector.Batch) error {
-		if v.Append(b.Columns[0], nil); v.Len() > 1 {
-			return errEnough
-		}
-		return nil
-	})
-	switch {
-	case err != nil:
-		return nil, err
-	case v.Len() > 1:
-		return nil, pgerr.New(pgerr.CardinalityViolation, "query returned more than one row").WithWhere("query: %s", q.text)
-	case v.Len() == 0:
-		v.AppendNull()
-	}
-	return v, nil
-}
-
 // errEnough stops a query whose other rows are not wanted.
 var errEnough = errors.New("no more rows are wanted")
 
@@ -296,39 +210,4 @@ func (f *frame) run(r request, emit Emit) (rows int64, err error) {
 		return rows, nil
 	}
 	return rows, r.query.locate(err)
-}
-
-func (f *frame) evalAs(q *query, t sqltype.Type) (*vector.Vector, error) {
-	v, err := f.eval(q)
-	if err != nil {
-		return nil, err
-	}
-	return f.convert(v, t)
-}
-
-// test computes a condition, in which NULL counts as false.
-func (f *frame) test(q *query) (bool, error) {
-	v, err := f.evalAs(q, sqltype.Bool)
-	return err == nil && v.Words[0] != 0, err
-}
-
-// evalInt computes an integer that must not be NULL.
-func (f *frame) evalInt(q *query, what string) (int64, error) {
-	v, err := f.evalAs(q, sqltype.Int4)
-	if err != nil {
-		return 0, err
-	}
-	if v.IsNull(0) {
-		return 0, pgerr.New(pgerr.NullValueNotAllowed, "%s", what)
-	}
-	return v.Words[0], nil
-}
-
-// evalText computes the text form of a value, and reports whether there is one.
-func (f *frame) evalText(q *query) (text string, ok bool, err error) {
-	v, err := f.eval(q)
-	if err != nil || v.IsNull(0) {
-		return "", false, err
-	}
-	return f.host.Text(v), true, nil
 }
