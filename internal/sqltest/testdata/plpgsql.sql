@@ -487,34 +487,86 @@ SELECT sneaky();
 
 -- Domains, enums and other types.
 CREATE DOMAIN positive AS int NOT NULL CHECK (VALUE > 0);
+--> CREATE DOMAIN
 CREATE TYPE mood AS ENUM ('sad', 'glad');
+--> CREATE TYPE
 CREATE TYPE entry AS (m mood, at item, tags text[]);
+--> CREATE TYPE
 SELECT eval('p positive;', '');
+--> ERROR 23502
 SELECT eval('p positive := 1;', 'p := p - 1;');
+--> ERROR 23514
 SELECT eval('p positive := 1; a positive[];', 'a[1] := p; o := pg_typeof(p); a[2] := 0;');
+--> ERROR 23514
 SELECT eval('e entry;', $$e.m := 'glad'; e.tags[1] := 'x'; e.at := (1, 'a', 1); o := concat(e, (e.at).name, e.m > 'sad');$$);
+--> [eval text]
+--> (glad,"(1,a,1.00)",{x})at
 SELECT eval('j jsonb := ''{}''; r record;', $$j['a'] := '1'; j := j || jsonb_build_object('b', 2); FOR r IN SELECT * FROM jsonb_each_text(j) LOOP o := o || r.key || r.value; END LOOP; o := o || to_jsonb(r);$$);
+--> [eval text]
+--> a1b2{"key": "b", "value": "2"}
 SELECT eval('t regclass := ''item''; b bool := true; ts timestamptz := ''2020-01-01'';', $$BEGIN RAISE '% % % %', t, b, ts, ARRAY[1]; EXCEPTION WHEN OTHERS THEN o := SQLERRM; END; EXECUTE format('SELECT count(*) || $1 FROM %s', t) INTO o USING o;$$);
+--> [eval text]
+--> 3item t 2020-01-01 00:00:00+00 {1}
 SELECT eval('r item;', $$SELECT * INTO r FROM item WHERE id = 2; EXECUTE 'SELECT ($1).name' INTO o USING r;$$);
+--> [eval text]
+--> two
 SELECT eval('n int;', $$WITH moved AS (INSERT INTO item VALUES (9, 'x') ON CONFLICT (id) DO UPDATE SET name = o RETURNING id) SELECT id INTO n FROM moved; MERGE INTO item USING (SELECT n AS k) s ON id = k WHEN MATCHED THEN DELETE; o := n || '' || found;$$);
+--> [eval text]
+--> 9true
 SELECT eval('n int := 2; r record;', $$FOR r IN SELECT id % n AS k, count(*), sum(sum(id) + n) OVER (ORDER BY id % n) FROM item GROUP BY id % n ORDER BY 1 LOOP o := o || r::text; END LOOP;$$);
+--> [eval text]
+--> (0,1,4)(1,2,10)
 SELECT eval('ids int[] := ''{1,3}''; names text[];', $$SELECT array_agg(name ORDER BY id) INTO names FROM item WHERE id = ANY (ids); names := names || 'z'::text; o := names;$$);
+--> [eval text]
+--> {one,three,z}
 SELECT eval('line text;', $$FOR line IN EXPLAIN SELECT 1 LOOP o := 'explained'; END LOOP;$$);
+--> [eval text]
+--> explained
 SELECT eval('r record;', $$r := ROW(1, 'a'); r.f1 := '5'; o := r.f1 + 1; r := NULL; o := o || (r IS NULL);$$);
+--> [eval text]
+--> 6true
 SELECT eval('', $$FOR i IN 1..1 LOOP RETURN found; END LOOP;$$);
+--> [eval text]
+--> false
 SELECT eval('n int := 0;', $$FOR i IN 1..3 LOOP BEGIN INSERT INTO item VALUES (20 + i, 'x'); CONTINUE WHEN i = 1; EXIT; EXCEPTION WHEN OTHERS THEN END; END LOOP; DELETE FROM item WHERE id > 20; GET DIAGNOSTICS o = ROW_COUNT;$$);
+--> [eval text]
+--> 2
 CREATE FUNCTION run_query(query text) RETURNS SETOF item LANGUAGE plpgsql AS 'BEGIN RETURN QUERY EXECUTE query; END';
+--> CREATE FUNCTION
 SELECT * FROM run_query('SELECT * FROM item WHERE id = 1');
+--> [id integer, name character varying(5), price numeric(6,2)]
+--> 1|one|1.50
 SELECT * FROM run_query('DELETE FROM item WHERE false');
+--> ERROR 42601
 CREATE FUNCTION any_rows(q text) RETURNS SETOF record LANGUAGE plpgsql AS 'BEGIN RETURN QUERY EXECUTE q; END';
+--> CREATE FUNCTION
 SELECT * FROM any_rows('SELECT 1, true') AS t (a int, b bool);
+--> [a integer, b boolean]
+--> 1|t
 SELECT any_rows('SELECT 1, true');
+--> ERROR 0A000
 CREATE FUNCTION only_row(OUT r item) LANGUAGE plpgsql AS 'BEGIN r.id := 5; END';
+--> CREATE FUNCTION
 SELECT * FROM only_row();
+--> [id integer, name character varying(5), price numeric(6,2)]
+--> 5|NULL|NULL
 CREATE FUNCTION no_row() RETURNS item LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+--> CREATE FUNCTION
 SELECT * FROM no_row();
+--> [id integer, name character varying(5), price numeric(6,2)]
+--> NULL|NULL|NULL
 CREATE FUNCTION checked(n int) RETURNS positive LANGUAGE plpgsql AS 'BEGIN RETURN n; EXCEPTION WHEN OTHERS THEN RETURN 1; END';
+--> CREATE FUNCTION
 SELECT checked(0);
+--> ERROR 23514
 ALTER TABLE item DROP name, ADD note text DEFAULT 'n';
+--> ALTER TABLE
 SELECT * FROM items() ORDER BY 1;
+--> [id integer, price numeric(6,2), note text]
+--> 1|1.50|n
+--> 2|2.25|n
+--> 2|2.25|n
+--> 3|NULL|n
 SELECT eval('r item;', $$SELECT * INTO r FROM item WHERE id = 1; r.note := 'm'; o := r;$$);
+--> [eval text]
+--> (1,1.50,m)
