@@ -166,6 +166,8 @@ type image struct {
 	dependents *immutable.Map[OID, partSet]
 	// constraints are kept out of names, since any number may share a name.
 	constraints *immutable.Map[nameKey, partSet]
+	// schemas is in order of id.
+	schemas []*Namespace
 }
 
 var versions atomic.Uint64
@@ -205,6 +207,10 @@ func (m *image) with(changes map[OID]Object) *image {
 
 func (m *image) add(o Object) {
 	m.objects = m.objects.Set(o.ID(), o)
+	if n, ok := o.(*Namespace); ok {
+		at, _ := slices.BinarySearchFunc(m.schemas, n.OID, func(n *Namespace, id OID) int { return cmp.Compare(n.OID, id) })
+		m.schemas = slices.Insert(slices.Clip(m.schemas), at, n)
+	}
 	if key := o.key(); key.class == constraintClass {
 		m.constraints = include(m.constraints, key, whole(o.ID()))
 	} else {
@@ -217,6 +223,9 @@ func (m *image) add(o Object) {
 
 func (m *image) remove(o Object) {
 	m.objects = m.objects.Delete(o.ID())
+	if n, ok := o.(*Namespace); ok {
+		m.schemas = slices.DeleteFunc(slices.Clone(m.schemas), func(other *Namespace) bool { return other.OID == n.OID })
+	}
 	if key := o.key(); key.class == constraintClass {
 		m.constraints = exclude(m.constraints, key, whole(o.ID()))
 	} else if rest := slices.DeleteFunc(slices.Clone(m.named(key)), func(n Object) bool { return n == o }); len(rest) > 0 {

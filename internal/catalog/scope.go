@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"hash/maphash"
 	"iter"
@@ -52,14 +53,14 @@ func (s *Scope) search(m *image, name Name, class nameClass) iter.Seq[*Namespace
 }
 
 func (s *Scope) relationIn(m *image, name Name) *Relation {
-	system := systemRelations.byName[name.Name]
+	system := systemRelation(SystemSchema, name.Name)
 	// pg_catalog follows the temporary schema, unless the path places it.
 	implicit := system != nil && name.Schema == "" && !slices.Contains(s.Path, systemSchemaName)
 	for n := range s.search(m, name, relationClass) {
 		if system != nil && (n.OID == SystemSchema || implicit && !n.Temporary) {
 			return system
 		}
-		if r := m.relation(n.OID, name.Name); r != nil {
+		if r := cmp.Or(m.relation(n.OID, name.Name), systemRelation(n.OID, name.Name)); r != nil {
 			return r
 		}
 	}

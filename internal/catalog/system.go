@@ -8,29 +8,36 @@ import (
 	"github.com/barge/barge/pgerr"
 )
 
-// systemRelations holds the relations of pg_catalog, which are the same in every
-// database and so are in no image. It is read-only once the program has started.
+// systemRelations holds the relations of pg_catalog and information_schema, which are
+// the same in every database and so are in no image. It is read-only once the program
+// has started.
 var systemRelations = struct {
-	byName map[string]*Relation
+	byName map[nameKey]*Relation
 	byID   map[OID]*Relation
 	// byType has each under the ids of its row type and of arrays of that.
 	byType map[OID]*Relation
-}{map[string]*Relation{}, map[OID]*Relation{}, map[OID]*Relation{}}
+}{map[nameKey]*Relation{}, map[OID]*Relation{}, map[OID]*Relation{}}
 
 // FirstRowType is where the ids of the system's row types begin. Every type below it
 // is built in.
 const FirstRowType = 10000
 
-// DefineSystem adds a relation to pg_catalog. It may be called only while
+// DefineSystem adds a relation to a system schema. It may be called only while
 // packages are being initialized.
 func DefineSystem(r *Relation) {
-	systemRelations.byName[r.Name], systemRelations.byID[r.OID] = r, r
+	systemRelations.byName[r.key()], systemRelations.byID[r.OID] = r, r
 	r.rowType = r.defineRowType(FirstRowType + OID(len(systemRelations.byType)))
 	systemRelations.byType[r.rowType.OID], systemRelations.byType[r.rowType.Array.OID] = r, r
 }
 
 // IsSystem reports whether the relation's rows are computed from the catalog.
-func (r *Relation) IsSystem() bool { return r.Namespace == SystemSchema }
+func (r *Relation) IsSystem() bool {
+	return r.Namespace == SystemSchema || r.Namespace == InformationSchema
+}
+
+func systemRelation(namespace OID, name string) *Relation {
+	return systemRelations.byName[nameKey{relationClass, namespace, name}]
+}
 
 func checkSystemLock(r *Relation, mode lock.Mode) error {
 	if r.IsSystem() && mode > lock.AccessShare {
@@ -68,6 +75,31 @@ func (t *Txn) Objects() []Object {
 	slices.SortFunc(all, func(a, b Object) int { return cmp.Compare(a.ID(), b.ID()) })
 	return all
 }
+
+// Namespaces returns all schemas, the oldest first.
+func (t *Txn) Namespaces() []*Namespace { return slices.Clone(t.image().schemas) }
+
+// Named returns the relations, types, functions and constraints that have a name, in
+// whichever schema, in order of id.
+func (t *Txn) Named(name string) (found []Object) {
+	m := t.image()
+	for _, n := range m.schemas {
+		if r := systemRelation(n.OID, name); r != nil {
+			found = append(found, r)
+		}
+		for _, class := range [...]nameClass{relationClass, typeClass, functionClass} {
+			found = append(found, m.named(nameKey{class, n.OID, name})...)
+		}
+		for _, c := range t.ConstraintsNamed(n.OID, name) {
+			found = append(found, c)
+		}
+	}
+	slices.SortFunc(found, func(a, b Object) int { return cmp.Compare(a.ID(), b.ID()) })
+	return found
+}
+
+// Needs returns all that an object depends on, its schema and its table included.
+func Needs(o Object) []Dependency { return needs(o) }
 
 // Schemas implements Resolver.
 func (s *Scope) Schemas(implicit bool) (names []string) {

@@ -160,7 +160,7 @@ func (m *image) typeByID(id OID) (sqltype.Type, bool) {
 // typeIn finds a type, or with a leading underscore the type of arrays of it.
 func (m *image) typeIn(namespace OID, name string) sqltype.Type {
 	find := func(name string) sqltype.Type {
-		if r := systemRelations.byName[name]; r != nil && r.Namespace == namespace {
+		if r := systemRelation(namespace, name); r != nil {
 			return r.rowType
 		}
 		if e, ok := m.object(CitextExtension).(*Extension); ok && e.Namespace == namespace && name == e.Name {
