@@ -175,7 +175,7 @@ func (x *execution) env(ctx context.Context) *exec.Env {
 		Snapshot: x.snapshot, Table: x.Txn.Read, Index: x.Txn.ReadIndex, Changer: x.changer, CTEs: x.ctes, Reads: x.Txn.Serializable(),
 		Functions: x, Params: x.params,
 		RowByRow: x.rowByRow(ctx),
-		Workers:  x.Settings.Workers, Budget: e.Budget(), TempFile: e.TempFile,
+		Workers:  x.Settings.Workers, Budget: e.Budget(), TempFile: e.TempFile, BatchRows: e.BatchRows(),
 	}
 	if slices.ContainsFunc(x.binding.Relations, func(use ir.Use) bool { return use.Relation.IsSystem() }) {
 		env.Table = (&sysview.Source{
