@@ -3,7 +3,6 @@ package bind
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
 	"google.golang.org/protobuf/proto"
@@ -143,7 +142,7 @@ func resultName(e ir.Expr) string {
 			return outputs[0].Name
 		}
 	case *ir.Call:
-		if strings.HasPrefix(e.Func.Name, "json") && strings.Contains(e.Func.Name, "_array_elements") {
+		if inList("json_array_elements json_array_elements_text jsonb_array_elements jsonb_array_elements_text", e.Func.Name) {
 			return "value"
 		}
 	}

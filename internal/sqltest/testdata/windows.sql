@@ -598,3 +598,10 @@ select 1 from w group by g order by rank() over (order by k);
 --> ERROR 42803
 select rank() over () from w group by 1;
 --> ERROR 42P20
+select count(*), sum(r), sum(c), max(length(pad)) from (select row_number() over (partition by p order by i) r, count(*) over (partition by p) c, pad
+  from (select i, case when i between 4000 and 24000 then null else i / 700 end p, repeat(t, 300) pad from big) x) q;
+--> [count bigint, sum numeric, sum numeric, max integer]
+--> 30000|203404402|406778804|1500
+select sum(m), sum(x) from (select min(i) over (order by i rows unbounded preceding) m, max(t::int) filter (where a = 3) over (order by b) x from big) q;
+--> [sum bigint, sum bigint]
+--> 30000|449955004
