@@ -22,11 +22,10 @@ type scope struct {
 
 	clause     clause
 	aggregates []*ir.Aggregate
-	// aggregateCalls and setCalls count the calls bound so far, so that a
-	// construct can tell whether its arguments hold one. The locations are
-	// those of the latest.
-	aggregateCalls, setCalls int
-	aggregateAt, setAt       int32
+	// setCalls counts the set-returning calls bound so far, so that a construct can
+	// tell whether its arguments hold one. The locations are those of the latest.
+	setCalls           int
+	aggregateAt, setAt int32
 
 	groupings []groupingCall
 	// windows has those that calls use, and namedWindows those of the WINDOW clause.

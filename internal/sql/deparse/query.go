@@ -78,8 +78,6 @@ func (p *printer) viewLocks(s ir.Source, aliases map[ir.Source]string) {
 	}
 }
 
-func (p *printer) withClause() string { return "" }
-
 func (p *printer) setOperation(op *ir.SetOp) {
 	p.nested(op.Left)
 	p.write([...]string{ir.Union: " UNION ", ir.Intersect: " INTERSECT ", ir.Except: " EXCEPT "}[op.Kind])
@@ -219,11 +217,15 @@ func (p *printer) source(s ir.Source, aliases map[ir.Source]string) {
 	case *ir.TableScan:
 		p.object(s.Relation.OID)
 	case *ir.Subselect:
-		if s.View != nil {
+		q := cmp.Or(s.Written, s.Query)
+		switch shared, isShared := q.From.(*ir.CTEScan); {
+		case s.View != nil:
 			p.object(s.View.OID)
-		} else {
+		case s.With && isShared:
+			p.write(p.cteName(shared.CTE))
+		default:
 			p.write("LATERAL ")
-			p.nested(cmp.Or(s.Written, s.Query))
+			p.nested(q)
 		}
 	case *ir.CTEScan:
 		p.write(p.cteName(s.CTE))

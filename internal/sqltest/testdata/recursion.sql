@@ -254,8 +254,23 @@ select bool_and(same) from shared;
 --> [bool_and boolean]
 --> t
 with recursive r(n, d) as (select 1, 0 union all select dst, d + 1 from r, edge where src = n and not c) cycle n set c using p select max(d) from r;
+--> [max integer]
+--> 5
 with recursive t(n) as (select 1 union all select n + 1 from t), u as (select n from t where n % 2 = 0) select (select n from u limit 1), (select n from u offset 2 limit 1);
+--> [n integer, n integer]
+--> 2|6
 with recursive t(n) as (select 1 union all select n + 1 from t where n < 3) update edge set dst = dst from t where src = n;
+--> UPDATE 4
 with recursive t(a, b) as (select 1::numeric, null::text union select a::numeric(5, 2), b from t) select * from t;
+--> [a numeric, b text]
+--> 1|NULL
 with recursive t as (select 'a' s union all select s || 'b' from t where length(s) < 3) select * from t;
+--> [s text]
+--> a
+--> ab
+--> abb
 with recursive t(n) as (select 1 union all select v from t, lateral (select n + 1 v) x where v < 4) select * from t;
+--> [n integer]
+--> 1
+--> 2
+--> 3
