@@ -107,6 +107,7 @@ func TestCorpus(t *testing.T) {
 		"heap":          {method: "heap", catalog: "hybrid", workers: 3},
 		"serial":        {method: "hybrid"},
 		"tiny-segments": {method: "hybrid", catalog: "hybrid", tiny: true, workers: 4},
+		"tiny-batches":  {method: "hybrid", tiny: true, batchRows: 3, workers: 2},
 		"tiny-memory":   {method: "heap", tiny: true, memory: 2 << 20, workers: 2},
 	}
 	if testing.Short() {

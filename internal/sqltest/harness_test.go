@@ -32,6 +32,8 @@ type config struct {
 	manual  bool
 	memory  int64
 	workers int
+	// batchRows, unless zero, limits the rows that operators pass each other at once.
+	batchRows int
 }
 
 type database struct {
@@ -40,7 +42,7 @@ type database struct {
 }
 
 func (c config) open(fs vfs.FS) (*database, error) {
-	o := engine.Options{Dir: "db", FS: fs, CatalogMethod: c.catalog, MemoryLimit: c.memory}
+	o := engine.Options{Dir: "db", FS: fs, CatalogMethod: c.catalog, MemoryLimit: c.memory, BatchRows: c.batchRows}
 	if c.tiny {
 		o.Methods = []tableam.Method{hybrid.NewWith(hybrid.Config{SegmentRows: 700, BlockRows: 150, MinSegmentRows: 3})}
 	}
