@@ -218,3 +218,25 @@ select a, b, trim_scale(c), count(*) from (
 --> NULL|x        |10|71
 --> NULL|x        |1000000000000000000000000000000|143
 --> NULL|x        |NULL|72
+
+-- A lookup in an index finds far more rows than the statistics promise.
+create table h_indexed as select g as id, g as k, repeat(md5(g::text), 3) as pad from generate_series(1, 20000) g;
+--> SELECT 20000
+create index on h_indexed (k);
+--> CREATE INDEX
+create table h_two as select 5 as k, 9000 as n union all select -1, 0;
+--> SELECT 2
+analyze h_indexed, h_two;
+--> ANALYZE
+insert into h_indexed select id, 5, pad from h_crowd;
+--> INSERT 0 9000
+select t.k, count(*), sum(id), max(pad) from h_two t left join h_indexed i using (k) group by 1 order by 1;
+--> [k integer, count bigint, sum bigint, max text]
+--> -1|1|NULL|NULL
+--> 5|9001|40504505|ffeed84c7cb1ae7bf4ec4bd78275bb98ffeed84c7cb1ae7bf4ec4bd78275bb98ffeed84c7cb1ae7bf4ec4bd78275bb98
+select k from h_two t where exists (select from h_indexed i where i.k = t.k and i.id + length(i.pad) - 96 = t.n);
+--> [k integer]
+--> 5
+select k from h_two t where not exists (select from h_indexed i where i.k = t.k and i.id + length(i.pad) - 97 = t.n % 9000);
+--> [k integer]
+--> -1
