@@ -75,12 +75,9 @@ func (a *activation) Run(ctx context.Context, statement plpgsql.Statement, param
 		inner.Settings.Workers = 1
 	}
 	s := inner.binding.Statement
-	if c, ok := s.(*ir.Copy); ok && c.File == "" {
-		return 0, pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in a function")
-	}
 	volatile := a.function.Volatility == catalog.Volatile
-	if _, query := s.(*ir.Select); !volatile && (!query || len(inner.changingCTEs()) != 0) {
-		return 0, pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in a non-volatile function", s.Command())
+	if err := inner.checkInFunction(volatile); err != nil {
+		return 0, err
 	}
 	if needsSnapshot(s) && (volatile || inner.snapshot == nil) {
 		snapshot, err := inner.newSnapshot(ctx)
@@ -94,6 +91,29 @@ func (a *activation) Run(ctx context.Context, statement plpgsql.Statement, param
 	// A tag without a count stands for none.
 	rows, _ = strconv.ParseInt(tag[strings.LastIndexByte(tag, ' ')+1:], 10, 64)
 	return rows, err
+}
+
+// checkInFunction refuses the statements that a function cannot run.
+func (x *execution) checkInFunction(volatile bool) error {
+	command := x.binding.Statement.Command()
+	switch s := x.binding.Statement.(type) {
+	case *ir.Begin, *ir.End, *ir.Savepoint:
+		return pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in a function", command)
+	case *ir.Copy:
+		if s.File == "" {
+			return pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in a function")
+		}
+	case *ir.Select:
+		if len(s.Query.Locks) > 0 {
+			command = "SELECT FOR UPDATE"
+		} else if len(x.changingCTEs()) == 0 {
+			return nil
+		}
+	}
+	if !volatile {
+		return pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in a non-volatile function", command)
+	}
+	return nil
 }
 
 // newSnapshot returns one with the rows that the enclosing statements have written so

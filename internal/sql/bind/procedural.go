@@ -16,11 +16,8 @@ import (
 )
 
 // Embedded binds a statement of a function, which may also be one that acts on the
-// session, apart from those that control the transaction.
+// session.
 func Embedded(ctx context.Context, env Env, s *parse.Statement) (*ir.Bound, error) {
-	if s.Node.GetTransactionStmt() != nil {
-		return nil, pgerr.New(pgerr.FeatureNotSupported, "unsupported transaction command in a function")
-	}
 	if control, ok, err := Control(s); ok {
 		return &ir.Bound{Statement: control}, err
 	}

@@ -242,3 +242,9 @@ CREATE FUNCTION bad() RETURNS int LANGUAGE plpgsql RETURN 1;
 --> ERROR 42P13
 CREATE OR REPLACE FUNCTION squares(upto int) RETURNS TABLE (m int, square numeric) LANGUAGE sql AS 'SELECT 1, 1';
 --> ERROR 42P13
+
+-- Statements that a function cannot run.
+CREATE FUNCTION commits() RETURNS void LANGUAGE sql AS 'COMMIT';
+SELECT commits();
+CREATE FUNCTION locks() RETURNS int LANGUAGE plpgsql STABLE AS 'BEGIN PERFORM FROM log FOR UPDATE; RETURN 1; END';
+SELECT locks();
