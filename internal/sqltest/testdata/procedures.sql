@@ -245,6 +245,10 @@ CREATE OR REPLACE FUNCTION squares(upto int) RETURNS TABLE (m int, square numeri
 
 -- Statements that a function cannot run.
 CREATE FUNCTION commits() RETURNS void LANGUAGE sql AS 'COMMIT';
+--> CREATE FUNCTION
 SELECT commits();
+--> ERROR 0A000
 CREATE FUNCTION locks() RETURNS int LANGUAGE plpgsql STABLE AS 'BEGIN PERFORM FROM log FOR UPDATE; RETURN 1; END';
+--> CREATE FUNCTION
 SELECT locks();
+--> ERROR 0A000
