@@ -38,7 +38,7 @@ func (r *run) scan(ctx context.Context, n *plan.Scan) (stream, error) {
 	for _, s := range sieves {
 		o.Filters = append(o.Filters, tableam.Range{Column: n.Columns[s.at], Min: s.least, Max: s.most})
 	}
-	scan, err := table.Scan(ctx, o)
+	scan, err := r.narrow(ctx, table, n.Names).Scan(ctx, o)
 	if err != nil {
 		return stream{}, err
 	}
@@ -69,20 +69,43 @@ func (r *run) scan(ctx context.Context, n *plan.Scan) (stream, error) {
 	}}, nil
 }
 
+// A directory is a table that can go straight to the rows with a name in a column.
+type directory interface {
+	// Named returns a table that has at least those rows.
+	Named(column int, name string) tableam.Table
+}
+
+// narrow tells a table of the names whose values are known by now.
+func (r *run) narrow(ctx context.Context, table tableam.Table, names []plan.Bound) tableam.Table {
+	for _, b := range names {
+		if d, ok := table.(directory); ok {
+			if v := r.knownValue(ctx, b); v != nil {
+				table = d.Named(b.Column, string(v.Bytes(0)))
+			}
+		}
+	}
+	return table
+}
+
+// knownValue returns the value of a bound, or nil if it is NULL or not known yet.
+func (r *run) knownValue(ctx context.Context, b plan.Bound) *vector.Vector {
+	// The Filter above reports an error, unless an earlier condition is never true.
+	e, err := r.newWorker(ctx).compiler(nil).compile(b.Value)
+	if k, ok := e.(*constant); err == nil && ok && !k.value.IsNull(0) {
+		return k.value
+	}
+	return nil
+}
+
 // ranges turns the bounds whose values are known by now into filters.
 func (r *run) ranges(ctx context.Context, bounds []plan.Bound) []tableam.Range {
 	var ranges []tableam.Range
 	for _, b := range bounds {
-		e, err := r.newWorker(ctx).compiler(nil).compile(b.Value)
-		if err != nil {
-			// The Filter above reports it, unless an earlier condition is never true.
+		v := r.knownValue(ctx, b)
+		if v == nil {
 			continue
 		}
-		k, ok := e.(*constant)
-		if !ok || k.value.IsNull(0) {
-			continue
-		}
-		x, keep := k.value.Words[0], tableam.Range{Column: b.Column, Min: math.MinInt64, Max: math.MaxInt64}
+		x, keep := v.Words[0], tableam.Range{Column: b.Column, Min: math.MinInt64, Max: math.MaxInt64}
 		switch b.Comparison {
 		case ir.Equal:
 			keep.Min, keep.Max = x, x

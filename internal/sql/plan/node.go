@@ -76,6 +76,8 @@ type Scan struct {
 	Index *IndexPath
 	// Bounds may be used to skip rows. A Filter above tests them all the same.
 	Bounds []Bound
+	// Names are like Bounds: equalities on the names in a system relation.
+	Names []Bound
 
 	source    *ir.TableScan
 	tableRows float64

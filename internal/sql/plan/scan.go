@@ -35,11 +35,15 @@ func (p *planner) scan(s *ir.TableScan, need Columns, filters []ir.Expr) Node {
 		if !own.has(column) {
 			column, value, comparison = unwrap(value), call.Args[0], mirrored[comparison]
 		}
-		if own.has(column) && column.Type().Kind == sqltype.Int && !own.usedBy(value) && !ir.Contains(value, runsQuery) {
-			id := slices.IndexFunc(s.Columns, func(c ir.Column) bool { return c.ID == column.(*ir.Ref).Column.ID })
-			if id >= 0 {
-				n.Bounds = append(n.Bounds, Bound{id, comparison, value})
-			}
+		if !own.has(column) || own.usedBy(value) || ir.Contains(value, runsQuery) {
+			continue
+		}
+		switch id := slices.IndexFunc(s.Columns, func(c ir.Column) bool { return c.ID == column.(*ir.Ref).Column.ID }); {
+		case id < 0:
+		case column.Type().Kind == sqltype.Int:
+			n.Bounds = append(n.Bounds, Bound{id, comparison, value})
+		case s.Relation.IsSystem() && comparison == ir.Equal && column.Type().Is(sqltype.Name) && value.Type().Bytewise:
+			n.Names = append(n.Names, Bound{id, comparison, value})
 		}
 	}
 	return n
