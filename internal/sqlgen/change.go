@@ -1,0 +1,168 @@
+package sqlgen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Setup returns the statements that make a schema and its rows, in an empty database.
+func (g *Generator) Setup() (statements []Statement) {
+	sql := slices.Clone(preamble)
+	for i, rows := range []int{8, 20, 45, g.random.IntN(3) * 60} {
+		t := &table{name: fmt.Sprintf("t%d", i), columns: []column{{"k", kindNamed("small")}, {"s", kindNamed("text")}}}
+		for range 3 + g.random.IntN(5) {
+			t.columns = append(t.columns, column{g.name("c"), pick(g, kinds)})
+		}
+		definitions := []string{"id int PRIMARY KEY"}
+		for _, c := range t.columns {
+			definitions = append(definitions, c.name+" "+c.kind.sql)
+		}
+		sql = append(sql, fmt.Sprintf("CREATE TABLE %s (%s)", t.name, strings.Join(definitions, ", ")))
+		for range g.random.IntN(3) {
+			sql = append(sql, g.index(t))
+		}
+		if rows > 0 {
+			sql = append(sql, g.insert(t, rows))
+		}
+		if i == 1 {
+			sql = append(sql, g.fill("CREATE TRIGGER noted {BEFORE|AFTER} INSERT OR UPDATE OR DELETE ON t1 FOR EACH ROW EXECUTE FUNCTION note()"))
+		}
+		g.tables = append(g.tables, t)
+	}
+	base := g.tables[2]
+	view := &table{name: "v", view: true, columns: []column{{"k", kindNamed("small")}, {"x", g.kind()}, {"y", g.kind()}}}
+	sql = append(sql, g.within(base.columns, func() string {
+		return fmt.Sprintf("CREATE VIEW v (id, k, x, y) AS SELECT id, k, %s, %s FROM t2 WHERE id < 9 OR %s",
+			g.expr(view.columns[1].kind, 2), g.expr(view.columns[2].kind, 2), g.fill("{bool}"))
+	}))
+	g.tables = append(g.tables, view)
+	for _, s := range sql {
+		statements = append(statements, Statement{SQL: s})
+	}
+	return statements
+}
+
+func (g *Generator) index(t *table) string {
+	return fmt.Sprintf("CREATE INDEX ON %s (%s)%s", t.name, g.several(2, func() string { return pick(g, t.columns).name + g.direction() }), g.maybe(15, " WHERE k > 1"))
+}
+
+func (g *Generator) row(t *table, id int) string {
+	values := []string{fmt.Sprint(id)}
+	for _, c := range t.columns {
+		values = append(values, g.literal(c.kind))
+	}
+	return "(" + strings.Join(values, ", ") + ")"
+}
+
+func (g *Generator) insert(t *table, rows int) string {
+	values := make([]string, rows)
+	for i := range values {
+		t.lastID++
+		values[i] = g.row(t, t.lastID)
+	}
+	return "INSERT INTO " + t.name + " VALUES " + strings.Join(values, ", ")
+}
+
+// Next returns a query, or some changes followed by reads of what they have changed.
+func (g *Generator) Next() []Statement {
+	if g.chance(92) {
+		return []Statement{g.query()}
+	}
+	t := pick(g, g.tables[:4])
+	var statements []Statement
+	for _, sql := range g.changes(t) {
+		statements = append(statements, Statement{SQL: sql})
+	}
+	return append(statements, Statement{SQL: "SELECT * FROM " + t.name, Query: true},
+		Statement{SQL: "SELECT what, count(*), sum(id) FROM audit GROUP BY 1", Query: true})
+}
+
+// assigned returns an expression that fits a column. Text and arrays are kept from
+// growing without end.
+func (g *Generator) assigned(c column) string {
+	switch e := g.expr(c.kind, 1); c.kind.name {
+	case "text":
+		return "left(" + e + ", 12)"
+	case "small", "int", "big", "bool", "float", "time", "uuid", "inet", "mood":
+		return e
+	}
+	return g.leaf(c.kind)
+}
+
+func (g *Generator) changes(t *table) []string {
+	g.nesting = 1
+	own := []column{{t.name + ".id", kindNamed("int")}}
+	for _, c := range t.columns {
+		own = append(own, column{t.name + "." + c.name, c.kind})
+	}
+	target, other := pick(g, t.columns), g.scan()
+	set := func(scope []column) string {
+		return target.name + " = " + g.within(scope, func() string { return g.assigned(target) })
+	}
+	where := g.within(own, func() string { return g.expr(kindNamed("bool"), 2) })
+	both := slices.Concat(own, other.columns)
+	returning := g.maybe(50, " RETURNING old.k, new."+target.name)
+	update := fmt.Sprintf("UPDATE %s SET %s WHERE %s%s", t.name, set(own), where, returning)
+	remove := fmt.Sprintf("DELETE FROM %s WHERE id %% 7 = %d AND %s%s", t.name, g.random.IntN(7), where, returning)
+	switch g.random.IntN(14) {
+	case 0, 1:
+		return []string{g.insert(t, 1+g.random.IntN(4))}
+	case 2:
+		return []string{remove}
+	case 3:
+		return []string{fmt.Sprintf("UPDATE %s SET %s FROM %s WHERE %s = %[1]s.id + 1", t.name, set(both), other.sql, other.ids[0])}
+	case 4:
+		return []string{fmt.Sprintf("INSERT INTO %s VALUES %s ON CONFLICT (id) DO UPDATE SET %s = excluded.%[3]s WHERE %s", t.name,
+			g.row(t, 1+g.random.IntN(max(t.lastID, 1))), target.name, where), g.skipID(t)}
+	case 5:
+		return []string{fmt.Sprintf("MERGE INTO %s USING %s ON %s = %[1]s.id WHEN MATCHED AND %[1]s.id %% 9 = 0 THEN DELETE WHEN MATCHED THEN UPDATE SET %[4]s "+
+			"WHEN NOT MATCHED AND %[3]s <= %[5]d THEN INSERT (id, k) VALUES (%[3]s, 1)", t.name, other.sql, other.ids[0], set(both), t.lastID)}
+	case 6:
+		return []string{"BEGIN", update, "SAVEPOINT s", remove, g.fill("{ROLLBACK TO s|RELEASE s}"), g.fill("{COMMIT|ROLLBACK}")}
+	case 7:
+		added := column{g.name("c"), pick(g, kinds)}
+		t.columns = append(t.columns, added)
+		return []string{fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s DEFAULT %s", t.name, added.name, added.kind.sql, g.literal(added.kind))}
+	case 8:
+		return []string{g.alter(t)}
+	case 9:
+		return []string{pick(g, []string{g.index(t), "VACUUM " + t.name, "VACUUM FULL " + t.name, "ANALYZE " + t.name})}
+	case 10:
+		what := pick(g, list("TABLE ;; VIEW ;; MATERIALIZED VIEW"))
+		shape := g.shape()
+		return []string{fmt.Sprintf("CREATE %s made (%s) AS %s", what, strings.Join(list("a ;; b ;; c ;; d")[:len(shape)], ", "), g.keyed(shape)), "TABLE made", "DROP " + what + " made"}
+	case 11:
+		return []string{
+			fmt.Sprintf("PREPARE p (int) AS SELECT id FROM %s WHERE k = $1 OR %s", t.name, where), "EXECUTE p(" + g.literal(kindNamed("small")) + ")", "DEALLOCATE p",
+			"BEGIN", "DECLARE c SCROLL CURSOR FOR SELECT * FROM " + t.name + " ORDER BY id", "FETCH 3 c", g.fill("FETCH {PRIOR|LAST|RELATIVE 2|BACKWARD 2} c"), "COMMIT",
+			g.fill("UPDATE v SET k = {1|2|NULL} WHERE id = {2|5|30}"),
+		}
+	}
+	return []string{update}
+}
+
+// skipID keeps later rows clear of an id that an upsert may have taken.
+func (g *Generator) skipID(t *table) string {
+	t.lastID++
+	return "SELECT count(*) FROM " + t.name
+}
+
+// alter renames, drops or retypes a column. The view depends on those of its own table.
+func (g *Generator) alter(t *table) string {
+	last := &t.columns[len(t.columns)-1]
+	old := last.name
+	switch n := g.random.IntN(3); {
+	case n == 0 || t == g.tables[2] || len(t.columns) < 4:
+		if len(t.columns) == 2 {
+			return "ANALYZE " + t.name
+		}
+		last.name = g.name("c")
+		return fmt.Sprintf("ALTER TABLE %s RENAME %s TO %s", t.name, old, last.name)
+	case n == 1:
+		t.columns = t.columns[:len(t.columns)-1]
+		return fmt.Sprintf("ALTER TABLE %s DROP %s", t.name, old)
+	}
+	last.kind = kindNamed("text")
+	return fmt.Sprintf("ALTER TABLE %s ALTER %s DROP DEFAULT, ALTER %[2]s TYPE text USING left(%[2]s::text, 12)", t.name, old)
+}
