@@ -56,7 +56,8 @@ func (t *Txn) CasualtiesOf(ctx context.Context, named []Part, reads ColumnFinder
 		return c.Column != WholeObject && (w.seen[whole(c.Object.ID())] || !c.Typed && w.seen[part{c.Object.ID(), c.Column, true}])
 	})
 	for i, c := range found {
-		if w.expected[c.key()] || w.seen[whole(ownerOf(c.Object))] {
+		t, isTrigger := c.Object.(*Trigger)
+		if w.expected[c.key()] || w.seen[whole(ownerOf(c.Object))] || isTrigger && w.seen[whole(t.From)] {
 			found[i].Needs = Part{}
 		}
 	}

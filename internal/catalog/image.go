@@ -50,6 +50,7 @@ const (
 	extensionClass
 	commentsClass
 	databaseClass
+	triggerClass
 )
 
 // ID returns the schema's OID.
@@ -103,6 +104,9 @@ func needs(o Object) []Dependency {
 	}
 	if c, ok := o.(*Constraint); ok && c.Index != 0 {
 		on = append(on, c.Index)
+	}
+	if t, ok := o.(*Trigger); ok {
+		on = append(on, t.Function, cmp.Or(t.From, t.Table))
 	}
 	if f, ok := o.(*Function); ok && f.Language == PLpgSQL {
 		on = append(on, PLpgSQLExtension)
@@ -320,10 +324,12 @@ func newestFirst(set partSet) iter.Seq[part] {
 
 // temporarySchema returns the temporary schema that o is or lies in, or nil.
 func (m *image) temporarySchema(o Object) *Namespace {
-	if c, ok := o.(*Comments); ok {
-		if o = m.object(c.On); o == nil {
-			return nil
+	switch o.(type) {
+	case *Comments, *Trigger:
+		if owner := m.object(ownerOf(o)); owner != nil {
+			return m.temporarySchema(owner)
 		}
+		return nil
 	}
 	if namespace := o.key().namespace; namespace != 0 {
 		o = m.object(namespace)

@@ -14,6 +14,8 @@ func ownerOf(o Object) OID {
 		return o.On
 	case *Constraint:
 		return o.Table
+	case *Trigger:
+		return o.Table
 	case *Relation:
 		if o.Index != nil {
 			return o.Index.Table
@@ -24,13 +26,15 @@ func ownerOf(o Object) OID {
 	return 0
 }
 
-// tablesOf returns the tables whose writers obey an index or a constraint.
+// tablesOf returns the tables whose writers obey an index, a constraint or a trigger.
 func tablesOf(o Object) []OID {
 	switch o := o.(type) {
 	case *Constraint:
 		if o.Kind == ForeignKey {
 			return []OID{o.Table, o.Referenced}
 		}
+		return []OID{o.Table}
+	case *Trigger:
 		return []OID{o.Table}
 	case *Relation:
 		if o.Index != nil {
@@ -59,13 +63,13 @@ func (m *image) link(id OID) {
 		return
 	}
 	r := *old
-	r.Indexes, r.Sequences, r.Constraints, r.ReferencedBy = nil, nil, nil, nil
+	r.Indexes, r.Sequences, r.Constraints, r.ReferencedBy, r.Triggers = nil, nil, nil, nil, nil
 	for _, p := range slices.Backward(slices.Collect(m.dependentsOf(id))) {
 		if p.column == WholeObject {
 			r.list(m.object(p.id))
 		}
 	}
-	if slices.Equal(r.Indexes, old.Indexes) && slices.Equal(r.Sequences, old.Sequences) &&
+	if slices.Equal(r.Indexes, old.Indexes) && slices.Equal(r.Sequences, old.Sequences) && slices.Equal(r.Triggers, old.Triggers) &&
 		slices.Equal(r.Constraints, old.Constraints) && slices.Equal(r.ReferencedBy, old.ReferencedBy) {
 		return
 	}
@@ -74,6 +78,8 @@ func (m *image) link(id OID) {
 
 func (r *Relation) list(dependent Object) {
 	switch o := dependent.(type) {
+	case *Trigger:
+		r.listTrigger(o)
 	case *Constraint:
 		if o.Table == r.OID {
 			r.Constraints = append(r.Constraints, o)

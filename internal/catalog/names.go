@@ -88,6 +88,10 @@ func Moved(o Object, namespace OID, name string) Object {
 		c := *o
 		c.Namespace, c.Name = namespace, name
 		return &c
+	case *Trigger:
+		c := *o
+		c.Name = name
+		return &c
 	case *Extension:
 		c := *o
 		c.Namespace = namespace

@@ -146,6 +146,8 @@ type Relation struct {
 	// those that its columns own. The catalog fills them in.
 	Indexes, Sequences        []*Relation
 	Constraints, ReferencedBy []*Constraint
+	// Triggers is filled in likewise, in order of name.
+	Triggers []*Trigger
 
 	rowType sqltype.Type
 }

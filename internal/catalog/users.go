@@ -42,7 +42,10 @@ func (t *Txn) ColumnUsers(rel *Relation, column int, find ColumnFinder) (own []O
 	}
 	for _, p := range t.Dependents(rel.OID) {
 		c, isConstraint := p.Object.(*Constraint)
+		_, isTrigger := p.Object.(*Trigger)
 		switch owned := ownerOf(p.Object) == rel.OID; {
+		case owned && isTrigger && (lists(p.Object, column, nil) || reads(p)):
+			others = append(others, p)
 		case owned && (lists(p.Object, column, own) || reads(p)):
 			own = append(own, p.Object)
 		case isConstraint && c.Referenced == rel.OID && slices.Contains(c.ReferencedColumns, column), !owned && reads(p):
@@ -52,10 +55,12 @@ func (t *Txn) ColumnUsers(rel *Relation, column int, find ColumnFinder) (own []O
 	return own, others, err
 }
 
-// lists reports whether an index, a constraint or a sequence is declared on a column of
+// lists reports whether an index, constraint, trigger or sequence is declared on a column of
 // its table, or is the key of one of some indexes.
 func lists(o Object, column int, indexes []Object) bool {
 	switch o := o.(type) {
+	case *Trigger:
+		return slices.Contains(o.Columns, column)
 	case *Constraint:
 		return slices.Contains(o.Columns, column) ||
 			o.Kind != ForeignKey && slices.ContainsFunc(indexes, func(index Object) bool { return index.ID() == o.Index })
@@ -81,6 +86,8 @@ func queriesOf(p Part) (queries []string) {
 	switch o := p.Object.(type) {
 	case *Constraint:
 		add(expression, o.Expr)
+	case *Trigger:
+		add("", o.When)
 	case *Function:
 		if o.Canonical {
 			add("", o.Body)

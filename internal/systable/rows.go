@@ -20,6 +20,7 @@ const (
 	databases
 	databaseSettings
 	otherDatabases
+	triggers
 	labels
 	domainChecks
 	columns
@@ -57,6 +58,7 @@ var layouts = [tableCount]struct {
 	databases:        {"databases", func() record { return databaseRow{new(catalog.Database)} }},
 	otherDatabases:   {"other_databases", func() record { return new(otherDatabaseRow) }},
 	databaseSettings: {"database_settings", func() record { return new(databaseSettingRow) }},
+	triggers:         {"triggers", func() record { return triggerRow{new(catalog.Trigger)} }},
 	labels:           {"labels", func() record { return new(labelRow) }},
 	domainChecks:     {"domain_checks", func() record { return new(domainCheckRow) }},
 	columns:          {"columns", func() record { return new(columnRow) }},
@@ -107,6 +109,8 @@ func (e Entry) records(emit func(table int, r record)) {
 		for i, setting := range o.Settings {
 			emit(databaseSettings, &databaseSettingRow{item{o.ID(), i}, setting})
 		}
+	case *catalog.Trigger:
+		emit(triggers, triggerRow{o})
 	case *catalog.Extension:
 		emit(extensions, extensionRow{o})
 	case *catalog.Comments:
@@ -261,6 +265,8 @@ func (r *dependencyRow) attach(e *Entry) error {
 	var uses *[]catalog.OID
 	switch o := e.Object.(type) {
 	case *catalog.Function:
+		uses = &o.Uses
+	case *catalog.Trigger:
 		uses = &o.Uses
 	case *catalog.Constraint:
 		uses = &o.Uses
