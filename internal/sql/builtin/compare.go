@@ -45,7 +45,7 @@ func addComparisons(t *table) {
 		{of(tBytea), bytewise, total},
 		{of(sqltype.Char), bytewise, total},
 		{of(tNumeric), ordering{equalNumerics, lessNumerics}, 0},
-		{of(tBpchar), typeOrdering(tBpchar), total},
+		{of(tBpchar), ordering{equalPadded, typeOrdering(tBpchar).less}, total},
 		{of(tInterval), typeOrdering(tInterval), 0},
 	} {
 		for _, a := range family.types {
@@ -57,9 +57,12 @@ func addComparisons(t *table) {
 	for _, pair := range []struct {
 		a, b sqltype.Type
 		traits
-	}{{tDate, tTimestamp, 0}, {tDate, tTimestamptz, stable}, {tTimestamp, tTimestamptz, stable}} {
-		t.comparisons(of(pair.a, pair.b), orderingOf(compareMoments), false, pair.traits)
-		t.comparisons(of(pair.b, pair.a), orderingOf(compareMoments), false, pair.traits)
+		ordering
+	}{
+		{tDate, tTimestamp, 0, dayOrdering()}, {tDate, tTimestamptz, stable, orderingOf(compareMoments)}, {tTimestamp, tTimestamptz, stable, orderingOf(compareMoments)},
+	} {
+		t.comparisons(of(pair.a, pair.b), pair.ordering, false, pair.traits)
+		t.comparisons(of(pair.b, pair.a), pair.ordering, false, pair.traits)
 	}
 	sameXid := bools(func(r *row) (bool, error) { return uint32(r.int(0)) == uint32(r.int(1)), nil })
 	for _, other := range of(sqltype.Xid, tInt4) {

@@ -36,20 +36,24 @@ type condenser struct {
 
 // condense reports whether it has reduced n rows of keys.
 func (c *condenser) condense(keys []*vector.Vector, n int) bool {
-	// Integers and floats are looked up as fast as they are condensed.
-	costly := func(v *vector.Vector) bool { return v.Type.Kind == sqltype.Bytes || v.Type.Kind == sqltype.Decimal }
-	if n < minCondensed || !slices.ContainsFunc(keys, costly) {
+	if n < minCondensed {
 		return false
 	}
 	if c.rest > 0 {
 		c.rest--
 		return false
 	}
+	// Integers and floats are looked up as fast as they are matched, but not as fast as
+	// neighbours are compared.
+	reduce := c.findRuns
+	if slices.ContainsFunc(keys, func(v *vector.Vector) bool { return v.Type.Kind == sqltype.Bytes || v.Type.Kind == sqltype.Decimal }) {
+		reduce = c.match
+	}
 	c.codes = c.codes[:0]
 	for _, v := range keys {
 		c.encode(v, n)
 	}
-	if !c.match(n) {
+	if !reduce(n) {
 		c.rest = condenserRest
 		return false
 	}
@@ -104,6 +108,27 @@ func encodeStrings(codes []uint64, v *vector.Vector) {
 		}
 		codes[i] = content<<8 | size<<1 | 1
 	}
+}
+
+// findRuns groups the neighbours with equal codes, and reports whether that left few.
+func (c *condenser) findRuns(n int) bool {
+	c.of, c.firsts = resize(c.of, n), resize(c.firsts, n)
+	of, firsts := c.of, c.firsts
+	clear(of)
+	for codes := range slices.Chunk(c.codes, n) {
+		for i := 1; i < n; i++ {
+			of[i] |= int32(bit(codes[i] != codes[i-1]))
+		}
+	}
+	of[0] = 1
+	run := int32(-1)
+	for i, begins := range of {
+		firsts[run+1] = int32(i)
+		run += begins
+		of[i] = run
+	}
+	c.firsts = firsts[:run+1]
+	return 2*len(c.firsts) <= n
 }
 
 // match groups the rows by their codes, and reports whether that left few.

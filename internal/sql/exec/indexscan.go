@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/index"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
@@ -39,7 +40,7 @@ func (r *run) openIndex(ctx context.Context, n *plan.Scan, table tableam.Table, 
 	if err := s.findRanges(r.newWorker(ctx)); err != nil {
 		return nil, err
 	}
-	if !path.Exact && !path.Ordered && !path.FromJoin() {
+	if (!path.Exact || len(s.ranges) > vector.MaxRows) && path.Settled == 0 && !path.Ordered && !path.FromJoin() {
 		if wide, err := s.isWide(ctx); wide || err != nil {
 			return nil, err
 		}
@@ -118,18 +119,16 @@ func (s *indexScan) findPrefixes(c *compiler) ([][]byte, error) {
 			}
 			continue
 		}
-		values := k.Values
-		if k.Null {
-			values = []ir.Expr{ir.Null(path.Index.Schema.Columns[column].Type)}
+		values, err := s.keyValues(c, k, column)
+		if err != nil {
+			return nil, err
 		}
 		longer := make([]prefix, 0, len(prefixes)*len(values))
-		for _, e := range values {
-			v, err := c.evaluate(e, unit())
-			if err != nil {
-				return nil, err
-			}
-			for i := 0; i < len(prefixes) && v.IsNull(0) == k.Null; i++ {
-				longer = append(longer, prefix{s.index.AppendKey(slices.Clip(prefixes[i].key), column, v, 0), prefixes[i].row})
+		for _, v := range values {
+			for row := range v.Len() {
+				for i := 0; i < len(prefixes) && v.IsNull(row) == k.Null; i++ {
+					longer = append(longer, prefix{s.index.AppendKey(slices.Clip(prefixes[i].key), column, v, row), prefixes[i].row})
+				}
 			}
 		}
 		prefixes = longer
@@ -139,6 +138,27 @@ func (s *indexScan) findPrefixes(c *compiler) ([][]byte, error) {
 		keys[i] = p.key
 	}
 	return keys, nil
+}
+
+// keyValues returns the values that a column of the index may have.
+func (s *indexScan) keyValues(c *compiler, k plan.KeyMatch, column int) (values []*vector.Vector, err error) {
+	switch {
+	case k.Null:
+		return []*vector.Vector{ir.Null(s.node.Index.Index.Schema.Columns[column].Type).Value}, nil
+	case k.Array != nil:
+		array, err := c.evaluate(k.Array, unit())
+		if err != nil || array.IsNull(0) {
+			return nil, err
+		}
+		elements := vector.New(array.Type.Elem())
+		datum.ReadArray(array.Bytes(0), nil, elements)
+		return []*vector.Vector{elements}, nil
+	}
+	values = make([]*vector.Vector, len(k.Values))
+	for i := 0; i < len(values) && err == nil; i++ {
+		values[i], err = c.evaluate(k.Values[i], unit())
+	}
+	return values, err
 }
 
 // isWide reports whether the ranges cover so much of the table that scanning it

@@ -179,6 +179,9 @@ func (p *planner) selectivity(conditions []ir.Expr) float64 {
 func (p *planner) passing(e ir.Expr) float64 {
 	switch e := e.(type) {
 	case *ir.Call:
+		if e.Func.Syntax == ir.AnySyntax && e.Func.Of.Comparison == ir.Equal {
+			return min(float64(KeyMatch{Array: e.Args[1]}.count())*p.matching(e.Args[0]), otherSelectivity)
+		}
 		switch e.Func.Comparison {
 		case ir.Equal:
 			return p.matching(e.Args...)

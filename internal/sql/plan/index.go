@@ -32,11 +32,22 @@ type IndexPath struct {
 type KeyMatch struct {
 	// Values are the same for every row of the scan.
 	Values []ir.Expr
+	// Array, in their place, is an array of such values.
+	Array ir.Expr
 	// Null stands for IS NULL.
 	Null bool
 	// JoinKey, if positive, takes the values from that probe key, counted from 1,
 	// of the join that the scan is the build side of.
 	JoinKey int
+}
+
+// count returns the number of values, which for an array is a guess.
+func (k KeyMatch) count() int {
+	const elements = 10
+	if k.Array != nil {
+		return elements
+	}
+	return max(len(k.Values), 1)
 }
 
 // IndexBound is one end of a range. Its Value is nil if there is none.
@@ -109,7 +120,7 @@ func (p *planner) use(s *Scan, path *IndexPath) {
 	if path.Exact && !path.FromJoin() {
 		s.rows = 1
 		for _, k := range path.Keys {
-			s.rows *= float64(len(k.Values))
+			s.rows *= float64(k.count())
 		}
 	}
 }
@@ -121,7 +132,7 @@ func (a access) path(ix ir.ScanIndex) *IndexPath {
 	ranges := 1
 	for _, column := range ix.Columns[:def.Keys] {
 		k, ok := a.match(column)
-		if ranges *= max(len(k.Values), 1); !ok || ranges > maxRanges && len(path.Keys) > 0 {
+		if ranges *= k.count(); !ok || ranges > maxRanges && len(path.Keys) > 0 {
 			path.Low, path.High = a.bounds(column)
 			break
 		}
@@ -182,14 +193,25 @@ func (a access) match(column ir.Expr) (best KeyMatch, found bool) {
 		if is, ok := f.(*ir.Is); ok && is.Test == ir.IsNull && !is.Negate && sameKey(column, is.Arg) {
 			return KeyMatch{Null: true}, true
 		}
-		if values := a.alternatives(f, column); values != nil && (!found || len(values) < len(best.Values)) {
+		if values := a.alternatives(f, column); values != nil && (!found || len(values) < best.count()) {
 			best, found = KeyMatch{Values: values}, true
+		} else if array := a.elements(f, column); array != nil && !found {
+			best, found = KeyMatch{Array: array}, true
 		}
 	}
 	if key := slices.IndexFunc(a.joinKeys, func(e ir.Expr) bool { return sameKey(column, e) }); key >= 0 && len(best.Values) != 1 {
 		return KeyMatch{JoinKey: key + 1}, true
 	}
 	return best, found
+}
+
+// elements returns the array if e is column = ANY of one that is the same for every row.
+func (a access) elements(e, column ir.Expr) ir.Expr {
+	c, ok := e.(*ir.Call)
+	if !ok || c.Func.Syntax != ir.AnySyntax || c.Func.Of.Comparison != ir.Equal || !sameKey(column, c.Args[0]) || a.scan.own.usedBy(c.Args[1]) || isVolatile(e) {
+		return nil
+	}
+	return c.Args[1]
 }
 
 // alternatives returns the values if e is an equality on column, or an IN or an
@@ -228,7 +250,7 @@ func (a access) bounds(column ir.Expr) (low, high IndexBound) {
 // direction. Columns that have a single value do not count.
 func (a access) ordering(ix ir.ScanIndex, path *IndexPath) (ordered, backward bool) {
 	def := ix.Relation.Index
-	single := func(i int) bool { return i < len(path.Keys) && len(path.Keys[i].Values) <= 1 }
+	single := func(i int) bool { return i < len(path.Keys) && path.Keys[i].count() == 1 }
 	next, directed := 0, false
 	for _, k := range a.order {
 		at := slices.IndexFunc(ix.Columns[:def.Keys], func(c ir.Expr) bool { return sameKey(c, k.Expr) })

@@ -12,7 +12,7 @@ import (
 const (
 	scanCost   = 0.3
 	buildCost  = 2
-	lookupCost = 45
+	lookupCost = 75
 )
 
 // exhaustive is the number of trees among which every order of joins is tried.

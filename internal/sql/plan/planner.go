@@ -38,6 +38,8 @@ type planner struct {
 	repeated int
 	// limited is set once some LIMIT has been met.
 	limited bool
+	// stopsEarly is set while planning rows of which only the first few may be read.
+	stopsEarly bool
 	// lastID falls from zero, so the planner's columns never meet the binder's.
 	lastID ir.ColumnID
 }
@@ -183,6 +185,12 @@ func isSubquery(e ir.Expr) bool {
 // be found in its result for all rows, once they are grouped by that key too.
 func splitsByKey(q *ir.Query) bool {
 	return q.Sets == nil && q.Windows == nil && q.DistinctOn == nil && q.Locks == nil && !q.WithTies
+}
+
+// canStream reports whether q can give its first rows without reading all of its FROM.
+func canStream(q *ir.Query) bool {
+	table, _ := q.From.(*ir.TableScan)
+	return !q.Grouped && q.Windows == nil && (len(q.OrderBy) == 0 || table != nil && len(table.Indexes) != 0)
 }
 
 // selectsOnly reports whether q has a row for each row of its FROM that meets its WHERE.

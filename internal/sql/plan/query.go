@@ -14,6 +14,8 @@ func (p *planner) query(q *ir.Query, need Columns, filters []ir.Expr) Node {
 	need = need.with(filters...)
 	targets := usedTargets(q, need)
 	p.limited = p.limited || q.Limit != nil
+	defer func(outer bool) { p.stopsEarly = outer }(p.stopsEarly)
+	p.stopsEarly = (p.stopsEarly || q.Limit != nil) && canStream(q)
 	if len(q.Locks) != 0 {
 		return p.filter(p.locking(q, targets, append(conjuncts(q.Where), pushed...)), filters)
 	}

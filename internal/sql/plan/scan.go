@@ -23,6 +23,7 @@ func (p *planner) scan(s *ir.TableScan, need Columns, filters []ir.Expr) Node {
 	if n.RowIDs = s.RowID.ID != 0 && need[s.RowID.ID]; n.RowIDs {
 		n.output = append(n.output, s.RowID)
 	}
+	filters = withMomentBounds(filters, n.own)
 	p.use(n, p.bestPath(access{scan: n, filters: filters}, func(path *IndexPath) bool { return path.score() > 0 }))
 	p.remember(n)
 	own := n.own

@@ -21,7 +21,7 @@ func (p *planner) joinable(e ir.Expr) (_ *ir.Subquery, kind joinKind, ok bool) {
 		return s, kind, kind == semiJoin && !slices.ContainsFunc(s.Comparisons(), func(c *ir.Call) bool { return c.Func.Comparison != ir.Equal })
 	}
 	// Under a limit, testing rows as they come may end long before a join is built.
-	return s, kind, s.Kind == ir.Exists && !p.limited
+	return s, kind, s.Kind == ir.Exists && !p.stopsEarly
 }
 
 func (p *planner) hasJoinable(filters []ir.Expr) bool {

@@ -74,8 +74,8 @@ func (p *planner) planSubquery(s *ir.Subquery) {
 		return p.project(p.exact(q), outputs)
 	}
 	// The subquery's limits say nothing about the query around it.
-	defer func(limited bool) { p.limited = limited }(p.limited)
-	if p.limited = s.Kind == ir.Exists; !isCorrelated(q) {
+	defer func(limited, stopsEarly bool) { p.limited, p.stopsEarly = limited, stopsEarly }(p.limited, p.stopsEarly)
+	if p.limited, p.stopsEarly = s.Kind == ir.Exists, s.Kind == ir.Exists; !isCorrelated(q) {
 		sub.Root = plan()
 		return
 	}
@@ -147,11 +147,13 @@ func (p *planner) byKey(q *ir.Query, outputs []ir.Target, plain Node) *Keyed {
 		targets = append(targets, ir.Target{Column: p.newColumn(describe(key), key.Type()), Expr: key})
 	}
 	all.Targets = slices.Concat(targets, q.Targets)
-	if all.Contains(n.Refs.collect); slices.ContainsFunc(values, n.Refs.usedBy) {
+	all.Contains(n.Refs.collect)
+	if slices.ContainsFunc(values, n.Refs.usedBy) || all.Where != nil && isCorrelated(&all) {
 		return nil
 	}
 	targets = append(passThrough(ir.ColumnsOf(targets)), outputs...)
-	p.sampling = true
+	defer func(outer bool) { p.stopsEarly = outer }(p.stopsEarly)
+	p.sampling, p.stopsEarly = true, false
 	in := p.project(p.query(&all, Columns{}.with(exprsOf(targets)...), nil), targets)
 	n.header, n.After = header{plain.Output(), plain.Rows(), []Node{in, plain}}, Work(in)/Work(plain)
 	return n

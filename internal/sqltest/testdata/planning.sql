@@ -283,3 +283,28 @@ SELECT count(*), sum(t59.v) FROM z t0
   JOIN z t59 ON t59.k = t0.k + 1;
 --> [count bigint, sum bigint]
 --> 99|-4851
+
+-- Dates and timestamps of different types still lead into an index.
+CREATE TABLE moments AS SELECT DATE '1999-12-25' + i / 3 AS d, TIMESTAMPTZ '1999-12-25' + i * INTERVAL '8 hours' AS z, (i % 5)::text::char(3) AS c FROM generate_series(1, 60) i;
+--> SELECT 60
+CREATE INDEX ON moments (d);
+--> CREATE INDEX
+CREATE INDEX ON moments (z);
+--> CREATE INDEX
+SELECT t, (SELECT count(*) FROM moments WHERE d < t), (SELECT count(*) FROM moments WHERE d <= t), (SELECT count(*) FROM moments WHERE t = d),
+  (SELECT count(*) FROM moments WHERE t < d), (SELECT count(*) FROM moments WHERE d >= t::timestamptz), (SELECT count(*) FROM moments WHERE z > t::date)
+  FROM unnest('{1999-12-30,1999-12-30 01:00,2000-01-01,2000-01-03 23:00,infinity,-infinity}'::timestamp[]) t;
+--> [t timestamp without time zone, count bigint, count bigint, count bigint, count bigint, count bigint, count bigint]
+--> 1999-12-30 00:00:00|14|17|3|43|46|45
+--> 1999-12-30 01:00:00|17|17|0|43|43|45
+--> 2000-01-01 00:00:00|20|23|3|37|40|39
+--> 2000-01-03 23:00:00|29|29|0|31|31|33
+--> infinity|60|60|0|0|0|0
+--> -infinity|0|0|0|60|60|60
+SELECT count(*) FILTER (WHERE d < TIMESTAMP '1999-12-30 01:00'), count(*) FILTER (WHERE d > TIMESTAMP '1999-12-30'), count(*) FILTER (WHERE d <> TIMESTAMP '2000-01-02'),
+  count(*) FILTER (WHERE c = '1'), count(*) FILTER (WHERE '1    ' = c), count(*) FILTER (WHERE c = ''), count(*) FILTER (WHERE c = c) FROM moments;
+--> [count bigint, count bigint, count bigint, count bigint, count bigint, count bigint, count bigint]
+--> 17|43|57|12|12|0|60
+SELECT id FROM u WHERE id = ANY ('{4000,20,NULL,20,3}'::bigint[]) ORDER BY id DESC;
+--> [id integer]
+--> 4000
