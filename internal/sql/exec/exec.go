@@ -90,7 +90,7 @@ func (p *Profile) Of(n plan.Node) *NodeStats {
 // Write runs a plan and appends its rows to w, one part for each morsel. The
 // caller finishes or aborts w.
 func Write(ctx context.Context, env *Env, p *plan.Plan, w tableam.Writer) error {
-	r := newRun(env, p)
+	r := newRun(ctx, env, p)
 	defer r.close()
 	r.expectAll()
 	s, err := r.build(ctx, p.Root)
@@ -110,14 +110,14 @@ func Write(ctx context.Context, env *Env, p *plan.Plan, w tableam.Writer) error 
 // Stream runs a plan and calls emit for its rows, in order and on the calling
 // goroutine. The batches have no selection and no stored or packed value.
 func Stream(ctx context.Context, env *Env, p *plan.Plan, emit func(*vector.Batch) error) error {
-	r := newRun(env, p)
+	r := newRun(ctx, env, p)
 	defer r.close()
 	return r.stream(ctx, p.Root, emit)
 }
 
 // Collect runs a plan and returns its rows as flat batches.
 func Collect(ctx context.Context, env *Env, p *plan.Plan) (batches []*vector.Batch, err error) {
-	r := newRun(env, p)
+	r := newRun(ctx, env, p)
 	defer r.close()
 	r.expectAll()
 	err = r.stream(ctx, p.Root, func(b *vector.Batch) error {

@@ -70,7 +70,8 @@ func lookUp(n *plan.Join) operator {
 			if err := p.loadKeys(b); err != nil {
 				return err
 			}
-			lookup := &run{env: w.env, plan: w.plan, workers: 1, outer: w.outer, parent: w.run, joinKeys: p.keys}
+			lookup := w.child(w.ctx(), nil)
+			lookup.workers, lookup.joinKeys = 1, p.keys
 			defer lookup.close()
 			t, spilled, err := lookup.buildJoinTable(w.ctx(), n)
 			if err != nil {

@@ -3,20 +3,17 @@ package exec
 import (
 	"context"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
-	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/vector"
 )
 
 // keyedTable has the rows of a plan.Keyed, once enough runs have been asked for.
 type keyedTable struct {
-	asked atomic.Int64
-	once  sync.Once
-	err   error
+	asked   atomic.Int64
+	filling sharedTask
 
 	keys    *keyTable
 	columns []*vector.Vector
@@ -70,11 +67,7 @@ func (k *keyedLookup) find(b *vector.Batch, rows []int32) (*keyedTable, error) {
 	if float64(t.asked.Add(int64(n))) <= max(k.node.After, 1) {
 		return nil, nil
 	}
-	t.once.Do(func() {
-		defer work.Recover(&t.err)
-		t.err = k.fill()
-	})
-	err := t.err
+	err := t.filling.do(k.w.ctx(), k.fill)
 	if err == nil {
 		err = evalAll(k.keys, k.values, b, rows)
 	}

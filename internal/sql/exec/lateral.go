@@ -13,7 +13,7 @@ import (
 
 // nested runs a node with some more outer columns, each one row of a vector.
 func (r *run) nested(ctx context.Context, n plan.Node, ids []ir.ColumnID, values []*vector.Vector, emit consumer) error {
-	inner := &run{env: r.env, plan: r.plan, workers: r.workers, outer: r.outer, parent: r, bound: ids}
+	inner := r.child(ctx, ids)
 	defer inner.close()
 	if len(ids) != 0 {
 		inner.workers, inner.outer = 1, make(map[ir.ColumnID]*vector.Vector, len(r.outer)+len(ids))

@@ -227,7 +227,7 @@ type Evaluator struct {
 
 // NewEvaluator prepares the expressions of a plan made by plan.Exprs.
 func NewEvaluator(ctx context.Context, env *Env, p *plan.Plan) (*Evaluator, error) {
-	r := newRun(env, p)
+	r := newRun(ctx, env, p)
 	projection, err := r.newWorker(ctx).compiler(p.Root.Inputs()[0].Output()).projection(p.Root.(*plan.Project).Exprs)
 	if err != nil {
 		r.close()

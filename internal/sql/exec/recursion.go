@@ -58,8 +58,7 @@ func (c *recursion) advance() bool {
 
 // steps runs the current round and, if its pipeline can be used again, all the others.
 func (c *recursion) steps() error {
-	outer := c.w.run
-	r := &run{env: outer.env, plan: outer.plan, workers: outer.workers, outer: outer.outer, parent: outer, bound: []ir.ColumnID{c.node.Round}}
+	r := c.w.child(c.w.ctx(), []ir.ColumnID{c.node.Round})
 	defer r.close()
 	r.subqueries.Store(c.node.Round, c)
 	reads := c.reads.Load()

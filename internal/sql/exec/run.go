@@ -8,14 +8,17 @@ import (
 
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/vector"
 )
 
 // run is one execution of a plan, or of a subplan for one outer row.
 type run struct {
-	env     *Env
-	plan    *plan.Plan
-	workers int
+	// lifetime ends with the run, where the context of a pipeline ends once its consumer has enough.
+	lifetime context.Context
+	env      *Env
+	plan     *plan.Plan
+	workers  int
 	// outer has one row for each column of an enclosing query.
 	outer map[ir.ColumnID]*vector.Vector
 	// bound lists those that parent does not have.
@@ -36,12 +39,17 @@ type run struct {
 	subqueries sync.Map // *ir.Query to *sharedResult, *ir.CTE to *sharedRows, and a round to its *recursion
 }
 
-func newRun(env *Env, p *plan.Plan) *run {
-	r := &run{env: env, plan: p, workers: max(env.Workers, 1)}
+func newRun(ctx context.Context, env *Env, p *plan.Plan) *run {
+	r := &run{lifetime: ctx, env: env, plan: p, workers: max(env.Workers, 1)}
 	if p.Serial || p.Volatile && env.Context.Seeded() {
 		r.workers = 1
 	}
 	return r
+}
+
+// child returns a run within r, in which the bound columns have values of their own.
+func (r *run) child(ctx context.Context, bound []ir.ColumnID) *run {
+	return &run{lifetime: ctx, env: r.env, plan: r.plan, workers: r.workers, outer: r.outer, parent: r, bound: bound}
 }
 
 // expectAll says that the consumer of the plan will not stop early.
@@ -67,4 +75,25 @@ func (r *run) stream(ctx context.Context, n plan.Node, emit consumer) error {
 		return err
 	}
 	return r.drain(ctx, r.inOrder(s), 1, func(*worker) (sink, error) { return sink{push: emit}, nil })
+}
+
+// sharedTask is work that the first of several workers does for them all. If that one's
+// pipeline is stopped midway, the next starts afresh, since it may belong to another.
+type sharedTask struct {
+	mu   sync.Mutex
+	done atomic.Bool
+	err  error
+}
+
+func (t *sharedTask) do(ctx context.Context, task func() error) error {
+	if t.done.Load() {
+		return t.err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.done.Load() {
+		t.err = work.Protect(task)
+		t.done.Store(t.err == nil || ctx.Err() == nil)
+	}
+	return t.err
 }

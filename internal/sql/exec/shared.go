@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/vector"
 )
 
@@ -19,7 +20,7 @@ type sharedRows struct {
 	mu     sync.Mutex
 	resume func() (struct{}, bool)
 	stop   func()
-	cancel context.CancelCauseFunc
+	cancel context.CancelFunc
 	ended  bool
 	err    error
 }
@@ -28,7 +29,7 @@ var errAbandoned = errors.New("no reader is left")
 
 // shared returns the rows of a scan's query, which belong to the outermost run in which
 // they cannot change.
-func (r *run) shared(ctx context.Context, n *plan.SharedScan) *sharedRows {
+func (r *run) shared(n *plan.SharedScan) *sharedRows {
 	scope := r.scopeOf(n.Subplan.Refs)
 	entry, _ := scope.subqueries.LoadOrStore(n.CTE, new(sharedRows))
 	s := entry.(*sharedRows)
@@ -38,8 +39,9 @@ func (r *run) shared(ctx context.Context, n *plan.SharedScan) *sharedRows {
 		return s
 	}
 	s.rows = scope.newSpool(n, n.Output())
-	// The query outlives the pipeline of its first reader, and heeds each reader in turn.
-	ctx, s.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
+	// A reader that is stopped must leave the query fit for the others.
+	ctx, cancel := context.WithCancel(scope.lifetime)
+	s.cancel = cancel
 	s.resume, s.stop = iter.Pull(func(yield func(struct{}) bool) {
 		s.err = scope.nested(ctx, n.Subplan.Root, nil, nil, func(b *vector.Batch) error {
 			if err := s.rows.add(b); err != nil || yield(struct{}{}) {
@@ -55,10 +57,10 @@ func (r *run) shared(ctx context.Context, n *plan.SharedScan) *sharedRows {
 func (s *sharedRows) reach(ctx context.Context, batch int) (bool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.ended && s.rows.len() <= batch {
-		defer context.AfterFunc(ctx, func() { s.cancel(context.Cause(ctx)) })()
-	}
 	for !s.ended && s.rows.len() <= batch {
+		if err := work.Err(ctx); err != nil {
+			return false, err
+		}
 		_, more := s.resume()
 		s.ended = !more
 	}
@@ -79,7 +81,7 @@ func (r *run) closeShared() {
 		return true
 	})
 	for _, s := range all {
-		s.cancel(nil)
+		s.cancel()
 	}
 	for _, s := range all {
 		s.mu.Lock()
@@ -92,7 +94,7 @@ func (r *run) closeShared() {
 }
 
 func (r *run) sharedScan(ctx context.Context, n *plan.SharedScan) (stream, error) {
-	s := r.shared(ctx, n)
+	s := r.shared(n)
 	if !n.Lazy {
 		_, err := s.reach(ctx, math.MaxInt)
 		return s.rows.stream(), err

@@ -3,12 +3,10 @@ package exec
 import (
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
-	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -47,9 +45,8 @@ type subqueryResult struct {
 }
 
 type sharedResult struct {
-	once   sync.Once
+	sharedTask
 	result *subqueryResult
-	err    error
 }
 
 func (c *compiler) subquery(e *ir.Subquery) (_ evaluator, err error) {
@@ -132,14 +129,14 @@ func (s *subquery) gather(t *keyedTable, rows []int32) *subqueryResult {
 func (s *subquery) evalShared(n int) error {
 	entry, _ := s.scope.subqueries.LoadOrStore(s.expr.Query, new(sharedResult))
 	shared := entry.(*sharedResult)
-	shared.once.Do(func() {
-		defer work.Recover(&shared.err)
-		if shared.result, shared.err = s.run(nil, s.membership != nil && s.membership.hashes); shared.err == nil {
-			shared.err = s.keep(shared.result)
+	err := shared.do(s.w.ctx(), func() (err error) {
+		if shared.result, err = s.run(nil, s.membership != nil && s.membership.hashes); err != nil {
+			return err
 		}
+		return s.keep(shared.result)
 	})
-	if shared.err != nil {
-		return shared.err
+	if err != nil {
+		return err
 	}
 	if s.membership == nil {
 		s.out.Repeat(shared.result.values[0], 0, n)
@@ -175,17 +172,22 @@ func (s *subquery) run(outer []*vector.Vector, hashed bool) (*subqueryResult, er
 	err := s.w.nested(s.w.ctx(), s.root, s.ids, outer, func(b *vector.Batch) error {
 		result.rows += b.Rows
 		switch {
-		case s.expr.Kind == ir.Exists, s.expr.Kind == ir.Scalar && result.rows > 1:
+		case s.hasEnough(result):
 			return errEnoughRows
 		case hashed:
 			return s.membership.insert(result, b)
 		}
 		return collect(result.values, b.Columns, nil)
 	})
-	if errors.Is(err, errEnoughRows) {
+	// The same error stops the workers of an enclosing subquery, this one among them.
+	if errors.Is(err, errEnoughRows) && s.hasEnough(result) {
 		err = nil
 	}
 	return result, err
+}
+
+func (s *subquery) hasEnough(result *subqueryResult) bool {
+	return s.expr.Kind == ir.Exists && result.rows > 0 || s.expr.Kind == ir.Scalar && result.rows > 1
 }
 
 // setRow sets row i of the output from what the query returned for it.
