@@ -46,7 +46,11 @@ type CTEScan struct {
 // Change plans c. The plan has a row for each row changed, with the columns of
 // RETURNING.
 func Change(c *ir.Change, tables Tables) *Plan {
-	p := newPlanner(tables)
+	p, original := newPlanner(tables), c
+	if c.On != nil {
+		c = new(*c)
+		c.On = p.lockOnce(c.On)
+	}
 	n := &Modify{Change: c}
 	exprs := c.Exprs()
 	p.planSubqueries(exprs)
@@ -73,7 +77,7 @@ func Change(c *ir.Change, tables Tables) *Plan {
 		n.output = append(n.output, c.ActionName)
 	}
 	p.plan.Root = p.project(n, c.Returning)
-	p.examine(c.Contains)
+	p.examine(original.Contains)
 	return p.plan
 }
 
@@ -118,6 +122,10 @@ func (p *planner) candidates(c *ir.Change, need Columns) (_ Node, hasSource ir.C
 // final order, only up to the limit, and the targets are computed from the versions
 // that were locked.
 func (p *planner) locking(q *ir.Query, targets []ir.Target, where []ir.Expr) Node {
+	where = slices.Clone(where)
+	for i, e := range where {
+		where[i] = p.lockOnce(e)
+	}
 	recheck := append(joinConditions(q.From), where...)
 	need := Columns{}.with(slices.Concat(exprsOf(targets), recheck)...)
 	outer := outerJoins(q.From)

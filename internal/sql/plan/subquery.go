@@ -125,7 +125,7 @@ func correlation(conditions []ir.Expr, own Columns) (keys, values, rest []ir.Exp
 // byKey plans q, whose plain plan is given, for all outer rows at once. It returns nil
 // unless q is tied to them by equalities in its WHERE.
 func (p *planner) byKey(q *ir.Query, outputs []ir.Target, plain Node) *Keyed {
-	if q.From == nil || !splitsByKey(q) || q.Contains(ir.IsVolatile) || q.Contains(isUserCall) || p.repeated > maxKeyedDepth {
+	if q.From == nil || !splitsByKey(q) || locksRows(q.From) || q.Contains(ir.IsVolatile) || q.Contains(isUserCall) || p.repeated > maxKeyedDepth {
 		return nil
 	}
 	keys, values, rest := correlation(conjuncts(q.Where), setOf(q.From.Output()))
@@ -208,7 +208,7 @@ func readsIndexByOuter(n Node, values []ir.Expr) bool {
 func isShared(s ir.Source) bool {
 	switch s.(type) {
 	case *ir.TableScan, *ir.CTEScan, *ir.Subselect:
-		return !ir.SourceContains(s, ir.IsVolatile) && !ir.SourceContains(s, isUserCall)
+		return !locksRows(s) && !ir.SourceContains(s, ir.IsVolatile) && !ir.SourceContains(s, isUserCall)
 	}
 	return false
 }
