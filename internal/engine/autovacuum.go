@@ -212,8 +212,8 @@ func (a *autovacuum) guessActivity(ctx context.Context, t *Txn, rel *catalog.Rel
 	})
 }
 
-// touchOld finds the tables that hold the database's horizon back, and reports
-// whether one of the catalog's does.
+// touchOld finds the tables that hold the horizon back, and reports whether one of the
+// catalog's does. All databases have one horizon, so it wakes the idle ones that are to blame.
 func (a *autovacuum) touchOld() (catalogIsOld bool) {
 	e := a.engine
 	if next := e.store.NextWriteID(); e.store.FrozenID()+freezeAge > next {
@@ -223,21 +223,32 @@ func (a *autovacuum) touchOld() (catalogIsOld bool) {
 	if len(holding) == 0 {
 		return false
 	}
-	for _, id := range e.generations.owners(holding) {
-		e.activities.touch(id)
+	for _, g := range e.generations.among(holding) {
+		e.activities.touch(g.relation)
 	}
-	return slices.ContainsFunc(holding, systable.Owns)
+	overdue := func(g *generation) bool {
+		oldest := e.store.OldestAborted(g.Generation)
+		return oldest != 0 && oldest+freezeAge <= e.store.NextWriteID()
+	}
+	for _, other := range e.Databases() {
+		if other != e && (slices.ContainsFunc(holding, other.holdsCatalog) || slices.ContainsFunc(other.generations.among(holding), overdue)) {
+			other.autovacuum.wake()
+		}
+	}
+	return slices.ContainsFunc(holding, e.holdsCatalog)
 }
 
-// owners returns the permanent relations whose newest generations are among some,
+func (e *Engine) holdsCatalog(generation uint64) bool { return systable.Owns(generation - e.base) }
+
+// among returns the newest generations of permanent relations that have some numbers,
 // which are sorted.
-func (s *generations) owners(numbers []uint64) (found []catalog.OID) {
+func (s *generations) among(numbers []uint64) (found []*generation) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	for id, list := range s.lists {
+	for _, list := range s.lists {
 		g := list[len(list)-1]
 		if _, ok := slices.BinarySearch(numbers, g.Generation); ok && !g.temporary {
-			found = append(found, id)
+			found = append(found, g)
 		}
 	}
 	return found

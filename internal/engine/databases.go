@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/barge/barge/internal/access/host"
@@ -48,6 +49,8 @@ type instance struct {
 	// listing guards databases and each one's visitors. It is a leaf.
 	listing   sync.Mutex
 	databases map[string]*Engine
+	// listed has the values of databases, oldest first, for reading without a lock.
+	listed atomic.Pointer[[]*Engine]
 
 	batchRows int
 }
@@ -88,10 +91,17 @@ func (e *Engine) Database() *catalog.Database {
 }
 
 // Databases returns all the databases of e's directory, oldest first.
+// The list must not be changed.
 func (e *Engine) Databases() []*Engine {
-	e.listing.Lock()
-	defer e.listing.Unlock()
-	return slices.SortedFunc(maps.Values(e.databases), func(a, b *Engine) int { return cmp.Compare(a.base, b.base) })
+	if all := e.listed.Load(); all != nil {
+		return *all
+	}
+	return nil
+}
+
+// relist follows a change of in.databases, under in.listing.
+func (in *instance) relist() {
+	in.listed.Store(new(slices.SortedFunc(maps.Values(in.databases), func(a, b *Engine) int { return cmp.Compare(a.base, b.base) })))
 }
 
 // Sibling returns the database with a name, or fails with 3D000.
@@ -140,6 +150,7 @@ func (e *Engine) list(name string) {
 	e.listing.Lock()
 	defer e.listing.Unlock()
 	e.databases[name] = e
+	e.relist()
 }
 
 // CreateDatabase durably adds an empty database, and gives d its Number.
@@ -250,6 +261,7 @@ func (e *Engine) unlist(ctx context.Context, name string, force bool) (*Engine, 
 		visitors := slices.Collect(maps.Keys(target.visitors))
 		if len(visitors) == 0 {
 			delete(e.databases, name)
+			e.relist()
 		}
 		e.listing.Unlock()
 		switch err := work.Err(ctx); {

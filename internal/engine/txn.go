@@ -209,5 +209,8 @@ func (t *Txn) end(committed bool, keep []lock.Tag) {
 	t.endIsolation(committed)
 	t.endStorage(committed)
 	t.conn.locks.ReleaseAll(keep...)
-	t.Engine().reaper.wake()
+	// A snapshot holds back the deletions of every database.
+	for _, database := range t.Engine().Databases() {
+		database.reaper.wake()
+	}
 }

@@ -43,6 +43,11 @@ func (g *Generation) OldestAborted() tableam.WriteID { return g.store.txns.Oldes
 // never will.
 func (g *Generation) FrozenID() tableam.WriteID { return g.store.txns.FrozenIn(g.space.ID()) }
 
+// OldestAborted is that of the generation with a number, which need not exist any more.
+func (s *Store) OldestAborted(generation uint64) tableam.WriteID {
+	return s.txns.OldestAborted(generation)
+}
+
 // FrozenID returns the least FrozenID of all generations.
 func (s *Store) FrozenID() tableam.WriteID { return s.txns.Frozen() }
 
