@@ -103,9 +103,20 @@ func (t Type) IsRow() bool { return t.Category == Composite || t.Base == Record.
 // IsVector reports whether t is int2vector or oidvector.
 func (t Type) IsVector() bool { return t.Base == Int2Vector.Base || t.Base == OidVector.Base }
 
-// LabelPlace finds the word of an enum's value among its Labels.
-func (t Type) LabelPlace(word int64) (place int, ok bool) {
-	return slices.BinarySearchFunc(t.Labels, word, func(l Label, word int64) int { return cmp.Compare(l.Word, word) })
+// LabelOf returns the name of an enum's value.
+func (t Type) LabelOf(word int64) (name string, ok bool) {
+	if name, ok = findLabel(t.Labels, word); ok || t.Latest == nil || t.Latest.Load() == nil {
+		return name, ok
+	}
+	return findLabel(*t.Latest.Load(), word)
+}
+
+func findLabel(labels []Label, word int64) (name string, ok bool) {
+	place, ok := slices.BinarySearchFunc(labels, word, func(l Label, word int64) int { return cmp.Compare(l.Word, word) })
+	if !ok {
+		return "", false
+	}
+	return labels[place].Name, true
 }
 
 // Contains reports whether match holds for t, or for an element or a field at any depth.

@@ -5,6 +5,7 @@ package sqltype
 import (
 	"strconv"
 	"strings"
+	"sync/atomic"
 )
 
 // OID identifies a type or another schema object. Built-in types have
@@ -88,6 +89,9 @@ type Base struct {
 	Array *Base
 	// Labels has an enum's values, in order.
 	Labels []Label
+	// Latest, unless nil, is shared by all descriptions of an enum, and has the labels of
+	// the last change to it. A long statement can meet a value that is newer than itself.
+	Latest *atomic.Pointer[[]Label]
 	// Fields has the fields of a composite type, or of a record whose shape is known.
 	Fields []Field
 

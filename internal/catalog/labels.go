@@ -64,7 +64,8 @@ func (t *Type) InsertLabel(name string, at int, after bool) error {
 // IsNew reports whether the transaction has created an object.
 func (t *Txn) IsNew(id OID) bool { return t.own != nil && t.base.image.object(id) == nil }
 
-// releaseLabels makes the labels that the transaction has added usable.
+// releaseLabels makes the labels that the transaction has added usable, and known to
+// the statements of others that are under way.
 func (t *Txn) releaseLabels() {
 	for id, o := range t.changes {
 		if enum, ok := o.(*Type); ok && slices.ContainsFunc(enum.Labels, func(l sqltype.Label) bool { return l.Uncommitted }) {
@@ -73,6 +74,7 @@ func (t *Txn) releaseLabels() {
 				enum.Labels[i].Uncommitted = false
 			}
 			t.set(id, enum)
+			enum.latest.Store(&enum.Labels)
 		}
 	}
 }

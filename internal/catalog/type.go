@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/barge/barge/sqltype"
 )
@@ -40,6 +41,8 @@ type Type struct {
 	Checks []DomainCheck
 
 	defined sqltype.Type
+	// latest passes from an enum to its clones. It is set as the enum first enters an image.
+	latest *atomic.Pointer[[]sqltype.Label]
 }
 
 // DomainCheck is a CHECK constraint of a domain.
@@ -80,10 +83,15 @@ func (t *Type) SQLType() sqltype.Type { return t.defined }
 
 func (t *Type) define() sqltype.Type {
 	id := identity(t.OID, t.OID+arrayOffset, t.Name)
-	if t.Kind == Enum {
-		return sqltype.NewEnum(id, t.Labels)
+	if t.Kind == Domain {
+		return sqltype.NewDomain(id, t.Over)
 	}
-	return sqltype.NewDomain(id, t.Over)
+	if t.latest == nil {
+		t.latest = new(atomic.Pointer[[]sqltype.Label])
+	}
+	enum := sqltype.NewEnum(id, t.Labels)
+	enum.Latest = t.latest
+	return enum
 }
 
 func identity(id, array OID, name string) sqltype.Identity {

@@ -21,6 +21,10 @@ func (a *alteration) addColumn(ctx context.Context, s *ir.AddColumn) error {
 	if err := checkNotWithin(rel, s.Column.Type); err != nil {
 		return err
 	}
+	// A writer that does not know of the new field would leave it out of keys.
+	if _, err := a.lockIndexesHolding(ctx, rel, lock.Share); err != nil {
+		return err
+	}
 	a.later = append(a.later, s.Constraints)
 	return a.edit(ctx, a.id, func(r *catalog.Relation) {
 		r.Schema.Columns, r.Rules = append(r.Schema.Columns, s.Column), append(r.Rules, s.Rules)
@@ -84,7 +88,8 @@ func (a *alteration) fillColumn(ctx context.Context, id int) error {
 		return err
 	}
 	q := bound.Statement.(*ir.Select).Query
-	if q.Contains(ir.IsVolatile) {
+	// Until the rewrite, a function that read the table would meet rows of the old types.
+	if q.Contains(ir.IsVolatile) || len(bound.Functions) > 0 && len(a.changed) > 0 {
 		a.changed[id] = ""
 		return nil
 	}

@@ -131,6 +131,9 @@ func (x *execution) renameDomainConstraint(ctx context.Context, d *catalog.Type,
 // empty, for NULL.
 func (x *execution) validateDomain(ctx context.Context, d *catalog.Type, check string) error {
 	for _, c := range x.columnsHolding(d) {
+		if c.table.Index != nil {
+			continue
+		}
 		if c.nested {
 			return pgerr.New(pgerr.FeatureNotSupported, `cannot alter type "%s" because column "%s" uses it`, d.Name, c)
 		}

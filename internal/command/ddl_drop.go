@@ -66,7 +66,7 @@ func (x *execution) dropParts(ctx context.Context, cascade bool, parts []catalog
 		}
 	}
 	x.schema().Drop(casualties)
-	return nil
+	return x.rekeyIndexes(ctx, casualties)
 }
 
 // checkSeparable refuses to drop the index of a key or the sequence of an identity.

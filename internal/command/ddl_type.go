@@ -2,8 +2,10 @@ package command
 
 import (
 	"context"
+	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
@@ -99,7 +101,7 @@ func (x *execution) renameLabel(ctx context.Context, s *ir.RenameLabel) error {
 	return x.schema().Put(ctx, t)
 }
 
-// A typedColumn is a column that stores values of some type.
+// A typedColumn is a column, of a table or an index, that stores values of some type.
 type typedColumn struct {
 	table  *catalog.Relation
 	column int
@@ -107,8 +109,8 @@ type typedColumn struct {
 	nested bool
 }
 
-// columnsHolding returns the stored columns that hold the type that an object defines,
-// under any number of domains. It locks nothing.
+// columnsHolding returns the columns of tables and indexes that hold the type that an
+// object defines, under any number of domains. It locks nothing.
 func (x *execution) columnsHolding(o catalog.Object) (found []typedColumn) {
 	type visit struct {
 		id     catalog.OID
@@ -133,7 +135,7 @@ func (x *execution) columnsHolding(o catalog.Object) (found []typedColumn) {
 					if catalog.Owner(c.Type.ID()) != v.id || p.Column != catalog.WholeObject && (!p.Typed || p.Column != id) {
 						continue
 					}
-					if queue = append(queue, visit{user.OID, true}); user.Indexable() {
+					if queue = append(queue, visit{user.OID, true}); user.Indexable() || user.Index != nil {
 						found = append(found, typedColumn{user, id, v.nested || c.Type.ID() != defined.ID()})
 					}
 				}
@@ -145,4 +147,50 @@ func (x *execution) columnsHolding(o catalog.Object) (found []typedColumn) {
 
 func (c typedColumn) String() string {
 	return c.table.Name + "." + c.table.Schema.Columns[c.column].Name
+}
+
+// lockIndexesHolding locks the tables of the indexes that have rows of a relation among
+// their columns, at any depth, and returns those indexes.
+func (x *execution) lockIndexesHolding(ctx context.Context, rel *catalog.Relation, mode lock.Mode) (indexes []catalog.OID, err error) {
+	for _, c := range x.columnsHolding(rel) {
+		if c.table.Index == nil || slices.Contains(indexes, c.table.OID) {
+			continue
+		}
+		if _, err := x.schema().Lock(ctx, c.table.Index.Table, mode); err != nil {
+			return nil, err
+		}
+		if index := x.relation(c.table.OID); index != nil {
+			if err := x.checkUnused(x.relation(index.Index.Table), "ALTER TABLE"); err != nil {
+				return nil, err
+			}
+			indexes = append(indexes, index.OID)
+		}
+	}
+	return indexes, nil
+}
+
+// rekeyIndexes rebuilds the indexes whose keys have fields that have just been dropped.
+func (x *execution) rekeyIndexes(ctx context.Context, casualties []catalog.Casualty) error {
+	var stale []catalog.OID
+	for _, c := range casualties {
+		if !c.Typed {
+			continue
+		}
+		indexes, err := x.lockIndexesHolding(ctx, x.relation(c.Object.ID()), lock.AccessExclusive)
+		if err != nil {
+			return err
+		}
+		stale = append(stale, indexes...)
+	}
+	slices.Sort(stale)
+	for _, id := range slices.Compact(stale) {
+		index := x.relation(id)
+		if !index.Index.Valid {
+			continue
+		}
+		if err := x.maintain(ctx, func(s *engine.Statement) error { return s.RekeyIndex(ctx, x.relation(index.Index.Table), index) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -270,8 +270,8 @@ func enumCodec(t sqltype.Type) codec {
 		return pgerr.New(pgerr.InvalidTextRepresentation, `invalid input value for enum %s: "%s"`, t.SQLName, string(text))
 	}
 	printer := func(_ *Style, dst []byte, v *vector.Vector, i int) []byte {
-		if place, ok := t.LabelPlace(v.Words[i]); ok {
-			return append(dst, t.Labels[place].Name...)
+		if name, ok := t.LabelOf(v.Words[i]); ok {
+			return append(dst, name...)
 		}
 		return strconv.AppendInt(dst, v.Words[i], 10)
 	}

@@ -23,7 +23,7 @@ type generation struct {
 	temporary bool
 	// method is the access method of a table, which a later generation may change.
 	method string
-	// reshaped is set if earlier generations have other columns.
+	// reshaped is set if earlier generations have other columns, or keys of another form.
 	reshaped atomic.Bool
 	// madeBy is the transaction that made it, or 0 if it was found on disk.
 	madeBy uint64
@@ -94,9 +94,13 @@ func (g *generation) openStored(e *Engine, rel *catalog.Relation) (*table.Stored
 	return g.stored.Load(), nil
 }
 
-// openIndex returns the one index on the generation's storage.
+// openIndex returns the index on the generation's storage, with the types that rel has.
 func (g *generation) openIndex(e *Engine, rel *catalog.Relation) *index.Index {
-	if ix := g.index.Load(); ix != nil {
+	if last := g.index.Load(); last != nil {
+		ix := last.As(rel)
+		if ix != last {
+			g.index.Store(ix)
+		}
 		return ix
 	}
 	g.mu.Lock()
@@ -104,7 +108,7 @@ func (g *generation) openIndex(e *Engine, rel *catalog.Relation) *index.Index {
 	if g.index.Load() == nil {
 		g.index.Store(index.Open(g.files(e.store).Stampless(), rel))
 	}
-	return g.index.Load()
+	return g.index.Load().As(rel)
 }
 
 // indexes reports whether an index's generation holds the row ids of a table's.

@@ -34,8 +34,8 @@ func (t *Txn) ReadIndex(rel, ix *catalog.Relation, snapshot tableam.Snapshot) (*
 				_ = t.serial.ReadTable(rel.OID)
 			}
 			return g.openIndex(e, ix), true
-		case t.changes != nil && t.changes.HasChanged(rel.OID):
-			// An older generation would lack the transaction's own rows.
+		case g.reshaped.Load(), t.changes != nil && t.changes.HasChanged(rel.OID):
+			// An older generation would have other keys, or lack the transaction's own rows.
 			return nil, false
 		}
 	}
@@ -76,6 +76,15 @@ func (s *Statement) BuildIndex(ctx context.Context, rel, ix *catalog.Relation) e
 	err = s.fromLatest(rel, ix, g, func(from table.Source) error { return s.rows.BuildIndex(ctx, from, o) })
 	if err == nil {
 		s.txn.list(g)
+	}
+	return err
+}
+
+// RekeyIndex is BuildIndex for an index whose descriptor no longer describes its keys.
+func (s *Statement) RekeyIndex(ctx context.Context, rel, ix *catalog.Relation) error {
+	err := s.BuildIndex(ctx, rel, ix)
+	if err == nil {
+		s.txn.newest[ix.OID].reshaped.Store(true)
 	}
 	return err
 }

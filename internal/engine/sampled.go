@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
@@ -23,6 +24,8 @@ type Sampled struct {
 	Values *vector.Vector
 	// tableRows is the size that the table had.
 	tableRows int64
+	// of is the type that the column had, which may since have been altered or rolled back.
+	of sqltype.Type
 }
 
 // Sample describes a column of a table of so many rows, as a snapshot sees it. It
@@ -30,26 +33,27 @@ type Sampled struct {
 // So plans are good straight after a load or a restart.
 func (t *Txn) Sample(ctx context.Context, rel *catalog.Relation, column int, rows int64, snapshot tableam.Snapshot) (Sampled, bool) {
 	g, seen := t.Engine().generations.seenBy(rel.OID, snapshot)
-	if g == nil || !seen || !g.Populated || rel.Kind == catalog.SequenceRelation {
+	if g == nil || !seen || !g.Populated || rel.Kind == catalog.SequenceRelation || t.checkShape(rel, g) != nil {
 		return Sampled{}, false
 	}
 	var known map[int]Sampled
 	if m := g.sampled.Load(); m != nil {
 		known = *m
 	}
-	if old, ok := known[column]; ok && 4*rows <= 5*old.tableRows && 4*old.tableRows <= 5*rows {
+	typ := rel.Schema.Columns[column].Type
+	if old := known[column]; old.of == typ && 4*rows <= 5*old.tableRows && 4*old.tableRows <= 5*rows {
 		return old, old.Distinct != 0 || old.NullFraction != 0
 	}
 	stored, err := g.open(t.Engine(), rel)
 	if err != nil {
 		return Sampled{}, false
 	}
-	s := &sample{columns: []columnSample{{kept: vector.New(rel.Schema.Columns[column].Type)}}, total: rows}
+	s := &sample{columns: []columnSample{{kept: vector.New(typ)}}, total: rows}
 	// The statement's own scan reports any error.
 	if s.take(ctx, stored, tableam.ScanOptions{Schema: rel.Schema, Snapshot: snapshot, Columns: []int{column}, Stats: new(tableam.ScanStats)}) != nil {
 		return Sampled{}, false
 	}
-	fresh := Sampled{tableRows: rows}
+	fresh := Sampled{tableRows: rows, of: typ}
 	if c := &s.columns[0]; s.rows > 0 {
 		fresh.ColumnStatistics, fresh.Values = c.statistics(s), c.kept
 	}

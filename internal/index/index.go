@@ -42,7 +42,22 @@ type Index struct {
 // Open returns the index kept in s, without any I/O. At most one may be open on a
 // storage.
 func Open(s tableam.Storage, rel *catalog.Relation) *Index {
-	x := &Index{tree: btree.Open(s, rel.Name, fillFactor(rel.Schema.Options)), name: rel.Name, nullsNotDistinct: rel.Index.NullsNotDistinct}
+	return over(btree.Open(s, rel.Name, fillFactor(rel.Schema.Options)), rel)
+}
+
+// As returns the same entries as seen through another descriptor, in which a type may
+// have gained a field or a label. That is x itself if the types are the same.
+func (x *Index) As(rel *catalog.Relation) *Index {
+	for i, c := range rel.Schema.Columns {
+		if c.Type.Base != x.columns[i].typ.Base {
+			return over(x.tree, rel)
+		}
+	}
+	return x
+}
+
+func over(tree *btree.Tree, rel *catalog.Relation) *Index {
+	x := &Index{tree: tree, name: rel.Name, nullsNotDistinct: rel.Index.NullsNotDistinct}
 	for i, c := range rel.Schema.Columns {
 		col := newColumn(c.Type, rel.Index.Columns[i])
 		switch {

@@ -104,3 +104,16 @@ func TestExplainAsJSON(t *testing.T) {
 		t.Errorf("the plan is %+v", top)
 	}
 }
+
+// Nothing may decode rows by types that they were not stored with.
+func TestRowsAreNotReadInAnotherShape(t *testing.T) {
+	onBothMethods(t, func(t *testing.T, db *database) {
+		old, other := db.connect(t), db.connect(t)
+		other.must(`CREATE TABLE t AS SELECT g * 1000003 AS k, g AS v FROM generate_series(1, 2000) g; CREATE TABLE u AS SELECT generate_series(1, 9) AS v;
+			CREATE FUNCTION greatest_k() RETURNS text STABLE LANGUAGE sql AS 'SELECT max(k::text) FROM t'`)
+		old.must("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM u")
+		other.expectError("ALTER TABLE t ALTER k TYPE text, ADD top text DEFAULT greatest_k()", "55006")
+		other.must("ALTER TABLE t ALTER k TYPE jsonb USING to_jsonb(k)")
+		old.expectError("SELECT count(*) FROM t JOIN u USING (v) WHERE k > '5'", "40001")
+	})
+}

@@ -47,6 +47,29 @@ var powerCuts = map[string]powerCut{
 		steps:  []string{"CREATE DATABASE a", "CREATE DATABASE b", "CHECKPOINT", "ALTER DATABASE b RENAME TO c", "DROP DATABASE a"},
 		probes: []string{"SELECT string_agg(datname, ',' ORDER BY oid) FROM pg_database"},
 	},
+	"alter": {
+		setup: []string{createSrc, fillSrc, "CREATE UNIQUE INDEX ON src (n)"},
+		steps: []string{
+			"ALTER TABLE src ADD extra text DEFAULT 'old'",
+			"ALTER TABLE src ALTER n TYPE numeric USING n / 2.0, ADD id serial",
+			"BEGIN; ALTER TABLE src ALTER n TYPE text; CHECKPOINT; INSERT INTO src VALUES ('undone'); ROLLBACK",
+			"BEGIN; ALTER TABLE src DROP id; SAVEPOINT s; ALTER TABLE src ALTER note TYPE int USING length(note); ROLLBACK TO s;" +
+				"UPDATE src SET extra = 'new' WHERE n < 9; COMMIT",
+			"BEGIN; ALTER TABLE src SET ACCESS METHOD heap; ALTER TABLE src SET ACCESS METHOD hybrid; DELETE FROM src WHERE n > 900; COMMIT",
+		},
+		probes: []string{"SELECT count(*), md5(string_agg(s::text, ',' ORDER BY n)) FROM src s", throughIndex},
+	},
+	"types": {
+		steps: []string{
+			"CREATE TYPE mood AS ENUM ('a', 'z'); CREATE DOMAIN amount AS int; CREATE TYPE pair AS (m mood, x amount, y int)",
+			"CREATE TABLE t AS SELECT ('a', g, g)::pair AS p FROM generate_series(1, 900) g; CREATE UNIQUE INDEX ON t (p)",
+			"ALTER TYPE mood ADD VALUE 'b' AFTER 'a'",
+			"ALTER TYPE pair ADD ATTRIBUTE z text; INSERT INTO t VALUES (('b', 1, 1, 'new'))",
+			"CHECKPOINT",
+			"ALTER TYPE mood RENAME VALUE 'a' TO 'c'; DROP DOMAIN amount CASCADE",
+		},
+		probes: []string{"SELECT enum_range(NULL::mood)", "SELECT count(*), md5(string_agg(p::text, ',')) FROM (SELECT p FROM t ORDER BY p LIMIT 100000) s"},
+	},
 	"refresh": {
 		setup:  []string{createSrc, fillSrc, "CREATE MATERIALIZED VIEW m AS SELECT * FROM src", fillSrc, "CHECKPOINT"},
 		steps:  []string{"REFRESH MATERIALIZED VIEW m", "TRUNCATE src", "REFRESH MATERIALIZED VIEW m"},
