@@ -104,6 +104,8 @@ const (
 	InvalidColumnReference              Code = "42P10"
 	InvalidFunctionDefinition           Code = "42P13"
 	InvalidTableDefinition              Code = "42P16"
+	CollationMismatch                   Code = "42P21"
+	IndeterminateCollation              Code = "42P22"
 	InvalidObjectDefinition             Code = "42P17"
 	IndeterminateDatatype               Code = "42P18"
 	InvalidRecursion                    Code = "42P19"

@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/sqltype"
 )
 
 // ThisDatabase is the id under which each catalog describes its own database.
@@ -34,6 +36,11 @@ func NewDatabase(name string) *Database {
 	return &Database{Name: name, Collate: "C", Ctype: "C", Provider: 'c', ConnectionLimit: -1}
 }
 
+// Collation returns the label of the default collation, or what is wrong with the locale.
+func (d *Database) Collation() (sqltype.Collation, error) {
+	return collation.Settings{Provider: collation.Provider(d.Provider), Collate: d.Collate, Ctype: d.Ctype, Locale: d.Locale}.Default()
+}
+
 // ID returns ThisDatabase.
 func (*Database) ID() OID { return ThisDatabase }
 
@@ -46,6 +53,15 @@ func (*Database) Dependencies() []Dependency { return nil }
 func (t *Txn) Database() *Database {
 	d, _ := t.Object(ThisDatabase).(*Database)
 	return d
+}
+
+// DefaultCollation returns the label of text that has no collation of its own.
+func (t *Txn) DefaultCollation() (c sqltype.Collation) {
+	if d := t.Database(); d != nil {
+		// The locale was checked when the database was created.
+		c, _ = d.Collation()
+	}
+	return c
 }
 
 // AlterDatabase changes a copy of the description, and puts it in its place.

@@ -1,6 +1,11 @@
 package catalog
 
-import "github.com/barge/barge/sqltype"
+import (
+	"strings"
+
+	"github.com/barge/barge/internal/collation"
+	"github.com/barge/barge/sqltype"
+)
 
 // Index is what a relation of kind IndexRelation has beyond its Schema, which
 // lists the key columns and then the included ones.
@@ -31,8 +36,18 @@ type IndexColumn struct {
 	Column           int
 	Expr             string
 	Desc, NullsFirst bool
-	// Class names an operator class that is not the default. All sort alike.
+	// Class names an operator class that is not the default.
 	Class string
+	// Collated is set if the collation of the column's type is the index's own choice.
+	Collated bool
+}
+
+// SortsAs returns the type in whose order the column keeps values of its type t.
+func (c IndexColumn) SortsAs(t sqltype.Type) sqltype.Type {
+	if strings.HasSuffix(c.Class, "_pattern_ops") {
+		return collation.With(t, collation.C)
+	}
+	return t
 }
 
 // ConstraintKind tells constraints apart, with PostgreSQL's letters.

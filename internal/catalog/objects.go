@@ -257,6 +257,8 @@ type Resolver interface {
 	// VisibleName returns a relation's name, qualified unless the search path
 	// finds it. It takes no lock.
 	VisibleName(id OID) (Name, bool)
+	// DefaultCollation returns the label of text that has no collation of its own.
+	DefaultCollation() sqltype.Collation
 	// Version changes whenever a lookup might give a different answer.
 	Version() uint64
 }

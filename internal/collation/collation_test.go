@@ -7,11 +7,11 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/zeebo/xxh3"
 	"golang.org/x/text/collate"
 
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
-	"github.com/zeebo/xxh3"
 )
 
 func named(t *testing.T, name string) sqltype.Collation {
@@ -27,7 +27,8 @@ func named(t *testing.T, name string) sqltype.Collation {
 func TestNumbersNeverChange(t *testing.T) {
 	for name, want := range map[string]sqltype.Collation{
 		"default": 0, "C": 950, "unicode": 963,
-		"en_US": 0, "en_US.utf8": 0, "de-x-icu": 0, "und-x-icu": 0, "es-419-x-icu": 0, "sr-Latn-RS-x-icu": 0, "zh_CN": 0,
+		"en_US": 131828009, "en_US.utf8": 131828010, "zh_CN": 628162941,
+		"de-x-icu": 99975168, "und-x-icu": 514162688, "es-419-x-icu": 136252268, "sr-Latn-RS-x-icu": 469800932,
 	} {
 		if got := named(t, name); got != want {
 			t.Errorf("%q: %d, was %d", name, got, want)
@@ -39,11 +40,11 @@ func TestNumbersNeverChange(t *testing.T) {
 // without a new format version that rebuilds the indexes.
 func TestKeysNeverChange(t *testing.T) {
 	for _, c := range []struct{ collation, text, key string }{
-		{"und-x-icu", "", "K0"},
-		{"en_US", "a b", "K1"},
-		{"de-x-icu", "Straße", "K2"},
-		{"sv-x-icu", "Öl", "K3"},
-		{"zh-x-icu", "中文", "K4"},
+		{"und-x-icu", "", "0000010000010000"},
+		{"en_US", "a b", "15ef010916050000040000040061206200"},
+		{"de-x-icu", "Straße", "17f3181617bd15ef17f317f3164c0000fa0139030000ff08fc04ff04ff04020053747261c39f6500"},
+		{"sv-x-icu", "Öl", "190817110000030000ff030200c3966c00"},
+		{"zh-x-icu", "中文", "969bc19678bd00000300000300e4b8ade6968700"},
 	} {
 		if got := fmt.Sprintf("%x", OrderOf(named(t, c.collation)).AppendKey(nil, []byte(c.text))); got != c.key {
 			t.Errorf("%q under %s: %s, was %s", c.text, c.collation, got, c.key)
@@ -59,7 +60,7 @@ func TestKeysNeverChange(t *testing.T) {
 			_, _ = digest.Write(key)
 		}
 	}
-	const want uint64 = 0xD16E57
+	const want uint64 = 0xa392f12cecbccd15
 	if got := digest.Sum64(); got != want {
 		t.Errorf("the keys of all languages hash to %#x, and did to %#x", got, want)
 	}
@@ -76,7 +77,9 @@ func TestKeysOrderAsCompareDoes(t *testing.T) {
 		}
 		for range 300 {
 			alphabet := alphabets[random.IntN(len(alphabets))]
-			text := func() (s []byte) {
+			padding := bytes.Repeat([]byte("x"), random.IntN(2)*(124+random.IntN(4)))
+			text := func() []byte {
+				s := bytes.Clone(padding)
 				for range random.IntN(4) {
 					s = append(s, string(alphabet[random.IntN(len(alphabet))])...)
 				}

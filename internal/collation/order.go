@@ -74,7 +74,7 @@ func (o *Order) release(c *collator, input int) {
 	}
 }
 
-// The weights of a letter that has no accent and is in lower case. None is less.
+// The weights of a letter that has no accent and is in lower case.
 var (
 	plainSecondary = []byte{0, 0x20}
 	plainTertiary  = []byte{2}
@@ -82,10 +82,9 @@ var (
 
 // AppendKey appends a key that orders as Compare does and is no prefix of another:
 //
-//	[ letters ] 00 00 [ accents ] 00 00 [ count ] [ cases ] 00 [ count ] [ s ] 00
+//	[ letters ] 00 00 [ accents ] [ cases ] [ s ] 00
 //
-// The first three are the weights of the Unicode Collation Algorithm. Most accents and
-// cases are plain, so those at the end are only counted. s holds no NUL.
+// The first three are the levels of the Unicode Collation Algorithm. s holds no NUL.
 func (o *Order) AppendKey(dst, s []byte) []byte {
 	c := o.collators.Get().(*collator)
 	c.buffer.Reset()
@@ -106,17 +105,26 @@ func cutLevel(key []byte) (level, rest []byte) {
 	return key[:at], key[at+2:]
 }
 
+// appendLevel only counts the plain weights, which most are. Each of the others, and a
+// zero one at the end, follows a byte that tells how many plain ones came before it:
+//
+//	01 + n    before a weight that is less than plain
+//	80        for each maxRun of them
+//	ff - n    before a greater one
 func appendLevel(dst, weights, plain []byte) []byte {
-	count := 0
-	for ; bytes.HasSuffix(weights, plain); count++ {
-		weights = weights[:len(weights)-len(plain)]
+	const maxRun = 0x7f
+	run := byte(0)
+	for ; len(weights) > 0; weights = weights[len(plain):] {
+		switch w := weights[:len(plain)]; bytes.Compare(w, plain) {
+		case -1:
+			dst, run = append(append(dst, 1+run), w...), 0
+		case 1:
+			dst, run = append(append(dst, 0xff-run), w...), 0
+		default:
+			if run++; run == maxRun {
+				dst, run = append(dst, 0x80), 0
+			}
+		}
 	}
-	dst = append(dst, weights...)
-	for range plain {
-		dst = append(dst, 0)
-	}
-	for ; count >= 0xff; count -= 0xff {
-		dst = append(dst, 0xff)
-	}
-	return append(dst, byte(count))
+	return append(append(dst, 1+run), make([]byte, len(plain))...)
 }

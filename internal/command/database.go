@@ -33,6 +33,9 @@ func (x *execution) createDatabase(ctx context.Context, s *ir.CreateDatabase) er
 	}
 	d := catalog.NewDatabase(s.Name)
 	s.Options(d)
+	if _, err := d.Collation(); err != nil {
+		return err
+	}
 	return x.Txn.Engine().CreateDatabase(ctx, d)
 }
 

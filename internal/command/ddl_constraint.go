@@ -187,7 +187,7 @@ func (a *alteration) checkAdoptable(index *catalog.Relation, kind catalog.Constr
 	case ix.NullsNotDistinct && kind == catalog.PrimaryKey:
 		return pgerr.New(pgerr.InvalidTableDefinition, "primary keys cannot use NULLS NOT DISTINCT indexes")
 	}
-	if i := slices.IndexFunc(ix.Columns, func(c catalog.IndexColumn) bool { return c.Desc || c.NullsFirst || c.Class != "" }); i >= 0 {
+	if i := slices.IndexFunc(ix.Columns, func(c catalog.IndexColumn) bool { return c.Desc || c.NullsFirst || c.Class != "" || c.Collated }); i >= 0 {
 		return unfit(`index "%s" column number %d does not have default sorting behavior`, index.Name, i+1)
 	}
 	return nil

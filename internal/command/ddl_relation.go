@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
@@ -116,8 +117,11 @@ func (x *execution) replaceView(ctx context.Context, old, view *catalog.Relation
 		case c.Name != was.Name:
 			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, c.Name).
 				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
-		case c.Type.ID() != was.Type.ID() || c.Type.Mod != was.Type.Mod || c.Type.Collation != was.Type.Collation:
+		case c.Type.ID() != was.Type.ID() || c.Type.Mod != was.Type.Mod:
 			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, c.Name, was.Type, c.Type)
+		case collation.OID(c.Type) != collation.OID(was.Type):
+			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change collation of view column "%s" from "%s" to "%s"`,
+				c.Name, collation.Name(collation.Of(was.Type)), collation.Name(collation.Of(c.Type)))
 		}
 	}
 	view.OID = old.OID

@@ -202,7 +202,6 @@ func TestDDLRefusalsNameTheFeature(t *testing.T) {
 		"reindex system":                               "REINDEX SYSTEM",
 		"revoke all on t from public":                  "REVOKE",
 		"create table x (a int not null no inherit)":   "NO INHERIT",
-		`create table x (a text collate "en_US")`:      `collation "en_US"`,
 		"create table x () inherits (t)":               "INHERITS",
 		"create table x (a int) partition by list (a)": "PARTITION BY",
 		"create table x partition of t default":        "PARTITION OF",

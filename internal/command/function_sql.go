@@ -38,9 +38,9 @@ type instance struct {
 
 const maxInstances = 16
 
-// instance needs args only if the function is polymorphic.
+// instance needs args only if the function is polymorphic or they have collations.
 func (r *routine) instance(args []*vector.Vector, result sqltype.Type) *instance {
-	if !bind.TakesAnyType(r.function) {
+	if !bind.TakesAnyType(r.function) && !slices.ContainsFunc(args, func(v *vector.Vector) bool { return v.Type.Collation != 0 }) {
 		args = nil
 	}
 	for _, in := range r.instances {

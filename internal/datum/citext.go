@@ -6,8 +6,8 @@ import (
 	"github.com/barge/barge/vector"
 )
 
-// A citext orders as its lower case does. Under the C collation only ASCII
-// letters have one.
+// A citext orders as its lower case does. Only ASCII letters have one here, so that
+// no collation changes which values are equal.
 var citextCodec = codec{
 	parse: parseText, receive: receiveText, print: printBytes, send: printBytes,
 	compare: func(a *vector.Vector, i int, b *vector.Vector, j int) int {

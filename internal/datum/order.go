@@ -12,8 +12,11 @@ import (
 
 // Comparer returns the SQL order of t: NaN is last and equals itself, -0 equals
 // 0, 1.0 equals 1.00, character(n) ignores trailing blanks, and intervals
-// compare by the time that they span.
+// compare by the time that they span. Strings follow the collation of t.
 func Comparer(t sqltype.Type) func(a *vector.Vector, i int, b *vector.Vector, j int) int {
+	if order := languageOf(t); order != nil {
+		return collatedComparer(t, order)
+	}
 	if compare := codecOf(t).compare; compare != nil {
 		return compare
 	}
@@ -51,6 +54,9 @@ func Comparer(t sqltype.Type) func(a *vector.Vector, i int, b *vector.Vector, j 
 // [Comparer] does, are equal just when the values are, and are never a prefix
 // of one another, so they can be joined, and inverted for a descending order.
 func KeyAppender(t sqltype.Type) func(dst []byte, v *vector.Vector, i int) []byte {
+	if order := languageOf(t); order != nil {
+		return collatedKey(t, order)
+	}
 	if key := codecOf(t).key; key != nil {
 		return key
 	}

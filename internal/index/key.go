@@ -9,6 +9,7 @@ import (
 
 	"github.com/barge/barge/internal/access/btree"
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/extsort"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -50,6 +51,8 @@ const (
 
 func formOf(t sqltype.Type) form {
 	switch {
+	case collation.OrderOf(t.Collation) != nil:
+		return opaqueForm
 	case t.Kind == sqltype.Int:
 		return intForm
 	case t.Kind == sqltype.Float:
@@ -71,7 +74,8 @@ func formOf(t sqltype.Type) form {
 }
 
 func newColumn(t sqltype.Type, c catalog.IndexColumn) column {
-	col := column{typ: t, form: formOf(t), key: extsort.NewKeyColumn(t, c.Desc, c.NullsFirst)}
+	sorted := c.SortsAs(t)
+	col := column{typ: t, form: formOf(sorted), key: extsort.NewKeyColumn(sorted, c.Desc, c.NullsFirst)}
 	if c.Desc {
 		col.flip = 0xff
 	}

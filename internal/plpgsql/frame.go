@@ -91,6 +91,9 @@ func (f *frame) passArguments(args []*vector.Vector) {
 		t := param.Type
 		switch {
 		case !bind.IsPolymorphic(t):
+			if param.IsInput() {
+				t.Collation = args[0].Type.Collation
+			}
 		case param.IsInput():
 			t = args[0].Type.WithMod(sqltype.NoMod)
 		case f.function.ReturnsOutputRow():

@@ -71,6 +71,7 @@ func (r *indexColumnRow) fields(c *codec) {
 	c.boolean("descending", &r.Desc)
 	c.boolean("nulls_first", &r.NullsFirst)
 	c.text("class", &r.Class)
+	c.boolean("collated", &r.Collated)
 }
 
 func (r *indexColumnRow) attach(e *Entry) error {

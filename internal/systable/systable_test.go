@@ -29,7 +29,7 @@ func TestLayout(t *testing.T) {
 15 parameters: object oid, position int4, name text, type oid, type_modifier int4, type_collation oid, default text, mode int2
 16 dependencies: object oid, position int4, depends_on oid
 17 indexes: object oid, table oid, keys int2, unique bool, nulls_not_distinct bool, deferrable bool, predicate text, valid bool, retired bool, clustered bool
-18 index_columns: object oid, position int4, column int2, expression text, descending bool, nulls_first bool, class text
+18 index_columns: object oid, position int4, column int2, expression text, descending bool, nulls_first bool, class text, collated bool
 19 sequences: object oid, type oid, type_modifier int4, type_collation oid, start int8, increment int8, min int8, max int8, cache int8, cycle bool, owner oid, owner_column int2
 `
 	var got strings.Builder

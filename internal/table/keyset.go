@@ -93,7 +93,7 @@ type keySet struct {
 func (s *keySet) shapeLike(columns []*vector.Vector, width int) {
 	for i, v := range columns {
 		if s.values = append(s.values, vector.New(v.Type)); i < width {
-			s.appenders = append(s.appenders, datum.KeyAppender(v.Type))
+			s.appenders = append(s.appenders, datum.KeyAppender(datum.Uncollated(v.Type)))
 		}
 	}
 }

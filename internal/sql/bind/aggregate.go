@@ -60,9 +60,9 @@ func (b *binder) withinGroup(site *callSite) error {
 func (b *binder) aggregate(site *callSite, c candidate) (_ ir.Expr, err error) {
 	a := &ir.Aggregate{Func: c.builtin, Distinct: site.AggDistinct, WithinGroup: site.AggWithinGroup}
 	if a.WithinGroup {
-		err = b.orderedSetInputs(a, site, c)
+		err = b.orderedSetInputs(a, site, &c)
 	} else {
-		err = b.aggregateInputs(a, site, c)
+		err = b.aggregateInputs(a, site, &c)
 	}
 	if err != nil {
 		return nil, err
@@ -82,6 +82,7 @@ func (b *binder) aggregate(site *callSite, c candidate) (_ ir.Expr, err error) {
 		a = s.aggregates[i]
 	} else {
 		a.Column = b.newColumn(c.builtin.Name, c.result)
+		b.standIn(a.Column, a.Args...)
 		s.aggregates = append(s.aggregates, a)
 	}
 	return b.use(a.Ref(), s, site.Location), nil
@@ -94,8 +95,8 @@ func (b *binder) aggregateFilter(site *callSite) (ir.Expr, error) {
 	return b.condition(inFilter, site.AggFilter, "FILTER")
 }
 
-func (b *binder) aggregateInputs(a *ir.Aggregate, site *callSite, c candidate) (err error) {
-	if a.Args, err = b.arguments(c.params, site.args); err != nil {
+func (b *binder) aggregateInputs(a *ir.Aggregate, site *callSite, c *candidate) (err error) {
+	if a.Args, err = b.callArguments(site, c); err != nil {
 		return err
 	}
 	for i := 0; a.Distinct && i < len(a.Args); i++ {
@@ -130,10 +131,10 @@ func (b *binder) sortable(x operand, operator string) (ir.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e, b.checkComparable(e.Type(), operator, x.at)
+	return e, cmp.Or(b.checkComparable(e.Type(), operator, x.at), b.checkCollated(e.Type(), x))
 }
 
-func (b *binder) orderedSetInputs(a *ir.Aggregate, site *callSite, c candidate) (err error) {
+func (b *binder) orderedSetInputs(a *ir.Aggregate, site *callSite, c *candidate) (err error) {
 	hypothetical, direct := a.Func.Variadic, len(site.Args)
 	if hypothetical && len(site.AggOrder) != direct || !hypothetical && len(site.AggOrder) != 1 {
 		return b.errorAt(site.Location, functionError(site, false))
@@ -161,8 +162,10 @@ func (b *binder) orderedSetInputs(a *ir.Aggregate, site *callSite, c candidate) 
 	}
 	if hypothetical {
 		a.Func = builtin.Hypothetical(a.Func, a.OrderBy)
+		return nil
 	}
-	return nil
+	c.result, err = b.collateCall(a.Func.Collation, site.args, a.Args, c.result)
+	return err
 }
 
 // aggregateLevel returns the query that computes an aggregate or a GROUPING: the

@@ -3,6 +3,7 @@ package bind
 import (
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -65,7 +66,8 @@ func (b *binder) castArray(xs []operand, nested bool, t sqltype.Type) (ir.Expr, 
 			return nil, err
 		}
 	}
-	return build(t, args), nil
+	t, err := b.withCommonCollation(t, xs)
+	return build(t, args), err
 }
 
 func (b *binder) arraySubquery(n *ast.SubLink, q *ir.Query) (ir.Expr, error) {
@@ -90,13 +92,17 @@ func (b *binder) overArray(n *ast.A_Expr) (ir.Expr, error) {
 		return nil, err
 	}
 	subject, array := xs[0], xs[1]
-	element := array.Type()
+	// The operator is chosen for something with the type and the collation of an element.
+	element, sample := array.Type(), array
 	if isArray(element) {
 		element = element.Elem()
+		sample.Expr = &ir.Cast{Arg: array.Expr, T: element}
 	} else if !isUnknown(element) {
 		return nil, b.failAt(n.Location, pgerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
+	} else {
+		sample.Expr = ir.Null(element)
 	}
-	test, err := b.operator(op, n.Location, subject, operand{ir.Null(element), nowhere})
+	test, err := b.operator(op, n.Location, subject, sample)
 	if err != nil {
 		return nil, err
 	}
@@ -119,6 +125,9 @@ func (b *binder) overArray(n *ast.A_Expr) (ir.Expr, error) {
 		if array.Expr, err = b.convertBase(array, t, builtin.Implicit); err != nil {
 			return nil, err
 		}
+	}
+	if test.Func.Collation.Follows {
+		array.Expr = under(array.Expr, collation.Of(test.Args[0].Type()))
 	}
 	return &ir.Call{Func: builtin.Quantified(test.Func, all), Args: []ir.Expr{test.Args[0], array.Expr}, T: sqltype.Bool}, nil
 }

@@ -98,6 +98,14 @@ type binder struct {
 	// executed is set once an EXECUTE has given way to its statement.
 	executed *executed
 
+	// collates is set once there has been a COLLATE clause, and explicitColumns has the
+	// columns that pass one on.
+	collates        bool
+	explicitColumns []ir.ColumnID
+	// defaultCollation is that of the database, once knowsDefault is set.
+	defaultCollation sqltype.Collation
+	knowsDefault     bool
+
 	// start is the earliest location seen in the expression being bound.
 	start        int32
 	depth, nodes int

@@ -26,7 +26,6 @@ func TestRefusesByName(t *testing.T) {
 		`select t.xmin from t`:                       "xmin",
 		`select b'1'`:                                "bit",
 		`select xmlelement(name a)`:                  "SQL/XML",
-		`select b collate "en_US" from t`:            "en_US",
 		`select * from pg_proc`:                      "pg_proc",
 		`select * from information_schema.tables`:    "information_schema.tables",
 		`insert into v values (1)`:                   "view",

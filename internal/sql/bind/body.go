@@ -8,6 +8,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/deparse"
@@ -19,13 +20,16 @@ import (
 )
 
 // Instance returns a SQL function as one call sees it: with only its inputs, and with
-// the types that they and the result have there. args may be nil unless f is polymorphic.
+// the types that they and the result have there. args may be nil unless f is polymorphic
+// or they have collations.
 func Instance(f *catalog.Function, args []sqltype.Type, result sqltype.Type) *catalog.Function {
 	instance := *f
 	instance.Params, instance.Result = slices.Clone(f.Inputs()), result
 	for i := range instance.Params {
 		if p := &instance.Params[i]; isPolymorphic(p.Type) {
 			p.Type = unmodified(args[i])
+		} else if args != nil && collation.AppliesTo(p.Type) {
+			p.Type.Collation = args[i].Collation
 		}
 		instance.Params[i].Mode = catalog.In
 	}

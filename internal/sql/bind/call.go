@@ -7,6 +7,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -153,7 +154,7 @@ func (b *binder) makeCall(site *callSite, c candidate) (ir.Expr, error) {
 	case c.builtin == nil && c.user == nil:
 		return b.convertBase(site.args[0], c.result, builtin.Explicit)
 	}
-	args, err := b.arguments(c.params, site.args)
+	args, err := b.callArguments(site, &c)
 	switch {
 	case err != nil:
 		return nil, err
@@ -169,12 +170,27 @@ func (b *binder) makeCall(site *callSite, c candidate) (ir.Expr, error) {
 	return &ir.Call{Func: builtin.Spread(c.builtin), Args: args, T: c.result}, nil
 }
 
+// callArguments converts the arguments of a call, and gives its result a collation.
+func (b *binder) callArguments(site *callSite, c *candidate) ([]ir.Expr, error) {
+	args, err := b.arguments(c.params, site.args)
+	if err != nil {
+		return nil, err
+	}
+	// The parameters of a user's function have the collation of the call.
+	use := ir.CollationUse{Follows: true}
+	if c.builtin != nil {
+		use = c.builtin.Collation
+	}
+	c.result, err = b.collateCall(use, site.args, args, c.result)
+	return args, err
+}
+
 func (b *binder) userCall(c candidate, args []ir.Expr) (ir.Expr, error) {
 	if !slices.Contains(b.functions, c.user) {
 		b.functions = append(b.functions, c.user)
 	}
 	if first := len(args) - c.collected; c.collected > 0 {
-		t, err := arrayOf(c.params[first])
+		t, err := arrayOf(collation.With(c.params[first], collation.Of(args[first].Type())))
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
@@ -40,27 +41,35 @@ func canCoerce(from, to sqltype.Type, context builtin.CastContext) bool {
 	return ok && least <= context
 }
 
-// coerce converts e to exactly the type t, modifier included.
+// coerce converts e to exactly the type t, modifier included. Only an explicit cast
+// leaves it with the collation that it has.
 func (b *binder) coerce(e ir.Expr, t sqltype.Type, context builtin.CastContext) (ir.Expr, error) {
 	return b.convert(operand{e, nowhere}, t, context)
 }
 
 func (b *binder) convert(x operand, t sqltype.Type, context builtin.CastContext) (ir.Expr, error) {
 	e, err := b.convertBase(x, t, context)
-	if err != nil || identical(e.Type(), t) || t.Is(sqltype.Any) {
+	if err != nil || t.Is(sqltype.Any) {
 		return e, err
 	}
-	explicit := context == builtin.Explicit
-	if t.Mod == sqltype.NoMod {
-		return relabel(e, t, explicit), nil
+	written, wanted := context == builtin.Explicit, collation.Of(t)
+	switch t.Collation = e.Type().Collation; {
+	case identical(e.Type(), t):
+	case t.Mod == sqltype.NoMod:
+		e = relabel(e, t, written)
+	default:
+		e = &ir.Cast{Arg: e, T: t, Func: builtin.ModCast(t, written), Explicit: written}
 	}
-	return &ir.Cast{Arg: e, T: t, Func: builtin.ModCast(t, explicit), Explicit: explicit}, nil
+	if written {
+		return e, nil
+	}
+	return under(e, wanted), nil
 }
 
 // convertBase converts to t, but leaves the modifier alone unless a domain has it.
 func (b *binder) convertBase(x operand, t sqltype.Type, context builtin.CastContext) (ir.Expr, error) {
 	from := x.Type()
-	switch {
+	switch t = b.inherit(t, from); {
 	case t.Domain != nil:
 		return b.convertToDomain(x, t, context)
 	case from.Is(t) || t.Is(sqltype.Any):
@@ -109,6 +118,10 @@ func relabel(e ir.Expr, t sqltype.Type, explicit bool) ir.Expr {
 // giveType decides the type of a literal or a parameter that has none yet.
 func (b *binder) giveType(x operand, t sqltype.Type) (ir.Expr, error) {
 	switch e := x.Expr.(type) {
+	case *ir.Cast:
+		if e.Collate {
+			return b.collatedLiteral(e, t, x.at)
+		}
 	case *ir.Param:
 		return e, b.inferParam(e, bare(t), x.at)
 	case *ir.Const:
@@ -144,7 +157,7 @@ func (b *binder) parseLiteral(text string, t sqltype.Type) (*ir.Const, error) {
 // orText gives type text to what has no type yet.
 func (b *binder) orText(x operand) (ir.Expr, error) {
 	if isUnknown(x.Type()) {
-		return b.giveType(x, sqltype.Text)
+		return b.giveType(x, b.withDefault(sqltype.Text))
 	}
 	return x.Expr, nil
 }

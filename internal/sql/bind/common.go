@@ -97,10 +97,10 @@ func (b *binder) commonType(xs []operand, construct string) (sqltype.Type, error
 		}
 	}
 	first := xs[0].Type()
-	if first.Is(common) && !slices.ContainsFunc(xs, func(x operand) bool { return !identical(x.Type(), first) }) {
-		return first, nil
+	if first.Is(common) && !slices.ContainsFunc(xs, func(x operand) bool { return !sameType(x.Type(), first) || x.Type().Mod != first.Mod }) {
+		common = first
 	}
-	return common, nil
+	return b.withCommonCollation(common, xs)
 }
 
 // unify converts values to their common type.

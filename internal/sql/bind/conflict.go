@@ -6,6 +6,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 )
@@ -77,7 +78,7 @@ func (c changing) arbiters(n *ast.InferClause) (found []*catalog.Relation, err e
 	}
 	for _, index := range c.Target.Indexes {
 		own := index.Columns[:index.Relation.Index.Keys]
-		if index.Relation.Index.Unique && hasAll(own, keys) && hasAll(keys, own) &&
+		if index.Relation.Index.Unique && inferred(index.Relation, own, keys) &&
 			(index.Predicate == nil || where != nil && implies(where, index.Predicate)) {
 			found = append(found, index.Relation)
 		}
@@ -85,10 +86,22 @@ func (c changing) arbiters(n *ast.InferClause) (found []*catalog.Relation, err e
 	return found, nil
 }
 
-func hasAll(set, wanted []ir.Expr) bool {
-	return !slices.ContainsFunc(wanted, func(x ir.Expr) bool {
-		return !slices.ContainsFunc(set, func(y ir.Expr) bool { return Equal(x, y) })
-	})
+// inferred reports whether the keys of a conflict target are just those of an index.
+// One without a COLLATE clause matches under any collation.
+func inferred(index *catalog.Relation, own, keys []ir.Expr) bool {
+	matched := make([]bool, len(own))
+	for _, key := range keys {
+		plain, found := withoutCollate(key), false
+		for i, e := range own {
+			if Equal(withoutCollate(e), plain) && (plain == key || collation.Of(key.Type()) == collation.Of(index.Schema.Columns[i].Type)) {
+				matched[i], found = true, true
+			}
+		}
+		if !found {
+			return false
+		}
+	}
+	return !slices.Contains(matched, false)
 }
 
 func (c changing) constraintArbiter(name string) ([]*catalog.Relation, error) {

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -61,6 +60,11 @@ func (b *binder) databaseOptions(options []*ast.Node, create *ir.CreateDatabase)
 			}
 		}
 	}
+	for provider, label := range map[string]string{"icu": "ICU", "builtin": "builtin"} {
+		if _, ok := given[provider+"_locale"]; ok && !strings.EqualFold(given["locale_provider"], provider) {
+			return nil, pgerr.New(pgerr.InvalidObjectDefinition, "%s_LOCALE cannot be specified unless locale provider is %s", strings.ToUpper(provider), label)
+		}
+	}
 	if create != nil {
 		if create.Owner = given["owner"]; given["template"] != "" {
 			create.Template = given["template"]
@@ -95,10 +99,6 @@ func checkDatabaseOption(name, value string) *pgerr.Error {
 	case "locale_provider":
 		if !inList("builtin icu libc", lower) {
 			return pgerr.New(pgerr.InvalidObjectDefinition, "unrecognized locale provider: %s", value)
-		}
-	case "locale", "lc_collate", "lc_ctype", "icu_locale", "builtin_locale":
-		if !slices.Contains([]string{"c", "posix"}, lower) {
-			return pgerr.Unsupported(`the locale "%s"`, value)
 		}
 	case "icu_rules", "collation_version", "oid":
 		return pgerr.Unsupported("the database option %s", strings.ToUpper(name))

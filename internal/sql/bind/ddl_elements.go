@@ -100,10 +100,13 @@ func (t *tableElements) defineColumn(n *ast.ColumnDef) error {
 	if err != nil {
 		return err
 	}
+	if typ, err = t.collatedType(typ, n.CollClause); err != nil {
+		return err
+	}
 	id := addColumn(t.rel, n.Colname, typ)
 	column := &t.rel.Schema.Columns[id]
 	constraints, err := t.withAttributes(n)
-	if err := cmp.Or(t.columnCollation(typ, n.CollClause), setStorage(column, n.StorageName), setCompression(column, n.Compression), err); err != nil {
+	if err := cmp.Or(setStorage(column, n.StorageName), setCompression(column, n.Compression), err); err != nil {
 		return err
 	}
 	if serial {

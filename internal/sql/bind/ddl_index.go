@@ -10,6 +10,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/deparse"
@@ -122,6 +123,13 @@ func (b *binder) addIndexColumn(rel, index *catalog.Relation, n *ast.IndexElem) 
 		return err
 	}
 	if !included {
+		if t, err = b.keyCollation(n, t); err != nil {
+			return err
+		}
+		column.Collated = column.Collated || len(n.Collation) > 0
+		if column.Column >= 0 && collation.Of(t) == collation.Of(rel.Schema.Columns[column.Column].Type) {
+			column.Collated = false
+		}
 		if column.Class, err = b.keyClass(n, t); err != nil {
 			return err
 		}
@@ -178,12 +186,14 @@ func (b *binder) indexValue(rel, index *catalog.Relation, n *ast.IndexElem) (c c
 	if err != nil {
 		return c, t, err
 	}
-	if ref, ok := x.Expr.(*ir.Ref); ok {
+	e := withoutCollate(x.Expr)
+	c.Collated = e != x.Expr
+	if ref, ok := e.(*ir.Ref); ok {
 		c.Column = int(ref.Column.ID) - 1
 		return c, x.Type(), nil
 	}
 	c.Column = -1
-	c.Expr, err = indexSQL(index, x.Expr, inIndexColumn)
+	c.Expr, err = indexSQL(index, e, inIndexColumn)
 	return c, x.Type(), err
 }
 
@@ -191,14 +201,20 @@ func errSystemColumnIndexed() error {
 	return pgerr.New(pgerr.FeatureNotSupported, "index creation on system columns is not supported")
 }
 
-// keyClass checks how a key is to be sorted, and returns its operator class
-// unless that is the default. In the one collation all classes sort alike.
-func (b *binder) keyClass(n *ast.IndexElem, t sqltype.Type) (string, error) {
+// keyCollation returns the type of a key under its COLLATE clause, if it has one.
+func (b *binder) keyCollation(n *ast.IndexElem, t sqltype.Type) (sqltype.Type, error) {
 	if len(n.Collation) > 0 {
-		if err := b.columnCollation(t, &ast.CollateClause{Collname: n.Collation, Location: nowhere}); err != nil {
-			return "", err
-		}
+		return b.collatedType(t, &ast.CollateClause{Collname: n.Collation, Location: nowhere})
 	}
+	if t.Collation == collation.Indeterminate {
+		return t, errIndeterminate("index expression")
+	}
+	return t, nil
+}
+
+// keyClass checks how a key is to be sorted, and returns its operator class
+// unless that is the default.
+func (b *binder) keyClass(n *ast.IndexElem, t sqltype.Type) (string, error) {
 	if isPseudoType(t) || b.checkComparable(t, "<", nowhere) != nil {
 		return "", pgerr.New(pgerr.UndefinedObject, `data type %s has no default operator class for access method "btree"`, t.SQLName).
 			WithHint("You must specify an operator class for the index or define a default operator class for the data type.")

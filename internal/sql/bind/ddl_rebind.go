@@ -7,6 +7,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
@@ -103,6 +104,7 @@ func RetypeIndex(ctx context.Context, env Env, rel, index *catalog.Relation) (_ 
 
 func retypeIndexColumn(ctx context.Context, env Env, rel, index *catalog.Relation, i int) error {
 	c, column := &index.Index.Columns[i], &index.Schema.Columns[i]
+	own := collation.Of(column.Type)
 	if c.Column >= 0 {
 		column.Type = rel.Schema.Columns[c.Column].Type
 	} else {
@@ -114,6 +116,11 @@ func retypeIndexColumn(ctx context.Context, env Env, rel, index *catalog.Relatio
 			return err
 		}
 		column.Type = e.Type()
+	}
+	if c.Collated = c.Collated && collation.AppliesTo(column.Type); c.Collated {
+		column.Type = collation.With(column.Type, own)
+	} else if column.Type.Collation == collation.Indeterminate {
+		return errIndeterminate("index expression")
 	}
 	if column.Storage = column.Type.Storage; i >= index.Index.Keys {
 		return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -137,6 +138,8 @@ func checkNewColumns(rel *catalog.Relation) error {
 			return pgerr.New(pgerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, c.Name)
 		case isPseudoType(c.Type):
 			return pgerr.New(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, c.Name, c.Type)
+		case c.Type.Collation == collation.Indeterminate:
+			return errUncollatedColumn(rel, c)
 		case constraint != "" && constraints[constraint]:
 			return pgerr.New(pgerr.DuplicateObject, `constraint "%s" for relation "%s" already exists`, constraint, rel.Name)
 		}
@@ -145,25 +148,19 @@ func checkNewColumns(rel *catalog.Relation) error {
 	return nil
 }
 
+func errUncollatedColumn(rel *catalog.Relation, c tableam.Column) error {
+	if rel.Kind == catalog.View {
+		return errIndeterminate(`view column "` + c.Name + `"`)
+	}
+	return pgerr.New(pgerr.IndeterminateCollation, `no collation was derived for column "%s" with collatable type %s`, c.Name, typeLabel(c.Type)).
+		WithHint(collateHint)
+}
+
 func isPseudoType(t sqltype.Type) bool {
 	if t.Category == sqltype.Array {
 		t = t.Elem()
 	}
 	return t.Category == sqltype.Pseudo || t.Category == sqltype.Untyped || t.OID == sqltype.Record.OID
-}
-
-// columnCollation accepts the names of the one collation that there is.
-func (b *binder) columnCollation(t sqltype.Type, n *ast.CollateClause) error {
-	if n == nil {
-		return nil
-	}
-	if name := strings.TrimPrefix(dotted(n.Collname), "pg_catalog."); name != "C" && name != "POSIX" && name != "default" {
-		return b.refuseAt(n.Location, `collation "%s"`, name)
-	}
-	if t.Category != sqltype.String && (t.Category != sqltype.Array || t.Elem().Category != sqltype.String) {
-		return b.failAt(n.Location, pgerr.DatatypeMismatch, "collations are not supported by type %s", t.SQLName)
-	}
-	return nil
 }
 
 var storageModes = map[string]sqltype.Storage{

@@ -73,7 +73,7 @@ func (b *binder) declaredType(name string, n *ast.TypeName, collation *ast.Colla
 	if err != nil {
 		return t, err
 	}
-	return t, b.columnCollation(t, collation)
+	return b.collatedType(t, collation)
 }
 
 func (b *binder) createDomain(n *ast.CreateDomainStmt) (ir.Statement, error) {

@@ -29,12 +29,12 @@ func withoutInto(s *ast.SelectStmt) (*ast.SelectStmt, *ast.IntoClause) {
 }
 
 // takeColumns gives rel the columns of a query, the first ones under other names.
-func takeColumns(rel *catalog.Relation, q *ir.Query, names []*ast.Node) error {
+func (b *binder) takeColumns(rel *catalog.Relation, q *ir.Query, names []*ast.Node) error {
 	for i, t := range q.Targets {
 		if i < len(names) {
 			t.Name = names[i].GetString_().GetSval()
 		}
-		addColumn(rel, t.Name, t.Type)
+		addColumn(rel, t.Name, b.withDefault(t.Type))
 	}
 	return checkNewColumns(rel)
 }
@@ -73,7 +73,7 @@ func (b *binder) createAs(n *ast.CreateTableAsStmt) (ir.Statement, error) {
 	if !n.Into.SkipData {
 		s.Query = q
 	}
-	return s, takeColumns(create.Relation, q, n.Into.ColNames)
+	return s, b.takeColumns(create.Relation, q, n.Into.ColNames)
 }
 
 func defineMaterializedView(rel *catalog.Relation, q *ir.Query) error {
@@ -115,7 +115,7 @@ func (b *binder) createView(n *ast.ViewStmt) (ir.Statement, error) {
 	}
 	s.Replace = n.Replace
 	s.Relation.Query, s.Relation.Uses = deparse.Query(q), deparse.Dependencies(q)
-	return s, takeColumns(s.Relation, q, n.Aliases)
+	return s, b.takeColumns(s.Relation, q, n.Aliases)
 }
 
 // viewOptions reads the options that say whose privileges apply, which changes nothing

@@ -46,7 +46,8 @@ func (b *binder) constrain(e ir.Expr, t sqltype.Type, context builtin.CastContex
 // domainRules returns the rules of a domain and of those that it is defined over. It
 // has none for any other type.
 func (b *binder) domainRules(t sqltype.Type) (*ir.Rules, error) {
-	rules := &ir.Rules{Domain: t.String(), Value: b.newColumn("value", withoutDomain(t))}
+	// In PostgreSQL too, checks do not see the collation of their domain.
+	rules := &ir.Rules{Domain: t.String(), Value: b.newColumn("value", b.inherit(withoutDomain(t), sqltype.Unknown))}
 	var checks []catalog.DomainCheck
 	for t.Domain != nil {
 		d := b.env.Catalog.TypeDefinition(t.Domain.OID)

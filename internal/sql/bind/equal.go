@@ -69,7 +69,8 @@ func sameOperation(x, y ir.Expr) bool {
 		y, ok := y.(*ir.Is)
 		return ok && x.Test == y.Test && x.Negate == y.Negate
 	case *ir.Cast:
-		return isA[*ir.Cast](y)
+		y, ok := y.(*ir.Cast)
+		return ok && x.Collate == y.Collate
 	case *ir.Constrain:
 		return isA[*ir.Constrain](y)
 	case *ir.Distinct:

@@ -29,6 +29,10 @@ func (b *binder) expr(node *ast.Node) (operand, error) {
 	outer := b.start
 	b.start = nowhere
 	e, err := b.exprNode(node)
+	if call, ok := e.(*ir.Call); ok && err == nil {
+		// Those with a syntax of their own may make text out of anything.
+		call.T = b.withDefault(call.T)
+	}
 	x := operand{e, earliest(b.start, ownLocation(node))}
 	b.start = earliest(outer, x.at)
 	return x, err
@@ -363,26 +367,8 @@ func (b *binder) extremum(n *ast.MinMaxExpr) (ir.Expr, error) {
 	if f == nil {
 		return nil, pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", t.SQLName)
 	}
-	return &ir.Call{Func: f, Args: args, T: t}, nil
-}
-
-// collate accepts the names of the one collation there is.
-func (b *binder) collate(n *ast.CollateClause) (ir.Expr, error) {
-	x, err := b.expr(n.Arg)
-	if err != nil {
-		return nil, err
-	}
-	if t := x.Type(); t.Category != sqltype.String && !isUnknown(t) && (!isArray(t) || t.Elem().Category != sqltype.String) {
-		return nil, b.failAt(n.Location, pgerr.DatatypeMismatch, "collations are not supported by type %s", t.SQLName)
-	}
-	name, err := b.dottedName(n.Collname, n.Location)
-	if err != nil {
-		return nil, err
-	}
-	if !mayBeBuiltin(name) || !inList("C POSIX default", name.Name) {
-		return nil, b.refuseAt(n.Location, `collation "%s"`, name)
-	}
-	return x.Expr, nil
+	_, err = b.collateCall(f.Collation, xs, args, t)
+	return &ir.Call{Func: f, Args: args, T: t}, err
 }
 
 // checkSubquery refuses a subquery where none may stand.

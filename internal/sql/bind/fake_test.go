@@ -29,6 +29,8 @@ type fakeCatalog struct {
 
 var fakeSchemas = map[string]catalog.OID{"": 2200, "public": 2200, "s": 2201}
 
+func (*fakeCatalog) DefaultCollation() sqltype.Collation { return 0 }
+
 func (c *fakeCatalog) Relation(_ context.Context, name catalog.Name, _ lock.Mode) (*catalog.Relation, error) {
 	for _, rel := range c.relations {
 		if rel.Name == name.Name && rel.Namespace == fakeSchemas[name.Schema] {

@@ -4,6 +4,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 )
@@ -154,6 +155,9 @@ func (b *binder) scanIndex(scan *ir.TableScan, index *catalog.Relation) (out ir.
 			out.Columns[i] = scan.Columns[c.Column].Ref()
 		} else if out.Columns[i], err = stored(c.Expr); err != nil {
 			return out, err
+		}
+		if e := out.Columns[i]; collation.AppliesTo(e.Type()) {
+			out.Columns[i] = under(e, collation.Of(c.SortsAs(index.Schema.Columns[i].Type)))
 		}
 	}
 	if index.Index.Predicate != "" {

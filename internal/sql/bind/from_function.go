@@ -183,11 +183,9 @@ func (b *binder) definedRow(definitions []*ast.Node) (t sqltype.Type, err error)
 			return t, pgerr.New(pgerr.DuplicateColumn, `column name "%s" specified more than once`, n.Colname)
 		case n.TypeName.Setof:
 			return t, b.failAt(n.Location, pgerr.InvalidTableDefinition, `column "%s" cannot be declared SETOF`, n.Colname)
-		case n.CollClause != nil:
-			return t, b.refuseAt(n.CollClause.Location, "COLLATE in a column definition list")
 		}
 		fields[i].Name = n.Colname
-		if fields[i].Type, err = b.typeName(n.TypeName); err != nil {
+		if fields[i].Type, err = b.declaredType(n.Colname, n.TypeName, n.CollClause); err != nil {
 			return t, err
 		}
 	}

@@ -3,6 +3,7 @@ package bind
 import (
 	"slices"
 
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 )
@@ -95,7 +96,7 @@ func impliesBound(fact, goal ir.Expr) bool {
 	if known == nil || wanted == nil || !Equal(x, y) {
 		return false
 	}
-	place := 2 * datum.Comparer(known.Type())(wanted.Value, 0, known.Value, 0)
+	place := 2 * datum.Comparer(collation.With(known.Type(), collation.Of(x.Type())))(wanted.Value, 0, known.Value, 0)
 	for point := -3; point <= 3; point++ {
 		if holds(factOp, point) && !holds(goalOp, point-place) {
 			return false

@@ -148,5 +148,8 @@ func (b *binder) builtinCall(f *ir.Func, params []sqltype.Type, args []operand) 
 		}
 	}
 	exprs, err := b.arguments(c.params, args)
+	if err == nil {
+		c.result, err = b.collateCall(f.Collation, args, exprs, c.result)
+	}
 	return &ir.Call{Func: f, Args: exprs, T: c.result}, err
 }

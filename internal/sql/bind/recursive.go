@@ -3,6 +3,7 @@ package bind
 import (
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -83,6 +84,15 @@ func (b *binder) checkStep(r *recursion, start, step *selection) error {
 			return b.errorAt(start.locations[i], pgerr.New(pgerr.DatatypeMismatch,
 				`recursive query "%s" column %d has type %s in non-recursive term but type %s overall`, r.Name, i+1, c.Type, t).
 				WithHint("Cast the output of the non-recursive term to the correct type."))
+		}
+		if overall := collation.Of(t); collation.OID(t) != collation.OID(c.Type) {
+			if err := b.checkCollated(t, start.output(i), step.output(i)); err != nil {
+				return err
+			}
+			return b.errorAt(start.locations[i], pgerr.New(pgerr.CollationMismatch,
+				`recursive query "%s" column %d has collation "%s" in non-recursive term but collation "%s" overall`,
+				r.Name, i+1, collation.Name(collation.Of(c.Type)), collation.Name(overall)).
+				WithHint("Use the COLLATE clause to set the collation of the non-recursive term."))
 		}
 		if !r.All {
 			if err := b.checkComparable(t, "equality", start.locations[i]); err != nil {

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -43,7 +44,7 @@ func (b *binder) setOperation(n *ast.SelectStmt) (*selection, error) {
 			return nil, err
 		}
 		if op.Kind != ir.Union || !op.All {
-			if err := b.checkComparable(types[i], "equality", left.locations[i]); err != nil {
+			if err := cmp.Or(b.checkComparable(types[i], "equality", left.locations[i]), b.checkCollated(types[i], left.output(i), right.output(i))); err != nil {
 				return nil, err
 			}
 		}

@@ -175,7 +175,7 @@ func Contents(ctx context.Context, env Env, rel, index *catalog.Relation) (q *ir
 	}
 	for i, c := range index.Index.Columns[:index.Index.Keys] {
 		key, plain := targets[c.Column]
-		if e := described.Columns[i]; !plain {
+		if e := described.Columns[i]; !plain || key.Type != e.Type() {
 			key = b.newColumn("", e.Type())
 			q.Hidden = append(q.Hidden, ir.Target{Column: key, Expr: e})
 		}

@@ -56,7 +56,7 @@ func (b *binder) windowCall(site *callSite, c candidate) (_ ir.Expr, err error) 
 		return nil, err
 	}
 	s, call := b.scope, &ir.WindowCall{Func: c.builtin}
-	if call.Args, err = b.arguments(c.params, site.args); err != nil {
+	if call.Args, err = b.callArguments(site, &c); err != nil {
 		return nil, err
 	}
 	if call.Filter, err = b.aggregateFilter(site); err != nil {
@@ -78,6 +78,7 @@ func (b *binder) windowCall(site *callSite, c candidate) (_ ir.Expr, err error) 
 		call = w.Calls[i]
 	} else {
 		call.Column = b.newColumn(c.builtin.Name, c.result)
+		b.standIn(call.Column, call.Args...)
 		w.Calls = append(w.Calls, call)
 	}
 	return b.use(call.Ref(), s, site.Location), nil

@@ -22,8 +22,7 @@ func addAggregates(t *table) {
 		t.aggregate("max", of(typ), typ, foldWords(opMax))
 	}
 	for _, typ := range of(tFloat4, tFloat8, tNumeric, tText, tBpchar, tBytea, tInterval) {
-		t.aggregate("min", of(typ), typ, func() ir.Accumulator { return newKeeper(typ, -1) })
-		t.aggregate("max", of(typ), typ, func() ir.Accumulator { return newKeeper(typ, 1) })
+		t.minAndMax(typ)
 	}
 	t.polymorphicAggregate("any_value", of(tAnyElement), tAnyElement, func(args []sqltype.Type) ir.Accumulator { return newKeeper(args[0], 0) })
 	for _, typ := range intTypes {

@@ -83,7 +83,7 @@ func contains(all bool) ir.Kernel {
 
 // hashed returns a test for whether a row of v is an element, in constant time.
 func (a *arrayArg) hashed(v *vector.Vector) func(i int) bool {
-	appendKey := datum.KeyAppender(v.Type)
+	appendKey := datum.KeyAppender(datum.Uncollated(v.Type))
 	var key []byte
 	if a.keys == nil {
 		a.keys = make(map[string]struct{}, a.elements.Len())

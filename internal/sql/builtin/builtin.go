@@ -1,6 +1,5 @@
 // Package builtin holds the built-in functions, operators, casts and
-// aggregates, with the signatures, volatility and results of PostgreSQL under
-// the C collation.
+// aggregates, with the signatures, volatility and results of PostgreSQL.
 //
 // A function is a row of the table and a few lines that compute one value; the
 // adapters in adapter.go supply the loop over a batch. Hot functions have loops
@@ -133,6 +132,7 @@ func newTable() *table {
 	} {
 		family(t)
 	}
+	addCollations(t)
 	return t
 }
 

@@ -11,7 +11,7 @@ var tCitext = sqltype.Citext
 
 func addCitext(t *table) {
 	two := of(tCitext, tCitext)
-	t.comparisons(two, typeOrdering(tCitext), true, total)
+	t.comparisons(two, typeOrdering(tCitext).collated(), true, total)
 	addPatternOrder(t, tCitext, typeOrdering(tCitext).less)
 	t.minAndMax(tCitext)
 	addCitextCasts(t)

@@ -41,11 +41,11 @@ func addComparisons(t *table) {
 		{of(tTimestamp), words, total},
 		{of(tTimestamptz), words, total},
 		{floatTypes, ordering{equalFloats, lessFloats}, total},
-		{of(tText, tName), bytewise, total},
+		{of(tText, tName), bytewise.collated(), total},
 		{of(tBytea), bytewise, total},
 		{of(sqltype.Char), bytewise, total},
 		{of(tNumeric), ordering{equalNumerics, lessNumerics}, 0},
-		{of(tBpchar), ordering{equalPadded, typeOrdering(tBpchar).less}, total},
+		{of(tBpchar), ordering{equalPadded, typeOrdering(tBpchar).less}.collated(), total},
 		{of(tInterval), typeOrdering(tInterval), 0},
 	} {
 		for _, a := range family.types {
@@ -235,7 +235,11 @@ func compareValues(_ *ir.Context, a, b *vector.Vector, out []int64, needsOrder b
 	if err := checkComparable(a.Type, needsOrder); err != nil {
 		return err
 	}
-	compare := datum.Comparer(a.Type)
+	t := a.Type
+	if !needsOrder {
+		t = datum.Uncollated(t)
+	}
+	compare := datum.Comparer(t)
 	for i := range out {
 		if out[i] = 0; !bytes.Equal(a.Bytes(i), b.Bytes(i)) {
 			out[i] = int64(compare(a, i, b, i))

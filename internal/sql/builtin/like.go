@@ -186,12 +186,12 @@ func like(fold bool) ir.Kernel {
 		values, patterns := args[0], args[1]
 		p := likePattern{binary: values.Type.Is(tBytea)}
 		var lowered []byte
+		lower := lowering(values.Type.Collation)
 		read := func(v *vector.Vector, i int) []byte {
 			if !fold {
 				return v.Bytes(i)
 			}
-			lowered = append(lowered[:0], v.Bytes(i)...)
-			flipCase(lowered, 'A')
+			lowered = lower(lowered[:0], v.Bytes(i))
 			return lowered
 		}
 		var literal []byte

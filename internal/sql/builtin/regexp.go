@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
 )
@@ -59,7 +60,8 @@ func addFlaggedRegexps(t *table, s sqltype.Type) {
 
 // pattern ignores case by default if the first argument is a citext.
 func (r *row) pattern(source, flags []byte) (*pattern, error) {
-	if r.scratch = r.scratch[:0]; r.args[0].Type.Is(tCitext) {
+	r.scratch = append(r.scratch[:0], byte(collation.AlphabetOf(r.args[0].Type.Collation)))
+	if r.args[0].Type.Is(tCitext) {
 		r.scratch = append(r.scratch, 'i')
 	}
 	r.scratch = append(append(append(r.scratch, flags...), 0), source...)

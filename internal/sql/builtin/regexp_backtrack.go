@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
@@ -19,8 +20,9 @@ import (
 
 // condition is a back-reference to a group or, if that is zero, a look-around.
 type condition struct {
-	group int
-	fold  bool
+	group    int
+	fold     bool
+	alphabet collation.Alphabet
 
 	text             string
 	negative, behind bool
@@ -258,20 +260,20 @@ func (m *matcher) capture(a *attempt, edge uint32, at int) int {
 			return -1
 		}
 	default:
-		return m.repeat(a.registers[2*c.group], a.registers[2*c.group+1], at, c.fold)
+		return m.repeat(a.registers[2*c.group], a.registers[2*c.group+1], at, c.condition)
 	}
 	return at
 }
 
 // repeat matches an earlier part of the text again.
-func (m *matcher) repeat(start, end, at int, fold bool) int {
+func (m *matcher) repeat(start, end, at int, c condition) int {
 	if start < 0 || end < start || end-start > len(m.text)-at {
 		return -1
 	}
 	earlier, here := m.text[start:end], m.text[at:at+end-start]
 	m.spend(len(here) / 8)
 	sameLetter := func(a, b byte) bool { return a == b || isAlpha(a) && a^b == 0x20 }
-	if bytes.Equal(earlier, here) || fold && slices.EqualFunc(earlier, here, sameLetter) {
+	if bytes.Equal(earlier, here) || c.fold && (slices.EqualFunc(earlier, here, sameLetter) || c.alphabet != collation.ASCII && bytes.EqualFold(earlier, here)) {
 		return at + len(here)
 	}
 	return -1

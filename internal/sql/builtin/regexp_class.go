@@ -1,10 +1,10 @@
 package builtin
 
 import (
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -67,7 +67,7 @@ func (t *translator) bracket() fragment {
 			}
 		}
 		if class != "" {
-			set, isWord = append(set, class...), isWord && isWordClass(class)
+			set, isWord = append(set, t.members(class)...), isWord && isWordClass(class)
 			continue
 		}
 		set = t.appendRange(set, low, high)
@@ -121,15 +121,11 @@ func (t *translator) element(end string) rune {
 }
 
 func (t *translator) appendRange(set []byte, low, high rune) []byte {
-	add := func(low, high rune) {
-		if low <= high {
-			set = strconv.AppendInt(append(set, `\x{`...), int64(min(low, utf8.MaxRune)), 16)
-			set = append(strconv.AppendInt(append(set, `}-\x{`...), int64(min(high, utf8.MaxRune)), 16), '}')
-		}
+	switch set = appendSpan(set, low, high); {
+	case !t.fold:
+		return set
+	case t.alphabet != collation.ASCII:
+		return appendOtherCases(set, low, high)
 	}
-	if add(low, high); t.fold {
-		add(max(low, 'a')-0x20, min(high, 'z')-0x20)
-		add(max(low, 'A')+0x20, min(high, 'Z')+0x20)
-	}
-	return set
+	return appendSpan(appendSpan(set, max(low, 'a')-0x20, min(high, 'z')-0x20), max(low, 'A')+0x20, min(high, 'Z')+0x20)
 }

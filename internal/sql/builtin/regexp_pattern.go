@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/barge/barge/internal/collation"
 )
 
 // pattern is a compiled regular expression.
@@ -24,7 +26,7 @@ type pattern struct {
 	program *program
 }
 
-// patterns caches compiled expressions by flags and source.
+// patterns caches compiled expressions by alphabet, flags and source.
 var patterns struct {
 	sync.Mutex
 	byKey map[string]*pattern
@@ -35,7 +37,7 @@ const (
 	maxCachedSource   = 4096
 )
 
-// findPattern takes the flags and the source, with a NUL between them.
+// findPattern takes a byte for the alphabet, the flags, a NUL and the source.
 func findPattern(key string) (*pattern, error) {
 	patterns.Lock()
 	p := patterns.byKey[key]
@@ -43,8 +45,8 @@ func findPattern(key string) (*pattern, error) {
 	if p != nil {
 		return p, nil
 	}
-	flags, source, _ := strings.Cut(key, "\x00")
-	p, err := compilePattern(source, flags)
+	flags, source, _ := strings.Cut(key[1:], "\x00")
+	p, err := compilePattern(source, flags, collation.Alphabet(key[0]))
 	if err != nil || len(key) > maxCachedSource {
 		return p, err
 	}
@@ -57,8 +59,8 @@ func findPattern(key string) (*pattern, error) {
 	return p, nil
 }
 
-func compilePattern(source, flags string) (*pattern, error) {
-	t := translator{rest: source}
+func compilePattern(source, flags string, alphabet collation.Alphabet) (*pattern, error) {
+	t := translator{rest: source, alphabet: alphabet}
 	for _, letter := range flags {
 		if known, err := t.set(letter); err != nil {
 			return nil, err

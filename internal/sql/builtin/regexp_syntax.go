@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -74,12 +75,13 @@ type fragment struct {
 func plain(text string) fragment { return fragment{text: text, lazy: text} }
 
 // translator rewrites PostgreSQL's advanced regular expressions for package
-// regexp, and keeps the first error. It spells out case folding, which must
-// stop at ASCII.
+// regexp, and keeps the first error. It spells out case folding, which
+// depends on the alphabet.
 type translator struct {
 	regexpOptions
-	rest          string
-	groups, depth int
+	alphabet               collation.Alphabet
+	rest                   string
+	groups, depth, classes int
 	// open lists the groups that have begun and not ended.
 	open []int
 	// conditions has what package regexp cannot express. Each leaves an empty
@@ -185,6 +187,10 @@ func (t *translator) branch() (f fragment) {
 	}
 	needsWord := false
 	for t.skipBlanks(); t.rest != "" && t.rest[0] != '|' && t.rest[0] != ')'; t.skipBlanks() {
+		if edge, ok := t.wordEdge(); ok {
+			write(plain(edge))
+			continue
+		}
 		wordStart := t.accept(`\m`) || t.accept("[[:<:]]")
 		wordEnd := !wordStart && (t.accept(`\M`) || t.accept("[[:>:]]"))
 		piece := plain(`\b`)
@@ -243,7 +249,7 @@ func (t *translator) backReference() (f fragment, ok bool) {
 	if n > t.groups || t.peering || slices.Contains(t.open, n) {
 		t.fail(invalidRegexp("invalid backreference number"))
 	}
-	return t.require(condition{group: n, fold: t.fold}), true
+	return t.require(condition{group: n, fold: t.fold, alphabet: t.alphabet}), true
 }
 
 // groupNumber leaves alone the digits of an octal character.
@@ -360,7 +366,7 @@ func (t *translator) atom() fragment {
 		if class == "" {
 			return t.char(c)
 		}
-		return wordIf("["+class+"]", isWordClass(class))
+		return wordIf("["+t.members(class)+"]", isWordClass(class))
 	default:
 		return t.char(c)
 	}
@@ -380,6 +386,8 @@ func isWordClass(class string) bool {
 
 func (t *translator) char(c rune) fragment {
 	switch {
+	case t.fold && c >= utf8.RuneSelf && t.alphabet != collation.ASCII:
+		return plain("[" + string(t.appendRange(nil, c, c)) + "]")
 	case t.fold && c < utf8.RuneSelf && isAlpha(byte(c)):
 		return wordIf("["+string(c)+string(c^0x20)+"]", true)
 	case !utf8.ValidRune(c):

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -19,10 +20,10 @@ func addStrings(t *table) {
 	t.op("||", of(tBytea, tBytea), tBytea, concatenate)
 	t.op("||", of(tText, sqltype.AnyNonArray), tText, castingToText(1, concatenate), stable)
 	t.op("||", of(sqltype.AnyNonArray, tText), tText, castingToText(0, concatenate), stable)
-	t.fn("upper", one, tText, changeCase('a'), total)
-	t.fn("lower", one, tText, changeCase('A'), total)
-	t.fn("casefold", one, tText, changeCase('A'), total)
-	t.fn("initcap", one, tText, texts(initcap))
+	t.fn("upper", one, tText, inCase(collation.Upper, changeCase('a')), total)
+	t.fn("lower", one, tText, inCase(collation.Lower, changeCase('A')), total)
+	t.fn("casefold", one, tText, inCase(collation.Folded, changeCase('A')), total)
+	t.fn("initcap", one, tText, inCase(collation.Title, texts(initcap)))
 	for name, k := range map[string]ir.Kernel{"ltrim": trim(true, false), "rtrim": trim(false, true), "btrim": trim(true, true)} {
 		t.optional(name, 1, two, tText, k)
 		t.fn(name, of(tBytea, tBytea), tBytea, k)

@@ -68,8 +68,8 @@ func addTimes(t *table) {
 
 // minAndMax adds the two aggregates for a type that has an order of its own.
 func (t *table) minAndMax(typ sqltype.Type) {
-	t.aggregate("min", of(typ), typ, func() ir.Accumulator { return newKeeper(typ, -1) })
-	t.aggregate("max", of(typ), typ, func() ir.Accumulator { return newKeeper(typ, 1) })
+	t.polymorphicAggregate("min", of(typ), typ, func(args []sqltype.Type) ir.Accumulator { return newKeeper(args[0], -1) })
+	t.polymorphicAggregate("max", of(typ), typ, func(args []sqltype.Type) ir.Accumulator { return newKeeper(args[0], 1) })
 }
 
 // time reads a time with or without a zone.

@@ -9,6 +9,7 @@
 //	"with 0"                  a WITH query whose uses share their rows
 //	pg_catalog."upper"(x)     a built-in function
 //	x OPERATOR(pg_catalog.+) y
+//	x COLLATE "de-x-icu"
 //	'1.50'::pg_catalog."numeric"
 //	"#value"('0102')::"#16388"  a constant with enums or composites, as a cell in hex
 //	(x)."#3"                  the third field that the type of x has ever had

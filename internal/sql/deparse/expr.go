@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
@@ -44,7 +45,12 @@ func (p *printer) bare(e ir.Expr) {
 			p.list(e.Args)
 		}
 	case *ir.Cast:
-		p.cast(e.Arg, e.T)
+		if e.Collate {
+			p.operand(e.Arg)
+			p.write(" COLLATE ", p.quote(collation.Name(collation.Of(e.T))))
+		} else {
+			p.cast(e.Arg, e.T)
+		}
 	case *ir.Constrain:
 		p.cast(e.Arg, e.T)
 	case *ir.Logic:
@@ -90,7 +96,7 @@ func (p *printer) resolve(e ir.Expr) ir.Expr {
 			return p.resolve(key)
 		}
 	case *ir.Cast:
-		if !x.Explicit && (p.readable || x.Func != nil && x.T.Is(x.Arg.Type())) {
+		if !x.Explicit && !x.Collate && (p.readable || x.OnlyCollates() || x.Func != nil && x.T.Is(x.Arg.Type())) {
 			return p.resolve(x.Arg)
 		}
 	case *ir.Constrain:
@@ -115,6 +121,8 @@ func (p *printer) operand(e ir.Expr) {
 	switch e := p.resolve(e).(type) {
 	case *ir.Call:
 		compound = slices.Contains([]ir.Syntax{ir.OperatorSyntax, ir.PostfixSyntax, ir.AnySyntax, ir.AllSyntax}, e.Func.Syntax)
+	case *ir.Cast:
+		compound = e.Collate
 	case *ir.Logic, *ir.Is, *ir.Distinct, *ir.In:
 		compound = true
 	case *ir.Subquery:

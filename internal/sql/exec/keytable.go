@@ -288,7 +288,7 @@ func canonicalize(dst, src *vector.Vector) {
 		return
 	}
 	dst.Reset(sqltype.Bytea, src.Len())
-	appendKey := datum.KeyAppender(src.Type)
+	appendKey := datum.KeyAppender(datum.Uncollated(src.Type))
 	for i := range src.Words {
 		if src.IsNull(i) {
 			dst.SetNull(i)

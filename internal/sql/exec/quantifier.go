@@ -158,7 +158,7 @@ func newValueSet(list *vector.Vector, sought sqltype.Type) *valueSet {
 	case sought.Kind == sqltype.Int:
 		s.words = make(map[int64]bool, list.Len())
 	case sought.Is(list.Type):
-		s.keys, s.appendKey = make(map[string]bool, list.Len()), datum.KeyAppender(sought)
+		s.keys, s.appendKey = make(map[string]bool, list.Len()), datum.KeyAppender(datum.Uncollated(sought))
 	default:
 		return nil
 	}

@@ -91,14 +91,20 @@ type UserCall struct {
 	T sqltype.Type
 }
 
-// Cast converts to another type or modifier.
+// Cast converts to another type, modifier or collation.
 type Cast struct {
 	Arg Expr
 	T   sqltype.Type
 	// Func takes Arg alone. It is nil when the words stay as they are.
 	Func *Func
-	// Explicit is set if the user wrote the cast.
-	Explicit bool
+	// Explicit is set if the user wrote the cast, and Collate if it is a COLLATE clause.
+	Explicit, Collate bool
+}
+
+// OnlyCollates reports whether e does no more than give its argument a collation.
+func (e *Cast) OnlyCollates() bool {
+	from := e.Arg.Type()
+	return e.Collate || e.Func == nil && !e.Explicit && e.T.Collation != from.Collation && e.T.Is(from) && e.T.ID() == from.ID() && e.T.Mod == from.Mod
 }
 
 // LogicOp is a boolean connective.

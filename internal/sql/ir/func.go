@@ -57,6 +57,16 @@ type Func struct {
 	// Comparison is set on the comparison operators whose two sides have the
 	// same physical form and order, so that they can drive joins and skip blocks.
 	Comparison Comparison
+	Collation  CollationUse
+}
+
+// CollationUse says what the collation of its arguments means to a function.
+type CollationUse struct {
+	// Purpose, if set, makes it an error for them to have none in common, and goes
+	// into the message.
+	Purpose string
+	// Follows gives the type of every argument that collation, for the function to read.
+	Follows bool
 }
 
 // Syntax says how a call is written.

@@ -24,7 +24,7 @@ func MapChildren(e Expr, f func(Expr) Expr) Expr {
 	case *UserCall:
 		return &UserCall{Function: e.Function, Args: list(e.Args), T: e.T}
 	case *Cast:
-		return &Cast{Arg: f(e.Arg), T: e.T, Func: e.Func, Explicit: e.Explicit}
+		return &Cast{Arg: f(e.Arg), T: e.T, Func: e.Func, Explicit: e.Explicit, Collate: e.Collate}
 	case *Constrain:
 		return &Constrain{Arg: f(e.Arg), T: e.T, Rules: e.Rules, Explicit: e.Explicit}
 	case *Logic:

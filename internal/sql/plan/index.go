@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
 )
@@ -163,18 +164,25 @@ func (a access) settles(ix ir.ScanIndex, path *IndexPath, f ir.Expr) bool {
 	return false
 }
 
-// sameKey reports whether e is what an index column holds, in the same order.
+// sameKey reports whether e is what an index column holds, with the same equality.
 func sameKey(column, e ir.Expr) bool {
 	column = unwrap(column)
 	a, b := column.Type(), e.Type()
 	return a.Kind == b.Kind && a.Bytewise == b.Bytewise && a.Unsigned == b.Unsigned && bind.Equal(column, unwrap(e))
 }
 
+// sameOrder is sameKey for what needs the index's order too.
+func sameOrder(column, e ir.Expr) bool { return sameKey(column, e) && sameLanguage(column, e) }
+
+func sameLanguage(x, y ir.Expr) bool {
+	return collation.OrderOf(collation.Of(x.Type())) == collation.OrderOf(collation.Of(y.Type()))
+}
+
 // comparison reads e as a comparison of column with a value that is the same for
 // every row of the scan.
 func (a access) comparison(e, column ir.Expr) (ir.Comparison, ir.Expr) {
 	c, ok := e.(*ir.Call)
-	if !ok || c.Func.Comparison == ir.NoComparison {
+	if !ok || c.Func.Comparison == ir.NoComparison || c.Func.Comparison != ir.Equal && !sameLanguage(column, c.Args[0]) {
 		return ir.NoComparison, nil
 	}
 	fixed := func(e ir.Expr) bool { return !a.scan.own.usedBy(e) && !isVolatile(e) }
@@ -253,7 +261,7 @@ func (a access) ordering(ix ir.ScanIndex, path *IndexPath) (ordered, backward bo
 	single := func(i int) bool { return i < len(path.Keys) && path.Keys[i].count() == 1 }
 	next, directed := 0, false
 	for _, k := range a.order {
-		at := slices.IndexFunc(ix.Columns[:def.Keys], func(c ir.Expr) bool { return sameKey(c, k.Expr) })
+		at := slices.IndexFunc(ix.Columns[:def.Keys], func(c ir.Expr) bool { return sameOrder(c, k.Expr) })
 		if at >= 0 && (at < next || single(at)) {
 			continue
 		}
