@@ -120,7 +120,11 @@ func (b *binder) giveType(x operand, t sqltype.Type) (ir.Expr, error) {
 	switch e := x.Expr.(type) {
 	case *ir.Cast:
 		if e.Collate {
-			return b.collatedLiteral(e, t, x.at)
+			typed, err := b.giveType(operand{e.Arg, x.at}, t)
+			if err != nil {
+				return nil, err
+			}
+			return collatedLike(typed, e), nil
 		}
 	case *ir.Param:
 		return e, b.inferParam(e, bare(t), x.at)

@@ -82,13 +82,13 @@ func (b *binder) collate(n *ast.CollateClause) (ir.Expr, error) {
 	return &ir.Cast{Arg: x.Expr, T: t, Collate: true}, err
 }
 
-// collatedLiteral is giveType under a COLLATE clause, which a type without collations drops.
-func (b *binder) collatedLiteral(clause *ir.Cast, t sqltype.Type, at int32) (ir.Expr, error) {
-	e, err := b.giveType(operand{clause.Arg, at}, t)
-	if err != nil || !collation.AppliesTo(t) {
-		return e, err
+// collatedLike moves a COLLATE clause to e, which its argument has been cast to. A type
+// without collations drops it.
+func collatedLike(e ir.Expr, clause *ir.Cast) ir.Expr {
+	if !collation.AppliesTo(e.Type()) {
+		return e
 	}
-	return &ir.Cast{Arg: e, T: collation.With(e.Type(), clause.T.Collation), Collate: true}, nil
+	return &ir.Cast{Arg: e, T: collation.With(e.Type(), collation.Of(clause.T)), Collate: true}
 }
 
 // withoutCollate takes off the COLLATE clauses around e, and any label that was derived.

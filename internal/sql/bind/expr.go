@@ -256,7 +256,12 @@ func (b *binder) typeCast(n *ast.TypeCast) (ir.Expr, error) {
 			return nil, b.failAt(x.at, pgerr.CannotCoerce, "cannot cast type %s to unknown", x.Type().SQLName)
 		}
 	}
-	return b.convert(x, t, builtin.Explicit)
+	e, err := b.convert(x, t, builtin.Explicit)
+	if clause, ok := x.Expr.(*ir.Cast); ok && clause.Collate && err == nil && t.Domain != nil {
+		// It outranks the collation of the domain.
+		e = collatedLike(e, clause)
+	}
+	return e, err
 }
 
 // castArgument binds what is cast to t, which some syntax needs to know.
