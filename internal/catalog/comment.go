@@ -54,6 +54,12 @@ func (t *Txn) Comment(id OID, about Subject) string {
 	return ""
 }
 
+// HasComments reports whether there may be one on an object or on a part of it.
+func (t *Txn) HasComments(id OID) bool {
+	_, ok := t.Object(id + commentsOffset).(*Comments)
+	return ok
+}
+
 // SetComment replaces a comment, or removes it if the text is empty.
 func (t *Txn) SetComment(ctx context.Context, id OID, about Subject, text string) error {
 	if text == "" && t.Comment(id, about) == "" {

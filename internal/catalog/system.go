@@ -98,9 +98,6 @@ func (t *Txn) Named(name string) (found []Object) {
 	return found
 }
 
-// Needs returns all that an object depends on, its schema and its table included.
-func Needs(o Object) []Dependency { return needs(o) }
-
 // Schemas implements Resolver.
 func (s *Scope) Schemas(implicit bool) (names []string) {
 	m := s.image()
@@ -116,4 +113,12 @@ func (s *Scope) Schemas(implicit bool) (names []string) {
 		}
 	}
 	return names
+}
+
+// Definer returns the object that has an id, or that defines the type with it, or nil.
+func (t *Txn) Definer(id OID) Object {
+	if r := systemRelations.byID[id]; r != nil {
+		return r
+	}
+	return t.image().definerOf(id)
 }

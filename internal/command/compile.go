@@ -8,10 +8,10 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/builtin"
-	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/sql/spell"
 	"github.com/barge/barge/internal/table"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -97,7 +97,7 @@ func (c storedCompiler) Label(ctx context.Context, rel *catalog.Relation, column
 	if err != nil {
 		return "", err
 	}
-	return deparse.PortableExpr(exprs[0], c.x.catalog()), nil
+	return spell.Options{Names: c.x.names(ctx), Style: c.x.Settings.Style}.Expr(exprs[0]), nil
 }
 
 type storedEvaluator struct {

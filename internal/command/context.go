@@ -14,6 +14,7 @@ import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sysview"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -59,6 +60,7 @@ const (
 // Session is the connection that a statement runs on.
 type Session interface {
 	ir.Session
+	sysview.Session
 	Notify(Severity, *pgerr.Error)
 	// RequireOwnTransaction fails with 25001 inside a transaction block, a query
 	// of several statements or a function. Otherwise the transaction commits as

@@ -107,7 +107,7 @@ func (x *execution) openCursor(name string, c *Cursor, run func(keep func(*vecto
 	if err := run(c.store.Add); err != nil {
 		return "", err
 	}
-	c.rows = c.store.Len()
+	c.rows, c.opened = c.store.Len(), x.StatementTime
 	return x.Cursors.add(name, c)
 }
 
@@ -117,6 +117,9 @@ type Cursor struct {
 	name                 string
 	number               uint64
 	scroll, hold, pinned bool
+	// text and opened are the statement that declared it, and the time of that.
+	text   string
+	opened int64
 
 	columns []ir.Column
 	store   *exec.RowStore

@@ -16,7 +16,7 @@ func (x *execution) declareCursor(ctx context.Context, s *ir.DeclareCursor) erro
 			return err
 		}
 	}
-	_, err := x.openCursor(s.Name, &Cursor{scroll: s.Scroll, hold: s.Hold, columns: s.Query.Columns()}, func(keep func(*vector.Batch) error) error {
+	_, err := x.openCursor(s.Name, &Cursor{text: s.Text, scroll: s.Scroll, hold: s.Hold, columns: s.Query.Columns()}, func(keep func(*vector.Batch) error) error {
 		_, err := x.stream(ctx, s.Query, keep)
 		return err
 	})

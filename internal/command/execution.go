@@ -10,7 +10,6 @@ import (
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
-	"github.com/barge/barge/internal/sysview"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -178,9 +177,7 @@ func (x *execution) env(ctx context.Context) *exec.Env {
 		Workers:  x.Settings.Workers, Budget: e.Budget(), TempFile: e.TempFile, BatchRows: e.BatchRows(),
 	}
 	if slices.ContainsFunc(x.binding.Relations, func(use ir.Use) bool { return use.Relation.IsSystem() }) {
-		env.Table = (&sysview.Source{
-			Catalog: x.schema().Frozen(), Txn: x.Txn, Snapshot: x.snapshot, Database: x.Session.Database(), User: x.Session.User(),
-		}).Read
+		env.Table = x.system().Read
 	}
 	if x.report != nil {
 		env.Profile = &x.report.profile

@@ -80,20 +80,20 @@ const maxWorkers = 1024
 
 func behaviorSettings() []*definition {
 	return []*definition{
-		{name: "application_name", flags: report, parse: parseApplicationName,
+		{name: "application_name", flags: report, parse: stringOf(parseApplicationName),
 			description: "The name by which the client identifies itself."},
 		{name: "bytea_output", initial: "hex", description: "The text form of bytea values.",
 			parse: enum("escape", "hex").then(func(v *values, s string) { v.command.Style.ByteaEscape = s == "escape" })},
 		{name: "check_function_bodies", initial: "on", description: "Whether CREATE FUNCTION checks the body.",
 			parse: boolean.then(func(v *values, s string) { v.command.CheckFunctionBodies = s == "on" })},
-		{name: "client_encoding", initial: "UTF8", flags: report, parse: parseEncoding,
+		{name: "client_encoding", initial: "UTF8", flags: report, parse: stringOf(parseEncoding),
 			description: "The client's character set: UTF8, or SQL_ASCII for no conversion."},
 		{name: "client_min_messages", initial: "notice", description: "The lowest level of message that the client is sent.",
 			parse: enum(messageLevels...).alias("debug", "debug2").then(func(v *values, s string) { v.minMessages = slices.Index(messageLevels, s) })},
-		{name: "DateStyle", initial: "ISO, MDY", flags: report | list, parse: parseDateStyle,
+		{name: "DateStyle", initial: "ISO, MDY", flags: report | list, parse: stringOf(parseDateStyle),
 			description: "The text form of dates, and the order of day, month and year in ambiguous input."},
 		{name: "IntervalStyle", initial: "postgres", flags: report, parse: parseIntervalStyle, description: "The text form of intervals."},
-		{name: "default_table_access_method", initial: "hybrid", parse: parseMethod,
+		{name: "default_table_access_method", initial: "hybrid", parse: stringOf(parseMethod),
 			description: "The access method of tables created without USING."},
 		{name: "default_toast_compression", initial: "lz4", description: "How large values are compressed in columns that name no method.",
 			parse: enum("pglz", "lz4", "zstd").then(func(v *values, s string) { v.command.DefaultCompression, _ = tableam.ParseCompression(s) })},
@@ -110,9 +110,9 @@ func behaviorSettings() []*definition {
 			parse: integer(seconds, 1, math.MaxInt32/1000, func(v *values, n int64) { v.naptime = time.Duration(n) * time.Second })},
 		{name: "memory_limit", initial: "512MB", scope: atStart, description: "The memory that caches, sorts and hash tables share.",
 			parse: integer(kilobytes, 1024, math.MaxInt32, func(v *values, n int64) { v.memoryLimit = n << 10 })},
-		{name: "search_path", initial: `"$user", public`, flags: report | list | quoted, parse: parseSearchPath,
+		{name: "search_path", initial: `"$user", public`, flags: report | list | quoted, parse: stringOf(parseSearchPath),
 			description: "The schemas in which unqualified names are looked up."},
-		{name: "TimeZone", initial: "UTC", flags: report, parse: parseTimeZone,
+		{name: "TimeZone", initial: "UTC", flags: report, parse: stringOf(parseTimeZone),
 			description: "The time zone in which timestamps are read and shown."},
 	}
 }
@@ -186,7 +186,7 @@ func limitedSettings() []*definition {
 		limited("session_replication_role", "origin", 0, enum("origin", "replica", "local")),
 		limited("standard_conforming_strings", "on", report, boolean),
 		limited("transform_null_equals", "off", 0, boolean),
-		{name: "default_tablespace", parse: parseTablespace, description: "The tablespace of new tables. Only pg_default exists."},
+		{name: "default_tablespace", parse: stringOf(parseTablespace), description: "The tablespace of new tables. Only pg_default exists."},
 		{name: "role", initial: "none", parse: roleName("none", User), description: "The current role."},
 		{name: "session_authorization", initial: User, flags: report, parse: roleName(User), description: "The session's role."},
 	}

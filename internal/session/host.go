@@ -33,7 +33,7 @@ func (h *host) Prepare(ctx context.Context, p *ir.Prepare) error {
 	if err != nil {
 		return err
 	}
-	return (*Session)(h).keep(p.Name, st)
+	return (*Session)(h).keep(p.Name, st, p.Statement.Source, true)
 }
 
 func (h *host) Prepared(name string) *ir.Prepare {

@@ -12,9 +12,26 @@ import (
 	"github.com/barge/barge/pgerr"
 )
 
-// parser checks a value for a setting, stores what it means in v, and returns
+// A reader checks a value for a setting, stores what it means in v, and returns
 // it as SHOW prints it. It must accept its own results.
-type parser func(v *values, name, text string) (string, error)
+type reader func(v *values, name, text string) (string, error)
+
+// A parser is a reader with what pg_settings tells of the values that it takes.
+type parser struct {
+	read        reader
+	kind        string
+	unit        unit
+	least, most string
+	options     []string
+}
+
+func stringOf(read reader) parser { return parser{read: read, kind: "string"} }
+
+// with returns a parser that reads the same values in another way.
+func (p parser) with(read reader) parser {
+	p.read = read
+	return p
+}
 
 func invalidValue(name, text string) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidParameterValue, `invalid value for parameter "%s": "%s"`, name, text)
@@ -26,33 +43,33 @@ func unsupportedValue(name, text string) *pgerr.Error {
 
 // then passes each accepted value to store.
 func (p parser) then(store func(v *values, text string)) parser {
-	return func(v *values, name, text string) (string, error) {
-		text, err := p(v, name, text)
+	return p.with(func(v *values, name, text string) (string, error) {
+		text, err := p.read(v, name, text)
 		if err == nil {
 			store(v, text)
 		}
 		return text, err
-	}
+	})
 }
 
 // only refuses the valid values whose behavior Barge lacks.
 func (p parser) only(supported ...string) parser {
-	return func(v *values, name, text string) (string, error) {
-		text, err := p(v, name, text)
+	return p.with(func(v *values, name, text string) (string, error) {
+		text, err := p.read(v, name, text)
 		if err == nil && !slices.Contains(supported, text) {
 			return "", unsupportedValue(name, text).WithHint(`Use "%s".`, supported[0])
 		}
 		return text, err
-	}
+	})
 }
 
 func (p parser) alias(spelling, value string) parser {
-	return func(v *values, name, text string) (string, error) {
+	return p.with(func(v *values, name, text string) (string, error) {
 		if strings.EqualFold(text, spelling) {
 			text = value
 		}
-		return p(v, name, text)
-	}
+		return p.read(v, name, text)
+	})
 }
 
 // orBoolean accepts the other spellings of on and off.
@@ -60,9 +77,9 @@ func (p parser) orBoolean() parser {
 	return p.alias("true", "on").alias("yes", "on").alias("1", "on").alias("false", "off").alias("no", "off").alias("0", "off")
 }
 
-var anyText parser = func(_ *values, _, text string) (string, error) { return text, nil }
+var anyText = stringOf(func(_ *values, _, text string) (string, error) { return text, nil })
 
-var boolean parser = func(_ *values, name, text string) (string, error) {
+var boolean = parser{kind: "bool"}.with(func(_ *values, name, text string) (string, error) {
 	switch on, ok := datum.ParseBool(text); {
 	case !ok:
 		return "", pgerr.New(pgerr.InvalidParameterValue, `parameter "%s" requires a Boolean value`, name)
@@ -70,15 +87,15 @@ var boolean parser = func(_ *values, name, text string) (string, error) {
 		return "on", nil
 	}
 	return "off", nil
-}
+})
 
 func enum(options ...string) parser {
-	return func(_ *values, name, text string) (string, error) {
+	return parser{kind: "enum", options: options}.with(func(_ *values, name, text string) (string, error) {
 		if lower := lowerASCII(text); slices.Contains(options, lower) {
 			return lower, nil
 		}
 		return "", invalidValue(name, text).WithHint("Available values: %s.", strings.Join(options, ", "))
-	}
+	})
 }
 
 func lowerASCII(s string) string {
@@ -165,7 +182,7 @@ func (u unit) show(n int64) string {
 // integer parses a number of u. store may be nil.
 func integer(u unit, least, most int64, store func(*values, int64)) parser {
 	spell := func(n int64) string { return strings.TrimSpace(strconv.FormatInt(n, 10) + " " + u.name) }
-	return func(v *values, name, text string) (string, error) {
+	return parser{kind: "integer", unit: u, least: strconv.FormatInt(least, 10), most: strconv.FormatInt(most, 10)}.with(func(v *values, name, text string) (string, error) {
 		n, err := u.count(name, text)
 		if err != nil {
 			return "", err
@@ -177,12 +194,12 @@ func integer(u unit, least, most int64, store func(*values, int64)) parser {
 			store(v, n)
 		}
 		return u.show(n), nil
-	}
+	})
 }
 
 func float(least, most float64) parser {
 	spell := func(x float64) string { return strconv.FormatFloat(x, 'g', 6, 64) }
-	return func(_ *values, name, text string) (string, error) {
+	return parser{kind: "real", least: spell(least), most: spell(most)}.with(func(_ *values, name, text string) (string, error) {
 		x, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 		if err != nil || math.IsNaN(x) {
 			return "", invalidValue(name, text)
@@ -191,7 +208,7 @@ func float(least, most float64) parser {
 			return "", outOfRange(name, spell(x), spell(least), spell(most))
 		}
 		return spell(x), nil
-	}
+	})
 }
 
 func outOfRange(name, value, least, most string) error {

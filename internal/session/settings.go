@@ -62,7 +62,7 @@ func (v *values) assign(d *definition, text string) error {
 		v.custom[d.name] = text
 		return nil
 	}
-	text, err := d.parse(v, d.name, text)
+	text, err := d.parse.read(v, d.name, text)
 	if err != nil {
 		return err
 	}

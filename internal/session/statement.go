@@ -20,6 +20,15 @@ type statement struct {
 	params   []sqltype.Type
 	// fields is nil if the statement returns no rows. A row may have no columns.
 	fields []Field
+	// origin is set once it has a name.
+	origin origin
+}
+
+// origin tells how a statement came to be prepared.
+type origin struct {
+	text    string
+	time    int64
+	fromSQL bool
 }
 
 func (st *statement) empty() bool { return st.control == nil && st.prepared == nil }
@@ -54,13 +63,18 @@ func (s *Session) Parse(ctx context.Context, name, sql string, paramTypes []uint
 		if err != nil {
 			return err
 		}
-		return s.keep(name, st)
+		return s.keep(name, st, sql, false)
 	})
 }
 
-func (s *Session) keep(name string, st *statement) error {
+func (s *Session) keep(name string, st *statement, text string, fromSQL bool) error {
 	if s.statements[name] != nil {
 		return pgerr.New(pgerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
+	}
+	if name != "" {
+		// The same text may be prepared under other names.
+		st = new(*st)
+		st.origin = origin{text, s.statementTime, fromSQL}
 	}
 	s.statements[name] = st
 	return nil

@@ -146,12 +146,12 @@ func parseTablespace(_ *values, name, text string) (string, error) {
 }
 
 func roleName(roles ...string) parser {
-	return func(_ *values, _, text string) (string, error) {
+	return stringOf(func(_ *values, _, text string) (string, error) {
 		if !slices.Contains(roles, text) {
 			return "", pgerr.New(pgerr.InvalidParameterValue, `role "%s" does not exist`, text)
 		}
 		return text, nil
-	}
+	})
 }
 
 const blanks = " \t\n\r\f\v"

@@ -1,8 +1,11 @@
 package sysview
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
@@ -12,6 +15,8 @@ import (
 
 // owner is the id of the one role.
 const owner = 10
+
+var oidArray = sqltype.Oid.ArrayOf()
 
 func cheap[R any](name string, t sqltype.Type, put func(*Source, R, *vector.Vector)) column[R] {
 	return column[R]{name: name, t: t, put: func(_ context.Context, s *Source, row R, out *vector.Vector) error {
@@ -26,6 +31,10 @@ func number[R any, N ~int | ~int16 | ~int32 | ~int64 | ~uint32](name string, t s
 
 func oid[R any](name string, value func(R) catalog.OID) column[R] {
 	return number(name, sqltype.Oid, value)
+}
+
+func namespaceID[R any](name string, value func(*Source, R) catalog.OID) column[R] {
+	return cheap(name, sqltype.Oid, func(s *Source, row R, out *vector.Vector) { out.AppendInt(int64(value(s, row))) })
 }
 
 func flag[R any](name string, value func(R) bool) column[R] {
@@ -60,13 +69,77 @@ func numbers[R any](name string, t sqltype.Type, values func(R) []int) column[R]
 	})
 }
 
+// ids is a list of oid, which is NULL if it would be empty unless it is a vector.
+func ids[R any](name string, t sqltype.Type, values func(R) []catalog.OID) column[R] {
+	return cheap(name, t, func(_ *Source, row R, out *vector.Vector) {
+		if list := values(row); len(list) == 0 && !t.IsVector() {
+			out.AppendNull()
+		} else {
+			out.AppendBytes(datum.AppendIntList(nil, choose[int32](t.IsVector(), 0, 1), list))
+		}
+	})
+}
+
+// texts is a list of strings, which is NULL if it would be empty.
+func texts[R any](name string, t sqltype.Type, values func(R) []string) column[R] {
+	return cheap(name, t, func(_ *Source, row R, out *vector.Vector) {
+		if list := values(row); len(list) == 0 {
+			out.AppendNull()
+		} else {
+			out.AppendBytes(datum.AppendTextList(nil, list))
+		}
+	})
+}
+
+// optional is a string, which is NULL if it would be empty.
+func optional[R any](name string, t sqltype.Type, value func(*Source, R) string) column[R] {
+	return cheap(name, t, func(s *Source, row R, out *vector.Vector) { appendUnlessEmpty(out, value(s, row)) })
+}
+
+func text[R any](name string, value func(R) string) column[R] {
+	return optional(name, sqltype.Text, func(_ *Source, row R) string { return value(row) })
+}
+
+func fraction[R any](name string, value func(R) float64) column[R] {
+	return cheap(name, sqltype.Float4, func(_ *Source, row R, out *vector.Vector) { out.AppendFloat(float64(float32(value(row)))) })
+}
+
+// maybe is a number that some rows lack.
+func maybe[R any](name string, t sqltype.Type, value func(R) (int, bool)) column[R] {
+	return cheap(name, t, func(_ *Source, row R, out *vector.Vector) {
+		if n, ok := value(row); ok {
+			out.AppendInt(int64(n))
+		} else {
+			out.AppendNull()
+		}
+	})
+}
+
 // definitionText is SQL that has to be bound to be shown, or NULL if there is none.
-func definitionText[R any](name string, value func(context.Context, *Source, R) (string, error)) column[R] {
-	return column[R]{name, sqltype.Text, func(ctx context.Context, s *Source, row R, out *vector.Vector) error {
-		text, err := value(ctx, s, row)
+func definitionText[R any](name string, t sqltype.Type, value func(speller, R) (string, error)) column[R] {
+	return column[R]{name, t, func(ctx context.Context, s *Source, row R, out *vector.Vector) error {
+		text, err := value(s.speller(ctx, false), row)
 		appendUnlessEmpty(out, text)
 		return err
 	}, true}
+}
+
+// layout returns the columns that a list names. Those that are not among the computed
+// ones are NULL, and have the type that follows a colon, or else the type name.
+func layout[R any](list string, computed ...column[R]) (columns []column[R]) {
+	for entry := range strings.FieldsSeq(list) {
+		name, typeName, _ := strings.Cut(entry, ":")
+		if i := slices.IndexFunc(computed, func(c column[R]) bool { return c.name == name }); i >= 0 {
+			columns = append(columns, computed[i])
+			continue
+		}
+		t, ok := sqltype.ByName(cmp.Or(typeName, "name"))
+		if !ok {
+			t = map[string]sqltype.Type{"yesno": yesOrNo, "time_stamp": sqltype.Timestamptz.WithMod(2)}[typeName]
+		}
+		columns = append(columns, null[R](name, t))
+	}
+	return columns
 }
 
 // fixed has the same value in every row, given in its text form.
@@ -94,6 +167,14 @@ func appendUnlessEmpty(out *vector.Vector, s string) {
 	} else {
 		out.AppendString(s)
 	}
+}
+
+func each[T, U any](items []T, f func(T) U) []U {
+	out := make([]U, len(items))
+	for i, item := range items {
+		out[i] = f(item)
+	}
+	return out
 }
 
 func choose[T any](condition bool, yes, no T) T {

@@ -1,38 +1,65 @@
 package sysview
 
 import (
-	"context"
-	"strings"
-
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/sqltype"
 )
 
-type constraint = *catalog.Constraint
+// constraint is one of a table or, with no Table, of a domain.
+type constraint struct {
+	*catalog.Constraint
+	domain *catalog.Type
+	// owner and subject tell where its comment is kept.
+	owner   catalog.OID
+	subject catalog.Subject
+}
 
 // notNull is the kind of the constraints that the catalog keeps with their columns.
 const notNull catalog.ConstraintKind = 'n'
 
-func constraints(s *Source, objects []catalog.Object) (rows []constraint) {
-	for _, table := range ofType[relation](s, objects) {
-		rows = append(rows, table.Constraints...)
-		for id, rules := range table.Rules {
-			if rules.NotNull && table.Kind == catalog.Table && !table.Schema.Columns[id].Dropped {
-				rows = append(rows, &catalog.Constraint{
-					OID: notNullID(table.OID, id), Table: table.OID, Namespace: table.Namespace, Name: rules.NotNullName,
-					Kind: notNull, Columns: []int{id}, Validated: true,
-				})
+func constraints(_ *Source, objects []catalog.Object) (rows []constraint) {
+	for _, o := range objects {
+		switch o := o.(type) {
+		case *catalog.Constraint:
+			rows = append(rows, constraint{Constraint: o, owner: o.OID})
+		case *catalog.Type:
+			rows = appendDomainConstraints(rows, o)
+		case relation:
+			for id, rules := range o.Rules {
+				if rules.NotNull && o.Kind == catalog.Table && !o.Schema.Columns[id].Dropped {
+					rows = append(rows, constraint{&catalog.Constraint{
+						OID: partID(o.OID, id), Table: o.OID, Namespace: o.Namespace, Name: rules.NotNullName,
+						Kind: notNull, Columns: []int{id}, Validated: true,
+					}, nil, o.OID, catalog.NotNullSubject(id)})
+				}
 			}
 		}
 	}
 	return rows
 }
 
-// notNullID makes up an id in the upper half, which is distinct among the first
-// million objects.
-func notNullID(table catalog.OID, column int) catalog.OID {
-	const columnBits = 11
-	return 1<<31 | table<<columnBits | catalog.OID(column)
+func appendDomainConstraints(rows []constraint, d *catalog.Type) []constraint {
+	if d.NotNull {
+		rows = append(rows, constraint{&catalog.Constraint{
+			OID: partID(d.OID, 0), Namespace: d.Namespace, Name: d.NotNullName, Kind: notNull, Validated: true,
+		}, d, d.OID, catalog.NotNullSubject(0)})
+	}
+	for i, c := range d.Checks {
+		rows = append(rows, constraint{&catalog.Constraint{
+			OID: partID(d.OID, i+1), Namespace: d.Namespace, Name: c.Name, Kind: catalog.Check, Expr: c.Expr, Uses: c.Uses, Validated: c.Validated,
+		}, d, d.OID, catalog.CheckSubject(c)})
+	}
+	return rows
+}
+
+// constraint finds one by its id.
+func (s *Source) constraint(id catalog.OID) (constraint, bool) {
+	for _, c := range constraints(s, s.around(id)) {
+		if c.OID == id {
+			return c, true
+		}
+	}
+	return constraint{}, false
 }
 
 func defineConstraints() {
@@ -42,8 +69,8 @@ func defineConstraints() {
 	positions := func(name string, ids func(constraint) []int) column[constraint] {
 		return numbers(name, sqltype.Int2Array, func(c constraint) []int { return each(ids(c), func(id int) int { return id + 1 }) })
 	}
-	define(view[constraint]{oid: 2606, name: "pg_constraint", rows: constraints, key: "conrelid", columns: []column[constraint]{
-		oid("oid", constraint.ID),
+	define(view[constraint]{oid: constraintCatalog, name: "pg_constraint", rows: constraints, keys: []string{"oid", "conrelid", "contypid"}, usedKey: "confrelid", columns: []column[constraint]{
+		oid("oid", func(c constraint) catalog.OID { return c.OID }),
 		identifier("conname", func(_ *Source, c constraint) string { return c.Name }),
 		oid("connamespace", func(c constraint) catalog.OID { return c.Namespace }),
 		letter("contype", func(c constraint) catalog.ConstraintKind { return c.Kind }),
@@ -52,7 +79,7 @@ func defineConstraints() {
 		always[constraint]("conenforced"),
 		flag("convalidated", func(c constraint) bool { return c.Validated }),
 		oid("conrelid", func(c constraint) catalog.OID { return c.Table }),
-		noID[constraint]("contypid"),
+		oid("contypid", func(c constraint) catalog.OID { return choose(c.domain != nil, c.owner, 0) }),
 		oid("conindid", func(c constraint) catalog.OID { return c.Index }),
 		noID[constraint]("conparentid"),
 		oid("confrelid", func(c constraint) catalog.OID { return c.Referenced }),
@@ -65,10 +92,11 @@ func defineConstraints() {
 		never[constraint]("conperiod"),
 		positions("conkey", func(c constraint) []int { return c.Columns }),
 		positions("confkey", func(c constraint) []int { return c.ReferencedColumns }),
+		null[constraint]("conpfeqop", oidArray),
+		null[constraint]("conppeqop", oidArray),
+		null[constraint]("conffeqop", oidArray),
 		positions("confdelsetcols", func(c constraint) []int { return c.SetColumns }),
-		definitionText("conbin", func(ctx context.Context, s *Source, c constraint) (string, error) {
-			texts, err := s.spell(ctx, c.Table, c.Expr)
-			return strings.Join(texts, ""), err
-		}),
+		null[constraint]("conexclop", oidArray),
+		text("conbin", func(c constraint) string { return choose(c.Expr != "", tree{checkTree, c.OID, 0}.String(), "") }),
 	}})
 }

@@ -2,6 +2,7 @@ package sysview
 
 import (
 	"hash/crc32"
+	"slices"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/sqltype"
@@ -13,18 +14,13 @@ type unit struct{}
 
 func defineDatabase() {
 	type schema = *catalog.Namespace
-	define(view[schema]{oid: 2615, name: "pg_namespace", rows: ofType[schema], columns: []column[schema]{
+	define(view[schema]{oid: schemaCatalog, name: "pg_namespace", own: schemas, columns: []column[schema]{
 		oid("oid", schema.ID),
 		identifier("nspname", func(_ *Source, n schema) string { return n.Name }),
 		ownerID[schema]("nspowner"),
 		null[schema]("nspacl", sqltype.TextArray),
 	}})
 	type database = *catalog.Database
-	text := func(name string, value func(database) string) column[database] {
-		return cheap(name, sqltype.Text, func(_ *Source, d database, out *vector.Vector) {
-			appendUnlessEmpty(out, value(d))
-		})
-	}
 	define(view[database]{oid: 1262, name: "pg_database", own: databases, columns: []column[database]{
 		oid("oid", func(d database) catalog.OID { return d.Number }),
 		identifier("datname", func(_ *Source, d database) string { return d.Name }),
@@ -54,8 +50,21 @@ func defineDatabase() {
 		}),
 		letter("amtype", func(name string) byte { return choose[byte](name == indexMethod, 'i', 't') }),
 	}})
-	defineEmpty()
+	define(view[unit]{oid: 1213, name: "pg_tablespace", own: single, columns: layout("oid spcname spcowner spcacl:_text spcoptions:_text",
+		fixed[unit]("oid", sqltype.Oid, "1663"), fixed[unit]("spcname", sqltype.Name, "pg_default"), ownerID[unit]("spcowner"))})
+	configured := func(s *Source) []database {
+		return slices.DeleteFunc(databases(s), func(d database) bool { return len(d.Settings) == 0 })
+	}
+	define(view[database]{oid: 2964, name: "pg_db_role_setting", own: configured, columns: []column[database]{
+		oid("setdatabase", func(d database) catalog.OID { return d.Number }),
+		noID[database]("setrole"),
+		texts("setconfig", sqltype.TextArray, func(d database) []string { return d.Settings }),
+	}})
 }
+
+func single(*Source) []unit { return []unit{{}} }
+
+func schemas(s *Source) []*catalog.Namespace { return s.Catalog.Namespaces() }
 
 func databases(s *Source) (rows []*catalog.Database) {
 	for _, e := range s.Txn.Engine().Databases() {
@@ -66,18 +75,6 @@ func databases(s *Source) (rows []*catalog.Database) {
 		}
 	}
 	return rows
-}
-
-// defineEmpty adds the catalogs of features that Barge lacks, which clients join.
-func defineEmpty() {
-	none := func(*Source) []unit { return nil }
-	define(view[unit]{oid: 2611, name: "pg_inherits", own: none, columns: []column[unit]{
-		noID[unit]("inhrelid"), noID[unit]("inhparent"), null[unit]("inhseqno", sqltype.Int4), never[unit]("inhdetachpending"),
-	}})
-	define(view[unit]{oid: 3350, name: "pg_partitioned_table", own: none, columns: []column[unit]{
-		noID[unit]("partrelid"), null[unit]("partstrat", sqltype.Char), null[unit]("partnatts", sqltype.Int2),
-		noID[unit]("partdefid"), null[unit]("partattrs", sqltype.Int2Vector), null[unit]("partexprs", sqltype.Text),
-	}})
 }
 
 const indexMethod = "btree"

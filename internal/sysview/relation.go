@@ -1,40 +1,57 @@
 package sysview
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/engine"
-	"github.com/barge/barge/internal/sql/bind"
-	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
 
 type relation = *catalog.Relation
 
 func defineRelations() {
-	define(view[relation]{oid: 1259, name: "pg_class", rows: ofType[relation], key: "oid", columns: classColumns()})
+	define(view[relation]{oid: classCatalog, name: "pg_class", rows: ofType[relation], keys: []string{"oid", "relname", "reltype"}, columns: classColumns()})
 	var (
 		schema     = identifier("schemaname", (*Source).schemaName)
 		tablespace = null[relation]("tablespace", sqltype.Name)
 		indexed    = flag("hasindexes", hasIndexes)
-		query      = definitionText("definition", viewDefinition)
+		query      = definitionText("definition", sqltype.Text, speller.view)
 	)
-	define(view[relation]{oid: 12028, name: "pg_views", rows: ofKind(catalog.View), columns: []column[relation]{
+	define(view[relation]{oid: 12028, name: "pg_views", rows: ofKind(catalog.View), keys: []string{"viewname"}, columns: []column[relation]{
 		schema, identifier("viewname", nameOf), identifier("viewowner", ownerName), query,
 	}})
-	define(view[relation]{oid: 12033, name: "pg_tables", rows: ofKind(catalog.Table), columns: []column[relation]{
+	define(view[relation]{oid: 12033, name: "pg_tables", rows: ofKind(catalog.Table), keys: []string{"tablename"}, columns: []column[relation]{
 		schema, identifier("tablename", nameOf), identifier("tableowner", ownerName), tablespace, indexed,
 		never[relation]("hasrules"), flag("hastriggers", hasForeignKeys), never[relation]("rowsecurity"),
 	}})
-	define(view[relation]{oid: 12038, name: "pg_matviews", rows: ofKind(catalog.MaterializedView), columns: []column[relation]{
+	define(view[relation]{oid: 12038, name: "pg_matviews", rows: ofKind(catalog.MaterializedView), keys: []string{"matviewname"}, columns: []column[relation]{
 		schema, identifier("matviewname", nameOf), identifier("matviewowner", ownerName), tablespace, indexed,
 		populated("ispopulated"), query,
 	}})
+	define(view[relation]{oid: ruleCatalog, name: "pg_rewrite", rows: withQueries, keys: []string{"oid", "ev_class"}, columns: []column[relation]{
+		oid("oid", func(r relation) catalog.OID { return partID(r.OID, rulePart) }),
+		fixed[relation]("rulename", sqltype.Name, ruleName),
+		oid("ev_class", relation.ID),
+		fixed[relation]("ev_type", sqltype.Char, "1"),
+		fixed[relation]("ev_enabled", sqltype.Char, "O"),
+		always[relation]("is_instead"),
+		fixed[relation]("ev_qual", sqltype.Text, "<>"),
+		text("ev_action", func(r relation) string { return r.Query }),
+	}})
+}
+
+// ruleName is what PostgreSQL calls the rule that holds the query of a view.
+const ruleName = "_RETURN"
+
+// withQueries lists the users' views and materialized views.
+func withQueries(s *Source, objects []catalog.Object) []relation {
+	return slices.DeleteFunc(ofType[relation](s, objects), func(r relation) bool { return r.Query == "" })
 }
 
 func classColumns() []column[relation] {
@@ -42,7 +59,12 @@ func classColumns() []column[relation] {
 		oid("oid", relation.ID),
 		identifier("relname", nameOf),
 		oid("relnamespace", func(r relation) catalog.OID { return r.Namespace }),
-		noID[relation]("reltype"),
+		oid("reltype", func(r relation) catalog.OID {
+			if !r.HasRowType() {
+				return 0
+			}
+			return r.RowType().OID
+		}),
 		noID[relation]("reloftype"),
 		ownerID[relation]("relowner"),
 		oid("relam", methodOf),
@@ -67,13 +89,15 @@ func classColumns() []column[relation] {
 		never[relation]("relrowsecurity"),
 		never[relation]("relforcerowsecurity"),
 		populated("relispopulated"),
-		letter("relreplident", func(r relation) byte { return choose[byte](holdsRows(r), 'd', 'n') }),
+		letter("relreplident", func(r relation) byte { return choose(holdsRows(r), cmp.Or(r.ReplicaIdentity, 'd'), 'n') }),
 		never[relation]("relispartition"),
 		noID[relation]("relrewrite"),
 		xid("relfrozenxid", frozenID),
 		xid("relminmxid", func(_ *Source, r relation) uint64 { return choose[uint64](holdsRows(r), 1, 0) }),
 		null[relation]("relacl", sqltype.TextArray),
-		cheap("reloptions", sqltype.TextArray, putOptions),
+		texts("reloptions", sqltype.TextArray, func(r relation) []string {
+			return each(r.Schema.Options, func(o tableam.Option) string { return o.Name + "=" + o.Value })
+		}),
 		null[relation]("relpartbound", sqltype.Text),
 	}
 }
@@ -138,43 +162,4 @@ func putRowCount(ctx context.Context, s *Source, r relation, out *vector.Vector)
 	}
 	out.AppendFloat(float64(float32(e.Rows)))
 	return err
-}
-
-func putOptions(_ *Source, r relation, out *vector.Vector) {
-	var list []string
-	for _, o := range r.Schema.Options {
-		list = append(list, o.Name+"="+o.Value)
-	}
-	if list == nil {
-		out.AppendNull()
-	} else {
-		out.AppendBytes(datum.AppendTextList(nil, list))
-	}
-}
-
-func (s *Source) bindEnv() bind.Env {
-	return bind.Env{Catalog: s.Catalog, Style: datum.DefaultStyle(), Database: s.Database}
-}
-
-func viewDefinition(ctx context.Context, s *Source, r relation) (string, error) {
-	if r.IsSystem() {
-		return "", nil
-	}
-	q, err := bind.ViewQuery(ctx, s.bindEnv(), r)
-	if err != nil {
-		return "", err
-	}
-	return " " + deparse.PortableQuery(q, s.Catalog) + ";", nil
-}
-
-// spell returns stored expressions over a table as users write them, leaving out
-// the empty ones.
-func (s *Source) spell(ctx context.Context, table catalog.OID, canonical ...string) ([]string, error) {
-	canonical = slices.DeleteFunc(canonical, func(sql string) bool { return sql == "" })
-	exprs, _, _, err := bind.Stored(ctx, s.bindEnv(), s.relation(table), canonical)
-	texts := make([]string, len(exprs))
-	for i, e := range exprs {
-		texts[i] = deparse.PortableExpr(e, s.Catalog)
-	}
-	return texts, err
 }

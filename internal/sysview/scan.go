@@ -19,12 +19,25 @@ const costlyBatch = 16
 type table struct {
 	source *Source
 	view   definition
+	// names has what some columns are known to equal.
+	names []columnName
+}
+
+type columnName struct {
+	column int
+	name   string
+}
+
+// Named lets the scan leave out the rows that have another name in a column.
+func (t table) Named(column int, name string) tableam.Table {
+	t.names = append(slices.Clip(t.names), columnName{column, name})
+	return t
 }
 
 var errScanOnly = pgerr.Internal("a system catalog can only be scanned")
 
-func (t table) Scan(_ context.Context, o tableam.ScanOptions) (tableam.Scan, error) {
-	return t.view.scan(t.source, o), nil
+func (t table) Scan(ctx context.Context, o tableam.ScanOptions) (tableam.Scan, error) {
+	return t.view.scan(ctx, t, o)
 }
 
 func (table) Fetch(context.Context, tableam.ScanOptions, []tableam.RowID, func(tableam.Fetched) error) error {
@@ -55,33 +68,44 @@ func (table) Summary(context.Context) (tableam.Summary, error) { return tableam.
 
 func (table) Check(context.Context, *tableam.Schema) error { return errScanOnly }
 
-func (v *view[R]) scan(s *Source, o tableam.ScanOptions) tableam.Scan {
-	scan := &scan[R]{source: s, batchSize: vector.MaxRows}
-	if v.own != nil {
-		scan.rows = v.own(s)
-	} else {
-		scan.rows = v.rows(s, v.objects(s, o.Filters))
+func (v *view[R]) scan(ctx context.Context, t table, o tableam.ScanOptions) (_ tableam.Scan, err error) {
+	scan := &scan[R]{source: t.source, batchSize: vector.MaxRows}
+	switch {
+	case v.own != nil:
+		scan.rows = v.own(t.source)
+	case v.load != nil:
+		scan.rows, err = v.load(ctx, t.source, v.objects(t, o.Filters))
+	default:
+		scan.rows = v.rows(t.source, v.objects(t, o.Filters))
 	}
 	for _, id := range o.Columns {
 		if scan.columns = append(scan.columns, v.columns[id]); v.columns[id].costly {
 			scan.batchSize = costlyBatch
 		}
 	}
-	return scan
+	return scan, err
 }
 
 // objects returns those whose rows may pass the filters.
-func (v *view[R]) objects(s *Source, filters []tableam.Range) []catalog.Object {
-	i := slices.IndexFunc(filters, func(r tableam.Range) bool { return r.Min == r.Max && v.columns[r.Column].name == v.key })
-	if i < 0 {
-		return s.Catalog.Objects()
-	}
-	if id := filters[i].Min; id > 0 && id <= math.MaxUint32 {
-		if rel := s.relation(catalog.OID(id)); rel != nil {
-			return []catalog.Object{rel}
+func (v *view[R]) objects(t table, filters []tableam.Range) []catalog.Object {
+	s := t.source
+	for _, r := range filters {
+		switch name := v.columns[r.Column].name; {
+		case r.Min > r.Max:
+			return nil
+		case r.Min != r.Max || r.Min <= 0 || r.Min > math.MaxUint32:
+		case slices.Contains(v.keys, name):
+			return s.around(catalog.OID(r.Min))
+		case name == v.usedKey && s.owner(catalog.OID(r.Min)) != nil:
+			return s.usersOf(catalog.OID(r.Min))
 		}
 	}
-	return nil
+	for _, n := range t.names {
+		if slices.Contains(v.keys, v.columns[n.column].name) {
+			return s.named(n.name)
+		}
+	}
+	return s.Catalog.Objects()
 }
 
 type scan[R any] struct {

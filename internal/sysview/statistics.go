@@ -7,7 +7,6 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/sqltype"
-	"github.com/barge/barge/vector"
 )
 
 // analyzed is a column that has statistics.
@@ -30,10 +29,7 @@ func analyzedColumns(s *Source, objects []catalog.Object) (rows []analyzed) {
 }
 
 func defineStatistics() {
-	fraction := func(name string, value func(analyzed) float64) column[analyzed] {
-		return cheap(name, sqltype.Float4, func(_ *Source, a analyzed, out *vector.Vector) { out.AppendFloat(float64(float32(value(a)))) })
-	}
-	define(view[analyzed]{oid: 12053, name: "pg_stats", rows: analyzedColumns, columns: []column[analyzed]{
+	define(view[analyzed]{oid: 12053, name: "pg_stats", rows: analyzedColumns, keys: []string{"tablename"}, columns: []column[analyzed]{
 		identifier("schemaname", func(s *Source, a analyzed) string { return s.schemaName(a.rel) }),
 		identifier("tablename", func(_ *Source, a analyzed) string { return a.rel.Name }),
 		identifier("attname", func(_ *Source, a analyzed) string { return a.name }),

@@ -1,13 +1,16 @@
-// Package sysview computes the relations of pg_catalog from the catalog image.
+// Package sysview computes the relations of pg_catalog and information_schema, and
+// the functions that describe objects, from the catalog image.
 //
 // A view is a function that lists its rows and a table of columns, each a
 // function of a row. Importing the package makes the views known to the catalog,
-// under PostgreSQL's ids. A statement reads them all from one image, without
-// locking the objects that they describe. A column is computed only when it is
-// read, for a batch at a time, so a filter spares the others most of their work.
+// under PostgreSQL's ids, and the functions to the binder. A statement reads them all
+// from one image, without locking the objects that they describe. A column is computed
+// only when it is read, for a batch at a time, so a filter spares the others most of
+// their work. An equality on a key spares the listing too.
 //
-// Columns whose types Barge lacks are left out if they are lists of ids, and are
-// text otherwise.
+// Columns of types that Barge lacks are text: privileges, which are always NULL,
+// expression trees, which only pg_get_expr can read, and the names of PostgreSQL's
+// own support functions.
 package sysview
 
 import (
@@ -15,6 +18,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/sqltype"
@@ -29,13 +33,16 @@ type Source struct {
 	Txn            *engine.Txn
 	Snapshot       tableam.Snapshot
 	Database, User string
+	// Style says how the constants in definitions are written.
+	Style   *datum.Style
+	Session Session
 }
 
 // Read opens a system relation, or passes any other on to the transaction. It is
 // safe for concurrent use.
 func (s *Source) Read(rel *catalog.Relation, snapshot tableam.Snapshot) (tableam.Table, error) {
 	if rel.IsSystem() {
-		return table{s, views[rel.OID]}, nil
+		return table{source: s, view: views[rel.OID]}, nil
 	}
 	return s.Txn.Read(rel, snapshot)
 }
@@ -47,19 +54,22 @@ var views = map[catalog.OID]definition{}
 type definition interface {
 	// kind is what PostgreSQL's relation of the same name is.
 	kind() catalog.RelationKind
-	scan(s *Source, o tableam.ScanOptions) tableam.Scan
+	scan(ctx context.Context, t table, o tableam.ScanOptions) (tableam.Scan, error)
 }
 
 type view[R any] struct {
 	oid  catalog.OID
 	name string
-	// rows lists the rows that describe some objects. A view that describes none
-	// has own instead.
+	// rows lists the rows that describe some objects. A view that must read their SQL
+	// to do so has load instead, and one that describes no objects has own.
 	rows func(s *Source, objects []catalog.Object) []R
+	load func(ctx context.Context, s *Source, objects []catalog.Object) ([]R, error)
 	own  func(*Source) []R
-	// key names the column, if any, that holds the id of the relation that a row
-	// comes from.
-	key     string
+	// keys names the columns that hold the id or the name of the object that a row comes
+	// from, or of the table that it belongs to. The column called usedKey holds the id of
+	// something that the object uses.
+	keys    []string
+	usedKey string
 	columns []column[R]
 }
 
@@ -75,8 +85,9 @@ func (v *view[R]) kind() catalog.RelationKind {
 
 func define[R any](v view[R]) {
 	rel := &catalog.Relation{
-		OID: v.oid, Namespace: catalog.SystemSchema, Name: v.name, Kind: catalog.Table, Persistence: catalog.Permanent,
-		Method: "catalog", Schema: &tableam.Schema{}, Rules: make([]catalog.ColumnRules, len(v.columns)),
+		OID: v.oid, Name: v.name, Kind: catalog.Table, Persistence: catalog.Permanent,
+		Namespace: choose(v.oid > catalog.InformationSchema, catalog.InformationSchema, catalog.SystemSchema),
+		Method:    "catalog", Schema: &tableam.Schema{}, Rules: make([]catalog.ColumnRules, len(v.columns)),
 	}
 	for _, c := range v.columns {
 		rel.Schema.Columns = append(rel.Schema.Columns, tableam.Column{Name: c.name, Type: c.t, Storage: c.t.Storage})
@@ -92,6 +103,20 @@ func init() {
 	defineConstraints()
 	defineDatabase()
 	defineStatistics()
+	defineTypes()
+	defineRoutines()
+	defineSequences()
+	defineDependencies()
+	defineComments()
+	defineExtensions()
+	defineRoles()
+	defineSession()
+	defineAbsent()
+	defineStandardTables()
+	defineStandardConstraints()
+	defineStandardRoutines()
+	provideDefinitions()
+	provideInquiries()
 }
 
 // kindOf returns the kind that a relation shows.
@@ -108,9 +133,9 @@ func (s *Source) relation(id catalog.OID) *catalog.Relation {
 	return rel
 }
 
-func (s *Source) schemaName(rel *catalog.Relation) string {
-	return s.Catalog.NamespaceByID(rel.Namespace).Name
-}
+func (s *Source) schemaName(rel *catalog.Relation) string { return s.namespaceName(rel.Namespace) }
+
+func (s *Source) namespaceName(id catalog.OID) string { return s.Catalog.NamespaceByID(id).Name }
 
 // ofType returns the objects of one type.
 func ofType[T catalog.Object](_ *Source, objects []catalog.Object) (found []T) {

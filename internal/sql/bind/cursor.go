@@ -40,7 +40,9 @@ func (b *binder) declareCursor(n *ast.DeclareCursorStmt) (ir.Statement, error) {
 	case q.Locks != nil && (has(holdCursor) || has(scrollCursor)):
 		return nil, pgerr.Unsupported("FOR UPDATE in a cursor with SCROLL or WITH HOLD")
 	}
-	return &ir.DeclareCursor{Name: n.Portalname, Query: q, Scroll: !has(noScrollCursor) && q.Locks == nil, Hold: has(holdCursor)}, nil
+	return &ir.DeclareCursor{
+		Name: n.Portalname, Text: b.source.Source, Query: q, Scroll: !has(noScrollCursor) && q.Locks == nil, Hold: has(holdCursor),
+	}, nil
 }
 
 func (b *binder) fetch(n *ast.FetchStmt) ir.Statement {

@@ -51,6 +51,9 @@ func addClocks(t *table) {
 	start := moment(func(c *ir.Context) int64 { return c.TransactionTime })
 	t.fn("now", nil, tTimestamptz, start, stable)
 	t.fn("transaction_timestamp", nil, tTimestamptz, start, stable)
+	for keyword := range clockKeywords {
+		t.fn(keyword, nil, tTimestamptz, start, stable)
+	}
 	t.fn("statement_timestamp", nil, tTimestamptz, moment(func(c *ir.Context) int64 { return c.StatementTime }), stable)
 	t.fn("clock_timestamp", nil, tTimestamptz, ints(func(*row) (int64, error) { return clock(), nil }), volatile)
 

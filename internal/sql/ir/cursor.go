@@ -2,7 +2,9 @@ package ir
 
 // DeclareCursor opens a cursor on a query.
 type DeclareCursor struct {
-	Name  string
+	Name string
+	// Text is the statement as it was written.
+	Text  string
 	Query *Query
 	// Hold lets the cursor outlive its transaction, if that commits.
 	Scroll, Hold bool

@@ -1,0 +1,255 @@
+package spell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/sqltype"
+)
+
+// looksLikeCall reports whether e is written as a name and its arguments.
+func looksLikeCall(e ir.Expr) bool {
+	switch e := e.(type) {
+	case *ir.Call:
+		return (e.Func.Syntax == ir.FunctionSyntax || e.Func.Syntax == ir.VariadicSyntax) && !isZoneChange(e)
+	case *ir.UserCall, *ir.Coalesce, *ir.NullIf:
+		return true
+	}
+	return false
+}
+
+func isZoneChange(e *ir.Call) bool { return e.Func.Name == "timezone" && len(e.Args) == 2 }
+
+func (p *printer) call(e *ir.Call) {
+	switch e.Func.Syntax {
+	case ir.FunctionSyntax, ir.VariadicSyntax:
+		if e.Func.Syntax == ir.VariadicSyntax || !p.standardCall(e) {
+			p.functionName(e.Func)
+			p.arguments(e.Args, e.Func.Syntax == ir.VariadicSyntax)
+		}
+	case ir.RowSyntax:
+		p.row(e)
+	case ir.WholeRowSyntax:
+		p.wholeRow(e, true)
+	case ir.FieldSyntax:
+		p.list(e.Args[0])
+		p.write(".", quote(e.Args[0].Type().Fields[e.Args[1].(*ir.Const).Value.Words[0]].Name))
+	case ir.ArraySyntax:
+		p.write("ARRAY[")
+		p.exprs(e.Args)
+		if p.write("]"); len(e.Args) == 0 {
+			p.write("::", p.typeName(e.T))
+		}
+	case ir.SubscriptSyntax, ir.SliceSyntax:
+		p.subscripts(e)
+	default:
+		p.enclose(!p.Pretty, func() { p.operation(e) })
+	}
+}
+
+func (p *printer) operation(e *ir.Call) {
+	switch name := e.Func.Name; {
+	case e.Func.Syntax == ir.PostfixSyntax:
+		p.operand(e.Args[0])
+		p.write(" ", name)
+	case e.Func.Syntax != ir.OperatorSyntax:
+		p.operand(e.Args[0])
+		p.write(" ", name, choose(e.Func.Syntax == ir.AllSyntax, " ALL ", " ANY "))
+		p.list(e.Args[1])
+	case len(e.Args) == 1:
+		p.write(name, " ")
+		p.operand(e.Args[0])
+	default:
+		p.infix(e.Args[0], name, e.Args[1])
+	}
+}
+
+func (p *printer) functionName(f *ir.Func) {
+	if f.Name == "greatest" || f.Name == "least" {
+		p.write(strings.ToUpper(f.Name))
+		return
+	}
+	if e := p.Names.Catalog.Extension(f.Extension); e != nil && !p.Names.Catalog.FindsExtension(e.Name, "") {
+		p.write(builtin.SchemaName(p.Names.Catalog, e.Namespace), ".")
+	}
+	p.write(quote(f.Name))
+}
+
+func (p *printer) arguments(args []ir.Expr, variadic bool) {
+	p.enclose(true, func() { p.argumentList(args, variadic) })
+}
+
+func (p *printer) argumentList(args []ir.Expr, variadic bool) {
+	p.each(len(args), ", ", func(i int) {
+		if variadic && i == len(args)-1 {
+			p.write("VARIADIC ")
+		}
+		if call, ok := args[i].(*ir.Call); ok && call.Func.Syntax == ir.WholeRowSyntax {
+			p.wholeRow(call, false)
+		} else {
+			p.expr(args[i])
+		}
+	})
+}
+
+// standardCall writes a call in the syntax that the SQL standard has for it, if any.
+func (p *printer) standardCall(e *ir.Call) bool {
+	// spaced writes each argument after its word.
+	spaced := func(args []ir.Expr, words ...string) {
+		for i, arg := range args {
+			p.write(words[i])
+			p.expr(arg)
+		}
+		p.write(")")
+	}
+	switch name, args := e.Func.Name, e.Args; {
+	case isZoneChange(e):
+		p.enclose(true, func() { p.infix(args[1], "AT TIME ZONE", args[0]) })
+	case name == "extract" && !isVariable(args[0]) && !args[0].(*ir.Const).IsNull():
+		field := string(args[0].(*ir.Const).Value.Bytes(0))
+		spaced(args[1:], "EXTRACT("+choose(strings.Trim(field, "abcdefghijklmnopqrstuvwxyz_") == "", field, Literal(field))+" FROM ")
+	case name == "btrim" && len(args) == 1:
+		spaced(args, "TRIM(BOTH FROM ")
+	case name == "substring" && (len(args) == 2 || args[1].Type().Is(sqltype.Int4)):
+		spaced(args, "SUBSTRING(", " FROM ", " FOR ")
+	case name == "overlay":
+		spaced(args, "OVERLAY(", " PLACING ", " FROM ", " FOR ")
+	case name == "position":
+		spaced([]ir.Expr{args[1], args[0]}, "POSITION((", ") IN (")
+		p.write(")")
+	default:
+		return false
+	}
+	return true
+}
+
+// liveFields returns the arguments of a row for the fields that have not been dropped.
+func liveFields(e *ir.Call) (args []ir.Expr) {
+	for i, f := range e.T.Fields {
+		if !f.Dropped {
+			args = append(args, e.Args[i])
+		}
+	}
+	return args
+}
+
+func (p *printer) row(e *ir.Call) {
+	p.write("ROW")
+	if p.list(liveFields(e)...); e.T.OID != sqltype.Record.OID {
+		p.write("::", p.typeName(e.T))
+	}
+}
+
+// wholeRow names the FROM item of a row. The label keeps the star from being expanded.
+func (p *printer) wholeRow(e *ir.Call, labelled bool) {
+	alias := ""
+	for _, field := range liveFields(e) {
+		ref, ok := p.resolve(field).(*ir.Ref)
+		if !ok || alias != "" && p.aliasOf(ref.Column) != alias {
+			alias = ""
+			break
+		}
+		alias = p.aliasOf(ref.Column)
+	}
+	if alias == "" {
+		p.row(e)
+	} else if p.write(alias, ".*"); labelled {
+		p.write("::", p.typeName(e.T))
+	}
+}
+
+func (p *printer) subscripts(e *ir.Call) {
+	ref, ok := p.resolve(e.Args[0]).(*ir.Ref)
+	p.enclose(!ok || p.calls[ref.Column.ID] != nil, func() { p.expr(e.Args[0]) })
+	width := choose(e.Func.Syntax == ir.SliceSyntax, 2, 1)
+	for bounds := range slices.Chunk(e.Args[1:], width) {
+		p.write("[")
+		p.each(width, ":", func(i int) {
+			if !bounds[i].Type().Is(sqltype.Void) {
+				p.expr(bounds[i])
+			}
+		})
+		p.write("]")
+	}
+}
+
+// declareCalls says how to write the columns that a query computes from several rows.
+func (p *printer) declareCalls(q *ir.Query) {
+	for _, key := range q.GroupBy {
+		p.standIns[key.ID] = key.Expr
+	}
+	for _, a := range q.Aggregates {
+		p.calls[a.ID] = func() { p.aggregate(a) }
+	}
+	for _, g := range q.Groupings {
+		p.calls[g.ID] = func() {
+			p.write("GROUPING(")
+			p.each(len(g.Keys), ", ", func(i int) { p.expr(q.GroupBy[g.Keys[i]].Expr) })
+			p.write(")")
+		}
+	}
+	for _, w := range q.Windows {
+		for _, call := range w.Calls {
+			p.calls[call.ID] = func() {
+				p.aggregate(&ir.Aggregate{Func: call.Func, Args: call.Args, Filter: call.Filter})
+				p.write(" OVER ")
+				p.enclose(true, func() { p.window(w) })
+			}
+		}
+	}
+}
+
+func (p *printer) aggregate(a *ir.Aggregate) {
+	p.functionName(a.Func)
+	p.write(choose(a.Distinct, "(DISTINCT ", "("))
+	switch {
+	case a.WithinGroup:
+		p.exprs(a.Args[:len(a.Args)-len(a.OrderBy)])
+		p.write(") WITHIN GROUP (")
+	case len(a.Args) == 0 && a.Func.Accumulator != nil:
+		p.write("*")
+	default:
+		p.argumentList(a.Args, false)
+	}
+	if len(a.OrderBy) > 0 {
+		p.write(choose(a.WithinGroup, "", " "), "ORDER BY ")
+		p.sortKeys(a.OrderBy, p.key)
+	}
+	if p.write(")"); a.Filter != nil {
+		p.write(" FILTER (WHERE ")
+		p.expr(a.Filter)
+		p.write(")")
+	}
+}
+
+func (p *printer) window(w *ir.Window) {
+	space := ""
+	if len(w.PartitionBy) > 0 {
+		p.write("PARTITION BY ")
+		p.each(len(w.PartitionBy), ", ", func(i int) { p.key(w.PartitionBy[i]) })
+		space = " "
+	}
+	if len(w.OrderBy) > 0 {
+		p.write(space, "ORDER BY ")
+		p.sortKeys(w.OrderBy, p.key)
+		space = " "
+	}
+	if f := w.Frame; f != (ir.Frame{End: ir.FrameBound{Kind: ir.CurrentRow}}) {
+		p.write(space, f.Unit.String(), " BETWEEN ")
+		p.frameBound(f, f.Start, "UNBOUNDED PRECEDING")
+		p.write(" AND ")
+		p.frameBound(f, f.End, "UNBOUNDED FOLLOWING")
+		p.write([...]string{
+			ir.ExcludeCurrentRow: " EXCLUDE CURRENT ROW", ir.ExcludeGroup: " EXCLUDE GROUP", ir.ExcludeTies: " EXCLUDE TIES",
+		}[f.Exclude])
+	}
+}
+
+func (p *printer) frameBound(f ir.Frame, b ir.FrameBound, unbounded string) {
+	if b.Offset != nil {
+		p.expr(choose(f.Unit == ir.Range, b.Offset, unassigned(b.Offset, sqltype.Int8)))
+	}
+	p.write([...]string{ir.Unbounded: unbounded, ir.Preceding: " PRECEDING", ir.CurrentRow: "CURRENT ROW", ir.Following: " FOLLOWING"}[b.Kind])
+}

@@ -1,0 +1,165 @@
+// Package spell writes bound trees for people and their tools, as PostgreSQL's
+// pg_get_viewdef and pg_get_expr do: with the present names of objects, and in the
+// same layout, since tools compare these texts with the ones they expect.
+//
+// The result means what the tree means. It differs from PostgreSQL's where binding has
+// forgotten how something was written: USING appears as ON, a WITH query that is read
+// once as a subquery, and ROLLUP and CUBE as GROUPING SETS.
+package spell
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/sqltype"
+)
+
+// Options says how to write.
+type Options struct {
+	Names builtin.Names
+	Style *datum.Style
+	// Pretty leaves out the parentheses that precedence makes needless.
+	Pretty bool
+	// Columns has the spelling of columns that come from outside the tree. Any
+	// other goes by its bare name.
+	Columns map[ir.ColumnID]string
+	// Function is set for its body, and names the parameters.
+	Function *catalog.Function
+}
+
+// Expr writes an expression.
+func (o Options) Expr(e ir.Expr) string {
+	p := o.newPrinter()
+	p.expr(e)
+	return p.String()
+}
+
+// Assigned writes the expression of a default, without the conversion that
+// assigning it to a type implies.
+func (o Options) Assigned(e ir.Expr, t sqltype.Type) string { return o.Expr(unassigned(e, t)) }
+
+// IndexKey writes an expression as it may stand in the column list of an index.
+func (o Options) IndexKey(e ir.Expr) string {
+	if looksLikeCall(e) {
+		return o.Expr(e)
+	}
+	return "(" + o.Expr(e) + ")"
+}
+
+// View writes the query of a view.
+func (o Options) View(q *ir.Query) string {
+	p := o.newPrinter()
+	p.query(q, heading{names: q.Columns(), visible: true})
+	return p.String()
+}
+
+// Statement writes a query in the body of a function.
+func (o Options) Statement(q *ir.Query) string {
+	p := o.newPrinter()
+	p.indent, p.scope = 1, &scope{}
+	p.query(q, heading{})
+	return p.String()
+}
+
+// Literal quotes a string.
+func Literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// Function names a user's function, with its schema unless the search path finds it.
+func Function(r catalog.Resolver, f *catalog.Function) string {
+	if builtin.FunctionIsVisible(r, f) {
+		return quote(f.Name)
+	}
+	return builtin.SchemaName(r, f.Namespace) + "." + quote(f.Name)
+}
+
+// Type names a type with its modifier.
+func Type(r catalog.Resolver, t sqltype.Type) string {
+	// "character" alone would mean character(1).
+	if t.Domain == nil && t.Mod == sqltype.NoMod && (t.Is(sqltype.Bpchar) || t.Is(sqltype.Bpchar.ArrayOf())) {
+		return strings.Replace(t.SQLName, sqltype.Bpchar.SQLName, sqltype.Bpchar.Name, 1)
+	}
+	return builtin.SpellType(r, t)
+}
+
+func quote(name string) string { return builtin.QuoteIdent(name) }
+
+// The depths by which nested queries and the arms of CASE are indented.
+const (
+	queryIndent = 8
+	caseIndent  = 4
+)
+
+type printer struct {
+	Options
+	bytes.Buffer
+	// indent is where a query or a CASE that began now would have its margin.
+	indent int
+	scope  *scope
+	// origins tells where each column of a FROM item comes from.
+	origins map[ir.ColumnID]origin
+	// standIns has the expressions that are written wherever their columns are used,
+	// and calls what writes aggregates and window calls.
+	standIns map[ir.ColumnID]ir.Expr
+	calls    map[ir.ColumnID]func()
+	// written has the aliases that the tree has had so far.
+	written map[string]bool
+	// withNames and rounds have the names of WITH queries, recursive ones in rounds.
+	withNames map[*ir.CTE]string
+	rounds    map[ir.ColumnID]string
+	takenWith map[string]bool
+}
+
+func (o Options) newPrinter() *printer {
+	return &printer{
+		Options: o, origins: map[ir.ColumnID]origin{}, standIns: map[ir.ColumnID]ir.Expr{}, calls: map[ir.ColumnID]func(){},
+		written: map[string]bool{}, withNames: map[*ir.CTE]string{}, rounds: map[ir.ColumnID]string{}, takenWith: map[string]bool{},
+	}
+}
+
+func (p *printer) write(texts ...string) {
+	for _, text := range texts {
+		p.WriteString(text)
+	}
+}
+
+// line starts a new line with some text at a column.
+func (p *printer) line(column int, text string) {
+	// Without a limit, the size of deeply nested SQL would grow with the square of its depth.
+	const maxColumn = 80
+	p.trim()
+	p.write("\n", strings.Repeat(" ", min(column, maxColumn)), text)
+}
+
+func (p *printer) trim() { p.Truncate(len(bytes.TrimRight(p.Bytes(), " "))) }
+
+// each writes n things with a separator between them.
+func (p *printer) each(n int, separator string, write func(i int)) {
+	for i := range n {
+		if i > 0 {
+			p.write(separator)
+		}
+		write(i)
+	}
+}
+
+// enclose writes something, in parentheses if they are wanted.
+func (p *printer) enclose(wanted bool, write func()) {
+	if wanted {
+		p.write("(")
+		defer p.write(")")
+	}
+	write()
+}
+
+func (p *printer) typeName(t sqltype.Type) string { return Type(p.Names.Catalog, t) }
+
+func choose[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
