@@ -14,21 +14,20 @@ func (g *Generator) Setup() (statements []Statement) {
 		for range 3 + g.random.IntN(5) {
 			t.columns = append(t.columns, column{g.name("c"), pick(g, kinds)})
 		}
-		definitions := []string{"id int PRIMARY KEY"}
-		for _, c := range t.columns {
-			definitions = append(definitions, c.name+" "+c.kind.sql)
-		}
-		sql = append(sql, fmt.Sprintf("CREATE TABLE %s (%s)", t.name, strings.Join(definitions, ", ")))
+		sql = append(sql, g.create(t))
 		for range g.random.IntN(3) {
 			sql = append(sql, g.index(t))
 		}
 		if rows > 0 {
 			sql = append(sql, g.insert(t, rows))
 		}
-		if i == 1 {
-			sql = append(sql, g.fill("CREATE TRIGGER noted {BEFORE|AFTER} INSERT OR UPDATE OR DELETE ON t1 FOR EACH ROW EXECUTE FUNCTION note()"))
-		}
 		g.tables = append(g.tables, t)
+	}
+	for _, form := range triggers {
+		sql = append(sql, g.fill(form))
+	}
+	if g.chance(40) {
+		sql = append(sql, g.setUpLarge()...)
 	}
 	base := g.tables[2]
 	view := &table{name: "v", view: true, columns: []column{{"k", kindNamed("small")}, {"x", g.kind()}, {"y", g.kind()}}}
@@ -43,8 +42,26 @@ func (g *Generator) Setup() (statements []Statement) {
 	return statements
 }
 
+var triggers = list(`CREATE TRIGGER noted {BEFORE|AFTER} INSERT OR UPDATE OR DELETE ON t1 FOR EACH ROW EXECUTE FUNCTION note() ;;
+	CREATE TRIGGER moved {BEFORE|AFTER} UPDATE {|OF k} ON t2 FOR EACH ROW WHEN (OLD.k {<|IS DISTINCT FROM} NEW.k) EXECUTE FUNCTION note() ;;
+	CREATE TRIGGER tallied AFTER {INSERT|UPDATE} ON {t0|t1|t2} REFERENCING NEW TABLE changed EXECUTE FUNCTION tally() ;;
+	CREATE TRIGGER mourned AFTER {UPDATE|DELETE} ON {t0|t1|t2} REFERENCING OLD TABLE changed EXECUTE FUNCTION tally()`)
+
+func (g *Generator) create(t *table) string {
+	definitions := []string{"id int PRIMARY KEY"}
+	for _, c := range t.columns {
+		declared := c.kind.sql
+		if c.kind.declared != nil && g.chance(25) {
+			declared = pick(g, c.kind.declared)
+		}
+		definitions = append(definitions, c.name+" "+declared)
+	}
+	return fmt.Sprintf("CREATE TABLE %s (%s)", t.name, strings.Join(definitions, ", "))
+}
+
 func (g *Generator) index(t *table) string {
-	return fmt.Sprintf("CREATE INDEX ON %s (%s)%s", t.name, g.several(2, func() string { return pick(g, t.columns).name + g.direction() }), g.maybe(15, " WHERE k > 1"))
+	columns := slices.DeleteFunc(slices.Clone(t.columns), func(c column) bool { return c.kind.unordered })
+	return fmt.Sprintf("CREATE INDEX ON %s (%s)%s", t.name, g.several(2, func() string { return pick(g, columns).name + g.direction() }), g.maybe(15, " WHERE k > 1"))
 }
 
 func (g *Generator) row(t *table, id int) string {
@@ -66,16 +83,26 @@ func (g *Generator) insert(t *table, rows int) string {
 
 // Next returns a query, or some changes followed by reads of what they have changed.
 func (g *Generator) Next() []Statement {
-	if g.chance(92) {
+	if g.chance(94) {
 		return []Statement{g.query()}
 	}
 	t := pick(g, g.tables[:4])
 	var statements []Statement
+	if g.large != nil && g.chance(8) {
+		return g.bulkChange()
+	}
+	if g.chance(10) {
+		statements = append(statements, g.convert(t))
+	}
 	for _, sql := range g.changes(t) {
 		statements = append(statements, Statement{SQL: sql})
 	}
 	return append(statements, Statement{SQL: "SELECT * FROM " + t.name, Query: true},
 		Statement{SQL: "SELECT what, count(*), sum(id) FROM audit GROUP BY 1", Query: true})
+}
+
+func (g *Generator) convert(t *table) Statement {
+	return Statement{SQL: "ALTER TABLE " + t.name + g.fill(" SET ACCESS METHOD {heap|hybrid}"), BargeOnly: true}
 }
 
 // assigned returns an expression that fits a column. Text and arrays are kept from
@@ -100,12 +127,12 @@ func (g *Generator) changes(t *table) []string {
 	set := func(scope []column) string {
 		return target.name + " = " + g.within(scope, func() string { return g.assigned(target) })
 	}
-	where := g.within(own, func() string { return g.expr(kindNamed("bool"), 2) })
+	where := g.within(own, g.condition)
 	both := slices.Concat(own, other.columns)
 	returning := g.maybe(50, " RETURNING old.k, new."+target.name)
 	update := fmt.Sprintf("UPDATE %s SET %s WHERE %s%s", t.name, set(own), where, returning)
 	remove := fmt.Sprintf("DELETE FROM %s WHERE id %% 7 = %d AND %s%s", t.name, g.random.IntN(7), where, returning)
-	switch g.random.IntN(14) {
+	switch g.random.IntN(19) {
 	case 0, 1:
 		return []string{g.insert(t, 1+g.random.IntN(4))}
 	case 2:
@@ -136,8 +163,24 @@ func (g *Generator) changes(t *table) []string {
 		return []string{
 			fmt.Sprintf("PREPARE p (int) AS SELECT id FROM %s WHERE k = $1 OR %s", t.name, where), "EXECUTE p(" + g.literal(kindNamed("small")) + ")", "DEALLOCATE p",
 			"BEGIN", "DECLARE c SCROLL CURSOR FOR SELECT * FROM " + t.name + " ORDER BY id", "FETCH 3 c", g.fill("FETCH {PRIOR|LAST|RELATIVE 2|BACKWARD 2} c"), "COMMIT",
-			g.fill("UPDATE v SET k = {1|2|NULL} WHERE id = {2|5|30}"),
 		}
+	case 12:
+		return []string{g.fill("UPDATE v SET k = {1|2|NULL} WHERE id {=|>} {2|5|30} RETURNING *"), g.fill("DELETE FROM v WHERE id = {11|17|30}"), "TABLE t2"}
+	case 13:
+		return []string{fmt.Sprintf("CALL shift('%s', %d%s)", t.name, g.random.IntN(5), g.maybe(50, ", total => 7"))}
+	case 14:
+		return []string{fmt.Sprintf("DO $$ DECLARE n int; BEGIN UPDATE %s SET %s WHERE %s; GET DIAGNOSTICS n = ROW_COUNT; IF n %% 3 = 1 THEN RAISE 'undo'; END IF; "+
+			"INSERT INTO audit VALUES (n, 'kept'); EXCEPTION WHEN raise_exception THEN INSERT INTO audit VALUES (n, SQLERRM); END $$", t.name, set(own), where)}
+	case 15:
+		return []string{fmt.Sprintf("WITH gone AS (DELETE FROM %s USING %s WHERE %s = %[1]s.id * 2 AND %[4]s RETURNING %[1]s.id) INSERT INTO audit SELECT id, 'gone' FROM gone",
+			t.name, other.sql, other.ids[0], g.within(both, g.condition))}
+	case 16:
+		values := []string{fmt.Sprintf("%s + %d", other.ids[0], t.lastID)}
+		for _, c := range t.columns {
+			values = append(values, g.within(other.columns, func() string { return g.assigned(c) }))
+		}
+		t.lastID += 5
+		return []string{fmt.Sprintf("INSERT INTO %s SELECT %s FROM %s WHERE %s <= 5", t.name, strings.Join(values, ", "), other.sql, other.ids[0])}
 	}
 	return []string{update}
 }

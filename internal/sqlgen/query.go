@@ -15,19 +15,35 @@ type source struct {
 	ids []string
 }
 
-func (g *Generator) scan() source {
-	t, alias := pick(g, g.tables), g.name("r")
+func (g *Generator) scan() source { return g.scanOf(pick(g, g.tables)) }
+
+func (g *Generator) scanOf(t *table) source {
+	alias := g.name("r")
 	s := source{sql: t.name + " " + alias, columns: []column{{alias + ".id", kindNamed("int")}}, ids: []string{alias + ".id"}}
 	for _, c := range t.columns {
 		s.columns = append(s.columns, column{alias + "." + c.name, c.kind})
 	}
+	if !t.view {
+		// Any share between would depend on how the rows are stored.
+		s.sql += g.maybe(3, g.fill(" TABLESAMPLE {SYSTEM|BERNOULLI} ({100|100|100|0})"))
+	}
+	s.columns = append(s.columns, g.wholeRow(alias)...)
 	return s
+}
+
+// wholeRow now and then returns an expression over all of a row, to serve as a column.
+func (g *Generator) wholeRow(alias string) []column {
+	if !g.chance(12) {
+		return nil
+	}
+	form, k, _ := strings.Cut(pick(g, list("(%s::text)=text ;; to_jsonb(%s)=jsonb ;; row_to_json(%s)=json ;; (%s IS NULL)=bool ;; (%s IS NOT NULL)=bool")), "=")
+	return []column{{fmt.Sprintf(form, alias), kindNamed(k)}}
 }
 
 // link returns a condition between two lists of columns, usually an equality.
 func (g *Generator) link(a, b []column) string {
 	for range 20 {
-		if x, y := pick(g, a), pick(g, b); x.kind == y.kind && x.kind.name != "bool" {
+		if x, y := pick(g, a), pick(g, b); x.kind == y.kind && x.kind.name != "bool" && !x.kind.unordered {
 			return x.name + " = " + y.name
 		}
 	}
@@ -46,6 +62,7 @@ func (g *Generator) derived(lateral []column) source {
 	g.nesting--
 	s.sql = fmt.Sprintf("(%s) %s (%s)", g.within(lateral, func() string { return g.keyed(shape) }), alias, strings.Join(names, ", "))
 	g.nesting++
+	s.columns = append(s.columns, g.wholeRow(alias)...)
 	return s
 }
 
@@ -60,16 +77,25 @@ func (g *Generator) shape() []*kind {
 func (g *Generator) function(lateral []column) source {
 	alias := g.name("f")
 	call, k, _ := strings.Cut(pick(g, list(`unnest({ints})=int ;; unnest({texts})=text ;; generate_series(1, {small})=int ;; string_to_table({text}, ',')=text ;;
-		jsonb_array_elements(jsonb_build_array({jsonb}, 1))=jsonb ;; generate_subscripts({ints}, 1)=int ;; countdown({small})=int`)), "=")
+		jsonb_array_elements(jsonb_build_array({jsonb}, 1))=jsonb ;; generate_subscripts({ints}, 1)=int ;; countdown({small})=int ;;
+		ROWS FROM (unnest({ints}), generate_series(1, 2))=int ;; json_array_elements(json_build_array({json}))=json`)), "=")
 	call = g.within(lateral, func() string { return g.flat(func() string { return g.fill(call) }) })
 	return source{sql: call + " WITH ORDINALITY " + alias + " (v)", columns: []column{{alias + ".v", kindNamed(k)}, {alias + ".ordinality", kindNamed("big")}}}
+}
+
+// outer now and then returns the columns in scope, for use elsewhere than in WHERE.
+func (g *Generator) outer() []column {
+	if g.chance(25) {
+		return g.scope
+	}
+	return nil
 }
 
 // from returns a FROM clause of up to so many items, which are all tables if plain is set.
 func (g *Generator) from(items int, plain bool) source {
 	s := g.scan()
 	if !plain && g.nesting > 0 && g.chance(15) {
-		s = g.derived(nil)
+		s = g.derived(g.outer())
 	}
 	for range g.random.IntN(items) {
 		next, join, on := g.scan(), pick(g, list("JOIN ;; JOIN ;; LEFT JOIN ;; LEFT JOIN ;; RIGHT JOIN ;; FULL JOIN")), ""
@@ -80,7 +106,10 @@ func (g *Generator) from(items int, plain bool) source {
 		case n == 1:
 			next, join, on = g.function(s.columns), g.maybe(50, "LEFT ")+"JOIN LATERAL", "true"
 		case n == 2 && g.nesting > 0:
-			next = g.derived(nil)
+			next = g.derived(g.outer())
+		case n == 3 && items > 2:
+			// A join on the right needs no parentheses, as its ON comes first.
+			next = g.from(2, false)
 		}
 		both := slices.Concat(s.columns, next.columns)
 		if on == "" {
@@ -90,11 +119,39 @@ func (g *Generator) from(items int, plain bool) source {
 			}
 		}
 		if g.chance(25) {
-			on += " AND " + g.within(both, func() string { return g.flat(func() string { return g.fill("{bool}") }) })
+			on += " AND " + g.within(slices.Concat(both, g.outer()), func() string { return g.joinCondition(join) })
 		}
 		s = source{s.sql + " " + join + " " + next.sql + " ON " + on, both, slices.Concat(s.ids, next.ids)}
 	}
 	return s
+}
+
+// joinCondition has no subquery in a full join, where PostgreSQL cannot always plan one.
+func (g *Generator) joinCondition(join string) string {
+	if join == "FULL JOIN" {
+		return g.flat(g.condition)
+	}
+	return g.condition()
+}
+
+// chain joins more tables than the planner tries every order of, mostly by their keys.
+func (g *Generator) chain() source {
+	s := g.scan()
+	for range 3 + g.random.IntN(9) {
+		next := g.scan()
+		on := next.ids[0] + " = " + pick(g, s.ids) + g.maybe(25, " + 1", " % 7 + 1") + g.maybe(8, " AND "+g.within(next.columns, g.condition))
+		s = source{s.sql + g.fill(" {JOIN|LEFT JOIN|LEFT JOIN} ") + next.sql + " ON " + on, slices.Concat(s.columns, next.columns), append(s.ids, next.ids[0])}
+	}
+	return s
+}
+
+// merged joins two tables on columns of the same name.
+func (g *Generator) merged() source {
+	a, b := g.scan(), g.scan()
+	return source{
+		sql:     a.sql + g.fill(" {|LEFT|RIGHT|FULL} JOIN ") + b.sql + g.fill(" USING ({k|id, k}) AS u"),
+		columns: slices.Concat(a.columns, b.columns, slices.Repeat([]column{{"u.k", kindNamed("small")}}, 4)),
+	}
 }
 
 // over returns a select list, a FROM and a WHERE that is tied to the columns in scope.
@@ -103,10 +160,14 @@ func (g *Generator) over(s source, targets func() (list, rest string)) string {
 	var conditions []string
 	outer := g.scope
 	if len(outer) != 0 && g.chance(80) {
-		conditions = append(conditions, g.link(outer, s.columns))
+		link := g.link(outer, s.columns)
+		conditions = append(conditions, strings.Replace(link, " = ", g.fill(" {=|=|=|=|=|=|=|=|=|<|>=|IS NOT DISTINCT FROM} "), 1))
+		if g.chance(12) {
+			conditions[0] = "(" + link + g.fill(" {AND|OR} ") + g.link(outer, s.columns) + ")"
+		}
 	}
-	if g.chance(50) {
-		conditions = append(conditions, g.within(slices.Concat(s.columns, outer), func() string { return g.expr(kindNamed("bool"), 2) }))
+	for percent := 50; g.chance(percent); percent = 15 {
+		conditions = append(conditions, g.within(slices.Concat(s.columns, outer), g.condition))
 	}
 	where := ""
 	if conditions != nil {
@@ -142,11 +203,31 @@ func (g *Generator) keys(shape []*kind) []string {
 // keyed returns a query with some kinds of columns, whose equal values print alike.
 func (g *Generator) keyed(shape []*kind) string {
 	plain := func() string {
-		return g.over(g.from(2, false), func() (string, string) { return g.maybe(20, "DISTINCT ") + strings.Join(g.keys(shape), ", "), "" })
+		outer := g.outer()
+		return g.over(g.from(2, false), func() (string, string) {
+			return g.maybe(20, "DISTINCT ") + g.within(slices.Concat(g.scope, outer), func() string { return strings.Join(g.keys(shape), ", ") }), ""
+		})
 	}
-	switch g.random.IntN(8) {
+	switch g.random.IntN(14) {
 	case 0:
 		return "(" + plain() + ") " + g.fill("{UNION|INTERSECT|EXCEPT} {|ALL}") + " (" + plain() + ")"
+	case 4:
+		row := func() string { return "(" + strings.Join(g.keys(shape), ", ") + ")" }
+		return g.maybe(50, "("+plain()+") UNION ALL ") + "VALUES " + g.several(3, row)
+	case 5:
+		name := g.name("w")
+		return fmt.Sprintf("WITH %s (n) AS %s (%s) SELECT * FROM %[1]s WHERE %[4]s", name, g.maybe(60, "MATERIALIZED", "NOT MATERIALIZED"), plain(),
+			g.cteCondition(name, shape[0]))
+	case 6:
+		return g.over(g.from(2, false), func() (string, string) {
+			targets := make([]string, len(shape))
+			for i, k := range shape {
+				targets[i] = g.aggregateOf(k)
+			}
+			return strings.Join(targets, ", "), g.maybe(25, " HAVING count(*) > 1", " HAVING count(*) = 0")
+		})
+	case 7:
+		return g.ranked(shape)
 	case 1:
 		return plain() + g.orderAll(len(shape)) + g.fill(" {LIMIT 1|LIMIT 3|LIMIT 2 OFFSET 1|OFFSET 2|FETCH FIRST 2 ROWS WITH TIES}")
 	case 2:
@@ -155,7 +236,7 @@ func (g *Generator) keyed(shape []*kind) string {
 			for _, k := range shape[1:] {
 				targets = append(targets, g.aggregateOf(k))
 			}
-			return strings.Join(targets, ", "), " GROUP BY 1" + g.maybe(30, " HAVING count(*) > 1")
+			return strings.Join(targets, ", "), g.fill(" GROUP BY {1|1|1|ROLLUP (1)}") + g.having()
 		})
 	case 3:
 		return g.over(g.from(1, false), func() (string, string) {
@@ -164,6 +245,41 @@ func (g *Generator) keyed(shape []*kind) string {
 		})
 	}
 	return plain()
+}
+
+// cteCondition tests the first column n of a common table, perhaps by reading it again.
+func (g *Generator) cteCondition(name string, k *kind) string {
+	if g.chance(50) {
+		return fmt.Sprintf(g.fill("n {>=|<=|=} (SELECT {min|max}(n) FROM %s again {|WHERE again.n <> %[1]s.n})"), name)
+	}
+	return g.within(slices.Concat([]column{{name + ".n", k}}, g.outer()), g.condition)
+}
+
+// ranked returns a query with a window function for one of its columns.
+func (g *Generator) ranked(shape []*kind) string {
+	return g.over(g.from(2, false), func() (string, string) {
+		keys, at := g.flatKeys(shape), g.random.IntN(len(shape))
+		call := "first_value(" + keys[at] + ")"
+		if shape[at].name == "small" || shape[at].name == "int" {
+			call = g.fill("({rank()|dense_rank()|count(*)}")
+		}
+		call += " OVER (" + g.maybe(70, "PARTITION BY "+pick(g, keys)) + " ORDER BY " + keys[at] + g.direction() + ")"
+		if keys[at] = call; call[0] == '(' {
+			keys[at] += " % 9)::int"
+		}
+		return strings.Join(keys, ", "), ""
+	})
+}
+
+// having may return a condition on groups.
+func (g *Generator) having() string {
+	if !g.chance(30) {
+		return ""
+	}
+	k := g.keyKind()
+	aggregates := []column{{"count(*)", kindNamed("big")}, {g.aggregateOf(k), k}}
+	// In a subquery, an aggregate's text could belong to another level.
+	return " HAVING " + g.within(aggregates, func() string { return g.flat(g.condition) }) + g.maybe(50, " OR count(*) > 1")
 }
 
 func (g *Generator) flatKeys(shape []*kind) (keys []string) {
@@ -182,7 +298,7 @@ func (g *Generator) aggregateOf(k *kind) string {
 		return g.flat(func() string { return g.fill(pick(g, list("count(*) ;; count({T}) ;; sum({int})"))) })
 	case "bool":
 		return g.fill("bool_{and|or}(") + key + ")"
-	case "uuid":
+	case "uuid", "citext":
 		return "mode() WITHIN GROUP (ORDER BY " + key + ")"
 	case "pair":
 		return "(array_agg(" + key + " ORDER BY " + key + "))[1]"
@@ -237,18 +353,25 @@ func (g *Generator) aggregate() string {
 	return call + g.maybe(15, g.fill(" FILTER (WHERE {bool})"))
 }
 
-func (g *Generator) grouped() string {
-	return g.over(g.from(3, false), func() (list, rest string) {
+func (g *Generator) grouped(from source) string {
+	return g.over(from, func() (list, rest string) {
 		// Grouping sets are over columns, as a constant among them would be a position.
 		keys := slices.DeleteFunc(slices.Clone(g.scope), func(c column) bool { return !c.kind.exact })
 		aggregates := g.flat(func() string { return g.several(3, g.aggregate) })
-		having := g.maybe(20, " HAVING count(*) > 1", " HAVING count(*) < 4")
+		having := g.having()
+		if g.chance(15) {
+			aggregates += g.fill(", {sum(count(*)) OVER ()|rank() OVER (ORDER BY count(*))}")
+		}
 		switch n := g.random.IntN(10); {
 		case n < 2 || len(keys) == 0:
 			return aggregates, having
 		case n < 5:
 			a, b := pick(g, keys).name, pick(g, keys).name
 			sets := strings.NewReplacer("$a", a, "$b", b).Replace(pick(g, groupings))
+			if !strings.Contains(a, "(") {
+				grouped := slices.DeleteFunc(keys, func(c column) bool { return c.name != a })
+				aggregates += ", " + g.within(grouped, func() string { return g.expr(g.kind(), 2) })
+			}
 			return fmt.Sprintf("%s, %s, grouping(%[1]s, %[2]s), %s", a, b, aggregates), " GROUP BY " + sets + having
 		}
 		return g.key(g.keyKind()) + ", " + g.key(g.keyKind()) + ", " + aggregates, " GROUP BY 1, 2" + having
@@ -257,8 +380,12 @@ func (g *Generator) grouped() string {
 
 var groupings = list("ROLLUP ($a, $b) ;; CUBE ($a, $b) ;; GROUPING SETS (($a), ($b), ()) ;; $a, ROLLUP ($b) ;; DISTINCT ROLLUP ($a), CUBE ($a, $b)")
 
-func (g *Generator) window(ids []string) string {
+// window returns a call whose partitions are also split by within, unless that is empty.
+func (g *Generator) window(ids []string, within string) string {
 	partition := g.maybe(70, "PARTITION BY "+g.key(g.keyKind()))
+	if within != "" {
+		partition = "PARTITION BY " + within + g.maybe(30, ", "+g.key(g.keyKind()))
+	}
 	order := " ORDER BY " + g.key(kindNamed("small")) + g.direction()
 	frame := func(units string) string {
 		return g.fill(" " + units + pick(g, list(`BETWEEN {UNBOUNDED|2|1|0} PRECEDING AND {UNBOUNDED FOLLOWING|1 FOLLOWING|CURRENT ROW|1 PRECEDING} ;;
@@ -274,6 +401,10 @@ func (g *Generator) window(ids []string) string {
 	case 2:
 		call, order = g.fill("{rank|dense_rank|percent_rank|cume_dist}()"), " ORDER BY "+g.fill("{T}")+g.direction()
 	case 3:
+		if g.chance(25) {
+			order = g.fill(pick(g, ranges))
+			break
+		}
 		order += ", " + strings.Join(ids, ", ") + frame("ROWS ")
 	default:
 		call = g.fill(pick(g, list(`row_number() ;; ntile(3) ;; {lag|lead}({T}) ;; {lag|lead}({T}, {small}, {T}) ;; {first_value|last_value}({T}) ;; nth_value({T}, 2) ;;
@@ -281,6 +412,20 @@ func (g *Generator) window(ids []string) string {
 		order += ", " + strings.Join(ids, ", ") + g.maybe(50, frame("{ROWS|GROUPS} "))
 	}
 	return call + " OVER (" + partition + order + ")"
+}
+
+// ranges are frames whose offsets are of other types than int.
+var ranges = []string{
+	" ORDER BY {num} {|DESC} RANGE BETWEEN {0|1.5|1e30} PRECEDING AND {0|1} FOLLOWING", " ORDER BY {float} {|DESC} RANGE {0|2.5|'Infinity'} PRECEDING",
+	" ORDER BY {big} {|DESC} RANGE BETWEEN CURRENT ROW AND {2|9223372036854775807} FOLLOWING", " ORDER BY {time} {|DESC} RANGE '{6|13} hours' PRECEDING",
+	" ORDER BY {date} {|DESC} RANGE BETWEEN '1 {day|month}' PRECEDING AND '1 {day|year}' FOLLOWING", " ORDER BY {ts} {|DESC} RANGE '1 {second|month}' PRECEDING",
+}
+
+// windowed returns a query with window functions over rows that ids tell apart.
+func (g *Generator) windowed(from source, within string) string {
+	return g.over(from, func() (string, string) {
+		return from.ids[0] + ", " + g.flat(func() string { return g.several(3, func() string { return g.window(from.ids, within) }) }), ""
+	})
 }
 
 func (g *Generator) recursive() string {
@@ -293,32 +438,61 @@ func (g *Generator) recursive() string {
 		small, s.ids[0], s.sql)
 }
 
+// fallible returns a query with an expression that may fail. SQL does not say whether an
+// operand is computed when a constant beside it settles the result. So either only the
+// outermost operation can fail, or the planner is shown no constants.
+func (g *Generator) fallible() string {
+	// The view may have constant columns. Other tables may be empty, and without a row it
+	// is the planner's choice whether a constant expression is computed.
+	t, k := pick(g, g.tables[1:3]), pick(g, kinds)
+	for k.risky == nil {
+		k = pick(g, kinds)
+	}
+	if g.nesting = 0; g.chance(35) {
+		g.risky, g.operands = true, []string{"1"}
+	}
+	sql := "SELECT " + g.within(t.columns, func() string { return g.expand(pick(g, k.risky), g.kind(), 1+g.random.IntN(2)) }) + " FROM " + t.name
+	if g.risky {
+		sql += ", (SELECT " + strings.Join(g.operands, ", ") + " OFFSET 0) operands"
+	}
+	g.risky, g.operands = false, nil
+	// A filter on its own column is applied before any target is computed.
+	return sql + g.maybe(80, fmt.Sprintf(" WHERE id = (SELECT id FROM %s ORDER BY id * %d %% 47, id LIMIT 1)", t.name, g.random.IntN(47)))
+}
+
+// targets is a select list of any expressions.
+func (g *Generator) targets() (list, rest string) {
+	list = g.several(4, func() string { return g.expr(g.kind(), 2) })
+	return list + g.maybe(5, g.flat(func() string { return g.fill(", unnest({ints}), generate_series(1, {small})") })), ""
+}
+
 func (g *Generator) query() Statement {
 	g.nesting = 2
 	s := Statement{Query: true}
-	targets := func() (string, string) { return g.several(4, func() string { return g.expr(g.kind(), 2) }), "" }
 	switch n := g.random.IntN(100); {
-	case n < 15:
-		g.nesting, g.risky, s.MayFail = 0, true, true
-		from := g.scan()
-		s.SQL = g.within(from.columns, func() string { return "SELECT " + g.expr(pick(g, kinds), 3) + " FROM " + from.sql })
-		// A filter on its own column is applied before any target is computed.
-		s.SQL += g.maybe(70, fmt.Sprintf(" WHERE %s = %d", from.ids[0], 1+g.random.IntN(8)))
-		g.risky = false
-	case n < 42:
-		s.SQL = g.over(g.from(4, false), targets)
-	case n < 60:
-		s.SQL = g.grouped()
+	case n < 3 && g.large != nil:
+		s.SQL, s.Ordered = g.bulk()
+	case n < 16:
+		s.SQL, s.MayFail = g.fallible(), true
+	case n < 24:
+		g.nesting = 3
+		s.SQL = g.over(g.derived(nil), g.targets)
+	case n < 38:
+		s.SQL = g.over(g.from(4, false), g.targets)
+	case n < 41:
+		g.nesting = 1
+		s.SQL = g.over(g.chain(), g.targets)
+	case n < 44:
+		s.SQL = g.over(g.merged(), g.targets)
+	case n < 61:
+		s.SQL = g.grouped(g.from(3, false))
 	case n < 75:
-		from := g.from(2, true)
-		s.SQL = g.over(from, func() (string, string) {
-			return from.ids[0] + ", " + g.flat(func() string { return g.several(3, func() string { return g.window(from.ids) }) }), ""
-		})
+		s.SQL = g.windowed(g.from(2, true), "")
 	case n < 78:
 		s.SQL = g.recursive()
 	case n < 84:
 		s.SQL = fmt.Sprintf("WITH w (n) AS %s (%s) SELECT a.*, b.* FROM w a %s JOIN w b ON a.n = b.n + 1 WHERE a.n IS DISTINCT FROM (SELECT max(n) FROM w)",
-			g.maybe(50, "MATERIALIZED", "NOT MATERIALIZED"), g.keyed(g.shape()), g.maybe(50, "LEFT", "FULL"))
+			g.maybe(50, "MATERIALIZED", "NOT MATERIALIZED"), g.keyed(g.shape()), g.maybe(70, "LEFT", "FULL"))
 	default:
 		shape := g.shape()
 		s.SQL, s.Ordered = "SELECT * FROM ("+g.keyed(shape)+") q"+g.orderAll(len(shape))+g.maybe(40, " LIMIT 5", " LIMIT 7 OFFSET 2"), true

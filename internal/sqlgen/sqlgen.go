@@ -21,12 +21,16 @@ type Statement struct {
 	// MayFail is set if it can end in any of several errors, depending on which row or
 	// expression comes first.
 	MayFail bool
+	// BargeOnly is set if PostgreSQL cannot run it. It changes no later result.
+	BargeOnly bool
 }
 
 // Generator makes the statements of one database, which must be run in order.
 type Generator struct {
 	random *rand.Rand
 	tables []*table
+	// large, unless nil, is a table of thousands of rows. Only bulk queries read it.
+	large *table
 	// scope has the columns that an expression may use.
 	scope []column
 	// risky allows expressions that can fail, and nesting is how many more levels of
@@ -34,6 +38,8 @@ type Generator struct {
 	risky   bool
 	nesting int
 	names   int
+	// operands, unless nil, collects the literals that are to be read from a subquery.
+	operands []string
 }
 
 type column struct {
@@ -85,12 +91,17 @@ func kindNamed(name string) *kind {
 	return nil
 }
 
-// kind favours those of the columns at hand.
+// kind returns one that can be compared, and favours those of the columns at hand.
 func (g *Generator) kind() *kind {
-	if len(g.scope) != 0 && g.chance(70) {
-		return pick(g, g.scope).kind
+	for {
+		k := pick(g, kinds)
+		if len(g.scope) != 0 && g.chance(70) {
+			k = pick(g, g.scope).kind
+		}
+		if !k.unordered {
+			return k
+		}
 	}
-	return pick(g, kinds)
 }
 
 // keyKind returns a kind that key can write.
@@ -124,6 +135,11 @@ func (g *Generator) leaf(k *kind) string {
 	if len(columns) != 0 && g.chance(80) {
 		return pick(g, columns).name
 	}
+	if g.operands != nil {
+		name := g.name("o")
+		g.operands = append(g.operands, g.literal(k)+" AS "+name)
+		return name
+	}
 	return g.literal(k)
 }
 
@@ -135,11 +151,35 @@ func (g *Generator) expr(k *kind, depth int) string {
 		return g.subquery(k)
 	case g.risky && k.risky != nil && g.chance(40):
 		return g.expand(pick(g, k.risky), g.kind(), depth-1)
-	case k.safe == nil || g.chance(15):
+	case k.safe == nil || g.chance(15) && !k.unordered:
 		return g.expand(pick(g, anyKind), k, depth-1)
 	}
 	return g.expand(pick(g, k.safe), g.kind(), depth-1)
 }
+
+// condition returns a test of the columns in scope, often of a shape that an index, a
+// block's bounds or a semi join can serve.
+func (g *Generator) condition() string {
+	c := pick(g, g.scope)
+	switch n := g.random.IntN(100); {
+	case n < 15 && g.nesting > 0:
+		return g.subquery(kindNamed("bool"))
+	case n < 50 && !c.kind.unordered:
+		return "(" + c.name + " " + g.restriction(c.kind) + ")"
+	}
+	return "(" + g.expr(kindNamed("bool"), 2) + g.maybe(35, " IS NOT FALSE", " IS NOT TRUE") + ")"
+}
+
+// restriction returns what follows a column to compare it with literals, typed or not.
+func (g *Generator) restriction(k *kind) string {
+	text := g.within(nil, func() string { return g.expand(pick(g, restrictions), k, 0) })
+	if g.chance(30) && k.name != "pair" && k.name != "small" {
+		return strings.ReplaceAll(text, "::"+k.sql, "")
+	}
+	return text
+}
+
+var restrictions = list(`{=|<>|<|<=|>|>=} {T} ;; {<=|>=|<>} {T} ;; {|NOT} IN ({T}, {T}, {T}) ;; BETWEEN SYMMETRIC {T} AND {T} ;; IS {|NOT|NOT} NULL ;; IS DISTINCT FROM {T}`)
 
 // expand fills in a form.
 func (g *Generator) expand(form string, t *kind, depth int) string {

@@ -167,17 +167,23 @@ func (b *binder) inList(n *ast.A_Expr) (ir.Expr, error) {
 	if n.Lexpr.GetRowExpr() != nil {
 		return b.rowInList(n)
 	}
+	before := b.nodes
 	subject, err := b.expr(n.Lexpr)
 	if err != nil {
 		return nil, err
 	}
-	sets := b.scope.setCalls
+	sets, size := b.scope.setCalls, b.nodes-before
 	items, err := b.exprs(n.Rexpr.GetList().Items)
 	if err != nil {
 		return nil, err
 	}
 	if b.scope.setCalls > sets {
 		return nil, b.refuseAt(b.scope.setAt, "a set-returning function in an IN list")
+	}
+	if hasSyntax(subject.Expr, ir.RowSyntax) {
+		// The subject may be repeated for each item.
+		b.nodes += size * len(items)
+		return b.castRowInList(subject, items, identifiers(n.Name)[0], n.Location)
 	}
 	// Canonical SQL has the outcome of this step written out.
 	if !b.stored {
@@ -189,7 +195,8 @@ func (b *binder) inList(n *ast.A_Expr) (ir.Expr, error) {
 }
 
 // unifyConstantItems gives the items of an IN list that use no column of this
-// query a type in common with the subject, if they are several and have one.
+// query a type in common with the subject, if they are several and have one that an
+// array could hold.
 func (b *binder) unifyConstantItems(subject operand, items []operand) error {
 	var constant []int
 	group := []operand{subject}
@@ -199,7 +206,7 @@ func (b *binder) unifyConstantItems(subject operand, items []operand) error {
 		}
 	}
 	t, ok := meetingType(typesOf(group))
-	if len(constant) < 2 || !ok || isAnonymous(t) {
+	if len(constant) < 2 || !ok || isAnonymous(t) || isArray(t) {
 		return nil
 	}
 	for _, i := range constant {

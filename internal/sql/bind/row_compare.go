@@ -156,6 +156,50 @@ func (b *binder) rowInList(n *ast.A_Expr) (ir.Expr, error) {
 	return connect(ir.And, tests...), nil
 }
 
+// castRowInList binds IN or NOT IN with a cast constructor on the left. As in PostgreSQL,
+// another constructor is compared with it field by field, unless it is one of several
+// items that use no column. Those are compared as values.
+func (b *binder) castRowInList(subject operand, items []operand, op string, at int32) (ir.Expr, error) {
+	if err := b.unifyConstantItems(subject, items); err != nil {
+		return nil, err
+	}
+	varies := func(x operand) bool { return b.ownColumn(x.Expr) != nil }
+	constants := len(slices.DeleteFunc(slices.Clone(items), varies))
+	var tests []ir.Expr
+	var values []operand
+	for _, x := range items {
+		if !hasSyntax(x.Expr, ir.RowSyntax) || !x.Type().Is(subject.Type()) || constants > 1 && !varies(x) {
+			values = append(values, x)
+			continue
+		}
+		test, err := b.compareRows(op, at, constructorFields(subject), constructorFields(x))
+		if err != nil {
+			return nil, err
+		}
+		tests = append(tests, test)
+	}
+	if values != nil {
+		test, err := b.in(subject, values, op, at)
+		if err != nil {
+			return nil, err
+		}
+		tests = append(tests, test)
+	}
+	if op == "=" {
+		return connect(ir.Or, tests...), nil
+	}
+	return connect(ir.And, tests...), nil
+}
+
+func constructorFields(row operand) (fields []operand) {
+	for i, arg := range row.Expr.(*ir.Call).Args {
+		if !row.Type().Fields[i].Dropped {
+			fields = append(fields, operand{arg, row.at})
+		}
+	}
+	return fields
+}
+
 // quantified binds IN, ANY or ALL over a subquery.
 func (b *binder) quantified(n *ast.SubLink, q *ir.Query) (ir.Expr, error) {
 	left, err := b.quantifiedOperands(n)

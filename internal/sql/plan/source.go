@@ -19,6 +19,10 @@ func (p *planner) source(s ir.Source, need Columns, filters []ir.Expr) Node {
 
 // single is source for an item whose joins, if any, stay where they are.
 func (p *planner) single(s ir.Source, need Columns, filters []ir.Expr) Node {
+	if p.repeated > 0 {
+		// Filters on outer columns are tested above a Keyed node, whichever input it reads.
+		need = need.with(filters...)
+	}
 	n := p.plain(s, need, filters)
 	if keyed := p.keyedSource(s, need, filters, n); keyed != nil {
 		return keyed
