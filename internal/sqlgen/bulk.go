@@ -41,6 +41,7 @@ var bulkForms = list(`SELECT a.id, b.id, a.w < b.w FROM large a {|LEFT|RIGHT|FUL
 	SELECT a.id, (SELECT {count(*)|max(b.w)|sum(b.k)} FROM large b WHERE b.id = a.u AND $b) FROM large a WHERE $a ;;
 	SELECT a.id, c.* FROM large a {|LEFT} JOIN LATERAL (SELECT b.k, b.w FROM large b WHERE b.id = a.u AND $b LIMIT 1) c ON true ;;
 	SELECT t2.id, (SELECT {count(*)|min(b.u)} FROM large b WHERE {b.k = t2.k|b.u = t2.id|b.s = t2.s}) FROM t2 ;;
+	SELECT t0.id, b.w FROM t0 {|LEFT} JOIN large b ON b.id = t0.id * 50 + t0.k AND $b WHERE {|NOT} EXISTS (SELECT FROM large a WHERE a.id = t0.id * 99 AND $a) ;;
 	SELECT a.w, a.k FROM large a WHERE $a {UNION|INTERSECT|EXCEPT} {|ALL} SELECT b.w, b.k FROM large b WHERE $b ;;
 	SELECT a.w, count({|DISTINCT} a.k), sum(a.u), array_agg(a.id ORDER BY a.id DESC) FROM large a WHERE $a GROUP BY {a.w|ROLLUP (a.w)|a.w, a.s} ;;
 	SELECT a.k, count(DISTINCT a.w), md5(string_agg(a.w, '' ORDER BY a.w)), mode() WITHIN GROUP (ORDER BY a.w) FROM large a WHERE $a GROUP BY 1 ;;

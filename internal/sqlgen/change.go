@@ -84,7 +84,11 @@ func (g *Generator) insert(t *table, rows int) string {
 // Next returns a query, or some changes followed by reads of what they have changed.
 func (g *Generator) Next() []Statement {
 	if g.chance(94) {
-		return []Statement{g.query()}
+		s := g.query()
+		if !s.MayFail && g.chance(8) {
+			return g.stored(s.SQL)
+		}
+		return []Statement{s}
 	}
 	t := pick(g, g.tables[:4])
 	var statements []Statement
@@ -99,6 +103,23 @@ func (g *Generator) Next() []Statement {
 	}
 	return append(statements, Statement{SQL: "SELECT * FROM " + t.name, Query: true},
 		Statement{SQL: "SELECT what, count(*), sum(id) FROM audit GROUP BY 1", Query: true})
+}
+
+// stored runs a query from the form in which the catalog keeps it, or from a function.
+func (g *Generator) stored(query string) []Statement {
+	query = "SELECT whole::text FROM (" + query + ") whole"
+	if g.chance(60) {
+		statements := []Statement{{SQL: "CREATE OR REPLACE VIEW kept AS " + query}}
+		if g.chance(50) {
+			statements = append(statements, Statement{SQL: "DO $$ BEGIN EXECUTE 'CREATE OR REPLACE VIEW kept AS ' || pg_get_viewdef('kept'); END $$"})
+		}
+		return append(statements, Statement{SQL: "TABLE kept", Query: true}, Statement{SQL: "DROP VIEW kept"})
+	}
+	body := pick(g, list(`sql BEGIN ATOMIC %s; END ;; plpgsql AS $f$ BEGIN RETURN QUERY %s; END $f$ ;;
+		plpgsql AS $f$ DECLARE line text; BEGIN FOR line IN %s LOOP RETURN NEXT line; END LOOP; END $f$`))
+	return []Statement{
+		{SQL: "CREATE FUNCTION kept() RETURNS SETOF text LANGUAGE " + fmt.Sprintf(body, query)}, {SQL: "SELECT kept()", Query: true}, {SQL: "DROP FUNCTION kept"},
+	}
 }
 
 func (g *Generator) convert(t *table) Statement {
@@ -132,7 +153,7 @@ func (g *Generator) changes(t *table) []string {
 	returning := g.maybe(50, " RETURNING old.k, new."+target.name)
 	update := fmt.Sprintf("UPDATE %s SET %s WHERE %s%s", t.name, set(own), where, returning)
 	remove := fmt.Sprintf("DELETE FROM %s WHERE id %% 7 = %d AND %s%s", t.name, g.random.IntN(7), where, returning)
-	switch g.random.IntN(19) {
+	switch g.random.IntN(21) {
 	case 0, 1:
 		return []string{g.insert(t, 1+g.random.IntN(4))}
 	case 2:
@@ -174,6 +195,15 @@ func (g *Generator) changes(t *table) []string {
 	case 15:
 		return []string{fmt.Sprintf("WITH gone AS (DELETE FROM %s USING %s WHERE %s = %[1]s.id * 2 AND %[4]s RETURNING %[1]s.id) INSERT INTO audit SELECT id, 'gone' FROM gone",
 			t.name, other.sql, other.ids[0], g.within(both, g.condition))}
+	case 17:
+		return []string{g.fill(pick(g, list(`SET timezone = '{UTC|America/New_York|Asia/Kolkata}' ;; SET intervalstyle = {postgres|iso_8601|sql_standard} ;;
+			SET datestyle = '{ISO|SQL, DMY|German}'`)))}
+	case 18:
+		// Both must also agree on whether the expression is immutable.
+		e := g.within(t.columns, func() string { return g.flat(func() string { return g.key(g.keyKind()) }) })
+		return []string{
+			fmt.Sprintf("CREATE INDEX computed ON %s ((%s))", t.name, e), update, fmt.Sprintf("SELECT id FROM %s ORDER BY %s, id LIMIT 1", t.name, e), "DROP INDEX computed",
+		}
 	case 16:
 		values := []string{fmt.Sprintf("%s + %d", other.ids[0], t.lastID)}
 		for _, c := range t.columns {

@@ -441,23 +441,33 @@ func (g *Generator) recursive() string {
 // fallible returns a query with an expression that may fail. SQL does not say whether an
 // operand is computed when a constant beside it settles the result. So either only the
 // outermost operation can fail, or the planner is shown no constants.
-func (g *Generator) fallible() string {
+func (g *Generator) fallible() Statement {
 	// The view may have constant columns. Other tables may be empty, and without a row it
 	// is the planner's choice whether a constant expression is computed.
 	t, k := pick(g, g.tables[1:3]), pick(g, kinds)
 	for k.risky == nil {
 		k = pick(g, kinds)
 	}
-	if g.nesting = 0; g.chance(35) {
+	forms, depth := k.risky, 1+g.random.IntN(2)
+	switch g.nesting = 0; g.random.IntN(4) {
+	case 0:
 		g.risky, g.operands = true, []string{"1"}
+	case 1:
+		g.blind, forms, depth = true, slices.Concat(k.risky, k.safe, anyKind), 0
 	}
-	sql := "SELECT " + g.within(t.columns, func() string { return g.expand(pick(g, k.risky), g.kind(), 1+g.random.IntN(2)) }) + " FROM " + t.name
+	s := Statement{Query: true, MayFail: g.risky || g.blind}
+	s.SQL = "SELECT " + g.within(t.columns, func() string { return g.expand(pick(g, forms), g.kind(), depth) }) + " FROM " + t.name
 	if g.risky {
-		sql += ", (SELECT " + strings.Join(g.operands, ", ") + " OFFSET 0) operands"
+		s.SQL += ", (SELECT " + strings.Join(g.operands, ", ") + " OFFSET 0) operands"
 	}
-	g.risky, g.operands = false, nil
-	// A filter on its own column is applied before any target is computed.
-	return sql + g.maybe(80, fmt.Sprintf(" WHERE id = (SELECT id FROM %s ORDER BY id * %d %% 47, id LIMIT 1)", t.name, g.random.IntN(47)))
+	g.risky, g.operands, g.blind = false, nil, false
+	if g.chance(20) {
+		s.MayFail = true
+	} else {
+		// A filter on its own column is applied before any target is computed.
+		s.SQL += fmt.Sprintf(" WHERE id = (SELECT id FROM %s ORDER BY id * %d %% 47, id LIMIT 1)", t.name, g.random.IntN(47))
+	}
+	return s
 }
 
 // targets is a select list of any expressions.
@@ -473,10 +483,13 @@ func (g *Generator) query() Statement {
 	case n < 3 && g.large != nil:
 		s.SQL, s.Ordered = g.bulk()
 	case n < 16:
-		s.SQL, s.MayFail = g.fallible(), true
+		return g.fallible()
 	case n < 24:
 		g.nesting = 3
 		s.SQL = g.over(g.derived(nil), g.targets)
+	case n < 25:
+		from := g.scanOf(pick(g, g.tables[:4]))
+		s.SQL = g.over(from, g.targets) + g.fill(" FOR {UPDATE|SHARE|KEY SHARE} {|NOWAIT|SKIP LOCKED}")
 	case n < 38:
 		s.SQL = g.over(g.from(4, false), g.targets)
 	case n < 41:

@@ -40,6 +40,8 @@ type Generator struct {
 	names   int
 	// operands, unless nil, collects the literals that are to be read from a subquery.
 	operands []string
+	// blind fills the holes of a form without regard to their kinds.
+	blind bool
 }
 
 type column struct {
@@ -179,7 +181,8 @@ func (g *Generator) restriction(k *kind) string {
 	return text
 }
 
-var restrictions = list(`{=|<>|<|<=|>|>=} {T} ;; {<=|>=|<>} {T} ;; {|NOT} IN ({T}, {T}, {T}) ;; BETWEEN SYMMETRIC {T} AND {T} ;; IS {|NOT|NOT} NULL ;; IS DISTINCT FROM {T}`)
+var restrictions = list(`{=|<>|<|<=|>|>=} {T} ;; {<=|>=|<>} {T} ;; {|NOT} IN ({T}, {T}, {T}) ;; BETWEEN SYMMETRIC {T} AND {T} ;; IS {|NOT|NOT} NULL ;; IS DISTINCT FROM {T} ;;
+	{|NOT} IN ({T}, {T}, {T}, {T}, {T}, {T}, {T}, {T}, {T}, {T})`)
 
 // expand fills in a form.
 func (g *Generator) expand(form string, t *kind, depth int) string {
@@ -191,6 +194,8 @@ func (g *Generator) expand(form string, t *kind, depth int) string {
 		}
 		var hole string
 		switch hole, form, _ = strings.Cut(rest, "}"); {
+		case g.blind && (hole == "T" || kindNamed(hole) != nil) && g.chance(50):
+			out.WriteString(g.misfit())
 		case hole == "T":
 			out.WriteString(g.expr(t, depth))
 		case kindNamed(hole) != nil:
@@ -199,6 +204,14 @@ func (g *Generator) expand(form string, t *kind, depth int) string {
 			out.WriteString(pick(g, strings.Split(hole, "|")))
 		}
 	}
+}
+
+// misfit returns a column of any kind or a literal whose type is left open.
+func (g *Generator) misfit() string {
+	if g.chance(50) {
+		return "(" + pick(g, g.scope).name + ")"
+	}
+	return "(" + pick(g, list("NULL ;; 1 ;; 2.5 ;; '1' ;; 'a' ;; '{1}' ;; 3000000000 ;; true")) + ")"
 }
 
 // fill is expand with any kind for T.

@@ -98,7 +98,8 @@ var kinds = []*kind{
 			({jsonb} ? {text}) ;; ({jsonb} ?& {texts}) ;; ({inet} {<<|>>=|&&} {inet}) ;; (({small}, {text}) {=|<|>=|<>} ({small}, {text})) ;; ({char} = {text}) ;;
 			starts_with({text}, {text}) ;; ({text} IS JSON) ;; isfinite({ts}) ;; ({citext} {LIKE|~} '{a|A%|b}') ;; ({small} = ANY (ARRAY[{small}, 2])) ;;
 			({real} {=|<} {float}) ;; ({price} {=|<|>=} {num}) ;; ({ts} {=|<} {tstz}) ;; ({tstz} {=|<=|>} {date}) ;;
-			({int} {|NOT} IN ({big}, 1.0, {small})) ;; ({text} {=|<>} {ANY|ALL} ({texts})) ;; ({int} = ANY ({ints})) ;; ({char} {<|>=} {char}) ;; (({T}, {small}) IS {|NOT} NULL) ;; (({date}, {date}) OVERLAPS ({date}, {date}))`),
+			({int} {|NOT} IN ({big}, 1.0, {small})) ;; ({text} {=|<>} {ANY|ALL} ({texts})) ;; ({int} = ANY ({ints})) ;;
+			({int} {= ANY|<> ALL} (ARRAY[0, 2, 3, 5, 7, 8, 9, 11, 100, {1|NULL}])) ;; ({char} {<|>=} {char}) ;; (({T}, {small}) IS {|NOT} NULL) ;; (({date}, {date}) OVERLAPS ({date}, {date}))`),
 		risky: list(`({text})::boolean ;; ({text} ~ {text}) ;; ({text} SIMILAR TO {text})`),
 	},
 	{

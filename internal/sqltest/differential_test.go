@@ -113,8 +113,8 @@ type outcome struct {
 func outcomeOf(conn client, s sqlgen.Statement) outcome {
 	lines, err := conn.run(s.SQL, "")
 	switch {
-	case err != nil && s.MayFail:
-		lines = []string{"ERROR " + codeOf(err)[:2]}
+	case err != nil && s.MayFail && slices.Contains([]string{"22", "23", "54"}, codeOf(err)[:2]):
+		lines = []string{"ERROR about a value"}
 	case err != nil:
 		lines = []string{"ERROR " + codeOf(err)}
 	case !s.Ordered:
