@@ -6,6 +6,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -41,7 +42,9 @@ func (b *binder) nullIf(n *ast.A_Expr) (ir.Expr, error) {
 	if t := equal.Args[0].Type(); t.Domain != nil {
 		equal.Args[0] = relabel(equal.Args[0], bare(t), false)
 	}
-	return &ir.NullIf{Equal: equal}, nil
+	t, err := b.withCommonCollation(equal.Args[0].Type(), []operand{{equal.Args[0], nowhere}, {equal.Args[1], nowhere}})
+	equal.Args[0] = under(equal.Args[0], collation.Of(t))
+	return &ir.NullIf{Equal: equal}, err
 }
 
 func (b *binder) operatorName(nodes []*ast.Node, at int32) (string, error) {
@@ -244,6 +247,7 @@ func (b *binder) in(subject operand, items []operand, op string, at int32) (ir.E
 		return connect(ir.And, tests...), nil
 	}
 	target := b.newTarget("", subject.Expr)
+	b.standIn(target.Column, subject.Expr)
 	tests, err := b.compareEach(operand{target.Ref(), subject.at}, items, "=", at)
 	if err != nil && op != "=" {
 		_, err = b.compareEach(subject, items, op, at)
