@@ -93,6 +93,8 @@ func (x *execution) buildIndex(ctx context.Context, index *catalog.Relation) err
 		if err := x.schema().Put(ctx, index); err != nil {
 			return err
 		}
+		// Put may have waited for a change to the type of a key.
+		index = x.relation(index.OID)
 	}
 	return x.maintain(ctx, func(s *engine.Statement) error { return s.BuildIndex(ctx, x.relation(index.Index.Table), index) })
 }

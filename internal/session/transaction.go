@@ -133,8 +133,12 @@ func (s *Session) commitImplicit(ctx context.Context) error {
 
 func (s *Session) commit(ctx context.Context) error {
 	s.closePortals()
-	// Whatever goes wrong from here on ends the block.
-	s.state, s.savepoints = implicit, nil
+	// Whatever goes wrong from here on ends the block. Deferred triggers may make savepoints
+	// of their own, which the session and the engine must number alike.
+	if s.state = implicit; len(s.savepoints) > 0 {
+		s.savepoints = nil
+		s.txn.Release(0)
+	}
 	if s.txn != nil {
 		if err := s.txn.CheckDeferred(ctx); err != nil {
 			return err
