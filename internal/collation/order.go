@@ -2,6 +2,7 @@ package collation
 
 import (
 	"bytes"
+	"cmp"
 	"sync"
 
 	"golang.org/x/text/collate"
@@ -38,15 +39,13 @@ func OrderOf(c sqltype.Collation) *Order {
 	return o.(*Order)
 }
 
-// tailorings has, for some locales, the library's name for what ICU does by default.
-var tailorings = map[string]string{
-	"fr-CA": "fr-CA-u-kb-true",
-	"no":    "nb",
-}
+// tailorings has, for some languages and locales, the library's name for the order that
+// ICU gives them.
+var tailorings = map[string]string{"fr-CA": "fr-CA-u-kb-true", "nb": "nn", "no": "nn", "bs": "hr", "bs-Cyrl": "sr", "sr-Latn": "hr"}
 
 func newOrder(l locale) *Order {
-	tag := l.tag()
-	if name, ok := tailorings[l.join("-")]; ok {
+	tag, written := l.tag(), locale{language: l.language, script: l.script}
+	if name := cmp.Or(tailorings[l.join("-")], tailorings[written.join("-")], tailorings[l.language]); name != "" {
 		tag = language.Raw.Make(name)
 	}
 	return &Order{sync.Pool{New: func() any { return &collator{Collator: collate.New(tag)} }}}

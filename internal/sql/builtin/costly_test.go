@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -13,7 +14,7 @@ func TestCostlyWorkEndsWhenCancelled(t *testing.T) {
 	stop := pgerr.New(pgerr.QueryCanceled, "stop")
 	ctx, cancel := context.WithCancelCause(t.Context())
 	cancel(stop)
-	p, err := compilePattern(`^(a*)*(a*)*\1\2b`, "")
+	p, err := compilePattern(`^(a*)*(a*)*\1\2b`, "", collation.ASCII)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,7 +27,7 @@ func TestCostlyWorkEndsWhenCancelled(t *testing.T) {
 }
 
 func TestBacktrackingIsBounded(t *testing.T) {
-	p, err := compilePattern(`(a)*\1b`, "")
+	p, err := compilePattern(`(a)*\1b`, "", collation.ASCII)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -258,7 +259,7 @@ func TestRegexpRefusals(t *testing.T) {
 		`[[.space.]]`: pgerr.FeatureNotSupported, strings.Repeat("(", 100_000): pgerr.InvalidRegularExpression,
 		`((a{255}){255}){255}`: pgerr.InvalidRegularExpression,
 	} {
-		if _, err := compilePattern(source, ""); pgerr.CodeOf(err) != want {
+		if _, err := compilePattern(source, "", collation.ASCII); pgerr.CodeOf(err) != want {
 			t.Errorf("%.20s: %v", source, err)
 		}
 	}
