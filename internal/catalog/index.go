@@ -88,6 +88,9 @@ type Constraint struct {
 	OnUpdate, OnDelete Action
 	// SetColumns, if any, are the only ones that ON DELETE SET changes.
 	SetColumns []int
+	// ReferringOff and ReferencedOff say that DISABLE TRIGGER ALL has exempted the writes to
+	// that table.
+	ReferringOff, ReferencedOff bool
 }
 
 // Action is what a foreign key does when its referenced row goes, with

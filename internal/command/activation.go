@@ -8,9 +8,11 @@ import (
 	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/plpgsql"
+	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/table"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
@@ -22,6 +24,8 @@ type activation struct {
 	function *catalog.Function
 	// endsTransaction is set if only CALL and DO have led here from the client.
 	endsTransaction bool
+	// firing is set for a trigger with transition tables.
+	firing *table.Firing
 }
 
 // current returns the context for the next statement of a function, whose earlier ones
@@ -52,15 +56,25 @@ func (a *activation) Epoch(ctx context.Context) uint64 {
 }
 
 func (a *activation) Bind(ctx context.Context, b plpgsql.Binder) (plpgsql.Statement, error) {
-	return a.x.current().bind(ctx, b)
+	bound, err := a.x.current().bind(ctx, func(ctx context.Context, env bind.Env) (*ir.Bound, error) {
+		env.Transitions = a.transitions()
+		return b(ctx, env)
+	})
+	bound.transitions = a.transitions()
+	return bound, err
 }
 
 func (a *activation) Holds(ctx context.Context, s plpgsql.Statement) (bool, error) {
-	return s.(*binding).relock(ctx, a.x.current().catalog())
+	b := s.(*binding)
+	// Under another trigger, the names of tables may mean something else.
+	if len(b.Relations) > 0 && b.transitions != a.transitions() {
+		return false, nil
+	}
+	return b.relock(ctx, a.x.current().catalog())
 }
 
 func (a *activation) execution(s plpgsql.Statement, params []*vector.Vector, emit plpgsql.Emit) *execution {
-	return &execution{Context: a.x.current(), shared: a.x.shared, binding: s.(*binding), params: params, snapshot: a.x.snapshot, emit: emit}
+	return &execution{Context: a.x.current(), shared: a.x.shared, binding: s.(*binding), params: params, snapshot: a.x.snapshot, emit: emit, firing: a.firing}
 }
 
 // Run runs one statement. It gets a new snapshot in a volatile function, and if the

@@ -15,10 +15,7 @@ import (
 
 // change runs UPDATE, DELETE, MERGE or an INSERT that is more than a load.
 func (x *execution) change(ctx context.Context, c *ir.Change) (tag string, err error) {
-	if err := x.checkWritable(c.Verb, c.Target.Relation); err != nil {
-		return "", err
-	}
-	batches, err := x.collect(ctx, x.planChange(ctx, c))
+	batches, err := x.runChange(ctx, c, x.planChange(ctx, c))
 	if c.Returning != nil {
 		x.held = batches
 	}
@@ -26,6 +23,23 @@ func (x *execution) change(ctx context.Context, c *ir.Change) (tag string, err e
 		tag += "0 "
 	}
 	return tag + strconv.FormatInt(countRows(batches), 10), err
+}
+
+// runChange runs the plan of c between its statement triggers.
+func (x *execution) runChange(ctx context.Context, c *ir.Change, p *plan.Plan) (batches []*vector.Batch, err error) {
+	rel := c.Target.Relation
+	if err := x.checkWritable(c.Verb, rel); err != nil {
+		return nil, err
+	}
+	if len(rel.Triggers) == 0 {
+		return x.collect(ctx, p)
+	}
+	events, assigned := c.Events()
+	err = x.triggering(ctx, rel, events, assigned, func() (err error) {
+		batches, err = x.collect(ctx, p)
+		return err
+	})
+	return batches, err
 }
 
 func countRows(batches []*vector.Batch) (rows int64) {
@@ -62,18 +76,20 @@ func (x *execution) runCTEs(ctx context.Context, ctes []*ir.CTE) error {
 		if _, done := x.ctes[cte]; done {
 			continue
 		}
-		if c := cte.Change; c != nil {
-			if err := x.checkWritable(c.Verb, c.Target.Relation); err != nil {
-				return err
-			}
-		}
-		batches, err := x.collect(ctx, x.planCTE(ctx, cte))
+		batches, err := x.runCTE(ctx, cte)
 		if err != nil {
 			return err
 		}
 		x.ctes[cte] = batches
 	}
 	return nil
+}
+
+func (x *execution) runCTE(ctx context.Context, cte *ir.CTE) ([]*vector.Batch, error) {
+	if cte.Change != nil {
+		return x.runChange(ctx, cte.Change, x.planCTE(ctx, cte))
+	}
+	return x.collect(ctx, x.planCTE(ctx, cte))
 }
 
 func (x *execution) planCTE(ctx context.Context, cte *ir.CTE) (p *plan.Plan) {

@@ -57,9 +57,20 @@ func (c storedCompiler) holds(p *storedProgram) bool {
 	return len(p.bound.Relations) == 0 && (!p.typed || p.version == c.x.catalog().Version()) && !slices.ContainsFunc(p.bound.Functions, replaced)
 }
 
+func (c storedCompiler) bind(ctx context.Context, stored *table.Expressions) ([]ir.Expr, []ir.Column, *ir.Bound, error) {
+	if stored.Trigger == nil {
+		return bind.Stored(ctx, c.x.storedEnv(), stored.Relation, stored.Canonical, stored.Types...)
+	}
+	q, bound, err := bind.BoundTriggerCondition(ctx, c.x.storedEnv(), stored.Trigger)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	return []ir.Expr{q.Targets[0].Expr}, q.From.Output(), bound, nil
+}
+
 func (c storedCompiler) program(ctx context.Context, stored *table.Expressions) (*storedProgram, error) {
 	version := c.x.catalog().Version()
-	exprs, input, bound, err := bind.Stored(ctx, c.x.storedEnv(), stored.Relation, stored.Canonical, stored.Types...)
+	exprs, input, bound, err := c.bind(ctx, stored)
 	if err != nil {
 		return nil, err
 	}

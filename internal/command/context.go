@@ -43,6 +43,8 @@ type Settings struct {
 	DefaultMethod       string
 	DefaultCompression  tableam.Compression
 	CheckFunctionBodies bool
+	// Replica is set if session_replication_role is replica.
+	Replica bool
 	// Workers is the most goroutines that one statement uses, at least 1.
 	Workers int
 }

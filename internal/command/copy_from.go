@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/format"
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
@@ -16,10 +17,18 @@ import (
 	"github.com/barge/barge/vector"
 )
 
-func (x *execution) copyFrom(ctx context.Context, s *ir.Copy) (int64, error) {
+func (x *execution) copyFrom(ctx context.Context, s *ir.Copy) (rows int64, err error) {
 	if err := x.checkWritable("COPY FROM", s.Relation); err != nil {
 		return 0, err
 	}
+	err = x.triggering(ctx, s.Relation, catalog.OnInsert, nil, func() (err error) {
+		rows, err = x.copyIn(ctx, s)
+		return err
+	})
+	return rows, err
+}
+
+func (x *execution) copyIn(ctx context.Context, s *ir.Copy) (int64, error) {
 	if !s.Client {
 		file, err := openCopyFile(ctx, s.File)
 		if err != nil {

@@ -72,6 +72,8 @@ func (x *execution) define(ctx context.Context, statement ir.Statement) (tag str
 		err = x.createRoutine(ctx, s)
 	case *ir.AlterRoutine:
 		err = x.alterRoutine(ctx, s)
+	case *ir.CreateTrigger:
+		err = x.createTrigger(ctx, s)
 	case *ir.CreateIndex:
 		err = x.createIndex(ctx, s)
 	case *ir.CreateSequence:

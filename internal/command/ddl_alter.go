@@ -133,6 +133,8 @@ func (a *alteration) step(ctx context.Context, step ir.Alteration) error {
 		return a.alterConstraint(ctx, s)
 	case *ir.SetOptions:
 		return a.setOptions(ctx, s)
+	case *ir.EnableTriggers:
+		return a.enableTriggers(ctx, s)
 	case *ir.ClusterOn:
 		return a.clusterOn(ctx, s.Index)
 	}

@@ -161,6 +161,9 @@ func (a *alteration) checkRetypable(rel *catalog.Relation, column int) error {
 	for _, p := range others {
 		const message = "cannot alter type of a column used by %s"
 		switch o := p.Object.(type) {
+		case *catalog.Trigger:
+			return pgerr.New(pgerr.FeatureNotSupported, "cannot alter type of a column used in a trigger definition").
+				WithDetail(`%s depends on column "%s"`, a.describeObject(o), name)
 		case *catalog.Constraint:
 			if o.Kind != catalog.ForeignKey {
 				return pgerr.New(pgerr.FeatureNotSupported, message, a.describeObject(o))

@@ -377,13 +377,19 @@ func (x *execution) setConstraints(ctx context.Context, s *ir.SetConstraints) er
 	}
 	var ids []catalog.OID
 	for _, name := range s.Names {
-		found := x.schema().Constraints(name)
-		if found == nil {
+		deferrable := map[catalog.OID]bool{}
+		for _, c := range x.schema().Constraints(name) {
+			deferrable[c.OID] = c.Deferrable
+		}
+		for _, t := range x.schema().ConstraintTriggers(name) {
+			deferrable[t.OID] = t.Deferrable
+		}
+		if len(deferrable) == 0 {
 			return x.missing(name, pgerr.New(pgerr.UndefinedObject, `constraint "%s" does not exist`, name.Name))
 		}
-		for _, c := range found {
-			if c.Deferrable {
-				ids = append(ids, c.OID)
+		for id, ok := range deferrable {
+			if ok {
+				ids = append(ids, id)
 			} else if s.Deferred {
 				return pgerr.New(pgerr.WrongObjectType, `constraint "%s" is not deferrable`, name.Name)
 			}

@@ -106,6 +106,8 @@ func (x *execution) objectToDrop(ctx context.Context, s *ir.Drop, t ir.ObjectNam
 		return nil, errRequired("function "+signature(t, ","), "")
 	case pgerr.CodeOf(err) == pgerr.UndefinedFunction && s.IfExists:
 		return nil, x.skipIf(true, pgerr.New(pgerr.UndefinedFunction, "%s %s(%s) does not exist", t.Class, t.Name, t.WrittenParams))
+	case pgerr.CodeOf(err) == pgerr.UndefinedObject && t.Class == ir.TriggerClass && s.IfExists:
+		return nil, x.skipIf(true, pgerr.New(pgerr.UndefinedObject, `trigger "%s" for relation "%s" does not exist`, t.Trigger, t.Name))
 	case isAbsence(err):
 		return nil, x.skipIf(s.IfExists, pgerr.From(err))
 	}

@@ -18,6 +18,9 @@ import (
 // object finds and locks an object that must exist. For a type that is the object which
 // defines it. The kind of a relation is left to the caller.
 func (x *execution) object(ctx context.Context, name ir.ObjectName, mode lock.Mode) (catalog.Object, error) {
+	if name.Class == ir.TriggerClass {
+		return x.trigger(ctx, name, mode)
+	}
 	if name.Kind != 0 {
 		rel, err := x.lockIndex(ctx, name.Name, lock.ShareUpdateExclusive, mode)
 		if err == nil && rel != nil && rel.Index == nil {
@@ -180,6 +183,8 @@ func (x *execution) describeObject(o catalog.Object) string {
 		return string(ir.RelationClass(o.Kind)) + " " + quoted(name)
 	case *catalog.Constraint:
 		return "constraint " + o.Name + " on " + x.describeObject(x.relation(o.Table))
+	case *catalog.Trigger:
+		return "trigger " + o.Name + " on " + x.describeObject(x.relation(o.Table))
 	case *catalog.Function:
 		return "function " + x.functionName(o)
 	case *catalog.Type:

@@ -40,6 +40,12 @@ func (x *execution) rename(ctx context.Context, s *ir.Rename) error {
 		if s.Member.Constraint != "" {
 			return x.renameDomainConstraint(ctx, o.Clone(), s.Member.Constraint, s.To)
 		}
+	case *catalog.Trigger:
+		if rel := x.relation(o.Table); s.To == o.Name {
+			return nil
+		} else if rel.Trigger(s.To) != nil {
+			return errTriggerExists(rel, s.To)
+		}
 	case *catalog.Namespace:
 		if o.IsSystem() || o.Temporary {
 			return pgerr.Unsupported("renaming a system schema")

@@ -207,7 +207,6 @@ func TestDDLRefusalsNameTheFeature(t *testing.T) {
 		"create table x partition of t default":        "PARTITION OF",
 		"create table x () tablespace y":               "TABLESPACE",
 		"create table x (a int default pg_temp.f())":   "a permanent object that depends on a temporary one",
-		"create view w as table t with check option":   "WITH CHECK OPTION",
 	} {
 		c.expect(sql, "ERROR 0A000 "+feature+" is not supported")
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/table"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -14,7 +15,21 @@ func (x *execution) truncate(ctx context.Context, s *ir.Truncate) error {
 	if err != nil {
 		return err
 	}
+	var watches []*table.Watch
 	for _, rel := range tables {
+		if len(rel.Triggers) > 0 {
+			w, err := x.statement().Watch(ctx, rel, catalog.OnTruncate, nil)
+			if err != nil {
+				return err
+			}
+			watches = append(watches, w)
+		}
+	}
+	for _, rel := range tables {
+		// A trigger may have altered or dropped one of the other tables.
+		if rel = x.relation(rel.OID); rel == nil {
+			continue
+		}
 		if err := x.Txn.Reset(rel); err != nil {
 			return err
 		}
@@ -22,6 +37,11 @@ func (x *execution) truncate(ctx context.Context, s *ir.Truncate) error {
 			if err := x.restartSequences(ctx, rel); err != nil {
 				return err
 			}
+		}
+	}
+	for _, w := range watches {
+		if err := w.End(ctx); err != nil {
+			return err
 		}
 	}
 	return nil

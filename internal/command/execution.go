@@ -10,6 +10,7 @@ import (
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/table"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -35,6 +36,10 @@ type execution struct {
 	report *report
 	// endsTransaction lets the procedure of a CALL, or the block of a DO, do so.
 	endsTransaction bool
+	// intercepted is set while triggers take the rows that are written one at a time.
+	intercepted bool
+	// firing is set in the function of a trigger with transition tables.
+	firing *table.Firing
 }
 
 // shared is what the client's statement has in common with those in the
@@ -91,6 +96,7 @@ func (x *execution) statement() *engine.Statement {
 		x.writing = x.Txn.Statement(engine.StatementOptions{
 			Snapshot: x.snapshot, Write: x.write, Compression: x.Settings.DefaultCompression,
 			Style: x.Settings.Style, Compiler: x.compiler(), Workers: x.Settings.Workers,
+			Triggers: x, Replica: x.Settings.Replica,
 		})
 	}
 	return x.writing
@@ -109,7 +115,11 @@ func (x *execution) run(ctx context.Context, statement ir.Statement) (tag string
 		if err := x.checkWritable(s.Command(), s.Relation); err != nil {
 			return "", err
 		}
-		rows, err := x.load(ctx, s.Relation, s.Query, false)
+		var rows int64
+		err := x.triggering(ctx, s.Relation, catalog.OnInsert, nil, func() (err error) {
+			rows, err = x.load(ctx, s.Relation, s.Query, false)
+			return err
+		})
 		return "INSERT 0 " + strconv.FormatInt(rows, 10), err
 	case *ir.Change:
 		return x.change(ctx, s)
@@ -172,12 +182,18 @@ func (x *execution) env(ctx context.Context) *exec.Env {
 			Session: x.Session, Catalog: x.catalog(), Sequences: x.Txn, ReadOnly: x.ReadOnly, RelationSize: x.Txn.RelationSize, Storage: x.Txn, Types: x,
 		},
 		Snapshot: x.snapshot, Table: x.Txn.Read, Index: x.Txn.ReadIndex, Changer: x.changer, CTEs: x.ctes, Reads: x.Txn.Serializable(),
-		Functions: x, Params: x.params,
+		Functions: x, Params: x.params, Firing: x.firing,
 		RowByRow: x.rowByRow(ctx),
 		Workers:  x.Settings.Workers, Budget: e.Budget(), TempFile: e.TempFile, BatchRows: e.BatchRows(),
 	}
 	if slices.ContainsFunc(x.binding.Relations, func(use ir.Use) bool { return use.Relation.IsSystem() }) {
 		env.Table = x.system().Read
+	}
+	if x.intercepted {
+		env.RowByRow, env.Workers = true, 1
+	}
+	if x.Routines != nil {
+		env.Context.TriggerDepth = &x.Routines.triggerDepth
 	}
 	if x.report != nil {
 		env.Profile = &x.report.profile

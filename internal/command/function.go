@@ -26,6 +26,7 @@ type Routines struct {
 	seen  circumstances
 	// inner is outer, as the statements of a function see it.
 	outer, inner *Context
+	triggerDepth int
 }
 
 // maxRoutines bounds what is kept, since nothing tells a session of dropped functions.
@@ -70,14 +71,6 @@ func (x *execution) call(ctx context.Context, a *activation, args []*vector.Vect
 			return x.Routines.interpreter.Call(ctx, a, r.program, args, out)
 		}
 		return a.runSQL(ctx, r, args, out)
-	})
-}
-
-// FireTrigger runs a trigger function, and appends the row that it returns, or NULL, to
-// out, which has the type t.RowType.
-func (x *execution) FireTrigger(ctx context.Context, f *catalog.Function, t *plpgsql.Trigger, out *vector.Vector) error {
-	return x.within(f, func(r *routine) error {
-		return x.Routines.interpreter.Fire(ctx, &activation{x: x, function: f}, r.program, t, out)
 	})
 }
 

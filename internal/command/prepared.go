@@ -28,6 +28,8 @@ type binding struct {
 	*ir.Bound
 	version uint64
 	path    []string
+	// transitions are those of the trigger that it was bound for.
+	transitions ir.Transitions
 	// plan is kept only if it does not depend on the sizes of tables.
 	plan *plan.Plan
 	// rowByRow is known once surveyed is set.

@@ -28,12 +28,17 @@ func (t *Txn) Statement(o StatementOptions) *Statement {
 	return s
 }
 
-// Finish does the work that is due at the end of the statement: foreign keys and
-// deferrable unique keys. What is deferred passes to the transaction.
+// Finish does the work that is due at the end of the statement: foreign keys,
+// deferrable unique keys and triggers. What is deferred passes to the transaction.
 func (s *Statement) Finish(ctx context.Context) error { return s.rows.Finish(ctx) }
 
 // Close releases what the statement holds, whether or not it has finished.
 func (s *Statement) Close() { s.rows.Close() }
+
+// Watch arms the triggers of a relation for some kinds of change.
+func (s *Statement) Watch(ctx context.Context, rel *catalog.Relation, events catalog.Events, assigned []int) (*table.Watch, error) {
+	return s.rows.Watch(ctx, rel, events, assigned)
+}
 
 // Changer opens a table for locking and changing its rows.
 func (s *Statement) Changer(_ context.Context, rel *catalog.Relation) (*table.Changer, error) {
@@ -76,7 +81,7 @@ type InsertOptions struct {
 // end, even after Finish.
 func (s *Statement) Insert(ctx context.Context, rel *catalog.Relation, o InsertOptions) (tableam.Writer, error) {
 	t := s.txn
-	if g := t.newest[rel.OID]; o.Replace || g != nil && !g.written && !o.Flushes {
+	if g := t.newest[rel.OID]; o.Replace || g != nil && !g.written && !o.Flushes && !t.inUse(rel) {
 		return s.insertAside(ctx, rel, &table.Fresh{Replaces: o.Replace})
 	}
 	if err := t.checkNotLoading(rel); err != nil {

@@ -25,6 +25,8 @@ func (r constraintRow) fields(c *codec) {
 	integer(c, "on_update", sqltype.Int2, &r.OnUpdate)
 	integer(c, "on_delete", sqltype.Int2, &r.OnDelete)
 	c.columnIDs("set_columns", &r.SetColumns)
+	c.boolean("referring_off", &r.ReferringOff)
+	c.boolean("referenced_off", &r.ReferencedOff)
 }
 
 func (r constraintRow) owner() catalog.OID    { return r.OID }

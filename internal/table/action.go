@@ -1,11 +1,13 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/rowlock"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
@@ -26,7 +28,32 @@ type action struct {
 	defaults []*Expressions
 }
 
-func (l *link) act(ctx context.Context, c *check) (err error) {
+// event returns what the action of a check does to the referring rows.
+func (c *check) event() catalog.Events {
+	if c.kind == keyDeleted && c.constraint.OnDelete == catalog.Cascade {
+		return catalog.OnDelete
+	}
+	return catalog.OnUpdate
+}
+
+// act takes the keys one by one if the triggers of the referring table could tell.
+func (l *link) act(ctx context.Context, c *check) error {
+	tells := func(t *catalog.Trigger) bool { return t.Events&c.event() != 0 && (t.ForEachRow || t.HasTransitions()) }
+	if c.keys.len() == 1 || !slices.ContainsFunc(l.child.rel.Triggers, tells) {
+		return l.actOn(ctx, c)
+	}
+	for i := range c.keys.len() {
+		if err := work.Err(ctx); err != nil {
+			return err
+		}
+		if err := l.actOn(ctx, &check{kind: c.kind, constraint: c.constraint, keys: c.keys.only(i)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *link) actOn(ctx context.Context, c *check) (err error) {
 	a, txn := &action{link: l, check: c, set: l.Columns}, l.statement.txn
 	if c.kind == keyDeleted && len(l.SetColumns) > 0 {
 		a.set = l.SetColumns
@@ -40,12 +67,23 @@ func (l *link) act(ctx context.Context, c *check) (err error) {
 	defer latest.Release()
 	s := txn.follower(l.statement.options, latest)
 	defer s.Close()
+	var watch *Watch
+	if s.cause = l.statement.root(); len(l.child.rel.Triggers) > 0 {
+		if watch, err = s.Watch(ctx, l.child.rel, c.event(), l.child.positions(a.set)); err != nil {
+			return err
+		}
+	}
 	if a.changer, err = s.Changer(l.child.rel); err != nil {
 		return err
 	}
 	defer a.close()
 	if err := l.child.search(ctx, c.keys, latest, func(m matches) error { return a.apply(ctx, m) }); err != nil {
 		return err
+	}
+	if watch != nil {
+		if err := watch.End(ctx); err != nil {
+			return err
+		}
 	}
 	err = s.finishChangers(ctx)
 	l.statement.queue = append(l.statement.queue, s.queue...)
@@ -59,10 +97,9 @@ func (a *action) close() {
 }
 
 func (a *action) apply(ctx context.Context, m matches) error {
-	deletes := a.check.kind == keyDeleted && a.OnDelete == catalog.Cascade
-	d, columns := demand{mode: rowlock.NoKeyUpdate, changing: true}, a.child.all
-	if deletes {
-		d.mode, columns = rowlock.Update, a.changer.NeedsOld()
+	d := demand{mode: rowlock.NoKeyUpdate, changing: true}
+	if a.check.event() == catalog.OnDelete {
+		d.mode = rowlock.Update
 	}
 	if err := a.crossCheck(ctx, m.ids); err != nil {
 		return err
@@ -71,14 +108,29 @@ func (a *action) apply(ctx context.Context, m matches) error {
 	if err != nil || len(m.ids) == 0 {
 		return err
 	}
+	if !a.changer.intercepted {
+		return a.change(ctx, m)
+	}
+	for i := 0; i < len(m.ids) && err == nil; i++ {
+		err = a.change(ctx, matches{m.ids[i : i+1], m.keys[i : i+1]})
+	}
+	return err
+}
+
+// change deletes or updates rows that are locked.
+func (a *action) change(ctx context.Context, m matches) error {
+	deletes, columns := a.check.event() == catalog.OnDelete, a.child.all
+	if deletes {
+		columns = a.changer.NeedsOld()
+	}
 	values, err := a.child.copyRows(ctx, m.ids, a.child.ids(columns))
 	if err != nil {
 		return err
 	}
 	old := a.child.widen(new(vector.Batch), &vector.Batch{Columns: values, Rows: len(m.ids)}, columns)
 	if deletes {
-		_, err = a.changer.Delete(ctx, m.ids, old)
-		return err
+		outcomes, err := a.changer.Delete(ctx, m.ids, old)
+		return cmp.Or(err, checkUntouched(outcomes, "deleted"))
 	}
 	if values, err = a.newValues(ctx, m, old); err != nil {
 		return err
@@ -87,8 +139,16 @@ func (a *action) apply(ctx context.Context, m matches) error {
 	for i, at := range assigned {
 		changed.Columns[at] = values[i]
 	}
-	_, err = a.changer.Update(ctx, m.ids, old, changed, assigned)
-	return err
+	outcomes, err := a.changer.Update(ctx, m.ids, old, changed, assigned)
+	return cmp.Or(err, checkUntouched(outcomes, "updated"))
+}
+
+// checkUntouched fails if a trigger has changed one of the rows since they were locked.
+func checkUntouched(outcomes []tableam.Outcome, verb string) error {
+	if slices.ContainsFunc(outcomes, func(o tableam.Outcome) bool { return o.Result == tableam.ChangedByOwnWrite }) {
+		return ErrTriggeredChange(verb)
+	}
+	return nil
 }
 
 // crossCheck refuses to change rows that the transaction's snapshot does not see.

@@ -19,11 +19,16 @@ import (
 //
 // With the outcome Updated, Successor is the latest version, and is locked. Above
 // READ COMMITTED, that outcome and Deleted are the error 40001 instead.
+//
+// If the statement's Watch intercepts rows, batches have a single one. A trigger may
+// change the new row in its batch. It may skip the row too, which leaves the batch of an
+// insertion empty and otherwise gives the outcome Skipped.
 type Changer struct {
 	table target
 	w     workspace
 	// writing is set once the statement knows that it must finish the changer.
-	writing bool
+	writing     bool
+	intercepted bool
 
 	outcomes []tableam.Outcome
 	// winners has the places of the rows that a call goes on to change, and winning
@@ -38,14 +43,17 @@ type Changer struct {
 	upserter *upserter
 }
 
-// Changer opens a table.
-func (s *Statement) Changer(rel *catalog.Relation) (*Changer, error) {
-	t, err := s.open(rel, s.options.Snapshot)
-	if err != nil {
+// Changer opens a table, or a view with INSTEAD OF triggers.
+func (s *Statement) Changer(rel *catalog.Relation) (_ *Changer, err error) {
+	var t target
+	if rel.Kind == catalog.View {
+		t = target{shape: newShape(rel), statement: s}
+	} else if t, err = s.open(rel, s.options.Snapshot); err != nil {
 		return nil, err
 	}
+	t.watch = s.watchOf(rel)
 	s.use(rel.OID)
-	c := &Changer{table: t}
+	c := &Changer{table: t, intercepted: t.watch.Intercepts()}
 	c.w.target, c.w.exprs.compiler = &c.table, s.options.Compiler
 	return c, nil
 }
@@ -61,7 +69,7 @@ func (c *Changer) startWriting() (tableam.ChangeOptions, error) {
 
 // NeedsOld lists the columns that Delete must be given. The others may be nil.
 func (c *Changer) NeedsOld() []int {
-	if t := &c.table; len(t.indexes) > 0 && t.statement.txn.db.Serializable() != nil {
+	if t := &c.table; c.intercepted || t.watch.logs(catalog.OnDelete) || len(t.indexes) > 0 && t.statement.txn.db.Serializable() != nil {
 		return t.all
 	}
 	return c.table.referenced
@@ -81,7 +89,13 @@ func (c *Changer) Lock(ctx context.Context, ids []tableam.RowID, mode rowlock.Mo
 // Delete deletes rows. old has their values in the columns of NeedsOld.
 func (c *Changer) Delete(ctx context.Context, ids []tableam.RowID, old *vector.Batch) ([]tableam.Outcome, error) {
 	c.outcomes = resize(c.outcomes, len(ids))
-	if err := c.w.acquire(ctx, ids, demand{mode: rowlock.Update, changing: true}, c.outcomes); err != nil || !c.chooseWinners(ids) {
+	lock := func() error { return c.w.acquire(ctx, ids, demand{mode: rowlock.Update, changing: true}, c.outcomes) }
+	if c.intercepted {
+		if proceed, err := c.offer(ctx, catalog.OnDelete, old, nil, lock); !proceed {
+			return c.outcomes, err
+		}
+	}
+	if err := lock(); err != nil || !c.chooseWinners(ids) {
 		return c.outcomes, err
 	}
 	o, err := c.startWriting()
@@ -95,6 +109,9 @@ func (c *Changer) Delete(ctx context.Context, ids []tableam.RowID, old *vector.B
 	c.table.statement.txn.tally(&c.table).Deleted += int64(len(done))
 	if err := c.reportChange(ctx, old, ids); err != nil {
 		return nil, err
+	}
+	if err := c.w.record(ctx, catalog.OnDelete, 0, c.selectWinners(old), nil); err != nil || c.table.pacesKeys(catalog.OnDelete) {
+		return c.outcomes, err
 	}
 	for _, key := range c.table.referencedBy {
 		if err := c.w.noteRemoved(key, c.selectWinners(old), nil); err != nil {
@@ -167,7 +184,7 @@ func (c *Changer) settle(done []tableam.Outcome, err error) error {
 		case tableam.Done:
 			c.outcomes[c.winners[i]] = o
 		case tableam.ChangedByOwnWrite:
-			return pgerr.New(pgerr.TriggeredDataChangeViolation, "tuple to be updated was already modified by an operation triggered by the current command")
+			return ErrTriggeredChange("updated")
 		default:
 			return pgerr.Internal(`a locked row of "%s" has been changed by another write`, c.table.rel.Name)
 		}
@@ -198,6 +215,9 @@ func (c *Changer) reportChange(ctx context.Context, b *vector.Batch, ids []table
 // Insert adds rows, and puts their generated columns into b. They may stay in a
 // buffer until Flush or the end of the statement.
 func (c *Changer) Insert(ctx context.Context, b *vector.Batch) (err error) {
+	if err := c.admit(ctx, b); err != nil || c.isView() {
+		return err
+	}
 	if _, err := c.startWriting(); err != nil || b.Rows == 0 {
 		return err
 	}
@@ -211,6 +231,11 @@ func (c *Changer) Insert(ctx context.Context, b *vector.Batch) (err error) {
 		return err
 	}
 	return c.part.store(ctx, b)
+}
+
+// DescribeRow spells a row of b, for messages.
+func (c *Changer) DescribeRow(b *vector.Batch, row int) (string, error) {
+	return c.table.describeRow(b, row)
 }
 
 // Flush makes the rows inserted so far readable.

@@ -17,6 +17,9 @@ type Expressions struct {
 	Canonical []string
 	// Types has the type to which each result is assigned.
 	Types []sqltype.Type
+	// Trigger, if set, gives the only expression: its condition, over the columns of the
+	// old row and then those of the new.
+	Trigger *catalog.Trigger
 	// Cache is the Compiler's, for what it can keep from one statement to the next.
 	Cache atomic.Value
 }

@@ -64,6 +64,9 @@ type arbiter struct {
 // arbiters, and puts the generated columns into b. If lock is set, it locks the rows
 // in the way of the others.
 func (c *Changer) TryInsert(ctx context.Context, b *vector.Batch, arbiters []*catalog.Relation, lock bool, mode rowlock.Mode) ([]Conflict, error) {
+	if err := c.admit(ctx, b); err != nil {
+		return nil, err
+	}
 	if _, err := c.startWriting(); err != nil || b.Rows == 0 {
 		return nil, err
 	}
@@ -331,6 +334,9 @@ func (u *upserter) complete(ctx context.Context) error {
 		}
 	}
 	if err := w.reportRows(); err != nil {
+		return err
+	}
+	if err := w.record(ctx, catalog.OnInsert, 0, nil, u.selectRows(u.rows, u.chosen)); err != nil {
 		return err
 	}
 	return w.noteReferences(ctx, u.selectRows(u.rows, u.chosen))

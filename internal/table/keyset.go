@@ -156,6 +156,17 @@ func (s *keySet) without(marked []bool) *keySet {
 	return rest
 }
 
+// only returns a set of one of the keys.
+func (s *keySet) only(number int) *keySet {
+	one, columns := new(keySet), make([]*vector.Vector, len(s.values))
+	for i, v := range s.values {
+		columns[i] = new(vector.Vector)
+		columns[i].Slice(v, number, number+1)
+	}
+	one.collect(columns, s.width(), func(int) bool { return true })
+	return one
+}
+
 func countNulls(columns []*vector.Vector, row int) (n int) {
 	for _, v := range columns {
 		if v.IsNull(row) {

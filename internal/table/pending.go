@@ -42,6 +42,14 @@ func (c *check) origin() catalog.OID {
 	return c.constraint.Table
 }
 
+func (c *check) perform(ctx context.Context, s *Statement) error {
+	if c.deferrable() && s.defers(c.constraint.OID, c.constraint.Deferrable, c.constraint.InitiallyDeferred) {
+		s.postpone(c)
+		return nil
+	}
+	return s.run(ctx, c)
+}
+
 func (c *check) action() catalog.Action {
 	switch c.kind {
 	case keyDeleted:
@@ -79,6 +87,9 @@ func (w *workspace) handOver() {
 // noteRemoved remembers the keys that the selected rows of old have given up, for
 // those in next unless that is nil.
 func (w *workspace) noteRemoved(key keyShape, old, next *vector.Batch) error {
+	if w.statement.options.Replica {
+		return nil
+	}
 	columns, err := w.columnValues(old, key.columns)
 	if err != nil {
 		return err
@@ -110,6 +121,9 @@ func (w *workspace) noteReferences(ctx context.Context, b *vector.Batch) error {
 }
 
 func (w *workspace) noteReference(ctx context.Context, key keyShape, b *vector.Batch) error {
+	if w.statement.options.Replica {
+		return nil
+	}
 	columns, err := w.columnValues(b, key.columns)
 	if err != nil {
 		return err

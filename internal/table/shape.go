@@ -29,6 +29,8 @@ type shape struct {
 	references, referencedBy []keyShape
 	// referenced has every column of referencedBy.
 	referenced []int
+	// conditions has those of the triggers.
+	conditions map[*catalog.Trigger]*Expressions
 }
 
 type checkShape struct {
@@ -63,11 +65,16 @@ func newShape(rel *catalog.Relation) *shape {
 		case catalog.Check:
 			s.checks = append(s.checks, &checkShape{c.Name, s.condition(c.Expr)})
 		case catalog.ForeignKey:
-			s.references = append(s.references, keyShape{c, s.positions(c.Columns)})
+			if !c.ReferringOff {
+				s.references = append(s.references, keyShape{c, s.positions(c.Columns)})
+			}
 		}
 	}
 	slices.SortFunc(s.checks, func(a, b *checkShape) int { return cmp.Compare(a.name, b.name) })
 	for _, c := range rel.ReferencedBy {
+		if c.ReferencedOff {
+			continue
+		}
 		key := keyShape{c, s.positions(c.ReferencedColumns)}
 		s.referencedBy, s.referenced = append(s.referencedBy, key), union(s.referenced, key.columns)
 	}
@@ -77,6 +84,10 @@ func newShape(rel *catalog.Relation) *shape {
 		if ix.Unique && ix.exprs == nil && ix.predicate == nil {
 			s.keys = union(s.keys, ix.sources[:ix.Keys])
 		}
+	}
+	s.conditions = make(map[*catalog.Trigger]*Expressions, len(rel.Triggers))
+	for _, t := range rel.Triggers {
+		s.conditions[t] = &Expressions{Relation: rel, Trigger: t}
 	}
 	return s
 }

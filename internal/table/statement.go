@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -24,6 +25,10 @@ type Options struct {
 	// Style prints the values in error messages. Nil is the default style.
 	Style    *datum.Style
 	Compiler Compiler
+	// Triggers is needed by Watch alone.
+	Triggers Triggers
+	// Replica is session_replication_role, under which foreign keys are not enforced.
+	Replica bool
 	// Workers is the most goroutines for building an index.
 	Workers int
 }
@@ -40,7 +45,38 @@ type Statement struct {
 	tables []catalog.OID
 	// changers has those that have written.
 	changers []*Changer
-	queue    []*check
+	queue    []task
+	// final is set at the commit, when nothing can be put off any longer.
+	final bool
+
+	// cause is the statement for which this one carries out a foreign key action, or nil.
+	// That one has the series of both.
+	cause   *Statement
+	series  []*series
+	watches []*Watch
+	// early and triggered have the triggers that are to join the queue, before and after
+	// the checks.
+	early, triggered []task
+	lastPostponed    *span
+}
+
+// A task is work that is due at the end of a statement, unless it is deferred.
+type task interface {
+	// origin returns the table whose change called for it.
+	origin() catalog.OID
+	// perform does the work, or passes it to the transaction.
+	perform(ctx context.Context, s *Statement) error
+}
+
+func (s *Statement) root() *Statement { return cmp.Or(s.cause, s) }
+
+// defers reports whether a constraint's work is put off until later in the transaction.
+func (s *Statement) defers(id catalog.OID, deferrable, initially bool) bool {
+	return deferrable && !s.final && s.txn.timing.defers(id, initially)
+}
+
+func (s *Statement) postpone(t task) {
+	s.txn.deferred, s.txn.last = append(s.txn.deferred, t), s.options
 }
 
 // Start makes s a new statement of t.
@@ -60,8 +96,8 @@ func (s *Statement) Write() (_ tableam.Write, err error) {
 	return s.write, err
 }
 
-// Finish stores what is still buffered, and runs the foreign key actions and the
-// checks that are due. Those that are deferred pass to the transaction.
+// Finish stores what is still buffered, and runs the foreign key actions, checks
+// and triggers that are due. Those that are deferred pass to the transaction.
 func (s *Statement) Finish(ctx context.Context) error {
 	if err := s.finishChangers(ctx); err != nil {
 		return err
@@ -70,14 +106,10 @@ func (s *Statement) Finish(ctx context.Context) error {
 	for len(s.queue) > 0 {
 		c := s.queue[0]
 		s.queue[0], s.queue = nil, s.queue[1:]
-		if c.deferrable() && s.txn.timing.defers(c.constraint) {
-			s.txn.deferred, s.txn.last = append(s.txn.deferred, c), s.options
-			continue
-		}
 		if err := work.Err(ctx); err != nil {
 			return err
 		}
-		if err := s.run(ctx, c); err != nil {
+		if err := c.perform(ctx, s); err != nil {
 			return err
 		}
 	}
@@ -90,6 +122,9 @@ func (s *Statement) finishChangers(ctx context.Context) error {
 			return err
 		}
 	}
+	if len(s.early)+len(s.triggered) > 0 {
+		s.queue, s.early, s.triggered = slices.Concat(s.early, s.queue, s.triggered), nil, nil
+	}
 	return nil
 }
 
@@ -98,10 +133,13 @@ func (s *Statement) Close() {
 	for _, c := range s.changers {
 		c.close()
 	}
+	for _, r := range s.series {
+		r.log.close()
+	}
 	if len(s.tables) > 0 {
 		s.txn.statements = slices.DeleteFunc(s.txn.statements, func(other *Statement) bool { return other == s })
 	}
-	s.changers, s.tables = nil, nil
+	s.changers, s.tables, s.series = nil, nil, nil
 }
 
 func (s *Statement) use(table catalog.OID) {
@@ -119,6 +157,8 @@ type target struct {
 	statement *Statement
 	stored    *Stored
 	namespace string
+	// watch is nil unless the rows that are written here fire triggers.
+	watch *Watch
 	// trees has the generation of each index, once openTrees has been called.
 	trees []*index.Index
 }

@@ -12,7 +12,11 @@
 // check asks whether some key is in breach now, so it does not matter what has
 // become of the row that called for it.
 //
-// Lock order: Statement.serial, then the method's own locks, then writer.mu.
+// BEFORE ROW and INSTEAD OF triggers come after the lock, and take rows one at a time.
+// For AFTER triggers, whole batches are copied to a log, which spills and which is also
+// the transition tables. They fire at the end of the statement, after its checks.
+//
+// Lock order: Statement.serial, then the method's own locks, then writer.mu or Watch.mu.
 // Nothing but Statement.serial is held while waiting for another transaction.
 package table
 

@@ -21,8 +21,10 @@ type Txn struct {
 	pin *host.Snapshot
 
 	// deferred is only appended to or replaced, since marks share it.
-	deferred []*check
-	timing   timing
+	deferred []task
+	// postponed has the rows of deferred triggers.
+	postponed []*series
+	timing    timing
 	// last has the options of the latest statement that deferred a check.
 	last Options
 
@@ -33,6 +35,8 @@ type Txn struct {
 	endings int64
 	// statements has those that are open and have a table open.
 	statements []*Statement
+	// firing has the relations whose triggers are running.
+	firing []catalog.OID
 }
 
 // timing is what SET CONSTRAINTS has said. It is immutable.
@@ -41,14 +45,15 @@ type timing struct {
 	named       map[catalog.OID]bool
 }
 
-func (t timing) defers(c *catalog.Constraint) bool {
-	if deferred, ok := t.named[c.OID]; ok {
-		return c.Deferrable && deferred
+// defers reports whether a deferrable constraint is deferred.
+func (t timing) defers(id catalog.OID, initially bool) bool {
+	if deferred, ok := t.named[id]; ok {
+		return deferred
 	}
 	if t.hasAll {
-		return c.Deferrable && t.all
+		return t.all
 	}
-	return c.InitiallyDeferred
+	return initially
 }
 
 // Tally counts changes to one table.
@@ -86,13 +91,13 @@ func (t *Txn) HasChanged(table catalog.OID) bool {
 
 // InUse reports whether an open statement is locking or changing rows of a table.
 func (t *Txn) InUse(table catalog.OID) bool {
-	return slices.ContainsFunc(t.statements, func(s *Statement) bool { return slices.Contains(s.tables, table) })
+	return slices.Contains(t.firing, table) || slices.ContainsFunc(t.statements, func(s *Statement) bool { return slices.Contains(s.tables, table) })
 }
 
 // Mark is the state of a Txn at a savepoint. The zero value is its start.
 type Mark struct {
 	rows     rowlock.Mark
-	deferred []*check
+	deferred []task
 	timing   timing
 	tallies  int
 }
@@ -119,18 +124,25 @@ func (t *Txn) End() []Tally {
 	if t.pin != nil {
 		t.pin.Release()
 	}
+	for _, r := range t.postponed {
+		r.log.close()
+	}
 	return t.tallies
 }
 
 // HasPendingChecks reports whether changes to a table have left work to do.
 func (t *Txn) HasPendingChecks(table catalog.OID) bool {
-	return slices.ContainsFunc(t.deferred, func(c *check) bool { return c.origin() == table })
+	return slices.ContainsFunc(t.deferred, func(c task) bool { return c.origin() == table })
 }
 
-// CheckDeferred runs every deferred check.
+// CheckDeferred runs every deferred check and trigger, and those that they defer in turn.
 func (t *Txn) CheckDeferred(ctx context.Context) error {
-	t.timing = timing{hasAll: true}
-	return t.runDue(ctx)
+	for len(t.deferred) > 0 {
+		if err := t.runDue(ctx, true); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // SetConstraints sets when all constraints, or some, are checked, and runs the
@@ -146,10 +158,10 @@ func (t *Txn) SetConstraints(ctx context.Context, all bool, constraints []catalo
 		}
 		t.timing.named = named
 	}
-	return t.runDue(ctx)
+	return t.runDue(ctx, false)
 }
 
-func (t *Txn) runDue(ctx context.Context) error {
+func (t *Txn) runDue(ctx context.Context, final bool) error {
 	if len(t.deferred) == 0 {
 		return nil
 	}
@@ -157,6 +169,6 @@ func (t *Txn) runDue(ctx context.Context) error {
 	defer snapshot.Release()
 	s := t.follower(t.last, snapshot)
 	defer s.Close()
-	s.queue, t.deferred = slices.Clone(t.deferred), nil
+	s.queue, s.final, t.deferred = slices.Clone(t.deferred), final, nil
 	return s.Finish(ctx)
 }

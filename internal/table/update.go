@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/rowlock"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -32,6 +33,12 @@ var allTrue = slices.Repeat([]bool{true}, vector.MaxRows)
 // other columns in which it may differ from old.
 func (c *Changer) Update(ctx context.Context, ids []tableam.RowID, old, next *vector.Batch, assigned []int) ([]tableam.Outcome, error) {
 	c.update.old, c.update.next, c.update.assigned = old, next, assigned
+	if c.intercepted {
+		if proceed, err := c.offer(ctx, catalog.OnUpdate, old, next, func() error { return c.lockForUpdate(ctx, ids) }); !proceed {
+			return c.outcomes, err
+		}
+		c.update.assigned = c.table.all
+	}
 	if err := c.lockForUpdate(ctx, ids); err != nil || !c.chooseWinners(ids) {
 		return c.outcomes, err
 	}
@@ -61,6 +68,12 @@ func (c *Changer) Update(ctx context.Context, ids []tableam.RowID, old, next *ve
 	}
 	if err := c.indexSuccessors(ctx, ids); err != nil {
 		return nil, err
+	}
+	if t.watch.logs(catalog.OnUpdate) {
+		before := *c.selectWinners(old)
+		if err := c.w.record(ctx, catalog.OnUpdate, 0, &before, c.selectWinners(next)); err != nil {
+			return nil, err
+		}
 	}
 	return c.outcomes, c.noteKeyChanges(ctx)
 }
@@ -272,8 +285,11 @@ func (o *updateOrder) after(successor tableam.RowID) standing {
 
 // noteKeyChanges remembers the foreign keys that have changed, on either side.
 func (c *Changer) noteKeyChanges(ctx context.Context) error {
-	u := &c.update
-	for _, key := range c.table.referencedBy {
+	u, referencedBy := &c.update, c.table.referencedBy
+	if c.table.pacesKeys(catalog.OnUpdate) {
+		referencedBy = nil
+	}
+	for _, key := range referencedBy {
 		_, moved, err := c.divide(c.winners, key.columns)
 		if len(moved) > 0 {
 			err = c.w.noteRemoved(key, c.selectRows(u.old, moved), u.next)

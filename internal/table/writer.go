@@ -28,6 +28,11 @@ type Fresh struct {
 // Insert starts adding rows to a table, or frozen to fresh unless that is nil. The
 // batches have a vector for each column that has not been dropped.
 func (s *Statement) Insert(ctx context.Context, rel *catalog.Relation, fresh *Fresh) (_ tableam.Writer, err error) {
+	watch := s.watchOf(rel)
+	if watch.Intercepts() {
+		c, err := s.Changer(rel)
+		return &rowWriter{changer: c}, err
+	}
 	var t target
 	if fresh != nil {
 		t = s.target(rel, fresh.Stored)
@@ -35,6 +40,7 @@ func (s *Statement) Insert(ctx context.Context, rel *catalog.Relation, fresh *Fr
 	} else if t, err = s.open(rel, s.options.Snapshot); err != nil {
 		return nil, err
 	}
+	t.watch = watch
 	w, err := newWriter(ctx, t, fresh)
 	if err != nil {
 		return nil, err
@@ -102,7 +108,7 @@ func newWriter(ctx context.Context, t target, fresh *Fresh) (*writer, error) {
 }
 
 func (w *writer) Part(n int) tableam.Part {
-	if len(w.indexes)+len(w.notNull)+len(w.generated)+len(w.checks)+len(w.references) == 0 && !w.hasDropped() {
+	if len(w.indexes)+len(w.notNull)+len(w.generated)+len(w.checks)+len(w.references) == 0 && !w.hasDropped() && !w.watch.logs(catalog.OnInsert) {
 		return w.method.Part(n)
 	}
 	return w.part(n)
@@ -167,6 +173,9 @@ func (p *part) store(ctx context.Context, b *vector.Batch) error {
 		return err
 	}
 	if err := w.feedReady(ctx, h); err != nil || w.trusted {
+		return err
+	}
+	if err := h.record(ctx, catalog.OnInsert, p.number, nil, b); err != nil {
 		return err
 	}
 	return h.noteReferences(ctx, b)

@@ -19,7 +19,7 @@ func (c changing) set(nodes []*ast.Node) (ir.Action, error) {
 	if err != nil {
 		return ir.Action{}, err
 	}
-	fields := c.target.fields
+	fields := c.base
 	action := ir.Action{Kind: ir.DoUpdate, Values: make([]ir.Expr, len(fields)), Assigned: make([]int, 0, len(nodes))}
 	partial := make([]bool, len(fields))
 	for j, node := range nodes {
@@ -29,12 +29,12 @@ func (c changing) set(nodes []*ast.Node) (ir.Action, error) {
 		}
 		path := node.GetResTarget().Indirection
 		if action.Values[i] != nil && (len(path) == 0 || !partial[i]) {
-			return action, pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, fields[i].name)
+			return action, errAssignedTwice(fields[i].name)
 		}
 		if partial[i] = len(path) > 0; partial[i] {
 			action.Values[i], err = c.setPart(cmp.Or(action.Values[i], fields[i].expr), fields[i], path, values[j])
 		} else {
-			action.Values[i], err = c.setValue(values[j], fields[i].position-1)
+			action.Values[i], err = c.setValue(values[j], fields[i].position-1, node.GetResTarget().Name)
 		}
 		if err != nil {
 			return action, err
@@ -63,14 +63,17 @@ func (c changing) set(nodes []*ast.Node) (ir.Action, error) {
 func (c changing) setColumn(t *ast.ResTarget) (int, error) {
 	i := slices.IndexFunc(c.target.fields, func(f field) bool { return f.name == t.Name })
 	switch {
-	case i < 0 && inList(systemColumns, t.Name):
+	case i < 0 && c.named.Kind != catalog.View && inList(systemColumns, t.Name):
 		return 0, c.failAt(t.Location, pgerr.FeatureNotSupported, `cannot assign to system column "%s"`, t.Name)
 	case i < 0:
-		err := errNoColumn(c.rel, t.Name)
+		err := errNoColumn(c.named, t.Name)
 		if len(t.Indirection) > 0 && t.Name == c.target.name {
 			err = err.WithHint("SET target columns cannot be qualified with the relation name.")
 		}
 		return 0, c.errorAt(t.Location, err)
+	case len(c.layers) > 0:
+		id, err := c.destination.column(i)
+		return slices.IndexFunc(c.base, func(f field) bool { return f.position-1 == id }), err
 	}
 	return i, nil
 }
@@ -79,7 +82,14 @@ func errNoColumn(rel *catalog.Relation, name string) *pgerr.Error {
 	return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, rel.Name)
 }
 
-func (c changing) setValue(x operand, id int) (ir.Expr, error) {
+func (c changing) setValue(x operand, id int, name string) (ir.Expr, error) {
+	// Unlike an INSERT, an UPDATE does not fall back on the defaults below a view.
+	if x.Expr == nil && len(c.layers) > 0 {
+		var err error
+		if x.Expr, err = c.columnDefault(c.named, c.named.Column(name)); err != nil {
+			return nil, err
+		}
+	}
 	if x.Expr == nil {
 		return c.columnDefault(c.rel, id)
 	}

@@ -59,6 +59,8 @@ type Env struct {
 	Function  *catalog.Function
 	Variables Variables
 	Conflict  Conflict
+	// Transitions are tables that only the statements of a trigger can read.
+	Transitions ir.Transitions
 	// Prepared finds a prepared statement by its name, and may be nil.
 	Prepared func(name string) *ir.Prepare
 	// Cursor returns the columns of an open cursor, and may be nil.

@@ -15,9 +15,12 @@ import (
 type changing struct {
 	*binder
 	*ir.Change
-	rel *catalog.Relation
-	// target is the table as names see it.
+	destination
+	// target is the named relation as names see it, and base has the columns of rel.
 	target *item
+	base   []field
+	// conditions has that of each view on the row as it was, or nil.
+	conditions []ir.Expr
 }
 
 // change binds an INSERT, UPDATE, DELETE or MERGE.
@@ -50,28 +53,29 @@ func (b *binder) changeCTE(name string, node *ast.Node) (*ir.CTE, error) {
 	return &ir.CTE{Name: name, Change: c}, nil
 }
 
-// writable finds and locks the table that a statement changes, after its WITH
+// writable finds and locks the relation that a statement changes, after its WITH
 // clause, and starts the statement's scope.
-func (b *binder) writable(verb string, with *ast.WithClause, r *ast.RangeVar) (*catalog.Relation, error) {
+func (b *binder) writable(verb string, events catalog.Events, with *ast.WithClause, r *ast.RangeVar) (d destination, err error) {
 	if err := b.with(with); err != nil {
-		return nil, err
+		return d, err
 	}
 	b.pushScope()
+	if b.transition(r) != ir.NoTransition {
+		return d, pgerr.New(pgerr.FeatureNotSupported, `relation "%s" cannot be the target of a modifying statement`, r.Relname)
+	}
 	rel, err := b.relation(r, lock.RowExclusive)
 	switch {
 	case err != nil:
-		return nil, err
+		return d, err
 	case rel.Kind == catalog.IndexRelation:
-		return nil, b.errorAt(r.Location, errNotReadable(rel))
-	case rel.Kind == catalog.View:
-		return nil, b.refuseAt(r.Location, `%s on view "%s"`, verb, rel.Name)
-	case rel.Kind == catalog.Table:
-		return rel, nil
+		return d, b.errorAt(r.Location, errNotReadable(rel))
+	case rel.Kind == catalog.Table || rel.Kind == catalog.View:
+		return b.destinationOf(verb, events, rel)
 	case verb == "MERGE":
-		return nil, pgerr.New(pgerr.FeatureNotSupported, `cannot execute MERGE on relation "%s"`, rel.Name).
+		return d, pgerr.New(pgerr.FeatureNotSupported, `cannot execute MERGE on relation "%s"`, rel.Name).
 			WithDetail("This operation is not supported for %ss.", rel.Kind)
 	}
-	return nil, pgerr.New(pgerr.WrongObjectType, `cannot change %s "%s"`, rel.Kind, rel.Name)
+	return d, pgerr.New(pgerr.WrongObjectType, `cannot change %s "%s"`, rel.Kind, rel.Name)
 }
 
 func errNotReadable(index *catalog.Relation) *pgerr.Error {
@@ -79,27 +83,41 @@ func errNotReadable(index *catalog.Relation) *pgerr.Error {
 		WithDetail("This operation is not supported for indexes.")
 }
 
-func (b *binder) newChange(verb string, rel *catalog.Relation, r *ast.RangeVar) (changing, error) {
-	scan, err := b.tableScan(rel, aliasOr(r.Alias, rel.Name))
-	if err != nil {
-		return changing{}, err
-	}
-	it, err := b.newItem(scan.Alias, scan.Columns, nil)
-	if err != nil {
-		return changing{}, err
-	}
-	it.relation, it.aliased, it.source, it.changed = rel, r.Alias != nil, scan, true
-	b.rowID(scan)
-	return changing{b, &ir.Change{Verb: verb, Target: scan}, rel, it}, nil
-}
-
-// startChange binds what UPDATE and DELETE have in common.
-func (b *binder) startChange(verb string, with *ast.WithClause, r *ast.RangeVar, from []*ast.Node, where *ast.Node) (c changing, err error) {
-	rel, err := b.writable(verb, with, r)
+func (b *binder) newChange(d destination, r *ast.RangeVar) (c changing, err error) {
+	scan, err := b.tableScan(d.rel, aliasOr(r.Alias, d.named.Name))
 	if err != nil {
 		return c, err
 	}
-	if c, err = b.newChange(verb, rel, r); err != nil {
+	it, err := b.newItem(scan.Alias, scan.Columns, nil)
+	if err != nil {
+		return c, err
+	}
+	b.rowID(scan)
+	c = changing{binder: b, Change: &ir.Change{Verb: d.verb, Target: scan}, destination: d, target: it, base: it.fields}
+	it.relation, it.aliased, it.changed = d.named, r.Alias != nil, true
+	if d.named.Kind == catalog.Table {
+		it.source = scan
+		return c, nil
+	}
+	var source ir.Source
+	if d.rel.Kind == catalog.Table {
+		source = scan
+	} else if d.verb != "INSERT" {
+		if c.ViewRows, err = b.viewRows(scan); err != nil {
+			return c, err
+		}
+	}
+	it.fields, c.conditions, err = b.seenThrough(&d, c.base, source)
+	return c, err
+}
+
+// startChange binds what UPDATE and DELETE have in common.
+func (b *binder) startChange(event catalog.Events, with *ast.WithClause, r *ast.RangeVar, from []*ast.Node, where *ast.Node) (c changing, err error) {
+	d, err := b.writable(event.String(), event, with, r)
+	if err != nil {
+		return c, err
+	}
+	if c, err = b.newChange(d, r); err != nil {
 		return c, err
 	}
 	s := b.scope
@@ -118,7 +136,7 @@ func (b *binder) startChange(verb string, with *ast.WithClause, r *ast.RangeVar,
 }
 
 func (b *binder) update(n *ast.UpdateStmt) (ir.Statement, error) {
-	c, err := b.startChange("UPDATE", n.WithClause, n.Relation, n.FromClause, n.WhereClause)
+	c, err := b.startChange(catalog.OnUpdate, n.WithClause, n.Relation, n.FromClause, n.WhereClause)
 	if err != nil {
 		return nil, err
 	}
@@ -126,23 +144,36 @@ func (b *binder) update(n *ast.UpdateStmt) (ir.Statement, error) {
 		return nil, err
 	}
 	action, err := c.set(n.TargetList)
+	if err != nil {
+		return nil, err
+	}
 	c.Actions = []ir.Action{action}
-	return c.Change, err
+	return c.Change, c.throughViews()
 }
 
 func (b *binder) delete(n *ast.DeleteStmt) (ir.Statement, error) {
-	c, err := b.startChange("DELETE", n.WithClause, n.Relation, n.UsingClause, n.WhereClause)
+	c, err := b.startChange(catalog.OnDelete, n.WithClause, n.Relation, n.UsingClause, n.WhereClause)
 	if err != nil {
 		return nil, err
 	}
 	c.Actions = []ir.Action{{Kind: ir.DoDelete}}
-	return c.Change, c.returning(n.ReturningClause)
+	if err := c.returning(n.ReturningClause); err != nil {
+		return nil, err
+	}
+	return c.Change, c.throughViews()
 }
 
-// anotherRow shows, under a name, a new column for each of the table's.
-func (c changing) anotherRow(name string) ([]ir.Column, *item) {
-	columns := make([]ir.Column, len(c.target.fields))
-	it := &item{name: name, fields: slices.Clone(c.target.fields), relation: c.rel, aliased: true, scope: c.scope}
+// anotherRow is newRow as the named relation shows it.
+func (c changing) anotherRow(name string) (columns []ir.Column, it *item, err error) {
+	columns, it = c.newRow(name)
+	it.fields, _, err = c.seenThrough(&c.destination, it.fields, nil)
+	return columns, it, err
+}
+
+// newRow shows, under a name, a new column for each of the table's.
+func (c changing) newRow(name string) ([]ir.Column, *item) {
+	columns := make([]ir.Column, len(c.base))
+	it := &item{name: name, fields: slices.Clone(c.base), relation: c.named, aliased: true, scope: c.scope}
 	for i, f := range it.fields {
 		columns[i] = c.newColumn(f.name, f.expr.Type())
 		it.fields[i].expr = columns[i].Ref()
@@ -153,25 +184,29 @@ func (c changing) anotherRow(name string) ([]ir.Column, *item) {
 
 // returning binds a RETURNING clause, which may be nil. There the table's own
 // name stands for the row that the statement leaves.
-func (c changing) returning(n *ast.ReturningClause) error {
+func (c changing) returning(n *ast.ReturningClause) (err error) {
 	if n == nil {
 		return nil
 	}
 	s, visible := c.scope, c.scope.visible
 	defer func() { s.visible = visible }()
 	var result, after *item
-	c.Result, result = c.anotherRow(c.target.name)
-	c.New, after = c.anotherRow("new")
+	if c.Result, result, err = c.anotherRow(c.target.name); err != nil {
+		return err
+	}
+	if c.New, after, err = c.anotherRow("new"); err != nil {
+		return err
+	}
 	result.aliased = c.target.aliased
 	switch c.Verb {
 	case "DELETE":
-		result.source = c.Target
+		result.source = c.target.source
 	case "INSERT":
-		result.replaced = c.Target
+		result.replaced, _ = c.target.source.(*ir.TableScan)
 	}
 	s.visible = slices.Clone(visible)
 	s.visible[slices.IndexFunc(visible, func(e exposure) bool { return e.item == c.target })].item = result
-	before := &item{name: "old", fields: c.target.fields, relation: c.rel, aliased: true, source: c.Target, scope: s}
+	before := &item{name: "old", fields: c.target.fields, relation: c.named, aliased: true, source: c.target.source, scope: s}
 	if err := c.exposeVersions(n.Options, before, after); err != nil {
 		return err
 	}

@@ -25,7 +25,10 @@ func (c changing) onConflict(n *ast.OnConflictClause) error {
 	if err != nil {
 		return err
 	}
-	columns, excluded := c.anotherRow("excluded")
+	columns, excluded, err := c.anotherRow("excluded")
+	if err != nil {
+		return err
+	}
 	conflict := &ir.OnConflict{Arbiters: arbiters, Excluded: columns}
 	if updates {
 		if conflict.Action, err = c.conflictUpdate(n, excluded); err != nil {
@@ -105,8 +108,8 @@ func inferred(index *catalog.Relation, own, keys []ir.Expr) bool {
 }
 
 func (c changing) constraintArbiter(name string) ([]*catalog.Relation, error) {
-	exists := slices.ContainsFunc(c.rel.Rules, func(r catalog.ColumnRules) bool { return r.NotNullName == name })
-	for _, constraint := range c.rel.Constraints {
+	exists := slices.ContainsFunc(c.named.Rules, func(r catalog.ColumnRules) bool { return r.NotNullName == name })
+	for _, constraint := range c.named.Constraints {
 		if constraint.Name != name {
 			continue
 		}
@@ -119,7 +122,7 @@ func (c changing) constraintArbiter(name string) ([]*catalog.Relation, error) {
 	if exists {
 		return nil, pgerr.New(pgerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
 	}
-	return nil, pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, name, c.rel.Name)
+	return nil, pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, name, c.named.Name)
 }
 
 func (c changing) conflictKey(n *ast.IndexElem, at int32) (ir.Expr, error) {

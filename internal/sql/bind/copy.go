@@ -78,8 +78,10 @@ func (b *binder) copyTable(n *ast.CopyStmt, s *ir.Copy) error {
 	case rel.Kind == catalog.View && !n.IsFrom:
 		return pgerr.New(pgerr.WrongObjectType, `cannot copy from view "%s"`, rel.Name).
 			WithHint("Try the COPY (SELECT ...) TO variant.")
+	case rel.Kind == catalog.View && !rel.HasRowTrigger(catalog.InsteadOf, catalog.OnInsert):
+		return pgerr.New(pgerr.WrongObjectType, `cannot copy to view "%s"`, rel.Name).
+			WithHint("To enable copying to a view, provide an INSTEAD OF INSERT trigger.")
 	case rel.Kind == catalog.View:
-		return pgerr.New(pgerr.WrongObjectType, `cannot copy to view "%s"`, rel.Name)
 	case rel.Kind == catalog.IndexRelation:
 		return catalog.WrongKind(rel, `cannot open relation "%s"`)
 	case rel.Kind != catalog.Table && n.IsFrom:

@@ -32,6 +32,8 @@ func (b *binder) define(node *ast.Node) (ir.Statement, error) {
 		return b.createFunction(n.CreateFunctionStmt)
 	case *ast.Node_AlterTableStmt:
 		return b.alterRelation(n.AlterTableStmt)
+	case *ast.Node_CreateTrigStmt:
+		return b.createTrigger(n.CreateTrigStmt)
 	case *ast.Node_IndexStmt:
 		return b.createIndex(n.IndexStmt)
 	case *ast.Node_ReindexStmt:

@@ -73,6 +73,8 @@ var alterActions = map[ast.AlterTableType]alterAction{
 func actionOf(c *ast.AlterTableCmd) alterAction {
 	a := alterActions[c.Subtype]
 	switch con := c.Def.GetConstraint(); {
+	case enablements[c.Subtype] != 0:
+		a = alterAction{alterActionName(c.Subtype), lastPass, lock.ShareRowExclusive, "r"}
 	case c.Subtype == ast.AlterTableType_AT_ColumnDefault && c.Def == nil:
 		a.pass = dropPass
 	case con.GetContype() == ast.ConstrType_CONSTR_FOREIGN:
@@ -131,7 +133,7 @@ func (b *binder) alterRelation(n *ast.AlterTableStmt) (ir.Statement, error) {
 func alterCommands(n *ast.AlterTableStmt) (commands []*ast.AlterTableCmd, mode lock.Mode, err error) {
 	for _, node := range n.Cmds {
 		c := node.GetAlterTableCmd()
-		if _, ok := alterActions[c.Subtype]; !ok {
+		if actionOf(c).name == "" {
 			return nil, 0, pgerr.Unsupported("ALTER %s ... %s", objectTypeName(n.Objtype), alterActionName(c.Subtype))
 		}
 		commands, mode = append(commands, c), max(mode, actionOf(c).mode)
@@ -160,6 +162,9 @@ func (b *binder) subcommand(old, rel *catalog.Relation, c *ast.AlterTableCmd) ([
 }
 
 func (b *binder) alteration(rel *catalog.Relation, c *ast.AlterTableCmd) (ir.Alteration, error) {
+	if enablements[c.Subtype] != 0 {
+		return enableTriggers(c), nil
+	}
 	switch c.Subtype {
 	case ast.AlterTableType_AT_AddConstraint:
 		if con := c.Def.GetConstraint(); con.Contype == ast.ConstrType_CONSTR_NOTNULL {
@@ -174,7 +179,7 @@ func (b *binder) alteration(rel *catalog.Relation, c *ast.AlterTableCmd) (ir.Alt
 	case ast.AlterTableType_AT_AlterConstraint:
 		return alterConstraint(c.Def.GetAtalterConstraint())
 	case ast.AlterTableType_AT_SetRelOptions, ast.AlterTableType_AT_ResetRelOptions:
-		return alterOptions(rel, c.Def.GetList().GetItems(), c.Subtype == ast.AlterTableType_AT_ResetRelOptions)
+		return b.alterOptions(rel, c.Def.GetList().GetItems(), c.Subtype == ast.AlterTableType_AT_ResetRelOptions)
 	case ast.AlterTableType_AT_ClusterOn, ast.AlterTableType_AT_DropCluster:
 		return &ir.ClusterOn{Index: c.Name}, nil
 	case ast.AlterTableType_AT_SetAccessMethod:
@@ -208,7 +213,7 @@ func alterConstraint(n *ast.ATAlterConstraint) (ir.Alteration, error) {
 	return &ir.AlterConstraint{Name: n.Conname, Deferrable: n.Deferrable, InitiallyDeferred: n.Initdeferred}, nil
 }
 
-func alterOptions(rel *catalog.Relation, nodes []*ast.Node, reset bool) (ir.Alteration, error) {
+func (b *binder) alterOptions(rel *catalog.Relation, nodes []*ast.Node, reset bool) (ir.Alteration, error) {
 	if reset && slices.ContainsFunc(nodes, func(n *ast.Node) bool { return n.GetDefElem().Arg != nil }) {
 		return nil, pgerr.New(pgerr.SyntaxError, "RESET must not include values for parameters")
 	}
@@ -219,6 +224,12 @@ func alterOptions(rel *catalog.Relation, nodes []*ast.Node, reset bool) (ir.Alte
 		read = indexOptions
 	}
 	options, err := read(nodes)
+	if err == nil && !reset && rel.Kind == catalog.View && slices.ContainsFunc(options, isCheckOption) {
+		var q *ir.Query
+		if q, err = b.storedQuery(rel); err == nil {
+			err = checkCheckable(q)
+		}
+	}
 	return &ir.SetOptions{Options: options, Reset: reset}, err
 }
 

@@ -49,7 +49,6 @@ var statementNames = map[string]string{
 	"CreateSeq":                "CREATE SEQUENCE",
 	"CreateStats":              "CREATE STATISTICS",
 	"CreateTableSpace":         "CREATE TABLESPACE",
-	"CreateTrig":               "CREATE TRIGGER",
 	"Createdb":                 "CREATE DATABASE",
 	"DropTableSpace":           "DROP TABLESPACE",
 	"Dropdb":                   "DROP DATABASE",

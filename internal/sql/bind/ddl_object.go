@@ -41,6 +41,9 @@ type objectSyntax struct {
 // object reads the name of an object. For a class that is not built it refuses the
 // statement, whose name is a format for that of the class.
 func (b *binder) object(statement string, n objectSyntax) (o ir.ObjectName, err error) {
+	if n.class == ast.ObjectType_OBJECT_TRIGGER {
+		return b.triggerName(n)
+	}
 	if o.Class, o.Kind = objectClasses[n.class], relationKinds[n.class]; o.Kind != 0 {
 		o.Class = ir.RelationClass(o.Kind)
 	}
@@ -109,7 +112,7 @@ func (b *binder) renameObject(n *ast.RenameStmt) (_ ir.Statement, err error) {
 		name.class, s.Member.Constraint = ast.ObjectType_OBJECT_TABLE, n.Subname
 	case ast.ObjectType_OBJECT_DOMCONSTRAINT:
 		name.class, s.Member.Constraint = ast.ObjectType_OBJECT_DOMAIN, n.Subname
-	case ast.ObjectType_OBJECT_SCHEMA:
+	case ast.ObjectType_OBJECT_SCHEMA, ast.ObjectType_OBJECT_TRIGGER:
 		name.node = stringNode(n.Subname)
 	}
 	s.IfExists = n.MissingOk

@@ -1,6 +1,9 @@
 package bind
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/sqlc-dev/oliphant/ast"
 	"google.golang.org/protobuf/proto"
 
@@ -88,17 +91,14 @@ func defineMaterializedView(rel *catalog.Relation, q *ir.Query) error {
 }
 
 func (b *binder) createView(n *ast.ViewStmt) (ir.Statement, error) {
-	switch {
-	case n.WithCheckOption > ast.ViewCheckOption_NO_CHECK_OPTION:
-		return nil, pgerr.Unsupported("WITH CHECK OPTION")
-	case leftmost(n.Query.GetSelectStmt()).GetIntoClause() != nil:
+	if leftmost(n.Query.GetSelectStmt()).GetIntoClause() != nil {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "views must not contain SELECT INTO")
 	}
 	s, err := b.newRelation(catalog.View, &ast.IntoClause{Rel: n.View})
 	if err != nil {
 		return nil, err
 	}
-	if s.Relation.Schema.Options, err = viewOptions(n.Options); err != nil {
+	if s.Relation.Schema.Options, err = viewOptions(withCheckOption(n)); err != nil {
 		return nil, err
 	}
 	q, err := b.query(n.Query)
@@ -113,19 +113,40 @@ func (b *binder) createView(n *ast.ViewStmt) (ir.Statement, error) {
 	case s.Relation.Persistence == catalog.Unlogged:
 		return nil, pgerr.New(pgerr.SyntaxError, "views cannot be unlogged because they do not have storage")
 	}
+	if s.Relation.CheckOption() != "" {
+		if err := checkCheckable(q); err != nil {
+			return nil, err
+		}
+	}
 	s.Replace = n.Replace
 	s.Relation.Query, s.Relation.Uses = deparse.Query(q), deparse.Dependencies(q)
 	return s, b.takeColumns(s.Relation, q, n.Aliases)
 }
 
-// viewOptions reads the options that say whose privileges apply, which changes nothing
-// while there is a single role.
+// withCheckOption returns the options of a view, with WITH CHECK OPTION as one of them.
+func withCheckOption(n *ast.ViewStmt) []*ast.Node {
+	level := map[ast.ViewCheckOption]string{ast.ViewCheckOption_LOCAL_CHECK_OPTION: "local", ast.ViewCheckOption_CASCADED_CHECK_OPTION: "cascaded"}[n.WithCheckOption]
+	if level == "" {
+		return n.Options
+	}
+	return append(slices.Clip(n.Options), &ast.Node{Node: &ast.Node_DefElem{DefElem: &ast.DefElem{Defname: "check_option", Arg: stringNode(level)}}})
+}
+
+func isCheckOption(o tableam.Option) bool { return o.Name == "check_option" }
+
+// viewOptions reads the options of a view. security_invoker changes nothing while there
+// is a single role.
 func viewOptions(nodes []*ast.Node) ([]tableam.Option, error) {
 	options, err := storageOptions(nodes)
-	for _, o := range options {
+	for i, o := range options {
 		switch _, invalid := datum.Parse(datum.DefaultStyle(), sqltype.Bool, o.Value); {
-		case o.Name == "check_option":
-			return nil, pgerr.Unsupported(`view option "%s"`, o.Name)
+		case slices.ContainsFunc(options[:i], func(earlier tableam.Option) bool { return earlier.Name == o.Name }):
+			return nil, pgerr.New(pgerr.InvalidParameterValue, `parameter "%s" specified more than once`, o.Name)
+		case isCheckOption(o):
+			if !strings.EqualFold(o.Value, "local") && !strings.EqualFold(o.Value, "cascaded") {
+				return nil, pgerr.New(pgerr.InvalidParameterValue, `invalid value for enum option "%s": %s`, o.Name, o.Value).
+					WithDetail(`Valid values are "local" and "cascaded".`)
+			}
 		case o.Name != "security_barrier" && o.Name != "security_invoker":
 			return nil, pgerr.New(pgerr.InvalidParameterValue, `unrecognized parameter "%s"`, o.Name)
 		case invalid != nil:

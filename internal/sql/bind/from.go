@@ -96,6 +96,9 @@ func (b *binder) fromName(r *ast.RangeVar) (fromItem, error) {
 		}
 		return b.show(&ir.Subselect{Query: q, Alias: name, With: true}, q.Columns(), name, r.Alias)
 	}
+	if b.transition(r) != ir.NoTransition {
+		return b.fromTransition(r)
+	}
 	rel, err := b.relation(r, lock.AccessShare)
 	if err != nil {
 		return fromItem{}, err

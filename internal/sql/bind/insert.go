@@ -21,6 +21,10 @@ type insertion struct {
 	override ast.OverridingKind
 	// columns has the index in the table of the column that each value goes to.
 	columns []int
+	// refusal, if set, is the error for more values than columns, up to width of them:
+	// the next column of a view cannot be assigned.
+	refusal error
+	width   int
 	// parts has the place in its column of each value that is not the whole of it.
 	parts map[int]*part
 	// defaults has the default of each column, once a value has asked for it.
@@ -28,11 +32,11 @@ type insertion struct {
 }
 
 func (b *binder) insert(n *ast.InsertStmt) (ir.Statement, error) {
-	rel, err := b.writable("INSERT", n.WithClause, n.Relation)
+	d, err := b.writable("INSERT", catalog.OnInsert, n.WithClause, n.Relation)
 	if err != nil {
 		return nil, err
 	}
-	in, err := b.newInsertion(rel, n.Cols, n.Override)
+	in, err := b.newInsertion(&d, n.Cols, n.Override)
 	if err != nil {
 		return nil, err
 	}
@@ -40,10 +44,10 @@ func (b *binder) insert(n *ast.InsertStmt) (ir.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	if n.OnConflictClause == nil && n.ReturningClause == nil {
-		return &ir.Insert{Relation: rel, Query: q}, nil
+	if n.OnConflictClause == nil && n.ReturningClause == nil && d.rel.Kind == catalog.Table && !slices.Contains(d.checks(), true) {
+		return &ir.Insert{Relation: d.rel, Query: q}, nil
 	}
-	c, err := b.newChange("INSERT", rel, n.Relation)
+	c, err := b.newChange(d, n.Relation)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +56,10 @@ func (b *binder) insert(n *ast.InsertStmt) (ir.Statement, error) {
 	if err := c.onConflict(n.OnConflictClause); err != nil {
 		return nil, err
 	}
-	return c.Change, c.returning(n.ReturningClause)
+	if err := c.returning(n.ReturningClause); err != nil {
+		return nil, err
+	}
+	return c.Change, c.throughViews()
 }
 
 // insertFrom makes c insert the rows of a query.
@@ -64,7 +71,8 @@ func insertFrom(c *ir.Change, q *ir.Query) {
 	c.Source, c.Actions = &ir.Subselect{Query: q}, []ir.Action{{Match: ir.SourceOnly, Kind: ir.DoInsert, Values: values}}
 }
 
-func (b *binder) newInsertion(rel *catalog.Relation, names []*ast.Node, override ast.OverridingKind) (*insertion, error) {
+func (b *binder) newInsertion(d *destination, names []*ast.Node, override ast.OverridingKind) (*insertion, error) {
+	rel := d.withDefaults()
 	all := rel.Schema.Columns
 	in := &insertion{
 		binder: b, rel: rel, names: names, override: override,
@@ -72,10 +80,16 @@ func (b *binder) newInsertion(rel *catalog.Relation, names []*ast.Node, override
 	}
 	for j, node := range names {
 		t := node.GetResTarget()
-		i := rel.Column(t.Name)
+		named := d.named.Column(t.Name)
+		if named < 0 {
+			return nil, b.errorAt(t.Location, errNoColumn(d.named, t.Name))
+		}
+		i, err := d.column(named)
 		switch earlier := slices.Index(in.columns, i); {
-		case i < 0:
-			return nil, b.errorAt(t.Location, errNoColumn(rel, t.Name))
+		case err != nil:
+			return nil, err
+		case earlier >= 0 && names[earlier].GetResTarget().Name != t.Name:
+			return nil, errAssignedTwice(all[i].Name)
 		case earlier >= 0 && (len(t.Indirection) == 0 || in.parts[earlier] == nil):
 			return nil, b.failAt(t.Location, pgerr.DuplicateColumn, `column "%s" specified more than once`, t.Name)
 		case len(t.Indirection) > 0:
@@ -85,12 +99,34 @@ func (b *binder) newInsertion(rel *catalog.Relation, names []*ast.Node, override
 		}
 		in.columns = append(in.columns, i)
 	}
-	for i := 0; len(names) == 0 && i < len(all); i++ {
-		if !all[i].Dropped {
+	if len(names) == 0 {
+		in.takeAll(d)
+	}
+	return in, nil
+}
+
+// takeAll lists the columns of the named relation, as far as they can be assigned.
+func (in *insertion) takeAll(d *destination) {
+	for id, c := range d.named.Schema.Columns {
+		if c.Dropped {
+			continue
+		}
+		if in.width++; in.refusal != nil {
+			continue
+		}
+		switch i, err := d.column(id); {
+		case err != nil:
+			in.refusal = err
+		case len(d.layers) > 0 && slices.Contains(in.columns, i):
+			in.refusal = errAssignedTwice(in.rel.Schema.Columns[i].Name)
+		default:
 			in.columns = append(in.columns, i)
 		}
 	}
-	return in, nil
+}
+
+func errAssignedTwice(column string) error {
+	return pgerr.New(pgerr.SyntaxError, `multiple assignments to same column "%s"`, column)
 }
 
 func (in *insertion) addPart(j int, target *ast.ResTarget, t sqltype.Type) (err error) {
@@ -182,6 +218,9 @@ func (in *insertion) defaultOf(i int) (_ ir.Expr, err error) {
 }
 
 func (in *insertion) checkWidth(row []operand) error {
+	if len(row) > len(in.columns) && len(row) <= in.width {
+		return in.refusal
+	}
 	if len(row) > len(in.columns) {
 		return in.failAt(row[len(in.columns)].at, pgerr.SyntaxError, "INSERT has more expressions than target columns")
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -14,11 +15,11 @@ func (b *binder) mergeInto(n *ast.MergeStmt) (ir.Statement, error) {
 	if err := checkReachable(n.MergeWhenClauses); err != nil {
 		return nil, err
 	}
-	rel, err := b.writable("MERGE", n.WithClause, n.Relation)
+	d, err := b.writable("MERGE", mergeEvents(n.MergeWhenClauses), n.WithClause, n.Relation)
 	if err != nil {
 		return nil, err
 	}
-	c, err := b.newChange("MERGE", rel, n.Relation)
+	c, err := b.newChange(d, n.Relation)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +52,21 @@ func (b *binder) mergeInto(n *ast.MergeStmt) (ir.Statement, error) {
 		}
 		c.Actions = append(c.Actions, action)
 	}
-	return c.Change, nil
+	return c.Change, c.throughViews()
+}
+
+func mergeEvents(whens []*ast.Node) (events catalog.Events) {
+	for _, node := range whens {
+		switch node.GetMergeWhenClause().CommandType {
+		case ast.CmdType_CMD_INSERT:
+			events |= catalog.OnInsert
+		case ast.CmdType_CMD_UPDATE:
+			events |= catalog.OnUpdate
+		case ast.CmdType_CMD_DELETE:
+			events |= catalog.OnDelete
+		}
+	}
+	return events
 }
 
 func matchOf(when *ast.MergeWhenClause) ir.Match {
@@ -97,7 +112,7 @@ func (c changing) mergeAction(when *ast.MergeWhenClause) (action ir.Action, err 
 }
 
 func (c changing) mergeInsert(when *ast.MergeWhenClause) ([]ir.Expr, error) {
-	in, err := c.newInsertion(c.rel, when.TargetList, when.Override)
+	in, err := c.newInsertion(&c.destination, when.TargetList, when.Override)
 	if err != nil {
 		return nil, err
 	}

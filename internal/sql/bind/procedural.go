@@ -22,7 +22,7 @@ func Embedded(ctx context.Context, env Env, s *parse.Statement) (*ir.Bound, erro
 		return &ir.Bound{Statement: control}, err
 	}
 	if !takesParams(s.Node) {
-		env.Function, env.Variables, env.Params = nil, nil, nil
+		env.Function, env.Variables, env.Params, env.Transitions = nil, nil, nil, ir.Transitions{}
 	}
 	return Statement(ctx, env, s)
 }

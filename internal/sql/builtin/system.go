@@ -33,6 +33,7 @@ func addSystem(t *table) {
 		return append(dst, name...), nil
 	}), stable, serial)
 	t.fn("pg_backend_pid", nil, tInt4, ints(func(r *row) (int64, error) { return int64(r.Session.ProcessID()), nil }), stable, serial)
+	t.fn("pg_trigger_depth", nil, tInt4, ints(triggerDepth), volatile, serial)
 	t.fn("pg_is_in_recovery", nil, tBool, bools(func(*row) (bool, error) { return false, nil }), volatile)
 	t.optional("current_setting", 1, of(tText, tBool), tText, texts(currentSetting), stable, serial)
 	t.fn("set_config", of(tText, tText, tBool), tText, texts(setConfig), volatile, serial, takesNulls)
@@ -117,4 +118,11 @@ func countArguments(null bool) ir.Kernel {
 		}
 		return n, nil
 	})
+}
+
+func triggerDepth(r *row) (int64, error) {
+	if r.TriggerDepth == nil {
+		return 0, nil
+	}
+	return int64(*r.TriggerDepth), nil
 }

@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 
+	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
@@ -43,6 +44,9 @@ func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
 	case *plan.Values:
 		return values(n), nil
 	case *plan.CTEScan:
+		if n.CTE.Transition != ir.NoTransition {
+			return r.transition(n.CTE.Transition), nil
+		}
 		return replay(r.env.CTEs[n.CTE]), nil
 	case *plan.Append:
 		return r.concatenate(ctx, n)

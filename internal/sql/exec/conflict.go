@@ -38,7 +38,7 @@ func (m *modifier) movesKeys() bool { return m.assignsKey(true) }
 func (m *modifier) insert(b *vector.Batch, rows []int32, values *vector.Batch) error {
 	all := vector.Range(0, len(rows))
 	if m.change.OnConflict == nil {
-		if err := m.Insert(m.w.ctx(), values); err != nil {
+		if err := m.Insert(m.w.ctx(), values); err != nil || values.Rows == 0 {
 			return err
 		}
 		return m.emit(ir.DoInsert, b, rows, values, all)
@@ -48,7 +48,7 @@ func (m *modifier) insert(b *vector.Batch, rows []int32, values *vector.Batch) e
 		mode = rowlock.Update
 	}
 	conflicts, err := m.TryInsert(m.w.ctx(), values, m.change.OnConflict.Arbiters, m.onConflict != nil, mode)
-	if err != nil {
+	if err != nil || values.Rows == 0 {
 		return err
 	}
 	// Updating uses the table again, which ends the life of what it has returned.

@@ -43,6 +43,8 @@ type Env struct {
 	// CTEs has the flat batches of each WITH query that has run.
 	CTEs      map[*ir.CTE][]*vector.Batch
 	Functions Functions
+	// Firing has the transition tables, if the plan is part of a trigger with any.
+	Firing *table.Firing
 	// Params has one row for each parameter.
 	Params []*vector.Vector
 	// RowByRow sends each row on to the sink before a SQL function is called for

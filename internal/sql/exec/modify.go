@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/table"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -27,6 +28,8 @@ type modifier struct {
 	actions []*action
 	// onConflict is nil unless it updates.
 	onConflict *action
+	// checks has the conditions of views with a check option.
+	checks []*action
 	// live has the ids of the columns that have not been dropped, and oldAt their
 	// positions in the input, or -1.
 	live, oldAt []int
@@ -73,7 +76,12 @@ func modify(n *plan.Modify) operator {
 				return nil, err
 			}
 		}
-		if w.env.RowByRow || w.plan.Draws == plan.InterleavedDraws || m.onConflict != nil && m.movesKeys() {
+		if err := m.compileChecks(); err != nil {
+			return nil, err
+		}
+		// A batch is taken action by action, which is not the order of its rows.
+		mixes := len(m.actions) > 1 || m.onConflict != nil
+		if mixes && m.FollowsRows() || w.env.RowByRow || w.plan.Draws == plan.InterleavedDraws || m.onConflict != nil && m.movesKeys() {
 			return m.pushRows, nil
 		}
 		return m.push, nil
@@ -256,8 +264,8 @@ func (m *modifier) settle(a *action, rows []int32, outcomes []tableam.Outcome) (
 		case o.Result == tableam.Deleted:
 			m.moved = append(m.moved, movedRow{row: rows[i]})
 		case o.Result == tableam.ChangedByOwnWrite:
-			return nil, pgerr.New(pgerr.TriggeredDataChangeViolation, "tuple to be %s was already modified by an operation triggered by the current command",
-				map[ir.ActionKind]string{ir.DoUpdate: "updated", ir.DoDelete: "deleted"}[a.Kind])
+			return nil, table.ErrTriggeredChange(map[ir.ActionKind]string{ir.DoUpdate: "updated", ir.DoDelete: "deleted"}[a.Kind])
+		case o.Result == table.Skipped:
 		case a == m.onConflict:
 			return nil, errConflictTwice
 		case m.change.Verb == "MERGE":
@@ -322,6 +330,11 @@ var actionNames = map[ir.ActionKind]string{ir.DoInsert: "INSERT", ir.DoUpdate: "
 func (m *modifier) emit(kind ir.ActionKind, b *vector.Batch, rows []int32, values *vector.Batch, done []int32) error {
 	if len(done) == 0 {
 		return nil
+	}
+	if kind != ir.DoDelete {
+		if err := m.checkViews(values, done); err != nil {
+			return err
+		}
 	}
 	if len(m.node.Output()) == 0 {
 		return m.out(&vector.Batch{Rows: len(done)})

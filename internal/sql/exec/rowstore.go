@@ -49,5 +49,10 @@ func (s *RowStore) Read(row, n int64) (_ *vector.Batch, err error) {
 	return &s.piece, nil
 }
 
+// Reader returns a Read with a position of its own, which may run beside others.
+func (s *RowStore) Reader() func(row, n int64) (*vector.Batch, error) {
+	return (&RowStore{spool: s.spool, reader: s.spool.reader(), piece: vector.Batch{Columns: newVectors(s.spool.columns)}}).Read
+}
+
 // Close gives back the memory and the file.
 func (s *RowStore) Close() { s.spool.close() }

@@ -169,6 +169,20 @@ func replay(batches []*vector.Batch) stream {
 	}}
 }
 
+// transition is a stream of the rows of a transition table.
+func (r *run) transition(which ir.Transition) stream {
+	return stream{1, func(w *worker, out consumer) (producer, error) {
+		return func(int) error {
+			return r.env.Firing.Transition(which == ir.NewRows, func(b *vector.Batch) error {
+				if err := w.cancelled(); err != nil {
+					return err
+				}
+				return out(b)
+			})
+		}, nil
+	}}
+}
+
 func (r *run) concatenate(ctx context.Context, n *plan.Append) (stream, error) {
 	inputs := make([]stream, len(n.Inputs()))
 	// ends has the number of the first morsel after each input.

@@ -16,6 +16,8 @@ type Change struct {
 	// scanned, and that row is the conflicting one. Its columns are NULL for a row
 	// that is inserted.
 	Target *TableScan
+	// ViewRows, for a view with INSTEAD OF triggers, gives the columns of Target.
+	ViewRows Source
 	// Source is FROM, USING or the query of an INSERT, and may be nil.
 	Source Source
 	// On is the WHERE of an UPDATE or a DELETE, or the ON of a MERGE. It may be nil.
@@ -23,6 +25,9 @@ type Change struct {
 	// Actions has a single, unconditional entry, except in a MERGE.
 	Actions    []Action
 	OnConflict *OnConflict
+	// Checks are the conditions that each new row must meet, and refer to it as Checked.
+	Checks  []ViewCheck
+	Checked []Column
 
 	// Returning may refer to Source, Target and the columns below. It is nil if
 	// there is no such clause.
@@ -37,6 +42,30 @@ type Change struct {
 
 // Command returns the verb.
 func (c *Change) Command() string { return c.Verb }
+
+// ViewCheck is the condition of a view with a check option.
+type ViewCheck struct {
+	View      string
+	Condition Expr
+}
+
+// TargetRows returns where the rows to be changed are read from.
+func (c *Change) TargetRows() Source {
+	if c.ViewRows != nil {
+		return c.ViewRows
+	}
+	return c.Target
+}
+
+// Events returns the kinds of change that c may make, and the positions of the columns
+// that its updates name.
+func (c *Change) Events() (events catalog.Events, assigned []int) {
+	for _, a := range c.AllActions() {
+		events |= [...]catalog.Events{DoInsert: catalog.OnInsert, DoUpdate: catalog.OnUpdate, DoDelete: catalog.OnDelete}[a.Kind]
+		assigned = append(assigned, a.Assigned...)
+	}
+	return events, assigned
+}
 
 // Match says which sides of a Change have a row.
 type Match uint8
@@ -100,6 +129,8 @@ type CTE struct {
 	// Ahead marks a Query that runs before the statement, as a Change does, since
 	// the plans of several changes may read it.
 	Ahead bool
+	// Transition marks one that stands for a transition table. Query only has its columns.
+	Transition Transition
 }
 
 // CTEScan reads the rows that a CTE has returned.
@@ -122,6 +153,9 @@ func (c *Change) Exprs() []Expr {
 	for _, t := range c.Returning {
 		exprs = append(exprs, t.Expr)
 	}
+	for _, check := range c.Checks {
+		exprs = append(exprs, check.Condition)
+	}
 	return slices.DeleteFunc(exprs, func(e Expr) bool { return e == nil })
 }
 
@@ -135,5 +169,5 @@ func (c *Change) AllActions() []Action {
 
 // Contains reports whether match holds for any expression anywhere in c.
 func (c *Change) Contains(match func(Expr) bool) bool {
-	return anyContains(c.Exprs(), match) || SourceContains(c.Source, match)
+	return anyContains(c.Exprs(), match) || SourceContains(c.Source, match) || SourceContains(c.ViewRows, match)
 }

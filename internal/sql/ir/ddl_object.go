@@ -18,6 +18,7 @@ const (
 	RoutineClass   ObjectClass = "routine"
 	TypeClass      ObjectClass = "type"
 	DomainClass    ObjectClass = "domain"
+	TriggerClass   ObjectClass = "trigger"
 	ExtensionClass ObjectClass = "extension"
 )
 
@@ -37,6 +38,8 @@ type ObjectName struct {
 	// Kind is set for the classes of relations.
 	Kind catalog.RelationKind
 	Name catalog.Name
+	// Trigger is the name of a trigger, whose table has Name.
+	Trigger string
 	// Params are the parameter types of a routine, unless AnyParams is set.
 	// WrittenParams is that list as the statement spells it.
 	Params        []sqltype.Type

@@ -177,6 +177,8 @@ type Context struct {
 	RelationSize func(*catalog.Relation) (rows, large int64, err error)
 	Storage      Storage
 	Types        Types
+	// TriggerDepth counts the triggers that are running.
+	TriggerDepth *int
 }
 
 // Types does for serial functions what takes the binder.

@@ -120,7 +120,7 @@ func codeOf(message string) pgerr.Code {
 		return pgerr.InvalidParameterValue
 	case strings.Contains(message, " at or near "):
 		return pgerr.SyntaxError
-	case strings.Contains(message, "not yet implemented"), strings.Contains(message, "no longer supported"):
+	case strings.Contains(message, "not yet implemented"), strings.Contains(message, "no longer supported"), has("CREATE OR REPLACE CONSTRAINT TRIGGER"):
 		return pgerr.FeatureNotSupported
 	}
 	return pgerr.SyntaxError

@@ -55,7 +55,7 @@ func Change(c *ir.Change, tables Tables) *Plan {
 	exprs := c.Exprs()
 	p.planSubqueries(exprs)
 	need := Columns{}.with(exprs...)
-	if slices.ContainsFunc(c.AllActions(), func(a ir.Action) bool { return a.Kind == ir.DoUpdate }) {
+	if c.ViewRows != nil || slices.ContainsFunc(c.AllActions(), func(a ir.Action) bool { return a.Kind == ir.DoUpdate }) {
 		need = need.with(exprsOf(passThrough(c.Target.Output()))...)
 	}
 	if slices.ContainsFunc(c.Actions, func(a ir.Action) bool { return a.Kind == ir.DoDelete }) {
@@ -99,12 +99,12 @@ func (p *planner) proposed(c *ir.Change, need Columns) Node {
 // either that some action wants.
 func (p *planner) candidates(c *ir.Change, need Columns) (_ Node, hasSource ir.Column) {
 	if c.Source == nil {
-		return p.source(c.Target, need, conjuncts(c.On)), hasSource
+		return p.source(c.TargetRows(), need, conjuncts(c.On)), hasSource
 	}
 	wants := func(m ir.Match) bool {
 		return slices.ContainsFunc(c.Actions, func(a ir.Action) bool { return a.Match == m && a.Kind != ir.DoNothing })
 	}
-	j := &ir.Join{Left: c.Source, Right: c.Target, On: c.On}
+	j := &ir.Join{Left: c.Source, Right: c.TargetRows(), On: c.On}
 	if wants(ir.SourceOnly) {
 		j.Kind = ir.LeftJoin
 	}

@@ -101,7 +101,7 @@ func (g *graph) add(s ir.Source) {
 			return
 		}
 	case *ir.Subselect:
-		if g.merge(s.Query) {
+		if (s.View == nil || !s.View.IsSecurityBarrier()) && g.merge(s.Query) {
 			return
 		}
 	}

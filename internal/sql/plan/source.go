@@ -33,7 +33,11 @@ func (p *planner) single(s ir.Source, need Columns, filters []ir.Expr) Node {
 func (p *planner) plain(s ir.Source, need Columns, filters []ir.Expr) Node {
 	switch s := s.(type) {
 	case *ir.Subselect:
-		n := p.query(s.Query, need, filters)
+		var leaky []ir.Expr
+		if s.View != nil && s.View.IsSecurityBarrier() {
+			leaky, filters = partition(filters, ir.MayLeak)
+		}
+		n := p.filter(p.query(s.Query, need.with(leaky...), filters), leaky)
 		p.trace(s.Query.GroupBy)
 		p.trace(s.Query.Targets)
 		return n

@@ -44,6 +44,9 @@ const (
 
 func (p *planner) cteScan(s *ir.CTEScan) Node {
 	cte := s.CTE
+	if cte.Transition != ir.NoTransition {
+		return &CTEScan{header{output: s.Columns, rows: rowsPerSet}, cte}
+	}
 	if cte.Change != nil || cte.Ahead {
 		p.plan.CTEs = append(p.plan.CTEs, cte)
 		n := &CTEScan{header{output: s.Columns, rows: rowsPerSet}, cte}

@@ -1,0 +1,46 @@
+package ir
+
+import "github.com/barge/barge/internal/catalog"
+
+// CreateTrigger is CREATE TRIGGER. The trigger has no id yet, and its table is locked.
+type CreateTrigger struct {
+	Trigger *catalog.Trigger
+	Replace bool
+}
+
+// Command returns "CREATE TRIGGER".
+func (*CreateTrigger) Command() string { return "CREATE TRIGGER" }
+
+// EnableTriggers is ENABLE or DISABLE TRIGGER, for all of them if Name is empty.
+type EnableTriggers struct {
+	step
+	Name    string
+	Enabled catalog.Enablement
+	// ForeignKeys includes the table's side of those, as ALL does.
+	ForeignKeys bool
+}
+
+// Transitions names the transition tables of a trigger that is firing. A name is empty
+// if there is no such table.
+type Transitions struct {
+	Relation *catalog.Relation
+	Old, New string
+}
+
+// Transition says which transition table a CTE stands for.
+type Transition uint8
+
+// The transition tables.
+const (
+	NoTransition Transition = iota
+	OldRows
+	NewRows
+)
+
+// MayLeak reports whether e calls a user's function that could reveal its arguments.
+func MayLeak(e Expr) bool {
+	return Contains(e, func(e Expr) bool {
+		call, ok := e.(*UserCall)
+		return ok && !call.Function.Leakproof
+	})
+}
