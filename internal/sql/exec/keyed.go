@@ -58,13 +58,13 @@ func (c *compiler) keyedLookup(n *plan.Keyed, varying []ir.ColumnID, most int64)
 	return k, err
 }
 
-// find looks up some rows. It returns nil if they are to be run one by one.
-func (k *keyedLookup) find(b *vector.Batch, rows []int32) (*keyedTable, error) {
+// find looks up some rows. It returns nil if they are better served by so many plain runs.
+func (k *keyedLookup) find(b *vector.Batch, rows []int32, runs int) (*keyedTable, error) {
 	if k == nil {
 		return nil, nil
 	}
 	t, n := k.table, count(b, rows)
-	if float64(t.asked.Add(int64(n))) <= max(k.node.After, 1) {
+	if float64(t.asked.Add(int64(runs))) <= max(k.node.After, 1) {
 		return nil, nil
 	}
 	err := t.filling.do(k.w.ctx(), k.fill)
@@ -151,7 +151,7 @@ func (r *run) keyed(ctx context.Context, n *plan.Keyed) (stream, error) {
 	if err != nil {
 		return stream{}, err
 	}
-	if table, err := k.find(unit(), nil); err != nil {
+	if table, err := k.find(unit(), nil, 1); err != nil {
 		return stream{}, err
 	} else if table == nil {
 		return r.build(ctx, n.Inputs()[1])

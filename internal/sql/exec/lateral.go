@@ -60,7 +60,7 @@ func lateral(n *plan.Lateral) operator {
 			return nil, err
 		}
 		return flatten(w, func(b *vector.Batch) error {
-			table, err := keyed.find(b, nil)
+			table, err := keyed.find(b, nil, b.Rows)
 			if err != nil {
 				return err
 			}

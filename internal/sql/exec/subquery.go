@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 
@@ -22,9 +23,10 @@ type subquery struct {
 	// scope keeps the result of a query that does not mention the row.
 	scope *run
 	// ids and outer are the columns of the row that the query mentions.
-	ids   []ir.ColumnID
-	outer []evaluator
-	keyed *keyedLookup
+	ids        []ir.ColumnID
+	outer      []evaluator
+	repeatable bool
+	keyed      *keyedLookup
 	// unmatched is the result for a key that keyed lacks, once it is known.
 	unmatched *subqueryResult
 	// membership serves ANY and ALL.
@@ -69,6 +71,7 @@ func (c *compiler) subquery(e *ir.Subquery) (_ evaluator, err error) {
 		}
 	}
 	if len(s.ids) != 0 {
+		s.repeatable = !sub.Volatile
 		s.found.values = newVectors(s.root.Output())
 		s.keyed, err = c.keyedLookup(sub.ByKey, s.ids, most)
 	}
@@ -85,23 +88,34 @@ func (s *subquery) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 	if len(s.ids) == 0 {
 		return &s.out, s.evalShared(n)
 	}
-	table, err := s.keyed.find(b, rows)
-	if err != nil {
-		return nil, err
-	}
 	outer, row := make([]*vector.Vector, len(s.outer)), newVectors(make([]ir.Column, len(s.outer)))
 	if err := evalAll(outer, s.outer, b, rows); err != nil {
 		return nil, err
 	}
+	// A row whose values are those of the row before has the same result.
+	repeats := func(i int) bool {
+		return i > 0 && s.repeatable && !slices.ContainsFunc(outer, func(v *vector.Vector) bool { return !sameBits(v, i-1, i) })
+	}
+	runs := 0
+	for i := 0; i < n && s.keyed != nil; i++ {
+		runs += int(bit(!repeats(i)))
+	}
+	table, err := s.keyed.find(b, rows, runs)
+	if err != nil {
+		return nil, err
+	}
+	var result *subqueryResult
 	s.out.Reset(s.expr.Type(), n)
 	for i := range n {
 		if len(s.out.Data) > vector.MaxArena {
 			return nil, vector.ErrTooLarge
 		}
-		result := s.unmatched
-		if table != nil && s.keyed.answers(i) {
+		switch {
+		case table != nil && s.keyed.answers(i):
 			result = s.gather(table, s.keyed.matches(i))
-		} else if table == nil || result == nil {
+		case table != nil && s.unmatched != nil:
+			result = s.unmatched
+		case !repeats(i):
 			sliceRow(row, outer, i)
 			if result, err = s.run(row, false); err != nil {
 				return nil, err
@@ -115,6 +129,13 @@ func (s *subquery) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 	}
 	s.out.UnifyScale()
 	return &s.out, nil
+}
+
+func sameBits(v *vector.Vector, i, j int) bool {
+	if v.IsNull(i) != v.IsNull(j) || v.ScaleAt(i) != v.ScaleAt(j) {
+		return false
+	}
+	return v.Words[i] == v.Words[j] || v.IsSpan(i) && bytes.Equal(v.Bytes(i), v.Bytes(j))
 }
 
 func (s *subquery) gather(t *keyedTable, rows []int32) *subqueryResult {

@@ -15,6 +15,8 @@ type Subplan struct {
 	Root Node
 	// Refs has every column that the subquery mentions, outer ones among them.
 	Refs Columns
+	// Volatile is set if two runs for the same outer row may differ.
+	Volatile bool
 	// ByKey, unless nil, can stand in for Root.
 	ByKey *Keyed
 }
@@ -60,6 +62,7 @@ func (p *planner) planSubquery(s *ir.Subquery) {
 	}
 	p.plan.Subplans[q] = sub
 	q.Contains(sub.Refs.collect)
+	sub.Volatile = q.Contains(ir.IsVolatile)
 	var outputs []ir.Target
 	if s.Kind == ir.Scalar || s.Kind == ir.Array {
 		outputs = passThrough(q.Columns())
