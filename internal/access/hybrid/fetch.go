@@ -288,10 +288,15 @@ func (f *fetcher) view(target int) error {
 }
 
 func (f *fetcher) readChunk(chunk []byte) (err error) {
-	data, chunk, ok := cutBlock(chunk)
-	for n := f.skip; n > 0 && ok; n-- {
-		data, chunk, ok = cutBlock(chunk)
+	known := &f.column.blockStarts[f.group]
+	rest, ok := chunk[known.Load():], true
+	if len(rest) == len(chunk) && f.skip > 0 {
+		for n := f.skip; n > 0 && ok; n-- {
+			_, rest, ok = cutBlock(rest)
+		}
+		known.Store(uint32(len(chunk) - len(rest)))
 	}
+	data, _, ok := cutBlock(rest)
 	if f.dense {
 		// Decoded text may borrow from its block, which the cache only lends.
 		f.copies[f.target] = append(slices.Grow(f.copies[f.target][:0], len(data)+tableam.BlockSlack), data...)

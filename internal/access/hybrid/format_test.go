@@ -21,8 +21,8 @@ func sampleLayout() *layout {
 	return &layout{
 		number: 5, ordinal: ordinal{after: 6, write: 7, part: 8, serial: 9}, span: sampleSpan, bytes: 100, starts: []int32{0, 2048, 4090},
 		columns: []column{
-			{0, sqltype.Int, zone{min: -2, max: 10, nulls: true}, []chunk{{tableam.BlockRef{Offset: 16, Len: 32}, 2}}},
-			{3, sqltype.Bytes, zone{min: 1, outOfLine: true}, []chunk{{tableam.BlockRef{Offset: 48, Len: 64}, 1}, {tableam.BlockRef{Offset: 112, Len: 1}, 2}}},
+			{0, sqltype.Int, zone{min: -2, max: 10, nulls: true}, []chunk{{tableam.BlockRef{Offset: 16, Len: 32}, 2}}, nil},
+			{3, sqltype.Bytes, zone{min: 1, outOfLine: true}, []chunk{{tableam.BlockRef{Offset: 48, Len: 64}, 1}, {tableam.BlockRef{Offset: 112, Len: 1}, 2}}, nil},
 		},
 		offsets: ranked(offsets), gone: gone,
 	}

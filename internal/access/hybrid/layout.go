@@ -2,6 +2,7 @@ package hybrid
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -38,6 +39,9 @@ type column struct {
 	kind sqltype.Kind
 	zone
 	chunks []chunk
+	// blockStarts has, for each group, where its block begins in its chunk, once a fetch
+	// has found that out by walking the lengths before it, a cache miss each.
+	blockStarts []atomic.Uint32
 }
 
 // zone is what is known about some values without reading them.

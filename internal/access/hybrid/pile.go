@@ -3,6 +3,7 @@ package hybrid
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/barge/barge/internal/access/colenc"
 	"github.com/barge/barge/internal/invariant"
@@ -141,7 +142,7 @@ func (p *pile) layout(n int) (*layout, [][]byte) {
 		if v == nil {
 			continue
 		}
-		c := column{id: id, kind: v.Type.Kind, zone: zone{min: 1}}
+		c := column{id: id, kind: v.Type.Kind, zone: zone{min: 1}, blockStarts: make([]atomic.Uint32, n)}
 		rest, size, first := p.columns[id].data, 0, len(chunks)
 		for g, b := range p.columns[id].blocks[:n] {
 			c.zone = c.union(b.zone)
