@@ -24,6 +24,7 @@ type Database struct {
 	RefusesConnections     bool
 	// ConnectionLimit is -1 if there is none. Like PostgreSQL's, it spares superusers.
 	ConnectionLimit int32
+	Comment         string
 	// Settings has the defaults of its sessions, each as name=value.
 	Settings []string
 	// Others, in the first database, has the numbers of all the others. A database

@@ -184,10 +184,9 @@ const InvalidTransactionTermination pgerr.Code = "2D000"
 var ErrCannotEndTransaction = pgerr.New(InvalidTransactionTermination, "invalid transaction termination")
 
 func (a *activation) OpenCursor(ctx context.Context, name string, s plpgsql.Statement, params []*vector.Vector, scroll bool) (string, error) {
-	c := &Cursor{scroll: scroll}
-	c.columns, _ = s.Result()
-	return a.x.openCursor(name, c, func(keep func(*vector.Batch) error) error {
-		_, err := a.Run(ctx, s, params, plpgsql.Plain, keep)
+	query := s.(*binding).forCursor()
+	return a.x.openCursor(name, &Cursor{scroll: scroll}, query, func(keep func(*vector.Batch) error) error {
+		_, err := a.Run(ctx, query.binding, params, plpgsql.Plain, keep)
 		return err
 	})
 }

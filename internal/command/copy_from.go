@@ -56,8 +56,12 @@ func (x *execution) readRows(ctx context.Context, s *ir.Copy, in io.Reader) (int
 			"cannot perform COPY FREEZE because the table was not created or truncated in the current subtransaction")
 	}
 	env, defaults := x.env(ctx), plan.Exprs(s.Defaults, s.Fields, x.estimator(ctx))
+	var where *plan.Plan
+	if s.Where != nil {
+		where = plan.Exprs([]ir.Expr{s.Where}, s.Row, x.estimator(ctx))
+	}
 	r := format.Reader{Layout: x.copyLayout(ctx, s), Table: s.Relation.Name, Workers: env.Workers, RowOf: rowOfError}
-	if defaults.Serial || env.RowByRow || slices.ContainsFunc(s.Columns, readsCatalog) {
+	if defaults.Serial || where != nil && where.Serial || env.RowByRow || slices.ContainsFunc(s.Columns, readsCatalog) {
 		r.Workers = 1
 	}
 	if env.RowByRow || defaults.Draws == plan.InterleavedDraws {
@@ -71,6 +75,12 @@ func (x *execution) readRows(ctx context.Context, s *ir.Copy, in io.Reader) (int
 		}
 		defer evaluator.Close()
 		parts[i] = copyPart{sources: s.Sources, defaults: evaluator}
+		if where != nil {
+			if parts[i].where, err = exec.NewEvaluator(ctx, env, where); err != nil {
+				return 0, err
+			}
+			defer parts[i].where.Close()
+		}
 	}
 	return x.insert(ctx, s.Relation, env, false, func(w tableam.Writer) error {
 		r.Part = func(worker, n int) tableam.Part {
@@ -96,7 +106,10 @@ type copyPart struct {
 	tableam.Part
 	sources  []int
 	defaults *exec.Evaluator
-	batch    vector.Batch
+	// where is nil if all rows are kept.
+	where *exec.Evaluator
+	kept  []int32
+	batch vector.Batch
 }
 
 func (p *copyPart) Append(ctx context.Context, fields *vector.Batch) error {
@@ -119,7 +132,28 @@ func (p *copyPart) Append(ctx context.Context, fields *vector.Batch) error {
 			p.batch.Columns = append(p.batch.Columns, defaults[source-len(fields.Columns)])
 		}
 	}
+	if p.where != nil {
+		if err := p.filter(); err != nil || len(p.kept) == 0 {
+			return err
+		}
+	}
 	return p.Part.Append(ctx, &p.batch)
+}
+
+// filter selects the rows of the batch that meet the condition.
+func (p *copyPart) filter() error {
+	results, err := p.where.Apply(&p.batch)
+	if err != nil {
+		return err
+	}
+	p.kept = p.kept[:0]
+	for row, word := range results[0].Words {
+		if word != 0 && !results[0].IsNull(row) {
+			p.kept = append(p.kept, int32(row))
+		}
+	}
+	p.batch.Sel = p.kept
+	return nil
 }
 
 func (p *copyPart) appendHalves(ctx context.Context, fields *vector.Batch) error {

@@ -77,6 +77,9 @@ func (cs *Cursors) Commit() {
 // Rollback closes all cursors but those that are held from an earlier transaction.
 func (cs *Cursors) Rollback() {
 	cs.closeIf(func(c *Cursor) bool { return !c.hold || c.number > cs.committed })
+	for _, c := range cs.open {
+		c.forget()
+	}
 }
 
 func (cs *Cursors) closeIf(match func(*Cursor) bool) {
@@ -95,19 +98,29 @@ func (cs *Cursors) columnsOf(name string) []ir.Column {
 	return nil
 }
 
-// openCursor fills a cursor with the rows that run gives, and returns its name.
-func (x *execution) openCursor(name string, c *Cursor, run func(keep func(*vector.Batch) error) error) (_ string, err error) {
+// openCursor fills a cursor with the rows that run gives for a statement, and returns
+// its name.
+func (x *execution) openCursor(name string, c *Cursor, s *tracking, run func(keep func(*vector.Batch) error) error) (_ string, err error) {
 	e := x.Txn.Engine()
-	c.store = exec.NewRowStore(e.Budget(), e.TempFile, c.columns)
+	columns, _ := s.Result()
+	c.store = exec.NewRowStore(e.Budget(), e.TempFile, columns)
+	c.columns, c.tables = columns[:len(columns)-len(s.tables)], s.tables
+	if c.tables != nil {
+		c.retain(x.Txn, x.snapshot)
+	}
 	defer func() {
 		if c.owner == nil {
 			c.store.Close()
+			c.forget()
 		}
 	}()
 	if err := run(c.store.Add); err != nil {
 		return "", err
 	}
 	c.rows, c.opened = c.store.Len(), x.StatementTime
+	if c.tables != nil {
+		c.noteGenerations(x.Txn)
+	}
 	return x.Cursors.add(name, c)
 }
 
@@ -121,14 +134,18 @@ type Cursor struct {
 	text   string
 	opened int64
 
+	provenance
 	columns []ir.Column
 	store   *exec.RowStore
+	// shown is the rows last read, without their ids.
+	shown vector.Batch
 	// Rows count from 1. The position is 0 before them, and rows+1 after them.
 	rows, position int64
 }
 
 func (c *Cursor) close() {
 	delete(c.owner.open, c.name)
+	c.forget()
 	c.store.Close()
 }
 
@@ -158,7 +175,8 @@ func (c *Cursor) Move(ctx context.Context, m ir.Motion, emit func(*vector.Batch)
 	for row := first; row >= 1 && row <= c.rows && step*row <= step*last && err == nil; row = first + step*rows {
 		var b *vector.Batch
 		if b, err = c.store.Read(row-1, max(last-row+1, 1)); err == nil {
-			rows, err = rows+int64(b.Rows), cmp.Or(emit(b), work.Err(ctx))
+			c.shown.Columns, c.shown.Rows = b.Columns[:len(c.columns)], b.Rows
+			rows, err = rows+int64(b.Rows), cmp.Or(emit(&c.shown), work.Err(ctx))
 		}
 	}
 	return rows, err

@@ -16,8 +16,9 @@ func (x *execution) declareCursor(ctx context.Context, s *ir.DeclareCursor) erro
 			return err
 		}
 	}
-	_, err := x.openCursor(s.Name, &Cursor{text: s.Text, scroll: s.Scroll, hold: s.Hold, columns: s.Query.Columns()}, func(keep func(*vector.Batch) error) error {
-		_, err := x.stream(ctx, s.Query, keep)
+	query := x.binding.forCursor()
+	_, err := x.openCursor(s.Name, &Cursor{text: s.Text, scroll: s.Scroll, hold: s.Hold}, query, func(keep func(*vector.Batch) error) error {
+		_, err := x.stream(ctx, query.Statement.(*ir.Select).Query, keep)
 		return err
 	})
 	return err

@@ -58,7 +58,11 @@ func (x *execution) dropDatabase(ctx context.Context, s *ir.DropDatabase) error 
 func (x *execution) alterDatabase(ctx context.Context, s *ir.AlterDatabase) (err error) {
 	e := x.Txn.Engine()
 	target, err := e.Sibling(s.Name)
-	if err != nil {
+	if err != nil && s.IsComment {
+		// A dump may be restored under another name than it comments on.
+		x.Session.Notify(Warning, pgerr.From(err))
+		return nil
+	} else if err != nil {
 		return err
 	}
 	change := s.Options

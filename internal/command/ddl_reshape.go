@@ -21,7 +21,7 @@ func (a *alteration) reshape(ctx context.Context, old *catalog.Relation) error {
 	touched := slices.Concat(a.retyped, slices.Collect(maps.Keys(a.changed)))
 	slices.Sort(touched)
 	for _, column := range slices.Compact(touched) {
-		if err := a.adaptUsers(ctx, column); err != nil {
+		if err := a.adaptUsers(ctx, old, column); err != nil {
 			return err
 		}
 	}
@@ -54,7 +54,7 @@ func (a *alteration) reshape(ctx context.Context, old *catalog.Relation) error {
 
 // adaptUsers rebinds the indexes and constraints of a column that has a new type or new
 // values, and notes the constraints that those values must pass.
-func (a *alteration) adaptUsers(ctx context.Context, column int) error {
+func (a *alteration) adaptUsers(ctx context.Context, old *catalog.Relation, column int) error {
 	rel := a.table()
 	users, others, err := a.schema().ColumnUsers(rel, column, bind.ColumnsRead)
 	if err != nil {
@@ -75,7 +75,7 @@ func (a *alteration) adaptUsers(ctx context.Context, column int) error {
 			}
 		case *catalog.Constraint:
 			if o.Kind == catalog.Check {
-				adapted, err = bind.RetypeCheck(ctx, a.storedEnv(), rel, *o)
+				adapted, err = bind.RetypeCheck(ctx, a.storedEnv(), old, rel, *o)
 			} else if o.Kind == catalog.ForeignKey {
 				err = a.checkStillReferable(ctx, o)
 			}

@@ -182,7 +182,7 @@ func (x *execution) env(ctx context.Context) *exec.Env {
 			Session: x.Session, Catalog: x.catalog(), Sequences: x.Txn, ReadOnly: x.ReadOnly, RelationSize: x.Txn.RelationSize, Storage: x.Txn, Types: x,
 		},
 		Snapshot: x.snapshot, Table: x.Txn.Read, Index: x.Txn.ReadIndex, Changer: x.changer, CTEs: x.ctes, Reads: x.Txn.Serializable(),
-		Functions: x, Params: x.params, Firing: x.firing,
+		CurrentRow: x.currentRow, Functions: x, Params: x.params, Firing: x.firing,
 		RowByRow: x.rowByRow(ctx),
 		Workers:  x.Settings.Workers, Budget: e.Budget(), TempFile: e.TempFile, BatchRows: e.BatchRows(),
 	}

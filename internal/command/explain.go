@@ -83,7 +83,10 @@ func (x *execution) explain(ctx context.Context, s *ir.Explain) error {
 
 // format returns the rows of the result, for a plan and the plans apart from it.
 func (r *report) format(root *step, others []*step, elapsed time.Duration) (lines []string) {
-	milliseconds := elapsed.Seconds() * 1000
+	milliseconds, timed := elapsed.Seconds()*1000, "Planning Time"
+	if r.Analyze {
+		timed = "Execution Time"
+	}
 	if r.JSON {
 		for _, other := range others {
 			top := other.inputs[0]
@@ -91,7 +94,7 @@ func (r *report) format(root *step, others []*step, elapsed time.Duration) (line
 		}
 		facts := []fact{{"Plan", root.json("    ")}}
 		if r.Timing {
-			facts = append(facts, numberFact("Execution Time", milliseconds))
+			facts = append(facts, numberFact(timed, milliseconds))
 		}
 		return []string{jsonList("[", []string{jsonObject(facts, "  ")}, "]", "")}
 	}
@@ -99,7 +102,7 @@ func (r *report) format(root *step, others []*step, elapsed time.Duration) (line
 		lines = s.appendText(lines, 0)
 	}
 	if r.Timing {
-		lines = append(lines, fmt.Sprintf("Execution Time: %.3f ms", milliseconds))
+		lines = append(lines, fmt.Sprintf("%s: %.3f ms", timed, milliseconds))
 	}
 	return lines
 }
@@ -162,6 +165,9 @@ func (r *report) describeNode(n plan.Node) *step {
 		runs := float64(stats.Runs.Load())
 		s.title, s.details = s.title+describeRuns(stats), append(s.details, describeWork(n, stats)...)
 		s.facts = append(s.facts, numberFact("Actual Rows", float64(stats.Rows.Load())/max(runs, 1)), numberFact("Actual Loops", runs))
+		if r.Buffers {
+			s.addBuffers(stats.SpilledBytes.Load())
+		}
 	}
 	inputs := n.Inputs()
 	if lateral, ok := n.(*plan.Lateral); ok && lateral.ByKey != nil {

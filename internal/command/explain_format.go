@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -15,6 +16,8 @@ type step struct {
 	facts []fact
 	// details are further lines, most of them of the form "Label: value".
 	details []string
+	// remarks are lines for the text form alone.
+	remarks []string
 	inputs  []*step
 }
 
@@ -33,6 +36,15 @@ func numberFact(name string, value float64) fact {
 	return fact{name, strconv.FormatFloat(math.Round(min(value, 1e100)*1000)/1000, 'f', -1, 64)}
 }
 
+// addBuffers reports the temporary bytes that a step has written, in PostgreSQL's terms.
+func (s *step) addBuffers(spilled int64) {
+	const blockSize = 8192
+	blocks := (spilled + blockSize - 1) / blockSize
+	if s.facts = append(s.facts, numberFact("Temp Written Blocks", float64(blocks))); blocks > 0 {
+		s.remarks = append(s.remarks, fmt.Sprintf("Buffers: temp written=%d", blocks))
+	}
+}
+
 // appendText lays out a step as PostgreSQL does.
 func (s *step) appendText(lines []string, depth int) []string {
 	const arrow = "  ->  "
@@ -41,7 +53,7 @@ func (s *step) appendText(lines []string, depth int) []string {
 		title = strings.Repeat(" ", len(arrow)*(depth-1)) + arrow + title
 	}
 	lines = append(lines, title)
-	for _, line := range s.details {
+	for _, line := range slices.Concat(s.details, s.remarks) {
 		lines = append(lines, strings.Repeat(" ", len(arrow)*depth+2)+line)
 	}
 	for _, in := range s.inputs {

@@ -34,6 +34,8 @@ type binding struct {
 	plan *plan.Plan
 	// rowByRow is known once surveyed is set.
 	surveyed, rowByRow bool
+	// cursor is set once a cursor has been opened on the statement.
+	cursor *tracking
 }
 
 // Prepare binds a statement, taking its table locks. A parameter whose type is

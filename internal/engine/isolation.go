@@ -57,6 +57,9 @@ func (t *Txn) Snapshot() *host.Snapshot {
 	return t.storage.SnapshotSince(t.base)
 }
 
+// Prolong returns a snapshot that keeps all that a live one sees from being vacuumed.
+func (t *Txn) Prolong(s *host.Snapshot) *host.Snapshot { return t.storage.SnapshotSince(s) }
+
 // Latest is like Snapshot under READ COMMITTED, whatever the level. It is for
 // constraint checks, index builds, rewrites and sizes.
 func (t *Txn) Latest() *host.Snapshot { return t.storage.Snapshot() }

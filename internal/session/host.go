@@ -28,6 +28,8 @@ func (h *host) Set(name, value string, local bool) error {
 	return (*Session)(h).set(name, value, local)
 }
 
+func (h *host) Reset(name string, local bool) error { return (*Session)(h).reset(name, local) }
+
 func (h *host) Prepare(ctx context.Context, p *ir.Prepare) error {
 	st, err := (*Session)(h).prepare(ctx, p.Statement, p.Params, false)
 	if err != nil {

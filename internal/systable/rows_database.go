@@ -17,6 +17,7 @@ func (r databaseRow) fields(c *codec) {
 	c.boolean("is_template", &r.IsTemplate)
 	c.boolean("refuses_connections", &r.RefusesConnections)
 	integer(c, "connection_limit", sqltype.Int4, &r.ConnectionLimit)
+	c.text("comment", &r.Comment)
 }
 
 func (databaseRow) owner() catalog.OID      { return catalog.ThisDatabase }

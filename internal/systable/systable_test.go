@@ -19,7 +19,7 @@ func TestLayout(t *testing.T) {
 5 types: id oid, namespace oid, name text, kind int2, over oid, over_modifier int4, over_collation oid, default text, not_null bool, not_null_name text
 6 extensions: id oid, namespace oid, name text, version text
 7 comments: id oid, object oid, subject int8, text text
-8 databases: oid oid, name text, collate text, ctype text, locale text, provider int2, is_template bool, refuses_connections bool, connection_limit int4
+8 databases: oid oid, name text, collate text, ctype text, locale text, provider int2, is_template bool, refuses_connections bool, connection_limit int4, comment text
 9 database_settings: object oid, position int4, setting text
 10 other_databases: object oid, position int4, oid oid
 11 labels: object oid, position int4, name text, word int8

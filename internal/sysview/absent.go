@@ -19,7 +19,6 @@ var absent = []struct {
 	{1417, "pg_foreign_server", `oid:oid srvname srvowner:oid srvfdw:oid srvtype:text srvversion:text srvacl:_text srvoptions:_text`},
 	{1418, "pg_user_mapping", `oid:oid umuser:oid umserver:oid umoptions:_text`},
 	{2328, "pg_foreign_data_wrapper", `oid:oid fdwname fdwowner:oid fdwhandler:oid fdwvalidator:oid fdwacl:_text fdwoptions:_text`},
-	{2396, "pg_shdescription", `objoid:oid classoid:oid description:text`},
 	{2607, "pg_conversion", `oid:oid conname connamespace:oid conowner:oid conforencoding:int4 contoencoding:int4 conproc:regproc
 		condefault:bool`},
 	{2611, "pg_inherits", `inhrelid:oid inhparent:oid inhseqno:int4 inhdetachpending:bool`},
@@ -77,7 +76,6 @@ func defineAbsent() {
 	for _, name := range []string{"pg_get_partkeydef", "pg_get_statisticsobjdef", "pg_get_statisticsobjdef_columns"} {
 		provideText(name, 1, nothing, sqltype.Oid)
 	}
-	provideText("shobj_description", 2, nothing, sqltype.Oid, sqltype.Name)
 	builtin.Provide(&ir.Func{
 		Name: "pg_partition_ancestors", Args: []sqltype.Type{sqltype.Regclass}, Volatility: catalog.Volatile,
 		Result: sqltype.Regclass, Generator: func() ir.Generator { return noRows{} },

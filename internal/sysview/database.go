@@ -21,6 +21,7 @@ func defineDatabase() {
 		null[schema]("nspacl", sqltype.TextArray),
 	}})
 	type database = *catalog.Database
+	defineDatabaseComments()
 	define(view[database]{oid: 1262, name: "pg_database", own: databases, columns: []column[database]{
 		oid("oid", func(d database) catalog.OID { return d.Number }),
 		identifier("datname", func(_ *Source, d database) string { return d.Name }),
@@ -65,6 +66,25 @@ func defineDatabase() {
 func single(*Source) []unit { return []unit{{}} }
 
 func schemas(s *Source) []*catalog.Namespace { return s.Catalog.Namespaces() }
+
+func defineDatabaseComments() {
+	commented := func(s *Source) []*catalog.Database {
+		return slices.DeleteFunc(databases(s), func(d *catalog.Database) bool { return d.Comment == "" })
+	}
+	define(view[*catalog.Database]{oid: 2396, name: "pg_shdescription", own: commented, columns: []column[*catalog.Database]{
+		oid("objoid", func(d *catalog.Database) catalog.OID { return d.Number }),
+		fixed[*catalog.Database]("classoid", sqltype.Oid, "1262"),
+		text("description", func(d *catalog.Database) string { return d.Comment }),
+	}})
+	provideText("shobj_description", 2, func(c call) (string, error) {
+		for _, d := range databases(c.Source) {
+			if d.Number == c.id(0) && c.text(1) == "pg_database" {
+				return d.Comment, nil
+			}
+		}
+		return "", nil
+	}, sqltype.Oid, sqltype.Name)
+}
 
 func databases(s *Source) (rows []*catalog.Database) {
 	for _, e := range s.Txn.Engine().Databases() {

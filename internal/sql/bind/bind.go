@@ -235,6 +235,7 @@ func (b *binder) finish(statement ir.Statement) (*ir.Bound, error) {
 		return nil, err
 	}
 	bound := &ir.Bound{Statement: statement, Params: b.params, Relations: b.relations, Functions: b.functions, CTEs: b.ctes()}
+	bound.SpareColumn = ir.ColumnID(len(b.origins) + 1)
 	if b.executed != nil {
 		bound.Params, bound.Arguments, bound.Executes = b.executed.params, b.executed.arguments, true
 	}

@@ -21,7 +21,6 @@ func TestRefusesByName(t *testing.T) {
 	for sql, name := range map[string]string{
 		`update t set (a, c) = (select random(), a)`: "volatile",
 		`update t set a = 1 returning ctid`:          "ctid",
-		`delete from t where current of c`:           "CURRENT OF",
 		`delete from v`:                              "view",
 		`select t.xmin from t`:                       "xmin",
 		`select b'1'`:                                "bit",
@@ -29,7 +28,7 @@ func TestRefusesByName(t *testing.T) {
 		`select * from pg_proc`:                      "pg_proc",
 		`select * from information_schema.tables`:    "information_schema.tables",
 		`insert into v values (1)`:                   "view",
-		`explain (analyze, buffers) select 1`:        "BUFFERS",
+		`explain (analyze, wal) select 1`:            "WAL",
 	} {
 		_, err := c.bind(sql)
 		if pgerr.CodeOf(err) != pgerr.FeatureNotSupported || !strings.Contains(err.Error(), name) {

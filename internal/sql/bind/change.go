@@ -127,8 +127,10 @@ func (b *binder) startChange(event catalog.Events, with *ast.WithClause, r *ast.
 	}
 	s.visible[0].barred = false
 	switch {
+	case where.GetCurrentOfExpr() != nil && d.named.Kind == catalog.View:
+		err = pgerr.Unsupported("WHERE CURRENT OF on a view")
 	case where.GetCurrentOfExpr() != nil:
-		err = pgerr.Unsupported("WHERE CURRENT OF")
+		b.currentOf(c.Target, where.GetCurrentOfExpr().CursorName)
 	case where != nil:
 		c.On, err = b.condition(inWhere, where, "WHERE")
 	}

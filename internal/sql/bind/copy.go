@@ -18,8 +18,6 @@ func (b *binder) copy(n *ast.CopyStmt) (ir.Statement, error) {
 	switch {
 	case n.IsProgram:
 		return nil, pgerr.Unsupported("COPY with PROGRAM")
-	case n.WhereClause != nil:
-		return nil, pgerr.Unsupported("COPY FROM with WHERE")
 	case s.Client && b.env.Function != nil:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in an SQL function")
 	}
@@ -99,7 +97,10 @@ func (b *binder) copyTable(n *ast.CopyStmt, s *ir.Copy) error {
 		s.Columns = append(s.Columns, format.Column{Name: c.Name, Type: c.Type})
 	}
 	if n.IsFrom {
-		return b.copyDefaults(s, ids)
+		if err := b.copyDefaults(s, ids); err != nil || n.WhereClause == nil {
+			return err
+		}
+		return b.copyWhere(s, n.WhereClause)
 	}
 	s.Query = b.copyScan(rel, ids)
 	return nil
@@ -162,6 +163,29 @@ func (b *binder) copyDefaults(s *ir.Copy, ids []int) (err error) {
 			source, s.Defaults = len(ids)+len(s.Defaults), append(s.Defaults, computed)
 		}
 		s.Sources = append(s.Sources, source)
+	}
+	return nil
+}
+
+var inCopyWhere = clause{name: "COPY FROM WHERE conditions", noSubquery: "COPY FROM WHERE condition"}
+
+func (b *binder) copyWhere(s *ir.Copy, where *ast.Node) error {
+	defer func(outer *scope) { b.scope = outer }(b.scope)
+	b.pushScope()
+	scan := b.newScan(s.Relation, s.Relation.Name)
+	it, err := b.newItem(scan.Alias, scan.Columns, nil)
+	if err != nil {
+		return err
+	}
+	b.scope.visible, s.Row = expose(it), scan.Output()
+	if s.Where, err = b.condition(inCopyWhere, where, "WHERE"); err != nil {
+		return err
+	}
+	for id, c := range scan.Columns {
+		if s.Relation.Rules[id].Generated != "" && findRef(func(used ir.ColumnID) bool { return used == c.ID }, s.Where) != nil {
+			return pgerr.New(pgerr.InvalidColumnReference, "generated columns are not supported in COPY FROM WHERE conditions").
+				WithDetail(`Column "%s" is a generated column.`, c.Name)
+		}
 	}
 	return nil
 }

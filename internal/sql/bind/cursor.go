@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
 )
 
 // The bits of a cursor's options in the parser's tree.
@@ -43,6 +44,15 @@ func (b *binder) declareCursor(n *ast.DeclareCursorStmt) (ir.Statement, error) {
 	return &ir.DeclareCursor{
 		Name: n.Portalname, Text: b.source.Source, Query: q, Scroll: !has(noScrollCursor) && q.Locks == nil, Hold: has(holdCursor),
 	}, nil
+}
+
+// currentOf narrows a scan to the row that a cursor is on. In a function, the name may
+// be that of a variable which holds the cursor's.
+func (b *binder) currentOf(scan *ir.TableScan, name string) {
+	scan.Cursor, scan.Indexes = textConstant(name), nil
+	if p, _, _ := b.variableAt(&ast.ColumnRef{Fields: []*ast.Node{stringNode(name)}}); p != nil && p.T.Is(sqltype.Refcursor) {
+		scan.Cursor = p
+	}
 }
 
 func (b *binder) fetch(n *ast.FetchStmt) ir.Statement {

@@ -226,6 +226,9 @@ func (b *binder) keyClass(n *ast.IndexElem, t sqltype.Type) (string, error) {
 	typeName, named := strings.CutSuffix(name, "_ops")
 	typeName, pattern := strings.CutSuffix(typeName, "_pattern")
 	accepted, known := sqltype.ByName(typeName)
+	if category, generic := genericClasses[name]; generic && t.Category == category {
+		accepted, known = t, true
+	}
 	isText := func(t sqltype.Type) bool { return t.Is(sqltype.Text) || t.Is(sqltype.Varchar) }
 	switch {
 	case !named || !known || isPseudoType(accepted) || pattern && !isText(accepted) && !accepted.Is(sqltype.Bpchar) && !accepted.Is(sqltype.Citext):
@@ -241,6 +244,9 @@ func (b *binder) keyClass(n *ast.IndexElem, t sqltype.Type) (string, error) {
 	}
 	return "", nil
 }
+
+// genericClasses has the operator classes that serve a whole category of types.
+var genericClasses = map[string]sqltype.Category{"array_ops": sqltype.Array, "enum_ops": sqltype.Enum, "record_ops": sqltype.Composite}
 
 func indexOptions(nodes []*ast.Node) ([]tableam.Option, error) {
 	var options []tableam.Option

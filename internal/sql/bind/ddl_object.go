@@ -133,6 +133,9 @@ func (b *binder) alterOwner(n *ast.AlterOwnerStmt) (ir.Statement, error) {
 }
 
 func (b *binder) comment(n *ast.CommentStmt) (_ ir.Statement, err error) {
+	if n.Objtype == ast.ObjectType_OBJECT_DATABASE {
+		return &ir.AlterDatabase{Name: n.Object.GetString_().GetSval(), IsComment: true, Options: func(d *catalog.Database) { d.Comment = n.Comment }}, nil
+	}
 	s := &ir.Comment{Text: n.Comment}
 	name, parts := objectSyntax{class: n.Objtype, node: n.Object}, n.Object.GetList().GetItems()
 	last := len(parts) - 1

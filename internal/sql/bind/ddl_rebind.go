@@ -58,15 +58,33 @@ func RetypeRules(ctx context.Context, env Env, rel *catalog.Relation, id int) (e
 	return err
 }
 
-// RetypeCheck returns a check of rel as it must be for the present types of its columns.
-func RetypeCheck(ctx context.Context, env Env, rel *catalog.Relation, check catalog.Constraint) (_ *catalog.Constraint, err error) {
+// RetypeCheck returns a check of rel as it must be for the present types of its columns,
+// which have changed from those in old.
+func RetypeCheck(ctx context.Context, env Env, old, rel *catalog.Relation, check catalog.Constraint) (_ *catalog.Constraint, err error) {
 	defer work.Recover(&err)
 	e, err := storedCondition(ctx, env, rel, check.Expr, "CHECK")
+	if pgerr.CodeOf(err) == pgerr.UndefinedFunction {
+		if _, before, oldErr := overTable(ctx, env, old, check.Expr); oldErr == nil {
+			e, err = storedCondition(ctx, env, rel, withListsAsText(before), "CHECK")
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
 	check.Expr, check.Uses = deparse.Expr(e), deparse.ExprDependencies(e)
 	return &check, nil
+}
+
+// withListsAsText returns the canonical SQL of e, which it uses up, with the cast to
+// text that IN implies for a varchar. That cast serves whatever the column becomes.
+func withListsAsText(e ir.Expr) string {
+	ir.Contains(e, func(e ir.Expr) bool {
+		if in, ok := e.(*ir.In); ok && in.Operand.Type.Is(sqltype.Varchar) {
+			in.Operand.Expr = &ir.Cast{Arg: in.Operand.Expr, T: sqltype.Text, Explicit: true}
+		}
+		return false
+	})
+	return deparse.Expr(e)
 }
 
 func storedCondition(ctx context.Context, env Env, rel *catalog.Relation, canonical, construct string) (ir.Expr, error) {

@@ -25,14 +25,11 @@ func (b *binder) explain(n *ast.ExplainStmt) (ir.Statement, error) {
 		return on || !ok
 	}
 	e := &ir.Explain{Statement: statement, Analyze: given["analyze"], Verbose: given["verbose"], Costs: unlessOff("costs"), JSON: given["json"]}
-	switch {
-	case given["timing"] && !e.Analyze:
+	if given["timing"] && !e.Analyze {
 		return nil, pgerr.New(pgerr.InvalidParameterValue, "EXPLAIN option TIMING requires ANALYZE")
-	case given["summary"] && !e.Analyze:
-		return nil, pgerr.Unsupported("EXPLAIN option SUMMARY without ANALYZE")
 	}
 	// The one time that is reported is the summary's.
-	e.Timing = e.Analyze && (given["summary"] || unlessOff("timing") && unlessOff("summary"))
+	e.Timing, e.Buffers = given["summary"] || e.Analyze && unlessOff("timing") && unlessOff("summary"), given["buffers"]
 	return e, nil
 }
 
@@ -41,13 +38,14 @@ func (b *binder) explainOption(option *ast.DefElem, given map[string]bool) error
 	if option.Arg != nil {
 		value = optionText(option)
 	}
-	built := inList("analyze verbose costs timing summary", name)
+	// SETTINGS lists those that have swayed the planner, which heeds none.
+	built := inList("analyze verbose costs timing summary buffers settings", name)
 	on, off := inList("on true 1", strings.ToLower(value)), inList("off false 0", strings.ToLower(value))
 	switch {
 	case name == "format":
 		given["json"] = value == "json"
 		return b.explainFormat(option, value)
-	case !built && !inList("buffers wal settings generic_plan memory serialize", name):
+	case !built && !inList("wal generic_plan memory serialize", name):
 		return b.failAt(option.Location, pgerr.SyntaxError, `unrecognized EXPLAIN option "%s"`, name)
 	case name == "serialize" && value == "none":
 		return nil

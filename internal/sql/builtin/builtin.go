@@ -127,7 +127,7 @@ func newTable() *table {
 		addComparisons, addIntegers, addFloats, addNumerics, addCasts, addModCasts,
 		addSeries, addAggregates, addStatistics, addIntervals, addDates, addFields, addToChar,
 		addStrings, addSubstrings, addFormatting, addBinary, addLike, addRegexps,
-		addMath, addRandom, addSystem, addCatalog, addTransaction, addSizes, addSequences,
+		addMath, addHashes, addRandom, addSystem, addCatalog, addTransaction, addSizes, addSequences,
 		addTypeInquiries, addArrays, addRows, addEnums, addJSON, addTimes, addUUIDs, addNetworks, addExtensions, addWindows, addOrderedSets, addDefinitions,
 	} {
 		family(t)

@@ -123,6 +123,8 @@ func addStringCasts(t *table) {
 	}
 	t.cast(tBpchar, tName, Implicit, parts(func(r *row) ([]byte, error) { return trimBlanks(clipName(r.bytes(0))), nil }), total)
 	t.cast(tName, tText, Implicit, nil)
+	t.cast(sqltype.Char, tInt4, Explicit, ints(charToInt))
+	t.cast(tInt4, sqltype.Char, Explicit, texts(intToChar))
 	t.cast(sqltype.Char, tText, Implicit, toText)
 	for _, s := range of(tText, tVarchar, tBpchar) {
 		t.cast(s, sqltype.Char, Assignment, fromText(sqltype.Char))
@@ -273,4 +275,22 @@ func byteaToInt(r *row) (x int64, _ error) {
 	}
 	unused := 64 - 8*size
 	return x << unused >> unused, nil
+}
+
+// charToInt reads a "char" as a signed byte. The zero byte is stored as none.
+func charToInt(r *row) (int64, error) {
+	if b := r.bytes(0); len(b) > 0 {
+		return int64(int8(b[0])), nil
+	}
+	return 0, nil
+}
+
+func intToChar(r *row, dst []byte) ([]byte, error) {
+	switch n := r.int(0); {
+	case n != int64(int8(n)):
+		return nil, pgerr.New(pgerr.NumericValueOutOfRange, `"char" out of range`)
+	case n != 0:
+		dst = append(dst, byte(n))
+	}
+	return dst, nil
 }

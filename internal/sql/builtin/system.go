@@ -98,13 +98,16 @@ func currentSetting(r *row, dst []byte) ([]byte, error) {
 }
 
 func setConfig(r *row, dst []byte) ([]byte, error) {
-	switch {
+	var err error
+	switch local := r.int(2) != 0; {
 	case r.isNull(0):
-		return nil, pgerr.New(pgerr.NullValueNotAllowed, "SET requires parameter name")
+		err = pgerr.New(pgerr.NullValueNotAllowed, "SET requires parameter name")
 	case r.isNull(1):
-		return nil, pgerr.Unsupported("set_config with a null value").WithHint("Use RESET.")
+		err = r.Session.Reset(r.string(0), local)
+	default:
+		err = r.Session.Set(r.string(0), r.string(1), local)
 	}
-	if err := r.Session.Set(r.string(0), r.string(1), r.int(2) != 0); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	value, err := r.Session.Setting(r.string(0))

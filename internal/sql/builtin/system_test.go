@@ -49,6 +49,8 @@ func (fakeSession) Database() string   { return "shop" }
 func (fakeSession) Random() *ir.Random { return nil }
 func (fakeSession) ProcessID() int32   { return 42 }
 
+func (s fakeSession) Reset(name string, _ bool) error { return s.Set(name, "", false) }
+
 func (s fakeSession) Setting(name string) (string, error) {
 	if value, ok := s.settings[name]; ok {
 		return value, nil

@@ -38,6 +38,8 @@ type Env struct {
 	Index func(table, index *catalog.Relation, s tableam.Snapshot) (*index.Index, bool)
 	// Changer locks and changes the rows of a table.
 	Changer func(context.Context, *catalog.Relation) (*table.Changer, error)
+	// CurrentRow returns the id in a table of the row that a cursor is on.
+	CurrentRow func(ctx context.Context, cursor string, table *catalog.Relation) (tableam.RowID, error)
 	// Reads is told what a serializable transaction reads, and is otherwise nil.
 	Reads *ssi.Txn
 	// CTEs has the flat batches of each WITH query that has run.

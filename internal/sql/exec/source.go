@@ -20,6 +20,9 @@ func (r *run) scan(ctx context.Context, n *plan.Scan) (stream, error) {
 		Schema: n.Relation.Schema, Snapshot: r.env.Snapshot, Columns: n.Columns,
 		RowIDs: n.RowIDs, Stats: &r.env.Profile.Of(n).Scan,
 	}
+	if n.Cursor != nil {
+		return r.scanCurrent(ctx, n, table, o)
+	}
 	if n.Index != nil {
 		if s, err := r.openIndex(ctx, n, table, o); err != nil {
 			return stream{}, err

@@ -23,6 +23,10 @@ type Copy struct {
 	// whose domains it must check. It refers to Columns as Fields.
 	Defaults []Expr
 	Fields   []Column
+	// Where is nil unless COPY FROM keeps only some rows. It refers to Row, which has a
+	// column for each of Sources.
+	Where Expr
+	Row   []Column
 	// Sources has, for each of the table's columns that has not been dropped, its
 	// position among Columns followed by Defaults.
 	Sources []int

@@ -18,10 +18,17 @@ type AlterDatabase struct {
 	Options              func(*catalog.Database)
 	// Setting is a Set or a Reset.
 	Setting Statement
+	// IsComment marks COMMENT ON DATABASE, which Options carries out.
+	IsComment bool
 }
 
-// Command returns "ALTER DATABASE".
-func (*AlterDatabase) Command() string { return "ALTER DATABASE" }
+// Command returns "ALTER DATABASE" or "COMMENT".
+func (s *AlterDatabase) Command() string {
+	if s.IsComment {
+		return "COMMENT"
+	}
+	return "ALTER DATABASE"
+}
 
 // DropDatabase removes a database.
 type DropDatabase struct {

@@ -215,4 +215,6 @@ type Session interface {
 	Setting(name string) (string, error)
 	// Set changes a setting, until the end of the transaction if local is set.
 	Set(name, value string, local bool) error
+	// Reset is Set with the value that the session began with.
+	Reset(name string, local bool) error
 }

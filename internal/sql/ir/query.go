@@ -128,6 +128,9 @@ type TableScan struct {
 	RowID Column
 	// Indexes has the table's valid indexes.
 	Indexes []ScanIndex
+	// Cursor, if set, is a constant or a parameter with the name of a cursor. Only the
+	// row that it is on is read, and there are no Indexes.
+	Cursor Expr
 }
 
 // ScanIndex is an index in terms of one scan's columns.

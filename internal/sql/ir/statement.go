@@ -28,6 +28,8 @@ type Bound struct {
 	Functions []*catalog.Function
 	// CTEs lists the WITH queries that run once, each after those that it reads.
 	CTEs []*CTE
+	// SpareColumn is above the id of every column in the statement.
+	SpareColumn ColumnID
 }
 
 // Use is a relation with the lock that a statement needs on it.
@@ -66,10 +68,12 @@ func (s *Insert) Load() (string, *Query) { return s.Relation.Name, s.Query }
 // Explain shows the plan of a Select or a Loader.
 type Explain struct {
 	Statement Statement
-	// Analyze runs the statement, and Timing reports how long that took.
+	// Analyze runs the statement, and Timing reports how long that took, or else the planning.
 	Analyze, Timing bool
 	// Verbose lists each node's output, and Costs its estimated rows.
 	Verbose, Costs bool
+	// Buffers adds the use of temporary files, in blocks. Pages of tables are not counted.
+	Buffers bool
 	// JSON asks for one value of that type, in place of lines of text.
 	JSON bool
 }

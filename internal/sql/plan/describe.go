@@ -39,7 +39,7 @@ func Describe(n Node) (title string, details []string) {
 	case *Values:
 		return "Values", nil
 	case *Filter:
-		return "Filter", detail("Condition", n.Conditions, " AND ", describe)
+		return "Filter", describeConditions("Condition", n.Conditions)
 	case *Project:
 		return "Project", detail("Values", n.Exprs, ", ", describe)
 	case *Expand:
@@ -69,6 +69,9 @@ func describeScan(n *Scan) string {
 	on := " on " + n.Relation.Name
 	if n.Alias != "" && n.Alias != n.Relation.Name {
 		on += " " + n.Alias
+	}
+	if n.Cursor != nil {
+		return "Current Row Scan" + on
 	}
 	if n.Index == nil {
 		return "Scan" + on + " using " + n.Relation.Method
@@ -105,7 +108,16 @@ func describeJoin(n *Join) (string, []string) {
 		keys[i] = k.Name + " = " + n.BuildKeys[i].Name
 	}
 	details := detail("Hash Cond", keys, " AND ", func(s string) string { return s })
-	return title + " Join", append(details, detail("Join Filter", n.Residual, " AND ", describe)...)
+	return title + " Join", append(details, describeConditions("Join Filter", n.Residual)...)
+}
+
+func describeConditions(label string, conditions []ir.Expr) []string {
+	return detail(label, conditions, " AND ", func(e ir.Expr) string {
+		if or, ok := e.(*ir.Logic); ok && or.Op == ir.Or && len(conditions) > 1 {
+			return "(" + describe(e) + ")"
+		}
+		return describe(e)
+	})
 }
 
 func columnName(c ir.Column) string { return c.Name }

@@ -78,6 +78,8 @@ type Scan struct {
 	Bounds []Bound
 	// Names are like Bounds: equalities on the names in a system relation.
 	Names []Bound
+	// Cursor is as in ir.TableScan.
+	Cursor ir.Expr
 
 	source    *ir.TableScan
 	tableRows float64

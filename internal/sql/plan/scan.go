@@ -8,13 +8,15 @@ import (
 )
 
 func (p *planner) scan(s *ir.TableScan, need Columns, filters []ir.Expr) Node {
-	n := &Scan{Relation: s.Relation, Alias: s.Alias, source: s, own: setOf(s.Output())}
+	n := &Scan{Relation: s.Relation, Alias: s.Alias, Cursor: s.Cursor, source: s, own: setOf(s.Output())}
 	rows := p.tables.Rows(s.Relation)
 	if p.sampling {
 		p.plan.sizes = append(p.plan.sizes, size{s.Relation, rows})
 	}
 	n.rows = float64(max(rows, 1))
-	n.tableRows = n.rows
+	if n.tableRows = n.rows; s.Cursor != nil {
+		n.rows = 1
+	}
 	for id, c := range s.Columns {
 		if c.ID != 0 && need[c.ID] {
 			n.output, n.Columns = append(n.output, c), append(n.Columns, id)
