@@ -90,6 +90,16 @@ func (cs *Cursors) closeIf(match func(*Cursor) bool) {
 	}
 }
 
+// Named returns nil unless there is such a cursor.
+func (cs *Cursors) Named(name string) *Cursor { return cs.open[name] }
+
+// Close closes a cursor, if there is one of that name and no loop is reading it.
+func (cs *Cursors) Close(name string) {
+	if c := cs.open[name]; c != nil && !c.pinned {
+		c.close()
+	}
+}
+
 // columnsOf returns nil unless there is such a cursor.
 func (cs *Cursors) columnsOf(name string) []ir.Column {
 	if c := cs.open[name]; c != nil {

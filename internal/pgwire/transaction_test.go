@@ -115,3 +115,11 @@ func TestFailedDeferredCheckEndsTheTransaction(t *testing.T) {
 	c.expect("ErrorResponse ERROR 23505", "ReadyForQuery I")
 	c.query("table t", "CommandComplete SELECT 0")
 }
+
+func TestDeclaredCursorIsDescribedAndClosedAsAPortal(t *testing.T) {
+	c := dialRaw(t, newTestServer(t)).login()
+	c.query("declare c cursor with hold for select 1 as n")
+	c.send(&pgproto3.Describe{ObjectType: 'P', Name: "c"}, &pgproto3.Close{ObjectType: 'P', Name: "c"}, &pgproto3.Sync{})
+	c.expect("RowDescription", "CloseComplete", "ReadyForQuery I")
+	c.query("fetch c", "ErrorResponse ERROR 34000")
+}

@@ -167,8 +167,16 @@ func (s *Session) portal(name string) (*portal, error) {
 	return nil, pgerr.New(pgerr.InvalidCursorName, `portal "%s" does not exist`, name)
 }
 
-// DescribePortal returns the columns of a portal, or nil if it returns no rows.
+// DescribePortal returns the columns of a portal, or nil if it returns no rows. Drivers
+// also ask it about the cursors that they have declared.
 func (s *Session) DescribePortal(name string) ([]Field, error) {
+	if c := s.cursors.Named(name); c != nil && s.portals[name] == nil {
+		fields := make([]Field, len(c.Columns()))
+		for i, column := range c.Columns() {
+			fields[i] = Field{Name: column.Name, Type: column.Type}
+		}
+		return fields, nil
+	}
 	p, err := s.portal(name)
 	if err != nil {
 		s.Fail()
@@ -177,10 +185,11 @@ func (s *Session) DescribePortal(name string) ([]Field, error) {
 	return p.fields, nil
 }
 
-// ClosePortal drops a portal, if it exists, and ends its statement.
+// ClosePortal drops a portal or a cursor, if it exists, and ends its statement.
 func (s *Session) ClosePortal(name string) {
 	p := s.portals[name]
 	if p == nil {
+		s.cursors.Close(name)
 		return
 	}
 	delete(s.portals, name)
