@@ -209,6 +209,7 @@ func (c changing) returning(n *ast.ReturningClause) (err error) {
 	s.visible = slices.Clone(visible)
 	s.visible[slices.IndexFunc(visible, func(e exposure) bool { return e.item == c.target })].item = result
 	before := &item{name: "old", fields: c.target.fields, relation: c.named, aliased: true, source: c.target.source, scope: s}
+	c.blankMissing(before, after)
 	if err := c.exposeVersions(n.Options, before, after); err != nil {
 		return err
 	}

@@ -189,6 +189,24 @@ func (c changing) throughViews() error {
 	return err
 }
 
+// blankMissing makes the computed columns of a view NULL, as the others are, in the old
+// version of an inserted row and the new version of a deleted one.
+func (c changing) blankMissing(before, after *item) {
+	if len(c.layers) == 0 {
+		return
+	}
+	before.fields = slices.Clone(before.fields)
+	inserted := &ir.Is{Arg: c.Target.RowID.Ref(), Test: ir.IsNull}
+	for i, f := range before.fields {
+		if t := f.expr.Type(); !isA[*ir.Ref](f.expr) {
+			before.fields[i].expr = &ir.Case{Whens: []ir.When{{Cond: inserted, Then: ir.Null(t)}}, Else: f.expr, T: t}
+			if c.Verb == "DELETE" {
+				after.fields[i].expr = ir.Null(t)
+			}
+		}
+	}
+}
+
 // both returns x AND y, where y may be nil.
 func both(x, y ir.Expr) ir.Expr {
 	if y == nil {

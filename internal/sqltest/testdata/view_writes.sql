@@ -135,6 +135,17 @@ SELECT * FROM t ORDER BY k;
 --> 12|5|left|10
 --> 14|9|top|18
 --> 200|9|far|18
+CREATE VIEW marked AS SELECT k, 'here' AS mark FROM t;
+--> CREATE VIEW
+INSERT INTO marked VALUES (19) RETURNING old.mark, new.mark;
+--> [mark text, mark text]
+--> NULL|here
+UPDATE marked SET k = 18 WHERE k = 19 RETURNING old.mark, new.mark;
+--> [mark text, mark text]
+--> here|here
+DELETE FROM marked WHERE k = 18 RETURNING old.mark, new.mark;
+--> [mark text, mark text]
+--> here|NULL
 CREATE VIEW twice AS SELECT k, a, a AS again FROM t;
 --> CREATE VIEW
 INSERT INTO twice VALUES (20, 1, 2);
