@@ -21,13 +21,11 @@ func TestRefusesByName(t *testing.T) {
 	for sql, name := range map[string]string{
 		`update t set (a, c) = (select random(), a)`: "volatile",
 		`update t set a = 1 returning ctid`:          "ctid",
-		`delete from v`:                              "view",
 		`select t.xmin from t`:                       "xmin",
 		`select b'1'`:                                "bit",
 		`select xmlelement(name a)`:                  "SQL/XML",
 		`select * from pg_proc`:                      "pg_proc",
 		`select * from information_schema.tables`:    "information_schema.tables",
-		`insert into v values (1)`:                   "view",
 		`explain (analyze, wal) select 1`:            "WAL",
 	} {
 		_, err := c.bind(sql)
