@@ -2,8 +2,6 @@ package sysview
 
 import (
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/internal/sql/builtin"
-	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -23,9 +21,6 @@ var absent = []struct {
 		condefault:bool`},
 	{2611, "pg_inherits", `inhrelid:oid inhparent:oid inhseqno:int4 inhdetachpending:bool`},
 	{2613, "pg_largeobject", `loid:oid pageno:int4 data:bytea`},
-	{2620, "pg_trigger", `oid:oid tgrelid:oid tgparentid:oid tgname tgfoid:oid tgtype:int2 tgenabled:char tgisinternal:bool
-		tgconstrrelid:oid tgconstrindid:oid tgconstraint:oid tgdeferrable:bool tginitdeferred:bool tgnargs:int2 tgattr:int2vector
-		tgargs:bytea tgqual:text tgoldtable tgnewtable`},
 	{2995, "pg_largeobject_metadata", `oid:oid lomowner:oid lomacl:_text`},
 	{3118, "pg_foreign_table", `ftrelid:oid ftserver:oid ftoptions:_text`},
 	{3256, "pg_policy", `oid:oid polname polrelid:oid polcmd:char polpermissive:bool polroles:_oid polqual:text polwithcheck:text`},
@@ -76,15 +71,6 @@ func defineAbsent() {
 	for _, name := range []string{"pg_get_partkeydef", "pg_get_statisticsobjdef", "pg_get_statisticsobjdef_columns"} {
 		provideText(name, 1, nothing, sqltype.Oid)
 	}
-	builtin.Provide(&ir.Func{
-		Name: "pg_partition_ancestors", Args: []sqltype.Type{sqltype.Regclass}, Volatility: catalog.Volatile,
-		Result: sqltype.Regclass, Generator: func() ir.Generator { return noRows{} },
-	})
+	provideTest("pg_statistics_obj_is_visible", sqltype.Oid, func(*Source, catalog.OID) (yes, known bool) { return false, false })
+	provideSet("pg_partition_ancestors", sqltype.Regclass, func(*vector.Vector) {}, sqltype.Regclass)
 }
-
-// noRows generates the empty set.
-type noRows struct{}
-
-func (noRows) Start(*ir.Context, []*vector.Vector, int) error { return nil }
-
-func (noRows) Next(*vector.Vector, int) error { return nil }

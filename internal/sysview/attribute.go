@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 )
@@ -58,7 +59,7 @@ func defineColumns() {
 		flag("attisdropped", func(a attribute) bool { return a.Dropped }),
 		always[attribute]("attislocal"),
 		fixed[attribute]("attinhcount", sqltype.Int2, "0"),
-		oid("attcollation", func(a attribute) catalog.OID { return collation(a.Type) }),
+		oid("attcollation", func(a attribute) catalog.OID { return collation.OID(a.Type) }),
 		maybe("attstattarget", sqltype.Int2, func(a attribute) (int, bool) { return a.Statistics - 1, a.Statistics > 0 }),
 		null[attribute]("attacl", sqltype.TextArray),
 		null[attribute]("attoptions", sqltype.TextArray),

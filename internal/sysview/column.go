@@ -33,7 +33,8 @@ func oid[R any](name string, value func(R) catalog.OID) column[R] {
 	return number(name, sqltype.Oid, value)
 }
 
-func namespaceID[R any](name string, value func(*Source, R) catalog.OID) column[R] {
+// foundID is an id that has to be looked up.
+func foundID[R any](name string, value func(*Source, R) catalog.OID) column[R] {
 	return cheap(name, sqltype.Oid, func(s *Source, row R, out *vector.Vector) { out.AppendInt(int64(value(s, row))) })
 }
 
@@ -58,19 +59,8 @@ func xid[R any](name string, value func(*Source, R) uint64) column[R] {
 	return cheap(name, sqltype.Xid, func(s *Source, row R, out *vector.Vector) { out.AppendInt(int64(value(s, row) & math.MaxUint32)) })
 }
 
-// numbers is a list of smallint, which is NULL if it would be empty.
-func numbers[R any](name string, t sqltype.Type, values func(R) []int) column[R] {
-	return cheap(name, t, func(_ *Source, row R, out *vector.Vector) {
-		if list := values(row); len(list) == 0 {
-			out.AppendNull()
-		} else {
-			out.AppendBytes(datum.AppendIntList(nil, choose[int32](t.IsVector(), 0, 1), list))
-		}
-	})
-}
-
-// ids is a list of oid, which is NULL if it would be empty unless it is a vector.
-func ids[R any](name string, t sqltype.Type, values func(R) []catalog.OID) column[R] {
+// numbers is a list of integers, which is NULL if it would be empty unless it is a vector.
+func numbers[R any, N ~int | ~uint32](name string, t sqltype.Type, values func(R) []N) column[R] {
 	return cheap(name, t, func(_ *Source, row R, out *vector.Vector) {
 		if list := values(row); len(list) == 0 && !t.IsVector() {
 			out.AppendNull()

@@ -17,11 +17,15 @@ type constraint struct {
 // notNull is the kind of the constraints that the catalog keeps with their columns.
 const notNull catalog.ConstraintKind = 'n'
 
-func constraints(_ *Source, objects []catalog.Object) (rows []constraint) {
+func constraints(s *Source, objects []catalog.Object) (rows []constraint) {
 	for _, o := range objects {
 		switch o := o.(type) {
 		case *catalog.Constraint:
 			rows = append(rows, constraint{Constraint: o, owner: o.OID})
+		case *catalog.Trigger:
+			if o.IsConstraint {
+				rows = append(rows, trigger{o, s.relation(o.Table)}.constraint())
+			}
 		case *catalog.Type:
 			rows = appendDomainConstraints(rows, o)
 		case relation:

@@ -12,12 +12,15 @@ import (
 // unit is the row of a view that has one or none.
 type unit struct{}
 
+// defaultTablespace is the only one.
+const defaultTablespace = 1663
+
 func defineDatabase() {
 	type schema = *catalog.Namespace
 	define(view[schema]{oid: schemaCatalog, name: "pg_namespace", own: schemas, columns: []column[schema]{
 		oid("oid", schema.ID),
 		identifier("nspname", func(_ *Source, n schema) string { return n.Name }),
-		ownerID[schema]("nspowner"),
+		foundID("nspowner", func(s *Source, n schema) catalog.OID { return s.schemaOwner(n).id }),
 		null[schema]("nspacl", sqltype.TextArray),
 	}})
 	type database = *catalog.Database
@@ -34,7 +37,7 @@ func defineDatabase() {
 		number("datconnlimit", sqltype.Int4, func(d database) int { return int(d.ConnectionLimit) }),
 		xid("datfrozenxid", func(s *Source, _ database) uint64 { return uint64(s.Txn.Engine().FrozenID()) }),
 		fixed[database]("datminmxid", sqltype.Xid, "1"),
-		fixed[database]("dattablespace", sqltype.Oid, "1663"),
+		oid("dattablespace", func(database) catalog.OID { return defaultTablespace }),
 		text("datcollate", func(d database) string { return d.Collate }),
 		text("datctype", func(d database) string { return d.Ctype }),
 		text("datlocale", func(d database) string { return d.Locale }),
@@ -52,7 +55,7 @@ func defineDatabase() {
 		letter("amtype", func(name string) byte { return choose[byte](name == indexMethod, 'i', 't') }),
 	}})
 	define(view[unit]{oid: 1213, name: "pg_tablespace", own: single, columns: layout("oid spcname spcowner spcacl:_text spcoptions:_text",
-		fixed[unit]("oid", sqltype.Oid, "1663"), fixed[unit]("spcname", sqltype.Name, "pg_default"), ownerID[unit]("spcowner"))})
+		oid("oid", func(unit) catalog.OID { return defaultTablespace }), fixed[unit]("spcname", sqltype.Name, "pg_default"), ownerID[unit]("spcowner"))})
 	configured := func(s *Source) []database {
 		return slices.DeleteFunc(databases(s), func(d database) bool { return len(d.Settings) == 0 })
 	}

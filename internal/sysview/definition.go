@@ -57,18 +57,15 @@ func provideDefinitions() {
 		}
 		return "", nil
 	}, id, yes)
-	provideText("pg_get_triggerdef", 1, func(call) (string, error) { return "", nil }, id, yes)
 	provide("pg_get_indexdef", 1, []sqltype.Type{id}, sqltype.Text, indexDefinition)
 	provide("pg_get_indexdef", 3, []sqltype.Type{id, sqltype.Int4, yes}, sqltype.Text, indexDefinition)
 	provideRoutineDefinitions()
 }
 
-func viewDefinition(c call) (_ string, err error) {
-	id := c.id(0)
-	if c.isText(0) {
-		if id, err = builtin.LookupRelation(c.statement.Ctx, c.Catalog, c.text(0)); err != nil {
-			return "", err
-		}
+func viewDefinition(c call) (string, error) {
+	id, err := c.regID(0, sqltype.Regclass)
+	if err != nil {
+		return "", err
 	}
 	if r := c.relation(id); r != nil {
 		return c.speller(1).view(r)

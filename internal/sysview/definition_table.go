@@ -48,15 +48,19 @@ func (x index) included() string {
 }
 
 func (p speller) index(x index) (string, error) {
-	keys, err := joined(x.Columns[:x.Keys], func(c catalog.IndexColumn) (string, error) {
+	keys := make([]string, x.Keys)
+	for i, c := range x.Columns[:x.Keys] {
 		text, err := p.indexColumn(x, c)
-		return text + choose(c.Class == "", "", " ") + c.Class + spell.Direction(c.Desc, c.NullsFirst), err
-	})
-	if err != nil {
-		return "", err
+		if err != nil {
+			return "", err
+		}
+		if c.Collated {
+			text += spell.Collate(x.rel.Schema.Columns[i].Type)
+		}
+		keys[i] = text + choose(c.Class == "", "", " ") + c.Class + spell.Direction(c.Desc, c.NullsFirst)
 	}
 	text := "CREATE " + choose(x.Unique, "UNIQUE ", "") + "INDEX " + quote(x.rel.Name) + " ON " + p.tableName(x.table) +
-		" USING " + indexMethod + " (" + keys + ")" + x.included() + choose(x.NullsNotDistinct, " NULLS NOT DISTINCT", "")
+		" USING " + indexMethod + listAfter("", keys) + x.included() + choose(x.NullsNotDistinct, " NULLS NOT DISTINCT", "")
 	text += listAfter(" WITH", each(x.rel.Schema.Options, func(o tableam.Option) string {
 		return quote(o.Name) + "=" + choose(quote(o.Value) == o.Value, o.Value, spell.Literal(o.Value))
 	}))
@@ -85,6 +89,8 @@ func (p speller) constraint(c constraint) (text string, err error) {
 		x, _ := p.Source.index(c.Index)
 		keyword := choose(c.Kind == catalog.PrimaryKey, "PRIMARY KEY", "UNIQUE") + choose(x.NullsNotDistinct, " NULLS NOT DISTINCT", "")
 		text = listAfter(keyword, columnNames(table, c.Columns)) + x.included()
+	case constraintTrigger:
+		text = "TRIGGER"
 	case catalog.ForeignKey:
 		text = p.foreignKey(table, c)
 	}

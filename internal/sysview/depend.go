@@ -95,6 +95,8 @@ func (v *survey) object(o catalog.Object) {
 		v.arrayOf(o.SQLType())
 	case *catalog.Function:
 		v.function(o)
+	case *catalog.Trigger:
+		v.trigger(trigger{o, v.Source.relation(o.Table)})
 	case *catalog.Extension:
 		if v.inSchema(addressOf(o), o.Namespace); o.OID == catalog.CitextExtension {
 			v.add(address{typeCatalog, sqltype.Citext.OID, 0}, addressOf(o), member)
@@ -259,6 +261,22 @@ func (v *survey) constraint(c constraint) {
 		v.onColumns(self, c.Table, c.Columns, normal)
 	}
 	v.uses(self, c.Uses, "")
+}
+
+func (v *survey) trigger(t trigger) {
+	self := addressOf(t.Trigger)
+	v.add(self, address{routineCatalog, t.Function, 0}, normal)
+	v.add(self, addressOf(t.table), automatic)
+	if t.From != 0 {
+		v.add(self, address{classCatalog, t.From, 0}, automatic)
+	}
+	if t.IsConstraint {
+		v.add(address{constraintCatalog, t.constraintID(), 0}, self, internal)
+	}
+	for _, id := range slices.Concat(t.Columns, v.columnsRead(t.When, t.Table, false)) {
+		v.add(self, columnAddress(t.Table, id), normal)
+	}
+	v.uses(self, slices.DeleteFunc(slices.Clone(t.Uses), func(id catalog.OID) bool { return id == t.Table }), "")
 }
 
 func (v *survey) function(f *catalog.Function) {

@@ -2,7 +2,9 @@ package sysview
 
 import (
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
 )
 
 var extensionSummaries = map[catalog.OID]string{
@@ -42,4 +44,13 @@ func defineExtensions() {
 		optional("installed_version", sqltype.Text, func(s *Source, e extension) string { return choose(s.Catalog.Extension(e.Name) != nil, e.Version, "") }),
 		text("comment", func(e extension) string { return extensionSummaries[e.OID] }),
 	}})
+	summary := sqltype.RecordOf([]sqltype.Field{
+		{Name: "name", Type: sqltype.Name}, {Name: "default_version", Type: sqltype.Text}, {Name: "comment", Type: sqltype.Text},
+	})
+	provideSet("pg_available_extensions", summary, func(rows *vector.Vector) {
+		for _, e := range catalog.AvailableExtensions() {
+			_, cells := datum.CutArray(datum.AppendTextList(nil, []string{e.Name, e.Version, extensionSummaries[e.OID]}), nil)
+			rows.AppendBytes(cells)
+		}
+	})
 }

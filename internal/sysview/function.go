@@ -92,6 +92,32 @@ func provideTest(name string, arg sqltype.Type, f func(*Source, catalog.OID) (ye
 	}, arg)
 }
 
+// provideSet is for a function that returns the same few rows whatever its arguments.
+func provideSet(name string, result sqltype.Type, fill func(rows *vector.Vector), args ...sqltype.Type) {
+	builtin.Provide(&ir.Func{Name: name, Args: args, Result: result, Volatility: catalog.Stable, Generator: func() ir.Generator {
+		rows := vector.New(result)
+		fill(rows)
+		return &fixedSet{rows: rows}
+	}})
+}
+
+type fixedSet struct {
+	rows *vector.Vector
+	next int
+}
+
+func (s *fixedSet) Start(*ir.Context, []*vector.Vector, int) error {
+	s.next = 0
+	return nil
+}
+
+func (s *fixedSet) Next(out *vector.Vector, n int) error {
+	for end := min(s.next+n, s.rows.Len()); s.next < end; s.next++ {
+		out.AppendRow(s.rows, s.next)
+	}
+	return nil
+}
+
 func setNull(out *vector.Vector, row int) {
 	out.Words[row] = 0
 	out.SetNull(row)

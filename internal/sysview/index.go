@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 )
@@ -43,10 +44,10 @@ func defineIndexes() {
 		numbers("indkey", sqltype.Int2Vector, func(x index) []int {
 			return each(x.Columns, func(c catalog.IndexColumn) int { return c.Column + 1 })
 		}),
-		ids("indcollation", sqltype.OidVector, func(x index) []catalog.OID {
-			return each(x.rel.Schema.Columns[:x.Keys], func(c tableam.Column) catalog.OID { return collation(c.Type) })
+		numbers("indcollation", sqltype.OidVector, func(x index) []catalog.OID {
+			return each(x.rel.Schema.Columns[:x.Keys], func(c tableam.Column) catalog.OID { return collation.OID(c.Type) })
 		}),
-		ids("indclass", sqltype.OidVector, index.classes),
+		numbers("indclass", sqltype.OidVector, index.classes),
 		numbers("indoption", sqltype.Int2Vector, func(x index) []int {
 			return each(x.Columns[:x.Keys], func(c catalog.IndexColumn) int { return choose(c.Desc, 1, 0) | choose(c.NullsFirst, 2, 0) })
 		}),
@@ -133,7 +134,7 @@ func defineClasses() {
 		oid("oid", func(c class) catalog.OID { return c.id }),
 		oid("opcmethod", func(class) catalog.OID { return methodID(indexMethod) }),
 		identifier("opcname", func(_ *Source, c class) string { return c.name }),
-		namespaceID("opcnamespace", func(s *Source, c class) catalog.OID { return s.typeNamespace(c.t) }),
+		foundID("opcnamespace", func(s *Source, c class) catalog.OID { return s.typeNamespace(c.t) }),
 		ownerID[class]("opcowner"),
 		noID[class]("opcfamily"),
 		oid("opcintype", func(c class) catalog.OID { return c.t.OID }),

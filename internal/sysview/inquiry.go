@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
+	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -28,7 +30,7 @@ func provideInquiries() {
 		}
 	})
 	provideTest("pg_collation_is_visible", sqltype.Oid, func(_ *Source, id catalog.OID) (bool, bool) {
-		return true, slices.ContainsFunc(collations, func(c collationRow) bool { return c.id == id })
+		return true, slices.ContainsFunc(collation.All(), func(c collation.Description) bool { return c.OID == id })
 	})
 	provideTest("pg_opclass_is_visible", sqltype.Oid, func(_ *Source, id catalog.OID) (bool, bool) {
 		return true, slices.ContainsFunc(classes, func(c class) bool { return c.id == id })
@@ -46,6 +48,12 @@ func provideInquiries() {
 	})
 	provideWord("pg_database_size", sqltype.Int8, databaseSize, sqltype.Name)
 	provideWord("pg_database_size", sqltype.Int8, databaseSize, sqltype.Oid)
+	provide("pg_tablespace_location", 1, []sqltype.Type{sqltype.Oid}, sqltype.Text, func(c call, out *vector.Vector) error {
+		if out.SetString(c.row, ""); c.id(0) != defaultTablespace && c.id(0) != 0 {
+			return pgerr.New(pgerr.UndefinedObject, "tablespace with OID %d does not exist", c.id(0))
+		}
+		return nil
+	})
 
 	provide("pg_encoding_to_char", 1, []sqltype.Type{sqltype.Int4}, sqltype.Name, func(c call, out *vector.Vector) error {
 		if n := c.int(0); n >= 0 && n < len(encodings) {
@@ -72,14 +80,26 @@ func (s *Source) isOthers(schema catalog.OID) bool {
 	return n != nil && n.Temporary && n != s.Catalog.TemporarySchema()
 }
 
-func databaseSize(c call) (int64, bool, error) {
+// database finds one by its name, which must exist, or by its id, which gives nil if it does not.
+func (c call) database(arg int) (*engine.Engine, error) {
 	for _, e := range c.Txn.Engine().Databases() {
-		if d := e.Database(); c.isText(0) && d.Name == c.text(0) || !c.isText(0) && d.Number == c.id(0) {
-			return e.Size(), true, nil
+		if d := e.Database(); c.isText(arg) && d.Name == c.text(arg) || !c.isText(arg) && d.Number == c.id(arg) {
+			return e, nil
 		}
 	}
-	if c.isText(0) {
-		return 0, false, pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, c.text(0))
+	if c.isText(arg) {
+		return nil, pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, c.text(arg))
 	}
-	return 0, false, pgerr.New(pgerr.UndefinedObject, "database with OID %d does not exist", c.id(0))
+	return nil, nil
+}
+
+func databaseSize(c call) (int64, bool, error) {
+	switch e, err := c.database(0); {
+	case err != nil:
+		return 0, false, err
+	case e == nil:
+		return 0, false, pgerr.New(pgerr.UndefinedObject, "database with OID %d does not exist", c.id(0))
+	default:
+		return e.Size(), true, nil
+	}
 }

@@ -29,7 +29,8 @@ const (
 //	[ 1 : 1 ] [ owner / catalog.IDStep : 19 ] [ part : 12 ]
 //
 // The parts of a relation are its columns' not-null constraints, from 0, their defaults,
-// and its query. Those of a type are its constraints or its labels.
+// and its query. Those of a type are its constraints or its labels, and that of a
+// trigger the constraint that it may be.
 const (
 	partBits, ownerBits = 12, 19
 	partMark            = 1 << (partBits + ownerBits)
@@ -49,7 +50,7 @@ func (s *Source) owner(id catalog.OID) catalog.Object {
 	}
 	for o := (id - partMark) >> partBits * catalog.IDStep; o < partMark; o += catalog.IDStep << ownerBits {
 		switch found := s.Catalog.Object(o).(type) {
-		case relation, *catalog.Type:
+		case relation, *catalog.Type, *catalog.Trigger:
 			return found
 		}
 	}
@@ -104,6 +105,9 @@ func families(objects []catalog.Object) []catalog.Object {
 		for _, c := range table.Constraints {
 			objects = append(objects, c)
 		}
+		for _, t := range table.Triggers {
+			objects = append(objects, t)
+		}
 	}
 	slices.SortFunc(objects, func(a, b catalog.Object) int { return cmp.Compare(a.ID(), b.ID()) })
 	return slices.CompactFunc(objects, func(a, b catalog.Object) bool { return a.ID() == b.ID() })
@@ -120,6 +124,8 @@ func catalogOf(o catalog.Object) catalog.OID {
 		return routineCatalog
 	case *catalog.Constraint:
 		return constraintCatalog
+	case *catalog.Trigger:
+		return triggerCatalog
 	case *catalog.Namespace:
 		return schemaCatalog
 	case *catalog.Extension:

@@ -28,7 +28,7 @@ func defineRelations() {
 	}})
 	define(view[relation]{oid: 12033, name: "pg_tables", rows: ofKind(catalog.Table), keys: []string{"tablename"}, columns: []column[relation]{
 		schema, identifier("tablename", nameOf), identifier("tableowner", ownerName), tablespace, indexed,
-		never[relation]("hasrules"), flag("hastriggers", hasForeignKeys), never[relation]("rowsecurity"),
+		never[relation]("hasrules"), flag("hastriggers", hasTriggers), never[relation]("rowsecurity"),
 	}})
 	define(view[relation]{oid: 12038, name: "pg_matviews", rows: ofKind(catalog.MaterializedView), keys: []string{"matviewname"}, columns: []column[relation]{
 		schema, identifier("matviewname", nameOf), identifier("matviewowner", ownerName), tablespace, indexed,
@@ -84,7 +84,7 @@ func classColumns() []column[relation] {
 		number("relnatts", sqltype.Int2, func(r relation) int { return len(r.Schema.Columns) }),
 		number("relchecks", sqltype.Int2, func(r relation) int { return countConstraints(r, catalog.Check) }),
 		flag("relhasrules", func(r relation) bool { return kindOf(r) == catalog.View || r.Kind == catalog.MaterializedView }),
-		flag("relhastriggers", hasForeignKeys),
+		flag("relhastriggers", hasTriggers),
 		never[relation]("relhassubclass"),
 		never[relation]("relrowsecurity"),
 		never[relation]("relforcerowsecurity"),
@@ -108,9 +108,9 @@ func ownerName(s *Source, _ relation) string { return s.User }
 
 func hasIndexes(r relation) bool { return len(r.Indexes) > 0 }
 
-// hasForeignKeys reports what gives a table triggers in PostgreSQL.
-func hasForeignKeys(r relation) bool {
-	return len(r.ReferencedBy) > 0 || countConstraints(r, catalog.ForeignKey) > 0
+// hasTriggers counts foreign keys, which are triggers in PostgreSQL.
+func hasTriggers(r relation) bool {
+	return len(r.Triggers) > 0 || len(r.ReferencedBy) > 0 || countConstraints(r, catalog.ForeignKey) > 0
 }
 
 func countConstraints(r relation, kind catalog.ConstraintKind) (n int) {

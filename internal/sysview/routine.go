@@ -147,8 +147,8 @@ func defineRoutines() {
 			return n
 		}),
 		oid("prorettype", func(r routine) catalog.OID { return r.Result.ID() }),
-		ids("proargtypes", sqltype.OidVector, func(r routine) []catalog.OID { return each(r.Inputs(), paramType) }),
-		ids("proallargtypes", oidArray, func(r routine) []catalog.OID { return each(r.params(hasMode), paramType) }),
+		numbers("proargtypes", sqltype.OidVector, func(r routine) []catalog.OID { return each(r.Inputs(), paramType) }),
+		numbers("proallargtypes", oidArray, func(r routine) []catalog.OID { return each(r.params(hasMode), paramType) }),
 		texts("proargmodes", sqltype.Char.ArrayOf(), func(r routine) []string {
 			return each(r.params(hasMode), func(p catalog.Param) string { return "iobvt"[p.Mode : p.Mode+1] })
 		}),

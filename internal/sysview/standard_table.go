@@ -24,7 +24,7 @@ func defineStandardTables() {
 		default_character_set_catalog default_character_set_schema default_character_set_name sql_path:varchar`,
 		identifier("catalog_name", func(s *Source, _ schema) string { return s.Database }),
 		identifier("schema_name", func(_ *Source, n schema) string { return n.Name }),
-		userName[schema]("schema_owner"))})
+		identifier("schema_owner", func(s *Source, n schema) string { return s.schemaOwner(n).name }))})
 
 	named, byName := relationName("table", self[relation]), []string{"table_name"}
 	writable := func(name string) column[relation] {
@@ -38,11 +38,15 @@ func defineStandardTables() {
 		}),
 		writable("is_insertable_into"), no[relation]("is_typed"))...)})
 
+	intercepted := func(name string, event catalog.Events) column[relation] {
+		return yesNo(name, func(r relation) bool { return r.HasRowTrigger(catalog.InsteadOf, event) })
+	}
 	define(view[relation]{oid: 13603, name: "views", rows: inReach(ofKind(catalog.View)), keys: byName, columns: slices.Concat(named, []column[relation]{
 		definitionText("view_definition", sqltype.Varchar, speller.view),
-		characters("check_option", checkOption),
+		characters("check_option", func(r relation) string { return strings.ToUpper(cmp.Or(r.CheckOption(), "none")) }),
 		writable("is_updatable"), writable("is_insertable_into"),
-		no[relation]("is_trigger_updatable"), no[relation]("is_trigger_deletable"), no[relation]("is_trigger_insertable_into"),
+		intercepted("is_trigger_updatable", catalog.OnUpdate), intercepted("is_trigger_deletable", catalog.OnDelete),
+		intercepted("is_trigger_insertable_into", catalog.OnInsert),
 	})})
 	defineStandardColumns()
 	defineViewUsage()
@@ -50,18 +54,15 @@ func defineStandardTables() {
 	defineGrants()
 }
 
-func checkOption(r relation) string {
-	for _, o := range r.Schema.Options {
-		if o.Name == "check_option" {
-			return strings.ToUpper(o.Value)
-		}
-	}
-	return "NONE"
-}
-
 // isWritable tells whether a relation, or one column of it, takes changes without a trigger.
-func (p speller) isWritable(r relation, _ int) (string, error) {
-	return choose(kindOf(r) == catalog.Table, "YES", "NO"), nil
+func (p speller) isWritable(r relation, column int) (_ string, err error) {
+	writable := kindOf(r) == catalog.Table
+	if r.Kind == catalog.View {
+		var columns []bool
+		columns, _, err = bind.ViewUpdatability(p.Names.Ctx, p.env, r)
+		writable = column == catalog.WholeObject && slices.Contains(columns, true) || column != catalog.WholeObject && columns[column]
+	}
+	return choose(writable, "YES", "NO"), err
 }
 
 func standardColumns(s *Source, objects []catalog.Object) []attribute {

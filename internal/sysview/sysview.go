@@ -106,6 +106,7 @@ func init() {
 	defineTypes()
 	defineRoutines()
 	defineSequences()
+	defineTriggers()
 	defineDependencies()
 	defineComments()
 	defineExtensions()
@@ -117,6 +118,7 @@ func init() {
 	defineStandardRoutines()
 	provideDefinitions()
 	provideInquiries()
+	providePrivileges()
 }
 
 // kindOf returns the kind that a relation shows.

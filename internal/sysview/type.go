@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/sqltype"
 )
@@ -59,7 +60,7 @@ func defineTypes() {
 	define(view[typeRow]{oid: typeCatalog, name: "pg_type", rows: types, keys: []string{"oid", "typname", "typrelid"}, columns: []column[typeRow]{
 		oid("oid", typeRow.ID),
 		identifier("typname", func(_ *Source, t typeRow) string { return typeName(t.Type) }),
-		namespaceID("typnamespace", func(s *Source, t typeRow) catalog.OID { return s.typeNamespace(t.Type) }),
+		foundID("typnamespace", func(s *Source, t typeRow) catalog.OID { return s.typeNamespace(t.Type) }),
 		ownerID[typeRow]("typowner"),
 		number("typlen", sqltype.Int2, func(t typeRow) int16 { return length(t.Type) }),
 		flag("typbyval", func(t typeRow) bool { return byValue(t.Type) }),
@@ -92,7 +93,7 @@ func defineTypes() {
 		oid("typbasetype", func(t typeRow) catalog.OID { return idOf(t.domain().Over) }),
 		number("typtypmod", sqltype.Int4, func(t typeRow) int32 { return choose(t.domain().Over.Domain == nil, t.Mod, sqltype.NoMod) }),
 		number("typndims", sqltype.Int4, func(t typeRow) int { return choose(t.Domain != nil && isArray(t.domain().Over), 1, 0) }),
-		oid("typcollation", func(t typeRow) catalog.OID { return collation(t.Type) }),
+		oid("typcollation", func(t typeRow) catalog.OID { return collation.OID(t.Type) }),
 		text("typdefaultbin", func(t typeRow) string {
 			return choose(t.domain().Default != "", tree{defaultTree, t.ID(), 0}.String(), "")
 		}),

@@ -46,9 +46,9 @@ func describeTargets(q *ir.Query) string {
 func TestInsertComputesEveryColumn(t *testing.T) {
 	c := newCatalog(t)
 	for sql, want := range map[string]string{
-		`insert into d default values`:                   "7, 'abcdef', now()::date, random()",
-		`insert into d (x, id) values (1, default)`:      "7, 'abcdef', now()::date, 1",
-		`insert into d (label) values ('a'), ('b')`:      "7, label, now()::date, random()",
+		`insert into d default values`:                   "7, 'abcdef', current_date()::date, random()",
+		`insert into d (x, id) values (1, default)`:      "7, 'abcdef', current_date()::date, 1",
+		`insert into d (label) values ('a'), ('b')`:      "7, label, current_date()::date, random()",
 		`insert into t (c, a) values (1, 2.5)`:           "3, NULL, 1.00, NULL, NULL",
 		`insert into t (d, a) select b, a from u`:        "a, NULL, NULL, b, NULL",
 		`insert into t select a, b, c, d, e from t as x`: "a, b, c, d, e",

@@ -153,13 +153,15 @@ func TestCanonicalSQLBindsToAnEqualTree(t *testing.T) {
 func TestCanonicalSpelling(t *testing.T) {
 	c := newCatalog(t)
 	for sql, want := range map[string]string{
-		`select a + 1 + c as "x""y", 'it''s' from t order by b desc limit 1`: `SELECT ("t"."#1" OPERATOR(pg_catalog.+) '1'::pg_catalog."int4")::pg_catalog."numeric"` +
-			` OPERATOR(pg_catalog.+) "t"."#3" AS "x""y", 'it''s'::pg_catalog."text" AS "?column?" FROM "#1" AS "t"` +
-			` ORDER BY "t"."#2" DESC NULLS FIRST LIMIT '1'::pg_catalog."int8"`,
-		`select add(a), count(*) from v join m using (a) group by a`: `SELECT "#101"("v"."#1", '10'::pg_catalog."int4") AS "add",` +
-			` pg_catalog."count"(*) AS "count" FROM "#5" AS "v" JOIN "#7" AS "m" ON "v"."#1" OPERATOR(pg_catalog.=) "m"."#1" GROUP BY "v"."#1"`,
-		`select (select 'u'::regclass from t) from t`: `SELECT CAST((SELECT '2'::pg_catalog."regclass" AS "regclass" FROM "#1" AS "t_1")` +
-			` AS pg_catalog."regclass") AS "regclass" FROM "#1" AS "t"`,
+		`select a + 1 + c as "x""y", 'it''s' from t order by b desc limit 1`: `SELECT ("#own"."#1" OPERATOR(pg_catalog.+) '1'::pg_catalog."int4")::pg_catalog."numeric"` +
+			` OPERATOR(pg_catalog.+) "#own"."#3" AS "x""y", 'it''s'::pg_catalog."text" AS "?column?" FROM "#1" AS "#own"` +
+			` ORDER BY "#own"."#2" DESC NULLS FIRST LIMIT '1'::pg_catalog."int8"`,
+		`select add(a), count(*) from v join m using (a) group by a`: `SELECT "#101"("#own"."#1", '10'::pg_catalog."int4") AS "add",` +
+			` pg_catalog."count"(*) AS "count" FROM "#5" AS "#own" JOIN "#7" AS "#own_1" ON "#own"."#1" OPERATOR(pg_catalog.=) "#own_1"."#1" GROUP BY "#own"."#1"`,
+		`select (select 'u'::regclass from t) from t`: `SELECT CAST((SELECT '2'::pg_catalog."regclass" AS "regclass" FROM "#1" AS "#own_1")` +
+			` AS pg_catalog."regclass") AS "regclass" FROM "#1" AS "#own"`,
+		`with w as (select a from t x) select 1 from w, u y cross join u z`: `WITH "with 0 w" AS (SELECT "x"."#1" AS "a" FROM "#1" AS "x")` +
+			` SELECT '1'::pg_catalog."int4" AS "?column?" FROM "with 0 w" AS "w", "#2" AS "y" CROSS JOIN "#2" AS "z"`,
 	} {
 		if got := deparse.Query(c.query(sql)); got != want {
 			t.Errorf("%s\n got %s\nwant %s", sql, got, want)

@@ -1,10 +1,13 @@
 package bind
 
 import (
+	"strings"
+
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/collation"
+	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 )
@@ -118,6 +121,9 @@ func (b *binder) fromName(r *ast.RangeVar) (fromItem, error) {
 }
 
 func (b *binder) scan(rel *catalog.Relation, alias string) (ir.Source, []ir.Column, error) {
+	if b.stored && strings.HasPrefix(alias, deparse.ImpliedAlias) {
+		alias = rel.Name
+	}
 	if rel.Kind == catalog.View {
 		q, err := b.storedQuery(rel)
 		if err != nil {

@@ -57,6 +57,7 @@ func (b *binder) join(n *ast.JoinExpr) (fromItem, error) {
 			return fromItem{}, err
 		}
 	}
+	j.Cross = j.On == nil
 	exposures, err := b.exposeJoin(n, s.visible, fields, len(names))
 	pad(left.exposures, j.Kind == ir.RightJoin || j.Kind == ir.FullJoin)
 	pad(right.exposures, j.Kind == ir.LeftJoin || j.Kind == ir.FullJoin)

@@ -66,7 +66,7 @@ func (b *binder) recursiveBody(w *withQuery) (*ir.Query, error) {
 		return nil, err
 	}
 	q := b.project(r.Recursion)
-	q.With = sharedBetween(outer, b.scope)
+	q.With = definedBetween(outer, b.scope)
 	return q, nil
 }
 

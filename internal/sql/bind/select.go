@@ -105,7 +105,7 @@ func (b *binder) selectStmt(n *ast.SelectStmt) (*selection, error) {
 	if own.recursive && len(own.aggregates) > 0 {
 		return nil, b.failAt(own.aggregateAt, pgerr.InvalidRecursion, "aggregate functions are not allowed in a recursive query's recursive term")
 	}
-	s.With, s.Aggregates, s.Windows = sharedBetween(outer, own), own.aggregates, own.windows
+	s.With, s.Aggregates, s.Windows = definedBetween(outer, own), own.aggregates, own.windows
 	s.Grouped = len(s.GroupBy)+len(s.Sets)+len(s.Aggregates)+len(own.groupings) > 0 || s.Having != nil
 	if err := b.lockRows(s.Query, n); err != nil {
 		return nil, err

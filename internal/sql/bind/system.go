@@ -23,6 +23,12 @@ func (b *binder) systemField(it *item, name string) *field {
 		c := b.rowID(scan)
 		b.origins[c.ID] = origin{it.scope, it, name}
 		return &field{name: name, expr: c.Ref()}
+	case name == "tableoid" && scan != nil && scan.Relation.IsSystem():
+		// The first column of a system relation is NULL only where an outer join has padded it.
+		padded := &ir.Is{Arg: scan.Columns[0].Ref(), Test: ir.IsNull}
+		return &field{name: name, expr: &ir.Case{
+			Whens: []ir.When{{Cond: padded, Then: ir.Null(sqltype.Oid)}}, Else: ir.Int(sqltype.Oid, int64(scan.Relation.OID)), T: sqltype.Oid,
+		}}
 	case name == "xmax" && it.replaced != nil:
 		// Applications tell an inserted row from an updated one by its being zero.
 		inserted := &ir.Is{Arg: it.replaced.RowID.Ref(), Test: ir.IsNull}

@@ -203,11 +203,16 @@ func visibleNodes(q *ir.Query, owner *scope) (nodes []ir.Expr) {
 	return nodes
 }
 
-// sharedBetween lists the shared queries of the WITH scopes between two others.
-func sharedBetween(outer, inner *scope) (ctes []*ir.CTE) {
+// definedBetween lists the queries of the WITH scopes between two others, apart from
+// those that change rows.
+func definedBetween(outer, inner *scope) (ctes []ir.WithQuery) {
 	for s := inner; s != outer; s = s.parent {
-		if w := s.with; w != nil && w.cte != nil && w.cte.Query != nil {
-			ctes = append(ctes, w.cte)
+		switch w := s.with; {
+		case w == nil:
+		case w.cte == nil:
+			ctes = append(ctes, ir.WithQuery{CTE: &ir.CTE{Name: w.Ctename, Query: w.first}, Inlined: true})
+		case w.cte.Query != nil:
+			ctes = append(ctes, ir.WithQuery{CTE: w.cte})
 		}
 	}
 	slices.Reverse(ctes)

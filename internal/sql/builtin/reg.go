@@ -26,8 +26,14 @@ type Names struct {
 	TypeNamed func(ctx context.Context, text string) (sqltype.Type, error)
 }
 
-// roleOID is the OID of the only role.
+// roleOID is the OID of the only user.
 const roleOID = 10
+
+// DatabaseOwner is the role that owns the schema public. It stands for the only user.
+const (
+	DatabaseOwner    = "pg_database_owner"
+	DatabaseOwnerOID = 6171
+)
 
 func namesOf(c *ir.Context) Names {
 	n := Names{Ctx: c.Ctx, Catalog: c.Catalog}
@@ -144,12 +150,19 @@ func (n Names) lookupType(text string) (sqltype.OID, error) {
 	return t.ID(), nil
 }
 
-func (n Names) roleName(id sqltype.OID) (string, bool) { return QuoteIdent(n.User), id == roleOID }
+func (n Names) roleName(id sqltype.OID) (string, bool) {
+	if id == DatabaseOwnerOID {
+		return DatabaseOwner, true
+	}
+	return QuoteIdent(n.User), id == roleOID
+}
 
 func (n Names) lookupRole(text string) (sqltype.OID, error) {
 	switch parts, ok := splitName(text); {
 	case !ok || len(parts) != 1:
 		return 0, errNameSyntax
+	case parts[0] == DatabaseOwner:
+		return DatabaseOwnerOID, nil
 	case parts[0] != n.User:
 		return 0, pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, parts[0])
 	}

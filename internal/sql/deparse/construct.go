@@ -21,7 +21,7 @@ func (p *printer) construct(e *ir.Call) {
 		p.write("ARRAY[")
 		p.exprs(e.Args)
 		p.write("]")
-		if p.canonical() || len(e.Args) == 0 {
+		if !p.readable || len(e.Args) == 0 {
 			p.write("::", p.typeName(e.T))
 		}
 	case ir.SubscriptSyntax, ir.SliceSyntax:
@@ -74,13 +74,13 @@ func liveFields(e *ir.Call) (args []ir.Expr) {
 // working field by field.
 func (p *printer) row(e *ir.Call) {
 	p.write("ROW")
-	if p.canonical() {
+	if !p.readable {
 		// Each field keeps its place, whichever are dropped later.
 		p.list(e.Args)
 	} else {
 		p.list(liveFields(e))
 	}
-	if p.canonical() || e.T.OID != sqltype.Record.OID && !p.readable {
+	if !p.readable {
 		p.write("::", p.typeName(e.T))
 	}
 }
@@ -90,11 +90,9 @@ func (p *printer) row(e *ir.Call) {
 func (p *printer) wholeRow(e *ir.Call) {
 	alias, named := p.commonAlias(liveFields(e)), e.T.OID != sqltype.Record.OID
 	switch {
-	case alias != "" && p.portable != nil:
-		p.write(alias)
-	case alias != "" && named && p.canonical():
+	case alias != "" && named && !p.readable:
 		p.write(alias, ".*::", p.typeName(sqltype.Record))
-	case named || !p.canonical():
+	case named || p.readable:
 		p.row(e)
 	default:
 		p.write(quoteName(e.Func.Name), "(")
@@ -135,24 +133,22 @@ func qualifierOf(name string) string {
 
 func (p *printer) field(row ir.Expr, i int) {
 	p.write("(")
-	p.bare(row)
+	p.expr(row)
 	switch name := row.Type().Fields[i].Name; {
-	case p.canonical() && row.Type().OID != sqltype.Record.OID:
+	case !p.readable && row.Type().OID != sqltype.Record.OID:
 		// Naming the type lets DROP ATTRIBUTE find the field's users.
 		p.objects = append(p.objects, row.Type().OID)
 		p.write(").", quoteName(fmt.Sprintf("#%d of #%d", i+1, row.Type().OID)))
-	case p.canonical():
+	case !p.readable:
 		p.write(").", numbered(int64(i+1)))
-	case p.readable:
-		p.write(").", name)
 	default:
-		p.write(").", p.quote(name))
+		p.write(").", name)
 	}
 }
 
 func (p *printer) subscripts(e *ir.Call) {
-	if ref, ok := p.resolve(e.Args[0]).(*ir.Ref); ok && !p.canonical() && p.names[ref.Column.ID] == "" {
-		p.bare(ref)
+	if ref, ok := p.resolve(e.Args[0]).(*ir.Ref); ok && p.readable && p.names[ref.Column.ID] == "" {
+		p.expr(ref)
 	} else {
 		p.list(e.Args[:1])
 	}

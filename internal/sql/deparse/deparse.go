@@ -6,7 +6,8 @@
 //
 //	"#16384"                  a relation, a function or a type, by its id
 //	"t"."#3"                  the third column that FROM item t has ever had
-//	"with 0"                  a WITH query whose uses share their rows
+//	"with 0 name"             a WITH query
+//	"#own"                    the alias of a relation that was given none
 //	pg_catalog."upper"(x)     a built-in function
 //	x OPERATOR(pg_catalog.+) y
 //	x COLLATE "de-x-icu"
@@ -85,8 +86,6 @@ type printer struct {
 	*strings.Builder
 	// readable writes for people, and anonymous makes up every alias.
 	readable, anonymous bool
-	// portable, if set, names objects, for SQL that another database can read.
-	portable catalog.Resolver
 	// names has the spelling of each column of a FROM item.
 	names map[ir.ColumnID]string
 	// keys and aggregates are written out wherever their columns are used.
@@ -132,14 +131,8 @@ func (p *printer) each(n int, separator string, write func(i int)) {
 
 func (p *printer) object(id catalog.OID) {
 	p.objects = append(p.objects, id)
-	if p.portable != nil {
-		p.write(p.objectName(id))
-	} else {
-		p.write(numbered(int64(id)))
-	}
+	p.write(numbered(int64(id)))
 }
-
-func (p *printer) canonical() bool { return !p.readable && p.portable == nil }
 
 func numbered(n int64) string { return `"#` + strconv.FormatInt(n, 10) + `"` }
 

@@ -16,14 +16,6 @@ import (
 
 // expr writes e where any expression may stand.
 func (p *printer) expr(e ir.Expr) {
-	if p.portable != nil {
-		p.operand(e)
-	} else {
-		p.bare(e)
-	}
-}
-
-func (p *printer) bare(e ir.Expr) {
 	switch e := p.resolve(e).(type) {
 	case *ir.Const:
 		p.constant(e)
@@ -47,7 +39,7 @@ func (p *printer) bare(e ir.Expr) {
 	case *ir.Cast:
 		if e.Collate {
 			p.operand(e.Arg)
-			p.write(" COLLATE ", p.quote(collation.Name(collation.Of(e.T))))
+			p.write(" COLLATE ", quoteName(collation.Name(collation.Of(e.T))))
 		} else {
 			p.cast(e.Arg, e.T)
 		}
@@ -80,11 +72,7 @@ func (p *printer) bare(e ir.Expr) {
 }
 
 func (p *printer) cast(e ir.Expr, t sqltype.Type) {
-	if p.portable != nil {
-		p.list([]ir.Expr{e})
-	} else {
-		p.operand(e)
-	}
+	p.operand(e)
 	p.write("::", p.typeName(t))
 }
 
@@ -132,7 +120,7 @@ func (p *printer) operand(e ir.Expr) {
 		p.write("(")
 		defer p.write(")")
 	}
-	p.bare(e)
+	p.expr(e)
 }
 
 func (p *printer) list(exprs []ir.Expr) {
@@ -144,10 +132,6 @@ func (p *printer) list(exprs []ir.Expr) {
 func (p *printer) exprs(exprs []ir.Expr) { p.each(len(exprs), ", ", func(i int) { p.expr(exprs[i]) }) }
 
 func (p *printer) constant(c *ir.Const) {
-	if p.portable != nil {
-		p.portableConstant(c)
-		return
-	}
 	t := c.Type()
 	if c.IsNull() {
 		p.write("NULL")
@@ -178,8 +162,12 @@ func (p *printer) typeName(t sqltype.Type) string {
 	switch {
 	case t.Domain == nil && t.Category == sqltype.Array && !t.IsVector():
 		return p.typeName(t.Elem()) + "[]"
-	case !p.canonical():
-		return p.spelledType(t)
+	case p.readable:
+		// "character" alone would mean character(1).
+		if t.Is(sqltype.Bpchar) && t.Mod == sqltype.NoMod && t.Domain == nil {
+			return t.Name
+		}
+		return t.String()
 	case !t.IsBuiltin() && t.ID() != sqltype.Record.OID, t.Is(sqltype.Citext):
 		p.objects = append(p.objects, t.ID())
 		return numbered(int64(t.ID()))
@@ -209,8 +197,6 @@ func (p *printer) ref(c ir.Column) {
 		p.aggregate(a)
 	} else if p.readable {
 		p.write(cmp.Or(c.Name, "?column?"))
-	} else if p.portable != nil {
-		p.write(cmp.Or(p.names[c.ID], p.quote(c.Name)))
 	} else {
 		p.write(cmp.Or(p.names[c.ID], numbered(int64(c.ID))))
 	}
@@ -222,15 +208,13 @@ func (p *printer) functionName(name string) {
 		p.write(strings.ToUpper(name))
 	case p.readable:
 		p.write(name)
-	case p.portable != nil:
-		p.write(p.quote(name))
 	default:
 		p.write("pg_catalog.", quoteName(name))
 	}
 }
 
 func (p *printer) operatorName(name string) {
-	if !p.canonical() {
+	if p.readable {
 		p.write(name)
 	} else {
 		p.write("OPERATOR(pg_catalog.", name, ")")
@@ -256,7 +240,7 @@ func (p *printer) operation(e *ir.Call) {
 	if len(e.Args) == 2 {
 		// Qualified operators all bind alike and to the left, so a long chain
 		// needs no parentheses.
-		if left, ok := p.resolve(e.Args[0]).(*ir.Call); ok && left.Func.Syntax == ir.OperatorSyntax && len(left.Args) == 2 && p.canonical() {
+		if left, ok := p.resolve(e.Args[0]).(*ir.Call); ok && left.Func.Syntax == ir.OperatorSyntax && len(left.Args) == 2 && !p.readable {
 			p.call(left)
 		} else {
 			p.operand(e.Args[0])
@@ -333,7 +317,7 @@ func (p *printer) caseExpr(e *ir.Case) {
 func (p *printer) subquery(e *ir.Subquery) {
 	switch e.Kind {
 	case ir.Scalar:
-		if p.canonical() {
+		if !p.readable {
 			// The cast changes nothing. It keeps the subquery's parenthesis from
 			// following another.
 			p.write("CAST(")

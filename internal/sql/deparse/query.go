@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/rowlock"
 	"github.com/barge/barge/sqltype"
@@ -30,9 +31,10 @@ func (p *printer) query(q *ir.Query) {
 		p.recursion(q, r)
 		return
 	}
+	aliases := map[ir.Source]string{}
+	p.declare(q.From, aliases)
 	defer p.with(q.With)()
 	// A set operation is always the whole of its query, apart from order and limits.
-	aliases := map[ir.Source]string{}
 	if op, ok := q.From.(*ir.SetOp); ok {
 		p.setOperation(op)
 	} else {
@@ -88,7 +90,6 @@ func (p *printer) setOperation(op *ir.SetOp) {
 }
 
 func (p *printer) selection(q *ir.Query, aliases map[ir.Source]string) {
-	p.declare(q.From, aliases)
 	for _, key := range q.GroupBy {
 		p.keys[key.ID] = key.Expr
 	}
@@ -107,11 +108,11 @@ func (p *printer) selection(q *ir.Query, aliases map[ir.Source]string) {
 	}
 	p.each(len(q.Targets), ", ", func(i int) {
 		p.expr(q.Targets[i].Expr)
-		p.write(" AS ", p.quote(cmp.Or(q.Targets[i].Name, "?column?")))
+		p.write(" AS ", quoteName(cmp.Or(q.Targets[i].Name, "?column?")))
 	})
 	if q.From != nil {
 		p.write(" FROM ")
-		p.source(q.From, aliases)
+		p.fromList(q.From, aliases)
 	}
 	p.clause(" WHERE ", q.Where)
 	p.groupBy(q)
@@ -138,7 +139,7 @@ func (p *printer) orderBy(keys []ir.SortKey, write func(ir.Expr)) {
 			p.write(" DESC")
 		}
 		switch {
-		case !p.canonical() && keys[i].NullsFirst == keys[i].Desc:
+		case p.readable && keys[i].NullsFirst == keys[i].Desc:
 		case keys[i].NullsFirst:
 			p.write(" NULLS FIRST")
 		default:
@@ -165,9 +166,9 @@ func (p *printer) declare(s ir.Source, aliases map[ir.Source]string) {
 	case *ir.WorkTable:
 		alias, columns = s.Alias, s.Columns
 	case *ir.TableScan:
-		alias, columns = s.Alias, s.Columns
+		alias, columns = markImplied(s.Alias, s.Relation), s.Columns
 	case *ir.Subselect:
-		alias, columns = s.Alias, s.Output()
+		alias, columns = markImplied(s.Alias, s.View), s.Output()
 	case *ir.CTEScan:
 		alias, columns = s.Alias, s.Columns
 	case *ir.Values:
@@ -180,17 +181,24 @@ func (p *printer) declare(s ir.Source, aliases map[ir.Source]string) {
 	if alias == "" || p.anonymous {
 		alias = "unnamed"
 	}
-	aliases[s] = p.quote(p.uniqueAlias(alias))
+	aliases[s] = quoteName(p.uniqueAlias(alias))
 	for i, c := range columns {
-		name := numbered(int64(i + 1))
-		if p.portable != nil {
-			name = p.quote(c.Name)
-		}
-		p.names[c.ID] = aliases[s] + "." + name
+		p.names[c.ID] = aliases[s] + "." + numbered(int64(i+1))
 	}
 	if scan, ok := s.(*ir.TableScan); ok && scan.RowID.ID != 0 {
 		p.names[scan.RowID.ID] = aliases[s] + ".ctid"
 	}
+}
+
+// ImpliedAlias begins the alias of a relation that goes by its own name, whatever that
+// has since become.
+const ImpliedAlias = "#own"
+
+func markImplied(alias string, rel *catalog.Relation) string {
+	if rel != nil && alias == rel.Name {
+		return ImpliedAlias
+	}
+	return alias
 }
 
 func (p *printer) uniqueAlias(wanted string) string {
@@ -206,6 +214,15 @@ func (p *printer) uniqueAlias(wanted string) string {
 	return alias
 }
 
+func (p *printer) fromList(s ir.Source, aliases map[ir.Source]string) {
+	if j, ok := s.(*ir.Join); ok && j.On == nil && !j.Cross {
+		p.fromList(j.Left, aliases)
+		p.write(", ")
+		s = j.Right
+	}
+	p.source(s, aliases)
+}
+
 // source writes a FROM item. Every subquery is LATERAL, which does no harm
 // where aliases are unique.
 func (p *printer) source(s ir.Source, aliases map[ir.Source]string) {
@@ -217,15 +234,14 @@ func (p *printer) source(s ir.Source, aliases map[ir.Source]string) {
 	case *ir.TableScan:
 		p.object(s.Relation.OID)
 	case *ir.Subselect:
-		q := cmp.Or(s.Written, s.Query)
-		switch shared, isShared := q.From.(*ir.CTEScan); {
+		switch cte := p.withQueryOf(s); {
 		case s.View != nil:
 			p.object(s.View.OID)
-		case s.With && isShared:
-			p.write(p.cteName(shared.CTE))
+		case cte != nil:
+			p.write(p.cteName(cte))
 		default:
 			p.write("LATERAL ")
-			p.nested(q)
+			p.nested(cmp.Or(s.Written, s.Query))
 		}
 	case *ir.CTEScan:
 		p.write(p.cteName(s.CTE))
@@ -246,7 +262,7 @@ func (p *printer) source(s ir.Source, aliases map[ir.Source]string) {
 	p.write(" AS ", aliases[s])
 	if len(renamed) > 0 {
 		p.write("(")
-		p.each(len(renamed), ", ", func(i int) { p.write(p.quote(renamed[i].Name)) })
+		p.each(len(renamed), ", ", func(i int) { p.write(quoteName(renamed[i].Name)) })
 		p.write(")")
 	}
 }
@@ -271,7 +287,7 @@ func (p *printer) functions(s *ir.FunctionScan) {
 		e := s.Calls[i].Expr
 		fields, isRow := s.Fields[s.Calls[i].ID]
 		if ir.ReturnsSet(e) || isRow && e.Type().OID == sqltype.Record.OID {
-			p.bare(e)
+			p.expr(e)
 		} else {
 			// Only what looks like a call may stand here.
 			p.clause("CAST(", e)
@@ -296,7 +312,7 @@ func (p *printer) columnDefinitions(t sqltype.Type, fields []ir.Target) {
 		if t.Fields != nil {
 			name = t.Fields[i].Name
 		}
-		p.write(p.quote(name), " ", p.typeName(fields[i].Type))
+		p.write(quoteName(name), " ", p.typeName(fields[i].Type))
 	})
 	p.write(")")
 }

@@ -55,23 +55,14 @@ func (p *printer) groupBy(q *ir.Query) {
 		p.write(")")
 	case len(q.GroupBy) > 0:
 		p.write(" GROUP BY ")
-		p.each(len(q.GroupBy), ", ", func(i int) { p.groupKey(q, i) })
+		p.each(len(q.GroupBy), ", ", func(i int) { p.expr(q.GroupBy[i].Expr) })
 	}
 }
 
 func (p *printer) keyList(q *ir.Query, keys []int) {
 	p.write("(")
-	p.each(len(keys), ", ", func(i int) { p.groupKey(q, keys[i]) })
+	p.each(len(keys), ", ", func(i int) { p.expr(q.GroupBy[keys[i]].Expr) })
 	p.write(")")
-}
-
-// groupKey labels a constant with its type, since a bare one would be a position.
-func (p *printer) groupKey(q *ir.Query, key int) {
-	e := q.GroupBy[key].Expr
-	p.expr(e)
-	if _, ok := e.(*ir.Const); ok && p.portable != nil {
-		p.write("::", p.typeName(e.Type()))
-	}
 }
 
 func (p *printer) orderedSet(a *ir.Aggregate) {

@@ -1,58 +1,103 @@
 package deparse
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 )
 
+const withPrefix = "with "
+
+// WithName returns the name that the user gave to a WITH query of canonical SQL. It may
+// have been cut short, or be empty.
+func WithName(canonical string) string {
+	_, name, _ := strings.Cut(strings.TrimPrefix(canonical, withPrefix), " ")
+	return name
+}
+
+// cteName numbers the WITH queries, so that none hides another.
 func (p *printer) cteName(cte *ir.CTE) string {
 	if !slices.Contains(p.ctes, cte) {
 		p.ctes = append(p.ctes, cte)
 	}
-	number := slices.Index(p.ctes, cte)
-	// An inner query of the same name would hide the uses that have been spelled out in it.
-	if p.portable != nil && !slices.ContainsFunc(p.ctes[:number], func(other *ir.CTE) bool { return other != nil && other.Name == cte.Name }) {
-		return p.quote(cte.Name)
+	name := withPrefix + strconv.Itoa(slices.Index(p.ctes, cte))
+	switch {
+	case p.anonymous:
+	case strings.HasPrefix(cte.Name, withPrefix):
+		name += " " + WithName(cte.Name)
+	default:
+		name += " " + cte.Name
 	}
-	return quoteName("with " + strconv.Itoa(number))
+	return quoteName(string(datum.ClipName([]byte(name))))
+}
+
+// withQueryOf returns the WITH query that s is written as a use of, or nil.
+func (p *printer) withQueryOf(s *ir.Subselect) *ir.CTE {
+	q := cmp.Or(s.Written, s.Query)
+	if scan, ok := q.From.(*ir.CTEScan); ok && s.With {
+		return scan.CTE
+	}
+	if i := slices.IndexFunc(p.ctes, func(cte *ir.CTE) bool { return cte != nil && cte.Query == q }); i >= 0 {
+		return p.ctes[i]
+	}
+	return nil
+}
+
+// IsRecursive reports whether a WITH query reads itself.
+func IsRecursive(w ir.WithQuery) bool {
+	_, ok := w.Query.From.(*ir.Recursion)
+	return ok
 }
 
 // with writes a WITH clause, and returns the function that ends its scope.
-func (p *printer) with(ctes []*ir.CTE) (end func()) {
-	if len(ctes) == 0 {
+func (p *printer) with(queries []ir.WithQuery) (end func()) {
+	if len(queries) == 0 {
 		return func() {}
 	}
-	p.write("WITH ")
-	p.each(len(ctes), ", ", func(i int) {
-		p.write(p.cteName(ctes[i]), " AS MATERIALIZED ")
-		p.nested(ctes[i].Query)
-	})
+	if p.write("WITH "); slices.ContainsFunc(queries, IsRecursive) {
+		p.write("RECURSIVE ")
+	}
+	p.each(len(queries), ", ", func(i int) { p.withQuery(queries[i]) })
 	p.write(" ")
 	return func() {
-		for _, cte := range ctes {
-			p.ctes[slices.Index(p.ctes, cte)] = nil
+		for _, w := range queries {
+			p.ctes[slices.Index(p.ctes, w.CTE)] = nil
 		}
 	}
 }
 
-// recursion writes a query that is all of a recursion's rows.
-func (p *printer) recursion(q *ir.Query, r *ir.Recursion) {
-	name := "recursion"
-	if p.portable != nil {
-		name = r.Name
-	}
-	name = p.quote(p.uniqueAlias(name))
-	p.names[r.Round.ID] = name
-	p.write("WITH RECURSIVE ", name)
-	if len(q.Targets) > 0 {
+func (p *printer) withQuery(w ir.WithQuery) {
+	name, q := p.cteName(w.CTE), w.Query
+	r, recursive := q.From.(*ir.Recursion)
+	if p.write(name); recursive && len(q.Targets) > 0 {
 		p.write("(")
-		p.each(len(q.Targets), ", ", func(i int) { p.write(p.quote(q.Targets[i].Name)) })
+		p.each(len(q.Targets), ", ", func(i int) { p.write(quoteName(q.Targets[i].Name)) })
 		p.write(")")
 	}
-	p.write(" AS (")
-	defer p.with(q.With)()
-	p.setOperation(&ir.SetOp{Kind: ir.Union, All: r.All, Left: r.Start, Right: r.Step})
-	p.write(") SELECT * FROM ", name)
+	if p.write(" AS "); !w.Inlined {
+		p.write("MATERIALIZED ")
+	}
+	if recursive {
+		p.names[r.Round.ID] = name
+		q = Steps(q)
+	}
+	p.nested(q)
+}
+
+// Steps returns the query of a recursion as the UNION that it was written as.
+func Steps(q *ir.Query) *ir.Query {
+	r := q.From.(*ir.Recursion)
+	return &ir.Query{With: q.With, From: &ir.SetOp{Kind: ir.Union, All: r.All, Left: r.Start, Right: r.Step}}
+}
+
+// recursion writes a query that is all of a recursion's rows, where its WITH clause is
+// not being written.
+func (p *printer) recursion(q *ir.Query, r *ir.Recursion) {
+	own := ir.WithQuery{CTE: &ir.CTE{Name: r.Name, Query: q}, Inlined: true}
+	defer p.with([]ir.WithQuery{own})()
+	p.write("SELECT * FROM ", p.cteName(own.CTE))
 }

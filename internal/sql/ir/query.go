@@ -10,9 +10,9 @@ import (
 
 // Query is one SELECT, with its clauses in the order in which they apply.
 type Query struct {
-	// With lists the WITH queries defined here whose uses share their rows, each
-	// after those that it reads. It only tells where to write them in SQL.
-	With []*CTE
+	// With lists the WITH queries defined here that only read, each after those that
+	// it reads. It only tells where to write them in SQL.
+	With []WithQuery
 	// From is nil for one row with no columns. A list is a tree of cross joins.
 	From  Source
 	Where Expr
@@ -48,6 +48,14 @@ type Query struct {
 	// Locks lists the tables whose rows are locked. Each is in From, directly or
 	// under joins; a subquery has locks of its own.
 	Locks []RowLock
+}
+
+// WithQuery is a query of a WITH clause.
+type WithQuery struct {
+	*CTE
+	// Inlined is set unless its uses share their rows. No CTEScan then reads it, and its
+	// first use, if any, is a Subselect of the same Query.
+	Inlined bool
 }
 
 // RowLock is FOR UPDATE or one of its relatives, on one table.
@@ -174,8 +182,9 @@ const (
 type Join struct {
 	Kind        JoinKind
 	Left, Right Source
-	// On is nil for a cross join.
-	On Expr
+	// On is nil for a cross join. Cross is set if that was written out, and is no comma.
+	On    Expr
+	Cross bool
 }
 
 // Values is a list of rows, whose expressions have the types of Columns.

@@ -17,7 +17,7 @@ func (p *printer) resolve(e ir.Expr) ir.Expr {
 			return p.resolve(standIn)
 		}
 	case *ir.Cast:
-		if !x.Explicit && x.T.Is(x.Arg.Type()) && x.Arg.Type().Domain == nil {
+		if !x.Collate && (x.OnlyCollates() || onlyModifies(x)) {
 			return p.resolve(x.Arg)
 		}
 	case *ir.Constrain:
@@ -26,6 +26,11 @@ func (p *printer) resolve(e ir.Expr) ir.Expr {
 		}
 	}
 	return e
+}
+
+// onlyModifies reports whether a cast applies a length for an assignment, or forgets one.
+func onlyModifies(e *ir.Cast) bool {
+	return e.T.Is(e.Arg.Type()) && e.Arg.Type().Domain == nil && (!e.Explicit || e.T.Mod == sqltype.NoMod && e.Arg.Type().Mod != sqltype.NoMod)
 }
 
 // expr writes e where any expression may stand.
@@ -47,7 +52,14 @@ func (p *printer) expr(e ir.Expr) {
 		p.write(Function(p.Names.Catalog, e.Function))
 		p.arguments(e.Args, e.Function.Variadic())
 	case *ir.Cast:
-		p.cast(e.Arg, e.T)
+		if !e.Collate {
+			p.cast(e.Arg, e.T)
+			return
+		}
+		p.enclose(!p.Pretty, func() {
+			p.operand(e.Arg)
+			p.write(Collate(e.T))
+		})
 	case *ir.Constrain:
 		p.cast(unassigned(e.Arg, e.T), e.T)
 	case *ir.NullIf:
@@ -99,6 +111,8 @@ func isCompound(e ir.Expr) bool {
 	switch e := e.(type) {
 	case *ir.Call:
 		return slices.Contains([]ir.Syntax{ir.OperatorSyntax, ir.PostfixSyntax, ir.AnySyntax, ir.AllSyntax}, e.Func.Syntax)
+	case *ir.Cast:
+		return e.Collate
 	case *ir.Logic, *ir.Is, *ir.Distinct, *ir.In, *ir.Subquery:
 		return true
 	}
@@ -108,6 +122,10 @@ func isCompound(e ir.Expr) bool {
 // operand writes e so that no operator next to it can take it apart. Unless the text
 // is pretty, a compound expression brings its own parentheses.
 func (p *printer) operand(e ir.Expr) {
+	if call, ok := e.(*ir.Call); ok && call.Func.Syntax == ir.WholeRowSyntax {
+		p.wholeRow(call, false)
+		return
+	}
 	p.enclose(p.Pretty && isCompound(p.resolve(e)), func() { p.expr(e) })
 }
 

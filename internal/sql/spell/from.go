@@ -2,6 +2,8 @@ package spell
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/barge/barge/internal/catalog"
@@ -12,7 +14,7 @@ import (
 
 // from writes a FROM clause, with commas for the cross joins at its top.
 func (p *printer) from(s ir.Source) {
-	if j, ok := s.(*ir.Join); ok && j.On == nil {
+	if j, ok := s.(*ir.Join); ok && j.On == nil && !j.Cross {
 		p.from(j.Left)
 		p.write(",")
 		p.line(p.scope.margin+4, "")
@@ -35,7 +37,7 @@ func (p *printer) source(s ir.Source) {
 	case *ir.TableScan:
 		p.relation(s.Relation, it)
 	case *ir.CTEScan:
-		p.named(p.withName(s.CTE, ""), it)
+		p.named(p.withNames[s.CTE.Query], it)
 	case *ir.WorkTable:
 		p.named(p.rounds[s.Round.Column.ID], it)
 	case *ir.Subselect:
@@ -52,11 +54,11 @@ func (p *printer) source(s ir.Source) {
 }
 
 func (p *printer) subselect(s *ir.Subselect, it *item) {
-	switch cte := sharedQuery(s); {
+	switch name := p.withName(s); {
 	case s.View != nil:
 		p.relation(s.View, it)
-	case cte != nil:
-		p.named(p.withName(cte, ""), it)
+	case name != "":
+		p.named(name, it)
 	default:
 		p.lateral(s)
 		p.enclose(true, func() { p.query(cmp.Or(s.Written, s.Query), heading{visible: true}) })
@@ -82,7 +84,12 @@ func (p *printer) lateral(s ir.Source) {
 }
 
 func (p *printer) relation(rel *catalog.Relation, it *item) {
-	if p.write(builtin.RelationName(p.Names.Catalog, rel.OID)); it.alias != rel.Name {
+	name := builtin.RelationName(p.Names.Catalog, rel.OID)
+	if slices.Contains(slices.Collect(maps.Values(p.withNames)), rel.Name) {
+		// The WITH query would hide it.
+		name = builtin.SchemaName(p.Names.Catalog, rel.Namespace) + "." + quote(rel.Name)
+	}
+	if p.write(name); it.alias != rel.Name {
 		p.alias(it, false)
 	}
 }

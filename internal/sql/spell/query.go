@@ -13,8 +13,8 @@ import (
 
 // heading says what becomes of the names of a query's columns.
 type heading struct {
-	// names, if set, replaces them.
-	names []ir.Column
+	// names, if set, replaces them, and first does so only in the first arm of a set operation.
+	names, first []ir.Column
 	// visible is set if anything outside can refer to them.
 	visible bool
 }
@@ -36,21 +36,11 @@ func passesOn(q *ir.Query) bool {
 }
 
 func (p *printer) query(q *ir.Query, h heading) {
-	// Canonical SQL wraps a recursion in a query of its own.
-	if s, ok := q.From.(*ir.Subselect); ok && s.With && passesOn(q) {
-		if _, ok := s.Query.From.(*ir.Recursion); ok {
-			q = s.Query
-		}
-	}
 	margin, outer := p.indent, p.scope
 	p.indent, p.scope = margin+queryIndent, &scope{parent: outer, margin: margin, items: map[ir.Source]*item{}}
 	defer func() { p.indent, p.scope = margin, outer }()
-	if r, ok := q.From.(*ir.Recursion); ok {
-		p.recursion(q, r, h)
-		return
-	}
 	p.declare(q.From)
-	p.with(q.With)
+	defer p.with(q.With)()
 	op, isSetOp := q.From.(*ir.SetOp)
 	if isSetOp {
 		p.setOperation(op, margin, h)
@@ -116,35 +106,31 @@ func (p *printer) block(margin, closing int, write func()) {
 	p.line(closing, ")")
 }
 
-func (p *printer) with(ctes []*ir.CTE) {
-	for i, cte := range ctes {
-		p.write(choose(i == 0, " WITH ", ", "), quote(p.withName(cte, "")))
-		if names, changed := distinctNames(cte.Query.Columns()); changed {
+// with writes a WITH clause, and returns the function that ends its scope.
+func (p *printer) with(queries []ir.WithQuery) (end func()) {
+	keyword := choose(slices.ContainsFunc(queries, deparse.IsRecursive), " WITH RECURSIVE ", " WITH ")
+	for i, w := range queries {
+		q, name := w.Query, p.freeName(cmp.Or(deparse.WithName(w.Name), "shared"))
+		p.withNames[q] = name
+		p.write(choose(i == 0, keyword, ", "), quote(name))
+		if names, changed := distinctNames(q.Columns()); changed {
 			p.nameList(names)
 		}
+		h := heading{visible: true, first: q.Columns()}
+		if r, ok := q.From.(*ir.Recursion); ok {
+			p.rounds[r.Round.ID], q = name, deparse.Steps(q)
+		}
 		p.write(" AS ")
-		p.block(p.indent, p.indent, func() { p.query(cte.Query, heading{visible: true}) })
+		p.block(p.indent, p.indent, func() { p.query(q, h) })
 	}
-	if len(ctes) > 0 {
+	if len(queries) > 0 {
 		p.line(p.scope.margin, "")
 	}
-}
-
-// recursion writes a query that is all of a recursion's rows.
-func (p *printer) recursion(q *ir.Query, r *ir.Recursion, h heading) {
-	name := p.freeName(cmp.Or(p.scope.parent.current(), r.Name))
-	p.rounds[r.Round.ID] = name
-	names, _ := distinctNames(r.Columns)
-	p.write(" WITH RECURSIVE ", quote(name))
-	p.nameList(names)
-	p.write(" AS ")
-	all := &ir.WorkTable{Round: r.Round.Ref(), Alias: name, Columns: r.Columns}
-	p.declare(all)
-	p.block(p.indent, p.indent, func() {
-		p.query(&ir.Query{With: q.With, From: &ir.SetOp{Kind: ir.Union, All: r.All, Left: r.Start, Right: r.Step}}, heading{visible: true})
-	})
-	p.line(p.scope.margin, "")
-	p.selection(&ir.Query{From: all, Targets: q.Targets}, h)
+	return func() {
+		for _, w := range queries {
+			delete(p.withNames, w.Query)
+		}
+	}
 }
 
 // innerSetOp returns the set operation that is the whole of q, or nil.
@@ -174,7 +160,7 @@ func (p *printer) setOperation(op *ir.SetOp, margin int, h heading) {
 		nested(left, h)
 		p.write(" ", keyword)
 	}
-	h.visible = false
+	h.visible, h.first = false, nil
 	if right := innerSetOp(op.Right); right != nil {
 		nested(right, h)
 	} else {
@@ -203,6 +189,8 @@ func (p *printer) selection(q *ir.Query, h heading) {
 		}
 		if h.names != nil {
 			t.Name = h.names[i].Name
+		} else if h.first != nil {
+			t.Name = h.first[i].Name
 		}
 		p.target(t, h.visible)
 	}
@@ -259,7 +247,7 @@ func (p *printer) key(e ir.Expr) {
 	case *ir.UserCall:
 		p.list(x)
 	case *ir.Cast:
-		p.enclose(p.Pretty || x.Func != nil, func() { p.expr(x) })
+		p.enclose(p.Pretty || x.Func != nil && x.T.Category != sqltype.String, func() { p.expr(x) })
 	default:
 		p.enclose(p.Pretty, func() { p.expr(x) })
 	}

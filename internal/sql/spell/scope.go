@@ -2,12 +2,12 @@ package spell
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
-	"github.com/barge/barge/internal/storage/lock"
 )
 
 // scope is a query that is being written.
@@ -31,14 +31,6 @@ type item struct {
 type origin struct {
 	*item
 	name string
-}
-
-// current returns the alias of the FROM item that is being written, or nothing.
-func (s *scope) current() string {
-	if s == nil || s.writing == nil {
-		return ""
-	}
-	return s.writing.alias
 }
 
 func (s *scope) sees(alias string) bool {
@@ -87,9 +79,7 @@ func (p *printer) declare(s ir.Source) {
 	case *ir.TableScan:
 		alias = s.Alias
 	case *ir.Subselect:
-		if alias = s.Alias; sharedQuery(s) != nil {
-			p.withName(sharedQuery(s), p.ownAlias(alias))
-		}
+		alias = s.Alias
 	case *ir.CTEScan:
 		alias = s.Alias
 	case *ir.WorkTable:
@@ -119,30 +109,19 @@ func (p *printer) ownAlias(alias string) string {
 	return alias
 }
 
-// sharedQuery returns the WITH query that s is a use of, or nil if it has a tree of its own.
-func sharedQuery(s *ir.Subselect) *ir.CTE {
-	if scan, ok := cmp.Or(s.Written, s.Query).From.(*ir.CTEScan); ok && s.With {
-		return scan.CTE
+// withName returns the name of the WITH query that s is a use of, or nothing.
+func (p *printer) withName(s *ir.Subselect) string {
+	q := cmp.Or(s.Written, s.Query)
+	if scan, ok := q.From.(*ir.CTEScan); ok && s.With {
+		q = scan.CTE.Query
 	}
-	return nil
+	return p.withNames[q]
 }
 
-// withName names a WITH query after its first use, since canonical SQL only numbers it.
-func (p *printer) withName(cte *ir.CTE, use string) string {
-	if p.withNames[cte] == "" {
-		p.withNames[cte] = p.freeName(cmp.Or(use, "shared"))
-	}
-	return p.withNames[cte]
-}
-
-// freeName returns a name for a WITH query that hides no relation and no other.
+// freeName returns a name for a WITH query that hides no other.
 func (p *printer) freeName(wanted string) string {
-	name := unique(wanted, func(name string) bool {
-		rel, err := p.Names.Catalog.Relation(p.Names.Ctx, catalog.Name{Name: name}, lock.None)
-		return p.takenWith[name] || rel != nil && err == nil
-	})
-	p.takenWith[name] = true
-	return name
+	taken := slices.Collect(maps.Values(p.withNames))
+	return unique(wanted, func(name string) bool { return slices.Contains(taken, name) })
 }
 
 // aliasOf returns the spelling of the row that a column belongs to, or nothing.

@@ -3,8 +3,8 @@
 // same layout, since tools compare these texts with the ones they expect.
 //
 // The result means what the tree means. It differs from PostgreSQL's where binding has
-// forgotten how something was written: USING appears as ON, a WITH query that is read
-// once as a subquery, and ROLLUP and CUBE as GROUPING SETS.
+// forgotten how something was written: USING appears as ON, ROLLUP and CUBE as GROUPING
+// SETS, and a named window in full.
 package spell
 
 import (
@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
@@ -40,7 +41,16 @@ func (o Options) Expr(e ir.Expr) string {
 
 // Assigned writes the expression of a default, without the conversion that
 // assigning it to a type implies.
-func (o Options) Assigned(e ir.Expr, t sqltype.Type) string { return o.Expr(unassigned(e, t)) }
+func (o Options) Assigned(e ir.Expr, t sqltype.Type) string {
+	p := o.newPrinter()
+	// What was under a conversion keeps the parentheses that it had there.
+	if value := unassigned(e, t); value != e {
+		p.operand(value)
+	} else {
+		p.expr(e)
+	}
+	return p.String()
+}
 
 // IndexKey writes an expression as it may stand in the column list of an index.
 func (o Options) IndexKey(e ir.Expr) string {
@@ -49,6 +59,18 @@ func (o Options) IndexKey(e ir.Expr) string {
 	}
 	return "(" + o.Expr(e) + ")"
 }
+
+// Over writes an expression over some FROM items, whose aliases qualify its columns.
+func (o Options) Over(from ir.Source, e ir.Expr) string {
+	p := o.newPrinter()
+	p.scope = &scope{parent: &scope{}, items: map[ir.Source]*item{}}
+	p.declare(from)
+	p.expr(e)
+	return p.String()
+}
+
+// Collate returns the clause that names the collation of a type.
+func Collate(t sqltype.Type) string { return " COLLATE " + quote(collation.Name(collation.Of(t))) }
 
 // View writes the query of a view.
 func (o Options) View(q *ir.Query) string {
@@ -107,16 +129,16 @@ type printer struct {
 	calls    map[ir.ColumnID]func()
 	// written has the aliases that the tree has had so far.
 	written map[string]bool
-	// withNames and rounds have the names of WITH queries, recursive ones in rounds.
-	withNames map[*ir.CTE]string
+	// withNames has the names of the WITH queries that are in scope, and rounds those of
+	// the recursive ones again.
+	withNames map[*ir.Query]string
 	rounds    map[ir.ColumnID]string
-	takenWith map[string]bool
 }
 
 func (o Options) newPrinter() *printer {
 	return &printer{
 		Options: o, origins: map[ir.ColumnID]origin{}, standIns: map[ir.ColumnID]ir.Expr{}, calls: map[ir.ColumnID]func(){},
-		written: map[string]bool{}, withNames: map[*ir.CTE]string{}, rounds: map[ir.ColumnID]string{}, takenWith: map[string]bool{},
+		written: map[string]bool{}, withNames: map[*ir.Query]string{}, rounds: map[ir.ColumnID]string{},
 	}
 }
 

@@ -37,7 +37,7 @@ func unassigned(e ir.Expr, t sqltype.Type) ir.Expr {
 		return literal
 	}
 	cast, ok := e.(*ir.Cast)
-	if _, isKeyword := valueKeyword(e); !ok || isKeyword || !cast.T.Is(t) || cast.T.Mod != sqltype.NoMod {
+	if _, isKeyword := valueKeyword(e); !ok || isKeyword || cast.Collate || !cast.T.Is(t) || cast.T.Mod != sqltype.NoMod {
 		return e
 	}
 	// People write out a cast to a string, though they need not.
@@ -83,13 +83,13 @@ func (p *printer) literal(c *ir.Const) bool {
 func (p *printer) cast(arg ir.Expr, t sqltype.Type) {
 	// A modifier is applied by a cast of its own, which is written as one with the cast
 	// or the label that gives the type.
-	if t.Domain == nil && t.Mod != sqltype.NoMod && arg.Type() == t.WithMod(sqltype.NoMod) {
+	if t.Domain == nil && t.Mod != sqltype.NoMod && arg.Type().Is(t) && arg.Type().Domain == nil && arg.Type().Mod == sqltype.NoMod {
 		if c, ok := arg.(*ir.Const); ok {
 			p.literal(c)
 			p.write("::", p.typeName(t))
 			return
 		}
-		if inner, ok := arg.(*ir.Cast); ok {
+		if inner, ok := arg.(*ir.Cast); ok && !inner.Collate {
 			arg = inner.Arg
 		}
 	}
@@ -101,7 +101,7 @@ func (p *printer) cast(arg ir.Expr, t sqltype.Type) {
 // casts to its own type and precision.
 func valueKeyword(e ir.Expr) (string, bool) {
 	t, casts := e.Type(), 0
-	for cast, ok := e.(*ir.Cast); ok && cast.T.Is(t) && casts < 2; cast, ok = e.(*ir.Cast) {
+	for cast, ok := e.(*ir.Cast); ok && cast.T.Is(t) && !cast.Collate && casts < 2; cast, ok = e.(*ir.Cast) {
 		e, casts = cast.Arg, casts+1
 	}
 	call, ok := e.(*ir.Call)
