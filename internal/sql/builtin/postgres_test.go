@@ -315,7 +315,7 @@ func TestSignatures(t *testing.T) {
 	for _, s := range theirs {
 		name, _, _ := strings.Cut(s, "(")
 		// The binder turns a call of a type's name into a cast.
-		if _, isCast := sqltype.ByName(name); !isCast && !slices.Contains(mine, s) && len(Functions(name))+len(Operators(name)) > 0 && !Unbuilt(name) {
+		if _, isCast := sqltype.ByName(name); !isCast && !slices.Contains(mine, s) && len(Functions(name))+len(Operators(name)) > 0 {
 			t.Errorf("missing %s", s)
 		}
 	}

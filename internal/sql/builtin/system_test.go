@@ -161,7 +161,7 @@ func TestOverloadsAreDistinct(t *testing.T) {
 }
 
 func TestUnbuilt(t *testing.T) {
-	for name, want := range map[string]bool{"xmlagg": true, "ts_rank": true, "upper": false, "row": false, "": false} {
+	for name, want := range map[string]bool{"xmlagg": true, "ts_rank": true, "jsonb_path_query": true, "upper": false, "json_nothing": false, "row": false, "": false} {
 		if Unbuilt(name) != want {
 			t.Errorf("Unbuilt(%q) is %t", name, !want)
 		}

@@ -1,16 +1,18 @@
 package builtin
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// Unbuilt reports whether PostgreSQL has a function of this name that Barge
-// lacks, in all or some of its forms.
+// Unbuilt reports whether PostgreSQL has a function of this name and Barge has none. A
+// call of one that Barge has fails as in PostgreSQL if its arguments do not fit.
 func Unbuilt(name string) bool {
-	for prefix := range strings.FieldsSeq(unbuiltPrefixes) {
-		if strings.HasPrefix(name, prefix) {
-			return true
-		}
+	if len(Functions(name)) > 0 {
+		return false
 	}
-	return listed(unbuiltFunctions, name)
+	return slices.ContainsFunc(strings.Fields(unbuiltPrefixes), func(prefix string) bool { return strings.HasPrefix(name, prefix) }) ||
+		slices.ContainsFunc(unbuiltFunctions, func(family string) bool { return listed(family, name) })
 }
 
 func listed(list, name string) bool {
@@ -22,31 +24,64 @@ func listed(list, name string) bool {
 	return false
 }
 
-const unbuiltPrefixes = `json_ jsonb_ array_ pg_stat_ pg_get_ pg_advisory_ pg_try_advisory_ pg_ls_ pg_current_
-pg_replication_ pg_logical_ pg_partition_ pg_snapshot_ txid_ ts_ lo_ inet_ range_ enum_ uuid_extract_`
+const unbuiltPrefixes = `jsonb_path_ pg_control_ pg_event_trigger_ pg_logical_ pg_ls_ pg_replication_ pg_snapshot_ pg_stat_
+	pg_ts_ pg_wal_ txid_snapshot_`
 
-const unbuiltFunctions = `
-row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value
-mode percentile_cont percentile_disc xmlagg xpath xpath_exists xmlcomment query_to_xml table_to_xml
-unnest cardinality generate_subscripts string_to_array trim_array parse_ident
-regexp_match regexp_matches regexp_split_to_array to_json to_jsonb row_to_json
-to_tsvector to_tsquery plainto_tsquery phraseto_tsquery websearch_to_tsquery setweight
-gen_random_uuid uuidv4 uuidv7 setseed
-to_char to_date to_number to_timestamp to_ascii make_time timeofday overlaps
-normalize is_normalized unistr unicode_version unicode_assigned convert
-int4range int8range numrange daterange tsrange tstzrange isempty lower_inc upper_inc lower_inf upper_inf
-host masklen netmask network broadcast point box circle polygon area
-obj_description col_description shobj_description to_regproc to_regprocedure to_regrole
-to_regtypemod current_query system_user
-has_table_privilege has_column_privilege has_any_column_privilege has_schema_privilege has_database_privilege
-has_function_privilege has_sequence_privilege has_type_privilege pg_has_role
-pg_type_is_visible pg_function_is_visible pg_my_temp_schema pg_is_other_temp_schema
-pg_database_size pg_tablespace_size pg_relation_filenode pg_relation_filepath pg_column_toast_chunk_id
-pg_cancel_backend pg_terminate_backend pg_blocking_pids pg_reload_conf pg_postmaster_start_time pg_conf_load_time
-pg_switch_wal pg_wal_lsn_diff pg_backup_start pg_backup_stop pg_export_snapshot pg_notify pg_listening_channels
-pg_read_file pg_read_binary_file pg_input_is_valid pg_input_error_info pg_encoding_to_char pg_char_to_encoding
-pg_visibility_map_summary pg_collation_for pg_trigger_depth pg_describe_object pg_options_to_table pg_xact_status`
-
-const unbuiltTypes = `time timetz json jsonb jsonpath uuid xml money inet cidr macaddr macaddr8 bit varbit
-point line lseg box path polygon circle tsvector tsquery int4range int8range numrange daterange tsrange tstzrange
-xid8 cid pg_lsn record cstring regproc regprocedure regrole regoper regoperator regconfig`
+// unbuiltFunctions leaves out those that exist only to implement an operator, a type or an index.
+var unbuiltFunctions = []string{
+	// Text search.
+	`array_to_tsvector get_current_ts_config json_to_tsvector jsonb_to_tsvector numnode phraseto_tsquery plainto_tsquery querytree
+	setweight strip to_tsquery to_tsvector ts_debug ts_delete ts_filter ts_headline ts_lexize ts_parse ts_rank ts_rank_cd
+	ts_rewrite ts_stat ts_token_type tsquery_phrase tsvector_update_trigger tsvector_update_trigger_column websearch_to_tsquery`,
+	// XML.
+	`cursor_to_xml cursor_to_xmlschema database_to_xml database_to_xml_and_xmlschema database_to_xmlschema query_to_xml
+	query_to_xml_and_xmlschema query_to_xmlschema schema_to_xml schema_to_xml_and_xmlschema schema_to_xmlschema table_to_xml
+	table_to_xml_and_xmlschema table_to_xmlschema xml xml_is_well_formed xml_is_well_formed_content xml_is_well_formed_document
+	xmlagg xmlcomment xmlexists xmltext xmlvalidate xpath xpath_exists`,
+	// Ranges.
+	`datemultirange daterange int4multirange int4range int8multirange int8range isempty lower_inc lower_inf multirange
+	nummultirange numrange range_agg range_intersect_agg range_merge tsmultirange tsrange tstzmultirange tstzrange upper_inc
+	upper_inf`,
+	// Geometry.
+	`area bound_box box center circle diagonal diameter height isclosed ishorizontal isopen isparallel isperp isvertical line lseg
+	npoints path pclose point polygon popen radius slope width`,
+	// Large objects.
+	`lo_close lo_creat lo_create lo_export lo_from_bytea lo_get lo_import lo_lseek lo_lseek64 lo_open lo_put lo_tell lo_tell64
+	lo_truncate lo_truncate64 lo_unlink loread lowrite`,
+	// Privileges.
+	`acldefault has_any_column_privilege has_column_privilege has_database_privilege has_foreign_data_wrapper_privilege
+	has_function_privilege has_language_privilege has_largeobject_privilege has_parameter_privilege has_schema_privilege
+	has_sequence_privilege has_server_privilege has_table_privilege has_tablespace_privilege has_type_privilege makeaclitem
+	pg_get_acl pg_has_role row_security_active`,
+	// The server and its catalogs.
+	`current_query gin_clean_pending_list inet_client_addr inet_client_port inet_server_addr inet_server_port mxid_age
+	oidvectortypes pg_available_extension_versions pg_available_extensions pg_available_wal_summaries pg_backup_start
+	pg_backup_stop pg_blocking_pids pg_cancel_backend pg_clear_attribute_stats pg_clear_relation_stats
+	pg_collation_actual_version pg_column_is_updatable pg_column_toast_chunk_id pg_conf_load_time pg_config
+	pg_conversion_is_visible pg_copy_logical_replication_slot pg_copy_physical_replication_slot
+	pg_create_logical_replication_slot pg_create_physical_replication_slot pg_create_restore_point pg_current_logfile
+	pg_current_snapshot pg_current_wal_flush_lsn pg_current_wal_insert_lsn pg_current_wal_lsn pg_current_xact_id
+	pg_current_xact_id_if_assigned pg_cursor pg_database_collation_actual_version pg_describe_object pg_drop_replication_slot
+	pg_encoding_max_length pg_export_snapshot pg_extension_config_dump pg_extension_update_paths pg_filenode_relation pg_get_aios
+	pg_get_backend_memory_contexts pg_get_catalog_foreign_keys pg_get_keywords pg_get_loaded_modules pg_get_multixact_members
+	pg_get_object_address pg_get_partition_constraintdef pg_get_publication_tables pg_get_replica_identity_index
+	pg_get_replication_slots pg_get_sequence_data pg_get_shmem_allocations pg_get_shmem_allocations_numa
+	pg_get_statisticsobjdef_expressions pg_get_wait_events pg_get_wal_replay_pause_state pg_get_wal_resource_managers
+	pg_get_wal_summarizer_state pg_hba_file_rules pg_ident_file_mappings pg_identify_object pg_identify_object_as_address
+	pg_import_system_collations pg_index_column_has_property pg_index_has_property pg_indexam_has_property
+	pg_indexam_progress_phasename pg_is_wal_replay_paused pg_jit_available pg_last_committed_xact pg_last_wal_receive_lsn
+	pg_last_wal_replay_lsn pg_last_xact_replay_timestamp pg_listening_channels pg_lock_status pg_log_backend_memory_contexts
+	pg_log_standby_snapshot pg_mcv_list_items pg_notification_queue_usage pg_notify pg_numa_available pg_operator_is_visible
+	pg_opfamily_is_visible pg_partition_root pg_partition_tree pg_postmaster_start_time pg_prepared_statement pg_prepared_xact
+	pg_promote pg_read_binary_file pg_read_file pg_relation_filenode pg_relation_filepath pg_relation_is_updatable pg_reload_conf
+	pg_restore_attribute_stats pg_restore_relation_stats pg_rotate_logfile pg_safe_snapshot_blocking_pids pg_sequence_last_value
+	pg_sequence_parameters pg_settings_get_flags pg_show_all_file_settings pg_show_all_settings pg_show_replication_origin_status
+	pg_split_walfile_name pg_statistics_obj_is_visible pg_switch_wal pg_sync_replication_slots pg_tablespace_databases
+	pg_tablespace_location pg_tablespace_size pg_terminate_backend pg_timezone_abbrevs_abbrevs pg_timezone_abbrevs_zone
+	pg_timezone_names pg_trigger_depth pg_visible_in_snapshot pg_walfile_name pg_walfile_name_offset pg_xact_commit_timestamp
+	pg_xact_commit_timestamp_origin pg_xact_status system_user to_regcollation to_regoper to_regoperator txid_current_snapshot
+	txid_status txid_visible_in_snapshot`,
+	// The rest.
+	`cash_words hashint4 hashint8 hashtext hashtextextended icu_unicode_version jsonb_hash jsonb_hash_extended macaddr8_set7bit
+	suppress_redundant_updates_trigger`,
+}

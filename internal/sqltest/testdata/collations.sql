@@ -340,3 +340,7 @@ CREATE EXTENSION citext;
 SELECT array_agg(x ORDER BY x)::text, max(x) FROM unnest('{Zoo,äpfel,Bar}'::citext[] COLLATE unicode) x;
 --> [array_agg text, max -]
 --> {äpfel,Bar,Zoo}|Zoo
+SELECT attname, collname FROM pg_attribute LEFT JOIN pg_collation c ON c.oid = attcollation WHERE attrelid = 'words'::regclass AND attnum > 0 ORDER BY attnum;
+SELECT collname, collprovider, collencoding, collcollate, colllocale FROM pg_collation WHERE collname IN ('default', 'C', 'ucs_basic', 'unicode', 'de-AT-x-icu') ORDER BY 1;
+SELECT collname FROM pg_index JOIN pg_collation c ON c.oid = indcollation[0] WHERE indexrelid = 'keyed_v'::regclass;
+SELECT c, array_agg(w ORDER BY CASE c WHEN 'nb' THEN rank_nb WHEN 'es' THEN rank_es ELSE rank_ca END) FROM (SELECT w, rank() OVER (ORDER BY w COLLATE "nb-NO-x-icu") AS rank_nb, rank() OVER (ORDER BY w COLLATE "es-x-icu") AS rank_es, rank() OVER (ORDER BY w COLLATE "fr-CA-x-icu") AS rank_ca FROM unnest('{å,z,ña,nz,côte,coté}'::text[]) w) s, unnest('{nb,es,ca}'::text[]) c GROUP BY c ORDER BY c;
