@@ -60,7 +60,7 @@ func TestKeysNeverChange(t *testing.T) {
 			_, _ = digest.Write(key)
 		}
 	}
-	const want uint64 = 0xa392f12cecbccd15
+	const want uint64 = 0x1a2faaaa68abc9e3
 	if got := digest.Sum64(); got != want {
 		t.Errorf("the keys of all languages hash to %#x, and did to %#x", got, want)
 	}

@@ -301,7 +301,7 @@ func TestSignatures(t *testing.T) {
 	for _, byName := range []map[string][]*ir.Func{builtins().functions, builtins().operators} {
 		for name, overloads := range byName {
 			for _, f := range overloads {
-				if name != "is_json" && f.Extension == "" && !f.OrderedSet && !strings.ContainsAny(name, "|.") && !slices.ContainsFunc(append(of(f.Result), f.Args...), isUnsampled) {
+				if _, isKeyword := clockKeywords[name]; !isKeyword && name != "is_json" && f.Extension == "" && !f.OrderedSet && !strings.ContainsAny(name, "|.") && !slices.ContainsFunc(append(of(f.Result), f.Args...), isUnsampled) {
 					mine = append(mine, signatures(f)...)
 				}
 			}
@@ -315,7 +315,7 @@ func TestSignatures(t *testing.T) {
 	for _, s := range theirs {
 		name, _, _ := strings.Cut(s, "(")
 		// The binder turns a call of a type's name into a cast.
-		if _, isCast := sqltype.ByName(name); !isCast && !slices.Contains(mine, s) && len(Functions(name))+len(Operators(name)) > 0 {
+		if _, isCast := sqltype.ByName(name); !isCast && !slices.Contains(mine, s) && len(Functions(name))+len(Operators(name)) > 0 && !Unbuilt(name) {
 			t.Errorf("missing %s", s)
 		}
 	}

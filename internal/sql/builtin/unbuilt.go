@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-// Unbuilt reports whether PostgreSQL has a function of this name and Barge has none. A
-// call of one that Barge has fails as in PostgreSQL if its arguments do not fit.
+// Unbuilt reports whether PostgreSQL has a function of this name that Barge lacks. The
+// lists never hide one that is built, whose wrong calls must fail as in PostgreSQL.
 func Unbuilt(name string) bool {
 	if len(Functions(name)) > 0 {
-		return false
+		return listed(partlyBuilt, name)
 	}
 	return slices.ContainsFunc(strings.Fields(unbuiltPrefixes), func(prefix string) bool { return strings.HasPrefix(name, prefix) }) ||
 		slices.ContainsFunc(unbuiltFunctions, func(family string) bool { return listed(family, name) })
@@ -23,6 +23,9 @@ func listed(list, name string) bool {
 	}
 	return false
 }
+
+// partlyBuilt has the functions that lack some of their forms.
+const partlyBuilt = "to_ascii"
 
 const unbuiltPrefixes = `jsonb_path_ pg_control_ pg_event_trigger_ pg_logical_ pg_ls_ pg_replication_ pg_snapshot_ pg_stat_
 	pg_ts_ pg_wal_ txid_snapshot_`

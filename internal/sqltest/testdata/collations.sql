@@ -341,6 +341,25 @@ SELECT array_agg(x ORDER BY x)::text, max(x) FROM unnest('{Zoo,äpfel,Bar}'::cit
 --> [array_agg text, max -]
 --> {äpfel,Bar,Zoo}|Zoo
 SELECT attname, collname FROM pg_attribute LEFT JOIN pg_collation c ON c.oid = attcollation WHERE attrelid = 'words'::regclass AND attnum > 0 ORDER BY attnum;
+--> [attname name, collname name]
+--> id|NULL
+--> plain|default
+--> de|de-x-icu
+--> sv|sv-x-icu
+--> c|C
+--> padded|unicode
 SELECT collname, collprovider, collencoding, collcollate, colllocale FROM pg_collation WHERE collname IN ('default', 'C', 'ucs_basic', 'unicode', 'de-AT-x-icu') ORDER BY 1;
+--> [collname name, collprovider "char", collencoding integer, collcollate text, colllocale text]
+--> C|c|-1|C|NULL
+--> de-AT-x-icu|i|-1|NULL|de-AT
+--> default|d|-1|NULL|NULL
+--> ucs_basic|b|6|NULL|C
+--> unicode|i|-1|NULL|und
 SELECT collname FROM pg_index JOIN pg_collation c ON c.oid = indcollation[0] WHERE indexrelid = 'keyed_v'::regclass;
+--> [collname name]
+--> sv-x-icu
 SELECT c, array_agg(w ORDER BY CASE c WHEN 'nb' THEN rank_nb WHEN 'es' THEN rank_es ELSE rank_ca END) FROM (SELECT w, rank() OVER (ORDER BY w COLLATE "nb-NO-x-icu") AS rank_nb, rank() OVER (ORDER BY w COLLATE "es-x-icu") AS rank_es, rank() OVER (ORDER BY w COLLATE "fr-CA-x-icu") AS rank_ca FROM unnest('{å,z,ña,nz,côte,coté}'::text[]) w) s, unnest('{nb,es,ca}'::text[]) c GROUP BY c ORDER BY c;
+--> [c text, array_agg text[]]
+--> ca|{å,côte,coté,ña,nz,z}
+--> es|{å,coté,côte,nz,ña,z}
+--> nb|{coté,côte,ña,nz,z,å}
