@@ -154,11 +154,20 @@ func retypeIndexColumn(ctx context.Context, env Env, rel, index *catalog.Relatio
 // CheckOnColumn returns a check of a domain as canonical SQL over a column of a table.
 func CheckOnColumn(ctx context.Context, env Env, d *catalog.Type, check string, column int) (_ string, err error) {
 	defer work.Recover(&err)
-	exprs, err := newBinder(ctx, env, &parse.Statement{}).storedOver([]ir.Column{{ID: ir.ColumnID(column + 1), Type: d.Over}}, check)
+	b := newBinder(ctx, env, &parse.Statement{})
+	exprs, err := b.storedOver([]ir.Column{{ID: ir.ColumnID(column + 1), Type: b.inherit(d.Over, sqltype.Unknown)}}, check)
 	if err != nil {
 		return "", err
 	}
-	return deparse.Expr(exprs[0]), nil
+	// VALUE does not have the collation of the column.
+	var uncollated func(ir.Expr) ir.Expr
+	uncollated = func(e ir.Expr) ir.Expr {
+		if ref, ok := e.(*ir.Ref); ok && int(ref.Column.ID) == column+1 && collation.AppliesTo(d.Over) && !b.collates {
+			return &ir.Cast{Arg: e, T: e.Type(), Collate: true}
+		}
+		return ir.MapChildren(e, uncollated)
+	}
+	return deparse.Expr(uncollated(exprs[0])), nil
 }
 
 // DefaultOf returns a query for the default of a column.

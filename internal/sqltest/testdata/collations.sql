@@ -363,3 +363,5 @@ SELECT c, array_agg(w ORDER BY CASE c WHEN 'nb' THEN rank_nb WHEN 'es' THEN rank
 --> ca|{å,côte,coté,ña,nz,z}
 --> es|{å,coté,côte,nz,ña,z}
 --> nb|{coté,côte,ña,nz,z,å}
+ALTER DOMAIN swedish ADD CHECK (VALUE > 'a');
+ALTER DOMAIN swedish ADD CHECK (VALUE IN ('b', 'C') AND VALUE >= 'C');
