@@ -364,4 +364,11 @@ SELECT c, array_agg(w ORDER BY CASE c WHEN 'nb' THEN rank_nb WHEN 'es' THEN rank
 --> es|{å,coté,côte,nz,ña,z}
 --> nb|{coté,côte,ña,nz,z,å}
 ALTER DOMAIN swedish ADD CHECK (VALUE > 'a');
+--> ERROR 23514
 ALTER DOMAIN swedish ADD CHECK (VALUE IN ('b', 'C') AND VALUE >= 'C');
+--> ALTER DOMAIN
+CREATE VIEW shown AS SELECT plain COLLATE "C" AS w FROM words WHERE de > plain ORDER BY plain COLLATE unicode;
+--> CREATE VIEW
+SELECT pg_get_indexdef('keyed_v'::regclass), replace(pg_get_viewdef('shown'), E'\n', '');
+--> [pg_get_indexdef text, replace text]
+--> CREATE UNIQUE INDEX keyed_v ON public.keyed USING btree (v COLLATE "sv-x-icu" DESC)| SELECT (plain COLLATE "C") AS w   FROM words  WHERE (de > plain)  ORDER BY (plain COLLATE unicode);
