@@ -252,7 +252,7 @@ func (c callee) sql(count int) string {
 	case c.f.Accumulator != nil:
 		return c.aggregateSQL(params)
 	case c.name == "cast" && c.result.Mod == sqltype.NoMod:
-		return "select $1::" + c.result.Name
+		return `select $1::"` + c.result.Name + `"`
 	case c.name == "cast":
 		return "select $1::" + c.result.String()
 	case c.f.Syntax == ir.OperatorSyntax:
