@@ -172,12 +172,15 @@ type image struct {
 	constraints *immutable.Map[nameKey, partSet]
 	// schemas is in order of id.
 	schemas []*Namespace
+	// sorted holds the result of Txn.Objects, once that has been asked for.
+	sorted *atomic.Pointer[[]Object]
 }
 
 var versions atomic.Uint64
 
 func emptyImage() *image {
 	return &image{
+		sorted:     new(atomic.Pointer[[]Object]),
 		objects:    immutable.NewMap[OID, Object](hasher[OID]{}),
 		names:      immutable.NewMap[nameKey, []Object](hasher[nameKey]{}),
 		dependents: immutable.NewMap[OID, partSet](hasher[OID]{}),
@@ -189,7 +192,7 @@ func emptyImage() *image {
 // with returns the image after some changes, in which a nil object is a drop.
 func (m *image) with(changes map[OID]Object) *image {
 	next := *m
-	next.version = versions.Add(1)
+	next.version, next.sorted = versions.Add(1), new(atomic.Pointer[[]Object])
 	stale, fresh := map[OID]bool{}, make(map[OID]bool, len(changes))
 	for id, o := range changes {
 		if old := next.object(id); old != nil {

@@ -61,9 +61,13 @@ func (s *Scope) Frozen() *Scope {
 	return &Scope{Txn: &Txn{catalog: c, tempName: s.tempName}, Path: s.Path}
 }
 
-// Objects returns all objects, the system's relations included, in order of id.
+// Objects returns all objects, the system's relations included, in order of id. The
+// result is read-only.
 func (t *Txn) Objects() []Object {
 	m := t.image()
+	if known := m.sorted.Load(); known != nil {
+		return *known
+	}
 	all := make([]Object, 0, m.objects.Len()+len(systemRelations.byID))
 	for _, r := range systemRelations.byID {
 		all = append(all, r)
@@ -73,6 +77,7 @@ func (t *Txn) Objects() []Object {
 		all = append(all, o)
 	}
 	slices.SortFunc(all, func(a, b Object) int { return cmp.Compare(a.ID(), b.ID()) })
+	m.sorted.Store(&all)
 	return all
 }
 

@@ -91,7 +91,7 @@ func (v *view[R]) objects(t table, filters []tableam.Range) []catalog.Object {
 	s := t.source
 	for _, r := range filters {
 		switch name := v.columns[r.Column].name; {
-		case r.Min > r.Max:
+		case r.Min > r.Max, r.Max <= 0 && name == "oid":
 			return nil
 		case r.Min != r.Max || r.Min <= 0 || r.Min > math.MaxUint32:
 		case slices.Contains(v.keys, name):

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -143,8 +144,8 @@ func timePrecision(t sqltype.Type) (int, bool) {
 	return min(int(uint16(t.Mod)), fullPrecision), t.Category == sqltype.DateTime || t.Category == sqltype.Timespan
 }
 
-// intervalFields returns what follows the word in a type such as interval day to second.
+// intervalFields gives nothing unless the type is an interval that names its fields.
 func intervalFields(t sqltype.Type) string {
-	fields, ok := strings.CutPrefix(t.WithMod(t.Mod).String(), "interval ")
-	return choose(ok, strings.ToUpper(fields), "")
+	fields, ok := strings.CutPrefix(builtin.IntervalModifier(t), " ")
+	return choose(ok && t.Is(sqltype.Interval), strings.ToUpper(fields), "")
 }

@@ -3,7 +3,9 @@ package builtin
 import (
 	"context"
 	"hash/fnv"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -130,16 +132,45 @@ func unmodified(t sqltype.Type) sqltype.Type {
 
 // SpellType is t.String, qualified if the search path does not find the type.
 func SpellType(r catalog.Resolver, t sqltype.Type) string {
-	if t.IsBuiltin() || t.Domain == nil && t.Category == sqltype.Array && t.Element.OID == sqltype.Record.OID {
-		return t.String()
-	}
-	if t.Domain == nil && t.Category == sqltype.Array {
+	switch {
+	case t.Domain != nil:
+	case t.Is(tInterval):
+		return t.SQLName + IntervalModifier(t)
+	case t.Category == sqltype.Array && !t.IsVector():
 		return SpellType(r, t.Elem()) + "[]"
+	case t.IsBuiltin():
+		return t.String()
 	}
 	if name, ok := r.VisibleTypeName(t.ID()); ok {
 		return quoteName(name)
 	}
 	return t.String()
+}
+
+// intervalUnits has the bit of each field in the upper half of an interval's modifier.
+var intervalUnits = [...]struct {
+	name string
+	bit  int
+}{{"year", 2}, {"month", 1}, {"day", 3}, {"hour", 10}, {"minute", 11}, {"second", 12}}
+
+// IntervalModifier returns what follows the first word in a type such as interval day
+// to second(2).
+func IntervalModifier(t sqltype.Type) (text string) {
+	var fields []string
+	for _, unit := range intervalUnits {
+		if t.Mod>>(16+unit.bit)&1 != 0 {
+			fields = append(fields, unit.name)
+		}
+	}
+	if n := len(fields); n == 1 {
+		text = " " + fields[0]
+	} else if n > 1 && n < len(intervalUnits) {
+		text = " " + fields[0] + " to " + fields[n-1]
+	}
+	if precision := uint16(t.Mod); precision != math.MaxUint16 {
+		text += "(" + strconv.Itoa(int(precision)) + ")"
+	}
+	return text
 }
 
 func (n Names) lookupType(text string) (sqltype.OID, error) {

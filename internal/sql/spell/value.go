@@ -61,8 +61,7 @@ func (p *printer) constant(c *ir.Const) {
 // literal writes a value, and reports whether it needs a label.
 func (p *printer) literal(c *ir.Const) bool {
 	t := c.Type()
-	// A record has no name to be labelled with.
-	named := !t.Is(sqltype.Unknown) && t.ID() != sqltype.Record.OID
+	named := !t.Is(sqltype.Unknown)
 	if c.IsNull() {
 		p.write("NULL")
 		return named
@@ -74,8 +73,9 @@ func (p *printer) literal(c *ir.Const) bool {
 		p.write(text)
 		return t.Mod != sqltype.NoMod
 	default:
+		// A record gets its shape from its context.
 		p.write(Literal(text))
-		return named
+		return named && t.ID() != sqltype.Record.OID
 	}
 	return false
 }

@@ -688,6 +688,11 @@ SELECT has_table_privilege('p', 'select, INSERT with grant option'), has_table_p
   has_sequence_privilege('app.counter', 'USAGE'), has_any_column_privilege(10::oid, 'p', 'UPDATE');
 --> [has_table_privilege boolean, has_table_privilege boolean, has_schema_privilege boolean, has_database_privilege boolean, has_function_privilege boolean, has_type_privilege boolean, has_sequence_privilege boolean, has_any_column_privilege boolean]
 --> t|t|t|t|t|t|t|t
+SELECT pg_has_role('pg_database_owner', 'USAGE'), pg_has_role(current_user, 10::oid, 'MEMBER');
+--> [pg_has_role boolean, pg_has_role boolean]
+--> t|t
+SELECT pg_has_role('nobody', 'USAGE');
+--> ERROR 42704
 SELECT has_table_privilege('missing', 'SELECT');
 --> ERROR 42P01
 SELECT has_table_privilege('p', 'USAGE');
@@ -698,6 +703,19 @@ SELECT has_schema_privilege('missing', 'USAGE');
 --> ERROR 3F000
 SELECT has_sequence_privilege('p', 'USAGE');
 --> ERROR 42809
+
+-- Intervals.
+CREATE TABLE spans (a interval, b interval(3), c interval year, d interval day to second(2), e interval year to month[], f text DEFAULT ('1'::interval hour)::text);
+--> CREATE TABLE
+SELECT format_type(atttypid, atttypmod), interval_type, datetime_precision, column_default FROM pg_attribute JOIN information_schema.columns ON column_name = attname
+  WHERE attrelid = 'spans'::regclass AND table_name = 'spans' ORDER BY attnum;
+--> [format_type text, interval_type character varying, datetime_precision integer, column_default character varying]
+--> interval|NULL|6|NULL
+--> interval(3)|NULL|3|NULL
+--> interval year|YEAR|6|NULL
+--> interval day to second(2)|DAY TO SECOND(2)|2|NULL
+--> interval year to month[]|NULL|NULL|NULL
+--> text|NULL|NULL|('01:00:00'::interval hour)::text
 
 -- Collations.
 CREATE TABLE worded (a text COLLATE "C", b text CHECK (b COLLATE "C" > 'a'));
