@@ -215,9 +215,7 @@ func (g *Generator) keyed(shape []*kind) string {
 		row := func() string { return "(" + strings.Join(g.keys(shape), ", ") + ")" }
 		return g.maybe(50, "("+plain()+") UNION ALL ") + "VALUES " + g.several(3, row)
 	case 5:
-		name := g.name("w")
-		return fmt.Sprintf("WITH %s (n) AS %s (%s) SELECT * FROM %[1]s WHERE %[4]s", name, g.maybe(60, "MATERIALIZED", "NOT MATERIALIZED"), plain(),
-			g.cteCondition(name, shape[0]))
+		return g.common(shape[0], plain)
 	case 6:
 		return g.over(g.from(2, false), func() (string, string) {
 			targets := make([]string, len(shape))
@@ -247,12 +245,21 @@ func (g *Generator) keyed(shape []*kind) string {
 	return plain()
 }
 
-// cteCondition tests the first column n of a common table, perhaps by reading it again.
-func (g *Generator) cteCondition(name string, k *kind) string {
-	if g.chance(50) {
-		return fmt.Sprintf(g.fill("n {>=|<=|=} (SELECT {min|max}(n) FROM %s again {|WHERE again.n <> %[1]s.n})"), name)
+// common returns a query that filters a common table by its first column, of kind k.
+func (g *Generator) common(k *kind, body func() string) string {
+	name := g.name("w")
+	head, test := "WITH "+name+" (n) AS ", "n {>=|<=|=} (SELECT {min|max}(n) FROM %s again"
+	switch g.random.IntN(4) {
+	case 0:
+		// Computing the body again for each row could take minutes.
+		head, test = head+"MATERIALIZED", fmt.Sprintf(g.fill(test+" WHERE again.n <> %[1]s.n)"), name)
+	case 1:
+		head, test = head+"NOT MATERIALIZED", fmt.Sprintf(g.fill(test+")"), name)
+	default:
+		head += g.maybe(50, "MATERIALIZED")
+		test = g.within(slices.Concat([]column{{name + ".n", k}}, g.outer()), g.condition)
 	}
-	return g.within(slices.Concat([]column{{name + ".n", k}}, g.outer()), g.condition)
+	return fmt.Sprintf("%s (%s) SELECT * FROM %s WHERE %s", head, body(), name, test)
 }
 
 // ranked returns a query with a window function for one of its columns.

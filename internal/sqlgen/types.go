@@ -86,6 +86,11 @@ var kinds = []*kind{
 	},
 	{name: "char", sql: "char(4)", canonical: "(%s)::char(6)", literals: list("a ;; ab ;; abcd ;; ;; é"), safe: list("({text})::char(3) ;; ({char})::char(2)")},
 	{
+		// Its collation is the only one that columns have, so that none conflict.
+		name: "word", sql: "word", exact: true, literals: list("a ;; A ;; ä ;; ab ;; B ;; b ;; ;; z ;; Öl ;; a b ;; 12 ;; ß"),
+		safe: list("({text})::word ;; {upper|lower}({word})::word ;; ({word} || {text})::word ;; {greatest|least}({word}, {word})"),
+	},
+	{
 		name: "citext", sql: "citext", canonical: "lower((%s)::text)::citext", literals: list("a ;; A ;; ab ;; aB ;; B ;; b ;; ;; é ;; _"),
 		safe: list("({text})::citext"),
 	},
@@ -99,7 +104,8 @@ var kinds = []*kind{
 			starts_with({text}, {text}) ;; ({text} IS JSON) ;; isfinite({ts}) ;; ({citext} {LIKE|~} '{a|A%|b}') ;; ({small} = ANY (ARRAY[{small}, 2])) ;;
 			({real} {=|<} {float}) ;; ({price} {=|<|>=} {num}) ;; ({ts} {=|<} {tstz}) ;; ({tstz} {=|<=|>} {date}) ;;
 			({int} {|NOT} IN ({big}, 1.0, {small})) ;; ({text} {=|<>} {ANY|ALL} ({texts})) ;; ({int} = ANY ({ints})) ;;
-			({int} {= ANY|<> ALL} (ARRAY[0, 2, 3, 5, 7, 8, 9, 11, 100, {1|NULL}])) ;; ({char} {<|>=} {char}) ;; (({T}, {small}) IS {|NOT} NULL) ;; (({date}, {date}) OVERLAPS ({date}, {date}))`),
+			({int} {= ANY|<> ALL} (ARRAY[0, 2, 3, 5, 7, 8, 9, 11, 100, {1|NULL}])) ;; ({char} {<|>=} {char}) ;;
+			({word} {<|>=|=} {text}) ;; ({word} COLLATE "{C|sv-x-icu|en-US-x-icu}" {<|>=} {word}) ;; (({T}, {small}) IS {|NOT} NULL) ;; (({date}, {date}) OVERLAPS ({date}, {date}))`),
 		risky: list(`({text})::boolean ;; ({text} ~ {text}) ;; ({text} SIMILAR TO {text})`),
 	},
 	{
@@ -175,6 +181,7 @@ var kinds = []*kind{
 var preamble = list(`CREATE TYPE mood AS ENUM ('sad', 'glad') ;; ALTER TYPE mood ADD VALUE 'calm' BEFORE 'glad' ;; CREATE TYPE pair AS (a int, b text) ;;
 	CREATE DOMAIN positive AS int CHECK (VALUE > 0) ;; CREATE DOMAIN modest AS int CHECK (abs(VALUE) < 100) ;; CREATE DOMAIN amount AS numeric ;;
 	CREATE DOMAIN label AS text CHECK (VALUE <> 'never') ;; CREATE DOMAIN counts AS int[] ;; CREATE EXTENSION citext ;;
+	CREATE DOMAIN word AS text COLLATE "de-x-icu" ;;
 	CREATE FUNCTION clamp(n int, low int DEFAULT -3, high int DEFAULT 3) RETURNS int LANGUAGE sql IMMUTABLE RETURN least(greatest(n, low), high) ;;
 	CREATE FUNCTION safe_int(s text) RETURNS int LANGUAGE plpgsql IMMUTABLE AS $$ BEGIN RETURN s::int; EXCEPTION WHEN data_exception THEN RETURN -1; END $$ ;;
 	CREATE FUNCTION describe(n int, s text) RETURNS text LANGUAGE plpgsql STABLE AS $$ DECLARE r text := ''; BEGIN

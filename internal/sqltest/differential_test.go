@@ -22,6 +22,8 @@ var (
 	randomQueries = flag.Int("queries", 2500, "random queries to compare with PostgreSQL")
 )
 
+const timedOut = "57014"
+
 // queriesPerSeed run on one schema, between changes to it.
 const queriesPerSeed = 500
 
@@ -131,6 +133,7 @@ type comparison struct {
 }
 
 func (c *comparison) run(g *sqlgen.Generator) {
+	c.limitTime("1min")
 	queries := 0
 	for statements := g.Setup(); queries < queriesPerSeed; statements = g.Next() {
 		for _, s := range statements {
@@ -154,6 +157,12 @@ func (c *comparison) run(g *sqlgen.Generator) {
 	}
 }
 
+func (c *comparison) limitTime(limit string) {
+	for _, conn := range []client{c.ours, c.theirs} {
+		conn.must("SET statement_timeout = '" + limit + "'")
+	}
+}
+
 func (c *comparison) agree(s sqlgen.Statement, got, want outcome) bool {
 	if got.err == nil && want.err == nil && s.Query && got.lines[0] != want.lines[0] {
 		// PostgreSQL's result has the type modifiers that are left once its planner has
@@ -168,10 +177,8 @@ func (c *comparison) agree(s sqlgen.Statement, got, want outcome) bool {
 // shrink returns a shorter query for which each database succeeds or fails as for s, and
 // on which they still disagree.
 func (c *comparison) shrink(s sqlgen.Statement, got, want outcome) (_ sqlgen.Statement, _, _ outcome) {
-	for _, conn := range []client{c.ours, c.theirs} {
-		conn.must("SET statement_timeout = '1s'")
-		defer conn.must("RESET statement_timeout")
-	}
+	c.limitTime("1s")
+	defer c.limitTime("1min")
 	trial := s
 	s.SQL = sqlgen.Shrink(s.SQL, func(sql string) bool {
 		trial.SQL = sql
@@ -191,7 +198,7 @@ func (c *comparison) shrink(s sqlgen.Statement, got, want outcome) (_ sqlgen.Sta
 
 func (c *comparison) report(s sqlgen.Statement, got, want outcome) {
 	t := c.ours.t
-	if s.Query {
+	if s.Query && codeOf(got.err) != timedOut && codeOf(want.err) != timedOut {
 		original := s.SQL
 		s, got, want = c.shrink(s, got, want)
 		c.script = append(c.script, "-- "+original+"\n"+s.SQL)
