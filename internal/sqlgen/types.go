@@ -39,7 +39,7 @@ var kinds = []*kind{
 		name: "int", sql: "int", exact: true, literals: list("0 ;; 1 ;; 2 ;; 3 ;; 7 ;; -5 ;; 100 ;; 32768 ;; 2147483647 ;; -2147483648"),
 		safe: list(`{small} ;; ({int} / {2|3|1000}) ;; ({int} {&|#} {int}) ;; ({small} * 1000 + {small}) ;; ({ints})[{small}] ;; ({pair}).a ;; ascii({text}) ;;
 			octet_length({bytea}) ;; length({char}) ;; masklen({inet}) ;; ({int} >> 3) ;; {greatest|least}({int}, {int}) ;; array_length({ints}, 1) ;; clamp({int}) ;;
-			clamp({int}, high => {small}) ;; safe_int({text}) ;; regexp_count({text}, '[a-c]') ;; (ROW({int}, 1)).f1 ;; strpos({citext}, {citext})`),
+			clamp({int}, high => {small}) ;; safe_int({text}) ;; regexp_count({text}, '[a-c]') ;; (ROW({int} * 1, 1)).f1 ;; strpos({citext}, {citext})`),
 		risky: list(`({int} {+|-|*|/|%} {int}) ;; ({big})::int ;; ({num})::int ;; ({float})::int ;; ({text})::int ;; abs({int}) ;; (- {int}) ;; ({date} - {date}) ;;
 			({int})::smallint::int ;; {gcd|lcm}({int}, {int}) ;; ({jsonb})::int ;; jsonb_array_length({jsonb}) ;; ({int})::positive::int ;; get_byte({bytea}, {small}) ;;
 			width_bucket({num}, 0, 10, {small})`),
@@ -55,7 +55,7 @@ var kinds = []*kind{
 			NaN ;; Infinity ;; -Infinity`),
 		safe: list(`({num} {+|-|*} {num}) ;; ({int})::numeric ;; ({big} * 1.5) ;; ({num} {/|%} {3|0.7|1000}) ;; {round|trunc}({num}, {small}) ;; {abs|ceil|floor|sign}({num}) ;;
 			(- {num}) ;; ({small})::numeric(8,2) ;; extract({year|epoch} FROM {ts}) ;; extract({hour|second|epoch} FROM {time}) ;; extract({day|month|epoch} FROM {span}) ;;
-			extract({dow|doy|week|quarter|isoyear} FROM {date}) ;; {price} ;; ({price} {+|-|*} {price}) ;; ({price} * (1 - {price}) * {big}) ;; (ROW(1, {num})).f2 ;;
+			extract({dow|doy|week|quarter|isoyear} FROM {date}) ;; {price} ;; ({price} {+|-|*} {price}) ;; ({price} * (1 - {price}) * {big}) ;; (ROW(1, {num} * 1)).f2 ;;
 			coalesce({int}, {price}, {num}) ;; CASE WHEN {bool} THEN {big} ELSE {num} END ;; ({big} + {num})`),
 		risky: list(`({num} {/|%} {num}) ;; ({num})::numeric({5,2|20,10|3,-1}) ;; div({num}, {num}) ;; sqrt({num}) ;; ({float})::numeric ;; power({num}, {small}) ;;
 			({text})::numeric ;; to_number({text}, '99D99')`),
