@@ -8,6 +8,7 @@ import (
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/parse"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -125,6 +126,10 @@ func (b *binder) exprNode(node *ast.Node) (ir.Expr, error) {
 	case *ast.Node_SqlvalueFunction:
 		return b.valueFunction(n.SqlvalueFunction)
 	case *ast.Node_CollateClause:
+		if parse.IsSpacer(n.CollateClause) {
+			x, err := b.expr(n.CollateClause.Arg)
+			return x.Expr, err
+		}
 		return b.collate(n.CollateClause)
 	case *ast.Node_MergeSupportFunc:
 		return b.mergeActionName(n.MergeSupportFunc)

@@ -68,6 +68,7 @@ type guard struct {
 	// operators has the places where the word "operator" may be a name.
 	calls, operators []token
 	notices          []*pgerr.Error
+	tests            chainedTests
 }
 
 func (g *guard) text() string {
@@ -90,6 +91,7 @@ func (g *guard) check() error {
 		if g.previous.isWord("operator") && !t.is('(') {
 			g.operators = append(g.operators, g.previous)
 		}
+		g.tests.see(t)
 		switch t.kind {
 		case endOfInput:
 			return nil

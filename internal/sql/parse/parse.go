@@ -55,11 +55,11 @@ func Parse(sql string) ([]*Statement, error) {
 		return nil, err
 	}
 	text := g.text()
-	quoted, added := quoteWords(text, g.calls)
+	quoted, added := rewrite(text, g.calls, g.tests.found)
 	statements, err := parse(sql, quoted, added)
 	if err != nil && len(g.operators) > 0 {
 		// The grammar takes every "operator" in an expression for the keyword.
-		quoted, added = quoteWords(text, append(g.calls, g.operators...))
+		quoted, added = rewrite(text, append(g.calls, g.operators...), g.tests.found)
 		again, errAgain := parse(sql, quoted, added)
 		if errAgain == nil || pgerr.From(errAgain).Position > pgerr.From(err).Position {
 			statements, err = again, errAgain
@@ -160,9 +160,9 @@ func (in insertions) original(offset int) int {
 	return offset - before
 }
 
-// quoteWords turns keywords into quoted identifiers.
-func quoteWords(text string, words []token) (string, insertions) {
-	if len(words) == 0 {
+// rewrite turns keywords into quoted identifiers, and puts a spacer before some tests.
+func rewrite(text string, words, tests []token) (string, insertions) {
+	if words = slices.Concat(words, tests); len(words) == 0 {
 		return text, nil
 	}
 	slices.SortFunc(words, func(a, b token) int { return a.start - b.start })
@@ -173,6 +173,14 @@ func quoteWords(text string, words []token) (string, insertions) {
 	)
 	for _, w := range words {
 		out.WriteString(text[done:w.start])
+		if startsTest(w) {
+			for i := range len(spacer) {
+				added = append(added, out.Len()+i)
+			}
+			out.WriteString(spacer)
+			done = w.start
+			continue
+		}
 		added = append(added, out.Len(), out.Len()+1+len(w.text))
 		out.WriteString(`"` + strings.ToLower(w.text) + `"`)
 		done = w.start + len(w.text)

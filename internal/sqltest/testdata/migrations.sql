@@ -69,3 +69,14 @@ copy loaded from 'missing' where a in (select 1);
 --> ERROR 0A000
 copy loaded from 'missing' where count(*) > 0;
 --> ERROR 42803
+select 1 is null is null, not 1 = 1 is true is not false, null is not null /* again */ is false isnull, 1 is null is not distinct from false;
+--> [?column? boolean, ?column? boolean, ?column? boolean, ?column? boolean]
+--> f|f|f|t
+create view chained as select id from posts where kind is null is true is not unknown;
+--> CREATE VIEW
+select * from chained order by id;
+--> [id integer]
+--> 1
+--> 2
+select 1 is distinct from null is null;
+--> ERROR 42601
