@@ -114,7 +114,7 @@ func (x *execution) openCursor(name string, c *Cursor, s *tracking, run func(kee
 	e := x.Txn.Engine()
 	columns, _ := s.Result()
 	c.store = exec.NewRowStore(e.Budget(), e.TempFile, columns)
-	c.columns, c.tables = columns[:len(columns)-len(s.tables)], s.tables
+	c.columns, c.tables, c.reads = columns[:len(columns)-len(s.tables)], s.tables, s.Relations
 	if c.tables != nil {
 		c.retain(x.Txn, x.snapshot)
 	}

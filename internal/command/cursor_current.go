@@ -12,8 +12,9 @@ import (
 	"github.com/barge/barge/tableam"
 )
 
-// provenance says where a cursor's rows came from, for WHERE CURRENT OF.
+// provenance says where a cursor's rows came from, until its transaction ends.
 type provenance struct {
+	reads []ir.Use
 	// tables has one for each column of row ids, which follow the query's own.
 	tables []*catalog.Relation
 	// generations has the storage that those ids refer to.
@@ -44,6 +45,16 @@ func (p *provenance) forget() {
 		p.keep.Release()
 	}
 	*p = provenance{}
+}
+
+// checkUnread refuses a command on a relation that an open cursor has read.
+func (cs *Cursors) checkUnread(rel *catalog.Relation, command string) error {
+	for _, c := range cs.open {
+		if slices.ContainsFunc(c.reads, func(use ir.Use) bool { return use.Relation.OID == rel.OID }) {
+			return engine.ErrInUse(rel, command)
+		}
+	}
+	return nil
 }
 
 // tracking is a cursor's query, extended by ir.WithRowIDs.

@@ -62,10 +62,13 @@ func (x *execution) claimDefault(ctx context.Context, rel *catalog.Relation, tab
 }
 
 // checkUnused refuses a command on a relation that a running statement writes
-// to, or whose rows have deferred checks to come.
+// to, that a cursor reads, or whose rows have deferred checks to come.
 func (x *execution) checkUnused(rel *catalog.Relation, command string) error {
 	if x.Txn.HasPendingChecks(rel) {
 		return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, command, rel.Name)
+	}
+	if err := x.Cursors.checkUnread(rel, command); err != nil {
+		return err
 	}
 	return x.Txn.CheckIdle(rel, command)
 }

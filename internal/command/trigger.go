@@ -54,8 +54,11 @@ func (x *execution) Fire(ctx context.Context, f *table.Firing, out *vector.Vecto
 	if t.HasTransitions() {
 		a.firing = f
 	}
-	x.Routines.triggerDepth++
-	defer func() { x.Routines.triggerDepth-- }()
+	defer func(outer int) { x.Routines.triggerDepth = outer }(x.Routines.triggerDepth)
+	if x.Routines.triggerDepth++; f.InAction {
+		// In PostgreSQL the action is a trigger too.
+		x.Routines.triggerDepth++
+	}
 	return x.within(function, func(r *routine) error { return x.Routines.interpreter.Fire(ctx, a, r.program, call, out) })
 }
 

@@ -98,7 +98,7 @@ func (t *Txn) IsPopulated(rel *catalog.Relation) bool {
 // relation, so that a command inside a function cannot pull it away.
 func (t *Txn) CheckIdle(rel *catalog.Relation, command string) error {
 	if t.inUse(rel) {
-		return errInUse(rel, command)
+		return ErrInUse(rel, command)
 	}
 	return nil
 }
@@ -107,7 +107,8 @@ func (t *Txn) inUse(rel *catalog.Relation) bool {
 	return slices.ContainsFunc(t.writers, func(w *writer) bool { return w.relation == rel.OID }) || t.changes != nil && t.changes.InUse(rel.OID)
 }
 
-func errInUse(rel *catalog.Relation, command string) error {
+// ErrInUse is the error for a command on a relation that its own session is using.
+func ErrInUse(rel *catalog.Relation, command string) error {
 	return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it is being used by active queries in this session`, command, rel.Name)
 }
 

@@ -32,7 +32,7 @@ func (t *Txn) checkShape(rel *catalog.Relation, g *generation) error {
 	for _, old := range t.reshaping {
 		for id := 0; old.OID == rel.OID && id < len(old.Schema.Columns); id++ {
 			if c := rel.Schema.Columns[id]; !c.Dropped && !c.Type.Is(old.Schema.Columns[id].Type) {
-				return errInUse(rel, "read")
+				return ErrInUse(rel, "read")
 			}
 		}
 	}

@@ -49,7 +49,7 @@ func (s *Statement) Changer(_ context.Context, rel *catalog.Relation) (*table.Ch
 	// whose ids mean nothing in the new generation.
 	if own := s.txn.newest[rel.OID]; own != nil {
 		if read, _ := s.txn.Engine().generations.seenBy(rel.OID, s.snapshot); read != own && (read.madeBy != own.madeBy || read.written) {
-			return nil, errInUse(rel, "write to")
+			return nil, ErrInUse(rel, "write to")
 		}
 	}
 	return s.rows.Changer(rel)
@@ -117,7 +117,7 @@ func (s *Statement) insertAside(ctx context.Context, rel *catalog.Relation, fres
 	t, e := s.txn, s.txn.Engine()
 	// Whichever finished last would discard the rows of the other.
 	if t.inUse(rel) {
-		return nil, errInUse(rel, "write to")
+		return nil, ErrInUse(rel, "write to")
 	}
 	if e.generations.last(rel.OID) == nil {
 		return nil, errNoStorage(rel)
@@ -146,7 +146,7 @@ func (s *Statement) insertAside(ctx context.Context, rel *catalog.Relation, fres
 // table on the side, which would take the place of the one that this one changes.
 func (t *Txn) checkNotLoading(rel *catalog.Relation) error {
 	if slices.ContainsFunc(t.writers, func(w *writer) bool { return w.relation == rel.OID && w.aside != nil }) {
-		return errInUse(rel, "write to")
+		return ErrInUse(rel, "write to")
 	}
 	return nil
 }

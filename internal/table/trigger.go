@@ -30,6 +30,8 @@ type Firing struct {
 	Snapshot tableam.Snapshot
 	// Old and New each have one value of the relation's row type, or are nil.
 	Old, New *vector.Vector
+	// InAction is set if the trigger runs in the midst of a foreign key's action.
+	InAction bool
 
 	series *series
 }
@@ -307,6 +309,7 @@ func (r *series) fire(ctx context.Context, s *Statement, t *catalog.Trigger) err
 		}
 	}
 	f := &Firing{Trigger: t, Relation: r.rel, Event: r.event, Snapshot: s.options.Snapshot, series: r}
+	f.InAction = s.cause != nil && t.Timing == catalog.Before
 	if t.ForEachRow && r.event != catalog.OnInsert {
 		f.Old = &r.old
 	}

@@ -140,3 +140,53 @@ select * from t order by id;
 --> 3|0
 --> 4|0
 --> 5|14
+begin;
+--> BEGIN
+declare open_one cursor with hold for select count(*) from t;
+--> DECLARE CURSOR
+savepoint s;
+--> SAVEPOINT
+truncate t;
+--> ERROR 55006
+rollback to s;
+--> ROLLBACK
+alter table t add extra int;
+--> ERROR 55006
+rollback to s;
+--> ROLLBACK
+commit;
+--> COMMIT
+drop table t;
+--> DROP TABLE
+fetch open_one;
+--> [count bigint]
+--> 5
+create table parent (id int primary key);
+--> CREATE TABLE
+create table child (id int references parent on delete cascade);
+--> CREATE TABLE
+create table depths (what text, depth int);
+--> CREATE TABLE
+create function note_depth() returns trigger language plpgsql as $$
+  begin insert into depths values (tg_when || ' ' || tg_level, pg_trigger_depth()); return old; end $$;
+--> CREATE FUNCTION
+create trigger a before delete on child for each row execute function note_depth();
+--> CREATE TRIGGER
+create trigger b after delete on child for each row execute function note_depth();
+--> CREATE TRIGGER
+create trigger c before delete on child execute function note_depth();
+--> CREATE TRIGGER
+create trigger d after delete on child execute function note_depth();
+--> CREATE TRIGGER
+insert into parent values (1);
+--> INSERT 0 1
+insert into child values (1);
+--> INSERT 0 1
+delete from parent;
+--> DELETE 1
+select * from depths order by 1;
+--> [what text, depth integer]
+--> AFTER ROW|1
+--> AFTER STATEMENT|1
+--> BEFORE ROW|2
+--> BEFORE STATEMENT|2
