@@ -105,13 +105,17 @@ func (g *Generator) Next() []Statement {
 		Statement{SQL: "SELECT what, count(*), sum(id) FROM audit GROUP BY 1", Query: true})
 }
 
+// redefine makes a view anew from its own definition. PostgreSQL cannot read all of its own:
+// it leaves a column of USING unqualified even where that is ambiguous.
+const redefine = `DO $$ BEGIN IF to_regclass('kept') IS NOT NULL THEN EXECUTE 'CREATE OR REPLACE VIEW kept AS ' || pg_get_viewdef('kept'); END IF; END $$`
+
 // stored runs a query from the form in which the catalog keeps it, or from a function.
 func (g *Generator) stored(query string) []Statement {
 	query = "SELECT whole::text FROM (" + query + ") whole"
 	if g.chance(60) {
 		statements := []Statement{{SQL: "CREATE OR REPLACE VIEW kept AS " + query}}
 		if g.chance(50) {
-			statements = append(statements, Statement{SQL: "DO $$ BEGIN EXECUTE 'CREATE OR REPLACE VIEW kept AS ' || pg_get_viewdef('kept'); END $$"})
+			statements = append(statements, Statement{SQL: redefine, BargeOnly: true})
 		}
 		return append(statements, Statement{SQL: "TABLE kept", Query: true}, Statement{SQL: "DROP VIEW kept"})
 	}
@@ -199,8 +203,12 @@ func (g *Generator) changes(t *table) []string {
 		return []string{g.fill(pick(g, list(`SET timezone = '{UTC|America/New_York|Asia/Kolkata}' ;; SET intervalstyle = {postgres|iso_8601|sql_standard} ;;
 			SET datestyle = '{ISO|SQL, DMY|German}'`)))}
 	case 18:
-		// Both must also agree on whether the expression is immutable.
-		e := g.within(t.columns, func() string { return g.flat(func() string { return g.key(g.keyKind()) }) })
+		// Both must also agree on whether the expression is immutable. It has no literals,
+		// since PostgreSQL asks that only of what is left once constants are folded.
+		e := "NULL::"
+		for strings.Contains(e, "NULL::") || strings.Contains(e, "'::") {
+			e = g.within(t.columns, func() string { return g.flatKeys([]*kind{g.keyKind()})[0] })
+		}
 		return []string{
 			fmt.Sprintf("CREATE INDEX computed ON %s ((%s))", t.name, e), update, fmt.Sprintf("SELECT id FROM %s ORDER BY %s, id LIMIT 1", t.name, e), "DROP INDEX computed",
 		}

@@ -143,7 +143,9 @@ func (c *comparison) run(g *sqlgen.Generator) {
 				c.script = append(c.script, s.SQL)
 			}
 			if s.BargeOnly {
-				c.ours.must(s.SQL)
+				if got := outcomeOf(c.ours, s); got.err != nil {
+					c.report(s, got, outcome{})
+				}
 				continue
 			}
 			want := outcomeOf(c.theirs, s)

@@ -175,7 +175,7 @@ func (b *binder) share(owner *scope) {
 		}
 	}
 	w.cte = &ir.CTE{
-		Name: w.Ctename, Query: &q, Visible: visibleNodes(&q, owner),
+		Name: w.Ctename, Query: &q, Visible: b.visibleNodes(&q, owner),
 		Gradual: w.volatile || slices.ContainsFunc(b.withs, func(other *withQuery) bool { return other.recursive }),
 	}
 	*w.first = *b.project(b.scanCTE(w.cte))
@@ -185,14 +185,15 @@ func (b *binder) share(owner *scope) {
 }
 
 // visibleNodes lists what ir.CTE.Visible calls for.
-func visibleNodes(q *ir.Query, owner *scope) (nodes []ir.Expr) {
+func (b *binder) visibleNodes(q *ir.Query, owner *scope) (nodes []ir.Expr) {
 	seen := map[ir.Expr]bool{}
 	q.Contains(func(e ir.Expr) bool {
 		visible := isA[*ir.Param](e) || ir.IsVolatile(e) || ir.IsSerial(e)
 		if ref, ok := e.(*ir.Ref); ok {
 			visible = ref.Column.ID < owner.with.firstID
+			// An outer aggregate or hidden column gets its id only when it is first used.
 			for s := owner; s != nil && !visible; s = s.parent {
-				visible = s.isAggregate(ref.Column.ID)
+				visible = s.isAggregate(ref.Column.ID) || b.origins[ref.Column.ID].scope == s
 			}
 		}
 		if visible && !seen[e] {

@@ -23,9 +23,14 @@ SELECT id FROM t WHERE NOT EXISTS (SELECT DISTINCT ON (v.k % 7) 1 FROM v WHERE v
 --> 5
 
 -- IN compares two constructors field by field, even if they are cast.
-SELECT id, ROW(k, s)::pair IN (ROW(1, NULL)::pair) AS one, ROW(k, s)::pair NOT IN (ROW(k, s)::pair, '(9,z)') AS own,
+SELECT id, ROW(k, s)::pair IN (ROW(1, NULL)::pair) AS one, ROW(k, s)::pair NOT IN (ROW(k, s)::pair, '(9,z)'::pair) AS own,
     ROW(k, s)::pair IN (ROW(1, NULL)::pair, ROW(2, 'c')::pair) AS constants, ROW(k, s)::pair = ROW(1, NULL)::pair AS equal FROM t ORDER BY 1;
---> ERROR 0A000
+--> [id integer, one boolean, own boolean, constants boolean, equal boolean]
+--> 1|NULL|f|f|f
+--> 2|NULL|NULL|t|t
+--> 3|f|f|t|f
+--> 4|NULL|NULL|f|f
+--> 5|f|f|f|f
 
 -- The items of an IN list of arrays are not given a common type.
 SELECT words IN (ARRAY['a'::varchar], '{b}') FROM t;
@@ -37,3 +42,20 @@ SELECT id, words IN ('{a}', '{b}') FROM t ORDER BY 1;
 --> 3|NULL
 --> 4|f
 --> 5|f
+
+-- A common table is the first to use a hidden column of an outer query.
+SELECT t.id, (WITH w AS MATERIALIZED (SELECT d::text AS whole) SELECT whole FROM w)
+    FROM t LEFT JOIN (SELECT DISTINCT k, NULL::int FROM t) d ON d.k = t.id ORDER BY 1;
+--> [id integer, whole text]
+--> 1|(1,)
+--> 2|(2,)
+--> 3|(3,)
+--> 4|NULL
+--> 5|NULL
+SELECT id, (WITH w AS MATERIALIZED (SELECT t.ctid AS place) SELECT u.id FROM w, t u WHERE u.ctid = w.place) FROM t ORDER BY 1;
+--> [id integer, id integer]
+--> 1|1
+--> 2|2
+--> 3|3
+--> 4|4
+--> 5|5
