@@ -74,9 +74,10 @@ func (a *alteration) adaptUsers(ctx context.Context, old *catalog.Relation, colu
 				adapted, err = bind.RetypeIndex(ctx, a.storedEnv(), rel, o)
 			}
 		case *catalog.Constraint:
-			if o.Kind == catalog.Check {
+			switch o.Kind {
+			case catalog.Check:
 				adapted, err = bind.RetypeCheck(ctx, a.storedEnv(), old, rel, *o)
-			} else if o.Kind == catalog.ForeignKey {
+			case catalog.ForeignKey:
 				err = a.checkStillReferable(ctx, o)
 			}
 			if rewritten && o.Validated {

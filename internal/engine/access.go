@@ -38,7 +38,7 @@ func (t *Txn) Read(rel *catalog.Relation, snapshot tableam.Snapshot) (tableam.Ta
 // nothing in another.
 func (t *Txn) Generation(rel *catalog.Relation, snapshot tableam.Snapshot) uint64 {
 	if g, _ := t.Engine().generations.seenBy(rel.OID, snapshot); g != nil {
-		return uint64(g.Generation)
+		return g.Generation
 	}
 	return 0
 }

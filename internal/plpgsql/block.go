@@ -119,7 +119,7 @@ func (f *frame) initialize(d *declaration) error {
 			}
 		}
 	}
-	v := f.values[d.variable.slot]
+	var v *vector.Vector
 	switch {
 	case d.initial != nil:
 		v, err = f.eval(d.initial)

@@ -19,7 +19,8 @@ func spansRows(site *callSite, c candidate) bool {
 
 // overRows binds a call for which spansRows holds.
 func (b *binder) overRows(site *callSite, c candidate) (ir.Expr, error) {
-	f, problem := c.builtin, ""
+	var problem string
+	f := c.builtin
 	isAggregate, isWindow := f != nil && f.Accumulator != nil, f != nil && f.Window != ir.NoWindowFunc
 	switch {
 	case isWindow && site.Over == nil:

@@ -72,7 +72,7 @@ func (c changing) setColumn(t *ast.ResTarget) (int, error) {
 		}
 		return 0, c.errorAt(t.Location, err)
 	case len(c.layers) > 0:
-		id, err := c.destination.column(i)
+		id, err := c.column(i)
 		return slices.IndexFunc(c.base, func(f field) bool { return f.position-1 == id }), err
 	}
 	return i, nil

@@ -92,10 +92,10 @@ func userCandidate(f *catalog.Function, site *callSite) (candidate, bool) {
 
 // variadicElement returns the type of each argument that a variadic parameter collects.
 func variadicElement(t sqltype.Type) sqltype.Type {
-	switch {
-	case t == sqltype.AnyArray:
+	switch t {
+	case sqltype.AnyArray:
 		return sqltype.AnyElement
-	case t == sqltype.AnyCompatibleArray:
+	case sqltype.AnyCompatibleArray:
 		return sqltype.AnyCompatible
 	}
 	return t.Elem()

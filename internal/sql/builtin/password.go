@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strconv"
 
-	"golang.org/x/crypto/blowfish"
+	"golang.org/x/crypto/blowfish" //nolint:staticcheck // bcrypt is defined over it, and package bcrypt takes no given salt
 
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"

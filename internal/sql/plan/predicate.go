@@ -95,9 +95,10 @@ func (s Columns) rejected(e ir.Expr) bool {
 	case *ir.Is:
 		return e.Negate == (e.Test == ir.IsNull) && s.nullifies(e.Arg)
 	case *ir.Logic:
-		if e.Op == ir.And {
+		switch e.Op {
+		case ir.And:
 			return rejectNulls(e.Args, s)
-		} else if e.Op == ir.Or {
+		case ir.Or:
 			return !slices.ContainsFunc(e.Args, func(arm ir.Expr) bool { return !s.rejected(arm) })
 		}
 	}
