@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
 )
 
 type block struct {

@@ -15,22 +15,23 @@ func TestLayout(t *testing.T) {
 	const want = `1 namespaces: id oid, name text
 2 relations: id oid, namespace oid, name text, kind int2, persistence int2, method text, query text, replica_identity int2, replica_index oid, generation int8, populated bool
 3 functions: id oid, namespace oid, name text, result oid, result_modifier int4, result_collation oid, returns_set bool, volatility int2, strict bool, body text, canonical bool, language int2, procedure bool, security_definer bool, leakproof bool, parallel int2, cost int8, rows int8, settings text
-4 constraints: id oid, table oid, namespace oid, name text, kind int2, columns text, expression text, index oid, deferrable bool, initially_deferred bool, validated bool, referenced oid, referenced_columns text, match_full bool, on_update int2, on_delete int2, set_columns text
+4 constraints: id oid, table oid, namespace oid, name text, kind int2, columns text, expression text, index oid, deferrable bool, initially_deferred bool, validated bool, referenced oid, referenced_columns text, match_full bool, on_update int2, on_delete int2, set_columns text, referring_off bool, referenced_off bool
 5 types: id oid, namespace oid, name text, kind int2, over oid, over_modifier int4, over_collation oid, default text, not_null bool, not_null_name text
 6 extensions: id oid, namespace oid, name text, version text
 7 comments: id oid, object oid, subject int8, text text
 8 databases: oid oid, name text, collate text, ctype text, locale text, provider int2, is_template bool, refuses_connections bool, connection_limit int4, comment text
 9 database_settings: object oid, position int4, setting text
 10 other_databases: object oid, position int4, oid oid
-11 labels: object oid, position int4, name text, word int8
-12 domain_checks: object oid, position int4, id oid, name text, expression text, validated bool
-13 columns: object oid, position int4, name text, type oid, type_modifier int4, type_collation oid, dropped bool, storage int2, compression int2, not_null bool, not_null_name text, default text, generated text, virtual bool, identity int2, statistics int2, missing bytea
-14 options: object oid, position int4, name text, value text
-15 parameters: object oid, position int4, name text, type oid, type_modifier int4, type_collation oid, default text, mode int2
-16 dependencies: object oid, position int4, depends_on oid
-17 indexes: object oid, table oid, keys int2, unique bool, nulls_not_distinct bool, deferrable bool, predicate text, valid bool, retired bool, clustered bool
-18 index_columns: object oid, position int4, column int2, expression text, descending bool, nulls_first bool, class text, collated bool
-19 sequences: object oid, type oid, type_modifier int4, type_collation oid, start int8, increment int8, min int8, max int8, cache int8, cycle bool, owner oid, owner_column int2
+11 triggers: id oid, table oid, name text, function oid, arguments text, timing int2, events int2, for_each_row bool, columns text, when text, old_table text, new_table text, enabled int2, is_constraint bool, deferrable bool, initially_deferred bool, from oid
+12 labels: object oid, position int4, name text, word int8
+13 domain_checks: object oid, position int4, id oid, name text, expression text, validated bool
+14 columns: object oid, position int4, name text, type oid, type_modifier int4, type_collation oid, dropped bool, storage int2, compression int2, not_null bool, not_null_name text, default text, generated text, virtual bool, identity int2, statistics int2, missing bytea
+15 options: object oid, position int4, name text, value text
+16 parameters: object oid, position int4, name text, type oid, type_modifier int4, type_collation oid, default text, mode int2
+17 dependencies: object oid, position int4, depends_on oid
+18 indexes: object oid, table oid, keys int2, unique bool, nulls_not_distinct bool, deferrable bool, predicate text, valid bool, retired bool, clustered bool
+19 index_columns: object oid, position int4, column int2, expression text, descending bool, nulls_first bool, class text, collated bool
+20 sequences: object oid, type oid, type_modifier int4, type_collation oid, start int8, increment int8, min int8, max int8, cache int8, cycle bool, owner oid, owner_column int2
 `
 	var got strings.Builder
 	for i, layout := range layouts {
