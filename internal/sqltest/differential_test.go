@@ -22,7 +22,10 @@ var (
 	randomQueries = flag.Int("queries", 2500, "random queries to compare with PostgreSQL")
 )
 
-const timedOut = "57014"
+const (
+	timedOut      = "57014"
+	internalError = "XX000"
+)
 
 // queriesPerSeed run on one schema, between changes to it.
 const queriesPerSeed = 500
@@ -166,6 +169,10 @@ func (c *comparison) limitTime(limit string) {
 }
 
 func (c *comparison) agree(s sqlgen.Statement, got, want outcome) bool {
+	if s.Query && codeOf(want.err) == internalError {
+		// PostgreSQL has met a bug of its own, and has no answer. The tally shows how often.
+		return codeOf(got.err) != internalError
+	}
 	if got.err == nil && want.err == nil && s.Query && got.lines[0] != want.lines[0] {
 		// PostgreSQL's result has the type modifiers that are left once its planner has
 		// folded constants. Those of a prepared statement follow from the text alone.

@@ -35,9 +35,18 @@ func (b *binder) operation(n *ast.A_Expr) (ir.Expr, error) {
 }
 
 func (b *binder) nullIf(n *ast.A_Expr) (ir.Expr, error) {
-	equal, err := b.apply("=", n.Location, n.Lexpr, n.Rexpr)
+	args, err := b.exprs([]*ast.Node{n.Lexpr, n.Rexpr})
 	if err != nil {
 		return nil, err
+	}
+	given := args[0].Type()
+	equal, err := b.operator("=", n.Location, args...)
+	if err != nil {
+		return nil, err
+	}
+	// A row that had to give up its type to be compared gets it back.
+	if given.IsRow() && !isAnonymous(given) && isShapeless(equal.Args[0].Type()) {
+		return b.convert(operand{&ir.NullIf{Equal: equal}, n.Location}, bare(given), builtin.Explicit)
 	}
 	if t := equal.Args[0].Type(); t.Domain != nil {
 		equal.Args[0] = relabel(equal.Args[0], bare(t), false)
@@ -102,7 +111,8 @@ func operatorError(name string, types []sqltype.Type, ambiguous bool) *pgerr.Err
 		signature = typeLabel(types[0]) + " " + signature
 		hint = "No operator matches the given name and argument types. You might need to add explicit type casts."
 	}
-	if ambiguous {
+	// In PostgreSQL, an untyped container of any element could be a range or a multirange.
+	if ambiguous || len(types) == 2 && (name == "<@" && isUnknown(types[1]) || name == "@>" && isUnknown(types[0])) {
 		return pgerr.New(pgerr.AmbiguousFunction, "operator is not unique: %s", signature).
 			WithHint("Could not choose a best candidate operator. You might need to add explicit type casts.")
 	}

@@ -59,3 +59,24 @@ SELECT id, (WITH w AS MATERIALIZED (SELECT t.ctid AS place) SELECT u.id FROM w, 
 --> 3|3
 --> 4|4
 --> 5|5
+
+-- An untyped container could be of several types.
+SELECT 1 <@ NULL;
+--> ERROR 42725
+SELECT '[1,5)' @> id FROM t;
+--> ERROR 42725
+SELECT id @> '1' FROM t;
+--> ERROR 42883
+
+-- NULLIF keeps the type of a row that it compares with one of another type.
+CREATE TABLE pairs (p pair);
+--> CREATE TABLE
+INSERT INTO pairs VALUES ('(1,a)'), ('(2,b)'), (NULL);
+--> INSERT 0 3
+CREATE VIEW unequal AS SELECT nullif(p, NULL) AS a, nullif(p, ROW(1, 'a'::text)) AS b FROM pairs;
+--> CREATE VIEW
+SELECT pg_typeof(a), pg_typeof(b), a, (b).b FROM unequal ORDER BY a;
+--> [pg_typeof regtype, pg_typeof regtype, a -, b text]
+--> pair|pair|(1,a)|NULL
+--> pair|pair|(2,b)|b
+--> pair|pair|NULL|NULL
