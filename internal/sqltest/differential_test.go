@@ -173,7 +173,7 @@ func (c *comparison) agree(s sqlgen.Statement, got, want outcome) bool {
 		// PostgreSQL has met a bug of its own, and has no answer. The tally shows how often.
 		return codeOf(got.err) != internalError
 	}
-	if got.err == nil && want.err == nil && s.Query && got.lines[0] != want.lines[0] {
+	if got.err == nil && want.err == nil && strings.HasPrefix(want.lines[0], "[") && got.lines[0] != want.lines[0] {
 		// PostgreSQL's result has the type modifiers that are left once its planner has
 		// folded constants. Those of a prepared statement follow from the text alone.
 		if d, err := c.theirs.Prepare(c.theirs.t.Context(), "", s.SQL, nil); err == nil {
