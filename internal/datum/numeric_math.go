@@ -205,7 +205,10 @@ func (x Numeric) log10(groups int) float64 {
 	for ; lead%10 == 0; lead /= 10 {
 		exponent++
 	}
-	return math.Log10(float64(lead)) + float64(exponent)
+	// Taking out the nearest power of ten keeps the result from falling short of a whole
+	// number that it should round to.
+	near := int(math.Round(math.Log10(float64(lead))))
+	return math.Log10(float64(lead)/math.Pow10(near)) + float64(near) + float64(exponent)
 }
 
 // lnExponent estimates the power of ten of ln x, for a positive x.

@@ -82,6 +82,9 @@ func (b *binder) overload(site *callSite) (candidate, error) {
 	switch {
 	case len(best) == 0 && b.fieldOfCall(site) >= 0:
 		return candidate{}, nil
+	case len(best) == 1 && best[0].builtin != nil && site.name.Name == "trunc" && len(types) == 1 && isUnknown(types[0]):
+		// In PostgreSQL, it could be a MAC address.
+		return candidate{}, b.errorAt(site.Location, functionError(site, true))
 	case len(best) != 1:
 		return candidate{}, b.errorAt(site.Location, functionError(site, len(best) > 1))
 	case best[0].user != nil && best[0].user.Procedure:

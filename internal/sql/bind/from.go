@@ -83,6 +83,9 @@ func (b *binder) show(source ir.Source, columns []ir.Column, name string, alias 
 	if err != nil {
 		return fromItem{}, err
 	}
+	if sub, ok := source.(*ir.Subselect); ok && sub.View == nil {
+		sub.Names = identifiers(alias.GetColnames())
+	}
 	it.source = source
 	return fromItem{source, expose(it)}, nil
 }

@@ -234,6 +234,9 @@ func (p *printer) source(s ir.Source, aliases map[ir.Source]string) {
 	case *ir.TableScan:
 		p.object(s.Relation.OID)
 	case *ir.Subselect:
+		for _, name := range s.Names {
+			renamed = append(renamed, ir.Column{Name: name})
+		}
 		switch cte := p.withQueryOf(s); {
 		case s.View != nil:
 			p.object(s.View.OID)

@@ -158,6 +158,8 @@ type Subselect struct {
 	// Written, if set, is the query as it was written. Query passes on its columns,
 	// followed by one that is never NULL, to tell its rows from an outer join's padding.
 	Written *Query
+	// Names are the aliases of the first columns, which show in its whole row.
+	Names []string
 	// View is the view that Query was expanded from, if any.
 	View *catalog.Relation
 	// Mode, unless zero, and Wait are the row lock that has been pushed into View.

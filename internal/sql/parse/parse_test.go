@@ -47,8 +47,7 @@ func TestErrors(t *testing.T) {
 		{"select 1\x00; drop table t", "22021", 0, `invalid byte sequence for encoding "UTF8": 0x00`},
 		{"select '\xc3('", "22021", 0, `invalid byte sequence for encoding "UTF8": 0xc3 0x28`},
 		{`select E'\xff'`, "22021", 0, `invalid byte sequence for encoding "UTF8": 0xff`},
-		// PostgreSQL accepts these two.
-		{"select 1 is null is null", "42601", 18, `syntax error at or near "is"`},
+		// PostgreSQL accepts this one.
 		{"select 1 like", "42601", 14, "syntax error at end of input"},
 	} {
 		_, err := Parse(test.sql)

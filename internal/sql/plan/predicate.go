@@ -85,6 +85,18 @@ func restriction(e ir.Expr, accept func(ir.Expr) bool) ir.Expr {
 	return connect(ir.Or, arms)
 }
 
+// settle replaces the conditions that would run a query only to find that a constant
+// NULL keeps them from being true.
+func settle(conditions []ir.Expr) []ir.Expr {
+	for i, e := range conditions {
+		if (Columns{}).rejected(e) && ir.Contains(e, isSubquery) && !isVolatile(e) {
+			conditions = slices.Clone(conditions)
+			conditions[i] = ir.Int(sqltype.Bool, 0)
+		}
+	}
+	return conditions
+}
+
 // rejectNulls reports whether some condition cannot be true when all columns are NULL.
 func rejectNulls(conditions []ir.Expr, columns Columns) bool {
 	return slices.ContainsFunc(conditions, columns.rejected)
@@ -92,6 +104,8 @@ func rejectNulls(conditions []ir.Expr, columns Columns) bool {
 
 func (s Columns) rejected(e ir.Expr) bool {
 	switch e := e.(type) {
+	case *ir.Subquery:
+		return e.Kind == ir.Any && slices.ContainsFunc(e.Comparisons(), func(c *ir.Call) bool { return !c.Func.TakesNulls && s.nullifies(c.Args[0]) })
 	case *ir.Is:
 		return e.Negate == (e.Test == ir.IsNull) && s.nullifies(e.Arg)
 	case *ir.Logic:
@@ -108,6 +122,8 @@ func (s Columns) rejected(e ir.Expr) bool {
 // nullifies reports whether e is sure to be NULL when all the columns are.
 func (s Columns) nullifies(e ir.Expr) bool {
 	switch e := e.(type) {
+	case *ir.Const:
+		return e.IsNull()
 	case *ir.Call:
 		return !e.Func.TakesNulls && slices.ContainsFunc(e.Args, s.nullifies)
 	case *ir.Cast:

@@ -11,6 +11,7 @@ import (
 // source plans an item of FROM to produce at least the columns in need, for the
 // rows that meet filters.
 func (p *planner) source(s ir.Source, need Columns, filters []ir.Expr) Node {
+	filters = settle(filters)
 	if _, ok := s.(*ir.Join); ok || s != nil && p.hasJoinable(filters) {
 		return p.joins(s, need, filters)
 	}

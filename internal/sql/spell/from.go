@@ -57,6 +57,10 @@ func (p *printer) subselect(s *ir.Subselect, it *item) {
 	switch name := p.withName(s); {
 	case s.View != nil:
 		p.relation(s.View, it)
+	case name != "" && len(s.Names) != 0:
+		p.write(quote(name))
+		it.columns = it.columns[:len(cmp.Or(s.Written, s.Query).Targets)]
+		p.alias(it, true)
 	case name != "":
 		p.named(name, it)
 	default:

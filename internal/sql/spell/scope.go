@@ -94,7 +94,15 @@ func (p *printer) declare(s ir.Source) {
 	it := &item{scope: p.scope, alias: unique(p.ownAlias(cmp.Or(alias, "unnamed")), p.scope.sees)}
 	p.scope.items[s], p.written[alias] = it, true
 	columns := s.Output()
+	var given []string
+	if sub, ok := s.(*ir.Subselect); ok {
+		given = sub.Names
+	}
+	for i, name := range given {
+		columns[i].Name = name
+	}
 	it.columns, it.renamed = distinctNames(columns)
+	it.renamed = it.renamed || len(given) != 0
 	for i, c := range columns {
 		p.origins[c.ID] = origin{it, it.columns[i]}
 	}

@@ -80,3 +80,31 @@ SELECT pg_typeof(a), pg_typeof(b), a, (b).b FROM unequal ORDER BY a;
 --> pair|pair|(1,a)|NULL
 --> pair|pair|(2,b)|b
 --> pair|pair|NULL|NULL
+
+-- A view keeps the aliases of a subquery's columns, which its whole row shows.
+CREATE VIEW aliased AS WITH w AS (SELECT 1 AS a, 2 AS b)
+  SELECT to_jsonb(d) AS d, to_jsonb(e) AS e, d.c1 FROM (SELECT 1 AS n, 2 AS m, 3 AS o) d (c0, c1) LEFT JOIN w e (b, a) ON true;
+--> CREATE VIEW
+TABLE aliased;
+--> [d jsonb, e jsonb, c1 integer]
+--> {"o": 3, "c0": 1, "c1": 2}|{"a": 2, "b": 1}|2
+DO $$ BEGIN EXECUTE 'CREATE VIEW aliased_again AS ' || pg_get_viewdef('aliased'); END $$;
+--> DO
+TABLE aliased_again;
+--> [d jsonb, e jsonb, c1 integer]
+--> {"o": 3, "c0": 1, "c1": 2}|{"a": 2, "b": 1}|2
+
+-- The scale of a power follows from a logarithm that rounds to a whole number.
+SELECT power(-9999999999999998.99, -1), power(99999999.0, -1), power(1000.0, -2);
+--> [power numeric, power numeric, power numeric]
+--> -0.00000000000000010000000000000001|0.00000001000000010000000|0.0000010000000000000000
+SELECT trunc('1.5');
+--> ERROR 42725
+
+-- A constant NULL settles IN, but not NOT IN.
+SELECT count(*) FROM generate_series(1, 3) g WHERE NULL::int IN (SELECT g);
+--> [count bigint]
+--> 0
+SELECT count(*) FROM generate_series(1, 3) g LEFT JOIN generate_series(1, 1) h ON h = g WHERE h NOT IN (SELECT 1 WHERE false);
+--> [count bigint]
+--> 3
