@@ -63,6 +63,7 @@ const (
 	InvalidSQLStatementName             Code = "26000"
 	TriggeredDataChangeViolation        Code = "27000"
 	InvalidAuthorizationSpecification   Code = "28000"
+	InvalidGrantOperation               Code = "0LP01"
 	DependentObjectsStillExist          Code = "2BP01"
 	InvalidCursorName                   Code = "34000"
 	InvalidSavepointSpecification       Code = "3B001"

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/barge/barge"
-	"github.com/barge/barge/internal/session"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -55,7 +54,7 @@ func serve(cmd *cobra.Command, d *database, listen, auth string) error {
 	return d.use(cmd.ErrOrStderr(), slog.LevelInfo, func(db *barge.DB) error {
 		bound := l.Addr().(*net.TCPAddr)
 		fmt.Fprintf(cmd.OutOrStdout(), "Barge is listening on %s\nConnect with: psql -h %s -p %d -U %s\n",
-			bound, bound.IP, bound.Port, session.User)
+			bound, bound.IP, bound.Port, "postgres")
 		ctx := cmd.Context()
 		defer context.AfterFunc(ctx, func() { l.Close() })()
 		if err := db.Serve(l); ctx.Err() == nil {

@@ -6,9 +6,13 @@ import (
 	"sync/atomic"
 )
 
-// Catalog is the committed state of one database's schema. It is safe for
-// concurrent use.
+// Catalog is the committed state of one database's schema, or of what all the
+// databases of a directory share. It is safe for concurrent use.
 type Catalog struct {
+	// shared and database are zero in the shared catalog.
+	shared   *Catalog
+	database OID
+
 	newID func() (OID, error)
 	head  atomic.Pointer[commit]
 
@@ -35,8 +39,8 @@ type pendingCommit struct {
 	visible func() bool
 }
 
-// New returns a catalog of the given objects, which takes the ids of new ones
-// from newID. Those are multiples of IDStep.
+// New returns a shared catalog of the given objects. It and the catalogs of its
+// databases take the ids of new ones from newID. Those are multiples of IDStep.
 func New(objects []Object, newID func() (OID, error)) *Catalog {
 	all := make(map[OID]Object, len(objects))
 	for _, o := range objects {
@@ -45,6 +49,14 @@ func New(objects []Object, newID func() (OID, error)) *Catalog {
 	c := &Catalog{newID: newID}
 	c.head.Store(&commit{image: emptyImage().with(all)})
 	return c
+}
+
+// ForDatabase returns a catalog of the given objects, for one of the databases of a
+// shared catalog.
+func (c *Catalog) ForDatabase(number OID, objects []Object) *Catalog {
+	own := New(objects, c.newID)
+	own.shared, own.database = c, number
+	return own
 }
 
 // latest returns the newest commit. It first publishes, on their behalf, the

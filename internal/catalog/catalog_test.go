@@ -24,7 +24,7 @@ type world struct {
 func newWorld(t *testing.T, objects ...Object) *world {
 	w := &world{T: t}
 	w.last.Store(1 << 20)
-	w.catalog = New(append(Initial(), objects...), func() (OID, error) { return OID(w.last.Add(IDStep)), nil })
+	w.catalog = New(InitialRoles(), func() (OID, error) { return OID(w.last.Add(IDStep)), nil }).ForDatabase(1, append(Initial(), objects...))
 	return w
 }
 
@@ -35,7 +35,7 @@ type client struct {
 
 func (w *world) begin(path ...string) client {
 	id := w.last.Add(IDStep)
-	txn := w.catalog.Begin(w.locks.NewOwner(uint64(id)), fmt.Sprint("pg_temp_", id))
+	txn := w.catalog.Begin(w.locks.NewOwner(1, uint64(id)), fmt.Sprint("pg_temp_", id))
 	return client{&Scope{Txn: &txn, Path: append(path, "public")}, w}
 }
 

@@ -2,21 +2,19 @@ package catalog
 
 import (
 	"context"
-	"slices"
 
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
 
-// ThisDatabase is the id under which each catalog describes its own database.
-const ThisDatabase OID = 2
-
-// Database describes the database that a catalog belongs to. It is immutable.
+// Database describes a database, in the shared catalog. It is immutable.
 type Database struct {
 	// Number is the OID that users see.
 	Number OID
 	Name   string
+	Owner  OID
 	// Collate, Ctype and Locale are as they were given. Provider is 'b', 'c' or 'i'.
 	Collate, Ctype, Locale string
 	Provider               byte
@@ -25,16 +23,11 @@ type Database struct {
 	// ConnectionLimit is -1 if there is none. Like PostgreSQL's, it spares superusers.
 	ConnectionLimit int32
 	Comment         string
-	// Settings has the defaults of its sessions, each as name=value.
-	Settings []string
-	// Others, in the first database, has the numbers of all the others. A database
-	// exists for just as long as it is listed here.
-	Others []OID
 }
 
 // NewDatabase returns the description of a database with the default options.
 func NewDatabase(name string) *Database {
-	return &Database{Name: name, Collate: "C", Ctype: "C", Provider: 'c', ConnectionLimit: -1}
+	return &Database{Name: name, Owner: BootstrapRole, Collate: "C", Ctype: "C", Provider: 'c', ConnectionLimit: -1}
 }
 
 // Collation returns the label of the default collation, or what is wrong with the locale.
@@ -42,18 +35,35 @@ func (d *Database) Collation() (sqltype.Collation, error) {
 	return collation.Settings{Provider: collation.Provider(d.Provider), Collate: d.Collate, Ctype: d.Ctype, Locale: d.Locale}.Default()
 }
 
-// ID returns ThisDatabase.
-func (*Database) ID() OID { return ThisDatabase }
+// ID returns the database's number.
+func (d *Database) ID() OID { return d.Number }
 
-func (*Database) key() nameKey { return nameKey{class: databaseClass} }
+func (d *Database) key() nameKey { return nameKey{databaseClass, 0, d.Name} }
+func (*Database) names() []OID   { return nil }
 
 // Dependencies returns nothing.
 func (*Database) Dependencies() []Dependency { return nil }
 
-// Database returns the description of the catalog's database, or nil if it has none.
-func (t *Txn) Database() *Database {
-	d, _ := t.Object(ThisDatabase).(*Database)
+// Database returns the description of the transaction's own database, or nil if it has none.
+func (t *Txn) Database() *Database { return t.DatabaseByID(t.catalog.database) }
+
+// DatabaseByID returns nil if there is none.
+func (t *Txn) DatabaseByID(number OID) *Database {
+	d, _ := t.shared.image().object(number).(*Database)
 	return d
+}
+
+// DatabaseNamed returns nil if there is none.
+func (t *Txn) DatabaseNamed(name string) *Database {
+	return sharedNamed[*Database](t.shared.image(), nameKey{databaseClass, 0, name})
+}
+
+// Databases returns them all, the oldest first.
+func (t *Txn) Databases() []*Database { return allShared[*Database](t.shared.image()) }
+
+// ErrNoDatabase returns the error for a name that is not a database's.
+func ErrNoDatabase(name string) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, name)
 }
 
 // DefaultCollation returns the label of text that has no collation of its own.
@@ -65,14 +75,31 @@ func (t *Txn) DefaultCollation() (c sqltype.Collation) {
 	return c
 }
 
-// AlterDatabase changes a copy of the description, and puts it in its place.
-func (t *Txn) AlterDatabase(ctx context.Context, change func(*Database)) error {
-	if _, err := t.Lock(ctx, ThisDatabase, lock.Exclusive); err != nil {
+// LockDatabase finds a database, and keeps others from changing or dropping it.
+func (t *Txn) LockDatabase(ctx context.Context, name string) (*Database, error) {
+	return t.lockDatabase(ctx, name, lock.Exclusive)
+}
+
+// LockDatabaseToDrop is LockDatabase for DropShared.
+func (t *Txn) LockDatabaseToDrop(ctx context.Context, name string) (*Database, error) {
+	return t.lockDatabase(ctx, name, lock.AccessExclusive)
+}
+
+func (t *Txn) lockDatabase(ctx context.Context, name string, mode lock.Mode) (*Database, error) {
+	d, err := lockShared[*Database](ctx, t, nameKey{databaseClass, 0, name}, mode)
+	if d == nil && err == nil {
+		return nil, ErrNoDatabase(name)
+	}
+	return d, err
+}
+
+// AlterDatabase changes a copy of any database's description, and puts it in its place.
+func (t *Txn) AlterDatabase(ctx context.Context, number OID, change func(*Database)) error {
+	if err := t.holdShared(ctx, number, "database", lock.Exclusive); err != nil {
 		return err
 	}
-	d := *t.Database()
-	d.Settings, d.Others = slices.Clone(d.Settings), slices.Clone(d.Others)
+	d := *t.DatabaseByID(number)
 	change(&d)
-	t.set(ThisDatabase, &d)
+	t.PutShared(&d)
 	return nil
 }

@@ -51,6 +51,9 @@ const (
 	commentsClass
 	databaseClass
 	triggerClass
+	roleClass
+	membershipClass
+	defaultsClass
 )
 
 // ID returns the schema's OID.
@@ -97,6 +100,9 @@ func appendUses(deps []Dependency, column int, uses []OID) []Dependency {
 
 // needs returns all the dependencies of an object.
 func needs(o Object) []Dependency {
+	if o, ok := o.(sharedObject); ok {
+		return appendUses(nil, WholeObject, o.names())
+	}
 	on := tablesOf(o)
 	// What belongs to a table needs its schema only through that table.
 	if parent := cmp.Or(ownerOf(o), NamespaceOf(o)); on == nil && parent != 0 {
@@ -328,6 +334,8 @@ func newestFirst(set partSet) iter.Seq[part] {
 // temporarySchema returns the temporary schema that o is or lies in, or nil.
 func (m *image) temporarySchema(o Object) *Namespace {
 	switch o.(type) {
+	case sharedObject:
+		return nil
 	case *Comments, *Trigger:
 		if owner := m.object(ownerOf(o)); owner != nil {
 			return m.temporarySchema(owner)

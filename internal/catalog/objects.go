@@ -13,6 +13,9 @@
 //   - Changing or dropping an object locks it against other changes.
 //   - Depending on an object, its schema included, locks it against dropping.
 //
+// Roles and the descriptions of databases are in a catalog of their own, which all
+// databases share. A Txn has a second layer on that one, under the same rules.
+//
 // Temporary objects are in the image like any other, in a schema of their
 // connection. Only objects of that schema may depend on them.
 //
@@ -259,6 +262,8 @@ type Resolver interface {
 	VisibleName(id OID) (Name, bool)
 	// DefaultCollation returns the label of text that has no collation of its own.
 	DefaultCollation() sqltype.Collation
+	// Roles returns the roles of the directory.
+	Roles() Roles
 	// Version changes whenever a lookup might give a different answer.
 	Version() uint64
 }

@@ -14,6 +14,6 @@ func (t *Txn) RollbackTo(s Savepoint) { *t = s.state.copy() }
 
 func (t *Txn) copy() Txn {
 	c := *t
-	c.changes = maps.Clone(t.changes)
+	c.changes, c.shared.changes = maps.Clone(t.changes), maps.Clone(t.shared.changes)
 	return c
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"hash/maphash"
 	"iter"
+	"math/bits"
 	"slices"
 
 	"github.com/barge/barge/internal/storage/lock"
@@ -204,9 +205,9 @@ func (s *Scope) VisibleName(id OID) (Name, bool) {
 	return name, true
 }
 
-// Version implements Resolver. It covers the search path too.
+// Version implements Resolver. It covers the shared catalog and the search path too.
 func (s *Scope) Version() uint64 {
-	v := s.image().version
+	v := s.image().version ^ bits.RotateLeft64(s.shared.image().version, 32)
 	for _, name := range s.Path {
 		v = maphash.Comparable(hashSeed, v) ^ maphash.String(hashSeed, name)
 	}

@@ -56,20 +56,25 @@ func (m *image) relationByID(id OID) *Relation {
 // Frozen returns the scope as it is now, for reading only. That takes no locks
 // and is safe for concurrent use.
 func (s *Scope) Frozen() *Scope {
-	c := &Catalog{}
-	c.head.Store(&commit{image: s.image()})
-	return &Scope{Txn: &Txn{catalog: c, tempName: s.tempName}, Path: s.Path}
+	return &Scope{Txn: &Txn{layer: s.frozen(), shared: s.shared.frozen(), tempName: s.tempName}, Path: s.Path}
+}
+
+func (t *layer) frozen() layer {
+	c := &Catalog{database: t.catalog.database}
+	c.head.Store(&commit{image: t.image()})
+	return layer{catalog: c}
 }
 
 // Objects returns all objects, the system's relations included, in order of id. The
 // result is read-only.
-func (t *Txn) Objects() []Object {
-	m := t.image()
+func (t *Txn) Objects() []Object { return t.image().inOrder(systemRelations.byID) }
+
+func (m *image) inOrder(system map[OID]*Relation) []Object {
 	if known := m.sorted.Load(); known != nil {
 		return *known
 	}
-	all := make([]Object, 0, m.objects.Len()+len(systemRelations.byID))
-	for _, r := range systemRelations.byID {
+	all := make([]Object, 0, m.objects.Len()+len(system))
+	for _, r := range system {
 		all = append(all, r)
 	}
 	for it := m.objects.Iterator(); !it.Done(); {

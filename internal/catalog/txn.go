@@ -13,11 +13,17 @@ import (
 // with its own changes. It is for one goroutine at a time. To abort it, forget
 // it and release its locks.
 type Txn struct {
-	catalog *Catalog
-	locks   *lock.Owner
+	// The embedded layer is on the database's own catalog.
+	layer
+	shared layer
+	locks  *lock.Owner
 	// tempName is the name of the connection's temporary schema.
 	tempName string
+}
 
+// A layer is a transaction's changes to one catalog.
+type layer struct {
+	catalog *Catalog
 	// The rest is set by the first change. own is base's image with changes.
 	changes map[OID]Object
 	base    *commit
@@ -27,11 +33,11 @@ type Txn struct {
 // Begin starts a transaction that takes its locks through an owner, and keeps
 // temporary objects in the schema with the given name.
 func (c *Catalog) Begin(locks *lock.Owner, tempName string) Txn {
-	return Txn{catalog: c, locks: locks, tempName: tempName}
+	return Txn{layer: layer{catalog: c}, shared: layer{catalog: c.shared}, locks: locks, tempName: tempName}
 }
 
 // image returns the present state, with all that others have committed.
-func (t *Txn) image() *image {
+func (t *layer) image() *image {
 	latest := t.catalog.latest()
 	if t.own == nil {
 		return latest.image
@@ -44,7 +50,7 @@ func (t *Txn) image() *image {
 }
 
 // set records a change; a nil object is a drop.
-func (t *Txn) set(id OID, o Object) {
+func (t *layer) set(id OID, o Object) {
 	if t.own == nil {
 		t.base = t.catalog.latest()
 		t.own, t.changes = t.base.image, map[OID]Object{}
@@ -171,7 +177,15 @@ type Change struct {
 
 // Changes returns what the transaction has done, in order of id. An object that
 // it has created and dropped again has neither Old nor New.
-func (t *Txn) Changes() []Change {
+func (t *Txn) Changes() []Change { return t.netChanges() }
+
+// SharedChanges is Changes for the shared catalog.
+func (t *Txn) SharedChanges() []Change { return t.shared.netChanges() }
+
+func (t *layer) netChanges() []Change {
+	if t.own == nil {
+		return nil
+	}
 	var changes []Change
 	for id, o := range t.changes {
 		c := Change{ID: id, Old: t.base.image.object(id), New: o}
@@ -187,13 +201,18 @@ func (t *Txn) Changes() []Change {
 }
 
 // Commit calls commit and, if that succeeds, publishes the changes. Others see
-// them as soon as visible, which may be called from any goroutine, reports true.
+// them, in both catalogs at once, as soon as visible reports true. That may be
+// called from any goroutine.
 // The transaction's locks must be held until Commit returns.
 func (t *Txn) Commit(commit func() error, visible func() bool) error {
+	t.releaseLabels()
+	return t.publish(func() error { return t.shared.publish(commit, visible) }, visible)
+}
+
+func (t *layer) publish(commit func() error, visible func() bool) error {
 	if t.own == nil {
 		return commit()
 	}
-	t.releaseLabels()
 	result := t.image()
 	c, p := t.catalog, &pendingCommit{base: t.base, result: result, changes: t.changes, visible: visible}
 	t.changes, t.base, t.own = nil, nil, nil

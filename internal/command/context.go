@@ -13,6 +13,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/password"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sysview"
 	"github.com/barge/barge/pgerr"
@@ -37,7 +38,7 @@ type Context struct {
 
 // Settings are the settings that commands obey. A change makes a new value.
 type Settings struct {
-	// SearchPath has "$user" replaced by the user's name.
+	// SearchPath has "$user" replaced by the current role's name.
 	SearchPath          []string
 	Style               *datum.Style
 	DefaultMethod       string
@@ -45,6 +46,9 @@ type Settings struct {
 	CheckFunctionBodies bool
 	// Replica is set if session_replication_role is replica.
 	Replica bool
+	Hashing password.Hashing
+	// SelfGrant is createrole_self_grant.
+	SelfGrant struct{ Set, Inherit bool }
 	// Workers is the most goroutines that one statement uses, at least 1.
 	Workers int
 }
@@ -63,6 +67,11 @@ const (
 type Session interface {
 	ir.Session
 	sysview.Session
+	// OuterRole is what the current role would be without ActAs.
+	OuterRole() catalog.OID
+	// ActAs makes a role the current one until restore is called. Meanwhile neither role nor
+	// session_authorization can be set. Statements that run so need a new Context.
+	ActAs(role catalog.OID) (restore func())
 	Notify(Severity, *pgerr.Error)
 	// RequireOwnTransaction fails with 25001 inside a transaction block, a query
 	// of several statements or a function. Otherwise the transaction commits as
@@ -96,6 +105,9 @@ type RoutineSession interface {
 	Control(ctx context.Context, s ir.Statement, emit func(*vector.Batch) error) error
 	// SettingOf checks a SET clause, and returns the setting that it makes.
 	SettingOf(*ir.Set) (catalog.Setting, error)
+	// MayStore fails unless the current role may add a setting to those of a function, a
+	// role or a database, or remove it.
+	MayStore(name string) error
 	// WithSettings has some settings in force while body runs.
 	WithSettings(settings []catalog.Setting, body func() error) error
 	// Subtransaction runs body after a savepoint, and rolls back to that if it fails.

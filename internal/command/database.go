@@ -2,8 +2,6 @@ package command
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
@@ -55,73 +53,36 @@ func (x *execution) dropDatabase(ctx context.Context, s *ir.DropDatabase) error 
 	return e.DropDatabase(ctx, s.Name, s.Force)
 }
 
-func (x *execution) alterDatabase(ctx context.Context, s *ir.AlterDatabase) (err error) {
+func (x *execution) alterDatabase(ctx context.Context, s *ir.AlterDatabase) error {
 	e := x.Txn.Engine()
-	target, err := e.Sibling(s.Name)
-	if err != nil && s.IsComment {
+	d := x.schema().DatabaseNamed(s.Name)
+	switch own := s.Name == x.Session.Database(); {
+	case d == nil && s.IsComment:
 		// A dump may be restored under another name than it comments on.
-		x.Session.Notify(Warning, pgerr.From(err))
+		x.Session.Notify(Warning, catalog.ErrNoDatabase(s.Name))
 		return nil
-	} else if err != nil {
-		return err
-	}
-	change := s.Options
-	switch {
-	case s.NewName != "" && target == e:
+	case d == nil:
+		return catalog.ErrNoDatabase(s.Name)
+	case s.NewName != "" && own:
 		return pgerr.New(pgerr.FeatureNotSupported, "current database cannot be renamed")
-	case s.Setting != nil:
-		if change, err = x.changeOfSetting(s.Setting); err != nil {
-			return err
+	case s.NewName != "":
+		// Sessions are kept out while the name changes, which cannot last until some later commit.
+		if x.Session.RequireOwnTransaction(s.Command()) != nil {
+			return pgerr.Unsupported("renaming a database inside a transaction block")
 		}
-	case s.NewName == "" && change == nil:
-		return x.checkDatabaseOwner(s.Owner)
-	}
-	if target == e {
-		if refusesConnections(change) {
-			return pgerr.New(pgerr.InvalidParameterValue, "cannot disallow connections for current database")
-		}
-		return x.schema().AlterDatabase(ctx, change)
-	}
-	// Another database's catalog cannot take part in this transaction.
-	if x.Session.RequireOwnTransaction(s.Command()) != nil {
-		return pgerr.Unsupported("altering another database inside a transaction block")
-	}
-	if s.NewName != "" {
 		return e.RenameDatabase(ctx, s.Name, s.NewName)
+	case s.Setting != nil:
+		return x.changeDefaults(ctx, d.Number, 0, s.Setting)
+	case s.Options == nil:
+		return x.checkDatabaseOwner(s.Owner)
+	case own && refusesConnections(s.Options):
+		return pgerr.New(pgerr.InvalidParameterValue, "cannot disallow connections for current database")
 	}
-	return e.AlterDatabase(ctx, s.Name, change)
+	return x.schema().AlterDatabase(ctx, d.Number, s.Options)
 }
 
 func refusesConnections(change func(*catalog.Database)) bool {
 	d := new(catalog.Database)
 	change(d)
 	return d.RefusesConnections
-}
-
-func (x *execution) changeOfSetting(setting ir.Statement) (func(*catalog.Database), error) {
-	var name, entry string
-	switch s := setting.(type) {
-	case *ir.Reset:
-		name = s.Name
-	case *ir.Set:
-		if name = s.Name; len(s.Values) == 0 && !s.FromCurrent {
-			break
-		}
-		checked, err := x.Session.SettingOf(s)
-		if err != nil {
-			return nil, err
-		}
-		name, entry = checked.Name, checked.Name+"="+checked.Value
-	default:
-		return nil, pgerr.Unsupported("ALTER DATABASE SET TRANSACTION")
-	}
-	return func(d *catalog.Database) {
-		d.Settings = slices.DeleteFunc(d.Settings, func(old string) bool {
-			oldName, _, _ := strings.Cut(old, "=")
-			return name == "" || strings.EqualFold(oldName, name)
-		})
-		if entry != "" {
-			d.Settings = append(d.Settings, entry)
-		}
-	}, nil
 }

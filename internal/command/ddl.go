@@ -56,6 +56,8 @@ func (x *execution) define(ctx context.Context, statement ir.Statement) (tag str
 		err = x.alterOwner(ctx, s)
 	case *ir.Comment:
 		err = x.comment(ctx, s)
+	case ir.RoleStatement:
+		err = x.defineRoles(ctx, s)
 	case *ir.CreateDatabase:
 		err = x.createDatabase(ctx, s)
 	case *ir.AlterDatabase:

@@ -124,7 +124,8 @@ func (x *execution) applyAttributes(f *catalog.Function, a ir.RoutineAttributes)
 	override(&f.Rows, a.Rows)
 	f.Settings = slices.Clone(f.Settings)
 	for _, clause := range a.Settings {
-		if err := x.applySetting(f, clause); err != nil {
+		var err error
+		if f.Settings, err = x.applySetting(f.Settings, clause); err != nil {
 			return err
 		}
 	}
@@ -135,30 +136,4 @@ func override[T any](attribute, given *T) {
 	if given != nil {
 		*attribute = *given
 	}
-}
-
-func (x *execution) applySetting(f *catalog.Function, clause ir.Statement) error {
-	named := func(name string) func(catalog.Setting) bool {
-		return func(s catalog.Setting) bool { return name == "" || strings.EqualFold(s.Name, name) }
-	}
-	switch c := clause.(type) {
-	case *ir.Reset:
-		f.Settings = slices.DeleteFunc(f.Settings, named(c.Name))
-	case *ir.Set:
-		if len(c.Values) == 0 && !c.FromCurrent {
-			return x.applySetting(f, &ir.Reset{Name: c.Name})
-		}
-		setting, err := x.Session.SettingOf(c)
-		if err != nil {
-			return err
-		}
-		if i := slices.IndexFunc(f.Settings, named(c.Name)); i >= 0 {
-			f.Settings[i] = setting
-		} else {
-			f.Settings = append(f.Settings, setting)
-		}
-	default:
-		return pgerr.Unsupported("a transaction mode as the setting of a function")
-	}
-	return nil
 }

@@ -28,7 +28,7 @@ func (c *Context) TextPrinter(t sqltype.Type) datum.Printer {
 	}
 	// The statement may go on to another transaction before it has a value to print.
 	printer := sync.OnceValue(func() datum.Printer {
-		return builtin.Names{Catalog: c.catalog(), User: c.Session.User()}.TextPrinter(t)
+		return builtin.Names{Catalog: c.catalog()}.TextPrinter(t)
 	})
 	return func(s *datum.Style, dst []byte, v *vector.Vector, i int) []byte { return printer()(s, dst, v, i) }
 }

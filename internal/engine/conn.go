@@ -26,7 +26,7 @@ type Conn struct {
 // Connect returns a new connection.
 func (e *Engine) Connect() *Conn {
 	id := e.lastConn.Add(1)
-	return &Conn{engine: e, locks: e.locks.NewOwner(id), tempName: "pg_temp_" + strconv.FormatUint(id, 10)}
+	return &Conn{engine: e, locks: e.locks.NewOwner(uint32(e.number), id), tempName: "pg_temp_" + strconv.FormatUint(id, 10)}
 }
 
 // Begin starts a transaction, first aborting the last one if it has not ended.

@@ -13,6 +13,7 @@ import (
 	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/mem"
+	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/systable"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
@@ -31,8 +32,8 @@ const (
 	departureWait = 5 * time.Second
 )
 
-// instance is what the databases of one directory share: the log, the caches and the
-// ids. Each has a catalog, table locks and an autovacuum of its own.
+// instance is what the databases of one directory share: the log, the caches, the ids,
+// the locks and the roles. Each has a catalog and an autovacuum of its own.
 type instance struct {
 	storage       host.Options
 	naptime       time.Duration
@@ -42,14 +43,21 @@ type instance struct {
 	methods       map[string]tableam.Method
 	catalogMethod tableam.Method
 
-	first *Engine
+	// first keeps the shared catalog in its tables. A database exists for just as long as
+	// that describes it.
+	first  *Engine
+	shared *catalog.Catalog
+	locks  lock.Manager
 
 	// changing is held while a database is created, renamed or dropped.
 	changing sync.Mutex
-	// listing guards databases and each one's visitors. It is a leaf.
+	// listing guards databases, logins and each database's visitors. It is a leaf.
 	listing   sync.Mutex
 	databases map[string]*Engine
-	// listed has the values of databases, oldest first, for reading without a lock.
+	// logins counts the sessions of each role.
+	logins map[catalog.OID]int
+	// listed has the values of databases, oldest first, for reading without a lock. It
+	// keeps one that is being renamed or dropped.
 	listed atomic.Pointer[[]*Engine]
 
 	batchRows int
@@ -61,33 +69,40 @@ type visitor struct{ terminate func(cause error) }
 // loadAll opens every database, and removes the storage that none of them claims.
 func (in *instance) loadAll() error {
 	live := map[uint64]bool{}
-	in.first = in.newEngine(0)
+	in.first = in.newEngine(firstDatabaseOID)
 	err := in.first.load(live)
 	if err == nil && in.first.Database() == nil {
 		d := catalog.NewDatabase(FirstDatabase)
 		d.Number = firstDatabaseOID
-		err = in.first.bootstrap(d)
+		err = in.first.bootstrap(append(catalog.InitialRoles(), d)...)
 	}
 	if err != nil {
 		return err
 	}
 	in.first.list(FirstDatabase)
-	for _, number := range in.first.Database().Others {
-		e := in.newEngine(number)
+	for _, d := range in.first.Committed().Databases()[1:] {
+		e := in.newEngine(d.Number)
 		if err := e.load(live); err != nil {
 			return err
-		} else if e.Database() == nil {
-			return pgerr.Corrupt("the catalog of database %d is empty", number)
+		} else if e.Committed().Object(catalog.SystemSchema) == nil {
+			return pgerr.Corrupt("the catalog of database %d is empty", d.Number)
 		}
-		e.list(e.Database().Name)
+		e.list(d.Name)
 	}
 	return in.store.RemoveOrphans(func(id uint64) bool { return live[id] })
 }
 
-// Database returns the committed description of e's own database.
+// Committed returns a view of the catalog that follows every commit. It is for reading
+// only, and takes no locks.
+func (e *Engine) Committed() *catalog.Txn { return new(e.catalog.Begin(nil, "")) }
+
+// Database returns the committed description of e's own database. Whoever still holds a
+// dropped one gets an old description.
 func (e *Engine) Database() *catalog.Database {
-	latest := e.catalog.Begin(nil, "")
-	return latest.Database()
+	if d := e.Committed().Database(); d != nil {
+		return d
+	}
+	return e.opened
 }
 
 // Databases returns all the databases of e's directory, oldest first.
@@ -115,7 +130,7 @@ func (in *instance) sibling(name string) (*Engine, error) {
 	if e := in.databases[name]; e != nil {
 		return e, nil
 	}
-	return nil, pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, name)
+	return nil, catalog.ErrNoDatabase(name)
 }
 
 // Enter returns a database for a session to use until it calls leave. A forced drop
@@ -149,11 +164,15 @@ func IsTemplate(name string) bool { return name == "template0" || name == "templ
 func (e *Engine) list(name string) {
 	e.listing.Lock()
 	defer e.listing.Unlock()
+	if e.opened == nil {
+		e.opened = e.Database()
+	}
 	e.databases[name] = e
 	e.relist()
 }
 
-// CreateDatabase durably adds an empty database, and gives d its Number.
+// CreateDatabase durably adds an empty database, and gives d its Number. The caller
+// keeps the roles that d names from being dropped meanwhile.
 func (e *Engine) CreateDatabase(ctx context.Context, d *catalog.Database) (err error) {
 	e.changing.Lock()
 	defer e.changing.Unlock()
@@ -167,39 +186,22 @@ func (e *Engine) CreateDatabase(ctx context.Context, d *catalog.Database) (err e
 	if err := made.load(map[uint64]bool{}); err != nil {
 		return err
 	}
-	// Until the first database lists it, whatever a failure leaves is an orphan.
-	if err = made.bootstrap(d); err == nil {
-		err = e.first.changeDatabase(ctx, func(first *catalog.Database) { first.Others = append(first.Others, d.Number) })
-	}
-	if err != nil {
+	// Whatever a failure leaves is an orphan.
+	if err = made.bootstrap(d); err != nil {
 		return errors.Join(err, made.stop())
 	}
 	made.list(d.Name)
 	return nil
 }
 
-// changeDatabase runs a transaction that changes the description of e's database.
-func (e *Engine) changeDatabase(ctx context.Context, change func(*catalog.Database)) error {
+// RenameDatabase renames another database, which no session may be using.
+func (e *Engine) RenameDatabase(ctx context.Context, name, newName string) error {
 	txn := e.Connect().Begin()
 	defer txn.Abort()
-	if err := txn.schema.AlterDatabase(ctx, change); err != nil {
-		return err
-	}
-	return txn.Commit()
-}
-
-// AlterDatabase changes the options of another database, in a transaction of its own.
-func (e *Engine) AlterDatabase(ctx context.Context, name string, change func(*catalog.Database)) error {
-	target, leave, err := e.Enter(name, func(error) {})
+	d, err := txn.schema.LockDatabase(ctx, name)
 	if err != nil {
 		return err
 	}
-	defer leave()
-	return target.changeDatabase(ctx, change)
-}
-
-// RenameDatabase renames another database, which no session may be using.
-func (e *Engine) RenameDatabase(ctx context.Context, name, newName string) error {
 	e.changing.Lock()
 	defer e.changing.Unlock()
 	if err := e.checkFree(newName); err != nil {
@@ -209,7 +211,9 @@ func (e *Engine) RenameDatabase(ctx context.Context, name, newName string) error
 	if err != nil {
 		return err
 	}
-	err = target.changeDatabase(ctx, func(d *catalog.Database) { d.Name = newName })
+	if err = txn.schema.AlterDatabase(ctx, d.Number, func(d *catalog.Database) { d.Name = newName }); err == nil {
+		err = txn.Commit()
+	}
 	target.list(target.Database().Name)
 	return err
 }
@@ -217,6 +221,16 @@ func (e *Engine) RenameDatabase(ctx context.Context, name, newName string) error
 // DropDatabase removes another database, which no session may be using. With force it
 // ends those that are.
 func (e *Engine) DropDatabase(ctx context.Context, name string, force bool) error {
+	if target, err := e.Sibling(name); err == nil && force && target != e.first {
+		// One of them may hold the lock.
+		target.evict()
+	}
+	txn := e.Connect().Begin()
+	defer txn.Abort()
+	d, err := txn.schema.LockDatabaseToDrop(ctx, name)
+	if err != nil {
+		return err
+	}
 	e.changing.Lock()
 	defer e.changing.Unlock()
 	target, err := e.unlist(ctx, name, force)
@@ -224,13 +238,14 @@ func (e *Engine) DropDatabase(ctx context.Context, name string, force bool) erro
 		return err
 	}
 	// Once this has committed, whatever a crash leaves behind is an orphan.
-	err = e.first.changeDatabase(ctx, func(first *catalog.Database) {
-		first.Others = slices.DeleteFunc(first.Others, func(number catalog.OID) bool { return number == target.Database().Number })
-	})
-	if err != nil {
+	txn.schema.DropShared(d.Number)
+	if err := txn.Commit(); err != nil {
 		target.list(name)
 		return err
 	}
+	e.listing.Lock()
+	e.relist()
+	e.listing.Unlock()
 	err = target.stop()
 	target.reaper.discard(target.allGenerations())
 	return err
@@ -258,24 +273,31 @@ func (e *Engine) unlist(ctx context.Context, name string, force bool) (*Engine, 
 	}
 	for deadline := time.Now().Add(departureWait); ; time.Sleep(time.Millisecond) {
 		e.listing.Lock()
-		visitors := slices.Collect(maps.Keys(target.visitors))
-		if len(visitors) == 0 {
+		visitors := len(target.visitors)
+		if visitors == 0 {
 			delete(e.databases, name)
-			e.relist()
 		}
 		e.listing.Unlock()
 		switch err := work.Err(ctx); {
-		case len(visitors) == 0:
+		case visitors == 0:
 			return target, nil
 		case err != nil:
 			return nil, err
 		case time.Now().After(deadline):
 			return nil, pgerr.New(pgerr.ObjectInUse, `database "%s" is being accessed by other users`, name).
-				WithDetail("Sessions using the database: %d.", len(visitors))
+				WithDetail("Sessions using the database: %d.", visitors)
 		case force:
-			for _, c := range visitors {
-				c.terminate(pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command"))
-			}
+			target.evict()
 		}
+	}
+}
+
+// evict tells the sessions of a database to end.
+func (e *Engine) evict() {
+	e.listing.Lock()
+	visitors := slices.Collect(maps.Keys(e.visitors))
+	e.listing.Unlock()
+	for _, c := range visitors {
+		c.terminate(pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command"))
 	}
 }

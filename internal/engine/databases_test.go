@@ -24,7 +24,7 @@ func TestIdleDatabaseLetsTheHorizonAdvance(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	d := idle.Database()
+	d := &catalog.Namespace{OID: 1 << 20, Name: "aborted"}
 	if _, err := idle.tables.Write(t.Context(), w, []systable.Change{{ID: d.ID(), Entry: systable.Entry{Object: d}}}); err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,7 @@
 //
 // An index has generations of its own, each tied to one of its table's.
 //
-// Lock order: instance.changing, Engine.mu, table locks, reaper.deleting, activities.mu, then any one
+// Lock order: the lock on a database, instance.changing, Engine.mu, table locks, reaper.deleting, activities.mu, then any one
 // of reaper.mu, generations.mu and generation.mu.
 package engine
 
@@ -71,15 +71,17 @@ const defaultMemoryLimit = 512 << 20
 
 // metaPrefix has the version of the catalog's tables. In the directory's meta
 // bytes, the name of their access method follows it.
-const metaPrefix = "catalog 4 "
+const metaPrefix = "catalog 5 "
 
 // Engine is an open database. It is safe for concurrent use.
 type Engine struct {
 	*instance
+	number catalog.OID
+	// opened is the description that the database had at first.
+	opened *catalog.Database
 	// base is added to the numbers of the catalog's generations.
 	base     uint64
 	visitors map[*visitor]struct{}
-	locks    lock.Manager
 	catalog  *catalog.Catalog
 	// tables is nil in memory, where nothing would ever read them.
 	tables       *systable.Tables
@@ -99,7 +101,7 @@ type Engine struct {
 // database.
 func Open(o Options) (*Engine, error) {
 	in := &instance{budget: mem.NewBudget(cmp.Or(o.MemoryLimit, defaultMemoryLimit)), methods: map[string]tableam.Method{}, databases: map[string]*Engine{}}
-	in.batchRows = o.BatchRows
+	in.batchRows, in.logins = o.BatchRows, map[catalog.OID]int{}
 	for _, m := range slices.Concat([]tableam.Method{heap.New(), hybrid.New()}, o.Methods) {
 		in.methods[m.Name()] = m
 	}
@@ -127,7 +129,10 @@ func Open(o Options) (*Engine, error) {
 }
 
 func (in *instance) newEngine(number catalog.OID) *Engine {
-	e := &Engine{instance: in, base: uint64(number) << catalogShift, visitors: map[*visitor]struct{}{}, activities: newActivities()}
+	e := &Engine{instance: in, number: number, visitors: map[*visitor]struct{}{}, activities: newActivities()}
+	if number != firstDatabaseOID {
+		e.base = uint64(number) << catalogShift
+	}
 	e.reaper = reaper{store: e.store, generations: &e.generations, activities: &e.activities, logger: in.storage.Logger, inline: in.storage.ManualCheckpoints}
 	e.autovacuum = autovacuum{engine: e, logger: in.storage.Logger, naptime: in.naptime}
 	return e
@@ -156,7 +161,8 @@ func (in *instance) findCatalogMethod() (err error) {
 	return nil
 }
 
-// load reads the catalog, and adds the generations that it names to live.
+// load reads the catalog, and adds the generations that it names to live. The first
+// database brings the shared catalog with it.
 func (e *Engine) load(live map[uint64]bool) (err error) {
 	var entries []systable.Entry
 	if !e.storage.Volatile {
@@ -170,9 +176,13 @@ func (e *Engine) load(live map[uint64]bool) (err error) {
 			return err
 		}
 	}
-	objects := make([]catalog.Object, len(entries))
-	for i, entry := range entries {
-		objects[i] = entry.Object
+	var objects, shared []catalog.Object
+	for _, entry := range entries {
+		if catalog.IsShared(entry.Object) {
+			shared = append(shared, entry.Object)
+			continue
+		}
+		objects = append(objects, entry.Object)
 		if rel, ok := entry.Object.(*catalog.Relation); ok && rel.HasStorage() {
 			e.generations.add(&generation{Storage: entry.Storage, relation: rel.OID, method: rel.Method, stamp: tableam.FrozenID})
 			live[entry.Storage.Generation] = true
@@ -181,23 +191,39 @@ func (e *Engine) load(live map[uint64]bool) (err error) {
 			}
 		}
 	}
-	e.catalog = catalog.New(objects, e.newOID)
+	if e == e.first {
+		e.shared = catalog.New(shared, e.newOID)
+	}
+	e.catalog = e.shared.ForDatabase(e.number, objects)
 	return nil
 }
 
-// bootstrap stores the first objects of a database.
-func (e *Engine) bootstrap(d *catalog.Database) error {
-	objects := append(catalog.Initial(), d)
+// bootstrap stores the first objects of a database, and its description and other shared
+// objects, in one transaction.
+func (e *Engine) bootstrap(shared ...catalog.Object) error {
+	objects := catalog.Initial()
 	if e.storage.Volatile {
-		e.catalog = catalog.New(objects, e.newOID)
-		return nil
+		e.catalog, objects = e.shared.ForDatabase(e.number, objects), nil
 	}
+	return e.change(func(schema *catalog.Txn) error {
+		for _, o := range shared {
+			schema.PutShared(o)
+		}
+		for _, o := range objects {
+			if err := schema.Put(context.Background(), o); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// change runs a transaction that only changes the catalog.
+func (e *Engine) change(body func(*catalog.Txn) error) error {
 	txn := e.Connect().Begin()
 	defer txn.Abort()
-	for _, o := range objects {
-		if err := txn.schema.Put(context.Background(), o); err != nil {
-			return err
-		}
+	if err := body(&txn.schema); err != nil {
+		return err
 	}
 	return txn.Commit()
 }
@@ -249,7 +275,7 @@ func (e *Engine) Budget() *mem.Budget { return e.budget }
 // TempFile returns a file for spilling, which is deleted when it is closed.
 func (e *Engine) TempFile() (vfs.File, error) { return e.store.TempFile() }
 
-// LockWaiters returns the number of transactions that are waiting for a lock.
+// LockWaiters returns the number of transactions that are waiting for a lock, in any database.
 func (e *Engine) LockWaiters() int { return e.locks.Waiters() }
 
 // Method finds an access method by name.

@@ -78,12 +78,12 @@ func TestCatalogOnEitherMethod(t *testing.T) {
 			d.ok(d.Close())
 
 			d = open(t, d.fs, method)
-			if meta := string(d.store.Meta()); meta != "catalog 4 "+method {
+			if meta := string(d.store.Meta()); meta != "catalog 5 "+method {
 				t.Errorf("the meta bytes are %q", meta)
 			}
 			txn := d.begin()
 			// A catalog completes the descriptors that it is given.
-			expected := catalog.New(objects, nil).Begin(nil, "")
+			expected := catalog.New(nil, nil).ForDatabase(1, objects).Begin(nil, "")
 			for _, o := range objects {
 				want := expected.Object(o.ID())
 				if got := txn.schema.Object(want.ID()); !reflect.DeepEqual(got, want) {

@@ -110,11 +110,11 @@ func (t *Txn) commit() error {
 	if err := t.applyOnCommit(); err != nil {
 		return err
 	}
-	changes := t.schema.Changes()
+	changes, shared := t.schema.Changes(), t.schema.SharedChanges()
 	if err := t.prepareSerializable(changes); err != nil {
 		return err
 	}
-	if len(changes) == 0 && len(t.made) == 0 {
+	if len(changes) == 0 && len(shared) == 0 && len(t.made) == 0 {
 		return t.storage.Commit()
 	}
 	t.disuseIncomplete(changes)
@@ -123,13 +123,13 @@ func (t *Txn) commit() error {
 	if err != nil {
 		return err
 	}
-	stored := func() {}
-	if e.tables != nil {
-		list := t.storedChanges(changes)
-		e.autovacuum.catalogChanged(len(list))
-		if stored, err = e.tables.Write(context.Background(), w, list); err != nil {
-			return err
-		}
+	stored, err := e.write(w, t.storedChanges(changes))
+	if err != nil {
+		return err
+	}
+	storedShared, err := e.first.write(w, storedSharedChanges(shared))
+	if err != nil {
+		return err
 	}
 	visible := func() bool { return e.store.Status(w.ID()) == tableam.Committed }
 	if err := t.schema.Commit(t.storage.Commit, visible); err != nil {
@@ -138,12 +138,32 @@ func (t *Txn) commit() error {
 	made := t.made
 	t.made = nil // from here on, not even a panic may discard them
 	stored()
+	storedShared()
 	e.reaper.retire(t.obsolete(changes, made), w.ID())
 	return nil
 }
 
+// write is systable.Tables.Write, for a database that may have no such tables.
+func (e *Engine) write(w tableam.Write, changes []systable.Change) (committed func(), err error) {
+	if e.tables == nil || len(changes) == 0 {
+		return func() {}, nil
+	}
+	e.autovacuum.catalogChanged(len(changes))
+	return e.tables.Write(context.Background(), w, changes)
+}
+
+func storedSharedChanges(changes []catalog.Change) (stored []systable.Change) {
+	for _, c := range changes {
+		stored = append(stored, systable.Change{ID: c.ID, Entry: systable.Entry{Object: c.New}})
+	}
+	return stored
+}
+
 // storedChanges returns what the catalog's tables must be told.
 func (t *Txn) storedChanges(changes []catalog.Change) []systable.Change {
+	if t.Engine().tables == nil {
+		return nil
+	}
 	var stored []systable.Change
 	storageOnly := maps.Clone(t.newest)
 	for _, c := range changes {

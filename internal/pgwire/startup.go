@@ -79,11 +79,8 @@ func (c *conn) greet(version uint32, fields string) error {
 		return err
 	}
 	c.out.send(&pgproto3.AuthenticationOk{})
-	if p.user != session.User {
-		return pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, p.user).
-			WithHint(`The only role is "%s".`, session.User)
-	}
-	if c.session, err = session.New(c.server.engine, cmp.Or(p.database, p.user), c.server.config.Settings, c, c.id, p.settings); err != nil {
+	login := session.Login{User: p.user, Database: cmp.Or(p.database, p.user), ProcessID: c.id, Settings: p.settings}
+	if c.session, err = session.New(c.server.engine, c.server.config.Settings, c, login); err != nil {
 		return err
 	}
 	c.reportSettings()

@@ -118,7 +118,9 @@ func (s *Session) runShow(c *ir.Show, fields []Field, emit func(Rows) error) err
 	}
 	if c.All {
 		for _, d := range definitions().sorted {
-			add(d.name, s.settings.current.text[d.index], d.description)
+			if d.flags&identifies == 0 {
+				add(d.name, s.settings.current.text[d.index], d.description)
+			}
 		}
 		return emit(rows)
 	}
@@ -134,6 +136,9 @@ func (s *Session) discard(ctx context.Context, c *ir.Discard) error {
 	all := c.What == "ALL"
 	if all {
 		if err := (*host)(s).RequireOwnTransaction(c.Command()); err != nil {
+			return err
+		}
+		if err := s.reset(sessionAuthorization, false); err != nil {
 			return err
 		}
 		s.settings.resetAll()

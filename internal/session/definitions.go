@@ -42,6 +42,10 @@ const (
 	// mode marks a characteristic of the running transaction. It starts as the
 	// setting of the same name with defaultPrefix.
 	mode
+	// bySuperuser lets no other role set it.
+	bySuperuser
+	// identifies marks the settings that say who the session is. SHOW ALL leaves them out.
+	identifies
 	// custom marks a setting that the user made up.
 	custom
 )
@@ -56,7 +60,7 @@ type definitionTable struct {
 
 var definitions = sync.OnceValue(func() *definitionTable {
 	t := &definitionTable{
-		sorted: slices.Concat(behaviorSettings(), transactionSettings(), timeoutSettings(), presetSettings(), limitedSettings(), tuningSettings()),
+		sorted: slices.Concat(behaviorSettings(), transactionSettings(), timeoutSettings(), roleSettings(), presetSettings(), limitedSettings(), tuningSettings()),
 		byName: map[string]*definition{},
 	}
 	slices.SortFunc(t.sorted, func(a, b *definition) int { return strings.Compare(lowerASCII(a.name), lowerASCII(b.name)) })
@@ -161,7 +165,6 @@ func presetSettings() []*definition {
 		preset("data_checksums", "on", 0, "Whether stored data has checksums."),
 		preset("in_hot_standby", "off", report, "Whether the server is a standby."),
 		preset("integer_datetimes", "on", report, "Whether timestamps are integers."),
-		preset("is_superuser", "on", report, "Whether the current role is a superuser."),
 		preset("max_identifier_length", "63", 0, "The longest name in bytes."),
 		preset("server_encoding", "UTF8", report, "The character set of stored text."),
 		preset("server_version", "18.0", report, "The PostgreSQL version that Barge follows."),
@@ -178,18 +181,16 @@ func limitedSettings() []*definition {
 	}
 	locale := anyText.alias("POSIX", "C").alias("", "C")
 	return []*definition{
-		limited("lc_messages", "C", 0, locale),
+		limited("lc_messages", "C", bySuperuser, locale),
 		limited("lc_monetary", "C", 0, locale),
 		limited("lc_numeric", "C", 0, locale),
 		limited("lc_time", "C", 0, locale),
 		limited("quote_all_identifiers", "off", 0, boolean),
-		{name: "session_replication_role", initial: "origin", description: "Which triggers fire. A replica does not enforce foreign keys either.",
+		{name: "session_replication_role", initial: "origin", flags: bySuperuser, description: "Which triggers fire. A replica does not enforce foreign keys either.",
 			parse: enum("origin", "replica", "local").then(func(v *values, s string) { v.command.Replica = s == "replica" })},
 		limited("standard_conforming_strings", "on", report, boolean),
 		limited("transform_null_equals", "off", 0, boolean),
 		{name: "default_tablespace", parse: stringOf(parseTablespace), description: "The tablespace of new tables. Only pg_default exists."},
-		{name: "role", initial: "none", parse: roleName("none", User), description: "The current role."},
-		{name: "session_authorization", initial: User, flags: report, parse: roleName(User), description: "The session's role."},
 	}
 }
 
@@ -256,5 +257,11 @@ func tuningSettings() []*definition {
 	add(atStart, "0.9", float(0, 1), "checkpoint_completion_target")
 	add(atStart, "0", atLeast(noUnit, 0), "max_wal_senders")
 	add(atStart, "8", atLeast(noUnit, 0), "max_worker_processes")
+
+	for _, d := range all {
+		if d.name == "deadlock_timeout" || d.name == "track_io_timing" || d.name == "wal_compression" {
+			d.flags |= bySuperuser
+		}
+	}
 	return all
 }

@@ -14,7 +14,6 @@ import (
 // host is a session as its running statement sees it.
 type host Session
 
-func (*host) User() string         { return User }
 func (h *host) Database() string   { return h.database }
 func (h *host) Random() *ir.Random { return &h.random }
 func (h *host) ProcessID() int32   { return h.processID }

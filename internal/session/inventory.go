@@ -9,8 +9,11 @@ import (
 )
 
 func (h *host) Settings() []sysview.Setting {
-	list := make([]sysview.Setting, len(definitions().sorted))
-	for i, d := range definitions().sorted {
+	var list []sysview.Setting
+	for _, d := range definitions().sorted {
+		if d.flags&identifies != 0 {
+			continue
+		}
 		p := d.parse
 		s := sysview.Setting{
 			Name: d.name, Description: d.description, Context: [...]string{anyTime: "user", atStart: "postmaster", never: "internal"}[d.scope],
@@ -19,10 +22,15 @@ func (h *host) Settings() []sysview.Setting {
 		}
 		if s.Value != s.Reset {
 			s.Source = "session"
+		} else if source := h.settings.sources[d.name]; source != "" {
+			s.Source = source
 		} else if s.Reset != s.Default {
-			s.Source = "client"
+			s.Source = "command line"
 		}
-		list[i] = s
+		if d.flags&bySuperuser != 0 {
+			s.Context = "superuser"
+		}
+		list = append(list, s)
 	}
 	return list
 }

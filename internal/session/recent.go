@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/barge/barge/internal/command"
 	"github.com/barge/barge/internal/sql/ir"
 )
 
@@ -36,7 +37,7 @@ type source struct {
 type recentStatement struct {
 	source
 	statement *statement
-	settings  *values
+	settings  *command.Settings
 }
 
 var recentSeed = maphash.MakeSeed()
@@ -51,7 +52,7 @@ func (s *Session) recall(ctx context.Context, r source) (*statement, error) {
 	if err := s.admit(st.control); err != nil || st.control != nil {
 		return st, err
 	}
-	if found.settings != s.settings.current {
+	if found.settings != s.commandSettings() {
 		return nil, nil
 	}
 	if err := s.beforeQuery(ctx); err != nil {
@@ -77,7 +78,7 @@ func (s *Session) remember(r source, st *statement) {
 		c.statements = map[string]recentStatement{}
 	}
 	r.paramTypes = slices.Clone(r.paramTypes)
-	c.statements[r.sql] = recentStatement{r, st, s.settings.current}
+	c.statements[r.sql] = recentStatement{r, st, s.commandSettings()}
 }
 
 func (st *statement) repeatable() bool {

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/barge/barge/internal/catalog"
@@ -34,6 +35,9 @@ func (h *host) Control(ctx context.Context, control ir.Statement, emit func(*vec
 }
 
 func (h *host) SettingOf(c *ir.Set) (catalog.Setting, error) {
+	if err := h.MayStore(c.Name); err != nil {
+		return catalog.Setting{}, err
+	}
 	d, err := settable(c.Name, anyTime)
 	if err != nil {
 		return catalog.Setting{}, err
@@ -42,7 +46,28 @@ func (h *host) SettingOf(c *ir.Set) (catalog.Setting, error) {
 	if err != nil {
 		return catalog.Setting{}, err
 	}
-	return catalog.Setting{Name: d.name, Value: value}, h.settings.current.clone().assign(d, value)
+	setting, trial := catalog.Setting{Name: d.name, Value: value}, h.settings.current.clone()
+	if d.flags&identifies == 0 {
+		return setting, trial.assign(d, value)
+	}
+	// The role may exist, or be within reach, by the time the setting is used.
+	if err := (*Session)(h).become(trial, d, value); err != nil {
+		notice := pgerr.From(err)
+		if notice.Code == pgerr.InvalidParameterValue {
+			notice = catalog.ErrNoRole(value)
+		}
+		h.Notify(command.Notice, pgerr.New(notice.Code, "%s", strings.Replace(notice.Message, "permission denied", "permission will be denied", 1)))
+	}
+	return setting, nil
+}
+
+// MayStore keeps made-up settings to superusers too, since one could come to mean something.
+func (h *host) MayStore(name string) error {
+	d, err := settable(name, anyTime)
+	if err == nil && d.flags&(bySuperuser|custom) != 0 && !(*Session)(h).isSuperuser() {
+		return errMayNotSet(d.name)
+	}
+	return err
 }
 
 // WithSettings lets a SET without LOCAL in the body outlast it.
@@ -67,7 +92,7 @@ func (h *host) WithSettings(settings []catalog.Setting, body func() error) error
 	s.settings.current = s.settings.current.clone()
 	for _, setting := range settings {
 		if d, _ := settable(setting.Name, anyTime); s.settings.pending.get(d) == pending.get(d) {
-			s.settings.current.restore(d, before.get(d))
+			s.settings.current.take(d, before)
 		}
 	}
 	return nil

@@ -28,9 +28,6 @@ import (
 	"github.com/barge/barge/vector"
 )
 
-// User is the only role.
-const User = "postgres"
-
 // Client receives what statements produce.
 type Client interface {
 	// Fields announces the columns of a statement that Session.Query runs.
@@ -82,6 +79,7 @@ type Session struct {
 	random  ir.Random
 
 	transaction
+	identity
 	settings   settings
 	statements map[string]*statement
 	portals    map[string]*portal
@@ -93,40 +91,6 @@ type Session struct {
 	idleAlarm alarm
 	// copyIn is the client's data while COPY FROM STDIN runs.
 	copyIn io.Reader
-}
-
-// New starts a session in a database of e's directory. Its settings are the server's,
-// then the database's, then the given ones.
-func New(e *engine.Engine, database string, config *Config, client Client, processID int32, startup []Setting) (*Session, error) {
-	e, leave, err := e.Enter(database, client.Terminate)
-	if err != nil {
-		return nil, err
-	}
-	s := &Session{
-		engine:     e,
-		database:   database,
-		leave:      leave,
-		client:     client,
-		processID:  processID,
-		sendRows:   client.Rows,
-		statements: map[string]*statement{},
-		portals:    map[string]*portal{},
-	}
-	d := e.Database()
-	var settings []Setting
-	for _, text := range d.Settings {
-		name, value, _ := strings.Cut(text, "=")
-		settings = append(settings, Setting{name, value})
-	}
-	if err = s.initSettings(config, append(settings, startup...)); d.RefusesConnections {
-		err = pgerr.New(pgerr.ObjectNotInPrerequisiteState, `database "%s" is not currently accepting connections`, database)
-	}
-	if err != nil {
-		leave()
-		return nil, err
-	}
-	s.conn = e.Connect()
-	return s, nil
 }
 
 // Close rolls back the open transaction and drops temporary objects.
@@ -229,7 +193,7 @@ func (s *Session) commandContext() *command.Context {
 		Session:         (*host)(s),
 		Routines:        &s.routines,
 		Cursors:         &s.cursors,
-		Settings:        &current.command,
+		Settings:        s.commandSettings(),
 		ReadOnly:        current.readOnly,
 		TransactionTime: s.transactionTime,
 		StatementTime:   s.statementTime,

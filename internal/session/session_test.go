@@ -68,7 +68,7 @@ func connect(t *testing.T, e *engine.Engine, server ...Setting) testSession {
 	config, err := NewConfig(server...)
 	must(t, err)
 	got := &recorder{}
-	s, err := New(e, engine.FirstDatabase, config, got, 1, nil)
+	s, err := New(e, config, got, Login{Database: engine.FirstDatabase, ProcessID: 1})
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	return testSession{s, t, got}

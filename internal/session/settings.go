@@ -36,7 +36,9 @@ type values struct {
 	// custom has the settings with dotted names, in lower case.
 	custom map[string]string
 
+	// command has "$user" in its search path as it was written.
 	command              command.Settings
+	sessionRole, role    persona
 	isolation            engine.Isolation
 	readOnly, deferrable bool
 	minMessages          int
@@ -84,6 +86,19 @@ func (v *values) restore(d *definition, text string) {
 	}
 }
 
+// take gives a setting the value that it has elsewhere.
+func (v *values) take(d *definition, from *values) {
+	switch d.name {
+	case sessionAuthorization:
+		v.setSessionRole(from.sessionRole)
+		v.setRole(from.role)
+	case roleSetting:
+		v.setRole(from.role)
+	default:
+		v.restore(d, from.get(d))
+	}
+}
+
 func (v *values) modes() []ir.Mode {
 	var modes []ir.Mode
 	for _, m := range definitions().modes {
@@ -92,11 +107,11 @@ func (v *values) modes() []ir.Mode {
 	return modes
 }
 
-// assignAll returns v with the settings of a server or of a new connection.
-func (v *values) assignAll(settings []Setting, at scope) (*values, error) {
+// assignAll returns v with the settings of a server.
+func (v *values) assignAll(settings []Setting) (*values, error) {
 	v = v.clone()
 	for _, s := range settings {
-		d, err := settable(s.Name, at)
+		d, err := settable(s.Name, atStart)
 		if err != nil {
 			return nil, err
 		}
@@ -163,7 +178,7 @@ func NewConfig(settings ...Setting) (*Config, error) {
 			return nil, err
 		}
 	}
-	v, err := v.assignAll(settings, atStart)
+	v, err := v.assignAll(settings)
 	if err != nil {
 		return nil, err
 	}
@@ -207,22 +222,8 @@ type settings struct {
 	reported *values
 	// customNames outlive a rollback: once set, a name reads as empty, not unknown.
 	customNames map[string]bool
-}
-
-func (s *Session) initSettings(config *Config, startup []Setting) error {
-	v, err := config.values.assignAll(startup, anyTime)
-	if err != nil {
-		return err
-	}
-	v.command.Style.Now = func() int64 {
-		s.recent.effects.Add(1)
-		return s.transactionTime
-	}
-	s.settings = settings{current: v, pending: v, committed: v, initial: v, customNames: map[string]bool{}}
-	for name := range v.custom {
-		s.settings.customNames[name] = true
-	}
-	return v.check(s.engine)
+	// sources tells what set each setting as the session began, in the words of pg_settings.
+	sources map[string]string
 }
 
 // begin gives a new transaction the default modes.
@@ -256,24 +257,38 @@ func (s *settings) show(name string) (proper, value string, err error) {
 }
 
 func (s *Session) set(name, text string, local bool) error {
-	d, err := settable(name, anyTime)
+	d, err := s.changeable(name)
 	if err != nil {
 		return err
 	}
+	next, err := s.changed(d, text)
+	if err != nil {
+		return err
+	}
+	return s.adopt(d, next, local)
+}
+
+// changed returns the current values with a new one for a setting.
+func (s *Session) changed(d *definition, text string) (*values, error) {
 	next := s.settings.current.clone()
+	if d.flags&identifies != 0 {
+		return next, s.become(next, d, text)
+	}
 	if err := next.assign(d, text); err != nil {
-		return err
+		return nil, err
 	}
-	if err := next.check(s.engine); err != nil {
-		return err
-	}
+	return next, next.check(s.engine)
+}
+
+// adopt puts values in force that differ from the current ones in one setting.
+func (s *Session) adopt(d *definition, next *values, local bool) error {
 	if err := s.checkMode(d, next); err != nil {
 		return err
 	}
 	s.settings.current = next
 	if !local && d.flags&mode == 0 {
 		s.settings.pending = s.settings.pending.clone()
-		s.settings.pending.restore(d, next.get(d))
+		s.settings.pending.take(d, next)
 	}
 	if d.flags&custom != 0 {
 		s.settings.customNames[d.name] = true
@@ -308,18 +323,25 @@ func (s *Session) checkMode(d *definition, next *values) error {
 }
 
 func (s *Session) reset(name string, local bool) error {
-	d, err := settable(name, anyTime)
+	d, err := s.changeable(name)
 	if err != nil {
 		return err
 	}
 	if d.flags&mode != 0 {
 		return pgerr.New(pgerr.FeatureNotSupported, `parameter "%s" cannot be reset`, d.name)
 	}
-	return s.set(name, s.settings.initial.get(d), local)
+	next := s.settings.current.clone()
+	next.take(d, s.settings.initial)
+	return s.adopt(d, next, local)
 }
 
-// resetAll spares the modes of the running transaction.
-func (s *settings) resetAll() { s.current, s.pending = s.initial.withModesOf(s.current), s.initial }
+// resetAll spares the modes of the running transaction, and the roles.
+func (s *settings) resetAll() {
+	current, pending := s.initial.withModesOf(s.current), s.initial.clone()
+	current.take(lookup(sessionAuthorization), s.current)
+	pending.take(lookup(sessionAuthorization), s.pending)
+	s.current, s.pending = current, pending
+}
 
 func (v *values) withModesOf(other *values) *values {
 	v = v.clone()

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/datum"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -105,11 +104,6 @@ func parseSearchPath(v *values, name, text string) (string, error) {
 	if !ok {
 		return "", invalidValue(name, text).WithDetail("List syntax is invalid.")
 	}
-	for i, schema := range path {
-		if schema == "$user" {
-			path[i] = User
-		}
-	}
 	v.command.SearchPath = path
 	return text, nil
 }
@@ -143,15 +137,6 @@ func parseTablespace(_ *values, name, text string) (string, error) {
 		return "", invalidValue(name, text).WithDetail(`Tablespace "%s" does not exist.`, text)
 	}
 	return text, nil
-}
-
-func roleName(roles ...string) parser {
-	return stringOf(func(_ *values, _, text string) (string, error) {
-		if !slices.Contains(roles, text) {
-			return "", pgerr.New(pgerr.InvalidParameterValue, `role "%s" does not exist`, text)
-		}
-		return text, nil
-	})
 }
 
 const blanks = " \t\n\r\f\v"

@@ -17,7 +17,7 @@ var layers = strings.Fields(`
 	/internal/engine /internal/systable /internal/table /internal/index /internal/catalog /internal/format
 	/internal/access/host /internal/access/hybrid /internal/access/heap /internal/access/btree /internal/access/toast /internal/access/colenc
 	/internal/extsort /internal/storage/ssi /internal/storage/rowlock /internal/storage/txn /internal/storage/lock /internal/storage/page /internal/storage/wal /internal/storage/vfs /internal/storage/interval
-	/internal/datum /internal/collation /internal/regex /internal/mem /internal/work /internal/invariant
+	/internal/datum /internal/password /internal/collation /internal/regex /internal/mem /internal/work /internal/invariant
 	/tableam /vector /sqltype /pgerr`)
 
 func TestImportsRunDownwards(t *testing.T) {

@@ -11,9 +11,10 @@
 //	types          enum or domain
 //	extensions     extension that has been created
 //	comments       comment
-//	databases      database: its own alone
-//	other_databases  database besides the first, in whose catalog they are listed
-//	database_settings  default of its sessions
+//	databases      database
+//	roles          role
+//	memberships    grant of a role
+//	defaults       setting for the sessions of a role or a database
 //	labels         value of an enum
 //	domain_checks  check of a domain
 //	columns        column of a relation
@@ -23,6 +24,9 @@
 //	indexes        index
 //	index_columns  column of an index
 //	sequences      sequence
+//
+// Databases, roles, memberships and defaults are shared, and have rows only in the
+// tables of the first database.
 //
 // The first column of every row is the id of the object that it belongs to. The
 // package remembers each object's row ids, so a change scans nothing. Callers

@@ -13,7 +13,6 @@ var absent = []struct {
 	name, columns string
 }{
 	{826, "pg_default_acl", `oid:oid defaclrole:oid defaclnamespace:oid defaclobjtype:char defaclacl:_text`},
-	{1261, "pg_auth_members", `oid:oid roleid:oid member:oid grantor:oid admin_option:bool inherit_option:bool set_option:bool`},
 	{1417, "pg_foreign_server", `oid:oid srvname srvowner:oid srvfdw:oid srvtype:text srvversion:text srvacl:_text srvoptions:_text`},
 	{1418, "pg_user_mapping", `oid:oid umuser:oid umserver:oid umoptions:_text`},
 	{2328, "pg_foreign_data_wrapper", `oid:oid fdwname fdwowner:oid fdwhandler:oid fdwvalidator:oid fdwacl:_text fdwoptions:_text`},
@@ -50,7 +49,6 @@ var absent = []struct {
 	{6106, "pg_publication_rel", `oid:oid prpubid:oid prrelid:oid prqual:text prattrs:int2vector`},
 	{6237, "pg_publication_namespace", `oid:oid pnpubid:oid pnnspid:oid`},
 	{6243, "pg_parameter_acl", `oid:oid parname:text paracl:_text`},
-	{12010, "pg_group", `groname grosysid:oid grolist:_oid`},
 	{12018, "pg_policies", `schemaname tablename policyname permissive:text roles:_name cmd:text qual:text with_check:text`},
 	{12023, "pg_rules", `schemaname tablename rulename definition:text`},
 	{12068, "pg_publication_tables", `pubname schemaname tablename attnames:_name rowfilter:text`},

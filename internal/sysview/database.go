@@ -2,7 +2,6 @@ package sysview
 
 import (
 	"hash/crc32"
-	"slices"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/sqltype"
@@ -24,7 +23,6 @@ func defineDatabase() {
 		null[schema]("nspacl", sqltype.TextArray),
 	}})
 	type database = *catalog.Database
-	defineDatabaseComments()
 	define(view[database]{oid: 1262, name: "pg_database", own: databases, columns: []column[database]{
 		oid("oid", func(d database) catalog.OID { return d.Number }),
 		identifier("datname", func(_ *Source, d database) string { return d.Name }),
@@ -56,49 +54,13 @@ func defineDatabase() {
 	}})
 	define(view[unit]{oid: 1213, name: "pg_tablespace", own: single, columns: layout("oid spcname spcowner spcacl:_text spcoptions:_text",
 		oid("oid", func(unit) catalog.OID { return defaultTablespace }), fixed[unit]("spcname", sqltype.Name, "pg_default"), ownerID[unit]("spcowner"))})
-	configured := func(s *Source) []database {
-		return slices.DeleteFunc(databases(s), func(d database) bool { return len(d.Settings) == 0 })
-	}
-	define(view[database]{oid: 2964, name: "pg_db_role_setting", own: configured, columns: []column[database]{
-		oid("setdatabase", func(d database) catalog.OID { return d.Number }),
-		noID[database]("setrole"),
-		texts("setconfig", sqltype.TextArray, func(d database) []string { return d.Settings }),
-	}})
 }
 
 func single(*Source) []unit { return []unit{{}} }
 
 func schemas(s *Source) []*catalog.Namespace { return s.Catalog.Namespaces() }
 
-func defineDatabaseComments() {
-	commented := func(s *Source) []*catalog.Database {
-		return slices.DeleteFunc(databases(s), func(d *catalog.Database) bool { return d.Comment == "" })
-	}
-	define(view[*catalog.Database]{oid: 2396, name: "pg_shdescription", own: commented, columns: []column[*catalog.Database]{
-		oid("objoid", func(d *catalog.Database) catalog.OID { return d.Number }),
-		fixed[*catalog.Database]("classoid", sqltype.Oid, "1262"),
-		text("description", func(d *catalog.Database) string { return d.Comment }),
-	}})
-	provideText("shobj_description", 2, func(c call) (string, error) {
-		for _, d := range databases(c.Source) {
-			if d.Number == c.id(0) && c.text(1) == "pg_database" {
-				return d.Comment, nil
-			}
-		}
-		return "", nil
-	}, sqltype.Oid, sqltype.Name)
-}
-
-func databases(s *Source) (rows []*catalog.Database) {
-	for _, e := range s.Txn.Engine().Databases() {
-		if e == s.Txn.Engine() {
-			rows = append(rows, s.Catalog.Database())
-		} else {
-			rows = append(rows, e.Database())
-		}
-	}
-	return rows
-}
+func databases(s *Source) []*catalog.Database { return s.Catalog.Databases() }
 
 const indexMethod = "btree"
 

@@ -42,7 +42,7 @@ func provide(name string, least int, args []sqltype.Type, result sqltype.Type, s
 		// Whoever runs statements that read this package gives them a scope and a transaction.
 		c := call{statement: statement, args: args, Source: &Source{
 			Catalog: statement.Catalog.(*catalog.Scope).Frozen(), Txn: statement.Storage.(*engine.Txn),
-			Database: statement.Session.Database(), User: statement.Session.User(), Style: statement.Style,
+			Database: statement.Session.Database(), User: statement.Session.User(), Role: statement.Session.CurrentRole(), Style: statement.Style,
 		}}
 		for c.row = range out.Words {
 			if err := cmp.Or(set(c, out), work.Err(statement.Ctx)); err != nil {

@@ -17,10 +17,10 @@ type securable struct {
 	find func(c call, arg int) (bool, error)
 }
 
-// providePrivileges adds the has_*_privilege functions and pg_has_role. The one user holds
+// providePrivileges adds the has_*_privilege functions. The one user holds
 // every privilege, so they only check what they are asked about.
 func providePrivileges() {
-	const ofTables, roleTest = "SELECT INSERT UPDATE REFERENCES", "pg_has_role"
+	const ofTables = "SELECT INSERT UPDATE REFERENCES"
 	tables := byRegName(sqltype.Regclass, func(s *Source, id catalog.OID) bool { return s.relation(id) != nil })
 	for _, s := range []securable{
 		{"has_table_privilege", ofTables + " DELETE TRUNCATE TRIGGER MAINTAIN", tables},
@@ -36,9 +36,8 @@ func providePrivileges() {
 			_, ok := s.Catalog.TypeByID(id)
 			return ok
 		})},
-		{roleTest, "MEMBER USAGE SET", findRole},
 	} {
-		for _, object := range []sqltype.Type{choose(s.function == roleTest, sqltype.Name, sqltype.Text), sqltype.Oid} {
+		for _, object := range []sqltype.Type{sqltype.Text, sqltype.Oid} {
 			provideWord(s.function, sqltype.Bool, s.holds, object, sqltype.Text)
 			provideWord(s.function, sqltype.Bool, s.holds, sqltype.Name, object, sqltype.Text)
 			provideWord(s.function, sqltype.Bool, s.holds, sqltype.Oid, object, sqltype.Text)
@@ -98,13 +97,6 @@ func findSchema(c call, arg int) (bool, error) {
 	}
 	if c.Catalog.Namespace(c.text(arg)) == nil {
 		return false, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, c.text(arg))
-	}
-	return true, nil
-}
-
-func findRole(c call, arg int) (bool, error) {
-	if c.isText(arg) && !slices.ContainsFunc(c.roles(), func(r role) bool { return r.name == c.text(arg) }) {
-		return false, pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, c.text(arg))
 	}
 	return true, nil
 }

@@ -33,6 +33,8 @@ type Source struct {
 	Txn            *engine.Txn
 	Snapshot       tableam.Snapshot
 	Database, User string
+	// Role is the current role, and User its name.
+	Role catalog.OID
 	// Style says how the constants in definitions are written.
 	Style   *datum.Style
 	Session Session

@@ -224,6 +224,9 @@ func (b *binder) statement(node *ast.Node) (ir.Statement, error) {
 	case *ast.Node_ExecuteStmt:
 		return b.executeStatement(n.ExecuteStmt)
 	}
+	if s, err := b.roleStatement(node); s != nil || err != nil {
+		return s, err
+	}
 	if s, err := b.databaseStatement(node); s != nil {
 		return s, err
 	}

@@ -13,7 +13,7 @@ import (
 // Names returns the means to read and write the names of objects as values.
 func Names(ctx context.Context, env Env) builtin.Names {
 	return builtin.Names{
-		Ctx: ctx, Catalog: env.Catalog, User: env.User,
+		Ctx: ctx, Catalog: env.Catalog,
 		TypeNamed: func(ctx context.Context, text string) (sqltype.Type, error) { return typeNamed(ctx, env, text) },
 	}
 }

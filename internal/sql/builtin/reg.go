@@ -22,25 +22,14 @@ import (
 type Names struct {
 	Ctx     context.Context
 	Catalog catalog.Resolver
-	// User is the name of the only role.
-	User string
 	// TypeNamed reads a type as SQL spells it.
 	TypeNamed func(ctx context.Context, text string) (sqltype.Type, error)
 }
 
-// roleOID is the OID of the only user.
-const roleOID = 10
-
-// DatabaseOwner is the role that owns the schema public. It stands for the only user.
-const (
-	DatabaseOwner    = "pg_database_owner"
-	DatabaseOwnerOID = 6171
-)
-
 func namesOf(c *ir.Context) Names {
 	n := Names{Ctx: c.Ctx, Catalog: c.Catalog}
 	if c.Types != nil {
-		n.User, n.TypeNamed = c.Session.User(), c.Types.TypeNamed
+		n.TypeNamed = c.Types.TypeNamed
 	}
 	return n
 }
@@ -182,22 +171,19 @@ func (n Names) lookupType(text string) (sqltype.OID, error) {
 }
 
 func (n Names) roleName(id sqltype.OID) (string, bool) {
-	if id == DatabaseOwnerOID {
-		return DatabaseOwner, true
-	}
-	return QuoteIdent(n.User), id == roleOID
+	name := n.Catalog.Roles().Name(id)
+	return QuoteIdent(name), name != ""
 }
 
 func (n Names) lookupRole(text string) (sqltype.OID, error) {
-	switch parts, ok := splitName(text); {
-	case !ok || len(parts) != 1:
+	parts, ok := splitName(text)
+	if !ok || len(parts) != 1 {
 		return 0, errNameSyntax
-	case parts[0] == DatabaseOwner:
-		return DatabaseOwnerOID, nil
-	case parts[0] != n.User:
-		return 0, pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, parts[0])
 	}
-	return roleOID, nil
+	if r := n.Catalog.Roles().ByName(parts[0]); r != nil {
+		return r.OID, nil
+	}
+	return 0, catalog.ErrNoRole(parts[0])
 }
 
 // routine is a function, built in or not, as regproc sees it.

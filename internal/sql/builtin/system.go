@@ -19,9 +19,7 @@ func addSystem(t *table) {
 		", compiled by " + runtime.Version() + ", " + strconv.Itoa(strconv.IntSize) + "-bit"
 	t.fn("version", nil, tText, fact(func(*ir.Context) string { return version }), stable)
 	t.fn("current_database", nil, tName, fact(func(c *ir.Context) string { return c.Session.Database() }), stable, serial)
-	for _, name := range []string{"current_user", "session_user", "getpgusername"} {
-		t.fn(name, nil, tName, fact(func(c *ir.Context) string { return c.Session.User() }), stable, serial)
-	}
+	addUsers(t)
 	for _, name := range []string{"getdatabaseencoding", "pg_client_encoding"} {
 		t.fn(name, nil, tName, fact(func(*ir.Context) string { return "UTF8" }), stable)
 	}

@@ -40,11 +40,10 @@ func (c fakeCatalog) VisibleName(id catalog.OID) (catalog.Name, bool) {
 func (fakeCatalog) CurrentSchema() (string, bool) { return "", false }
 
 type fakeSession struct {
-	ir.Transaction
+	ir.Session
 	settings map[string]string
 }
 
-func (fakeSession) User() string       { return "alice" }
 func (fakeSession) Database() string   { return "shop" }
 func (fakeSession) Random() *ir.Random { return nil }
 func (fakeSession) ProcessID() int32   { return 42 }
@@ -96,7 +95,6 @@ func TestSystemFunctions(t *testing.T) {
 		{find(t, "current_setting", tText, tBool), "a§t", null},
 		{find(t, "set_config", tText, tText, tBool), "a§on§f", "ON"},
 		{find(t, "current_setting", tText), "a", "ON"},
-		{find(t, "current_user"), "", "alice"},
 		{find(t, "current_database"), "", "shop"},
 		{find(t, "current_schema"), "", null},
 		{find(t, "pg_backend_pid"), "", "42"},

@@ -29,18 +29,25 @@ const (
 	Advisory
 	// AdvisoryPair is an application's two 32-bit keys, the first in the high half.
 	AdvisoryPair
+	// Shared is a role or a database by its id or, with a Name, one aspect of it. This
+	// kind and the next mean the same in every database.
+	Shared
+	// SharedName is a name within the class of shared objects that has the tag's id.
+	SharedName
 )
 
 // Tag identifies what is locked.
 type Tag struct {
 	Kind Kind
-	ID   uint64
-	Name string
+	// Database is filled in for the manager by the Owner.
+	Database uint32
+	ID       uint64
+	Name     string
 }
 
 func (t Tag) String() string {
 	switch t.Kind {
-	case Name:
+	case Name, SharedName:
 		return fmt.Sprintf("name %q", t.Name)
 	case Advisory:
 		return fmt.Sprintf("advisory lock %d", int64(t.ID))
@@ -51,7 +58,8 @@ func (t Tag) String() string {
 	}
 }
 
-// Manager is the lock table of one database. Its zero value is ready for use.
+// Manager is the lock table of all the databases of a directory, since a cycle of waits
+// may run through several. Its zero value is ready for use.
 type Manager struct {
 	mu      sync.Mutex
 	entries map[Tag]*entry
@@ -119,7 +127,7 @@ func (r *request) over() bool {
 func (m *Manager) request(o *Owner, tag Tag, mode Mode, wait bool) (granted bool, r *request, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	e := m.entry(tag)
+	e := m.entry(o.qualify(tag))
 	if !e.heldAgainst(o, mode) && !queuedAgainst(e.ahead(o), mode) {
 		e.grant(o, mode)
 		return true, nil, nil
@@ -169,7 +177,7 @@ func (m *Manager) entry(tag Tag) *entry {
 
 // reduce leaves a holder with only the given modes.
 func (m *Manager) reduce(o *Owner, tag Tag, modes modeSet) {
-	e := m.entries[tag]
+	e := m.entries[o.qualify(tag)]
 	if i := e.holder(o); modes == 0 {
 		if gone := e.holders[i].gone; gone != nil {
 			close(gone)

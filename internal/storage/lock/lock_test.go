@@ -21,7 +21,7 @@ type fixture struct {
 
 func setup(t *testing.T) (f fixture, x, y, z *Owner) {
 	f = fixture{t, new(Manager)}
-	return f, f.NewOwner(1), f.NewOwner(2), f.NewOwner(3)
+	return f, f.NewOwner(1, 1), f.NewOwner(1, 2), f.NewOwner(1, 3)
 }
 
 // try reports whether a lock is granted without waiting.
@@ -203,7 +203,7 @@ func TestRandomLocking(t *testing.T) {
 	)
 	for id := range uint64(6) {
 		wg.Go(func() {
-			o, r := m.NewOwner(id), rand.New(rand.NewPCG(seed, id))
+			o, r := m.NewOwner(1, id), rand.New(rand.NewPCG(seed, id))
 			for range 1000 {
 				var mine []int
 				for range 3 {

@@ -11,9 +11,10 @@ import (
 // those that it has pinned beyond that. It is safe for concurrent use; its
 // requests are made one after another.
 type Owner struct {
-	manager *Manager
-	id      uint64
-	timeout atomic.Int64
+	manager  *Manager
+	database uint32
+	id       uint64
+	timeout  atomic.Int64
 
 	mu sync.Mutex
 	// held has the transaction's locks, and taken the order in which it got them.
@@ -31,9 +32,18 @@ type grant struct {
 	mode Mode
 }
 
-// NewOwner returns an owner without locks. The id names it in deadlock reports.
-func (m *Manager) NewOwner(id uint64) *Owner {
-	return &Owner{manager: m, id: id, held: map[Tag]modeSet{}}
+// NewOwner returns an owner without locks, in a database. The id names it in deadlock
+// reports.
+func (m *Manager) NewOwner(database uint32, id uint64) *Owner {
+	return &Owner{manager: m, database: database, id: id, held: map[Tag]modeSet{}}
+}
+
+// qualify returns a tag as the manager knows it.
+func (o *Owner) qualify(tag Tag) Tag {
+	if tag.Kind < Shared {
+		tag.Database = o.database
+	}
+	return tag
 }
 
 // Acquire takes a lock for the transaction, waiting for it if need be, and

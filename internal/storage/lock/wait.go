@@ -70,7 +70,7 @@ func (o *Owner) WaitForHolders(ctx context.Context, tag Tag, mode Mode) error {
 func (m *Manager) watch(o *Owner, tag Tag, mode Mode) (found []holder) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	e := m.entries[tag]
+	e := m.entries[o.qualify(tag)]
 	if e == nil {
 		return nil
 	}
