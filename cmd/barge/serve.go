@@ -51,7 +51,7 @@ func serve(cmd *cobra.Command, d *database, listen, auth string) error {
 		return fmt.Errorf("%w\nChoose another address with --listen", err)
 	}
 	defer l.Close()
-	return d.use(cmd.ErrOrStderr(), slog.LevelInfo, func(db *barge.DB) error {
+	return d.use(slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)), func(db *barge.DB) error {
 		bound := l.Addr().(*net.TCPAddr)
 		fmt.Fprintf(cmd.OutOrStdout(), "Barge is listening on %s\nConnect with: psql -h %s -p %d -U %s\n",
 			bound, bound.IP, bound.Port, "postgres")

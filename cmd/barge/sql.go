@@ -1,217 +1,158 @@
 package main
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/spf13/cobra"
 
 	"github.com/barge/barge"
+	"github.com/barge/barge/internal/shell"
+	"github.com/barge/barge/pgerr"
 )
 
-// source is the text of a -c, or the path of a -f.
-type source struct {
-	text   string
-	isFile bool
+// sqlFlags is the command line of barge sql.
+type sqlFlags struct {
+	database
+	shell.Options
+	url, dbname, user string
 }
 
-// standardInput is the path that stands for it.
-const standardInput = "-"
-
 func sqlCommand() *cobra.Command {
-	var d database
-	var sources []source
-	var csv bool
+	var f sqlFlags
 	cmd := &cobra.Command{
 		Use:   "sql",
-		Short: "Run SQL on a database without a server",
-		Long: "Run SQL from -c and -f, in the order given, or else from standard input, and stop at the first error.\n" +
-			"As in psql, the statements of one -c form one transaction. COPY FROM STDIN reads standard input\n" +
-			`after -c, and in a script the lines that follow it, up to "\.".`,
-		Example: "  barge sql -c 'SELECT 1 + 1'\n  barge sql -D data -f pipeline.sql\n" +
-			"  barge sql -D data -c 'COPY sales FROM STDIN (FORMAT csv, HEADER)' < sales.csv",
+		Short: "Run SQL in a shell or from scripts, with or without a server",
+		Long: `Run SQL from -c and -f, in the order given, or else from standard input, and stop at the
+first error. On a terminal this is an interactive shell, in which \? shows help.
+
+The database is in memory unless -D or --url says otherwise. As in psql, the statements of
+one -c form one transaction. COPY FROM STDIN reads standard input after -c, and in a script
+the lines that follow it, up to "\.".
+
+The exit status is 0 for success, 1 if a statement failed, 2 for bad usage, 3 if the database
+could not be opened or reached, 130 if interrupted, and 141 if the output was closed.`,
+		Example: `  barge sql -D data
+  barge sql -D data -f pipeline.sql
+  barge sql -D data -c 'COPY sales FROM STDIN (FORMAT csv, HEADER)' < sales.csv
+  barge sql -D data --json -c 'SELECT * FROM sales LIMIT 3'
+  barge sql --url postgres://ada@localhost/shop -c '\dt'`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c := &client{stdin: cmd.InOrStdin(), stdout: bufio.NewWriterSize(cmd.OutOrStdout(), chunkSize), stderr: cmd.ErrOrStderr()}
-			if c.results = (&alignedResults{w: c.stdout}); csv {
-				c.results = csvResults{c.stdout}
+			if err := f.check(cmd); err != nil {
+				return usage(err)
 			}
-			return d.use(c.stderr, slog.LevelWarn, func(db *barge.DB) error { return c.runUntilDone(cmd.Context(), db, sources) })
+			f.Stdin, f.Stdout, f.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+			if f.url != "" {
+				return f.runOnServer(cmd.Context())
+			}
+			return f.runEmbedded(cmd.Context())
 		},
 	}
-	add := func(isFile bool) func(string) error {
+	source := func(isFile bool) func(string) error {
 		return func(text string) error {
-			sources = append(sources, source{text, isFile})
+			f.Sources = append(f.Sources, shell.Source{Text: text, IsFile: isFile})
 			return nil
 		}
 	}
-	cmd.Flags().StringVarP(&d.dir, "data", "D", "", "keep the database in `DIR` (default: in memory)")
-	cmd.Flags().FuncP("command", "c", "run `SQL`; may be repeated", add(false))
-	cmd.Flags().FuncP("file", "f", "run the statements in `FILE`; may be repeated", add(true))
-	cmd.Flags().BoolVar(&csv, "csv", false, "print results as CSV with a header, and nothing else")
-	cmd.Flags().StringArrayVar(&d.settings, "set", nil, "give a setting a value, as `name=value`; may be repeated")
-	d.addProfileFlag(cmd)
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&f.dir, "data", "D", "", "keep the database in `DIR` (default: in memory)")
+	flags.StringVar(&f.url, "url", "", "use the running server at `URL`, or at a connection string")
+	flags.StringVarP(&f.dbname, "dbname", "d", "", "connect to the database `NAME` (default postgres, or the URL's)")
+	flags.StringVarP(&f.user, "username", "U", "", "connect as `ROLE` (default postgres, or the URL's)")
+	flags.FuncP("command", "c", "run `SQL` or a backslash command; may be repeated", source(false))
+	flags.FuncP("file", "f", "run the script in `FILE`, where - is standard input; may be repeated", source(true))
+	flags.StringArrayVar(&f.settings, "set", nil, "give a setting a value, as `name=value`; may be repeated")
+	flags.String("format", "aligned", "print results as `FORMAT`: aligned, unaligned, csv, json or jsonl")
+	flags.Bool("csv", false, "print results as CSV with a header, and nothing else")
+	flags.Bool("json", false, "print each result as a JSON array of objects, and nothing else")
+	flags.Bool("jsonl", false, "print each row as a JSON object on a line, and nothing else")
+	flags.BoolP("no-align", "A", false, "print results with | between the values")
+	flags.BoolP("expanded", "x", false, "print a line for each column")
+	flags.BoolVarP(&f.Style.TuplesOnly, "tuples-only", "t", false, "print no headers or counts of rows")
+	flags.Func("null", "show NULL as `TEXT` in tables", func(text string) error {
+		f.Style.Null = &text
+		return nil
+	})
+	flags.BoolVarP(&f.Quiet, "quiet", "q", false, "print no command tags or confirmations")
+	f.addProfileFlag(cmd)
 	return cmd
 }
 
-// client speaks the protocol itself, because only the server's reply tells
-// whether a statement is a COPY.
-type client struct {
-	frontend *pgproto3.Frontend
-	stdin    io.Reader
-	stdout   *bufio.Writer
-	stderr   io.Writer
-	results  results
-	// inBlock is set while a transaction block is open.
-	inBlock bool
-}
-
-// runUntilDone does not wait for the sources once ctx ends, since a read of
-// standard input cannot be interrupted. Closing db ends the running statement.
-func (c *client) runUntilDone(ctx context.Context, db *barge.DB, sources []source) error {
-	conn, err := db.Connect(ctx)
-	if err != nil {
-		return err
+// check finds mistakes before a directory is created, or any statement has run.
+func (f *sqlFlags) check(cmd *cobra.Command) error {
+	flags := cmd.Flags()
+	if flags.Changed("url") && (f.url == "" || f.dir != "") {
+		return errors.New("--url needs a server's address, and cannot be combined with -D")
 	}
-	raw, err := conn.PgConn().Hijack()
-	if err != nil {
-		return err
-	}
-	defer raw.Conn.Close()
-	c.frontend = raw.Frontend
-	done := make(chan error, 1)
-	go func() { done <- c.run(sources) }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return errors.New("interrupted")
-	}
-}
-
-func (c *client) run(sources []source) error {
-	if len(sources) == 0 {
-		sources = []source{{standardInput, true}}
-	}
-	for _, s := range sources {
-		var err error
-		switch {
-		case !s.isFile:
-			err = c.query(s.text, func(w io.Writer) error {
-				_, err := io.Copy(w, c.stdin)
-				return err
-			})
-		case s.text == standardInput:
-			err = c.runScript("<stdin>", c.stdin)
-		default:
-			err = c.runFile(s.text)
+	for _, s := range f.Sources {
+		if !s.IsFile || s.Text == shell.StandardInput {
+			continue
 		}
+		// Opening a named pipe here would use it up.
+		if info, err := os.Stat(s.Text); err != nil {
+			return fmt.Errorf("open %s: %w", s.Text, errors.Unwrap(err))
+		} else if info.IsDir() {
+			return fmt.Errorf("open %s: is a directory", s.Text)
+		}
+	}
+	if on, _ := flags.GetBool("expanded"); on {
+		f.Style.Expanded = shell.ExpandedOn
+	}
+	format, _ := flags.GetString("format")
+	chosen := flags.Changed("format")
+	for flag, name := range map[string]string{"csv": "csv", "json": "json", "jsonl": "jsonl", "no-align": "unaligned"} {
+		if on, _ := flags.GetBool(flag); on {
+			if chosen && format != name {
+				return errors.New("more than one format of output is given")
+			}
+			format, chosen = name, true
+		}
+	}
+	return f.Style.Format.Set(format)
+}
+
+func (f *sqlFlags) runOnServer(ctx context.Context) error {
+	config, err := pgconn.ParseConfig(f.url)
+	if err != nil {
+		return usage(err)
+	}
+	settings, err := f.parseSettings()
+	if err != nil {
+		return err
+	}
+	for _, s := range settings {
+		config.RuntimeParams[s.Name] = s.Value
+	}
+	return f.run(ctx, config, "connected to a server")
+}
+
+func (f *sqlFlags) runEmbedded(ctx context.Context) error {
+	logger := slog.New(slog.NewTextHandler(f.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	err := f.use(logger, func(db *barge.DB) error {
+		config, err := db.ConnConfig()
 		if err != nil {
 			return err
 		}
-	}
-	if c.inBlock {
-		fmt.Fprintln(c.stderr, "WARNING:  the input ended inside a transaction block, which is rolled back")
-	}
-	return nil
-}
-
-func (c *client) runFile(path string) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	return c.runScript(path, f)
-}
-
-func (c *client) runScript(name string, r io.Reader) error {
-	s := &script{r: r, line: 1}
-	for {
-		sql, line, err := s.statement()
-		if errors.Is(err, io.EOF) {
-			return nil
+		if f.dir == "" {
+			return f.run(ctx, &config.Config, "in memory: nothing is kept without -D DIR")
 		}
-		if err != nil {
-			return fmt.Errorf("could not read %s: %w", name, err)
-		}
-		if err := c.query(sql, s.copyData); err != nil {
-			if e, ok := errors.AsType[*statementError](err); ok {
-				e.file, e.firstLine = name, line
-			}
-			return err
-		}
-	}
-}
-
-// query runs a string of statements and prints what they return. copyData
-// supplies the data of COPY FROM STDIN.
-func (c *client) query(sql string, copyData func(io.Writer) error) (err error) {
-	defer func() { err = errors.Join(err, c.stdout.Flush()) }()
-	if err := c.send(&pgproto3.Query{String: sql}); err != nil {
-		return err
-	}
-	for copiedOut := false; err == nil; {
-		var message pgproto3.BackendMessage
-		if message, err = c.frontend.Receive(); err != nil {
-			return err
-		}
-		switch m := message.(type) {
-		case *pgproto3.RowDescription:
-			c.results.begin(m.Fields)
-		case *pgproto3.DataRow:
-			err = c.results.row(m.Values)
-		case *pgproto3.CommandComplete:
-			if !copiedOut {
-				c.results.end(string(m.CommandTag))
-			}
-			copiedOut = false
-		case *pgproto3.CopyInResponse:
-			err = c.copyIn(copyData)
-		case *pgproto3.CopyOutResponse:
-			copiedOut = true
-		case *pgproto3.CopyData:
-			_, err = c.stdout.Write(m.Data)
-		case *pgproto3.NoticeResponse:
-			// As psql does, show the context of errors only.
-			m.Where, err = "", c.stdout.Flush()
-			printError(c.stderr, &statementError{PgError: pgconn.ErrorResponseToPgError((*pgproto3.ErrorResponse)(m)), sql: sql})
-		case *pgproto3.ErrorResponse:
-			return &statementError{PgError: pgconn.ErrorResponseToPgError(m), sql: sql}
-		case *pgproto3.ReadyForQuery:
-			c.inBlock = m.TxStatus != 'I'
-			return nil
-		}
+		return f.run(ctx, &config.Config, "in the directory "+f.dir)
+	})
+	if e, ok := errors.AsType[*pgerr.Error](err); ok && e.Code == pgerr.ObjectInUse {
+		e.Hint = "If barge serve has it open, connect to that with --url, such as --url postgres:///postgres."
 	}
 	return err
 }
 
-func (c *client) send(m pgproto3.FrontendMessage) error {
-	c.frontend.Send(m)
-	return c.frontend.Flush()
-}
-
-func (c *client) copyIn(copyData func(io.Writer) error) error {
-	w := bufio.NewWriterSize(copyWriter{c.frontend}, chunkSize)
-	if err := errors.Join(copyData(w), w.Flush()); err != nil {
-		return c.send(&pgproto3.CopyFail{Message: err.Error()})
-	}
-	return c.send(&pgproto3.CopyDone{})
-}
-
-type copyWriter struct{ frontend *pgproto3.Frontend }
-
-func (w copyWriter) Write(p []byte) (int, error) {
-	w.frontend.Send(&pgproto3.CopyData{Data: p})
-	if err := w.frontend.Flush(); err != nil {
-		return 0, err
-	}
-	return len(p), nil
+func (f *sqlFlags) run(ctx context.Context, config *pgconn.Config, where string) error {
+	config.Database, config.User = cmp.Or(f.dbname, config.Database), cmp.Or(f.user, config.User)
+	f.Config, f.Banner = config, fmt.Sprintf("Barge %s, %s", version(), where)
+	return shell.Run(ctx, f.Options)
 }

@@ -170,35 +170,6 @@ func (l *lexer) blockComment() {
 	}
 }
 
-// Split cuts a script after its first semicolon outside quotes, comments,
-// parentheses and BEGIN ATOMIC bodies. The statement keeps its semicolon. If
-// there is none, the statement is the whole script and is not complete.
-func Split(script string) (statement, rest string, complete bool) {
-	var (
-		l              = lexer{src: script}
-		previous       token
-		parens, bodies int
-	)
-	for t := l.next(); t.kind != endOfInput; t = l.next() {
-		switch {
-		case t.kind == comment:
-			continue
-		case t.is('('):
-			parens++
-		case t.is(')'):
-			parens = max(parens-1, 0)
-		case opensBody(previous, t):
-			bodies++
-		case bodies > 0 && closesBody(previous, t):
-			bodies--
-		case t.is(';') && parens == 0 && bodies == 0:
-			return script[:l.pos], script[l.pos:], true
-		}
-		previous = t
-	}
-	return script, "", false
-}
-
 func opensBody(previous, t token) bool { return t.isWord("atomic") && previous.isWord("begin") }
 
 func closesBody(previous, t token) bool {

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"errors"
+	"log/slog"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/pprof"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/barge/barge"
+	"github.com/barge/barge/internal/session"
+	"github.com/barge/barge/internal/shell"
+)
+
+// database holds the flags that say how to open the database.
+type database struct {
+	dir        string
+	settings   []string
+	cpuProfile string
+}
+
+func (d *database) addProfileFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&d.cpuProfile, "cpuprofile", "", "write a CPU profile to `FILE`")
+	cmd.Flags().Lookup("cpuprofile").Hidden = true
+}
+
+func (d *database) parseSettings() (settings []session.Setting, err error) {
+	settings = make([]session.Setting, len(d.settings))
+	for i, arg := range d.settings {
+		if settings[i], err = session.ParseSetting(arg); err != nil {
+			return nil, usage(err)
+		}
+	}
+	return settings, nil
+}
+
+// use opens the database, calls f and closes it.
+func (d *database) use(logger *slog.Logger, f func(*barge.DB) error, options ...barge.Option) (err error) {
+	settings, err := d.parseSettings()
+	if err != nil {
+		return err
+	}
+	config, err := session.NewConfig(settings...)
+	if err != nil {
+		return usage(err)
+	}
+	options = append(options, barge.WithLogger(logger))
+	for _, s := range settings {
+		options = append(options, barge.WithSetting(s.Name, s.Value))
+	}
+	tuneGC(config.MemoryLimit(), d.dir == "")
+	if os.Getenv("GOMAXPROCS") == "" && d.dir != "" {
+		addProcessor()
+	}
+	if d.cpuProfile != "" {
+		stop, startErr := startProfile(d.cpuProfile)
+		if startErr != nil {
+			return startErr
+		}
+		defer func() { err = errors.Join(err, stop()) }()
+	}
+	db, err := barge.Open(d.dir, options...)
+	if err != nil {
+		return shell.WithStatus(shell.StatusNoDatabase, err)
+	}
+	return errors.Join(f(db), db.Close())
+}
+
+func startProfile(path string) (stop func() error, err error) {
+	f, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := pprof.StartCPUProfile(f); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return func() error {
+		pprof.StopCPUProfile()
+		return f.Close()
+	}, nil
+}
+
+// addProcessor makes up for the one that a goroutine holds on to through a short
+// fsync of the log, while other sessions have work to do.
+var addProcessor = sync.OnceFunc(func() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
+
+// tuneGC collects seldom while the heap is small, and often as it nears
+// memory_limit. GOGC and GOMEMLIMIT win. A database in memory gets no limit,
+// since its tables are on the heap.
+func tuneGC(memoryLimit int64, inMemory bool) {
+	// headroom is for what memory_limit does not count: batches in flight,
+	// connections and the catalog.
+	const gcPercent, headroom, ballastBytes = 300, 128 << 20, 8 << 20
+	if inMemory {
+		return
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+		ballast = make([]byte, ballastBytes)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryLimit + headroom)
+	}
+}
+
+// ballast is never touched. It keeps a small heap from being collected hundreds of
+// times a second under short statements.
+var ballast []byte //nolint:unused // being reachable is its use
