@@ -59,7 +59,7 @@ func (b *binder) withinGroup(site *callSite) error {
 
 // aggregate adds a call to the query that it belongs to, and returns its column.
 func (b *binder) aggregate(site *callSite, c candidate) (_ ir.Expr, err error) {
-	a := &ir.Aggregate{Func: c.builtin, Distinct: site.AggDistinct, WithinGroup: site.AggWithinGroup}
+	a := &ir.Aggregate{Func: c.builtin, Distinct: site.AggDistinct, WithinGroup: site.AggWithinGroup, Notation: site.notation}
 	if a.WithinGroup {
 		err = b.orderedSetInputs(a, site, &c)
 	} else {

@@ -9,6 +9,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -23,7 +24,11 @@ type callSite struct {
 	labels []string
 	// sets is the scope's count of set calls before the arguments.
 	sets int
+	// notation is nil for a plain call.
+	notation *ir.Notation
 }
+
+var standardNotation = &ir.Notation{Standard: true}
 
 func (b *binder) call(n *ast.FuncCall) (ir.Expr, error) {
 	if row, err := b.storedWholeRow(n); row != nil || err != nil {
@@ -125,6 +130,13 @@ func (b *binder) callSite(n *ast.FuncCall) (*callSite, error) {
 			return nil, err
 		}
 	}
+	if n.Funcformat == ast.CoercionForm_COERCE_SQL_SYNTAX {
+		site.notation = standardNotation
+	}
+	if b.stored && n.Funcname[0].GetString_().GetSval() == deparse.StandardSchema {
+		site.name, site.notation = catalog.Name{Schema: builtinSchema, Name: lastName(n.Funcname)}, standardNotation
+		return site, nil
+	}
 	var err error
 	site.name, err = b.dottedName(n.Funcname, n.Location)
 	return site, err
@@ -162,9 +174,9 @@ func (b *binder) makeCall(site *callSite, c candidate) (ir.Expr, error) {
 	case err != nil:
 		return nil, err
 	case c.user != nil:
-		return b.userCall(c, args)
+		return b.userCall(c, args, site.notation)
 	case !site.FuncVariadic || !c.builtin.Variadic:
-		return &ir.Call{Func: c.builtin, Args: args, T: c.result}, nil
+		return &ir.Call{Func: c.builtin, Args: args, T: c.result, Notation: site.notation}, nil
 	case !isArray(args[len(args)-1].Type()):
 		return nil, b.failAt(site.args[len(args)-1].at, pgerr.DatatypeMismatch, "VARIADIC argument must be an array")
 	case c.builtin.Kernel == nil:
@@ -188,7 +200,7 @@ func (b *binder) callArguments(site *callSite, c *candidate) ([]ir.Expr, error) 
 	return args, err
 }
 
-func (b *binder) userCall(c candidate, args []ir.Expr) (ir.Expr, error) {
+func (b *binder) userCall(c candidate, args []ir.Expr, notation *ir.Notation) (ir.Expr, error) {
 	if !slices.Contains(b.functions, c.user) {
 		b.functions = append(b.functions, c.user)
 	}
@@ -199,7 +211,7 @@ func (b *binder) userCall(c candidate, args []ir.Expr) (ir.Expr, error) {
 		}
 		args = append(args[:first:first], builtin.ListOf(t, args[first:]))
 	}
-	return &ir.UserCall{Function: c.user, Args: args, T: c.result}, nil
+	return &ir.UserCall{Function: c.user, Args: args, T: c.result, Notation: notation}, nil
 }
 
 // checkPlainCall refuses what only an aggregate takes.

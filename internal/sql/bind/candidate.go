@@ -135,6 +135,9 @@ func (b *binder) withDefaults(site *callSite, c candidate) (candidate, error) {
 	default:
 		params = c.user.Inputs()
 	}
+	if len(site.labels) > 0 || len(c.slots) < len(params) {
+		site.notation = &ir.Notation{Standard: site.notation.IsStandard(), Given: c.slots, Names: site.labels}
+	}
 	args, types := make([]operand, len(params)), make([]sqltype.Type, len(params))
 	for i, slot := range c.slots {
 		args[slot] = site.args[i]

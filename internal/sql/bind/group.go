@@ -23,15 +23,16 @@ func (b *binder) groupBy(s *selection, nodes []*ast.Node, distinct bool) error {
 	}
 	sets := [][]int{nil}
 	for _, node := range nodes {
-		factor, err := b.groupingSets(s, node)
+		item, factor, err := b.groupingSets(s, node)
 		if err != nil {
 			return err
 		}
+		s.GroupClause = append(s.GroupClause, item)
 		if sets, err = product(sets, factor); err != nil {
 			return err
 		}
 	}
-	if distinct {
+	if s.GroupDistinct = distinct; distinct {
 		slices.SortFunc(sets, slices.Compare)
 		sets = slices.CompactFunc(sets, slices.Equal)
 	}
@@ -56,10 +57,16 @@ func product(a, b [][]int) (sets [][]int, err error) {
 	return sets, nil
 }
 
-// groupingSets returns the sets that one entry of GROUP BY stands for.
-func (b *binder) groupingSets(s *selection, node *ast.Node) (sets [][]int, err error) {
+var groupKinds = [...]ir.GroupKind{
+	ast.GroupingSetKind_GROUPING_SET_EMPTY: ir.GroupList, ast.GroupingSetKind_GROUPING_SET_SIMPLE: ir.GroupList,
+	ast.GroupingSetKind_GROUPING_SET_ROLLUP: ir.GroupRollup, ast.GroupingSetKind_GROUPING_SET_CUBE: ir.GroupCube,
+	ast.GroupingSetKind_GROUPING_SET_SETS: ir.GroupSets,
+}
+
+// groupingSets returns one entry of GROUP BY with the sets that it stands for.
+func (b *binder) groupingSets(s *selection, node *ast.Node) (item ir.GroupItem, sets [][]int, err error) {
 	if err := b.enter(); err != nil {
-		return nil, err
+		return item, nil, err
 	}
 	defer b.leave()
 	const maxCube = 12
@@ -70,18 +77,20 @@ func (b *binder) groupingSets(s *selection, node *ast.Node) (sets [][]int, err e
 	}
 	switch {
 	case n == nil:
-		key, err := b.addGroupKey(s, node)
-		return [][]int{{key}}, err
+		item.Key, err = b.addGroupKey(s, node)
+		return item, [][]int{{item.Key}}, err
 	case n.Kind == ast.GroupingSetKind_GROUPING_SET_CUBE && len(n.Content) > maxCube:
-		return nil, b.failAt(n.Location, pgerr.TooManyColumns, "CUBE is limited to %d elements", maxCube)
+		return item, nil, b.failAt(n.Location, pgerr.TooManyColumns, "CUBE is limited to %d elements", maxCube)
 	case n.Kind != ast.GroupingSetKind_GROUPING_SET_SETS:
 		sets = [][]int{nil}
 	}
+	item.Kind = groupKinds[n.Kind]
 	for _, element := range n.Content {
-		inner, err := b.groupingSets(s, element)
+		part, inner, err := b.groupingSets(s, element)
 		if err != nil {
-			return nil, err
+			return item, nil, err
 		}
+		item.Items = append(item.Items, part)
 		switch n.Kind {
 		case ast.GroupingSetKind_GROUPING_SET_SETS:
 			sets = append(sets, inner...)
@@ -93,10 +102,10 @@ func (b *binder) groupingSets(s *selection, node *ast.Node) (sets [][]int, err e
 			sets, err = product(sets, inner)
 		}
 		if err != nil || len(sets) > maxGroupingSets {
-			return nil, errTooManySets
+			return item, nil, errTooManySets
 		}
 	}
-	return sets, nil
+	return item, sets, nil
 }
 
 // addGroupKey returns the position of a key in GroupBy.
@@ -248,15 +257,20 @@ func (g *grouping) key(e ir.Expr) int {
 		return -1
 	}
 	scan, ok := o.item.source.(*ir.TableScan)
-	if !ok || !slices.ContainsFunc(scan.Relation.Constraints, func(c *catalog.Constraint) bool {
+	if !ok {
+		return -1
+	}
+	primary := slices.IndexFunc(scan.Relation.Constraints, func(c *catalog.Constraint) bool {
 		ungrouped := func(id int) bool {
 			key := indexOfExpr(g.q.GroupBy, scan.Columns[id].Ref())
 			return key < 0 || slices.ContainsFunc(g.q.Sets, func(set []int) bool { return !slices.Contains(set, key) })
 		}
 		return c.Kind == catalog.PrimaryKey && !c.Deferrable && !slices.ContainsFunc(c.Columns, ungrouped)
-	}) {
+	})
+	if primary < 0 {
 		return -1
 	}
+	g.q.PrimaryKeys = append(g.q.PrimaryKeys, scan.Relation.Constraints[primary].OID)
 	for i, set := range g.q.Sets {
 		g.q.Sets[i] = append(set, len(g.q.GroupBy))
 	}

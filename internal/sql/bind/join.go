@@ -5,6 +5,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -52,8 +53,11 @@ func (b *binder) join(n *ast.JoinExpr) (fromItem, error) {
 	if err != nil {
 		return fromItem{}, err
 	}
-	if n.Quals != nil {
-		if j.On, err = b.condition(inJoin, n.Quals, "JOIN/ON"); err != nil {
+	if quals := n.Quals; quals != nil {
+		if call := quals.GetFuncCall(); b.stored && call != nil && lastName(call.Funcname) == deparse.Using {
+			quals, j.Using = call.Args[0], true
+		}
+		if j.On, err = b.condition(inJoin, quals, "JOIN/ON"); err != nil {
 			return fromItem{}, err
 		}
 	}
@@ -145,7 +149,7 @@ func (b *binder) using(j *ir.Join, names []string, left, right []field) ([]field
 		fields, tests = append(fields, field{name: name, expr: value}), append(tests, test)
 	}
 	if len(tests) > 0 {
-		j.On = connect(ir.And, tests...)
+		j.On, j.Using = connect(ir.And, tests...), true
 	} else if j.Kind != ir.InnerJoin {
 		j.On = ir.Int(sqltype.Bool, 1)
 	}

@@ -96,7 +96,7 @@ func jsonVariant(unique, absentOnNull bool) (suffix string) {
 
 // jsonCall calls a built-in function that is neither an aggregate nor returns a set.
 func (b *binder) jsonCall(name string, at int32, args ...ir.Expr) (ir.Expr, error) {
-	site := &callSite{FuncCall: &ast.FuncCall{Location: at}, name: catalog.Name{Schema: builtinSchema, Name: name}}
+	site := &callSite{FuncCall: &ast.FuncCall{Location: at}, name: catalog.Name{Schema: builtinSchema, Name: name}, notation: standardNotation}
 	for _, arg := range args {
 		site.args = append(site.args, operand{arg, at})
 	}
@@ -115,6 +115,7 @@ func (b *binder) jsonContainer(suffix string, items []*ast.JsonValueExpr, n *ast
 	site := &callSite{
 		FuncCall: &ast.FuncCall{AggOrder: n.AggOrder, AggFilter: n.AggFilter, Over: n.Over, Location: n.Location},
 		sets:     b.scope.setCalls,
+		notation: standardNotation,
 	}
 	for _, item := range items {
 		x, err := b.jsonItem(item)

@@ -44,5 +44,5 @@ func (b *binder) valueFunction(n *ast.SQLValueFunction) (ir.Expr, error) {
 		}
 		t = t.WithMod(precision)
 	}
-	return b.coerce(&ir.Call{Func: overloads[0], T: overloads[0].Result}, t, builtin.Explicit)
+	return b.coerce(&ir.Call{Func: overloads[0], T: overloads[0].Result, Notation: standardNotation}, t, builtin.Explicit)
 }

@@ -58,7 +58,7 @@ func (b *binder) nullIf(n *ast.A_Expr) (ir.Expr, error) {
 
 func (b *binder) operatorName(nodes []*ast.Node, at int32) (string, error) {
 	name, err := b.dottedName(nodes, at)
-	if !mayBeBuiltin(name) {
+	if !mayBeBuiltin(name) && !slices.ContainsFunc(builtin.Operators(name.Name), func(f *ir.Func) bool { return b.sees(f, name) }) {
 		return name.String(), err
 	}
 	return name.Name, err

@@ -30,7 +30,7 @@ type scope struct {
 	groupings []groupingCall
 	// windows has those that calls use, and namedWindows those of the WINDOW clause.
 	windows      []*ir.Window
-	namedWindows map[string]namedWindow
+	namedWindows map[string]*ir.Window
 
 	// correlated is set if the query refers to an outer column, and recursive if it
 	// reads the rows of a recursion that it is part of.

@@ -133,7 +133,7 @@ func (b *binder) plainSelect(n *ast.SelectStmt) (s *selection, err error) {
 	if s.From, err = b.from(n.FromClause); err != nil {
 		return nil, err
 	}
-	if err := b.defineWindows(n.WindowClause); err != nil {
+	if err := b.defineWindows(s.Query, n.WindowClause); err != nil {
 		return nil, err
 	}
 	if err := b.targets(inTargets, s, n.TargetList); err != nil {

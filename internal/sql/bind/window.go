@@ -17,6 +17,7 @@ const (
 	frameGiven        = 1 << 0
 	frameRows         = 1 << 2
 	frameGroups       = 1 << 3
+	frameBetween      = 1 << 4
 	frameCurrentRow   = 1 << 9
 	framePreceding    = 1 << 11
 	frameFollowing    = 1 << 13
@@ -25,13 +26,7 @@ const (
 	frameExcludeTies  = 1 << 17
 )
 
-// namedWindow is an entry of the WINDOW clause.
-type namedWindow struct {
-	ir.Window
-	hasFrame bool
-}
-
-func (b *binder) defineWindows(nodes []*ast.Node) error {
+func (b *binder) defineWindows(q *ir.Query, nodes []*ast.Node) error {
 	s := b.scope
 	for _, node := range nodes {
 		n := node.GetWindowDef()
@@ -43,9 +38,10 @@ func (b *binder) defineWindows(nodes []*ast.Node) error {
 			return err
 		}
 		if s.namedWindows == nil {
-			s.namedWindows = map[string]namedWindow{}
+			s.namedWindows = map[string]*ir.Window{}
 		}
-		s.namedWindows[n.Name] = namedWindow{w, n.FrameOptions&frameGiven != 0}
+		w.Name, q.WindowClause = n.Name, append(q.WindowClause, w)
+		s.namedWindows[n.Name] = w
 	}
 	return nil
 }
@@ -55,7 +51,7 @@ func (b *binder) windowCall(site *callSite, c candidate) (_ ir.Expr, err error) 
 	if err := b.checkWindowCall(site, c.builtin); err != nil {
 		return nil, err
 	}
-	s, call := b.scope, &ir.WindowCall{Func: c.builtin}
+	s, call := b.scope, &ir.WindowCall{Func: c.builtin, Notation: site.notation}
 	if call.Args, err = b.callArguments(site, &c); err != nil {
 		return nil, err
 	}
@@ -109,29 +105,30 @@ func (s *scope) isWindowCall(id ir.ColumnID) bool {
 
 // window returns the window of the current query that an OVER clause stands for.
 func (b *binder) window(over *ast.WindowDef) (_ *ir.Window, err error) {
-	var w namedWindow
+	var w *ir.Window
 	if over.Name != "" {
 		w, err = b.namedWindow(over.Name, over.Location)
 	} else {
-		w.Window, err = b.windowDefinition(over)
+		w, err = b.windowDefinition(over)
 	}
 	if err != nil {
 		return nil, err
 	}
 	s := b.scope
-	if i := slices.IndexFunc(s.windows, func(other *ir.Window) bool { return equalWindows(other, &w.Window) }); i >= 0 {
+	if i := slices.IndexFunc(s.windows, func(other *ir.Window) bool { return equalWindows(other, w) }); i >= 0 {
 		return s.windows[i], nil
 	}
-	s.windows = append(s.windows, &w.Window)
-	return &w.Window, nil
+	s.windows = append(s.windows, w)
+	return w, nil
 }
 
 // namedWindow returns a copy of an entry of the WINDOW clause.
-func (b *binder) namedWindow(name string, at int32) (namedWindow, error) {
+func (b *binder) namedWindow(name string, at int32) (*ir.Window, error) {
 	w, ok := b.scope.namedWindows[name]
 	if !ok {
 		return w, b.failAt(at, pgerr.UndefinedObject, `window "%s" does not exist`, name)
 	}
+	w = new(*w)
 	w.PartitionBy, w.OrderBy = slices.Clone(w.PartitionBy), slices.Clone(w.OrderBy)
 	return w, nil
 }
@@ -148,10 +145,10 @@ func EqualKeys(k, l ir.SortKey) bool {
 	return k.Desc == l.Desc && k.NullsFirst == l.NullsFirst && Equal(k.Expr, l.Expr)
 }
 
-func (b *binder) windowDefinition(n *ast.WindowDef) (w ir.Window, err error) {
+func (b *binder) windowDefinition(n *ast.WindowDef) (w *ir.Window, err error) {
 	// A set-returning key multiplies the query's rows, and is no part of the call.
 	defer func(sets int) { b.scope.setCalls = sets }(b.scope.setCalls)
-	if n.Refname != "" {
+	if w = new(ir.Window); n.Refname != "" {
 		if w, err = b.inheritWindow(n); err != nil {
 			return w, err
 		}
@@ -174,22 +171,29 @@ func (b *binder) windowDefinition(n *ast.WindowDef) (w ir.Window, err error) {
 		}
 		w.OrderBy = append(w.OrderBy, key)
 	}
+	if n.FrameOptions&frameBetween != 0 {
+		w.Framing = ir.BothEnds
+	} else if n.FrameOptions&frameGiven != 0 {
+		w.Framing = ir.StartOnly
+	}
 	w.Frame, err = b.frame(n, w.OrderBy)
 	return w, err
 }
 
-func (b *binder) inheritWindow(n *ast.WindowDef) (ir.Window, error) {
+func (b *binder) inheritWindow(n *ast.WindowDef) (*ir.Window, error) {
 	base, err := b.namedWindow(n.Refname, n.Location)
 	switch {
 	case err != nil:
+		return nil, err
 	case len(n.PartitionClause) > 0:
 		err = b.failAt(n.Location, pgerr.WindowingError, `cannot override PARTITION BY clause of window "%s"`, n.Refname)
 	case len(n.OrderClause) > 0 && len(base.OrderBy) > 0:
 		err = b.failAt(n.Location, pgerr.WindowingError, `cannot override ORDER BY clause of window "%s"`, n.Refname)
-	case base.hasFrame:
+	case base.Framing != ir.NoFrame:
 		err = b.failAt(n.Location, pgerr.WindowingError, `cannot copy window "%s" because it has a frame clause`, n.Refname)
 	}
-	return base.Window, err
+	base.Name, base.Base = "", b.scope.namedWindows[n.Refname]
+	return base, err
 }
 
 func (b *binder) windowKey(node *ast.Node, operator string) (ir.Expr, error) {

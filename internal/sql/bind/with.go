@@ -204,6 +204,10 @@ func (b *binder) visibleNodes(q *ir.Query, owner *scope) (nodes []ir.Expr) {
 	return nodes
 }
 
+var materializations = [...]ir.Materialization{
+	ast.CTEMaterialize_CTEMaterializeAlways: ir.Materialized, ast.CTEMaterialize_CTEMaterializeNever: ir.NotMaterialized,
+}
+
 // definedBetween lists the queries of the WITH scopes between two others, apart from
 // those that change rows.
 func definedBetween(outer, inner *scope) (ctes []ir.WithQuery) {
@@ -211,9 +215,9 @@ func definedBetween(outer, inner *scope) (ctes []ir.WithQuery) {
 		switch w := s.with; {
 		case w == nil:
 		case w.cte == nil:
-			ctes = append(ctes, ir.WithQuery{CTE: &ir.CTE{Name: w.Ctename, Query: w.first}, Inlined: true})
+			ctes = append(ctes, ir.WithQuery{CTE: &ir.CTE{Name: w.Ctename, Query: w.first}, Inlined: true, Said: materializations[w.Ctematerialized]})
 		case w.cte.Query != nil:
-			ctes = append(ctes, ir.WithQuery{CTE: w.cte})
+			ctes = append(ctes, ir.WithQuery{CTE: w.cte, Said: materializations[w.Ctematerialized]})
 		}
 	}
 	slices.Reverse(ctes)

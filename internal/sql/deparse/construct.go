@@ -33,9 +33,6 @@ func (p *printer) construct(e *ir.Call) {
 		p.operand(e.Args[0])
 		p.quantifier(e.Func.Name, e.Func.Syntax == ir.AllSyntax)
 		p.list(e.Args[1:])
-	case ir.VariadicSyntax:
-		p.functionName(e.Func.Name)
-		p.variadicList(e.Args)
 	}
 }
 
@@ -49,13 +46,16 @@ func (p *printer) quantifier(operator string, all bool) {
 	}
 }
 
-func (p *printer) variadicList(args []ir.Expr) {
+func (p *printer) arguments(args []ir.Argument) {
 	p.write("(")
 	p.each(len(args), ", ", func(i int) {
-		if i == len(args)-1 {
+		if args[i].Variadic {
 			p.write("VARIADIC ")
 		}
-		p.expr(args[i])
+		if args[i].Name != "" {
+			p.write(quoteName(args[i].Name), " => ")
+		}
+		p.expr(args[i].Expr)
 	})
 	p.write(")")
 }

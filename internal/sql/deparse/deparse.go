@@ -9,6 +9,8 @@
 //	"with 0 name"             a WITH query
 //	"#own"                    the alias of a relation that was given none
 //	pg_catalog."upper"(x)     a built-in function
+//	"#standard"."btrim"(x)    one that was written in the standard's syntax
+//	JOIN t ON "#using"(x)     the condition that USING stands for
 //	x OPERATOR(pg_catalog.+) y
 //	x COLLATE "de-x-icu"
 //	'1.50'::pg_catalog."numeric"
@@ -32,6 +34,9 @@ import (
 // StoredValue names the call that holds a constant in stored form, which keeps its
 // meaning when labels are renamed and fields added.
 const StoredValue = "#value"
+
+// StandardSchema and Using mark how a call and a join were written.
+const StandardSchema, Using = "#standard", "#using"
 
 // Query returns the canonical SQL of q.
 func Query(q *ir.Query) string {

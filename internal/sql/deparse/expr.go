@@ -31,11 +31,7 @@ func (p *printer) expr(e ir.Expr) {
 		} else {
 			p.object(e.Function.OID)
 		}
-		if e.Function.Variadic() {
-			p.variadicList(e.Args)
-		} else {
-			p.list(e.Args)
-		}
+		p.arguments(e.Notation.Arguments(e.Args, e.Function.Variadic()))
 	case *ir.Cast:
 		if e.Collate {
 			p.operand(e.Arg)
@@ -202,12 +198,14 @@ func (p *printer) ref(c ir.Column) {
 	}
 }
 
-func (p *printer) functionName(name string) {
+func (p *printer) functionName(name string, written *ir.Notation) {
 	switch {
 	case name == "greatest" || name == "least":
 		p.write(strings.ToUpper(name))
 	case p.readable:
 		p.write(name)
+	case written.IsStandard() && !p.anonymous:
+		p.write(quoteName(StandardSchema), ".", quoteName(name))
 	default:
 		p.write("pg_catalog.", quoteName(name))
 	}
@@ -226,9 +224,9 @@ func (p *printer) call(e *ir.Call) {
 		p.objects = append(p.objects, extension.OID)
 	}
 	switch e.Func.Syntax {
-	case ir.FunctionSyntax:
-		p.functionName(e.Func.Name)
-		p.list(e.Args)
+	case ir.FunctionSyntax, ir.VariadicSyntax:
+		p.functionName(e.Func.Name, e.Notation)
+		p.arguments(e.Notation.Arguments(e.Args, e.Func.Syntax == ir.VariadicSyntax))
 	case ir.OperatorSyntax:
 		p.operation(e)
 	default:
@@ -253,7 +251,7 @@ func (p *printer) operation(e *ir.Call) {
 }
 
 func (p *printer) aggregate(a *ir.Aggregate) {
-	p.functionName(a.Func.Name)
+	p.functionName(a.Func.Name, a.Notation)
 	p.write("(")
 	if a.Distinct {
 		p.write("DISTINCT ")

@@ -117,6 +117,7 @@ func (p *printer) selection(q *ir.Query, aliases map[ir.Source]string) {
 	p.clause(" WHERE ", q.Where)
 	p.groupBy(q)
 	p.clause(" HAVING ", q.Having)
+	p.windowClause(q.WindowClause)
 }
 
 // key writes an output column as its position, and a hidden one in full.
@@ -334,5 +335,10 @@ func (p *printer) join(j *ir.Join, aliases map[ir.Source]string) {
 	} else {
 		p.source(j.Right, aliases)
 	}
-	p.clause(" ON ", j.On)
+	if j.Using {
+		p.write(" ON ", quoteName(Using))
+		p.list([]ir.Expr{j.On})
+	} else {
+		p.clause(" ON ", j.On)
+	}
 }

@@ -25,7 +25,11 @@ func (p *printer) declareCalls(q *ir.Query) {
 		for _, call := range w.Calls {
 			p.names[call.ID] = p.spell(func() {
 				p.windowCall(call)
-				p.write(" OVER (", strings.TrimSpace(p.spell(func() { p.window(w) })), ")")
+				if p.write(" OVER "); w.Name != "" {
+					p.write(quoteName(w.Name))
+				} else {
+					p.windowDefinition(w)
+				}
 			})
 		}
 	}
@@ -43,20 +47,31 @@ func (p *printer) spell(write func()) string {
 func DescribeWindow(w *ir.Window) string {
 	p := newPrinter()
 	p.readable = true
-	p.window(w)
+	p.window(w.PartitionBy, w.OrderBy, w)
 	return strings.TrimSpace(p.String())
 }
 
 func (p *printer) groupBy(q *ir.Query) {
-	switch {
-	case q.Sets != nil:
-		p.write(" GROUP BY GROUPING SETS (")
-		p.each(len(q.Sets), ", ", func(i int) { p.keyList(q, q.Sets[i]) })
-		p.write(")")
-	case len(q.GroupBy) > 0:
+	p.objects = append(p.objects, q.PrimaryKeys...)
+	if len(q.GroupClause) > 0 {
 		p.write(" GROUP BY ")
-		p.each(len(q.GroupBy), ", ", func(i int) { p.expr(q.GroupBy[i].Expr) })
 	}
+	if q.GroupDistinct {
+		p.write("DISTINCT ")
+	}
+	p.groupItems(q, q.GroupClause)
+}
+
+func (p *printer) groupItems(q *ir.Query, items []ir.GroupItem) {
+	p.each(len(items), ", ", func(i int) {
+		if item := items[i]; item.Kind == ir.GroupKey {
+			p.expr(q.GroupBy[item.Key].Expr)
+		} else {
+			p.write(item.Kind.Keyword(), "(")
+			p.groupItems(q, item.Items)
+			p.write(")")
+		}
+	})
 }
 
 func (p *printer) keyList(q *ir.Query, keys []int) {
@@ -66,7 +81,7 @@ func (p *printer) keyList(q *ir.Query, keys []int) {
 }
 
 func (p *printer) orderedSet(a *ir.Aggregate) {
-	p.functionName(a.Func.Name)
+	p.functionName(a.Func.Name, nil)
 	p.list(a.Args[:len(a.Args)-len(a.OrderBy)])
 	p.write(" WITHIN GROUP (", strings.TrimSpace(p.spell(func() { p.orderBy(a.OrderBy, p.expr) })), ")")
 	p.filter(a.Filter)
@@ -81,24 +96,49 @@ func (p *printer) filter(e ir.Expr) {
 
 func (p *printer) windowCall(call *ir.WindowCall) {
 	if call.Func.Accumulator != nil {
-		p.aggregate(&ir.Aggregate{Func: call.Func, Args: call.Args, Filter: call.Filter})
+		p.aggregate(&ir.Aggregate{Func: call.Func, Args: call.Args, Filter: call.Filter, Notation: call.Notation})
 		return
 	}
-	p.functionName(call.Func.Name)
+	p.functionName(call.Func.Name, nil)
 	p.list(call.Args)
 }
 
-func (p *printer) window(w *ir.Window) {
-	if len(w.PartitionBy) > 0 {
-		p.write("PARTITION BY ")
-		p.each(len(w.PartitionBy), ", ", func(i int) { p.expr(w.PartitionBy[i]) })
+func (p *printer) windowClause(windows []*ir.Window) {
+	if len(windows) > 0 {
+		p.write(" WINDOW ")
 	}
-	p.orderBy(w.OrderBy, p.expr)
-	if f := w.Frame; f != (ir.Frame{End: ir.FrameBound{Kind: ir.CurrentRow}}) {
-		p.write(" ", f.Unit.String(), " BETWEEN ")
-		p.frameBound(f.Start, "UNBOUNDED PRECEDING")
-		p.write(" AND ")
-		p.frameBound(f.End, "UNBOUNDED FOLLOWING")
+	p.each(len(windows), ", ", func(i int) {
+		p.write(quoteName(windows[i].Name), " AS ")
+		p.windowDefinition(windows[i])
+	})
+}
+
+func (p *printer) windowDefinition(w *ir.Window) {
+	text := p.spell(func() {
+		if w.Base != nil {
+			p.write(quoteName(w.Base.Name))
+		}
+		partitionBy, orderBy := w.OwnKeys()
+		p.window(partitionBy, orderBy, w)
+	})
+	p.write("(", strings.TrimSpace(text), ")")
+}
+
+func (p *printer) window(partitionBy []ir.Expr, orderBy []ir.SortKey, w *ir.Window) {
+	if len(partitionBy) > 0 {
+		p.write("PARTITION BY ")
+		p.exprs(partitionBy)
+	}
+	p.orderBy(orderBy, p.expr)
+	if f := w.Frame; w.Framing != ir.NoFrame {
+		if p.write(" ", f.Unit.String(), " "); w.Framing == ir.StartOnly {
+			p.frameBound(f.Start, "UNBOUNDED PRECEDING")
+		} else {
+			p.write("BETWEEN ")
+			p.frameBound(f.Start, "UNBOUNDED PRECEDING")
+			p.write(" AND ")
+			p.frameBound(f.End, "UNBOUNDED FOLLOWING")
+		}
 		p.write([...]string{
 			ir.ExcludeCurrentRow: " EXCLUDE CURRENT ROW", ir.ExcludeGroup: " EXCLUDE GROUP", ir.ExcludeTies: " EXCLUDE TIES",
 		}[f.Exclude])

@@ -78,9 +78,7 @@ func (p *printer) withQuery(w ir.WithQuery) {
 		p.each(len(q.Targets), ", ", func(i int) { p.write(quoteName(q.Targets[i].Name)) })
 		p.write(")")
 	}
-	if p.write(" AS "); !w.Inlined {
-		p.write("MATERIALIZED ")
-	}
+	p.write(" AS ", w.Said.Keyword())
 	if recursive {
 		p.names[r.Round.ID] = name
 		q = Steps(q)

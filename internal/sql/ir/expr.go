@@ -78,9 +78,10 @@ type Param struct {
 // that it declares. One that returns a set stands only in a target list or a
 // FunctionScan, and never under Case, Coalesce, Logic or an aggregate.
 type Call struct {
-	Func *Func
-	Args []Expr
-	T    sqltype.Type
+	Func     *Func
+	Args     []Expr
+	T        sqltype.Type
+	Notation *Notation
 }
 
 // UserCall applies a function written in SQL, with all its arguments in order.
@@ -88,7 +89,8 @@ type UserCall struct {
 	Function *catalog.Function
 	Args     []Expr
 	// T is the function's result, with polymorphic types resolved.
-	T sqltype.Type
+	T        sqltype.Type
+	Notation *Notation
 }
 
 // Cast converts to another type, modifier or collation.

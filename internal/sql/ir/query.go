@@ -22,6 +22,11 @@ type Query struct {
 	// Aggregates and Groupings.
 	Grouped bool
 	GroupBy []Target
+	// GroupClause and GroupDistinct are the clause as written. It lacks the keys that
+	// follow from PrimaryKeys, the ids of constraints whose columns it has.
+	GroupClause   []GroupItem
+	GroupDistinct bool
+	PrimaryKeys   []catalog.OID
 	// Sets, unless nil, lists grouping sets as positions in GroupBy. The keys that
 	// a set lacks are NULL in its rows, and an empty set always gives a row.
 	Sets       [][]int
@@ -31,6 +36,8 @@ type Query struct {
 	// Windows are computed over the rows that Having leaves. Targets and Hidden may
 	// refer to the columns of their calls.
 	Windows []*Window
+	// WindowClause is the clause as written. Its entries have no calls.
+	WindowClause []*Window
 
 	// Targets are the output. Hidden are computed beside them, for OrderBy and
 	// DistinctOn alone. Each has a column id of its own.
@@ -56,6 +63,7 @@ type WithQuery struct {
 	// Inlined is set unless its uses share their rows. No CTEScan then reads it, and its
 	// first use, if any, is a Subselect of the same Query.
 	Inlined bool
+	Said    Materialization
 }
 
 // RowLock is FOR UPDATE or one of its relatives, on one table.
@@ -96,6 +104,7 @@ type Aggregate struct {
 	// WithinGroup marks an ordered-set aggregate. Its Args are the direct
 	// arguments, then the expressions of OrderBy.
 	WithinGroup bool
+	Notation    *Notation
 }
 
 // Grouping is a call of GROUPING: a bit for each key that the row's set lacks.
@@ -187,6 +196,8 @@ type Join struct {
 	// On is nil for a cross join. Cross is set if that was written out, and is no comma.
 	On    Expr
 	Cross bool
+	// Using is set if On has an equality for each column of USING or NATURAL.
+	Using bool
 }
 
 // Values is a list of rows, whose expressions have the types of Columns.

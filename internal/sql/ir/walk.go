@@ -17,12 +17,12 @@ func MapChildren(e Expr, f func(Expr) Expr) Expr {
 		}
 		return out
 	}
-	call := func(c *Call) *Call { return &Call{Func: c.Func, Args: list(c.Args), T: c.T} }
+	call := func(c *Call) *Call { return &Call{Func: c.Func, Args: list(c.Args), T: c.T, Notation: c.Notation} }
 	switch e := e.(type) {
 	case *Call:
 		return call(e)
 	case *UserCall:
-		return &UserCall{Function: e.Function, Args: list(e.Args), T: e.T}
+		return &UserCall{Function: e.Function, Args: list(e.Args), T: e.T, Notation: e.Notation}
 	case *Cast:
 		return &Cast{Arg: f(e.Arg), T: e.T, Func: e.Func, Explicit: e.Explicit, Collate: e.Collate}
 	case *Constrain:

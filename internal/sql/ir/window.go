@@ -8,6 +8,10 @@ type Window struct {
 	OrderBy     []SortKey
 	Frame       Frame
 	Calls       []*WindowCall
+	// Name is set if the WINDOW clause defines it, and Base if it extends an entry of that.
+	Name    string
+	Base    *Window
+	Framing Framing
 }
 
 // WindowCall is one call of a window function, or of an aggregate over a frame.
@@ -16,7 +20,8 @@ type WindowCall struct {
 	Func *Func
 	Args []Expr
 	// Filter may be nil.
-	Filter Expr
+	Filter   Expr
+	Notation *Notation
 }
 
 // Frame says which rows of its partition a row's call sees.

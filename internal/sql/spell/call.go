@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
 )
@@ -13,21 +12,19 @@ import (
 func looksLikeCall(e ir.Expr) bool {
 	switch e := e.(type) {
 	case *ir.Call:
-		return (e.Func.Syntax == ir.FunctionSyntax || e.Func.Syntax == ir.VariadicSyntax) && !isZoneChange(e)
+		return (e.Func.Syntax == ir.FunctionSyntax || e.Func.Syntax == ir.VariadicSyntax) && !isStandardOperator(e)
 	case *ir.UserCall, *ir.Coalesce, *ir.NullIf:
 		return true
 	}
 	return false
 }
 
-func isZoneChange(e *ir.Call) bool { return e.Func.Name == "timezone" && len(e.Args) == 2 }
-
 func (p *printer) call(e *ir.Call) {
 	switch e.Func.Syntax {
 	case ir.FunctionSyntax, ir.VariadicSyntax:
 		if e.Func.Syntax == ir.VariadicSyntax || !p.standardCall(e) {
 			p.functionName(e.Func)
-			p.arguments(e.Args, e.Func.Syntax == ir.VariadicSyntax)
+			p.arguments(e.Notation.Arguments(e.Args, e.Func.Syntax == ir.VariadicSyntax))
 		}
 	case ir.RowSyntax:
 		p.row(e)
@@ -50,7 +47,7 @@ func (p *printer) call(e *ir.Call) {
 }
 
 func (p *printer) operation(e *ir.Call) {
-	switch name := e.Func.Name; {
+	switch name := p.operatorName(e.Func, e.Func.Name); {
 	case e.Func.Syntax == ir.PostfixSyntax:
 		p.operand(e.Args[0])
 		p.write(" ", name)
@@ -71,58 +68,27 @@ func (p *printer) functionName(f *ir.Func) {
 		p.write(strings.ToUpper(f.Name))
 		return
 	}
-	if e := p.Names.Catalog.Extension(f.Extension); e != nil && !p.Names.Catalog.FindsExtension(e.Name, "") {
-		p.write(builtin.SchemaName(p.Names.Catalog, e.Namespace), ".")
-	}
-	p.write(quote(f.Name))
+	p.write(p.qualifier(f), quote(f.Name))
 }
 
-func (p *printer) arguments(args []ir.Expr, variadic bool) {
-	p.enclose(true, func() { p.argumentList(args, variadic) })
-}
+func (p *printer) arguments(args []ir.Argument) { p.enclose(true, func() { p.argumentList(args) }) }
 
-func (p *printer) argumentList(args []ir.Expr, variadic bool) {
+func (p *printer) argumentList(args []ir.Argument) {
 	p.each(len(args), ", ", func(i int) {
-		if variadic && i == len(args)-1 {
-			p.write("VARIADIC ")
+		if p.write(choose(args[i].Variadic, "VARIADIC ", "")); args[i].Name != "" {
+			p.write(quote(args[i].Name), " => ")
 		}
-		if call, ok := args[i].(*ir.Call); ok && call.Func.Syntax == ir.WholeRowSyntax {
-			p.wholeRow(call, false)
-		} else {
-			p.expr(args[i])
-		}
+		p.argument(args[i].Expr)
 	})
 }
 
-// standardCall writes a call in the syntax that the SQL standard has for it, if any.
-func (p *printer) standardCall(e *ir.Call) bool {
-	// spaced writes each argument after its word.
-	spaced := func(args []ir.Expr, words ...string) {
-		for i, arg := range args {
-			p.write(words[i])
-			p.expr(arg)
-		}
-		p.write(")")
+// argument writes e where a star is not expanded.
+func (p *printer) argument(e ir.Expr) {
+	if call, ok := e.(*ir.Call); ok && call.Func.Syntax == ir.WholeRowSyntax {
+		p.wholeRow(call, false)
+	} else {
+		p.expr(e)
 	}
-	switch name, args := e.Func.Name, e.Args; {
-	case isZoneChange(e):
-		p.enclose(true, func() { p.infix(args[1], "AT TIME ZONE", args[0]) })
-	case name == "extract" && !isVariable(args[0]) && !args[0].(*ir.Const).IsNull():
-		field := string(args[0].(*ir.Const).Value.Bytes(0))
-		spaced(args[1:], "EXTRACT("+choose(strings.Trim(field, "abcdefghijklmnopqrstuvwxyz_") == "", field, Literal(field))+" FROM ")
-	case name == "btrim" && len(args) == 1:
-		spaced(args, "TRIM(BOTH FROM ")
-	case name == "substring" && (len(args) == 2 || args[1].Type().Is(sqltype.Int4)):
-		spaced(args, "SUBSTRING(", " FROM ", " FOR ")
-	case name == "overlay":
-		spaced(args, "OVERLAY(", " PLACING ", " FROM ", " FOR ")
-	case name == "position":
-		spaced([]ir.Expr{args[1], args[0]}, "POSITION((", ") IN (")
-		p.write(")")
-	default:
-		return false
-	}
-	return true
 }
 
 // liveFields returns the arguments of a row for the fields that have not been dropped.
@@ -193,15 +159,29 @@ func (p *printer) declareCalls(q *ir.Query) {
 	for _, w := range q.Windows {
 		for _, call := range w.Calls {
 			p.calls[call.ID] = func() {
-				p.aggregate(&ir.Aggregate{Func: call.Func, Args: call.Args, Filter: call.Filter})
-				p.write(" OVER ")
-				p.enclose(true, func() { p.window(w) })
+				p.aggregate(&ir.Aggregate{Func: call.Func, Args: call.Args, Filter: call.Filter, Notation: call.Notation})
+				if p.write(" OVER "); w.Name != "" {
+					p.write(quote(w.Name))
+				} else {
+					p.window(w)
+				}
 			}
 		}
 	}
 }
 
 func (p *printer) aggregate(a *ir.Aggregate) {
+	if !a.Notation.IsStandard() || !p.jsonConstructor(a.Func, a.Args, a.OrderBy) {
+		p.plainAggregate(a)
+	}
+	if a.Filter != nil {
+		p.write(" FILTER (WHERE ")
+		p.expr(a.Filter)
+		p.write(")")
+	}
+}
+
+func (p *printer) plainAggregate(a *ir.Aggregate) {
 	p.functionName(a.Func)
 	p.write(choose(a.Distinct, "(DISTINCT ", "("))
 	switch {
@@ -211,36 +191,50 @@ func (p *printer) aggregate(a *ir.Aggregate) {
 	case len(a.Args) == 0 && a.Func.Accumulator != nil:
 		p.write("*")
 	default:
-		p.argumentList(a.Args, false)
+		p.argumentList(a.Notation.Arguments(a.Args, false))
 	}
 	if len(a.OrderBy) > 0 {
 		p.write(choose(a.WithinGroup, "", " "), "ORDER BY ")
 		p.sortKeys(a.OrderBy, p.key)
 	}
-	if p.write(")"); a.Filter != nil {
-		p.write(" FILTER (WHERE ")
-		p.expr(a.Filter)
-		p.write(")")
+	p.write(")")
+}
+
+func (p *printer) windowClause(windows []*ir.Window) {
+	if len(windows) > 0 {
+		p.line(p.scope.margin+2, "WINDOW ")
 	}
+	p.each(len(windows), ", ", func(i int) {
+		p.write(quote(windows[i].Name), " AS ")
+		p.window(windows[i])
+	})
 }
 
 func (p *printer) window(w *ir.Window) {
+	p.write("(")
+	defer p.write(")")
 	space := ""
-	if len(w.PartitionBy) > 0 {
+	if w.Base != nil {
+		p.write(quote(w.Base.Name))
+		space = " "
+	}
+	partitionBy, orderBy := w.OwnKeys()
+	if len(partitionBy) > 0 {
 		p.write("PARTITION BY ")
-		p.each(len(w.PartitionBy), ", ", func(i int) { p.key(w.PartitionBy[i]) })
+		p.each(len(partitionBy), ", ", func(i int) { p.key(partitionBy[i]) })
 		space = " "
 	}
-	if len(w.OrderBy) > 0 {
+	if len(orderBy) > 0 {
 		p.write(space, "ORDER BY ")
-		p.sortKeys(w.OrderBy, p.key)
+		p.sortKeys(orderBy, p.key)
 		space = " "
 	}
-	if f := w.Frame; f != (ir.Frame{End: ir.FrameBound{Kind: ir.CurrentRow}}) {
-		p.write(space, f.Unit.String(), " BETWEEN ")
-		p.frameBound(f, f.Start, "UNBOUNDED PRECEDING")
-		p.write(" AND ")
-		p.frameBound(f, f.End, "UNBOUNDED FOLLOWING")
+	if f := w.Frame; w.Framing != ir.NoFrame {
+		p.write(space, f.Unit.String(), choose(w.Framing == ir.StartOnly, " ", " BETWEEN "))
+		if p.frameBound(f, f.Start, "UNBOUNDED PRECEDING"); w.Framing != ir.StartOnly {
+			p.write(" AND ")
+			p.frameBound(f, f.End, "UNBOUNDED FOLLOWING")
+		}
 		p.write([...]string{
 			ir.ExcludeCurrentRow: " EXCLUDE CURRENT ROW", ir.ExcludeGroup: " EXCLUDE GROUP", ir.ExcludeTies: " EXCLUDE TIES",
 		}[f.Exclude])

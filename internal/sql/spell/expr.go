@@ -39,7 +39,7 @@ func (p *printer) expr(e ir.Expr) {
 		p.write(keyword)
 		return
 	}
-	switch e := p.resolve(e).(type) {
+	switch e := p.withOperatorsNamed(p.resolve(e)).(type) {
 	case *ir.Const:
 		p.constant(e)
 	case *ir.Ref:
@@ -50,7 +50,7 @@ func (p *printer) expr(e ir.Expr) {
 		p.call(e)
 	case *ir.UserCall:
 		p.write(Function(p.Names.Catalog, e.Function))
-		p.arguments(e.Args, e.Function.Variadic())
+		p.arguments(e.Notation.Arguments(e.Args, e.Function.Variadic()))
 	case *ir.Cast:
 		if !e.Collate {
 			p.cast(e.Arg, e.T)
@@ -66,6 +66,10 @@ func (p *printer) expr(e ir.Expr) {
 		p.write("NULLIF")
 		p.list(e.Equal.Args...)
 	case *ir.Coalesce:
+		if name := p.mergedName(e); name != "" {
+			p.write(quote(name))
+			return
+		}
 		p.write("COALESCE")
 		p.list(e.Args...)
 	case *ir.Case:
@@ -204,15 +208,20 @@ func (p *printer) in(e *ir.In, negate bool) {
 	}
 	first, ok := e.Tests[0].(*ir.Call)
 	t := items[0].Type()
+	p.standIns[e.Operand.ID] = e.Operand.Expr
 	if !ok || t.IsRow() || t.Category == sqltype.Array || slices.ContainsFunc(items, func(x ir.Expr) bool { return !x.Type().Is(t) }) {
+		if ok && p.isHidden(first.Func) {
+			p.write(choose(negate, "NOT ", ""))
+			p.expr(&ir.Logic{Op: ir.Or, Args: e.Tests})
+			return
+		}
 		p.operand(e.Operand.Expr)
 		p.write(choose(negate, " NOT IN ", " IN "))
 		p.list(items...)
 		return
 	}
-	p.standIns[e.Operand.ID] = e.Operand.Expr
 	p.operand(first.Args[0])
-	p.write(choose(negate, " <> ALL ", " = ANY "))
+	p.write(" ", p.operatorName(first.Func, choose(negate, "<>", "=")), choose(negate, " ALL ", " ANY "))
 	var array ir.Expr = &ir.Call{Func: &ir.Func{Syntax: ir.ArraySyntax}, Args: items, T: t.ArrayOf()}
 	// Literals first take the operand's type, and are then compared as text.
 	if e.Operand.Expr.Type().Is(sqltype.Varchar) && t.Is(sqltype.Text) && !slices.ContainsFunc(items, isVariable) {
@@ -268,7 +277,7 @@ func (p *printer) subquery(e *ir.Subquery) {
 func (p *printer) quantified(e *ir.Subquery) {
 	operator := choose(e.Kind == ir.Any, "=", "<>")
 	if e.Compare != nil {
-		operator = e.Compare.Func.Name
+		operator = p.operatorName(e.Compare.Func, e.Compare.Func.Name)
 		p.operand(e.Compare.Args[0])
 	} else {
 		p.write(choose(len(e.Pairs) == 1, "ROW(", "("))

@@ -17,8 +17,7 @@ func (p *printer) from(s ir.Source) {
 	if j, ok := s.(*ir.Join); ok && j.On == nil && !j.Cross {
 		p.from(j.Left)
 		p.write(",")
-		p.line(p.scope.margin+4, "")
-		p.source(j.Right)
+		p.listItem(false, func() { p.source(j.Right) })
 	} else if s != nil {
 		p.line(p.scope.margin+3, "FROM ")
 		p.source(s)
@@ -136,7 +135,10 @@ func (p *printer) join(j *ir.Join) {
 	p.line(p.scope.margin+5, choose(j.On == nil, "CROSS JOIN ", keyword))
 	_, nested := j.Right.(*ir.Join)
 	p.enclose(nested && p.Pretty, func() { p.source(j.Right) })
-	if j.On != nil {
+	if names := p.scope.using[j]; names != nil {
+		p.write(" USING ")
+		p.nameList(names)
+	} else if j.On != nil {
 		p.write(" ON ")
 		p.enclose(!p.Pretty, func() { p.expr(j.On) })
 	}

@@ -40,6 +40,7 @@ func (p *printer) query(q *ir.Query, h heading) {
 	p.indent, p.scope = margin+queryIndent, &scope{parent: outer, margin: margin, items: map[ir.Source]*item{}}
 	defer func() { p.indent, p.scope = margin, outer }()
 	p.declare(q.From)
+	p.declareJoins(q.From)
 	defer p.with(q.With)()
 	op, isSetOp := q.From.(*ir.SetOp)
 	if isSetOp {
@@ -120,7 +121,7 @@ func (p *printer) with(queries []ir.WithQuery) (end func()) {
 		if r, ok := q.From.(*ir.Recursion); ok {
 			p.rounds[r.Round.ID], q = name, deparse.Steps(q)
 		}
-		p.write(" AS ")
+		p.write(" AS ", w.Said.Keyword())
 		p.block(p.indent, p.indent, func() { p.query(q, h) })
 	}
 	if len(queries) > 0 {
@@ -181,29 +182,28 @@ func (p *printer) selection(q *ir.Query, h heading) {
 		p.each(len(q.DistinctOn), ", ", func(i int) { p.outputKey(q, q.DistinctOn[i], false) })
 		p.write(")")
 	}
+	severalLines := false
 	for i, t := range q.Targets {
-		if i == 0 {
-			p.write(" ")
-		} else if p.write(","); !p.startsLine(t.Expr) {
-			p.line(p.scope.margin+4, "")
-		}
 		if h.names != nil {
 			t.Name = h.names[i].Name
 		} else if h.first != nil {
 			t.Name = h.first[i].Name
 		}
-		p.target(t, h.visible)
+		if i == 0 {
+			p.write(" ")
+			p.target(t, h.visible)
+		} else {
+			p.write(",")
+			severalLines = p.listItem(severalLines, func() { p.target(t, h.visible) })
+		}
 	}
+	p.scope.inFrom = true
 	p.from(q.From)
+	p.scope.inFrom = false
 	p.clause(2, "WHERE ", q.Where)
 	p.groupBy(q)
 	p.clause(1, "HAVING ", q.Having)
-}
-
-// startsLine reports whether the text of e begins with a line break.
-func (p *printer) startsLine(e ir.Expr) bool {
-	_, ok := p.resolve(e).(*ir.Case)
-	return ok
+	p.windowClause(q.WindowClause)
 }
 
 // target gives a column its name, unless it would get that anyway.
@@ -212,6 +212,8 @@ func (p *printer) target(t ir.Target, visible bool) {
 	natural := choose(visible, "", noName)
 	if ref, ok := p.resolve(t.Expr).(*ir.Ref); ok && p.calls[ref.Column.ID] == nil {
 		natural = p.origins[ref.Column.ID].name
+	} else if merged := p.mergedName(p.resolve(t.Expr)); merged != "" {
+		natural = merged
 	}
 	if name := cmp.Or(t.Name, noName); name != natural {
 		p.write(" AS ", quote(name))
@@ -219,18 +221,47 @@ func (p *printer) target(t ir.Target, visible bool) {
 }
 
 func (p *printer) groupBy(q *ir.Query) {
-	key := func(i int) { p.key(q.GroupBy[i].Expr) }
-	switch {
-	case q.Sets != nil:
-		p.line(p.scope.margin+2, "GROUP BY GROUPING SETS (")
-		p.each(len(q.Sets), ", ", func(i int) {
-			p.enclose(true, func() { p.each(len(q.Sets[i]), ", ", func(j int) { key(q.Sets[i][j]) }) })
-		})
-		p.write(")")
-	case len(q.GroupBy) > 0:
-		p.line(p.scope.margin+2, "GROUP BY ")
-		p.each(len(q.GroupBy), ", ", key)
+	if len(q.GroupClause) == 0 {
+		return
 	}
+	p.line(p.scope.margin+2, choose(q.GroupDistinct, "GROUP BY DISTINCT ", "GROUP BY "))
+	items := flatten(q.GroupClause, ir.GroupList)
+	if !slices.ContainsFunc(items, func(item ir.GroupItem) bool { return item.Kind != ir.GroupKey }) {
+		// Each key counts once, and those that were written are the first.
+		items = items[:1+slices.MaxFunc(items, func(a, b ir.GroupItem) int { return a.Key - b.Key }).Key]
+		for i := range items {
+			items[i].Key = i
+		}
+	}
+	p.groupItems(q, items, false)
+}
+
+// flatten puts the items of the lists of one kind in their place, unless they have none.
+func flatten(items []ir.GroupItem, kind ir.GroupKind) (flat []ir.GroupItem) {
+	for _, item := range items {
+		if item.Kind == kind && len(item.Items) > 0 {
+			flat = append(flat, flatten(item.Items, kind)...)
+		} else {
+			flat = append(flat, item)
+		}
+	}
+	return flat
+}
+
+// groupItems writes a list, in which each key may be a set of its own.
+func (p *printer) groupItems(q *ir.Query, items []ir.GroupItem, areSets bool) {
+	p.each(len(items), ", ", func(i int) {
+		item := items[i]
+		if item.Kind == ir.GroupKey {
+			p.enclose(areSets, func() { p.key(q.GroupBy[item.Key].Expr) })
+			return
+		}
+		if item.Kind == ir.GroupList || item.Kind == ir.GroupSets {
+			item.Items = flatten(item.Items, item.Kind)
+		}
+		p.write(item.Kind.Keyword())
+		p.enclose(true, func() { p.groupItems(q, item.Items, item.Kind == ir.GroupSets) })
+	})
 }
 
 // key writes an expression that rows are sorted or grouped by. A constant has its
@@ -249,7 +280,7 @@ func (p *printer) key(e ir.Expr) {
 	case *ir.Cast:
 		p.enclose(p.Pretty || x.Func != nil && x.T.Category != sqltype.String, func() { p.expr(x) })
 	default:
-		p.enclose(p.Pretty, func() { p.expr(x) })
+		p.enclose(p.Pretty && p.mergedName(x) == "", func() { p.expr(x) })
 	}
 }
 
@@ -258,7 +289,7 @@ func (p *printer) outputKey(q *ir.Query, c ir.Column, byPosition bool) {
 	all := slices.Concat(q.Targets, q.Hidden)
 	i := slices.IndexFunc(all, func(t ir.Target) bool { return t.ID == c.ID })
 	ref, isRef := p.resolve(all[i].Expr).(*ir.Ref)
-	switch {
+	switch merged := p.mergedName(p.resolve(all[i].Expr)); {
 	case byPosition:
 		p.write(strconv.Itoa(i + 1))
 	case isRef && p.calls[ref.Column.ID] == nil:
@@ -267,6 +298,9 @@ func (p *printer) outputKey(q *ir.Query, c ir.Column, byPosition bool) {
 			other, ok := p.resolve(t.Expr).(*ir.Ref)
 			return t.Name == p.origins[ref.Column.ID].name && (!ok || other.Column.ID != ref.Column.ID)
 		}))
+	case merged != "" && slices.ContainsFunc(q.Targets, func(t ir.Target) bool { return t.ID != c.ID && t.Name == merged }):
+		p.write("COALESCE")
+		p.list(p.resolve(all[i].Expr).(*ir.Coalesce).Args...)
 	default:
 		p.key(all[i].Expr)
 	}

@@ -15,8 +15,13 @@ type scope struct {
 	parent *scope
 	margin int
 	items  map[ir.Source]*item
+	// using has the joins that are written with USING, and merged the columns of those
+	// that come from both sides and that their bare names reach.
+	using  map[*ir.Join][]string
+	merged []joinColumn
 	// writing is the item of its FROM clause that is being written, if any.
 	writing *item
+	inFrom  bool
 }
 
 // item is an item of FROM other than a join.

@@ -2,9 +2,9 @@
 // pg_get_viewdef and pg_get_expr do: with the present names of objects, and in the
 // same layout, since tools compare these texts with the ones they expect.
 //
-// The result means what the tree means. It differs from PostgreSQL's where binding has
-// forgotten how something was written: USING appears as ON, ROLLUP and CUBE as GROUPING
-// SETS, and a named window in full.
+// The result means what the tree means, to PostgreSQL too, under the search path that it
+// was written for. It differs from PostgreSQL's where binding has forgotten how something
+// was written, as with a comparison of rows or the alias of a join.
 package spell
 
 import (
@@ -25,6 +25,8 @@ type Options struct {
 	Style *datum.Style
 	// Pretty leaves out the parentheses that precedence makes needless.
 	Pretty bool
+	// Width, unless zero, lets the items of a list share lines of that length.
+	Width int
 	// Columns has the spelling of columns that come from outside the tree. Any
 	// other goes by its bare name.
 	Columns map[ir.ColumnID]string
@@ -154,6 +156,20 @@ func (p *printer) line(column int, text string) {
 	const maxColumn = 80
 	p.trim()
 	p.write("\n", strings.Repeat(" ", min(column, maxColumn)), text)
+}
+
+// listItem writes what follows a comma: on a new line, unless that fits within Width.
+func (p *printer) listItem(afterLines bool, write func()) (severalLines bool) {
+	start := p.Len()
+	p.write(" ")
+	write()
+	text := string(p.Bytes()[start:])
+	used := start - bytes.LastIndexByte(p.Bytes()[:start], '\n') - 1
+	if text[0] != '\n' && (afterLines || used+len(text) > p.Width) {
+		p.Truncate(start)
+		p.line(p.scope.margin+4, text[1:])
+	}
+	return strings.Contains(text[1:], "\n")
 }
 
 func (p *printer) trim() { p.Truncate(len(bytes.TrimRight(p.Bytes(), " "))) }
