@@ -20,7 +20,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"log/slog"
-	"net"
 	"sync"
 
 	"github.com/jackc/pgx/v5"
@@ -42,9 +41,10 @@ type DB struct {
 type Option func(*options)
 
 type options struct {
-	settings []session.Setting
-	methods  []tableam.Method
-	logger   *slog.Logger
+	settings   []session.Setting
+	methods    []tableam.Method
+	logger     *slog.Logger
+	superusers []superuser
 }
 
 // WithSetting gives a setting, such as memory_limit or TimeZone, its value for
@@ -59,8 +59,8 @@ func WithAccessMethod(method tableam.Method) Option {
 	return func(o *options) { o.methods = append(o.methods, method) }
 }
 
-// WithLogger sets where recovery and internal errors are logged. By default
-// nothing is.
+// WithLogger sets where recovery, internal errors and the failures of served
+// clients are logged. By default nothing is.
 func WithLogger(logger *slog.Logger) Option {
 	return func(o *options) { o.logger = logger }
 }
@@ -82,6 +82,11 @@ func Open(dir string, opts ...Option) (db *DB, err error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	for _, u := range o.superusers {
+		if err := u.ensure(e); err != nil {
+			return nil, errors.Join(err, e.Close())
+		}
 	}
 	server, err := pgwire.NewServer(e, pgwire.Config{Settings: settings, Logger: o.logger})
 	if err != nil {
@@ -106,10 +111,3 @@ func (db *DB) ConnConfig() (*pgx.ConnConfig, error) { return db.server.ClientCon
 
 // Connector returns a connector for sql.OpenDB. Closing the sql.DB leaves db open.
 func (db *DB) Connector() driver.Connector { return connector{db} }
-
-// Serve accepts PostgreSQL clients until [DB.Close], and then returns nil. It
-// closes the listener.
-//
-// There is no authentication: whoever connects is a superuser, and can read and
-// write this process's files with COPY. Listen only where all clients are trusted.
-func (db *DB) Serve(l net.Listener) error { return db.server.Serve(l) }

@@ -57,7 +57,7 @@ func ExampleDB_Connect() {
 }
 
 func ExampleDB_Serve() {
-	db, err := barge.Open("")
+	db, err := barge.Open("", barge.WithSuperuser("admin", "secret"))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -74,7 +74,7 @@ func ExampleDB_Serve() {
 
 	// Any PostgreSQL client can connect now.
 	ctx := context.Background()
-	conn, err := pgx.Connect(ctx, "postgres://postgres@"+listener.Addr().String()+"/postgres?sslmode=disable")
+	conn, err := pgx.Connect(ctx, "postgres://admin:secret@"+listener.Addr().String()+"/postgres?sslmode=disable")
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -11,6 +11,7 @@ require (
 	github.com/pierrec/lz4/v4 v4.2.0
 	github.com/spf13/cobra v1.10.2
 	github.com/sqlc-dev/oliphant v0.2.0
+	github.com/xdg-go/scram v1.4.0
 	github.com/xdg-go/stringprep v1.0.5
 	github.com/zeebo/xxh3 v1.2.1
 	golang.org/x/crypto v0.62.0

@@ -57,7 +57,7 @@ func serve(cmd *cobra.Command, d *database, listen, auth string) error {
 			bound, bound.IP, bound.Port, "postgres")
 		ctx := cmd.Context()
 		defer context.AfterFunc(ctx, func() { l.Close() })()
-		if err := db.Serve(l); ctx.Err() == nil {
+		if err := db.Serve(l, barge.WithTrust()); ctx.Err() == nil {
 			return err
 		}
 		return nil

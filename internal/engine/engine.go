@@ -20,6 +20,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
 	"math"
@@ -70,7 +71,7 @@ type Options struct {
 const defaultMemoryLimit = 512 << 20
 
 // metaPrefix has the version of the catalog's tables. In the directory's meta
-// bytes, the name of their access method follows it.
+// bytes, the name of their access method follows it, and then a line of random text.
 const metaPrefix = "catalog 5 "
 
 // Engine is an open database. It is safe for concurrent use.
@@ -140,7 +141,7 @@ func (in *instance) newEngine(number catalog.OID) *Engine {
 
 func (o Options) storage(budget *mem.Budget) host.Options {
 	s := host.Options{
-		FS: o.FS, Dir: o.Dir, Volatile: o.Dir == "", Budget: budget, Meta: []byte(metaPrefix + o.CatalogMethod),
+		FS: o.FS, Dir: o.Dir, Volatile: o.Dir == "", Budget: budget, Meta: []byte(metaPrefix + o.CatalogMethod + "\n" + rand.Text()),
 		Logger: cmp.Or(o.Logger, slog.New(slog.DiscardHandler)),
 	}
 	if o.Tune != nil {
@@ -149,11 +150,15 @@ func (o Options) storage(budget *mem.Budget) host.Options {
 	return s
 }
 
+// Secret returns bytes that cannot be guessed, and that last as long as the directory.
+func (in *instance) Secret() []byte { return in.store.Meta() }
+
 func (in *instance) findCatalogMethod() (err error) {
-	name, ok := strings.CutPrefix(string(in.store.Meta()), metaPrefix)
+	layout, _, _ := strings.Cut(string(in.store.Meta()), "\n")
+	name, ok := strings.CutPrefix(layout, metaPrefix)
 	if !ok {
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "the data directory has an unknown catalog format").
-			WithDetail("It says %q.", in.store.Meta())
+			WithDetail("It says %q.", layout)
 	}
 	if in.catalogMethod, err = in.method(name); err != nil {
 		return pgerr.From(err).WithDetail("The catalog of this data directory is stored with it.")

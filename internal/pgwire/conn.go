@@ -2,7 +2,9 @@ package pgwire
 
 import (
 	"context"
-	"errors"
+	"crypto/tls"
+	"crypto/x509"
+	"log/slog"
 	"net"
 	"sync"
 	"time"
@@ -17,7 +19,14 @@ import (
 // conn is one client's connection.
 type conn struct {
 	server *Server
+	// nc is the socket or the pipe. Once tls is set, in and out go through that.
 	nc     net.Conn
+	access Access
+	tls    *tls.Conn
+	// certificate is the one that the client was shown.
+	certificate *x509.Certificate
+	// user and database are what the client asked for.
+	user, database string
 	// ctx ends when the connection must.
 	ctx     context.Context
 	end     context.CancelCauseFunc
@@ -47,8 +56,8 @@ type conn struct {
 
 var errConnectionLost = pgerr.New(pgerr.ConnectionFailure, "connection to client lost")
 
-func newConn(ctx context.Context, s *Server, nc net.Conn) *conn {
-	c := &conn{server: s, nc: nc, in: newInput(nc), out: &output{nc: nc}}
+func newConn(ctx context.Context, s *Server, nc net.Conn, access Access) *conn {
+	c := &conn{server: s, nc: nc, access: access, in: newInput(nc), out: &output{nc: nc}}
 	c.ctx, c.end = context.WithCancelCause(ctx)
 	c.request, c.cancelRequest = context.WithCancel(c.ctx)
 	return c
@@ -56,7 +65,6 @@ func newConn(ctx context.Context, s *Server, nc net.Conn) *conn {
 
 func (c *conn) serve() {
 	defer c.end(errConnectionLost)
-	c.setReadDeadline(time.Now().Add(startupTimeout))
 	defer context.AfterFunc(c.ctx, func() { _ = c.nc.SetDeadline(time.Now()) })()
 
 	err := work.Protect(c.run)
@@ -65,23 +73,23 @@ func (c *conn) serve() {
 	}
 	if c.session != nil {
 		c.server.logInternal(c.session.Close())
+		c.server.slots.release()
 	}
 	c.server.unregister(c)
-	if err != nil && !errors.Is(err, errConnectionLost) {
-		c.server.logInternal(err)
-		c.out.sendError("FATAL", pgerr.From(err))
-	}
+	c.logEnd(err)
+	c.farewell(err)
 }
 
-// setReadDeadline ignores failure, which means that the next read fails too.
-func (c *conn) setReadDeadline(t time.Time) { _ = c.nc.SetReadDeadline(t) }
+func (c *conn) inProcess() bool {
+	_, ok := c.nc.(*pipe)
+	return ok
+}
 
 // run returns nil when the client is done, and otherwise why it is being cut off.
 func (c *conn) run() error {
 	if err := c.startup(); err != nil || c.session == nil {
 		return err
 	}
-	c.setReadDeadline(time.Time{})
 	for c.broken() == nil {
 		kind, err := c.in.next()
 		if err != nil || kind == 'X' {
@@ -122,7 +130,7 @@ func (c *conn) handle(kind byte) error {
 			return cause
 		}
 		c.session.Fail()
-		c.server.logInternal(err)
+		c.logError(slog.LevelInfo, "statement failed", err)
 		c.out.sendError("ERROR", pgerr.From(err))
 	}
 	if kind == 'Q' || kind == 'S' || kind == 'F' {

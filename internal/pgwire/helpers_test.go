@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -56,21 +57,36 @@ func dialRaw(t *testing.T, s *Server) *rawClient {
 	return newRawClient(t, nc)
 }
 
-// listen serves on loopback, and returns a function that connects.
-func listen(t *testing.T, s *Server) func() *rawClient {
+func loopback(t *testing.T) net.Listener {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
+	return l
+}
+
+func dialAddr(t *testing.T, addr net.Addr) *rawClient {
+	nc, err := net.Dial(addr.Network(), addr.String())
+	must(t, err)
+	must(t, nc.SetDeadline(time.Now().Add(time.Minute)))
+	return newRawClient(t, nc)
+}
+
+// listen serves on loopback without passwords, and returns a function that connects.
+func listen(t *testing.T, s *Server) func() *rawClient {
+	addr := serveOn(t, s, loopback(t), Access{Trust: true})
+	return func() *rawClient { return dialAddr(t, addr) }
+}
+
+func serveOn(t *testing.T, s *Server, l net.Listener, access Access) net.Addr {
 	done := make(chan error)
-	go func() { done <- s.Serve(l) }()
+	go func() { done <- s.Serve(l, access) }()
 	t.Cleanup(func() {
 		s.Close()
-		must(t, <-done)
+		// A short test may end before Serve has begun.
+		if err := <-done; !errors.Is(err, errClosed) {
+			must(t, err)
+		}
 	})
-	return func() *rawClient {
-		nc, err := net.Dial("tcp", l.Addr().String())
-		must(t, err)
-		return newRawClient(t, nc)
-	}
+	return l.Addr()
 }
 
 func startupMessage(pairs ...string) *pgproto3.StartupMessage {

@@ -75,13 +75,40 @@ func (in *input) next() (kind byte, err error) {
 	default:
 		return 0, in.fail(pgerr.New(pgerr.ProtocolViolation, "invalid frontend message type %d", kind))
 	}
+	return kind, in.begin(header, limit)
+}
+
+// begin accepts the length in a header.
+func (in *input) begin(header []byte, limit uint32) error {
 	length := binary.BigEndian.Uint32(header[1:])
 	if length < lengthSize || length > limit {
-		return 0, in.fail(pgerr.New(pgerr.ProtocolViolation, "invalid message length"))
+		return in.fail(errMessageLength(header[0], length, limit))
 	}
 	in.unread = int(length - lengthSize)
 	in.position += 1 + int64(length)
-	return kind, nil
+	return nil
+}
+
+func errMessageLength(kind byte, length, limit uint32) error {
+	return pgerr.New(pgerr.ProtocolViolation, "invalid message length").
+		WithDetail("A message of type %c has from %d to %d bytes, and this one claims %d.", kind, lengthSize, limit, length)
+}
+
+// credential returns the answer to a challenge, until the next read.
+func (in *input) credential() ([]byte, error) {
+	header, err := in.take(headerSize)
+	switch {
+	case err != nil:
+		return nil, err
+	case header[0] == 'X':
+		return nil, in.fail(errConnectionLost)
+	case header[0] != 'p':
+		return nil, in.fail(pgerr.New(pgerr.ProtocolViolation, "expected SASL response, got message type %d", header[0]))
+	}
+	if err := in.begin(header, maxSmallMessage); err != nil {
+		return nil, err
+	}
+	return in.body()
 }
 
 // packet reads a message of the startup phase, which has a length but no kind.

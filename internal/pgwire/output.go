@@ -65,13 +65,7 @@ func (o *output) flushIfFull() error {
 
 func (o *output) flush() error {
 	if o.err == nil && len(o.buf) > 0 {
-		n, err := o.nc.Write(o.buf)
-		// Only shutdown sets a write deadline. The client should still learn
-		// whether its last transaction committed, if it is listening.
-		if errors.Is(err, os.ErrDeadlineExceeded) && o.nc.SetWriteDeadline(time.Now().Add(shutdownGrace)) == nil {
-			_, err = o.nc.Write(o.buf[n:])
-		}
-		if err != nil {
+		if _, err := write(o.nc, o.buf); err != nil {
 			o.err = errConnectionLost
 		}
 	}
@@ -79,6 +73,18 @@ func (o *output) flush() error {
 		o.buf = nil
 	}
 	return o.err
+}
+
+// write outlasts a deadline by shutdownGrace. Only the end of a connection sets one, and
+// the client should still learn whether its last transaction committed, if it is listening.
+func write(nc net.Conn, p []byte) (int, error) {
+	n, err := nc.Write(p)
+	if errors.Is(err, os.ErrDeadlineExceeded) && nc.SetWriteDeadline(time.Now().Add(shutdownGrace)) == nil {
+		var more int
+		more, err = nc.Write(p[n:])
+		n += more
+	}
+	return n, err
 }
 
 // sendError sends at once, since the client may be busy sending.

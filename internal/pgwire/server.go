@@ -6,8 +6,12 @@
 // client may be waiting, so a result of any size takes bounded memory. Other
 // goroutines only cancel a connection's contexts and expire its deadlines.
 //
-// Server.mu, conn.mu and the locks of a pipe are leaves: none is held while
-// another is taken.
+// A connection waits in the lobby until it has logged in, which its listener's Access
+// governs, and only then takes one of the slots. Until then it can send only small
+// messages, and only for authentication_timeout.
+//
+// Server.mu, conn.mu and the locks of the lobby, the slots and a pipe are leaves: none
+// is held while another is taken.
 package pgwire
 
 import (
@@ -29,7 +33,7 @@ import (
 // logs nothing.
 type Config struct {
 	Settings *session.Config
-	// Logger receives internal errors and failures to accept.
+	// Logger is told of connections, errors and statements, but of no value in them.
 	Logger *slog.Logger
 }
 
@@ -41,6 +45,8 @@ type Server struct {
 	ctx     context.Context
 	stop    context.CancelCauseFunc
 	running sync.WaitGroup
+	lobby   lobby
+	slots   slots
 
 	mu       sync.Mutex
 	sessions map[int32]*conn
@@ -67,6 +73,8 @@ func NewServer(e *engine.Engine, config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{engine: e, config: config, sessions: map[int32]*conn{}}
+	most := config.Settings.MaxConnections()
+	s.lobby.capacity, s.slots.free, s.slots.reserved = 2*most+lobbySlack, most, config.Settings.ReservedConnections()
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	return s, nil
 }
@@ -93,8 +101,11 @@ func (s *Server) enter() bool {
 
 // Serve accepts connections until the server closes, and then returns nil. It
 // closes the listener.
-func (s *Server) Serve(l net.Listener) error {
+func (s *Server) Serve(l net.Listener, access Access) error {
 	defer l.Close()
+	if err := access.Check(l.Addr()); err != nil {
+		return err
+	}
 	if !s.enter() {
 		return errClosed
 	}
@@ -104,7 +115,7 @@ func (s *Server) Serve(l net.Listener) error {
 		nc, err := l.Accept()
 		switch {
 		case err == nil:
-			s.start(s.ctx, nc)
+			s.start(s.ctx, nc, access)
 		case s.ctx.Err() != nil:
 			return nil
 		case !isTemporary(err):
@@ -132,23 +143,29 @@ func isTemporary(err error) bool {
 func (s *Server) Dial() (net.Conn, error) {
 	ctx, hangUp := context.WithCancelCause(s.ctx)
 	client, server := newPipe(func() { hangUp(errConnectionLost) })
-	if !s.start(ctx, server) {
+	if !s.start(ctx, server, Access{Trust: true}) {
 		return nil, errClosed
 	}
 	return client, nil
 }
 
 // start serves a connection until ctx ends, or closes it if the server has closed.
-func (s *Server) start(ctx context.Context, nc net.Conn) bool {
+func (s *Server) start(ctx context.Context, nc net.Conn, access Access) bool {
 	if !s.enter() {
 		nc.Close()
 		return false
 	}
+	c := newConn(ctx, s, nc, access)
+	if !c.inProcess() {
+		s.lobby.enter(c)
+		s.running.Go(c.watch)
+	}
 	go func() {
 		defer s.running.Done()
 		defer nc.Close()
+		defer s.lobby.leave(c)
 		s.logInternal(work.Protect(func() error {
-			newConn(ctx, s, nc).serve()
+			c.serve()
 			return nil
 		}))
 	}()
@@ -161,19 +178,15 @@ func (s *Server) logInternal(err error) {
 	}
 }
 
-// register gives a connection its process id, within max_connections.
-func (s *Server) register(c *conn) error {
+// register gives a connection its process id.
+func (s *Server) register(c *conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.sessions) >= s.config.Settings.MaxConnections() {
-		return pgerr.New(pgerr.TooManyConnections, "sorry, too many clients already")
-	}
 	for c.id == 0 || s.sessions[c.id] != nil {
 		s.lastID = s.lastID%math.MaxInt32 + 1
 		c.id = s.lastID
 	}
 	s.sessions[c.id] = c
-	return nil
 }
 
 func (s *Server) unregister(c *conn) {

@@ -15,9 +15,6 @@ import (
 	"github.com/barge/barge/pgerr"
 )
 
-// startupTimeout is how long a client has to say who it is.
-const startupTimeout = time.Minute
-
 // The first word of a startup packet is a protocol version or one of these.
 const (
 	cancelCode = 1234<<16 | 5678
@@ -27,7 +24,12 @@ const (
 
 // startup starts the session, unless the connection carries a cancel request.
 func (c *conn) startup() error {
-	declined := map[uint32]bool{}
+	timeout := time.AfterFunc(c.server.config.Settings.Duration("authentication_timeout"), func() { c.end(errLoginTimeout) })
+	defer timeout.Stop()
+	if err := c.acceptDirectTLS(); err != nil {
+		return err
+	}
+	asked := map[uint32]bool{}
 	for {
 		packet, err := c.in.packet()
 		if err != nil {
@@ -37,10 +39,9 @@ func (c *conn) startup() error {
 		case code == cancelCode:
 			c.server.cancel(packet)
 			return nil
-		case (code == sslCode || code == gssCode) && !declined[code]:
-			declined[code] = true
-			c.out.buf = append(c.out.buf, 'N')
-			if err := c.out.flush(); err != nil {
+		case (code == sslCode || code == gssCode) && !asked[code]:
+			asked[code] = true
+			if err := c.answerEncryptionRequest(code == sslCode && c.canEncrypt()); err != nil {
 				return err
 			}
 		case code>>16 != 3:
@@ -74,19 +75,46 @@ func (c *conn) greet(version uint32, fields string) error {
 	if p.user == "" {
 		return pgerr.New(pgerr.InvalidAuthorizationSpecification, "no PostgreSQL user name specified in startup packet")
 	}
-	rand.Read(c.secret[:])
-	if err := c.server.register(c); err != nil {
+	c.user, c.database = clipName(p.user), clipName(cmp.Or(p.database, p.user))
+	method, err := c.authenticate(c.user)
+	if err != nil {
 		return err
 	}
 	c.out.send(&pgproto3.AuthenticationOk{})
-	login := session.Login{User: p.user, Database: cmp.Or(p.database, p.user), ProcessID: c.id, Settings: p.settings}
-	if c.session, err = session.New(c.server.engine, c.server.config.Settings, c, login); err != nil {
+	if err := c.startSession(method, p.settings); err != nil {
 		return err
 	}
+	c.server.lobby.leave(c)
+	c.logLogin(method)
 	c.reportSettings()
 	c.out.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.id), SecretKey: c.secret[:]})
 	c.ready()
 	return nil
+}
+
+// startSession takes a slot, which the session has for as long as it exists.
+func (c *conn) startSession(method string, settings []session.Setting) (err error) {
+	s := c.server
+	role := s.engine.Role(c.user)
+	if err := s.slots.take(role != nil && role.Superuser); err != nil {
+		return err
+	}
+	defer func() {
+		if c.session == nil {
+			s.slots.release()
+		}
+	}()
+	rand.Read(c.secret[:])
+	s.register(c)
+	login := session.Login{User: c.user, Database: c.database, ProcessID: c.id, Settings: settings}
+	if !c.inProcess() {
+		login.Remote = c.nc.RemoteAddr()
+	}
+	if method != trustMethod {
+		login.SystemUser = method + ":" + c.user
+	}
+	c.session, err = session.New(s.engine, s.config.Settings, c, login)
+	return err
 }
 
 type startupParams struct {
@@ -171,3 +199,6 @@ func splitOptions(options string) []string {
 	}
 	return args
 }
+
+// clipName shortens a name as CREATE ROLE and CREATE DATABASE did.
+func clipName(name string) string { return string(datum.ClipName([]byte(name))) }

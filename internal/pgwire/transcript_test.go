@@ -1,6 +1,7 @@
 package pgwire
 
 import (
+	"encoding/hex"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -18,6 +19,7 @@ var record = flag.String("record", "", "rewrite the transcripts' replies from th
 // TestTranscripts replays conversations recorded from PostgreSQL. In a file,
 //
 //	> Kind [JSON]   sends a message; Query and CopyData take plain text, with \n for a newline
+//	> Raw K HEX     sends a message of type K with any body
 //	. Kind ...      reads up to a message of each kind in turn; the default is ReadyForQuery
 //	< ...           is a reply
 //
@@ -81,6 +83,10 @@ func frontendMessage(t *testing.T, line string) pgproto3.FrontendMessage {
 	switch kind {
 	case "Query":
 		return &pgproto3.Query{String: strings.ReplaceAll(arg, `\n`, "\n")}
+	case "Raw":
+		body, err := hex.DecodeString(strings.ReplaceAll(arg[1:], " ", ""))
+		must(t, err)
+		return rawMessage{kind: arg[0], body: body}
 	case "CopyData":
 		return &pgproto3.CopyData{Data: []byte(strings.ReplaceAll(arg, `\n`, "\n"))}
 	}
@@ -96,6 +102,18 @@ func frontendMessage(t *testing.T, line string) pgproto3.FrontendMessage {
 		must(t, json.Unmarshal([]byte(arg), m))
 	}
 	return m
+}
+
+type rawMessage struct {
+	pgproto3.FrontendMessage
+	kind byte
+	body []byte
+}
+
+func (m rawMessage) Encode(dst []byte) ([]byte, error) {
+	o := output{buf: dst}
+	o.sendBytes(m.kind, m.body...)
+	return o.buf, nil
 }
 
 // describeReply gives a message's kind and whatever in it is the same on every server.

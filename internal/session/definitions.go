@@ -60,7 +60,8 @@ type definitionTable struct {
 
 var definitions = sync.OnceValue(func() *definitionTable {
 	t := &definitionTable{
-		sorted: slices.Concat(behaviorSettings(), transactionSettings(), timeoutSettings(), roleSettings(), presetSettings(), limitedSettings(), tuningSettings()),
+		sorted: slices.Concat(behaviorSettings(), transactionSettings(), timeoutSettings(), roleSettings(), presetSettings(), limitedSettings(), tuningSettings(),
+			connectionSettings(), logSettings(), serveSettings()),
 		byName: map[string]*definition{},
 	}
 	slices.SortFunc(t.sorted, func(a, b *definition) int { return strings.Compare(lowerASCII(a.name), lowerASCII(b.name)) })

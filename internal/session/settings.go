@@ -47,6 +47,7 @@ type values struct {
 	maxConnections       int
 	autovacuum           bool
 	naptime              time.Duration
+	logging              Logging
 }
 
 func (v *values) clone() *values {

@@ -28,6 +28,9 @@ const (
 	tempDir       = "temp"
 )
 
+// SettingsFile is the user's, and may be in a directory before the database is.
+const SettingsFile = "barge.conf"
+
 var checkpointFiles = [2]string{"checkpoint.0", "checkpoint.1"}
 
 // The format file never changes. Integers are little-endian, and the CRC-32C
@@ -91,7 +94,7 @@ func (d directory) inspect() (exists bool, err error) {
 		_, err := d.readFormat()
 		return true, err
 	}
-	allowed := []string{"lost+found"}
+	allowed := []string{"lost+found", SettingsFile}
 	if slices.Contains(names, lockFile) {
 		allowed = append(allowed, lockFile, newFormatFile, logDir, dataDir, tempDir, checkpointFiles[0], checkpointFiles[1])
 	}
