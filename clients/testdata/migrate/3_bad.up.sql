@@ -1,0 +1,3 @@
+CREATE TABLE tags (name text PRIMARY KEY);
+INSERT INTO tags
+SELECT label FROM posts;
