@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bufio"
-	"context"
 	"errors"
 	"io"
 	"os"
@@ -10,8 +8,6 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
-
-	"github.com/jackc/pgx/v5"
 )
 
 func must(t *testing.T, err error) {
@@ -64,55 +60,9 @@ func TestDirectoryKeepsCommittedWork(t *testing.T) {
 
 func TestBadUsage(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "data")
-	serve := []string{"serve", "--listen", "127.0.0.1:0"}
-	check(t, nil, "", "barge: serve needs a data directory", serve...)
-	check(t, nil, "", `barge: authentication method "md5" is not supported (SQLSTATE 0A000)`, append(serve, "-D", dir, "--auth", "md5")...)
-	check(t, nil, "", `barge: unrecognized configuration parameter "x" (SQLSTATE 42704)`, append(serve, "-D", dir, "-c", "x=1")...)
-	check(t, nil, "", "barge: -c work_mem requires a value", append(serve, "-D", dir, "-c", "work_mem")...)
 	check(t, nil, "", "barge: open ", "sql", "-f", dir)
 	check(t, nil, "", "barge: unknown flag", "sql", "--nothing")
 	if _, err := os.Stat(dir); err == nil {
 		t.Error("a refused command created its directory")
-	}
-}
-
-func TestOnlyLoopbackIsAllowed(t *testing.T) {
-	for listen, want := range map[string]string{
-		"127.0.0.1:0": "127.0.0.1:0", "localhost:7": "127.0.0.1:7", "[::1]:7": "[::1]:7",
-		":7": "", "0.0.0.0:7": "", "[::]:7": "", "192.0.2.1:7": "", "host.invalid:7": "", "127.0.0.1": "",
-	} {
-		if got, err := loopbackAddress(listen); got != want || (err == nil) != (want != "") {
-			t.Errorf("%s: got %q, %v", listen, got, err)
-		}
-	}
-}
-
-func TestServe(t *testing.T) {
-	dir, profile := t.TempDir(), filepath.Join(t.TempDir(), "cpu")
-	ctx, interrupt := context.WithCancel(t.Context())
-	defer interrupt()
-	output, stdout := io.Pipe()
-	status := make(chan int, 1)
-	go func() {
-		defer stdout.Close()
-		status <- run(ctx, []string{"serve", "-D", dir, "--listen", "127.0.0.1:0", "--auth", "trust", "-c", "my.x=5", "--cpuprofile", profile}, nil, stdout, t.Output())
-	}()
-	line, err := bufio.NewReader(output).ReadString('\n')
-	must(t, err)
-	address := strings.TrimSpace(strings.TrimPrefix(line, "Barge is listening on "))
-	conn, err := pgx.Connect(t.Context(), "postgres://postgres@"+address+"/postgres")
-	must(t, err)
-	defer conn.Close(t.Context())
-	_, err = conn.Exec(t.Context(), "create table t as select current_setting('my.x') x; commit; begin; truncate t")
-	must(t, err)
-	check(t, nil, "", "barge: ", "sql", "-D", dir, "-c", "select 1")
-
-	interrupt()
-	if got := <-status; got != 0 {
-		t.Errorf("exit status %d", got)
-	}
-	check(t, nil, "x\n5\n", "", "sql", "-D", dir, "--csv", "-c", "table t")
-	if info, err := os.Stat(profile); err != nil || info.Size() == 0 {
-		t.Errorf("no profile: %v", err)
 	}
 }
