@@ -108,7 +108,9 @@ func (s *shell) completeSQL(before, after string) (int, []string) {
 		}
 		candidates = append(candidates, keywords(clauseWords, w)...)
 	default:
-		if candidates = s.columnNames(parse.Tokens(before+after), w); len(candidates) > 0 || w.text == "" && w.qualifier == "" {
+		// The word may open a quote that would swallow the rest.
+		statement := parse.Tokens(strings.TrimSuffix(before, w.text) + "x" + after)
+		if candidates = s.columnNames(statement, w); len(candidates) > 0 || w.text == "" && w.qualifier == "" {
 			break
 		}
 		candidates = append(s.names(functions, w), keywords(leadingWords+" "+clauseWords, w)...)
