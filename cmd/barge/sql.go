@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"os"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
@@ -118,8 +120,29 @@ func (f *sqlFlags) check(cmd *cobra.Command) error {
 	return f.Style.Format.Set(format)
 }
 
+// connectionString adds -d and -U to --url, since the password file is searched
+// while that is parsed.
+func (f *sqlFlags) connectionString() string {
+	text := f.url
+	isURL := strings.HasPrefix(text, "postgres://") || strings.HasPrefix(text, "postgresql://")
+	for key, value := range map[string]string{"dbname": f.dbname, "user": f.user} {
+		switch {
+		case value == "":
+		case !isURL:
+			text += " " + key + "='" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(value) + "'"
+		default:
+			separator := "?"
+			if strings.Contains(text, "?") {
+				separator = "&"
+			}
+			text += separator + key + "=" + strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+		}
+	}
+	return text
+}
+
 func (f *sqlFlags) runOnServer(ctx context.Context) error {
-	config, err := pgconn.ParseConfig(f.url)
+	config, err := pgconn.ParseConfig(f.connectionString())
 	if err != nil {
 		return usage(err)
 	}
@@ -140,6 +163,7 @@ func (f *sqlFlags) runEmbedded(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		config.Database, config.User = cmp.Or(f.dbname, config.Database), cmp.Or(f.user, config.User)
 		if f.dir == "" {
 			return f.run(ctx, &config.Config, "in memory: nothing is kept without -D DIR")
 		}
@@ -152,7 +176,6 @@ func (f *sqlFlags) runEmbedded(ctx context.Context) error {
 }
 
 func (f *sqlFlags) run(ctx context.Context, config *pgconn.Config, where string) error {
-	config.Database, config.User = cmp.Or(f.dbname, config.Database), cmp.Or(f.user, config.User)
 	f.Config, f.Banner = config, fmt.Sprintf("Barge %s, %s", version(), where)
 	return shell.Run(ctx, f.Options)
 }

@@ -6,11 +6,14 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/barge/barge"
 )
 
 var rewrite = flag.Bool("rewrite", false, "rewrite the expected output of the scripts that are not psql's")
@@ -144,6 +147,29 @@ func TestInterruptedCopyIsNotCommitted(t *testing.T) {
 		t.Errorf("status %d", status)
 	}
 	expect(t, transcript(t, "", "sql", "-D", dir, "-c", "table t"), "(0 rows)")
+}
+
+func TestURL(t *testing.T) {
+	dir := t.TempDir()
+	db, err := barge.Open(dir, barge.WithSuperuser("ada", "secret"))
+	must(t, err)
+	defer db.Close()
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	go func() { _ = db.Serve(l) }()
+	url := "postgres://ada:secret@" + l.Addr().String() + "/postgres"
+	expect(t, transcript(t, "", "sql", "-D", dir), "is in use", "--url", "exit status 3")
+	expect(t, transcript(t, "", "sql", "--url", strings.Replace(url, "secret", "wrong", 1)), "28P01", "exit status 3")
+	expect(t, transcript(t, "select current_user, current_setting('my.x');", "sql", "-At", "--url", url, "--set", "my.x=5"), "ada|5\n")
+
+	expect(t, transcript(t, `create role "b ob" login password 'other'; create database "it's";`, "sql", "--url", url), "CREATE DATABASE")
+	passwords := filepath.Join(t.TempDir(), "pgpass")
+	must(t, os.WriteFile(passwords, []byte("*:*:it's:b ob:other\n"), 0o600))
+	t.Setenv("PGPASSFILE", passwords)
+	t.Setenv("PGPASSWORD", "")
+	for _, url := range []string{"postgres://ada@" + l.Addr().String() + "/postgres", fmt.Sprint("host=127.0.0.1 port=", l.Addr().(*net.TCPAddr).Port)} {
+		expect(t, transcript(t, "select current_user, current_database()", "sql", "-At", "--url", url, "-U", "b ob", "-d", "it's"), "b ob|it's\n")
+	}
 }
 
 func TestVersionHelpAndCompletion(t *testing.T) {

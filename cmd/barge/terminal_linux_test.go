@@ -112,7 +112,12 @@ func TestTerminal(t *testing.T) {
 	s.press(ctrlC, "57014", ready)
 	s.press("table kept;\r", " 42\r\n", ready)
 
-	s.press("create role ada password\r'hunter2';\r", "CREATE ROLE", ready)
+	s.press("create role ada login password\r'hunter2';\r", "CREATE ROLE", ready)
+	s.press("\\password ada\r", "Enter new password")
+	s.press("hunter2\n", "again")
+	s.press("hunter2\n", "ALTER ROLE", ready)
+	s.press("\\c - ada\r", `as user "ada"`, newPrompt+"postgres=> ")
+	s.press("\\c - postgres\r", ready)
 	s.press("select 100 -- a comment\r+ 23;\r", " 123\r\n", ready)
 	s.press(ctrlD)
 	must(t, s.cmd.Wait())

@@ -47,6 +47,7 @@ func commands() []command {
 		lists("l list", "list databases", databases),
 		{names: "c connect", usage: "[DATABASE] [ROLE]", help: "connect again; - keeps the current one", run: (*shell).reconnect, completes: databases},
 		{names: "conninfo", help: "show the database and the role", run: (*shell).showConnection},
+		{names: "password", usage: "[ROLE]", help: "change a password without showing it", run: (*shell).changePassword, completes: roles},
 		{names: "i include", usage: "FILE", help: "run a script", run: (*shell).include, completes: files},
 		{names: "ir include_relative", usage: "FILE", help: "run a script that lies beside the current one", run: (*shell).include, completes: files},
 		{names: "o out", usage: "[FILE]", help: "send results to a file, or to standard output again", run: (*shell).sendResults, completes: files},

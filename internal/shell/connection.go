@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"golang.org/x/term"
+
+	"github.com/barge/barge/pgerr"
 )
 
 // The transaction states of a connection.
@@ -21,8 +22,6 @@ const (
 	failedBlock = 'E'
 )
 
-const wrongPassword = "28P01"
-
 // connect replaces the connection, and keeps the old one if it cannot.
 func (s *shell) connect(ctx context.Context, config *pgconn.Config) error {
 	config = config.Copy()
@@ -31,13 +30,9 @@ func (s *shell) connect(ctx context.Context, config *pgconn.Config) error {
 	config.OnNotice = func(_ *pgconn.PgConn, n *pgconn.Notice) { s.notice(n) }
 	config.OnNotification = func(_ *pgconn.PgConn, n *pgconn.Notification) { s.notification(n) }
 	conn, err := s.dial(ctx, config)
-	refusal, refused := errors.AsType[*pgconn.PgError](err)
-	if fd, ok := terminal(s.Stdin); ok && refused && refusal.Code == wrongPassword {
-		fmt.Fprintf(s.Stderr, "Password for user %s: ", harmless(config.User))
-		password, readErr := term.ReadPassword(fd)
-		fmt.Fprintln(s.Stderr)
-		if readErr == nil {
-			config.Password = string(password)
+	if e, refused := errors.AsType[*pgconn.PgError](err); refused && e.Code == string(pgerr.InvalidPassword) {
+		if typed, unasked := s.askPassword("Password for user " + config.User + ": "); unasked == nil {
+			config.Password = typed
 			conn, err = s.dial(ctx, config)
 		}
 	}
