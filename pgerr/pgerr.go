@@ -23,6 +23,12 @@ type Error struct {
 	Where string
 	// Position counts characters of the statement from 1. Zero means unknown.
 	Position int
+	// InternalQuery is a statement that the client has not sent, such as one in a function,
+	// and InternalPosition the place of the error in it.
+	InternalQuery    string
+	InternalPosition int
+	// Routine names the function of PostgreSQL that raises the same error, where drivers go by that.
+	Routine string
 	// Schema, Table, Column, DataType and Constraint name the object at fault.
 	Schema, Table, Column, DataType, Constraint string
 
@@ -75,6 +81,17 @@ func (e *Error) WithWhere(format string, args ...any) *Error {
 		c.Where += "\n"
 	}
 	c.Where += fmt.Sprintf(format, args...)
+	return &c
+}
+
+// Inside returns a copy whose position, if it has one, has become one in an internal query.
+// Shift is added to it, for a query that is not quite the text that was parsed.
+func (e *Error) Inside(query string, shift int) *Error {
+	c := *e
+	if c.Position > 0 && c.Position+shift > 0 {
+		c.InternalQuery, c.InternalPosition = query, c.Position+shift
+	}
+	c.Position = 0
 	return &c
 }
 

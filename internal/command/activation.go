@@ -192,6 +192,7 @@ func (a *activation) OpenCursor(ctx context.Context, name string, s plpgsql.Stat
 }
 
 func (a *activation) Cursor(name string) (plpgsql.Cursor, error) { return a.x.Cursors.find(name) }
+func (a *activation) PinCursor(name string) func()               { return a.x.Cursors.Named(name).pin() }
 func (a *activation) CloseCursor(name string) error              { return a.x.Cursors.close(name) }
 func (a *activation) Setting(name string) (string, error)        { return a.x.Session.Setting(name) }
 

@@ -3,17 +3,49 @@ package command
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"strconv"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sysview"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
 
-// Cursors are the open cursors of a session, by name. The zero value has none.
+// Portals are the cursors that the protocol has bound, which compute their rows on demand.
+type Portals interface {
+	// Portal returns nil unless there is one of that name.
+	Portal(name string) Portal
+	// Reading reports whether a suspended one uses a relation.
+	Reading(relation catalog.OID) bool
+	List() []sysview.Cursor
+	// CloseAll spares those that are running.
+	CloseAll()
+}
+
+// Portal is what FETCH, MOVE and CLOSE need of a cursor of either kind.
+type Portal interface {
+	// Columns is nil if there is no result.
+	Columns() []ir.Column
+	Origin(column int) ir.Origin
+	// Move passes the rows that a FETCH would return to emit, and counts them.
+	Move(ctx context.Context, m ir.Motion, emit func(*vector.Batch) error) (rows int64, err error)
+	Close() error
+}
+
+// ErrForwardOnly is the error for going back in a cursor that cannot scroll.
+var ErrForwardOnly = pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cursor can only scan forward").
+	WithHint("Declare it with SCROLL option to enable backward scan.")
+
+// Cursors are the open cursors of a session, by name.
 type Cursors struct {
+	// Portals share the namespace.
+	Portals Portals
+
 	open map[string]*Cursor
 	// opened counts the cursors so far, and unnamed the names that were made up.
 	opened, unnamed uint64
@@ -23,10 +55,10 @@ type Cursors struct {
 
 // add makes up a name if it is given none.
 func (cs *Cursors) add(name string, c *Cursor) (string, error) {
-	if cs.open[name] != nil {
+	if name != "" && cs.lookup(name) != nil {
 		return "", pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, name)
 	}
-	for name == "" || cs.open[name] != nil {
+	for name == "" || cs.lookup(name) != nil {
 		cs.unnamed++
 		name = "<unnamed portal " + strconv.FormatUint(cs.unnamed, 10) + ">"
 	}
@@ -38,8 +70,15 @@ func (cs *Cursors) add(name string, c *Cursor) (string, error) {
 	return name, nil
 }
 
-func (cs *Cursors) find(name string) (*Cursor, error) {
+func (cs *Cursors) lookup(name string) Portal {
 	if c := cs.open[name]; c != nil {
+		return c
+	}
+	return cs.Portals.Portal(name)
+}
+
+func (cs *Cursors) find(name string) (Portal, error) {
+	if c := cs.lookup(name); c != nil {
 		return c, nil
 	}
 	return nil, pgerr.New(pgerr.InvalidCursorName, `cursor "%s" does not exist`, name)
@@ -50,11 +89,15 @@ func (cs *Cursors) close(name string) error {
 	if err != nil {
 		return err
 	}
-	if c.pinned {
-		return pgerr.New(pgerr.InvalidCursorState, `cannot drop pinned portal "%s"`, name)
+	return c.Close()
+}
+
+// Origin returns where a column of a statement's result comes from.
+func (cs *Cursors) Origin(p *Prepared, column int) ir.Origin {
+	if name := p.Fetches(); name != "" {
+		return cs.lookup(name).Origin(column)
 	}
-	c.close()
-	return nil
+	return ir.OriginOf(p.current.Statement, column)
 }
 
 // Mark returns the present moment, for CloseSince.
@@ -102,8 +145,8 @@ func (cs *Cursors) Close(name string) {
 
 // columnsOf returns nil unless there is such a cursor.
 func (cs *Cursors) columnsOf(name string) []ir.Column {
-	if c := cs.open[name]; c != nil {
-		return c.columns
+	if c := cs.lookup(name); c != nil {
+		return c.Columns()
 	}
 	return nil
 }
@@ -115,6 +158,7 @@ func (x *execution) openCursor(name string, c *Cursor, s *tracking, run func(kee
 	columns, _ := s.Result()
 	c.store = exec.NewRowStore(e.Budget(), e.TempFile, columns)
 	c.columns, c.tables, c.reads = columns[:len(columns)-len(s.tables)], s.tables, s.Relations
+	c.statement = s.Statement
 	if c.tables != nil {
 		c.retain(x.Txn, x.snapshot)
 	}
@@ -136,17 +180,18 @@ func (x *execution) openCursor(name string, c *Cursor, s *tracking, run func(kee
 
 // Cursor is the rows of a query that has run to its end, with a position among them.
 type Cursor struct {
-	owner                *Cursors
-	name                 string
-	number               uint64
-	scroll, hold, pinned bool
+	owner                        *Cursors
+	name                         string
+	number                       uint64
+	scroll, hold, binary, pinned bool
 	// text and opened are the statement that declared it, and the time of that.
 	text   string
 	opened int64
 
 	provenance
-	columns []ir.Column
-	store   *exec.RowStore
+	statement ir.Statement
+	columns   []ir.Column
+	store     *exec.RowStore
 	// shown is the rows last read, without their ids.
 	shown vector.Batch
 	// Rows count from 1. The position is 0 before them, and rows+1 after them.
@@ -162,9 +207,27 @@ func (c *Cursor) close() {
 // Columns returns the columns of the query.
 func (c *Cursor) Columns() []ir.Column { return c.columns }
 
-// Pin keeps the cursor open, even past the end of the transaction, until the returned
+// Origin returns where one of them comes from.
+func (c *Cursor) Origin(column int) ir.Origin { return ir.OriginOf(c.statement, column) }
+
+// Text returns the statement that declared the cursor, if one did.
+func (c *Cursor) Text() string { return c.text }
+
+// Binary reports whether it was declared BINARY.
+func (c *Cursor) Binary() bool { return c.binary }
+
+// Close fails while a loop is reading the cursor.
+func (c *Cursor) Close() error {
+	if c.pinned {
+		return pgerr.New(pgerr.InvalidCursorState, `cannot drop pinned portal "%s"`, c.name)
+	}
+	c.close()
+	return nil
+}
+
+// pin keeps the cursor open, even past the end of the transaction, until the returned
 // function closes it.
-func (c *Cursor) Pin() (release func()) {
+func (c *Cursor) pin() (release func()) {
 	c.pinned = true
 	return c.close
 }
@@ -174,8 +237,7 @@ func (c *Cursor) Move(ctx context.Context, m ir.Motion, emit func(*vector.Batch)
 	first, last := c.span(m)
 	fromEnd := m.Kind == ir.MoveAbsolute && m.Count < 0
 	if !c.scroll && (fromEnd || last < c.position || last == c.position && last > 0) {
-		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cursor can only scan forward").
-			WithHint("Declare it with SCROLL option to enable backward scan.")
+		return 0, ErrForwardOnly
 	}
 	step := int64(1)
 	if last < first {
@@ -206,4 +268,12 @@ func (c *Cursor) span(m ir.Motion) (first, last int64) {
 		count = -count
 	}
 	return c.position + min(max(count, -1), 1), c.position + count
+}
+
+// List describes the cursors and the portals, the oldest of each first.
+func (cs *Cursors) List() (list []sysview.Cursor) {
+	for _, c := range slices.SortedFunc(maps.Values(cs.open), func(a, b *Cursor) int { return cmp.Compare(a.number, b.number) }) {
+		list = append(list, sysview.Cursor{Name: c.name, Text: c.text, Holdable: c.hold, Binary: c.binary, Scrollable: c.scroll, Opened: c.opened})
+	}
+	return append(list, cs.Portals.List()...)
 }

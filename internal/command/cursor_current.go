@@ -49,10 +49,12 @@ func (p *provenance) forget() {
 
 // checkUnread refuses a command on a relation that an open cursor has read.
 func (cs *Cursors) checkUnread(rel *catalog.Relation, command string) error {
+	read := cs.Portals.Reading(rel.OID)
 	for _, c := range cs.open {
-		if slices.ContainsFunc(c.reads, func(use ir.Use) bool { return use.Relation.OID == rel.OID }) {
-			return engine.ErrInUse(rel, command)
-		}
+		read = read || uses(c.reads, rel.OID)
+	}
+	if read {
+		return engine.ErrInUse(rel, command)
 	}
 	return nil
 }
@@ -88,9 +90,13 @@ func (b *binding) forCursor() *tracking {
 // currentRow returns the id of the row that a cursor is on, in the version that the
 // statement sees.
 func (x *execution) currentRow(ctx context.Context, cursor string, rel *catalog.Relation) (tableam.RowID, error) {
-	c, err := x.Cursors.find(cursor)
+	found, err := x.Cursors.find(cursor)
 	if err != nil {
 		return 0, err
+	}
+	c, ok := found.(*Cursor)
+	if !ok {
+		return 0, pgerr.Unsupported("WHERE CURRENT OF a portal that a Bind message has made")
 	}
 	id, err := c.rowIn(rel)
 	if err != nil {

@@ -125,6 +125,14 @@ func (x *execution) run(ctx context.Context, statement ir.Statement) (tag string
 		return x.change(ctx, s)
 	case *ir.LockTable:
 		return s.Command(), x.lockTables(ctx, s)
+	case *ir.Listen:
+		x.Txn.Mailbox().Listen(s.Channel)
+		return s.Command(), nil
+	case *ir.Unlisten:
+		x.Txn.Mailbox().Unlisten(s.Channel)
+		return s.Command(), nil
+	case *ir.Notify:
+		return s.Command(), x.Txn.Mailbox().Notify(s.Channel, s.Payload)
 	case *ir.Copy:
 		return x.copy(ctx, s)
 	case *ir.CallProcedure:
@@ -182,7 +190,7 @@ func (x *execution) env(ctx context.Context) *exec.Env {
 			Session: x.Session, Catalog: x.catalog(), Sequences: x.Txn, ReadOnly: x.ReadOnly, RelationSize: x.Txn.RelationSize, Storage: x.Txn, Types: x,
 		},
 		Snapshot: x.snapshot, Table: x.Txn.Read, Index: x.Txn.ReadIndex, Changer: x.changer, CTEs: x.ctes, Reads: x.Txn.Serializable(),
-		CurrentRow: x.currentRow, Functions: x, Params: x.params, Firing: x.firing,
+		Backend: x.Txn.Backend(), CurrentRow: x.currentRow, Functions: x, Params: x.params, Firing: x.firing,
 		RowByRow: x.rowByRow(ctx),
 		Workers:  x.Settings.Workers, Budget: e.Budget(), TempFile: e.TempFile, BatchRows: e.BatchRows(),
 	}

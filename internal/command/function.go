@@ -145,7 +145,8 @@ func (x *execution) procedureArguments(ctx context.Context, s *ir.CallProcedure)
 }
 
 func (x *execution) do(ctx context.Context, s *ir.Do) error {
-	return x.call(ctx, &activation{x: x, function: s.Block, endsTransaction: x.endsTransaction}, nil, vector.New(sqltype.Void))
+	err := x.call(ctx, &activation{x: x, function: s.Block, endsTransaction: x.endsTransaction}, nil, vector.New(sqltype.Void))
+	return x.placeInStatement(err, s.Block)
 }
 
 // rowByRow reports whether the statement's functions must be called for a row at a time.

@@ -79,16 +79,14 @@ func (in *instance) acquire(ctx context.Context, c *Context, i int) (*binding, e
 }
 
 // inFunction says where an error arose. Its position is in the function's body,
-// not in the client's statement, and is dropped.
+// not in the client's statement.
 func inFunction(err error, f *catalog.Function, format string, args ...any) error {
 	const maxContext = 4 << 10
 	e, ok := errors.AsType[*pgerr.Error](err)
 	if !ok || len(e.Where) > maxContext || errors.Is(err, vector.ErrTooLarge) {
 		return err
 	}
-	e = e.WithWhere(`SQL function "%s"`+format, append([]any{f.Name}, args...)...)
-	e.Position = 0
-	return e
+	return e.Inside(f.Body, 0).WithWhere(`SQL function "%s"`+format, append([]any{f.Name}, args...)...)
 }
 
 // errHaveRow stops the query of a function that returns a single value.

@@ -68,6 +68,9 @@ func (c *Context) bind(ctx context.Context, binder func(context.Context, bind.En
 	return b, err
 }
 
+// errResultChanged names the routine by which JDBC, asyncpg and Rails know to prepare again.
+var errResultChanged = &pgerr.Error{Code: pgerr.FeatureNotSupported, Message: "cached plan must not change result type", Routine: "RevalidateCachedQuery"}
+
 // acquire returns a binding that holds in c, with its tables locked.
 func (p *Prepared) acquire(ctx context.Context, c *Context) (*binding, error) {
 	if old := p.current; old != nil && !old.Executes && slices.Equal(old.path, c.Settings.SearchPath) {
@@ -81,7 +84,7 @@ func (p *Prepared) acquire(ctx context.Context, c *Context) (*binding, error) {
 	}
 	sameType := func(a, b ir.Column) bool { return a.Type.ID() == b.Type.ID() && a.Type.Mod == b.Type.Mod }
 	if columns, _ := b.Result(); !slices.EqualFunc(p.Columns(), columns, sameType) {
-		return nil, pgerr.New(pgerr.FeatureNotSupported, "cached plan must not change result type")
+		return nil, errResultChanged
 	}
 	p.current, p.rebound = b, true
 	return b, nil

@@ -46,7 +46,7 @@ func (x *execution) createRoutine(ctx context.Context, s *ir.CreateRoutine) erro
 	if err := schema.Put(ctx, &f); err != nil || f.Canonical || !x.Settings.CheckFunctionBodies {
 		return err
 	}
-	return x.checkFunction(ctx, &f)
+	return x.placeInStatement(x.checkFunction(ctx, &f), &f)
 }
 
 // checkReplaceable refuses the changes that would break a routine's callers.

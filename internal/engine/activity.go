@@ -38,6 +38,18 @@ func (e *Engine) Activity() []Activity {
 	return slices.Collect(maps.Values(e.activities.tables))
 }
 
+// ActivityOf returns the counts of one table, and whether any are kept for it.
+func (e *Engine) ActivityOf(id catalog.OID) (_ Activity, kept bool) {
+	g := e.generations.last(id)
+	if g == nil || g.temporary {
+		return Activity{}, false
+	}
+	if a := e.activities.of(id); a.stored == g.stored.Load() {
+		return a, true
+	}
+	return Activity{}, true
+}
+
 func (s *activities) of(id catalog.OID) Activity {
 	s.mu.Lock()
 	defer s.mu.Unlock()

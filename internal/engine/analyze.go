@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/tableam"
@@ -47,7 +48,7 @@ func (e *Engine) Statistics(table catalog.OID) Statistics {
 // Analyze samples some columns of a table that is locked in ShareUpdateExclusive
 // mode or above, and returns the number of rows in the sample.
 func (t *Txn) Analyze(ctx context.Context, rel *catalog.Relation, columns []int) (int, error) {
-	e, snapshot := t.Engine(), t.Latest()
+	e, snapshot, began := t.Engine(), t.Latest(), activity.Now()
 	defer snapshot.Release()
 	g, before := e.generations.last(rel.OID), e.activities.of(rel.OID)
 	if g == nil || !g.Populated {
@@ -74,6 +75,7 @@ func (t *Txn) Analyze(ctx context.Context, rel *catalog.Relation, columns []int)
 	if len(columns) == len(rel.LiveColumns()) {
 		e.activities.deduct(rel.OID, Activity{Changed: before.Changed})
 	}
+	t.done(rel, activity.ManualAnalyze, activity.AutomaticAnalyze, began)
 	return s.rows, nil
 }
 

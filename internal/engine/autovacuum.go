@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/systable"
@@ -134,14 +135,13 @@ func (e *Engine) Autovacuum(ctx context.Context) error {
 	a := &e.autovacuum
 	a.running.Lock()
 	defer a.running.Unlock()
-	conn := e.Connect()
-	errs := []error{a.survey(ctx, conn)}
+	errs := []error{a.survey(ctx)}
 	catalogIsOld := a.touchOld()
 	for _, id := range e.activities.takeTouched() {
 		if err := work.Err(ctx); err != nil {
 			return err
 		}
-		errs = append(errs, a.visit(ctx, conn, id, a.tend))
+		errs = append(errs, a.visit(ctx, id, a.tend))
 	}
 	if n := a.catalogChanges.Load(); n >= catalogThreshold || catalogIsOld {
 		a.catalogChanges.Add(-n)
@@ -159,8 +159,8 @@ func (a *autovacuum) revisit(id catalog.OID) {
 type chore func(context.Context, *Txn, *catalog.Relation) error
 
 // visit does a chore in a transaction of its own, if the table is still there.
-func (a *autovacuum) visit(ctx context.Context, conn *Conn, id catalog.OID, do chore) error {
-	t := conn.Begin()
+func (a *autovacuum) visit(ctx context.Context, id catalog.OID, do chore) error {
+	t := a.engine.connect(activity.Identity{Kind: activity.Autovacuum}).Begin()
 	defer t.Abort()
 	rel, ok := t.schema.Object(id).(*catalog.Relation)
 	if !ok {
@@ -173,14 +173,14 @@ func (a *autovacuum) visit(ctx context.Context, conn *Conn, id catalog.OID, do c
 }
 
 // survey makes up counts for the next few tables that were found on disk.
-func (a *autovacuum) survey(ctx context.Context, conn *Conn) error {
+func (a *autovacuum) survey(ctx context.Context) error {
 	n := min(len(a.unsurveyed), surveyTables)
 	var errs []error
 	for _, id := range a.unsurveyed[:n] {
 		if err := work.Err(ctx); err != nil {
 			return err
 		}
-		errs = append(errs, a.visit(ctx, conn, id, a.guessActivity))
+		errs = append(errs, a.visit(ctx, id, a.guessActivity))
 	}
 	if a.unsurveyed = a.unsurveyed[n:]; len(a.unsurveyed) > 0 {
 		a.wake()
@@ -274,6 +274,8 @@ func (a *autovacuum) tend(ctx context.Context, t *Txn, rel *catalog.Relation) er
 	}
 	ctx, stop := untilWaitedFor(ctx, t)
 	defer stop()
+	ctx, unlist := a.list(ctx, t, rel, vacuum, analyze)
+	defer unlist()
 	err := a.work(ctx, t, rel, vacuum, analyze)
 	if ctx.Err() != nil {
 		a.revisit(id)
@@ -281,6 +283,33 @@ func (a *autovacuum) tend(ctx context.Context, t *Txn, rel *catalog.Relation) er
 	}
 	return err
 }
+
+// list shows the work on a table as a backend's, until unlist is called. Whoever cancels or
+// terminates that puts the work off.
+func (a *autovacuum) list(ctx context.Context, t *Txn, rel *catalog.Relation, vacuum, analyze bool) (_ context.Context, unlist func()) {
+	command := "autovacuum:"
+	if vacuum {
+		command += " VACUUM"
+	}
+	if analyze {
+		command += " ANALYZE"
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	b, now := t.Backend(), activity.Now()
+	b.Run(command+" "+database{t}.Namespace(rel.Namespace)+"."+rel.Name, now, now)
+	_ = a.engine.backends.Add(b, interrupter(cancel), nil) // Nothing refuses it.
+	return ctx, func() {
+		a.engine.backends.Remove(b, nil)
+		cancel()
+	}
+}
+
+// interrupter is the client of a backend that has none.
+type interrupter context.CancelFunc
+
+func (i interrupter) Cancel()         { i() }
+func (i interrupter) Terminate(error) { i() }
+func (interrupter) Notified()         {}
 
 func (a *autovacuum) work(ctx context.Context, t *Txn, rel *catalog.Relation, vacuum, analyze bool) error {
 	if vacuum {

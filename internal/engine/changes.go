@@ -75,7 +75,9 @@ func (t *Txn) rollbackStorage(m storageMark) {
 // released.
 func (t *Txn) endStorage(committed bool) {
 	if t.changes != nil {
-		t.Engine().record(t.changes.End(), committed)
+		tallies := t.changes.End()
+		t.Engine().record(tallies, committed)
+		t.count(tallies)
 		t.changes = nil
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
@@ -16,6 +17,8 @@ type Conn struct {
 	onCommit []catalog.OID
 
 	engine   *Engine
+	backend  *activity.Backend
+	mailbox  activity.Mailbox
 	locks    *lock.Owner
 	tempName string
 	// current is the transaction that has not ended, if any.
@@ -23,10 +26,15 @@ type Conn struct {
 	sequences usedSequences
 }
 
-// Connect returns a new connection.
-func (e *Engine) Connect() *Conn {
-	id := e.lastConn.Add(1)
-	return &Conn{engine: e, locks: e.locks.NewOwner(uint32(e.number), id), tempName: "pg_temp_" + strconv.FormatUint(id, 10)}
+// Connect returns a new connection for the engine's own work, which no report lists.
+func (e *Engine) Connect() *Conn { return e.connect(activity.Identity{}) }
+
+func (e *Engine) connect(who activity.Identity) *Conn {
+	who.Database = e.number
+	b := e.backends.NewBackend(who, &e.totals)
+	locks := e.locks.NewOwner(uint32(e.number), uint64(b.ProcessID))
+	locks.OnDeadlock = func() { e.totals.Add(activity.Work{Deadlocks: 1}) }
+	return &Conn{engine: e, backend: b, mailbox: e.notifications.Mailbox(b), locks: locks, tempName: "pg_temp_" + strconv.Itoa(int(b.ProcessID))}
 }
 
 // Begin starts a transaction, first aborting the last one if it has not ended.
@@ -51,6 +59,7 @@ func (c *Conn) Close() error {
 	if c.current != nil {
 		c.current.Abort()
 	}
+	c.mailbox.Close()
 	c.locks.UnpinAll()
 	c.locks.SetTimeout(0)
 	c.engine.mu.RLock()

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/barge/barge/internal/access/host"
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/storage/lock"
@@ -51,20 +52,16 @@ type instance struct {
 
 	// changing is held while a database is created, renamed or dropped.
 	changing sync.Mutex
-	// listing guards databases, logins and each database's visitors. It is a leaf.
+	// listing guards databases, and is held while a session joins backends.
 	listing   sync.Mutex
 	databases map[string]*Engine
-	// logins counts the sessions of each role.
-	logins map[catalog.OID]int
+	backends  *activity.Registry
 	// listed has the values of databases, oldest first, for reading without a lock. It
 	// keeps one that is being renamed or dropped.
 	listed atomic.Pointer[[]*Engine]
 
 	batchRows int
 }
-
-// visitor is a session that uses a database.
-type visitor struct{ terminate func(cause error) }
 
 // loadAll opens every database, and removes the storage that none of them claims.
 func (in *instance) loadAll() error {
@@ -131,24 +128,6 @@ func (in *instance) sibling(name string) (*Engine, error) {
 		return e, nil
 	}
 	return nil, catalog.ErrNoDatabase(name)
-}
-
-// Enter returns a database for a session to use until it calls leave. A forced drop
-// calls terminate, which must not block.
-func (e *Engine) Enter(name string, terminate func(cause error)) (_ *Engine, leave func(), err error) {
-	e.listing.Lock()
-	defer e.listing.Unlock()
-	target, err := e.sibling(name)
-	if err != nil {
-		return nil, nil, err
-	}
-	c := &visitor{terminate}
-	target.visitors[c] = struct{}{}
-	return target, func() {
-		e.listing.Lock()
-		defer e.listing.Unlock()
-		delete(target.visitors, c)
-	}, nil
 }
 
 func (e *Engine) checkFree(name string) error {
@@ -273,7 +252,7 @@ func (e *Engine) unlist(ctx context.Context, name string, force bool) (*Engine, 
 	}
 	for deadline := time.Now().Add(departureWait); ; time.Sleep(time.Millisecond) {
 		e.listing.Lock()
-		visitors := len(target.visitors)
+		visitors := len(target.sessions())
 		if visitors == 0 {
 			delete(e.databases, name)
 		}
@@ -294,10 +273,7 @@ func (e *Engine) unlist(ctx context.Context, name string, force bool) (*Engine, 
 
 // evict tells the sessions of a database to end.
 func (e *Engine) evict() {
-	e.listing.Lock()
-	visitors := slices.Collect(maps.Keys(e.visitors))
-	e.listing.Unlock()
-	for _, c := range visitors {
-		c.terminate(pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command"))
+	for _, b := range e.sessions() {
+		b.Terminate(activity.ErrTerminated)
 	}
 }

@@ -27,12 +27,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/barge/barge/internal/access/heap"
 	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/access/hybrid"
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/storage/lock"
@@ -81,17 +81,17 @@ type Engine struct {
 	// opened is the description that the database had at first.
 	opened *catalog.Database
 	// base is added to the numbers of the catalog's generations.
-	base     uint64
-	visitors map[*visitor]struct{}
-	catalog  *catalog.Catalog
+	base    uint64
+	catalog *catalog.Catalog
 	// tables is nil in memory, where nothing would ever read them.
-	tables       *systable.Tables
-	generations  generations
-	activities   activities
-	autovacuum   autovacuum
-	reaper       reaper
-	serializable ssi.Manager
-	lastConn     atomic.Uint64
+	tables        *systable.Tables
+	generations   generations
+	activities    activities
+	autovacuum    autovacuum
+	reaper        reaper
+	serializable  ssi.Manager
+	totals        activity.Totals
+	notifications activity.Hub
 
 	// mu is held shared while a connection cleans up, and exclusively to close.
 	mu     sync.RWMutex
@@ -102,7 +102,7 @@ type Engine struct {
 // database.
 func Open(o Options) (*Engine, error) {
 	in := &instance{budget: mem.NewBudget(cmp.Or(o.MemoryLimit, defaultMemoryLimit)), methods: map[string]tableam.Method{}, databases: map[string]*Engine{}}
-	in.batchRows, in.logins = o.BatchRows, map[catalog.OID]int{}
+	in.batchRows, in.backends = o.BatchRows, activity.NewRegistry()
 	for _, m := range slices.Concat([]tableam.Method{heap.New(), hybrid.New()}, o.Methods) {
 		in.methods[m.Name()] = m
 	}
@@ -130,7 +130,8 @@ func Open(o Options) (*Engine, error) {
 }
 
 func (in *instance) newEngine(number catalog.OID) *Engine {
-	e := &Engine{instance: in, number: number, visitors: map[*visitor]struct{}{}, activities: newActivities()}
+	e := &Engine{instance: in, number: number, activities: newActivities()}
+	e.totals.Exists = func(id catalog.OID) bool { return e.generations.last(id) != nil }
 	if number != firstDatabaseOID {
 		e.base = uint64(number) << catalogShift
 	}
@@ -276,9 +277,6 @@ func (e *Engine) BatchRows() int { return e.batchRows }
 
 // Budget returns the memory that caches and operators share.
 func (e *Engine) Budget() *mem.Budget { return e.budget }
-
-// TempFile returns a file for spilling, which is deleted when it is closed.
-func (e *Engine) TempFile() (vfs.File, error) { return e.store.TempFile() }
 
 // LockWaiters returns the number of transactions that are waiting for a lock, in any database.
 func (e *Engine) LockWaiters() int { return e.locks.Waiters() }

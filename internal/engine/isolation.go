@@ -68,7 +68,7 @@ func (t *Txn) Latest() *host.Snapshot { return t.storage.Snapshot() }
 // READ ONLY DEFERRABLE, it waits for one with which it can never fail.
 func (t *Txn) FixSnapshot(ctx context.Context) error {
 	wait := func(owner any, done <-chan struct{}) error {
-		return t.conn.locks.WaitFor(ctx, done, owner.(*lock.Owner))
+		return t.conn.locks.WaitAs(ctx, lock.ForSafety, done, owner.(*lock.Owner))
 	}
 	for t.takeBase(); t.serial != nil && t.readOnly && t.deferrable; t.takeBase() {
 		safe, err := t.serial.AwaitSafety(wait)

@@ -34,18 +34,3 @@ func (e *Engine) EnsureSuperuser(ctx context.Context, name, verifier string) err
 		}
 	})
 }
-
-// LogIn counts a session for a role until it calls logOut. It returns the sessions that the
-// role then has in all databases, and those that have entered this one.
-func (e *Engine) LogIn(role catalog.OID) (ofRole, ofDatabase int, logOut func()) {
-	e.listing.Lock()
-	defer e.listing.Unlock()
-	e.logins[role]++
-	return e.logins[role], len(e.visitors), func() {
-		e.listing.Lock()
-		defer e.listing.Unlock()
-		if e.logins[role]--; e.logins[role] == 0 {
-			delete(e.logins, role)
-		}
-	}
-}

@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/tableam"
@@ -14,11 +15,12 @@ type savepoint struct {
 	schema    catalog.Savepoint
 	storage   storageMark
 	locks     lock.Mark
+	mail      activity.Mark
 }
 
 // Savepoint adds a savepoint. They are numbered from 0, the outermost first.
 func (t *Txn) Savepoint() {
-	t.savepoints = append(t.savepoints, savepoint{t.lastWrite, t.schema.Savepoint(), t.markStorage(), t.conn.locks.Mark()})
+	t.savepoints = append(t.savepoints, savepoint{t.lastWrite, t.schema.Savepoint(), t.markStorage(), t.conn.locks.Mark(), t.conn.mailbox.Mark()})
 }
 
 // Release forgets a savepoint and the later ones, and keeps what was done since.
@@ -36,6 +38,7 @@ func (t *Txn) RollbackTo(number int) {
 	}
 	t.rollbackStorage(s.storage)
 	t.schema.RollbackTo(s.schema)
+	t.conn.mailbox.RollbackTo(s.mail)
 	t.conn.locks.ReleaseSince(s.locks)
 }
 

@@ -1,12 +1,12 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	"github.com/barge/barge/internal/access/host"
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/systable"
@@ -57,14 +57,20 @@ func (t *Txn) NewWrite() (tableam.Write, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.lastWrite = w.ID()
-	t.firstWrite = cmp.Or(t.firstWrite, t.lastWrite)
+	if t.lastWrite = w.ID(); t.firstWrite == tableam.NoID {
+		t.setID(t.lastWrite)
+	}
 	return w, nil
 }
 
 // ID returns the number by which users know the transaction: its first write id,
 // or NoID if it has none yet.
 func (t *Txn) ID() tableam.WriteID { return t.firstWrite }
+
+func (t *Txn) setID(id tableam.WriteID) {
+	t.firstWrite = id
+	t.conn.backend.Update(func(s *activity.Status) { s.WriteID = uint64(id) })
+}
 
 func (t *Txn) ended() bool { return t.conn.current != t }
 
@@ -91,6 +97,7 @@ func (t *Txn) CommitAndContinue(ctx context.Context, keep ...catalog.OID) error 
 		return err
 	}
 	t.conn.start(t)
+	t.setID(tableam.NoID)
 	return nil
 }
 
@@ -98,6 +105,13 @@ func (t *Txn) commitKeeping(keep []lock.Tag) error {
 	if t.ended() {
 		return errEnded()
 	}
+	if t.conn.mailbox.Pending() {
+		return t.conn.mailbox.Commit(func() error { return t.commitAndEnd(keep) })
+	}
+	return t.commitAndEnd(keep)
+}
+
+func (t *Txn) commitAndEnd(keep []lock.Tag) error {
 	if err := work.Protect(t.commit); err != nil {
 		t.Abort()
 		return err
@@ -212,6 +226,7 @@ func (t *Txn) Abort() {
 		return
 	}
 	t.storage.Abort()
+	t.conn.mailbox.RollbackTo(activity.Mark{})
 	e := t.Engine()
 	for _, g := range t.made {
 		e.generations.remove(g)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/barge/barge/internal/access/host"
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/tableam"
 )
@@ -38,13 +39,16 @@ func (t *Txn) Vacuum(ctx context.Context, rel *catalog.Relation, o VacuumOptions
 		return r, err
 	}
 	e.autovacuum.outwait()
-	before := e.activities.of(rel.OID)
+	before, began := e.activities.of(rel.OID), activity.Now()
 	r.VacuumStats, err = o.run(ctx, g.files(e.store), stored, rel.Schema, func(dead *tableam.RowSet) error {
 		r.IndexScans += min(len(rel.Indexes), 1)
 		return e.forget(ctx, rel, g, dead)
 	})
-	if err != nil || o.SkipRows || g.temporary {
+	if err != nil || o.SkipRows {
 		return r, err
+	}
+	if t.done(rel, activity.ManualVacuum, activity.AutomaticVacuum, began); g.temporary {
+		return r, nil
 	}
 	e.activities.deduct(rel.OID, Activity{Inserted: before.Inserted, Dead: max(before.Dead-r.Kept, 0)})
 	if r.Kept > 0 {

@@ -33,9 +33,6 @@ type conn struct {
 	in      *input
 	out     *output
 	session *session.Session
-	// id and secret are what a cancel request must quote.
-	id     int32
-	secret [4]byte
 
 	// binding is the last Bind, whose memory the next one reuses.
 	binding session.Binding
@@ -52,6 +49,8 @@ type conn struct {
 	cancelRequest context.CancelFunc
 	// canceledBefore is the position in the input that a cancellation reaches.
 	canceledBefore int64
+	// relaying is set while the connection waits for notifications, and woken once one has come.
+	relaying, woken bool
 }
 
 var errConnectionLost = pgerr.New(pgerr.ConnectionFailure, "connection to client lost")
@@ -72,10 +71,9 @@ func (c *conn) serve() {
 		err = context.Cause(c.ctx)
 	}
 	if c.session != nil {
-		c.server.logInternal(c.session.Close())
+		c.server.logInternal(c.session.Close(err))
 		c.server.slots.release()
 	}
-	c.server.unregister(c)
 	c.logEnd(err)
 	c.farewell(err)
 }
@@ -91,6 +89,11 @@ func (c *conn) run() error {
 		return err
 	}
 	for c.broken() == nil {
+		if c.session.Listening() {
+			if c.relay(); c.broken() != nil {
+				break
+			}
+		}
 		kind, err := c.in.next()
 		if err != nil || kind == 'X' {
 			return err
@@ -150,7 +153,7 @@ func (c *conn) dispatch(ctx context.Context, kind byte, body []byte) error {
 	case 'B':
 		return c.bind(ctx, body)
 	case 'D':
-		return c.describe(body)
+		return c.describe(ctx, body)
 	case 'E':
 		return c.execute(ctx, body)
 	case 'C':
@@ -166,6 +169,9 @@ func (c *conn) dispatch(ctx context.Context, kind byte, body []byte) error {
 
 // ready ends a request. A failure to send is found by broken.
 func (c *conn) ready() {
+	if c.session.Listening() {
+		c.sendNotifications()
+	}
 	c.reportSettings()
 	c.out.sendBytes('Z', c.session.Status())
 	c.skipping, c.answered = false, true
@@ -191,9 +197,9 @@ func (c *conn) requestContext() context.Context {
 	return c.request
 }
 
-// cancel interrupts the running request, from any goroutine. In process it also
+// Cancel interrupts the running request, from any goroutine. In process it also
 // reaches a request that has been sent but not yet read, so it is never lost.
-func (c *conn) cancel() {
+func (c *conn) Cancel() {
 	var sent int64
 	if p, ok := c.nc.(*pipe); ok {
 		sent = p.in.total()
@@ -243,7 +249,7 @@ func (c *conn) bind(ctx context.Context, body []byte) error {
 	return nil
 }
 
-func (c *conn) describe(body []byte) error {
+func (c *conn) describe(ctx context.Context, body []byte) error {
 	var m pgproto3.Describe
 	if err := m.Decode(body); err != nil {
 		return malformed(err)
@@ -252,7 +258,7 @@ func (c *conn) describe(body []byte) error {
 	var err error
 	switch m.ObjectType {
 	case 'S':
-		fields, err = c.describeParams(m.Name)
+		fields, err = c.describeParams(ctx, m.Name)
 	case 'P':
 		fields, err = c.session.DescribePortal(m.Name)
 	default:
@@ -269,8 +275,8 @@ func (c *conn) describe(body []byte) error {
 	return nil
 }
 
-func (c *conn) describeParams(statement string) ([]session.Field, error) {
-	params, fields, err := c.session.DescribeStatement(statement)
+func (c *conn) describeParams(ctx context.Context, statement string) ([]session.Field, error) {
+	params, fields, err := c.session.DescribeStatement(ctx, statement)
 	if err != nil {
 		return nil, err
 	}

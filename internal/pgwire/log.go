@@ -26,7 +26,7 @@ func (c *conn) log(level slog.Level, message string, args ...any) {
 		who = append(who, "user", c.user, "database", c.database)
 	}
 	if c.session != nil {
-		who = append(who, "pid", c.id)
+		who = append(who, "pid", c.session.Backend().ProcessID)
 	}
 	logger.Log(c.ctx, level, message, append(who, args...)...)
 }

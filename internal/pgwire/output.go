@@ -102,6 +102,9 @@ func errorFields(severity string, e *pgerr.Error) *pgproto3.ErrorResponse {
 		Detail:              printable(e.Detail),
 		Hint:                printable(e.Hint),
 		Position:            int32(e.Position),
+		InternalPosition:    int32(e.InternalPosition),
+		InternalQuery:       printable(e.InternalQuery),
+		Routine:             e.Routine,
 		Where:               printable(e.Where),
 		SchemaName:          printable(e.Schema),
 		TableName:           printable(e.Table),
@@ -122,8 +125,8 @@ func (c *conn) Fields(fields []session.Field) {
 	start := c.out.open('T')
 	buf := binary.BigEndian.AppendUint16(c.out.buf, uint16(len(fields)))
 	for _, f := range fields {
-		// The name's end, and neither a table nor a column of origin.
-		buf = append(append(buf, f.Name...), 0, 0, 0, 0, 0, 0, 0)
+		buf = binary.BigEndian.AppendUint32(append(append(buf, f.Name...), 0), uint32(f.Origin.Relation))
+		buf = binary.BigEndian.AppendUint16(buf, uint16(f.Origin.Number))
 		buf = binary.BigEndian.AppendUint32(buf, uint32(f.Type.OID))
 		buf = binary.BigEndian.AppendUint16(buf, uint16(f.Type.Size))
 		buf = binary.BigEndian.AppendUint32(buf, uint32(f.Type.Mod))

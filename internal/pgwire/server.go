@@ -18,11 +18,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"math"
 	"net"
 	"sync"
 	"time"
 
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/session"
 	"github.com/barge/barge/internal/work"
@@ -48,13 +48,12 @@ type Server struct {
 	lobby   lobby
 	slots   slots
 
-	mu       sync.Mutex
-	sessions map[int32]*conn
-	lastID   int32
+	// mu orders the start of a goroutine with Close.
+	mu sync.Mutex
 }
 
 var (
-	errShutdown = pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command")
+	errShutdown = pgerr.New(pgerr.AdminShutdown, "%s", activity.ErrTerminated.Message)
 	errClosed   = pgerr.New(pgerr.CannotConnectNow, "the database is closed")
 )
 
@@ -72,7 +71,7 @@ func NewServer(e *engine.Engine, config Config) (*Server, error) {
 	if err := config.Settings.Check(e); err != nil {
 		return nil, err
 	}
-	s := &Server{engine: e, config: config, sessions: map[int32]*conn{}}
+	s := &Server{engine: e, config: config}
 	most := config.Settings.MaxConnections()
 	s.lobby.capacity, s.slots.free, s.slots.reserved = 2*most+lobbySlack, most, config.Settings.ReservedConnections()
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
@@ -176,27 +175,4 @@ func (s *Server) logInternal(err error) {
 	if e := pgerr.From(err); e != nil && (e.Code == pgerr.InternalError || e.Code == pgerr.DataCorrupted) {
 		s.config.Logger.Error(e.Message, "sqlstate", string(e.Code), "detail", e.Detail)
 	}
-}
-
-// register gives a connection its process id.
-func (s *Server) register(c *conn) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for c.id == 0 || s.sessions[c.id] != nil {
-		s.lastID = s.lastID%math.MaxInt32 + 1
-		c.id = s.lastID
-	}
-	s.sessions[c.id] = c
-}
-
-func (s *Server) unregister(c *conn) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.sessions, c.id)
-}
-
-func (s *Server) lookup(id int32) *conn {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.sessions[id]
 }

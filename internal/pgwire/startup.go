@@ -2,8 +2,6 @@ package pgwire
 
 import (
 	"cmp"
-	"crypto/rand"
-	"crypto/subtle"
 	"encoding/binary"
 	"strings"
 	"time"
@@ -55,11 +53,8 @@ func (c *conn) startup() error {
 // cancel acts on a cancel request. The sender learns nothing of the outcome.
 func (s *Server) cancel(packet []byte) {
 	var m pgproto3.CancelRequest
-	if m.Decode(packet) != nil {
-		return
-	}
-	if c := s.lookup(int32(m.ProcessID)); c != nil && subtle.ConstantTimeCompare(c.secret[:], m.SecretKey) == 1 {
-		c.cancel()
+	if m.Decode(packet) == nil {
+		s.engine.Backends().Cancel(int32(m.ProcessID), m.SecretKey)
 	}
 }
 
@@ -87,7 +82,8 @@ func (c *conn) greet(version uint32, fields string) error {
 	c.server.lobby.leave(c)
 	c.logLogin(method)
 	c.reportSettings()
-	c.out.send(&pgproto3.BackendKeyData{ProcessID: uint32(c.id), SecretKey: c.secret[:]})
+	backend := c.session.Backend()
+	c.out.send(&pgproto3.BackendKeyData{ProcessID: uint32(backend.ProcessID), SecretKey: backend.Secret[:]})
 	c.ready()
 	return nil
 }
@@ -104,11 +100,12 @@ func (c *conn) startSession(method string, settings []session.Setting) (err erro
 			s.slots.release()
 		}
 	}()
-	rand.Read(c.secret[:])
-	s.register(c)
-	login := session.Login{User: c.user, Database: c.database, ProcessID: c.id, Settings: settings}
+	login := session.Login{User: c.user, Database: c.database, Settings: settings}
 	if !c.inProcess() {
-		login.Remote = c.nc.RemoteAddr()
+		login.Remote, login.Local = c.nc.RemoteAddr(), c.nc.LocalAddr()
+	}
+	if c.tls != nil {
+		login.TLS = new(c.tls.ConnectionState())
 	}
 	if method != trustMethod {
 		login.SystemUser = method + ":" + c.user

@@ -3,6 +3,7 @@ package plpgsql
 import (
 	"context"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
@@ -43,7 +44,9 @@ func (p *parser) assignment() statement {
 	p.fail(v.checkAssignable())
 	p.expect(":=", "=")
 	s.value = p.expression()
-	s.value.kind, s.value.text = sqlAssignment, p.textFrom(first)
+	text := p.textFrom(first)
+	s.value.shift += utf8.RuneCountInString(text) - utf8.RuneCountInString(s.value.text)
+	s.value.kind, s.value.text = sqlAssignment, text
 	return s
 }
 

@@ -297,7 +297,7 @@ func (s *cursorLoop) run(f *frame) (j *jump, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer c.Pin()()
+	defer f.host.PinCursor(name)()
 	current, found := newRow(recordOf(c.Columns())), false
 	for over := false; !over; {
 		n, moveErr := f.move(c, ir.Motion{Count: 1}, current)

@@ -44,7 +44,7 @@ func (d *dynamic) requests(f *frame) ([]request, error) {
 	}
 	statements, err := parse.Parse(text)
 	if err != nil {
-		return nil, err
+		return nil, pgerr.From(err).Inside(text, 0)
 	}
 	requests := make([]request, len(statements))
 	for i, s := range statements {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/bind"
@@ -216,12 +217,17 @@ func (p *parser) endLabel(label string) {
 
 // line returns the line of the next token.
 func (p *parser) line() int {
+	line, _ := slices.BinarySearch(p.lineStarts, p.offset()+1)
+	return line
+}
+
+// offset returns where the next token begins.
+func (p *parser) offset() int {
 	offset := len(p.source)
 	if p.next < len(p.tokens) {
 		offset, _ = p.tokens[p.next].Span()
 	}
-	line, _ := slices.BinarySearch(p.lineStarts, offset+1)
-	return line
+	return offset
 }
 
 // textFrom returns the source from a token up to the last one taken.
@@ -269,6 +275,13 @@ func (p *parser) sql(text string) *parse.Statement {
 	}
 	statements, err := parse.Parse(text)
 	if err != nil {
+		// The text ends as the tokens just taken do, however it begins.
+		runes := []rune(text)
+		rest := string(runes[min(max(pgerr.From(err).Position-1, 0), len(runes)):])
+		_, end := p.tokens[max(p.next-1, 0)].Span()
+		if before, ok := strings.CutSuffix(p.source[:end], rest); ok {
+			p.failAt(len(before), err)
+		}
 		p.fail(err)
 		return nil
 	}
@@ -295,9 +308,14 @@ func (p *parser) stringConstant() string {
 	return s.Node.GetSelectStmt().TargetList[0].GetResTarget().Val.GetAConst().GetSval().GetSval()
 }
 
-func (p *parser) fail(err error) {
+func (p *parser) fail(err error) { p.failAt(p.offset(), err) }
+
+// failAt keeps the first error, with its offset in the source.
+func (p *parser) failAt(offset int, err error) {
 	if p.err == nil && err != nil {
-		p.err = compileError(err, p.function, p.line())
+		e := *pgerr.From(err)
+		e.Position = utf8.RuneCountInString(p.source[:offset]) + 1
+		p.err = compileError(e.Inside(p.source, 0), p.function, p.line())
 	}
 }
 
@@ -313,6 +331,9 @@ func (p *parser) unexpected() {
 	p.syntaxError(`syntax error at or near "%s"`, p.peek(0).Text())
 }
 
+// Compiling begins the context of an error in the text of a function.
+const Compiling = "compilation of PL/pgSQL function"
+
 func compileError(err error, f *catalog.Function, line int) error {
-	return within(err, `compilation of PL/pgSQL function "%s" near line %d`, f.Name, line)
+	return within(err, Compiling+` "%s" near line %d`, f.Name, line)
 }

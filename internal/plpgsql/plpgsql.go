@@ -51,6 +51,9 @@ type Host interface {
 	// Cursor and CloseCursor fail with 34000 for an unknown name.
 	Cursor(name string) (Cursor, error)
 	CloseCursor(name string) error
+	// PinCursor keeps one that OpenCursor has just opened, even past the end of the
+	// transaction, until the returned function closes it.
+	PinCursor(name string) (release func())
 
 	// Notify sends a message at a level such as NOTICE.
 	Notify(level string, message *pgerr.Error)
@@ -89,9 +92,6 @@ type Cursor interface {
 	Columns() []ir.Column
 	// Move passes the rows that a FETCH would return to emit, and counts them.
 	Move(ctx context.Context, m ir.Motion, emit Emit) (rows int64, err error)
-	// Pin keeps the cursor open, even past the end of the transaction, until the
-	// returned function closes it.
-	Pin() (release func())
 }
 
 // Program is a parsed function, with the plans of the statements that have run.

@@ -18,7 +18,9 @@ import (
 type query struct {
 	// kind and text are for the context of errors. Without a kind, there is none.
 	kind, text string
-	bind       Binder
+	// shift turns a position in what was parsed into one in text.
+	shift int
+	bind  Binder
 	// scope is nil if the query sees no variables.
 	scope *scope
 	// plans has one for each combination of its variables' types, the latest first.
@@ -109,11 +111,12 @@ func (p *parser) expression(ends ...string) *query {
 }
 
 func (p *parser) expressionOf(text string) *query {
-	s := p.sql("SELECT " + text)
+	const prefix = "SELECT "
+	s := p.sql(prefix + text)
 	if s != nil && s.Node.GetSelectStmt().GetIntoClause() != nil {
 		p.syntaxError(`syntax error at or near "INTO"`)
 	}
-	return &query{kind: sqlExpression, text: text, scope: p.scope, bind: statementBinder(s)}
+	return &query{kind: sqlExpression, text: text, shift: -len(prefix), scope: p.scope, bind: statementBinder(s)}
 }
 
 func (q *query) where() string { return q.kind + ` "` + q.text + `"` }
@@ -146,10 +149,10 @@ func (f *frame) prepare(q *query) (*plan, error) {
 	}
 	p, err := f.bindQuery(q)
 	if err != nil {
-		// PostgreSQL shows the text of a query that cannot be bound in another way.
-		e := *pgerr.From(err)
-		e.Position = 0
-		return nil, &e
+		if e := pgerr.From(err); e.Position != 0 {
+			return nil, e.Inside(q.text, q.shift)
+		}
+		return nil, q.locate(err)
 	}
 	q.plans = slices.Insert(q.plans[:min(len(q.plans), maxPlans-1)], 0, p)
 	return p, nil

@@ -181,7 +181,7 @@ func (p *parser) perform() statement {
 	p.skipUntil()
 	text := p.textFrom(first)
 	q := p.expressionOf(text)
-	q.kind, q.text = sqlStatement, "SELECT "+text
+	q.kind, q.text, q.shift = sqlStatement, "SELECT "+text, 0
 	return &perform{site{kind: "PERFORM"}, q}
 }
 

@@ -144,6 +144,7 @@ func (s *Session) discard(ctx context.Context, c *ir.Discard) error {
 		s.settings.resetAll()
 		s.applyTimeouts()
 		s.conn.Locks().UnpinAll()
+		s.engineTxn().Mailbox().Unlisten("")
 		s.cursors.CloseAll()
 		maps.DeleteFunc(s.statements, func(name string, _ *statement) bool { return name != "" })
 	}

@@ -16,7 +16,7 @@ type host Session
 
 func (h *host) Database() string   { return h.database }
 func (h *host) Random() *ir.Random { return &h.random }
-func (h *host) ProcessID() int32   { return h.processID }
+func (h *host) ProcessID() int32   { return h.backend.ProcessID }
 
 func (h *host) Setting(name string) (string, error) {
 	_, value, err := h.settings.show(name)

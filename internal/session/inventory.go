@@ -50,7 +50,7 @@ func (h *host) PreparedStatements() (list []sysview.PreparedStatement) {
 			continue
 		}
 		st := h.statements[name]
-		p := sysview.PreparedStatement{Name: name, Text: st.origin.text, Prepared: st.origin.time, Params: st.params, FromSQL: st.origin.fromSQL}
+		p := sysview.PreparedStatement{Name: name, Text: st.text, Prepared: st.origin.time, Params: st.params, FromSQL: st.origin.fromSQL}
 		for _, f := range st.fields {
 			p.Results = append(p.Results, f.Type)
 		}

@@ -1,8 +1,10 @@
 package session
 
 import (
-	"net"
+	"errors"
+	"time"
 
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/command"
 	"github.com/barge/barge/internal/engine"
@@ -15,9 +17,7 @@ type Login struct {
 	User, Database string
 	// SystemUser is the method and the identity by which it was, as in "peer:alice".
 	SystemUser string
-	ProcessID  int32
-	// Remote is nil for a client in this process.
-	Remote   net.Addr
+	activity.Endpoints
 	Settings []Setting
 }
 
@@ -34,42 +34,40 @@ func New(e *engine.Engine, config *Config, client Client, login Login) (*Session
 			return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" is not permitted to log in`, login.User)
 		}
 	}
-	e, leave, err := e.Enter(login.Database, client.Terminate)
+	conn, err := e.Enter(login.Database, activity.Identity{Role: role.OID, Endpoints: login.Endpoints}, client,
+		func(e *engine.Engine, others activity.Census) error {
+			return checkAdmission(role, e.Database(), others)
+		})
 	if err != nil {
 		return nil, err
 	}
-	ofRole, ofDatabase, logOut := e.LogIn(role.OID)
 	s := &Session{
-		engine:     e,
+		engine:     conn.Engine(),
 		database:   login.Database,
-		leave:      func() { logOut(); leave() },
+		conn:       conn,
+		backend:    conn.Backend(),
 		client:     client,
-		processID:  login.ProcessID,
 		identity:   identity{authenticated: role.OID, systemUser: login.SystemUser},
 		sendRows:   client.Rows,
 		statements: map[string]*statement{},
 		portals:    map[string]*portal{},
 	}
-	if err = s.checkAdmission(role, ofRole, ofDatabase); err == nil {
-		err = s.initSettings(config, role, login.Settings)
+	s.cursors.Portals = (*boundPortals)(s)
+	s.statementTime, s.statementStart = s.backend.Started, time.Now()
+	if err := s.initSettings(config, role, login.Settings); err != nil {
+		return nil, errors.Join(err, conn.Leave(err))
 	}
-	if err != nil {
-		s.leave()
-		return nil, err
-	}
-	s.conn = e.Connect()
 	return s, nil
 }
 
-// checkAdmission is given the numbers of sessions, this one included.
-func (s *Session) checkAdmission(role *catalog.Role, ofRole, ofDatabase int) error {
-	over := func(sessions int, limit int32) bool { return limit >= 0 && sessions > int(limit) && !role.Superuser }
-	switch d := s.engine.Database(); {
-	case over(ofRole, role.ConnectionLimit):
+func checkAdmission(role *catalog.Role, d *catalog.Database, others activity.Census) error {
+	over := func(others int, limit int32) bool { return limit >= 0 && others >= int(limit) && !role.Superuser }
+	switch {
+	case over(others.Role, role.ConnectionLimit):
 		return pgerr.New(pgerr.TooManyConnections, `too many connections for role "%s"`, role.Name)
 	case d.RefusesConnections:
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `database "%s" is not currently accepting connections`, d.Name)
-	case over(ofDatabase, d.ConnectionLimit):
+	case over(others.Database, d.ConnectionLimit):
 		return pgerr.New(pgerr.TooManyConnections, `too many connections for database "%s"`, d.Name)
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"iter"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,9 +27,12 @@ type portal struct {
 	// tag is set once the statement has run to its end.
 	tag string
 	// failed is set if it has ended in an error, which a savepoint lets it outlive.
-	failed bool
-	// number counts the session's portals.
+	failed, running bool
+	// number counts the session's portals, and bound is when it was made.
 	number uint64
+	bound  int64
+	// position counts the rows that have been pulled.
+	position int64
 }
 
 // Binding is a request to make a portal.
@@ -49,7 +53,10 @@ func (s *Session) Bind(ctx context.Context, b Binding) error {
 		if err != nil {
 			return err
 		}
-		s.startStatement()
+		s.startStatement(st.text)
+		if st, err = s.current(ctx, st); err != nil {
+			return err
+		}
 		if err := b.check(st); err != nil {
 			return err
 		}
@@ -58,7 +65,7 @@ func (s *Session) Bind(ctx context.Context, b Binding) error {
 		}
 		if b.Portal == "" {
 			s.ClosePortal("")
-		} else if s.portals[b.Portal] != nil {
+		} else if s.portals[b.Portal] != nil || s.cursors.Named(b.Portal) != nil {
 			return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, b.Portal)
 		}
 		if st.prepared != nil && st.prepared.IsQuery() {
@@ -69,15 +76,9 @@ func (s *Session) Bind(ctx context.Context, b Binding) error {
 			}
 		}
 		s.lastPortal++
-		p := &portal{statement: st, fields: st.fields, number: s.lastPortal}
+		p := &portal{statement: st, fields: withFormats(st.fields, b.ResultFormats), number: s.lastPortal, bound: s.statementTime}
 		if p.params, err = s.parseParams(ctx, st.params, &b); err != nil {
 			return err
-		}
-		if slices.Contains(b.ResultFormats, binaryFormat) {
-			p.fields = slices.Clone(st.fields)
-			for i := range p.fields {
-				p.fields[i].Binary = isBinary(b.ResultFormats, i)
-			}
 		}
 		s.portals[b.Portal] = p
 		return nil
@@ -91,6 +92,16 @@ const (
 
 func isBinary(formats []int16, i int) bool {
 	return len(formats) > 0 && formats[min(i, len(formats)-1)] == binaryFormat
+}
+
+func withFormats(fields []Field, formats []int16) []Field {
+	if slices.Contains(formats, binaryFormat) {
+		fields = slices.Clone(fields)
+		for i := range fields {
+			fields[i].Binary = isBinary(formats, i)
+		}
+	}
+	return fields
 }
 
 func (b *Binding) check(st *statement) error {
@@ -167,22 +178,26 @@ func (s *Session) portal(name string) (*portal, error) {
 	return nil, pgerr.New(pgerr.InvalidCursorName, `portal "%s" does not exist`, name)
 }
 
-// DescribePortal returns the columns of a portal, or nil if it returns no rows. Drivers
-// also ask it about the cursors that they have declared.
-func (s *Session) DescribePortal(name string) ([]Field, error) {
-	if c := s.cursors.Named(name); c != nil && s.portals[name] == nil {
-		fields := make([]Field, len(c.Columns()))
-		for i, column := range c.Columns() {
-			fields[i] = Field{Name: column.Name, Type: column.Type}
-		}
-		return fields, nil
+func errCannotRun(name string) error {
+	return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, name)
+}
+
+// DescribePortal returns the columns of a portal or a cursor, or nil if it returns no rows.
+func (s *Session) DescribePortal(name string) (fields []Field, err error) {
+	if c := s.cursors.Named(name); c != nil {
+		fields = fieldsOf(c.Columns(), c.Origin)
+	} else if p, missing := s.portal(name); missing == nil {
+		fields = p.fields
+	} else {
+		err = missing
 	}
-	p, err := s.portal(name)
+	if s.state == failed && fields != nil {
+		fields, err = nil, errFailed
+	}
 	if err != nil {
 		s.Fail()
-		return nil, err
 	}
-	return p.fields, nil
+	return fields, err
 }
 
 // ClosePortal drops a portal or a cursor, if it exists, and ends its statement.
@@ -199,10 +214,13 @@ func (s *Session) ClosePortal(name string) {
 	}
 }
 
-// Execute runs a portal. If limit is positive, the portal is suspended after
+// Execute runs a portal or a cursor. If limit is positive, the portal is suspended after
 // that many rows, and a later Execute continues it.
 func (s *Session) Execute(ctx context.Context, name string, limit int) error {
 	return s.request(func() error {
+		if c := s.cursors.Named(name); c != nil {
+			return s.executeCursor(ctx, c, limit)
+		}
 		p, err := s.portal(name)
 		if err != nil {
 			return err
@@ -211,21 +229,22 @@ func (s *Session) Execute(ctx context.Context, name string, limit int) error {
 			s.client.Empty()
 			return nil
 		}
-		s.startStatement()
+		s.startStatement(p.statement.text)
 		if err := s.admit(p.statement.control); err != nil {
 			return err
 		}
 		if p.failed || p.tag != "" && p.fields == nil {
-			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, name)
+			return errCannotRun(name)
 		}
 		ctx, stop := s.withTimeout(ctx)
 		defer stop()
-		p.failed = true
+		p.failed, p.running = true, true
+		defer func() { p.running = false }()
 		switch {
 		case p.tag != "":
 			p.tag = withRowCount(p.tag, 0)
 		case p.cursor != nil || limit > 0 && p.fields != nil:
-			err = s.fetch(ctx, p, limit)
+			_, err = s.pull(ctx, p, rowLimit(limit), s.sendRows)
 		default:
 			p.tag, err = s.run(ctx, p, s.sendRows)
 		}
@@ -245,6 +264,13 @@ func (s *Session) Execute(ctx context.Context, name string, limit int) error {
 	})
 }
 
+func rowLimit(limit int) int64 {
+	if limit <= 0 {
+		return math.MaxInt64
+	}
+	return int64(limit)
+}
+
 // withRowCount makes a query's tag count the rows of one Execute.
 func withRowCount(tag string, rows int) string {
 	if strings.HasPrefix(tag, "SELECT ") {
@@ -262,6 +288,7 @@ func (s *Session) run(ctx context.Context, p *portal, emit func(Rows) error) (ta
 		return "", err
 	}
 	s.started = p
+	s.reportApplication()
 	c := s.commandContext()
 	printers := printers(p.fields, c.TextPrinter)
 	tag, err = p.statement.prepared.Execute(ctx, c, p.params, func(b *vector.Batch) error {
@@ -319,10 +346,10 @@ func (s *Session) newCursor(ctx context.Context, p *portal) *cursor {
 	return c
 }
 
-// fetch sends up to limit more rows of a portal, or all if limit is not positive.
-func (s *Session) fetch(ctx context.Context, p *portal, limit int) error {
-	if err := work.Err(ctx); err != nil {
-		return err
+// pull passes up to limit more rows of a portal to emit, and counts them.
+func (s *Session) pull(ctx context.Context, p *portal, limit int64, emit func(Rows) error) (sent int64, _ error) {
+	if err := work.Err(ctx); err != nil || p.tag != "" || limit == 0 {
+		return 0, err
 	}
 	if p.cursor == nil {
 		p.cursor = s.newCursor(ctx, p)
@@ -330,27 +357,25 @@ func (s *Session) fetch(ctx context.Context, p *portal, limit int) error {
 	c := p.cursor
 	detach := context.AfterFunc(ctx, func() { c.cancel(context.Cause(ctx)) })
 	defer detach()
-	for sent := 0; limit <= 0 || sent < limit; {
+	for sent < limit {
 		if c.unsent.First == c.unsent.End {
 			var more bool
 			if c.unsent, more = c.next(); !more {
-				p.cursor, p.tag = nil, withRowCount(c.tag, sent)
-				return c.err
+				p.cursor, p.tag = nil, withRowCount(c.tag, int(sent))
+				return sent, c.err
 			}
 		}
 		rows := c.unsent
-		if limit > 0 {
-			rows.End = rows.First + min(rows.End-rows.First, limit-sent)
+		n := min(int64(rows.End-rows.First), limit-sent)
+		rows.End = rows.First + int(n)
+		if err := emit(rows); err != nil {
+			return sent, err
 		}
-		if err := s.client.Rows(rows); err != nil {
-			return err
-		}
-		sent += rows.End - rows.First
-		c.unsent.First = rows.End
+		sent, p.position, c.unsent.First = sent+n, p.position+n, rows.End
 	}
 	if !detach() {
 		// The statement is cancelled, and must not fail a later request instead.
-		return work.Err(ctx)
+		return sent, work.Err(ctx)
 	}
-	return nil
+	return sent, nil
 }

@@ -139,8 +139,7 @@ func (h *host) EndTransaction(ctx context.Context, end *ir.End) error {
 	if !end.Commit || err != nil {
 		s.rollback()
 	}
-	s.begin()
-	s.transactionTime = datum.TimestampFromTime(time.Now())
+	s.beginAt(datum.TimestampFromTime(time.Now()))
 	if err == nil && end.Chain {
 		err = s.setModes("", modes, true)
 	}

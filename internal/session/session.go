@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/command"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/engine"
@@ -41,15 +42,15 @@ type Client interface {
 	// CopyIn and CopyOut are as in command.Session.
 	CopyIn(columns int, binary bool) (io.Reader, error)
 	CopyOut(columns int, binary bool) (io.WriteCloser, error)
-	// Terminate is called on another goroutine when a timeout has passed. It must
-	// cancel the running request, and have the session closed.
-	Terminate(cause error)
+	// These are called on other goroutines: for other sessions, and when a timeout has passed.
+	activity.Client
 }
 
 // Field is a column of a result.
 type Field struct {
 	Name   string
 	Type   sqltype.Type
+	Origin ir.Origin
 	Binary bool
 }
 
@@ -66,11 +67,11 @@ type Rows struct {
 type Session struct {
 	engine   *engine.Engine
 	database string
-	// leave tells the engine that the session has ended.
-	leave     func()
-	conn      *engine.Conn
-	client    Client
-	processID int32
+	conn     *engine.Conn
+	client   Client
+	backend  *activity.Backend
+	// text is that of the present request, and application the name that the backend shows.
+	text, application string
 	// sendRows is client.Rows, bound once.
 	sendRows func(Rows) error
 	// context is the last that a statement was given.
@@ -93,14 +94,15 @@ type Session struct {
 	copyIn io.Reader
 }
 
-// Close rolls back the open transaction and drops temporary objects.
-func (s *Session) Close() error {
-	return work.Protect(func() error {
-		defer s.leave()
+// Close rolls back the open transaction and drops temporary objects. Cause is why the
+// session ends, or nil if its client has asked.
+func (s *Session) Close(cause error) error {
+	return work.Protect(func() (err error) {
+		defer func() { err = s.conn.Leave(cause) }()
 		s.Wake()
 		s.rollback()
 		s.cursors.CloseAll()
-		return s.conn.Close()
+		return nil
 	})
 }
 
@@ -120,7 +122,7 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 	return s.request(func() error {
 		delete(s.statements, "")
 		s.ClosePortal("")
-		s.startStatement()
+		s.startStatement(sql)
 		if _, ok := s.recent.statements[sql]; ok {
 			if done, err := s.runRecent(ctx, sql); done || err != nil {
 				return err
@@ -172,10 +174,11 @@ func (s *Session) runParsed(ctx context.Context, parsed *parse.Statement, only, 
 // runText sends all the rows of a statement as text. timed has its timeout, which
 // does not reach the commit after the last.
 func (s *Session) runText(ctx, timed context.Context, st *statement, last bool) error {
-	if st.fields != nil {
-		s.client.Fields(st.fields)
+	fields := s.simpleFields(st)
+	if fields != nil {
+		s.client.Fields(fields)
 	}
-	tag, err := s.run(timed, &portal{statement: st, fields: st.fields}, s.sendRows)
+	tag, err := s.run(timed, &portal{statement: st, fields: fields}, s.sendRows)
 	if err == nil && last {
 		err = s.commitImplicit(ctx)
 	}

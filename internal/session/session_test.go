@@ -39,6 +39,8 @@ func (r *recorder) Complete(tag string) {
 func (*recorder) Fields([]Field)                            {}
 func (*recorder) Suspended()                                {}
 func (*recorder) Terminate(error)                           {}
+func (*recorder) Cancel()                                   {}
+func (*recorder) Notified()                                 {}
 func (*recorder) Empty()                                    {}
 func (*recorder) Notice(command.Severity, *pgerr.Error)     {}
 func (*recorder) CopyIn(int, bool) (io.Reader, error)       { return nil, io.ErrClosedPipe }
@@ -68,9 +70,9 @@ func connect(t *testing.T, e *engine.Engine, server ...Setting) testSession {
 	config, err := NewConfig(server...)
 	must(t, err)
 	got := &recorder{}
-	s, err := New(e, config, got, Login{Database: engine.FirstDatabase, ProcessID: 1})
+	s, err := New(e, config, got, Login{Database: engine.FirstDatabase})
 	must(t, err)
-	t.Cleanup(func() { must(t, s.Close()) })
+	t.Cleanup(func() { must(t, s.Close(nil)) })
 	return testSession{s, t, got}
 }
 

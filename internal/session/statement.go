@@ -20,13 +20,14 @@ type statement struct {
 	params   []sqltype.Type
 	// fields is nil if the statement returns no rows. A row may have no columns.
 	fields []Field
+	// text is as the client sent it, in Parse or around PREPARE.
+	text string
 	// origin is set once it has a name.
 	origin origin
 }
 
 // origin tells how a statement came to be prepared.
 type origin struct {
-	text    string
 	time    int64
 	fromSQL bool
 }
@@ -56,7 +57,7 @@ func (s *Session) Parse(ctx context.Context, name, sql string, paramTypes []uint
 		if name == "" {
 			delete(s.statements, "")
 		}
-		s.startStatement()
+		s.startStatement(sql)
 		ctx, stop := s.withTimeout(ctx)
 		defer stop()
 		st, err := s.prepareRecent(ctx, source{sql, true, paramTypes})
@@ -74,8 +75,9 @@ func (s *Session) keep(name string, st *statement, text string, fromSQL bool) er
 	if name != "" {
 		// The same text may be prepared under other names.
 		st = new(*st)
-		st.origin = origin{text, s.statementTime, fromSQL}
+		st.origin = origin{s.statementTime, fromSQL}
 	}
+	st.text = text
 	s.statements[name] = st
 	return nil
 }
@@ -158,11 +160,7 @@ func (s *Session) prepare(ctx context.Context, parsed *parse.Statement, params [
 	}
 	st := &statement{parsed: parsed, prepared: prepared, params: prepared.Params()}
 	if prepared.ReturnsRows() {
-		columns := prepared.Columns()
-		st.fields = make([]Field, len(columns))
-		for i, c := range columns {
-			st.fields[i] = Field{Name: c.Name, Type: c.Type}
-		}
+		st.fields = fieldsOf(prepared.Columns(), func(column int) ir.Origin { return s.cursors.Origin(prepared, column) })
 	}
 	return st, nil
 }
@@ -179,10 +177,13 @@ func (s *Session) statement(name string) (*statement, error) {
 
 // DescribeStatement returns the parameter types of a prepared statement, and
 // its columns, which are nil if it returns no rows.
-func (s *Session) DescribeStatement(name string) (params []sqltype.Type, fields []Field, err error) {
+func (s *Session) DescribeStatement(ctx context.Context, name string) (params []sqltype.Type, fields []Field, err error) {
 	err = s.request(func() error {
 		st, err := s.statement(name)
 		if err != nil {
+			return err
+		}
+		if st, err = s.current(ctx, st); err != nil {
 			return err
 		}
 		if s.state == failed && st.fields != nil {

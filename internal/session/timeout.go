@@ -41,6 +41,7 @@ func (s *Session) applyTimeouts() {
 // Idle says that the client has had all its replies. Its next message must come
 // within the idle timeout that applies, and be announced with Wake.
 func (s *Session) Idle() {
+	s.reportResting()
 	if t := &s.settings.current.timeouts; s.state == idle {
 		s.idleAlarm.set(t.idle, s.client, errIdleTimeout)
 	} else {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/sql/ir"
@@ -47,6 +48,8 @@ type transaction struct {
 	// txn is nil until a statement needs the database.
 	txn                            *engine.Txn
 	transactionTime, statementTime int64
+	// statementStart is statementTime with the monotonic clock.
+	statementStart time.Time
 }
 
 var errFailed = pgerr.New(pgerr.InFailedSQLTransaction,
@@ -84,18 +87,31 @@ func (s *Session) Fail() {
 }
 
 // startStatement notes the time of a request, and opens a transaction for it.
-func (s *Session) startStatement() {
-	s.statementTime = datum.TimestampFromTime(time.Now())
-	s.begin()
+func (s *Session) startStatement(text string) {
+	s.text, s.statementStart = text, time.Now()
+	if s.statementTime = datum.TimestampFromTime(s.statementStart); s.state == idle {
+		s.open(s.statementTime)
+	}
+	s.reportRunning()
 }
 
+// begin opens the next transaction of a request, if the last has ended.
 func (s *Session) begin() {
 	if s.state == idle {
-		s.state, s.transactionTime = implicit, s.statementTime
-		s.settings.begin()
-		s.opening = s.settings.current
-		s.applyTimeouts()
+		s.beginAt(s.statementTime)
 	}
+}
+
+func (s *Session) beginAt(now int64) {
+	s.open(now)
+	s.backend.Update(func(status *activity.Status) { status.TransactionStart = now })
+}
+
+func (s *Session) open(now int64) {
+	s.state, s.transactionTime = implicit, now
+	s.settings.begin()
+	s.opening = s.settings.current
+	s.applyTimeouts()
 }
 
 func (s *Session) engineTxn() *engine.Txn {
@@ -144,10 +160,12 @@ func (s *Session) commit(ctx context.Context) error {
 			return err
 		}
 	}
+	var err error
 	if txn := s.detach(); txn != nil {
-		if err := txn.Commit(); err != nil {
-			return err
-		}
+		err = txn.Commit()
+	}
+	if s.backend.EndTransaction(err == nil); err != nil {
+		return err
 	}
 	s.settings.commit()
 	s.cursors.Commit()
@@ -155,6 +173,9 @@ func (s *Session) commit(ctx context.Context) error {
 }
 
 func (s *Session) rollback() {
+	if s.inTransaction() {
+		defer s.backend.EndTransaction(false)
+	}
 	s.settings.rollback()
 	s.cursors.Rollback()
 	if txn := s.detach(); txn != nil {

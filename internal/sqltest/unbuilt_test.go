@@ -16,7 +16,7 @@ func TestOnlyWhatIsUnbuiltIsRefused(t *testing.T) {
 			conn.converse(`SELECT "`+name+`"(no_such_parameter => 1)`, "ERROR 42883")
 		}
 	}
-	for name := range strings.FieldsSeq("jsonb_path_query jsonb_hash json_to_tsvector xmlagg ts_rank int4range lo_get pg_stat_reset") {
+	for name := range strings.FieldsSeq("jsonb_path_query jsonb_hash json_to_tsvector xmlagg ts_rank int4range lo_get pg_stat_get_wal") {
 		conn.converse("SELECT "+name+"(1)", "ERROR 0A000")
 	}
 	for name := range strings.FieldsSeq("json_nothing array_nothing enum_nothing inet_nothing pg_get_nothing") {

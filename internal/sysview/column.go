@@ -134,9 +134,7 @@ func layout[R any](list string, computed ...column[R]) (columns []column[R]) {
 
 // fixed has the same value in every row, given in its text form.
 func fixed[R any](name string, t sqltype.Type, text string) column[R] {
-	return column[R]{name: name, t: t, put: func(_ context.Context, _ *Source, _ R, out *vector.Vector) error {
-		return datum.TextParser(t)(nil, []byte(text), out, out.Extend(1))
-	}}
+	return parsed(name, t, func(R) string { return text })
 }
 
 func never[R any](name string) column[R] { return flag(name, func(R) bool { return false }) }
@@ -172,4 +170,29 @@ func choose[T any](condition bool, yes, no T) T {
 		return yes
 	}
 	return no
+}
+
+// when is NULL in the rows that fail a test.
+func when[R any](test func(R) bool, c column[R]) column[R] {
+	put := c.put
+	c.put = func(ctx context.Context, s *Source, row R, out *vector.Vector) error {
+		if !test(row) {
+			out.AppendNull()
+			return nil
+		}
+		return put(ctx, s, row, out)
+	}
+	return c
+}
+
+// moment is a timestamptz, which is NULL for zero.
+func moment[R any](name string, value func(R) int64) column[R] {
+	return when(func(row R) bool { return value(row) != 0 }, number(name, sqltype.Timestamptz, value))
+}
+
+// parsed is given its values in their text form.
+func parsed[R any](name string, t sqltype.Type, text func(R) string) column[R] {
+	return column[R]{name: name, t: t, put: func(_ context.Context, _ *Source, row R, out *vector.Vector) error {
+		return datum.TextParser(t)(nil, []byte(text(row)), out, out.Extend(1))
+	}}
 }

@@ -2,6 +2,7 @@ package sysview
 
 import (
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -11,6 +12,9 @@ type Session interface {
 	Settings() []Setting
 	PreparedStatements() []PreparedStatement
 	OpenCursors() []Cursor
+	// Statement returns the text of the client's request.
+	Statement() string
+	Warn(*pgerr.Error)
 }
 
 // Setting is a row of pg_settings. Its values are counts of Unit.
@@ -39,8 +43,8 @@ type PreparedStatement struct {
 
 // Cursor is an open cursor.
 type Cursor struct {
-	Name, Text           string
-	Holdable, Scrollable bool
+	Name, Text                   string
+	Holdable, Binary, Scrollable bool
 	// Opened is a timestamptz.
 	Opened int64
 }
@@ -95,7 +99,7 @@ func defineSession() {
 		text("name", func(c Cursor) string { return c.Name }),
 		text("statement", func(c Cursor) string { return c.Text }),
 		flag("is_holdable", func(c Cursor) bool { return c.Holdable }),
-		never[Cursor]("is_binary"),
+		flag("is_binary", func(c Cursor) bool { return c.Binary }),
 		flag("is_scrollable", func(c Cursor) bool { return c.Scrollable }),
 		number("creation_time", sqltype.Timestamptz, func(c Cursor) int64 { return c.Opened }),
 	}})

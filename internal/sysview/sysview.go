@@ -114,12 +114,16 @@ func init() {
 	defineExtensions()
 	defineRoles()
 	defineSession()
+	defineBackends()
+	defineLocks()
+	defineCounts()
 	defineAbsent()
 	defineStandardTables()
 	defineStandardConstraints()
 	defineStandardRoutines()
 	provideDefinitions()
 	provideInquiries()
+	provideSignals()
 	providePrivileges()
 }
 

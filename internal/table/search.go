@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/index"
 	"github.com/barge/barge/internal/storage/rowlock"
 	"github.com/barge/barge/internal/work"
@@ -49,7 +50,9 @@ var errStop = errors.New("the search has its answer")
 // have one of the keys. It goes through an index if there is one.
 func (s *side) search(ctx context.Context, keys *keySet, snapshot tableam.Snapshot, emit func(matches) error) (err error) {
 	var m matches
+	var rows int64
 	found := func(b *vector.Batch, ids []tableam.RowID) error {
+		rows += int64(b.Len())
 		m.ids, m.keys = m.ids[:0], m.keys[:0]
 		if err := s.match(keys, b, ids, &m); err != nil || len(m.ids) == 0 {
 			return err
@@ -57,14 +60,19 @@ func (s *side) search(ctx context.Context, keys *keySet, snapshot tableam.Snapsh
 		return emit(m)
 	}
 	o := tableam.ScanOptions{Schema: s.rel.Schema, Snapshot: snapshot, Columns: s.wanted, Stats: &s.stats}
+	backend := s.statement.txn.db.Backend()
 	if path := s.bestPath(snapshot); path.tree != nil {
 		o.Indexed = true
+		var entries int64
 		err = s.probe(ctx, path, keys, func(ids []tableam.RowID) error {
+			entries += int64(len(ids))
 			return s.stored.Table.Fetch(ctx, o, ids, func(f tableam.Fetched) error { return found(f.Batch, f.IDs) })
 		})
+		backend.Count(path.rel.OID, activity.Use{Scans: int64(keys.len()), Read: entries, Fetched: rows})
 	} else if err = s.reportScan(); err == nil {
 		o.RowIDs, o.Filters = true, s.bounds(keys)
 		err = Scan(ctx, s.stored.Table, o, found)
+		backend.Count(s.rel.OID, activity.Use{Scans: 1, Read: rows})
 	}
 	if errors.Is(err, errStop) {
 		return nil

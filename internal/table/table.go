@@ -25,6 +25,7 @@ import (
 	"sync/atomic"
 
 	"github.com/barge/barge/internal/access/host"
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/index"
 	"github.com/barge/barge/internal/storage/lock"
@@ -55,6 +56,8 @@ type Database interface {
 	Repeatable() bool
 	// Serializable is nil unless reads and writes must be reported.
 	Serializable() *ssi.Txn
+	// Backend counts the searches for keys.
+	Backend() *activity.Backend
 }
 
 // Stored is one generation of a table, with what its writers share.

@@ -62,6 +62,8 @@ type Tally struct {
 	Stored *Stored
 
 	Inserted, Updated, Deleted int64
+	// Chained counts the updates that needed no index entry.
+	Chained int64
 	// Frozen says that the rows were inserted frozen, and Undone that all was rolled
 	// back to a savepoint.
 	Frozen, Undone bool

@@ -211,7 +211,9 @@ func (c *Changer) indexSuccessors(ctx context.Context, ids []tableam.RowID) erro
 			u.unchained = append(u.unchained, row)
 		}
 	}
-	t.statement.txn.tally(t).Updated += int64(len(c.winners))
+	tally := t.statement.txn.tally(t)
+	tally.Updated += int64(len(c.winners))
+	tally.Chained += int64(len(c.winners) - len(u.unchained))
 	if len(u.unchained) == 0 || len(t.indexes) == 0 {
 		return nil
 	}

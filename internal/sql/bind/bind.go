@@ -219,6 +219,12 @@ func (b *binder) statement(node *ast.Node) (ir.Statement, error) {
 		return b.fetch(n.FetchStmt), nil
 	case *ast.Node_ClosePortalStmt:
 		return &ir.CloseCursor{Name: n.ClosePortalStmt.Portalname}, nil
+	case *ast.Node_ListenStmt:
+		return &ir.Listen{Channel: n.ListenStmt.Conditionname}, nil
+	case *ast.Node_UnlistenStmt:
+		return &ir.Unlisten{Channel: n.UnlistenStmt.Conditionname}, nil
+	case *ast.Node_NotifyStmt:
+		return &ir.Notify{Channel: n.NotifyStmt.Conditionname, Payload: n.NotifyStmt.Payload}, nil
 	case *ast.Node_PrepareStmt:
 		return b.prepare(n.PrepareStmt)
 	case *ast.Node_ExecuteStmt:

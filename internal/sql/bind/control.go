@@ -39,7 +39,8 @@ func Control(s *parse.Statement) (ir.Statement, bool, error) {
 // snapshot of its transaction.
 func IsQuery(s *parse.Statement) bool {
 	switch s.Node.GetNode().(type) {
-	case *ast.Node_LockStmt, *ast.Node_ConstraintsSetStmt, *ast.Node_CheckPointStmt:
+	case *ast.Node_LockStmt, *ast.Node_ConstraintsSetStmt, *ast.Node_CheckPointStmt, *ast.Node_FetchStmt,
+		*ast.Node_ListenStmt, *ast.Node_UnlistenStmt, *ast.Node_NotifyStmt:
 		return false
 	}
 	return true

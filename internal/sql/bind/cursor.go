@@ -27,8 +27,6 @@ func (b *binder) declareCursor(n *ast.DeclareCursorStmt) (ir.Statement, error) {
 		return nil, pgerr.New(pgerr.InvalidCursorDefinition, "cannot specify both SCROLL and NO SCROLL")
 	case has(insensitiveCursor | asensitiveCursor):
 		return nil, pgerr.New(pgerr.InvalidCursorDefinition, "cannot specify both ASENSITIVE and INSENSITIVE")
-	case has(binaryCursor):
-		return nil, pgerr.Unsupported("DECLARE BINARY CURSOR")
 	}
 	q, err := b.query(n.Query)
 	switch {
@@ -43,6 +41,7 @@ func (b *binder) declareCursor(n *ast.DeclareCursorStmt) (ir.Statement, error) {
 	}
 	return &ir.DeclareCursor{
 		Name: n.Portalname, Text: b.source.Source, Query: q, Scroll: !has(noScrollCursor) && q.Locks == nil, Hold: has(holdCursor),
+		Binary: has(binaryCursor),
 	}, nil
 }
 

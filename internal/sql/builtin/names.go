@@ -110,7 +110,8 @@ func relationNamed(ctx context.Context, r catalog.Resolver, text string) (*catal
 	if err != nil {
 		return nil, err
 	}
-	rel, err := r.Relation(ctx, name, lock.AccessShare)
+	// Naming a table must not wait for it: that is how to ask who has locked it.
+	rel, err := r.Relation(ctx, name, lock.None)
 	if rel == nil && err == nil {
 		return nil, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name)
 	}

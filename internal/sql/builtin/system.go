@@ -68,6 +68,8 @@ func clock() int64 { return datum.TimestampFromTime(time.Now()) }
 func sleep(seconds func(*row) float64) ir.Kernel {
 	return ints(func(r *row) (int64, error) {
 		if s := seconds(r); s > 0 {
+			r.Session.Sleeping(true)
+			defer r.Session.Sleeping(false)
 			select {
 			case <-r.Ctx.Done():
 			case <-time.After(time.Duration(min(s*float64(time.Second), math.MaxInt64/2))):

@@ -46,6 +46,7 @@ type fakeSession struct {
 
 func (fakeSession) Database() string   { return "shop" }
 func (fakeSession) Random() *ir.Random { return nil }
+func (fakeSession) Sleeping(bool)      {}
 func (fakeSession) ProcessID() int32   { return 42 }
 
 func (s fakeSession) Reset(name string, _ bool) error { return s.Set(name, "", false) }

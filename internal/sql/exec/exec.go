@@ -15,6 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/index"
 	"github.com/barge/barge/internal/mem"
@@ -42,6 +43,8 @@ type Env struct {
 	CurrentRow func(ctx context.Context, cursor string, table *catalog.Relation) (tableam.RowID, error)
 	// Reads is told what a serializable transaction reads, and is otherwise nil.
 	Reads *ssi.Txn
+	// Backend counts the scans.
+	Backend *activity.Backend
 	// CTEs has the flat batches of each WITH query that has run.
 	CTEs      map[*ir.CTE][]*vector.Batch
 	Functions Functions

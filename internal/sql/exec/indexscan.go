@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/index"
 	"github.com/barge/barge/internal/sql/ir"
@@ -24,6 +25,8 @@ type indexScan struct {
 	ranges []index.Range
 	// options is how rows are fetched.
 	options tableam.ScanOptions
+	// use counts the work of one read.
+	use activity.Use
 }
 
 // openIndex returns nil if reading the whole table is the better way after all.
@@ -202,6 +205,8 @@ func (s *indexScan) read(w *worker, out consumer) error {
 	path := s.node.Index
 	cursor := s.index.Cursor(path.Only)
 	defer cursor.Close()
+	s.use = activity.Use{}
+	defer func() { w.env.count(path.Index, s.use) }()
 	var (
 		pending []tableam.RowID
 		// values has the index's columns for pending, in an index-only scan.
@@ -219,6 +224,8 @@ func (s *indexScan) read(w *worker, out consumer) error {
 				picked[i].Gather(v, f.Places)
 			}
 			b = &vector.Batch{Columns: picked, Rows: len(f.IDs)}
+		} else {
+			s.use.Fetched += int64(b.Len())
 		}
 		return out(ids.attach(s.node, b, f.IDs))
 	}
@@ -234,6 +241,7 @@ func (s *indexScan) read(w *worker, out consumer) error {
 		return err
 	}
 	for _, r := range s.ranges {
+		s.use.Scans++
 		for cursor.Seek(r, path.Backward); ; {
 			found, b, err := cursor.Next(step - len(pending))
 			if err != nil {
@@ -242,6 +250,7 @@ func (s *indexScan) read(w *worker, out consumer) error {
 			if len(found) == 0 {
 				break
 			}
+			s.use.Read += int64(len(found))
 			for i, v := range values {
 				v.Append(b.Columns[i], nil)
 			}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/barge/barge/internal/activity"
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/tableam"
@@ -45,6 +47,7 @@ func (r *run) scan(ctx context.Context, n *plan.Scan) (stream, error) {
 	if err != nil {
 		return stream{}, err
 	}
+	r.env.count(n.Relation, activity.Use{Scans: 1})
 	return stream{scan.Morsels(), func(w *worker, out consumer) (producer, error) {
 		cursor := scan.Cursor()
 		w.closers = append(w.closers, cursor.Close)
@@ -61,7 +64,7 @@ func (r *run) scan(ctx context.Context, n *plan.Scan) (stream, error) {
 				if err != nil || b == nil {
 					return err
 				}
-				if n.RowIDs {
+				if r.env.count(n.Relation, activity.Use{Read: int64(b.Len())}); n.RowIDs {
 					b = ids.attach(n, b, cursor.RowIDs())
 				}
 				if err := out(b); err != nil {
@@ -70,6 +73,12 @@ func (r *run) scan(ctx context.Context, n *plan.Scan) (stream, error) {
 			}
 		}, nil
 	}}, nil
+}
+
+func (env *Env) count(rel *catalog.Relation, use activity.Use) {
+	if !rel.IsSystem() {
+		env.Backend.Count(rel.OID, use)
+	}
 }
 
 // A directory is a table that can go straight to the rows with a name in a column.

@@ -8,6 +8,8 @@ type DeclareCursor struct {
 	Query *Query
 	// Hold lets the cursor outlive its transaction, if that commits.
 	Scroll, Hold bool
+	// Binary is the format of a FETCH whose client does not choose one.
+	Binary bool
 }
 
 // Command returns "DECLARE CURSOR".

@@ -215,6 +215,8 @@ type Session interface {
 	Database() string
 	// ProcessID is the number that identifies the connection.
 	ProcessID() int32
+	// Sleeping tells those who watch the session that it begins or ends a pg_sleep.
+	Sleeping(bool)
 	// Random may be called from any goroutine.
 	Random() *Random
 	// Setting fails with 42704 for an unknown name.

@@ -21,6 +21,9 @@ type edge struct {
 // which removes edges and adds none that lead to a waiting owner.
 func (m *Manager) breakCycles(r *request) error {
 	if cycle := findCycle(r, false); cycle != nil {
+		if r.owner.OnDeadlock != nil {
+			r.owner.OnDeadlock()
+		}
 		return deadlock(cycle)
 	}
 	for r.owner.waiting == r {
@@ -92,7 +95,7 @@ func deadlock(cycle []edge) error {
 		if e.from.entry != nil {
 			what = fmt.Sprintf("%v on %v", e.from.mode, e.from.entry.tag)
 		}
-		lines[i] = fmt.Sprintf("Connection %d waits for %s; blocked by connection %d.", e.from.owner.id, what, e.to.id)
+		lines[i] = fmt.Sprintf("Process %d waits for %s; blocked by process %d.", e.from.owner.id, what, e.to.id)
 	}
 	return pgerr.New(pgerr.DeadlockDetected, "deadlock detected").WithDetail("%s", strings.Join(lines, "\n"))
 }

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 )
 
 // Kind is a class of lockable things.
@@ -90,6 +91,8 @@ type request struct {
 	owner *Owner
 	entry *entry
 	mode  Mode
+	cause Cause
+	since time.Time
 	// passes exempts the request from waiting for those ahead of it.
 	passes  bool
 	granted chan struct{}
@@ -143,7 +146,7 @@ func (m *Manager) request(o *Owner, tag Tag, mode Mode, wait bool) (granted bool
 
 // enqueue records a wait, unless it would be a deadlock.
 func (m *Manager) enqueue(r *request) error {
-	r.owner.waiting = r
+	r.owner.waiting, r.since = r, time.Now()
 	m.waiting = append(m.waiting, r)
 	err := m.breakCycles(r)
 	if err != nil {

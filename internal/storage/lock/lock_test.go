@@ -165,9 +165,9 @@ func TestDeadlockOfThree(t *testing.T) {
 	second := f.queue(t.Context(), y, c, Share)
 	_, err := z.Acquire(t.Context(), a, Share)
 	want := strings.Join([]string{
-		"Connection 3 waits for ShareLock on object 1; blocked by connection 1.",
-		"Connection 1 waits for ShareLock on object 2; blocked by connection 2.",
-		"Connection 2 waits for ShareLock on advisory lock 1; blocked by connection 3.",
+		"Process 3 waits for ShareLock on object 1; blocked by process 1.",
+		"Process 1 waits for ShareLock on object 2; blocked by process 2.",
+		"Process 2 waits for ShareLock on advisory lock 1; blocked by process 3.",
 	}, "\n")
 	if pgerr.CodeOf(err) != pgerr.DeadlockDetected || pgerr.From(err).Detail != want {
 		t.Fatalf("got %#v", err)

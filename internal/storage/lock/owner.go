@@ -11,6 +11,10 @@ import (
 // those that it has pinned beyond that. It is safe for concurrent use; its
 // requests are made one after another.
 type Owner struct {
+	// OnDeadlock, if set, is called when a request of the owner would close a cycle. It must
+	// not use the manager.
+	OnDeadlock func()
+
 	manager  *Manager
 	database uint32
 	id       uint64

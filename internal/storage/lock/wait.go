@@ -21,9 +21,14 @@ func (o *Owner) SetTimeout(d time.Duration) { o.timeout.Store(int64(d)) }
 // It fails with 40P01 if waiting would be a deadlock, with 55P03 after the
 // owner's timeout, and with the context's error if that ends first.
 func (o *Owner) WaitFor(ctx context.Context, done <-chan struct{}, others ...*Owner) error {
+	return o.WaitAs(ctx, ForRows, done, others...)
+}
+
+// WaitAs is WaitFor with another cause to report.
+func (o *Owner) WaitAs(ctx context.Context, cause Cause, done <-chan struct{}, others ...*Owner) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	r := &request{owner: o, others: others, done: done}
+	r := &request{owner: o, cause: cause, others: others, done: done}
 	o.manager.mu.Lock()
 	err := o.manager.enqueue(r)
 	o.manager.mu.Unlock()
@@ -60,7 +65,7 @@ func (o *Owner) await(ctx context.Context, r *request) (err error) {
 // let go of it. It does not join the queue, so it holds nobody up.
 func (o *Owner) WaitForHolders(ctx context.Context, tag Tag, mode Mode) error {
 	for _, h := range o.manager.watch(o, tag, mode) {
-		if err := o.WaitFor(ctx, h.gone, h.owner); err != nil {
+		if err := o.WaitAs(ctx, ForHolder, h.gone, h.owner); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,128 @@
+package sysview
+
+import (
+	"math"
+	"time"
+
+	"github.com/barge/barge/internal/activity"
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
+)
+
+// provideSignals adds the functions by which one session reaches another.
+func provideSignals() {
+	provideOutcome("pg_cancel_backend", func(c call) (bool, error) {
+		b, err := c.signalled("cancel query", "cancel this query", "cancel queries of", "query is being canceled", "cancel autovacuum workers")
+		if b != nil {
+			b.Cancel()
+		}
+		return b != nil, err
+	}, sqltype.Int4)
+	provideOutcome("pg_terminate_backend", terminate, sqltype.Int4, sqltype.Int8)[0].Params = []catalog.Param{
+		{Name: "pid", Type: sqltype.Int4}, {Name: "timeout", Type: sqltype.Int8, Default: "0"},
+	}
+
+	provideEffect("pg_notify", func(c call) error {
+		text := func(arg int) string {
+			if c.args[arg].IsNull(c.row) {
+				return ""
+			}
+			return c.text(arg)
+		}
+		return c.Txn.Mailbox().Notify(text(0), text(1))
+	}, sqltype.Text, sqltype.Text)[0].TakesNulls = true
+	provide("pg_notification_queue_usage", 0, nil, sqltype.Float8, func(c call, out *vector.Vector) error {
+		out.Words[c.row] = int64(math.Float64bits(c.Txn.Engine().NotificationBacklog()))
+		return nil
+	}).volatile()
+	builtin.Provide(&ir.Func{
+		Name: "pg_listening_channels", Result: sqltype.Text, Volatility: catalog.Stable, Serial: true,
+		Generator: func() ir.Generator { return new(channelSet) },
+	})
+}
+
+type channelSet struct{ fixedSet }
+
+func (s *channelSet) Start(statement *ir.Context, _ []*vector.Vector, _ int) error {
+	s.fixedSet = fixedSet{rows: vector.New(sqltype.Text)}
+	for _, name := range statement.Storage.(*engine.Txn).Mailbox().Channels() {
+		s.rows.AppendString(name)
+	}
+	return nil
+}
+
+func terminate(c call) (bool, error) {
+	milliseconds := c.args[1].Words[c.row]
+	if milliseconds < 0 {
+		return false, pgerr.New(pgerr.NumericValueOutOfRange, `"timeout" must not be negative`)
+	}
+	b, err := c.signalled("terminate process", "terminate this process", "terminate processes of", "process is being terminated", "terminate autovacuum workers")
+	if b == nil {
+		return false, err
+	}
+	if b.Terminate(activity.ErrTerminated); milliseconds == 0 {
+		return true, nil
+	}
+	timer := time.NewTimer(time.Duration(min(milliseconds, math.MaxInt32)) * time.Millisecond)
+	defer timer.Stop()
+	select {
+	case <-b.Gone():
+		return true, nil
+	case <-timer.C:
+		c.session().Warn(pgerr.New(pgerr.Warning, "backend with PID %d did not terminate within %d millisecond%s",
+			b.ProcessID, milliseconds, choose(milliseconds == 1, "", "s")))
+	case <-c.statement.Ctx.Done():
+	}
+	return false, nil
+}
+
+// signalled returns the backend that a call names, if it exists and the caller may signal
+// it. The arguments word the refusals.
+func (c call) signalled(act, actOnThis, actOnThoseOf, whose, actOnAutovacuum string) (*activity.Backend, error) {
+	b := c.Txn.Engine().Backends().Find(int32(c.int(0)))
+	if b == nil {
+		c.session().Warn(pgerr.New(pgerr.Warning, "PID %d is not a PostgreSQL backend process", c.int(0)))
+		return nil, nil
+	}
+	roles, denied := c.Catalog.Roles(), pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s", act)
+	switch {
+	case roles.IsSuperuser(c.Role):
+	case b.Kind == activity.Autovacuum:
+		if !roles.HasPrivilegesOf(c.Role, catalog.SignalAutovacuumWorkerRole) {
+			return nil, denied.WithDetail(`Only roles with privileges of the "pg_signal_autovacuum_worker" role may %s.`, actOnAutovacuum)
+		}
+	case roles.IsSuperuser(b.Role):
+		return nil, denied.WithDetail("Only roles with the SUPERUSER attribute may %s roles with the SUPERUSER attribute.", actOnThoseOf)
+	case !roles.HasPrivilegesOf(c.Role, b.Role) && !roles.HasPrivilegesOf(c.Role, catalog.SignalBackendRole):
+		return nil, denied.WithDetail(`Only roles with privileges of the role whose %s or with privileges of the "pg_signal_backend" role may %s.`, whose, actOnThis)
+	}
+	return b, nil
+}
+
+// provideOutcome is for a function that acts, and tells whether it has.
+func provideOutcome(name string, act func(call) (bool, error), args ...sqltype.Type) overloads {
+	return provide(name, len(args), args, sqltype.Bool, func(c call, out *vector.Vector) error {
+		done, err := act(c)
+		out.Words[c.row] = choose[int64](done, 1, 0)
+		return err
+	}).volatile()
+}
+
+// provideEffect is for a function that only acts.
+func provideEffect(name string, act func(call) error, args ...sqltype.Type) overloads {
+	return provide(name, len(args), args, sqltype.Void, func(c call, _ *vector.Vector) error { return act(c) }).volatile()
+}
+
+func (o overloads) volatile() overloads {
+	for _, f := range o {
+		f.Volatility = catalog.Volatile
+	}
+	return o
+}
+
+func (c call) session() Session { return c.statement.Session.(Session) }
