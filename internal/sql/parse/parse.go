@@ -116,6 +116,8 @@ func codeOf(message string) pgerr.Code {
 	switch {
 	case has("invalid byte sequence"):
 		return pgerr.CharacterNotInRepertoire
+	case has("role name \""), strings.HasSuffix(message, "cannot be used as a role name here"):
+		return pgerr.ReservedName
 	case has("precision for type float"):
 		return pgerr.InvalidParameterValue
 	case strings.Contains(message, " at or near "):
