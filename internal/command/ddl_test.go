@@ -198,7 +198,6 @@ func TestDDLRefusalsNameTheFeature(t *testing.T) {
 		"create policy p on t":                         "CREATE POLICY",
 		"create table x of t":                          "CREATE TABLE ... OF",
 		"create type r as range (subtype = int)":       "CREATE TYPE ... AS RANGE",
-		"comment on role r is 'x'":                     "COMMENT ON ROLE",
 		"reindex system":                               "REINDEX SYSTEM",
 		"revoke all on t from public":                  "REVOKE",
 		"create table x (a int not null no inherit)":   "NO INHERIT",

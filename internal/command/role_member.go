@@ -144,7 +144,10 @@ func (m members) add(ctx context.Context, member *catalog.Role, o ir.MembershipO
 	if err := x.schema().PutMembership(ctx, g); err != nil || old == nil || !old.Admin || g.Admin {
 		return err
 	}
-	return m.removeOrphans(false)
+	if len(m.orphans()) > 0 {
+		return errDependentGrants().WithHint("Use REVOKE ADMIN OPTION FOR with CASCADE.")
+	}
+	return nil
 }
 
 func setOptions(g *catalog.Membership, o ir.MembershipOptions) {
@@ -154,7 +157,7 @@ func setOptions(g *catalog.Membership, o ir.MembershipOptions) {
 }
 
 func (m members) remove(ctx context.Context, list []*catalog.Role, o ir.MembershipOptions, cascade bool) error {
-	x, lostAdmin := m.x, false
+	x := m.x
 	for _, member := range list {
 		old := m.find(member.OID)
 		if old == nil {
@@ -162,7 +165,6 @@ func (m members) remove(ctx context.Context, list []*catalog.Role, o ir.Membersh
 				member.Name, m.role.Name, x.Txn.Roles().Name(m.grantor)))
 			continue
 		}
-		lostAdmin = lostAdmin || old.Admin && o.Inherit == nil && o.Set == nil
 		if o == (ir.MembershipOptions{}) {
 			x.schema().DropShared(old.OID)
 			continue
@@ -173,26 +175,24 @@ func (m members) remove(ctx context.Context, list []*catalog.Role, o ir.Membersh
 			return err
 		}
 	}
-	if !lostAdmin {
-		return nil
-	}
-	return m.removeOrphans(cascade)
-}
-
-// removeOrphans revokes the grants whose grantor has lost the ADMIN option.
-func (m members) removeOrphans(cascade bool) error {
-	grants := m.x.Txn.Roles().Members(m.role.OID)
-	entitled := entitledGrantors(grants)
-	for _, g := range grants {
-		switch {
-		case entitled[g.Grantor]:
-		case cascade:
-			m.x.schema().DropShared(g.OID)
-		default:
-			return pgerr.New(pgerr.DependentObjectsStillExist, "dependent privileges exist").WithHint("Use CASCADE to revoke them too.")
+	for _, g := range m.orphans() {
+		if !cascade {
+			return errDependentGrants().WithHint("Use CASCADE to revoke them too.")
 		}
+		x.schema().DropShared(g.OID)
 	}
 	return nil
+}
+
+// orphans returns the grants whose grantor has lost the ADMIN option. No statement leaves any.
+func (m members) orphans() []*catalog.Membership {
+	grants := m.x.Txn.Roles().Members(m.role.OID)
+	entitled := entitledGrantors(grants)
+	return slices.DeleteFunc(grants, func(g *catalog.Membership) bool { return entitled[g.Grantor] })
+}
+
+func errDependentGrants() *pgerr.Error {
+	return pgerr.New(pgerr.DependentObjectsStillExist, "dependent privileges exist")
 }
 
 // entitledGrantors returns the roles to which the grants of one role pass the ADMIN option

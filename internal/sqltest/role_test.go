@@ -128,8 +128,8 @@ func TestSharedChangesCommitWithThoseOfAnyDatabase(t *testing.T) {
 	db.connect(t).converse("DROP DATABASE shop (FORCE)", "DROP DATABASE", "SELECT count(*) FROM pg_db_role_setting", "0")
 }
 
-// These go beyond PostgreSQL, which lets two grants close a cycle and fails the second of two
-// changes to a role.
+// These go beyond PostgreSQL, which lets a grant outlive its grantor's right, lets two
+// grants close a cycle and fails the second of two changes to a role.
 func TestRoleRacesAcrossDatabases(t *testing.T) {
 	db := config{method: "heap", manual: true}.start(t, vfs.NewMem())
 	db.connect(t).must("CREATE DATABASE shop")
@@ -137,6 +137,8 @@ func TestRoleRacesAcrossDatabases(t *testing.T) {
 	clients["a"].must("CREATE ROLE p; CREATE ROLE q IN ROLE p; CREATE ROLE r; CREATE ROLE s IN ROLE r")
 	pending := map[string]chan string{}
 	for _, step := range [][3]string{
+		{"a", "GRANT r TO q WITH ADMIN OPTION; GRANT r TO p GRANTED BY q; GRANT r TO q WITH ADMIN FALSE", "ERROR 2BP01"},
+
 		{"a", "BEGIN; GRANT q TO r", "GRANT ROLE"},
 		{"b", "GRANT s TO p", "waits"},
 		{"a", "COMMIT", "COMMIT; b gets ERROR 0LP01"},

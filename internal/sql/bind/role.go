@@ -120,9 +120,13 @@ func (b *binder) grantRole(n *ast.GrantRoleStmt) (ir.Statement, error) {
 		on, _ := datum.ParseBool(optionText(option))
 		*flags[option.Defname] = &on
 	}
+	if len(n.GrantedRoles) == 0 {
+		// The parser lets GRANT ALL TO through.
+		return nil, pgerr.New(pgerr.SyntaxError, "syntax error: ALL is not a role")
+	}
 	for _, node := range n.GrantedRoles {
 		role := node.GetAccessPriv()
-		if role.GetPrivName() == "" || len(role.Cols) != 0 {
+		if role.GetPrivName() == "" || len(role.GetCols()) != 0 {
 			return nil, pgerr.New(pgerr.InvalidGrantOperation, "column names cannot be included in GRANT/REVOKE ROLE")
 		}
 		s.Roles = append(s.Roles, role.PrivName)

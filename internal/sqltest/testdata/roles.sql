@@ -378,6 +378,10 @@ GRANT ro_top TO public;
 --> ERROR 42704
 GRANT ro_missing TO ro_top;
 --> ERROR 42704
+GRANT ALL TO ro_leaf;
+--> ERROR 42601
+REVOKE ALL FROM ro_leaf;
+--> ERROR 42601
 GRANT ro_top (a) TO ro_leaf;
 --> ERROR 0LP01
 GRANT ro_top TO ro_leaf WITH FLYING TRUE;
