@@ -18,6 +18,9 @@ import (
 //
 //	psql -X -At -v VERBOSITY=sqlstate -f NAME.sql 2>&1 | sed -E 's/^psql:[^:]*:[0-9]+: //'
 func TestAcceptance(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	paths, err := filepath.Glob("testdata/accept/*.sql")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no scripts: %v", err)
