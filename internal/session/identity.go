@@ -31,6 +31,7 @@ func roleSettings() []*definition {
 			description: "The options, set and inherit, with which a role is granted to the non-superuser that creates it."},
 		{name: "password_encryption", initial: "scram-sha-256", parse: enum("md5", "scram-sha-256").only("scram-sha-256"),
 			description: "How passwords are stored. Only scram-sha-256 is supported."},
+		{name: "md5_password_warnings", initial: "on", parse: boolean, description: "Accepted for compatibility. It has no effect."},
 		{name: "scram_iterations", initial: "4096", flags: report, description: "The rounds of hashing for a new password.",
 			parse: integer(noUnit, 1, math.MaxInt32, func(v *values, n int64) { v.command.Hashing = password.Hashing{Iterations: int(n)} })},
 	}

@@ -176,10 +176,11 @@ func TestServerSettings(t *testing.T) {
 func TestShownValuesCanBeSet(t *testing.T) {
 	s := connect(t, openEngine(t))
 	must(t, s.Query(t.Context(), "show all"))
-	if len(s.got.values) != len(definitions().byName) {
-		t.Errorf("SHOW ALL lists %d settings of %d", len(s.got.values), len(definitions().byName))
+	shown := slices.DeleteFunc(slices.Clone(definitions().sorted), func(d *definition) bool { return d.flags&identifies != 0 })
+	if len(s.got.values) != len(shown) {
+		t.Errorf("SHOW ALL lists %d settings of %d", len(s.got.values), len(shown))
 	}
-	for _, d := range definitions().sorted {
+	for _, d := range shown {
 		if got := s.settings.current.get(d); got != d.initial {
 			t.Errorf("%s: %q is shown as %q", d.name, d.initial, got)
 		}
