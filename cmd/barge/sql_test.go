@@ -172,6 +172,11 @@ func TestURL(t *testing.T) {
 	}
 }
 
+func TestNotificationsAndLostSessions(t *testing.T) {
+	expect(t, transcript(t, "listen c; notify c, E'hi\\033';", "sql"), `Asynchronous notification "c" with payload "hi\x1B"`)
+	expect(t, transcript(t, "select pg_terminate_backend(pg_backend_pid()), pg_sleep(1000);", "sql"), "57P01", "exit status 3")
+}
+
 func TestVersionHelpAndCompletion(t *testing.T) {
 	expect(t, transcript(t, "", "version"), transcript(t, "", "--version"), "barge ", runtime.Version())
 	for _, command := range []string{"", "sql", "serve", "version", "completion", "help"} {

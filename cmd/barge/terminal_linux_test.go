@@ -112,6 +112,8 @@ func TestTerminal(t *testing.T) {
 	s.press(ctrlC, "57014", ready)
 	s.press("table kept;\r", " 42\r\n", ready)
 
+	s.press("select pg_terminate_backend(pg_backend_pid()), pg_sleep(1000);\r", "57P01", "Connected again", ready)
+
 	s.press("create role ada login password\r'hunter2';\r", "CREATE ROLE", ready)
 	s.press("\\password ada\r", "Enter new password")
 	s.press("hunter2\n", "again")
