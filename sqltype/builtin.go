@@ -47,6 +47,7 @@ var (
 	JSONB        = define(3807, Base{OID: 3802, Name: "jsonb", Kind: Bytes, Size: -1, Category: UserDefined, Storage: Extended})
 	Inet         = define(1041, Base{OID: 869, Name: "inet", Kind: Bytes, Size: -1, Category: Network, Preferred: true, Storage: Main})
 	Cidr         = define(651, Base{OID: 650, Name: "cidr", Kind: Bytes, Size: -1, Category: Network, Storage: Main})
+	ACLItem      = define(1034, Base{OID: 1033, Name: "aclitem", Kind: Bytes, Size: 16, Category: UserDefined, Bytewise: true})
 	Refcursor    = define(2201, Base{OID: 1790, Name: "refcursor", Kind: Bytes, Size: -1, Category: UserDefined, Storage: Extended, Bytewise: true})
 	// Citext can be named only where its extension has been created.
 	Citext = define(13101, Base{OID: 13100, Name: "citext", Kind: Bytes, Size: -1, Category: String, Storage: Extended})
@@ -77,9 +78,10 @@ var (
 
 // Arrays that are often named.
 var (
-	NameArray = Name.ArrayOf()
-	Int2Array = Int2.ArrayOf()
-	TextArray = Text.ArrayOf()
+	NameArray    = Name.ArrayOf()
+	Int2Array    = Int2.ArrayOf()
+	TextArray    = Text.ArrayOf()
+	ACLItemArray = ACLItem.ArrayOf()
 )
 
 var (

@@ -136,7 +136,9 @@ func (t Type) HasEquality() bool {
 }
 
 // HasOrder reports whether values of t can be sorted.
-func (t Type) HasOrder() bool { return t.HasEquality() && !t.Contains(Xid.Is) }
+func (t Type) HasOrder() bool {
+	return t.HasEquality() && !t.Contains(Xid.Is) && !t.Contains(ACLItem.Is)
+}
 
 // ArrayOf returns the type of arrays of t, which takes over t's modifier. Its Base is
 // nil if there is none.

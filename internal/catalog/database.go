@@ -15,6 +15,7 @@ type Database struct {
 	Number OID
 	Name   string
 	Owner  OID
+	ACL    ACL
 	// Collate, Ctype and Locale are as they were given. Provider is 'b', 'c' or 'i'.
 	Collate, Ctype, Locale string
 	Provider               byte

@@ -166,6 +166,7 @@ func (t *Txn) Drop(casualties []Casualty) {
 			if c.Typed {
 				o.Schema.Columns[c.Column], o.Rules[c.Column] = droppedColumn(o.Schema.Columns[c.Column], c.Column), ColumnRules{}
 				t.forgetComments(id, ColumnSubject(c.Column), NotNullSubject(c.Column))
+				t.forgetColumnAccess(id, c.Column)
 			}
 			t.set(id, o)
 		}

@@ -56,7 +56,8 @@ type Function struct {
 	ReturnsSet bool
 	Volatility Volatility
 	Strict     bool
-	// SecurityDefiner and Leakproof change nothing while there is a single role.
+	// SecurityDefiner makes it run as its owner. Leakproof lets it see the rows that a
+	// security barrier hides.
 	SecurityDefiner, Leakproof bool
 	Parallel                   Parallelism
 	// Cost and Rows are the declared estimates. Rows is zero unless ReturnsSet.

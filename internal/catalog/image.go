@@ -51,6 +51,8 @@ const (
 	commentsClass
 	databaseClass
 	triggerClass
+	accessClass
+	defaultPrivilegesClass
 	roleClass
 	membershipClass
 	defaultsClass
@@ -336,7 +338,7 @@ func (m *image) temporarySchema(o Object) *Namespace {
 	switch o.(type) {
 	case sharedObject:
 		return nil
-	case *Comments, *Trigger:
+	case *Comments, *Access, *Trigger:
 		if owner := m.object(ownerOf(o)); owner != nil {
 			return m.temporarySchema(owner)
 		}

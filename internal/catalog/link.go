@@ -12,6 +12,10 @@ func ownerOf(o Object) OID {
 	switch o := o.(type) {
 	case *Comments:
 		return o.On
+	case *Access:
+		return o.On
+	case *DefaultPrivileges:
+		return o.Namespace
 	case *Constraint:
 		return o.Table
 	case *Trigger:

@@ -221,9 +221,11 @@ type ColumnRules struct {
 type Resolver interface {
 	// Relation finds a relation and locks it until the transaction ends; the
 	// descriptor is the one that holds once the lock is granted. It returns nil
-	// if there is none, or no such schema.
+	// if there is none, or no such schema. The role must pass the GuardOf the mode.
 	Relation(ctx context.Context, name Name, mode lock.Mode) (*Relation, error)
-	// RelationByID is like Relation.
+	// GuardedRelation is Relation with another guard, which may be nil.
+	GuardedRelation(ctx context.Context, name Name, mode lock.Mode, guard Guard) (*Relation, error)
+	// RelationByID is like Relation, with no guard.
 	RelationByID(ctx context.Context, id OID, mode lock.Mode) (*Relation, error)
 	// Functions returns the overloads of a name in search path order, leaving
 	// out those hidden by an earlier one with the same parameter types.
@@ -264,6 +266,8 @@ type Resolver interface {
 	DefaultCollation() sqltype.Collation
 	// Roles returns the roles of the directory.
 	Roles() Roles
+	// Rights returns those of the role that lookups are made for.
+	Rights() Rights
 	// Version changes whenever a lookup might give a different answer.
 	Version() uint64
 }

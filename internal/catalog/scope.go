@@ -15,10 +15,12 @@ import (
 // TemporaryAlias names the connection's own temporary schema.
 const TemporaryAlias = "pg_temp"
 
-// Scope is a transaction under a search path. It implements Resolver.
+// Scope is a transaction under a search path and a role. It implements Resolver.
 type Scope struct {
 	*Txn
 	Path []string
+	// Role is the one that lookups and changes are checked for. Zero is the system itself.
+	Role OID
 }
 
 func (s *Scope) namespaceIn(m *image, name string) *Namespace {
@@ -46,7 +48,7 @@ func (s *Scope) search(m *image, name Name, class nameClass) iter.Seq[*Namespace
 		}
 		for _, schema := range s.Path {
 			n := s.namespaceIn(m, schema)
-			if n != nil && (class == relationClass || !n.Temporary) && !yield(n) {
+			if n != nil && (class == relationClass || !n.Temporary) && s.searches(n) && !yield(n) {
 				return
 			}
 		}
@@ -71,7 +73,7 @@ func (s *Scope) relationIn(m *image, name Name) *Relation {
 	return nil
 }
 
-func (s *Scope) lockRelation(ctx context.Context, mode lock.Mode, find func(*image) *Relation) (*Relation, error) {
+func (s *Scope) lockRelation(ctx context.Context, mode lock.Mode, guard Guard, find func(*image) *Relation) (*Relation, error) {
 	if s.locks == nil {
 		return find(s.image()), nil
 	}
@@ -79,6 +81,11 @@ func (s *Scope) lockRelation(ctx context.Context, mode lock.Mode, find func(*ima
 		r := find(m)
 		if r == nil {
 			return nil, nil
+		}
+		if guard != nil {
+			if err := guard(s.Rights(), r); err != nil {
+				return nil, err
+			}
 		}
 		if r.Persistence == Temporary && m.temporarySchema(r).Name != s.tempName {
 			return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot access temporary tables of other sessions")
@@ -89,14 +96,9 @@ func (s *Scope) lockRelation(ctx context.Context, mode lock.Mode, find func(*ima
 	return r, err
 }
 
-// Relation implements Resolver.
-func (s *Scope) Relation(ctx context.Context, name Name, mode lock.Mode) (*Relation, error) {
-	return s.lockRelation(ctx, mode, func(m *image) *Relation { return s.relationIn(m, name) })
-}
-
 // RelationByID implements Resolver.
 func (s *Scope) RelationByID(ctx context.Context, id OID, mode lock.Mode) (*Relation, error) {
-	return s.lockRelation(ctx, mode, func(m *image) *Relation { return m.relationByID(id) })
+	return s.lockRelation(ctx, mode, nil, func(m *image) *Relation { return m.relationByID(id) })
 }
 
 // Functions implements Resolver.
@@ -148,7 +150,7 @@ func (s *Scope) CurrentSchema() (string, bool) {
 		if name == TemporaryAlias {
 			return s.tempName, true
 		}
-		if m.namespace(name) != nil {
+		if n := m.namespace(name); n != nil && s.searches(n) {
 			return name, true
 		}
 	}
@@ -173,7 +175,7 @@ func (s *Scope) CreationSchema(ctx context.Context, name string) (*Namespace, er
 		case n != nil && n.Temporary && n.Name != s.tempName:
 			return nil, pgerr.New(pgerr.InvalidTableDefinition, "cannot create relations in temporary schemas of other sessions")
 		case n != nil:
-			return n, nil
+			return n, s.Rights().Check(n, MayCreate)
 		case target == TemporaryAlias || target == s.tempName:
 			return s.createTemporarySchema(ctx)
 		case name != "":
@@ -183,12 +185,15 @@ func (s *Scope) CreationSchema(ctx context.Context, name string) (*Namespace, er
 }
 
 func (s *Scope) createTemporarySchema(ctx context.Context) (*Namespace, error) {
+	if err := s.checkTemporary(); err != nil {
+		return nil, err
+	}
 	id, err := s.NewID(ctx)
 	if err != nil {
 		return nil, err
 	}
 	n := &Namespace{OID: id, Name: s.tempName, Temporary: true}
-	return n, s.Put(ctx, n)
+	return n, s.Txn.Put(ctx, n)
 }
 
 // VisibleName implements Resolver.
@@ -205,9 +210,12 @@ func (s *Scope) VisibleName(id OID) (Name, bool) {
 	return name, true
 }
 
-// Version implements Resolver. It covers the shared catalog and the search path too.
+// Version implements Resolver. It covers the shared catalog, the role and the search path too.
 func (s *Scope) Version() uint64 {
 	v := s.image().version ^ bits.RotateLeft64(s.shared.image().version, 32)
+	if s.Role > BootstrapRole {
+		v = maphash.Comparable(hashSeed, v) ^ uint64(s.Role)
+	}
 	for _, name := range s.Path {
 		v = maphash.Comparable(hashSeed, v) ^ maphash.String(hashSeed, name)
 	}

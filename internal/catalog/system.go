@@ -56,7 +56,7 @@ func (m *image) relationByID(id OID) *Relation {
 // Frozen returns the scope as it is now, for reading only. That takes no locks
 // and is safe for concurrent use.
 func (s *Scope) Frozen() *Scope {
-	return &Scope{Txn: &Txn{layer: s.frozen(), shared: s.shared.frozen(), tempName: s.tempName}, Path: s.Path}
+	return &Scope{Txn: &Txn{layer: s.frozen(), shared: s.shared.frozen(), tempName: s.tempName}, Path: s.Path, Role: s.Role}
 }
 
 func (t *layer) frozen() layer {
@@ -118,7 +118,7 @@ func (s *Scope) Schemas(implicit bool) (names []string) {
 		names = append(names, systemSchemaName)
 	}
 	for _, name := range s.Path {
-		if n := s.namespaceIn(m, name); n != nil && !slices.Contains(names, n.Name) {
+		if n := s.namespaceIn(m, name); n != nil && s.searches(n) && !slices.Contains(names, n.Name) {
 			names = append(names, n.Name)
 		}
 	}

@@ -17,7 +17,9 @@ func (t *Txn) Dependents(id OID) []Part {
 	m := t.image()
 	var parts []Part
 	for p := range m.dependentsOf(id) {
-		if o := m.object(p.id); p.id != id+commentsOffset {
+		switch o := m.object(p.id); o.(type) {
+		case *Comments, *Access, *DefaultPrivileges:
+		default:
 			parts = append(parts, Part{o, p.column, p.typed})
 		}
 	}

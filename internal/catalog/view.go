@@ -20,8 +20,13 @@ func (r *Relation) option(name string) string {
 func (r *Relation) CheckOption() string { return strings.ToLower(r.option("check_option")) }
 
 // IsSecurityBarrier reports whether a view's condition comes before its users' functions.
-func (r *Relation) IsSecurityBarrier() bool {
-	value := r.option("security_barrier")
+func (r *Relation) IsSecurityBarrier() bool { return r.isOn("security_barrier") }
+
+// IsSecurityInvoker reports whether a view is read with its user's privileges, not its owner's.
+func (r *Relation) IsSecurityInvoker() bool { return r.isOn("security_invoker") }
+
+func (r *Relation) isOn(option string) bool {
+	value := r.option(option)
 	if value == "" {
 		return false
 	}

@@ -155,7 +155,9 @@ func (s *shared) flushWriters(ctx context.Context) error {
 func (a *activation) Evaluator(ctx context.Context, s plpgsql.Statement, e ir.Expr, input []ir.Column) (*exec.Evaluator, error) {
 	// The evaluator may outlive the caller's snapshot.
 	x := a.execution(s, nil, nil)
-	x.snapshot = nil
+	if x.snapshot = nil; x.binding.Refusal != nil {
+		return nil, x.binding.Refusal
+	}
 	return exec.NewEvaluator(ctx, x.env(ctx), plan.Exprs([]ir.Expr{e}, input, x.estimator(ctx)))
 }
 

@@ -19,7 +19,7 @@ func (x *execution) cluster(ctx context.Context, s *ir.Cluster) error {
 	if s.Table.Name == "" {
 		return x.clusterAll(ctx, s)
 	}
-	rel, err := x.existing(ctx, s.Table, lock.AccessExclusive)
+	rel, err := x.guarded(ctx, s.Table, lock.AccessExclusive, catalog.Needing(catalog.MayMaintain))
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (x *execution) clusterAll(ctx context.Context, s *ir.Cluster) error {
 		return err
 	}
 	for _, found := range x.ownTables() {
-		if clusteredBy(found) == nil {
+		if clusteredBy(found) == nil || !x.mayMaintain(found, "cluster") {
 			continue
 		}
 		if err := x.startAfresh(ctx); err != nil {
@@ -92,7 +92,7 @@ func (x *execution) rewrite(ctx context.Context, rel, index *catalog.Relation, v
 	env := x.env(ctx)
 	// The rows stay as they are, so a serializable transaction has read nothing.
 	env.Snapshot, env.Reads = latest, nil
-	err = x.maintain(ctx, func(s *engine.Statement) error {
+	err = x.maintainAs(ctx, rel, func(s *engine.Statement) error {
 		return s.Rewrite(ctx, rel, func(w tableam.Writer) error { return exec.Write(ctx, env, plan.Query(q, x.estimator(ctx)), w) })
 	})
 	if err == nil && verbose {

@@ -41,6 +41,12 @@ func (c storedCompiler) Compile(ctx context.Context, stored *table.Expressions) 
 		}
 		stored.Cache.Store(p)
 	}
+	// The program may have been bound for another role.
+	for _, f := range p.bound.Functions {
+		if err := c.x.schema().Rights().Check(f, catalog.MayExecute); err != nil {
+			return nil, err
+		}
+	}
 	env := c.x.env(ctx)
 	env.Workers = 1
 	evaluator, err := exec.NewEvaluator(ctx, env, p.plan)

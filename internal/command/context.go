@@ -110,6 +110,8 @@ type RoutineSession interface {
 	MayStore(name string) error
 	// WithSettings has some settings in force while body runs.
 	WithSettings(settings []catalog.Setting, body func() error) error
+	// Confined is WithSettings, but undoes whatever body sets.
+	Confined(settings []catalog.Setting, body func() error) error
 	// Subtransaction runs body after a savepoint, and rolls back to that if it fails.
 	Subtransaction(ctx context.Context, body func() error) error
 	// EndTransaction commits or rolls back and begins the next transaction. It fails
@@ -117,5 +119,12 @@ type RoutineSession interface {
 	EndTransaction(ctx context.Context, end *ir.End) error
 }
 
-// catalog returns the transaction's view of the catalog under the search path.
-func (c *Context) catalog() catalog.Resolver { return c.Txn.Catalog(c.Settings.SearchPath) }
+// schema returns the catalog as the current role sees it, under the search path.
+func (c *Context) schema() *catalog.Scope {
+	s := c.Txn.Scope(c.Settings.SearchPath)
+	s.Role = c.Session.CurrentRole()
+	return s
+}
+
+// catalog is schema for those who only read.
+func (c *Context) catalog() catalog.Resolver { return c.schema() }

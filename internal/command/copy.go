@@ -16,6 +16,9 @@ import (
 const copyFileBuffer = 256 << 10
 
 func (x *execution) copy(ctx context.Context, s *ir.Copy) (tag string, err error) {
+	if err := x.checkServerFile(s); err != nil {
+		return "", err
+	}
 	run := x.copyFrom
 	if s.Query != nil {
 		run = x.copyTo

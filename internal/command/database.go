@@ -9,18 +9,12 @@ import (
 	"github.com/barge/barge/pgerr"
 )
 
-func (x *execution) checkDatabaseOwner(owner string) error {
-	if owner != "" && owner != x.Session.User() {
-		return pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, owner)
-	}
-	return nil
-}
-
 func (x *execution) createDatabase(ctx context.Context, s *ir.CreateDatabase) error {
 	if err := x.Session.RequireOwnTransaction(s.Command()); err != nil {
 		return err
 	}
-	if err := x.checkDatabaseOwner(s.Owner); err != nil {
+	owner, err := x.newOwner(ctx, s.Owner)
+	if err != nil {
 		return err
 	}
 	if !engine.IsTemplate(s.Template) {
@@ -30,6 +24,7 @@ func (x *execution) createDatabase(ctx context.Context, s *ir.CreateDatabase) er
 		return pgerr.Unsupported("a template other than template0 and template1")
 	}
 	d := catalog.NewDatabase(s.Name)
+	d.Owner = owner
 	s.Options(d)
 	if _, err := d.Collation(); err != nil {
 		return err
@@ -73,8 +68,12 @@ func (x *execution) alterDatabase(ctx context.Context, s *ir.AlterDatabase) erro
 		return e.RenameDatabase(ctx, s.Name, s.NewName)
 	case s.Setting != nil:
 		return x.changeDefaults(ctx, d.Number, 0, s.Setting)
-	case s.Options == nil:
-		return x.checkDatabaseOwner(s.Owner)
+	case s.Owner != nil:
+		owner, err := x.useRole(ctx, *s.Owner)
+		if err != nil {
+			return err
+		}
+		return x.giveTo(ctx, d, owner)
 	case own && refusesConnections(s.Options):
 		return pgerr.New(pgerr.InvalidParameterValue, "cannot disallow connections for current database")
 	}

@@ -12,6 +12,9 @@ import (
 // read-only transaction allows.
 func (x *execution) define(ctx context.Context, statement ir.Statement) (tag string, err error) {
 	tag = statement.Command()
+	if err := x.authorize(statement); err != nil {
+		return "", err
+	}
 	switch s := statement.(type) {
 	case *ir.Checkpoint:
 		return tag, x.Txn.Engine().Checkpoint(ctx)
@@ -54,6 +57,14 @@ func (x *execution) define(ctx context.Context, statement ir.Statement) (tag str
 		err = x.setSchema(ctx, s)
 	case *ir.AlterOwner:
 		err = x.alterOwner(ctx, s)
+	case *ir.Grant:
+		err = x.grant(ctx, s)
+	case *ir.AlterDefaults:
+		err = x.alterDefaults(ctx, s)
+	case *ir.ReassignOwned:
+		err = x.reassignOwned(ctx, s)
+	case *ir.DropOwned:
+		err = x.dropOwned(ctx, s)
 	case *ir.Comment:
 		err = x.comment(ctx, s)
 	case ir.RoleStatement:
@@ -96,9 +107,6 @@ func (x *execution) define(ctx context.Context, statement ir.Statement) (tag str
 	return tag, err
 }
 
-// schema returns the catalog under the search path, for changing it.
-func (x *execution) schema() *catalog.Scope { return x.Txn.Scope(x.Settings.SearchPath) }
-
 // skipIf returns err unless the statement has said IF EXISTS or IF NOT EXISTS,
 // which make it a notice.
 func (x *execution) skipIf(tolerated bool, err *pgerr.Error) error {
@@ -129,7 +137,9 @@ func (x *execution) missing(name catalog.Name, err *pgerr.Error) *pgerr.Error {
 // creationSchema returns the schema for a new object, which is not the system's.
 func (x *execution) creationSchema(ctx context.Context, name catalog.Name) (*catalog.Namespace, error) {
 	n, err := x.schema().CreationSchema(ctx, name.Schema)
-	if err == nil && n.IsSystem() {
+	if err == nil && n.Temporary {
+		err = x.checkUnrestricted("create temporary table")
+	} else if err == nil && n.IsSystem() {
 		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied to create "%s.%s"`, n.Name, name.Name).
 			WithDetail("System catalog modifications are currently disallowed.")
 	}

@@ -94,7 +94,7 @@ func (a *alteration) step(ctx context.Context, step ir.Alteration) error {
 	case *ir.SetPersistence:
 		return a.setPersistence(ctx, s.Persistence)
 	case *ir.SetOwner:
-		return a.checkRole(s.Role)
+		return a.changeOwner(ctx, s.Role)
 	case *ir.SetReplicaIdentity:
 		return a.setReplicaIdentity(ctx, s)
 	case *ir.SetComment:

@@ -86,6 +86,8 @@ func (a *alteration) fillColumn(ctx context.Context, id int) error {
 	bound, err := bind.DefaultOf(ctx, a.storedEnv(), rel, id)
 	if err != nil {
 		return err
+	} else if bound.Refusal != nil {
+		return bound.Refusal
 	}
 	q := bound.Statement.(*ir.Select).Query
 	// Until the rewrite, a function that read the table would meet rows of the old types.

@@ -10,7 +10,11 @@ import (
 )
 
 func (x *execution) comment(ctx context.Context, s *ir.Comment) error {
-	o, err := x.object(ctx, s.Object, lock.ShareUpdateExclusive)
+	guard := catalog.Rights.CheckOwner
+	if s.Member != (ir.Member{}) && s.Object.Kind != 0 || s.Object.Class == ir.TriggerClass {
+		guard = calling("relation", guard)
+	}
+	o, err := x.guardedObject(ctx, s.Object, lock.ShareUpdateExclusive, guard)
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func (x *execution) buildConcurrently(ctx context.Context, index *catalog.Relati
 		err = x.Txn.WaitForLockers(ctx, table, lock.Share)
 	}
 	if err == nil {
-		err = x.maintain(ctx, func(s *engine.Statement) error { return s.FillIndex(ctx, x.relation(table), index) })
+		err = x.maintainAs(ctx, index, func(s *engine.Statement) error { return s.FillIndex(ctx, x.relation(table), index) })
 	}
 	if err != nil {
 		x.abandon(ctx, index)

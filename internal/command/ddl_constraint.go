@@ -199,7 +199,7 @@ func (a *alteration) reference(ctx context.Context, c *catalog.Constraint, s *ir
 	if c.Name == "" {
 		c.Name = a.constraintName(rel, joinedNames(rel, c.Columns), "fkey")
 	}
-	target, err := a.existing(ctx, s.Target, lock.ShareRowExclusive)
+	target, err := a.guarded(ctx, s.Target, lock.ShareRowExclusive, referring)
 	if err != nil {
 		return err
 	}
@@ -214,6 +214,9 @@ func (a *alteration) reference(ctx context.Context, c *catalog.Constraint, s *ir
 	}
 	if err != nil {
 		return err
+	}
+	if !a.schema().Rights().HasOnColumns(target, c.ReferencedColumns, catalog.MayReference) {
+		return catalog.ErrDenied(target)
 	}
 	return checkForeignKey(c, rel, target)
 }

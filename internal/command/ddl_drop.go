@@ -100,7 +100,11 @@ func (x *execution) objectToDrop(ctx context.Context, s *ir.Drop, t ir.ObjectNam
 	if err := x.checkNotRequired(t); err != nil {
 		return nil, err
 	}
-	o, err := x.object(ctx, t, lock.AccessExclusive)
+	guard := catalog.Rights.CheckDropper
+	if t.Class == ir.TriggerClass {
+		guard = calling("relation", catalog.Rights.CheckOwner)
+	}
+	o, err := x.guardedObject(ctx, t, lock.AccessExclusive, guard)
 	switch {
 	case pgerr.CodeOf(err) == pgerr.UndefinedFunction && namesBuiltin(t):
 		return nil, errRequired("function "+signature(t, ","), "")
@@ -122,9 +126,9 @@ func (x *execution) relationToDrop(ctx context.Context, s *ir.Drop, t ir.ObjectN
 	var rel *catalog.Relation
 	if t.Kind == catalog.IndexRelation {
 		code = pgerr.UndefinedObject
-		rel, err = x.lockIndex(ctx, t.Name, mode, mode)
+		rel, err = x.lockIndex(ctx, t.Name, mode, mode, catalog.Rights.CheckDropper)
 	} else {
-		rel, err = x.catalog().Relation(ctx, t.Name, mode)
+		rel, err = x.catalog().GuardedRelation(ctx, t.Name, mode, catalog.Rights.CheckDropper)
 	}
 	switch {
 	case err != nil:

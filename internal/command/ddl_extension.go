@@ -27,7 +27,10 @@ func (x *execution) createExtension(ctx context.Context, s *ir.CreateExtension) 
 	case e.Namespace != 0 && !namesSystem(catalog.Name{Schema: s.Schema}):
 		return pgerr.New(pgerr.FeatureNotSupported, `extension "%s" must be installed in schema "pg_catalog"`, e.Name)
 	case e.Namespace == 0:
-		n, err := schema.CreationSchema(ctx, s.Schema)
+		// As in PostgreSQL, its members are created with the privileges of a superuser.
+		installer := *schema
+		installer.Role = catalog.BootstrapRole
+		n, err := installer.CreationSchema(ctx, s.Schema)
 		if err != nil {
 			return err
 		}

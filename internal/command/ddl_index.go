@@ -50,6 +50,9 @@ func isShared(rel *catalog.Relation) bool { return rel.Persistence != catalog.Te
 
 // placeIndex returns a new index of rel with its name claimed and its id.
 func (x *execution) placeIndex(ctx context.Context, rel, definition *catalog.Relation, name string, role indexRole) (_ *catalog.Relation, err error) {
+	if err := x.checkCreateBeside(rel); err != nil {
+		return nil, err
+	}
 	index := definition.Clone()
 	index.Name, index.Namespace, index.Persistence = name, rel.Namespace, rel.Persistence
 	index.Index.Table, index.Index.Valid = rel.OID, true
@@ -96,21 +99,21 @@ func (x *execution) buildIndex(ctx context.Context, index *catalog.Relation) err
 		// Put may have waited for a change to the type of a key.
 		index = x.relation(index.OID)
 	}
-	return x.maintain(ctx, func(s *engine.Statement) error { return s.BuildIndex(ctx, x.relation(index.Index.Table), index) })
+	return x.maintainAs(ctx, index, func(s *engine.Statement) error { return s.BuildIndex(ctx, x.relation(index.Index.Table), index) })
 }
 
 // lockIndex finds a relation, and locks it after its table if it is an index.
 // That is the order of every other statement. It returns nil if there is none.
-func (x *execution) lockIndex(ctx context.Context, name catalog.Name, tableMode, mode lock.Mode) (*catalog.Relation, error) {
+func (x *execution) lockIndex(ctx context.Context, name catalog.Name, tableMode, mode lock.Mode, guard catalog.Guard) (*catalog.Relation, error) {
 	for {
-		seen, err := x.schema().Relation(ctx, name, lock.None)
+		seen, err := x.schema().GuardedRelation(ctx, name, lock.None, guard)
 		if seen == nil || seen.Index == nil {
 			return seen, err
 		}
 		if _, err := x.schema().Lock(ctx, seen.Index.Table, tableMode); err != nil {
 			return nil, err
 		}
-		index, err := x.schema().Relation(ctx, name, mode)
+		index, err := x.schema().GuardedRelation(ctx, name, mode, guard)
 		if index == nil || index.Index == nil || index.Index.Table == seen.Index.Table {
 			return index, err
 		}
@@ -127,7 +130,7 @@ func (x *execution) reindex(ctx context.Context, s *ir.Reindex) error {
 	}
 	switch s.Scope {
 	case ir.ReindexIndex:
-		index, err := x.lockIndex(ctx, s.Name, mode, indexMode)
+		index, err := x.lockIndex(ctx, s.Name, mode, indexMode, x.reindexing)
 		switch {
 		case err != nil:
 			return err
@@ -138,7 +141,7 @@ func (x *execution) reindex(ctx context.Context, s *ir.Reindex) error {
 		}
 		return x.rebuild(ctx, s, index)
 	case ir.ReindexTable:
-		rel, err := x.existing(ctx, s.Name, mode)
+		rel, err := x.guarded(ctx, s.Name, mode, x.reindexing)
 		switch {
 		case err != nil:
 			return err
@@ -160,12 +163,16 @@ func (x *execution) reindexMany(ctx context.Context, s *ir.Reindex, mode lock.Mo
 		return err
 	}
 	var ids []catalog.OID
+	var whole catalog.Object
 	if s.Scope == ir.ReindexDatabase {
-		ids = x.schema().Relations()
+		ids, whole = x.schema().Relations(), x.schema().Database()
 	} else if n := x.schema().Namespace(s.Name.Name); n != nil {
-		ids = x.schema().TablesIn(n.OID)
+		ids, whole = x.schema().TablesIn(n.OID), n
 	} else {
 		return errNoSchema(s.Name.Name)
+	}
+	if rights := x.schema().Rights(); !rights.Inherits(catalog.MaintainRole) && !rights.Owns(whole) {
+		return rights.CheckOwner(whole)
 	}
 	for _, id := range ids {
 		rel, own := x.relation(id), x.schema().TemporarySchema()

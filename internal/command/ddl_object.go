@@ -15,16 +15,21 @@ import (
 
 // This file finds the objects that statements name, and names them in messages.
 
-// object finds and locks an object that must exist. For a type that is the object which
-// defines it. The kind of a relation is left to the caller.
+// object finds and locks an object that must exist, and that the role must own. For a type
+// that is the object which defines it. The kind of a relation is left to the caller.
 func (x *execution) object(ctx context.Context, name ir.ObjectName, mode lock.Mode) (catalog.Object, error) {
+	return x.guardedObject(ctx, name, mode, catalog.Rights.CheckOwner)
+}
+
+// guardedObject is object with another demand than ownership.
+func (x *execution) guardedObject(ctx context.Context, name ir.ObjectName, mode lock.Mode, guard catalog.Guard) (catalog.Object, error) {
 	if name.Class == ir.TriggerClass {
-		return x.trigger(ctx, name, mode)
+		return x.trigger(ctx, name, mode, guard)
 	}
 	if name.Kind != 0 {
-		rel, err := x.lockIndex(ctx, name.Name, lock.ShareUpdateExclusive, mode)
+		rel, err := x.lockIndex(ctx, name.Name, lock.ShareUpdateExclusive, mode, guard)
 		if err == nil && rel != nil && rel.Index == nil {
-			rel, err = x.schema().Relation(ctx, name.Name, mode)
+			rel, err = x.schema().GuardedRelation(ctx, name.Name, mode, guard)
 		}
 		if rel == nil && err == nil {
 			err = x.errNoRelation(name.Name)
@@ -34,8 +39,17 @@ func (x *execution) object(ctx context.Context, name ir.ObjectName, mode lock.Mo
 		}
 		return rel, nil
 	}
+	if err := catalog.CheckQualifier(x.catalog(), name.Name); err != nil {
+		return nil, err
+	}
+	if name.Class == ir.TypeClass {
+		guard = calling("type", guard)
+	}
 	for {
 		seen, err := x.lookUp(name)
+		if err == nil {
+			err = guard(x.schema().Rights(), seen)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -43,8 +57,13 @@ func (x *execution) object(ctx context.Context, name ir.ObjectName, mode lock.Mo
 			return nil, err
 		}
 		// If it was dropped or renamed while we waited, the name may now mean another.
-		if o, err := x.lookUp(name); err != nil || o.ID() == seen.ID() {
-			return o, err
+		if o, err := x.lookUp(name); err != nil {
+			return nil, err
+		} else if o.ID() == seen.ID() {
+			if err := guard(x.schema().Rights(), o); err != nil {
+				return nil, err
+			}
+			return o, nil
 		}
 	}
 }

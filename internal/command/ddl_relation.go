@@ -155,6 +155,8 @@ func (x *execution) refresh(ctx context.Context, s *ir.Refresh) error {
 	if s.Query == nil {
 		return x.Txn.Reset(s.Relation)
 	}
-	_, err := x.load(ctx, s.Relation, s.Query, true)
-	return err
+	return x.asOwnerOf(s.Relation, func() error {
+		_, err := x.load(ctx, s.Relation, s.Query, true)
+		return err
+	})
 }

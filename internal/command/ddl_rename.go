@@ -26,9 +26,15 @@ func lockToMove(name ir.ObjectName) lock.Mode {
 
 func (x *execution) rename(ctx context.Context, s *ir.Rename) error {
 	found, err := x.objectToAlter(ctx, s.AlterObject, lockToMove(s.Object))
+	if _, isType := found.(*catalog.Type); found != nil && err == nil && !isType && s.Member == (ir.Member{}) && s.Object.Class != ir.TriggerClass {
+		err = x.checkCreateBeside(found)
+	}
+	if err != nil {
+		return err
+	}
 	switch o := found.(type) {
 	case nil:
-		return err
+		return nil
 	case *catalog.Relation:
 		if s.Member.Column != "" {
 			return x.renameColumn(ctx, o, s.Member.Column, s.To)
@@ -203,13 +209,4 @@ func (x *execution) checkMovable(o catalog.Object, named catalog.RelationKind) e
 			WithDetail(`Sequence "%s" is linked to table "%s".`, rel.Name, x.relation(rel.Sequence.Owner).Name)
 	}
 	return nil
-}
-
-// alterOwner has nothing to change while there is a single role.
-func (x *execution) alterOwner(ctx context.Context, s *ir.AlterOwner) error {
-	if err := x.checkRole(s.Role); err != nil {
-		return err
-	}
-	_, err := x.objectToAlter(ctx, s.AlterObject, lock.AccessShare)
-	return err
 }

@@ -40,6 +40,8 @@ func (a *alteration) reshape(ctx context.Context, old *catalog.Relation) error {
 	bound, err := bind.Reshaped(ctx, a.storedEnv(), bind.Reshaping{Old: old, New: rel, Changed: a.changed})
 	if err != nil {
 		return err
+	} else if bound.Refusal != nil {
+		return bound.Refusal
 	}
 	latest := a.Txn.Latest()
 	defer latest.Release()

@@ -13,8 +13,13 @@ import (
 )
 
 func (x *execution) createSchema(ctx context.Context, s *ir.CreateSchema) error {
+	owner, err := x.newOwner(ctx, s.Owner)
+	if err != nil {
+		return err
+	}
+	defer x.ActAs(owner)()
 	schema, n := x.schema(), &catalog.Namespace{Name: cmp.Or(s.Name, x.Session.User())}
-	if err := cmp.Or(x.checkRole(s.Owner), checkSchemaName(n.Name)); err != nil {
+	if err := checkSchemaName(n.Name); err != nil {
 		return err
 	}
 	existing, err := schema.Claim(ctx, n, lock.None)
@@ -42,14 +47,6 @@ func (x *execution) createSchema(ctx context.Context, s *ir.CreateSchema) error 
 		if err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// checkRole accepts the name of the one role that there is, or none.
-func (x *execution) checkRole(name string) error {
-	if name != "" && name != x.Session.User() {
-		return pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, name)
 	}
 	return nil
 }

@@ -193,12 +193,18 @@ func (x *execution) setOwner(ctx context.Context, seq *catalog.Relation, owner i
 		seq.Sequence.Owner, seq.Sequence.OwnerColumn = 0, 0
 		return nil
 	}
+	role := x.Session.CurrentRole()
+	if x.relation(seq.OID) != nil {
+		role = x.schema().OwnerOf(seq)
+	}
 	rel, err := x.existing(ctx, owner.Table, lock.AccessShare)
 	switch {
 	case err != nil:
 		return err
 	case rel.Kind != catalog.Table && rel.Kind != catalog.View:
 		return catalog.WrongKind(rel, `sequence cannot be owned by relation "%s"`)
+	case x.schema().OwnerOf(rel) != role:
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, "sequence must have same owner as table it is linked to")
 	case rel.Namespace != seq.Namespace:
 		return errOtherSchema()
 	case rel.Column(owner.Column) < 0:
@@ -219,8 +225,9 @@ func (a *alteration) addSequence(ctx context.Context, s *ir.AddSequence) error {
 		Name: o.Name.Name, Namespace: rel.Namespace, Kind: catalog.SequenceRelation, Persistence: rel.Persistence,
 		Sequence: &catalog.Sequence{Owner: rel.OID, OwnerColumn: s.Column},
 	}
-	var err error
+	err := a.checkCreateBeside(rel)
 	switch n := a.schema().Namespace(o.Name.Schema); {
+	case err != nil:
 	case !isInteger(column.Type):
 		err = errSequenceOption("identity column type must be smallint, integer, or bigint")
 	case !rules.NotNull:

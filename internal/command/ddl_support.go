@@ -21,7 +21,12 @@ func (x *execution) relation(id catalog.OID) *catalog.Relation {
 
 // existing finds and locks a relation that must exist.
 func (x *execution) existing(ctx context.Context, name catalog.Name, mode lock.Mode) (*catalog.Relation, error) {
-	rel, err := x.schema().Relation(ctx, name, mode)
+	return x.guarded(ctx, name, mode, catalog.GuardOf(mode))
+}
+
+// guarded is existing for a statement that asks for something other than the usual.
+func (x *execution) guarded(ctx context.Context, name catalog.Name, mode lock.Mode, guard catalog.Guard) (*catalog.Relation, error) {
+	rel, err := x.schema().GuardedRelation(ctx, name, mode, guard)
 	if rel == nil && err == nil {
 		return nil, x.errNoRelation(name)
 	}
@@ -80,13 +85,18 @@ func (x *execution) maintain(ctx context.Context, work func(*engine.Statement) e
 	defer snapshot.Release()
 	s := x.Txn.Statement(engine.StatementOptions{
 		Snapshot: snapshot, Write: sync.OnceValues(x.Txn.NewWrite), Compression: x.Settings.DefaultCompression,
-		Style: x.Settings.Style, Compiler: x.compiler(), Workers: x.Settings.Workers,
+		Style: x.Settings.Style, Compiler: x.compiler(), Workers: x.Settings.Workers, Role: x.Session.CurrentRole(), Authority: x,
 	})
 	defer s.Close()
 	if err := work(s); err != nil {
 		return err
 	}
 	return s.Finish(ctx)
+}
+
+// maintainAs is maintain as the owner of a table.
+func (x *execution) maintainAs(ctx context.Context, rel *catalog.Relation, work func(*engine.Statement) error) error {
+	return x.asOwnerOf(rel, func() error { return x.maintain(ctx, work) })
 }
 
 // storedEnv returns what stored SQL is bound against.

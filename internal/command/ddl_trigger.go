@@ -41,8 +41,8 @@ func errNoTrigger(rel *catalog.Relation, name string) error {
 }
 
 // trigger finds a trigger, and locks its table.
-func (x *execution) trigger(ctx context.Context, name ir.ObjectName, mode lock.Mode) (catalog.Object, error) {
-	rel, err := x.existing(ctx, name.Name, mode)
+func (x *execution) trigger(ctx context.Context, name ir.ObjectName, mode lock.Mode, guard catalog.Guard) (catalog.Object, error) {
+	rel, err := x.guarded(ctx, name.Name, mode, guard)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,9 @@ func (a *alteration) enableTriggers(ctx context.Context, s *ir.EnableTriggers) e
 		return nil
 	}
 	for _, c := range slices.Concat(rel.Constraints, rel.ReferencedBy) {
-		if c.Kind == catalog.ForeignKey {
+		if c.Kind == catalog.ForeignKey && !a.schema().Rights().Superuser() {
+			return errDenied(`permission denied: "%s" is enforced by a system trigger`, c.Name)
+		} else if c.Kind == catalog.ForeignKey {
 			if err := a.enableForeignKey(ctx, c.OID, s.Enabled == catalog.Disabled); err != nil {
 				return err
 			}

@@ -51,7 +51,7 @@ func (x *execution) truncate(ctx context.Context, s *ir.Truncate) error {
 func (x *execution) tablesToTruncate(ctx context.Context, s *ir.Truncate) (tables []*catalog.Relation, err error) {
 	seen := map[catalog.OID]bool{}
 	for _, name := range s.Tables {
-		switch rel, err := x.existing(ctx, name, lock.AccessExclusive); {
+		switch rel, err := x.guarded(ctx, name, lock.AccessExclusive, catalog.Needing(catalog.MayTruncate)); {
 		case err != nil:
 			return nil, err
 		case rel.Kind != catalog.Table:
@@ -74,12 +74,16 @@ func (x *execution) tablesToTruncate(ctx context.Context, s *ir.Truncate) (table
 					WithDetail(`Table "%s" references "%s".`, name, tables[i].Name).
 					WithHint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, name)
 			}
+			referring := x.relation(c.Table)
+			x.Session.Notify(Notice, pgerr.New(pgerr.SuccessfulCompletion, `truncate cascades to table "%s"`, referring.Name))
+			if err := x.schema().Rights().Check(referring, catalog.MayTruncate); err != nil {
+				return nil, err
+			}
 			// The key, and so its table, cannot go while the referenced table is locked.
 			rel, err := x.schema().RelationByID(ctx, c.Table, lock.AccessExclusive)
 			if err != nil {
 				return nil, err
 			}
-			x.Session.Notify(Notice, pgerr.New(pgerr.SuccessfulCompletion, `truncate cascades to table "%s"`, rel.Name))
 			tables, seen[rel.OID] = append(tables, rel), true
 		}
 	}
@@ -88,6 +92,9 @@ func (x *execution) tablesToTruncate(ctx context.Context, s *ir.Truncate) (table
 
 func (x *execution) restartSequences(ctx context.Context, rel *catalog.Relation) error {
 	for _, owned := range rel.Sequences {
+		if err := x.schema().Rights().CheckOwner(owned); err != nil {
+			return err
+		}
 		seq, err := x.schema().RelationByID(ctx, owned.OID, lock.AccessExclusive)
 		if seq != nil {
 			err = x.Txn.ResetSequence(seq, seq.Sequence.Start, false)

@@ -188,7 +188,7 @@ func (x *execution) rekeyIndexes(ctx context.Context, casualties []catalog.Casua
 		if !index.Index.Valid {
 			continue
 		}
-		if err := x.maintain(ctx, func(s *engine.Statement) error { return s.RekeyIndex(ctx, x.relation(index.Index.Table), index) }); err != nil {
+		if err := x.maintainAs(ctx, index, func(s *engine.Statement) error { return s.RekeyIndex(ctx, x.relation(index.Index.Table), index) }); err != nil {
 			return err
 		}
 	}

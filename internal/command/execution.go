@@ -48,6 +48,8 @@ type shared struct {
 	// writers has the open writers whose rows a volatile function must see.
 	writers []tableam.Writer
 	depth   int
+	// restricted is set under asOwnerOf.
+	restricted bool
 }
 
 // execute runs the bound statement from start to end.
@@ -57,6 +59,9 @@ func (x *execution) execute(ctx context.Context) (tag string, err error) {
 			x.writing.Close()
 		}
 	}()
+	if x.binding.Refusal != nil {
+		return "", x.binding.Refusal
+	}
 	if err := x.computeArguments(ctx); err != nil {
 		return "", err
 	}
@@ -96,7 +101,7 @@ func (x *execution) statement() *engine.Statement {
 		x.writing = x.Txn.Statement(engine.StatementOptions{
 			Snapshot: x.snapshot, Write: x.write, Compression: x.Settings.DefaultCompression,
 			Style: x.Settings.Style, Compiler: x.compiler(), Workers: x.Settings.Workers,
-			Triggers: x, Replica: x.Settings.Replica,
+			Triggers: x, Role: x.Session.CurrentRole(), Authority: x, Replica: x.Settings.Replica,
 		})
 	}
 	return x.writing

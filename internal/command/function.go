@@ -85,6 +85,9 @@ func (x *execution) within(f *catalog.Function, run func(*routine) error) error 
 	if err != nil {
 		return err
 	}
+	if f.SecurityDefiner {
+		defer x.Session.ActAs(x.schema().OwnerOf(f))()
+	}
 	if len(f.Settings) == 0 {
 		return run(r)
 	}
@@ -184,8 +187,8 @@ func (x *execution) survey(ctx context.Context, f *catalog.Function) (touchesTab
 	case err != nil:
 		// The call reports it, if there ever is one.
 		return false, nil
-	case len(f.Settings) > 0:
-		// Under its own search path, its names may mean anything.
+	case len(f.Settings) > 0 || f.SecurityDefiner:
+		// Under its own search path or role, its names may mean anything.
 		return true, nil
 	case r.program != nil:
 		resolver := x.catalog()

@@ -15,7 +15,9 @@ func (x *execution) lockTables(ctx context.Context, s *ir.LockTable) error {
 	}
 	seen := map[catalog.OID]bool{}
 	for _, name := range s.Tables {
-		rel, err := x.lockFound(s, func(mode lock.Mode) (*catalog.Relation, error) { return x.catalog().Relation(ctx, name, mode) })
+		rel, err := x.lockFound(s, func(mode lock.Mode) (*catalog.Relation, error) {
+			return x.catalog().GuardedRelation(ctx, name, mode, lockGuard(s.Mode))
+		})
 		switch {
 		case err != nil:
 			return err
@@ -32,6 +34,18 @@ func (x *execution) lockTables(ctx context.Context, s *ir.LockTable) error {
 	return nil
 }
 
+// lockGuard asks for a privilege with which some statement would take as strong a lock.
+func lockGuard(mode lock.Mode) catalog.Guard {
+	enough := catalog.MayMaintain | catalog.MayUpdate | catalog.MayDelete | catalog.MayTruncate
+	if mode <= lock.RowExclusive {
+		enough |= catalog.MayInsert
+	}
+	if mode <= lock.AccessShare {
+		enough |= catalog.MaySelect
+	}
+	return catalog.Needing(enough)
+}
+
 func lockable(rel *catalog.Relation) bool {
 	return rel.Kind == catalog.Table || rel.Kind == catalog.View
 }
@@ -42,7 +56,16 @@ func (x *execution) lockSources(ctx context.Context, s *ir.LockTable, rel *catal
 		if pending[0].Kind != catalog.View {
 			continue
 		}
+		rights := x.schema().Rights()
+		if !pending[0].IsSecurityInvoker() {
+			rights = rights.OfOwner(pending[0])
+		}
 		for _, id := range pending[0].Uses {
+			if source := x.relation(id); source != nil && lockable(source) {
+				if err := lockGuard(s.Mode)(rights, source); err != nil {
+					return err
+				}
+			}
 			if seen[id] {
 				continue
 			}

@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
@@ -70,18 +69,4 @@ func (x *execution) lockRoleToDrop(ctx context.Context, spec ir.RoleSpec) (*cata
 		return nil, err
 	}
 	return r, check(r)
-}
-
-// usesOfRole describes what names a role, in every database.
-func (x *execution) usesOfRole(id catalog.OID) (uses []string) {
-	roles := x.Txn.Roles()
-	for _, d := range x.schema().Databases() {
-		if d.Owner == id {
-			uses = append(uses, "owner of database "+d.Name)
-		}
-	}
-	for _, m := range roles.Naming(id) {
-		uses = append(uses, fmt.Sprintf("privileges for membership of role %s in role %s", roles.Name(m.Member), roles.Name(m.Role)))
-	}
-	return uses
 }

@@ -47,6 +47,9 @@ func (x *execution) Fire(ctx context.Context, f *table.Firing, out *vector.Vecto
 	if t.ForEachRow {
 		call.Level = "ROW"
 	}
+	if f.Role != 0 {
+		defer x.ActAs(f.Role)()
+	}
 	a := &activation{x: x, function: function}
 	if f.Snapshot != x.snapshot {
 		a.x = x.running(x.binding.Bound, f.Snapshot)

@@ -107,6 +107,8 @@ func vacuumOptions(s *ir.Vacuum) engine.VacuumOptions {
 
 func (x *execution) vacuumOne(ctx context.Context, s *ir.Vacuum, target vacuumTarget) error {
 	switch rel := target.rel; {
+	case !x.mayMaintain(rel, strings.ToLower(s.Command())):
+		return nil
 	case !rel.Indexable():
 		x.Session.Notify(Warning, pgerr.New(pgerr.Warning, `skipping "%s" --- cannot %s non-tables or special system tables`,
 			rel.Name, strings.ToLower(s.Command())))

@@ -113,6 +113,7 @@ var (
 		sqltype.Regproc.Base:      oidCodec,
 		sqltype.Regprocedure.Base: oidCodec,
 		sqltype.Regrole.Base:      oidCodec,
+		sqltype.ACLItem.Base:      aclItemCodec,
 		sqltype.Refcursor.Base:    textCodec,
 		sqltype.Time.Base:         timeCodec,
 		sqltype.Timetz.Base:       timetzCodec,

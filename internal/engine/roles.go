@@ -34,3 +34,15 @@ func (e *Engine) EnsureSuperuser(ctx context.Context, name, verifier string) err
 		}
 	})
 }
+
+// MayConnect reports whether a role has the CONNECT privilege on e's database.
+func (e *Engine) MayConnect(role catalog.OID) bool {
+	latest := e.catalog.Begin(nil, "")
+	return latest.RightsOf(role).Has(latest.Database(), catalog.MayConnect)
+}
+
+// Involving returns the committed objects of e's database that name a role.
+func (e *Engine) Involving(role catalog.OID) []catalog.Object {
+	latest := e.catalog.Begin(nil, "")
+	return latest.Involving(role)
+}

@@ -36,7 +36,7 @@ func New(e *engine.Engine, config *Config, client Client, login Login) (*Session
 	}
 	conn, err := e.Enter(login.Database, activity.Identity{Role: role.OID, Endpoints: login.Endpoints}, client,
 		func(e *engine.Engine, others activity.Census) error {
-			return checkAdmission(role, e.Database(), others)
+			return checkAdmission(role, e, others)
 		})
 	if err != nil {
 		return nil, err
@@ -60,13 +60,15 @@ func New(e *engine.Engine, config *Config, client Client, login Login) (*Session
 	return s, nil
 }
 
-func checkAdmission(role *catalog.Role, d *catalog.Database, others activity.Census) error {
+func checkAdmission(role *catalog.Role, e *engine.Engine, others activity.Census) error {
 	over := func(others int, limit int32) bool { return limit >= 0 && others >= int(limit) && !role.Superuser }
-	switch {
+	switch d := e.Database(); {
 	case over(others.Role, role.ConnectionLimit):
 		return pgerr.New(pgerr.TooManyConnections, `too many connections for role "%s"`, role.Name)
 	case d.RefusesConnections:
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `database "%s" is not currently accepting connections`, d.Name)
+	case !e.MayConnect(role.OID):
+		return pgerr.New(pgerr.InsufficientPrivilege, `permission denied for database "%s"`, d.Name).WithDetail("User does not have CONNECT privilege.")
 	case over(others.Database, d.ConnectionLimit):
 		return pgerr.New(pgerr.TooManyConnections, `too many connections for database "%s"`, d.Name)
 	}

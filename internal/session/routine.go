@@ -98,6 +98,16 @@ func (h *host) WithSettings(settings []catalog.Setting, body func() error) error
 	return nil
 }
 
+func (h *host) Confined(settings []catalog.Setting, body func() error) error {
+	s := (*Session)(h)
+	current, pending := s.settings.current, s.settings.pending
+	defer func() {
+		s.settings.current, s.settings.pending = current, pending
+		s.applyTimeouts()
+	}()
+	return h.WithSettings(settings, body)
+}
+
 func (h *host) Subtransaction(ctx context.Context, body func() error) error {
 	s := (*Session)(h)
 	if err := s.beforeQuery(ctx); err != nil {

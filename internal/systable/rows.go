@@ -22,6 +22,8 @@ const (
 	memberships
 	defaults
 	triggers
+	access
+	defaultPrivileges
 	labels
 	domainChecks
 	columns
@@ -46,27 +48,29 @@ var layouts = [tableCount]struct {
 	name string
 	new  func() record
 }{
-	namespaces:   {"namespaces", func() record { return namespaceRow{new(catalog.Namespace)} }},
-	relations:    {"relations", func() record { return &relationRow{Relation: &catalog.Relation{Schema: new(tableam.Schema)}} }},
-	functions:    {"functions", func() record { return functionRow{new(catalog.Function)} }},
-	constraints:  {"constraints", func() record { return constraintRow{new(catalog.Constraint)} }},
-	indexes:      {"indexes", func() record { return &indexRow{Index: new(catalog.Index)} }},
-	indexColumns: {"index_columns", func() record { return new(indexColumnRow) }},
-	sequences:    {"sequences", func() record { return &sequenceRow{Sequence: new(catalog.Sequence)} }},
-	types:        {"types", func() record { return typeRow{new(catalog.Type)} }},
-	extensions:   {"extensions", func() record { return extensionRow{new(catalog.Extension)} }},
-	comments:     {"comments", func() record { return new(commentRow) }},
-	databases:    {"databases", func() record { return databaseRow{new(catalog.Database)} }},
-	roles:        {"roles", func() record { return roleRow{new(catalog.Role)} }},
-	memberships:  {"memberships", func() record { return membershipRow{new(catalog.Membership)} }},
-	defaults:     {"defaults", func() record { return new(defaultRow) }},
-	triggers:     {"triggers", func() record { return triggerRow{new(catalog.Trigger)} }},
-	labels:       {"labels", func() record { return new(labelRow) }},
-	domainChecks: {"domain_checks", func() record { return new(domainCheckRow) }},
-	columns:      {"columns", func() record { return new(columnRow) }},
-	options:      {"options", func() record { return new(optionRow) }},
-	parameters:   {"parameters", func() record { return new(parameterRow) }},
-	dependencies: {"dependencies", func() record { return new(dependencyRow) }},
+	namespaces:        {"namespaces", func() record { return namespaceRow{new(catalog.Namespace)} }},
+	relations:         {"relations", func() record { return &relationRow{Relation: &catalog.Relation{Schema: new(tableam.Schema)}} }},
+	functions:         {"functions", func() record { return functionRow{new(catalog.Function)} }},
+	constraints:       {"constraints", func() record { return constraintRow{new(catalog.Constraint)} }},
+	indexes:           {"indexes", func() record { return &indexRow{Index: new(catalog.Index)} }},
+	indexColumns:      {"index_columns", func() record { return new(indexColumnRow) }},
+	sequences:         {"sequences", func() record { return &sequenceRow{Sequence: new(catalog.Sequence)} }},
+	types:             {"types", func() record { return typeRow{new(catalog.Type)} }},
+	extensions:        {"extensions", func() record { return extensionRow{new(catalog.Extension)} }},
+	comments:          {"comments", func() record { return new(commentRow) }},
+	databases:         {"databases", func() record { return databaseRow{new(catalog.Database)} }},
+	roles:             {"roles", func() record { return roleRow{new(catalog.Role)} }},
+	memberships:       {"memberships", func() record { return membershipRow{new(catalog.Membership)} }},
+	defaults:          {"defaults", func() record { return new(defaultRow) }},
+	access:            {"access", func() record { return new(accessRow) }},
+	defaultPrivileges: {"default_privileges", func() record { return defaultPrivilegesRow{new(catalog.DefaultPrivileges)} }},
+	triggers:          {"triggers", func() record { return triggerRow{new(catalog.Trigger)} }},
+	labels:            {"labels", func() record { return new(labelRow) }},
+	domainChecks:      {"domain_checks", func() record { return new(domainCheckRow) }},
+	columns:           {"columns", func() record { return new(columnRow) }},
+	options:           {"options", func() record { return new(optionRow) }},
+	parameters:        {"parameters", func() record { return new(parameterRow) }},
+	dependencies:      {"dependencies", func() record { return new(dependencyRow) }},
 }
 
 // records calls emit for each row of an entry.
@@ -113,6 +117,10 @@ func (e Entry) records(emit func(table int, r record)) {
 		for i, setting := range o.Settings {
 			emit(defaults, &defaultRow{item{o.OID, i}, o.Database, o.Role, setting})
 		}
+	case *catalog.Access:
+		emitAccess(o, emit)
+	case *catalog.DefaultPrivileges:
+		emit(defaultPrivileges, defaultPrivilegesRow{o})
 	case *catalog.Trigger:
 		emit(triggers, triggerRow{o})
 	case *catalog.Extension:

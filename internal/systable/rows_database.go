@@ -11,6 +11,7 @@ func (r databaseRow) fields(c *codec) {
 	c.oid("oid", &r.Number)
 	c.text("name", &r.Name)
 	c.oid("owner", &r.Owner)
+	c.acl("acl", &r.ACL)
 	c.text("collate", &r.Collate)
 	c.text("ctype", &r.Ctype)
 	c.text("locale", &r.Locale)

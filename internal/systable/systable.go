@@ -15,6 +15,8 @@
 //	roles          role
 //	memberships    grant of a role
 //	defaults       setting for the sessions of a role or a database
+//	access         ACL of an object or of a part of it, with the owner
+//	default_privileges  ACL for new objects
 //	labels         value of an enum
 //	domain_checks  check of a domain
 //	columns        column of a relation

@@ -19,20 +19,22 @@ func TestLayout(t *testing.T) {
 5 types: id oid, namespace oid, name text, kind int2, over oid, over_modifier int4, over_collation oid, default text, not_null bool, not_null_name text
 6 extensions: id oid, namespace oid, name text, version text
 7 comments: id oid, object oid, subject int8, text text
-8 databases: oid oid, name text, owner oid, collate text, ctype text, locale text, provider int2, is_template bool, refuses_connections bool, connection_limit int4, comment text
+8 databases: oid oid, name text, owner oid, acl text, collate text, ctype text, locale text, provider int2, is_template bool, refuses_connections bool, connection_limit int4, comment text
 9 roles: id oid, name text, superuser bool, inherit bool, create_role bool, create_database bool, login bool, replication bool, bypass_rls bool, connection_limit int4, verifier text, expires bool, valid_until int8, comment text
 10 memberships: id oid, role oid, member oid, grantor oid, admin bool, inherit bool, set bool
 11 defaults: object oid, position int4, database oid, role oid, name text, value text
 12 triggers: id oid, table oid, name text, function oid, arguments text, timing int2, events int2, for_each_row bool, columns text, when text, old_table text, new_table text, enabled int2, is_constraint bool, deferrable bool, initially_deferred bool, from oid
-13 labels: object oid, position int4, name text, word int8
-14 domain_checks: object oid, position int4, id oid, name text, expression text, validated bool
-15 columns: object oid, position int4, name text, type oid, type_modifier int4, type_collation oid, dropped bool, storage int2, compression int2, not_null bool, not_null_name text, default text, generated text, virtual bool, identity int2, statistics int2, missing bytea
-16 options: object oid, position int4, name text, value text
-17 parameters: object oid, position int4, name text, type oid, type_modifier int4, type_collation oid, default text, mode int2
-18 dependencies: object oid, position int4, depends_on oid
-19 indexes: object oid, table oid, keys int2, unique bool, nulls_not_distinct bool, deferrable bool, predicate text, valid bool, retired bool, clustered bool
-20 index_columns: object oid, position int4, column int2, expression text, descending bool, nulls_first bool, class text, collated bool
-21 sequences: object oid, type oid, type_modifier int4, type_collation oid, start int8, increment int8, min int8, max int8, cache int8, cycle bool, owner oid, owner_column int2
+13 access: id oid, object oid, owner oid, subject int8, acl text
+14 default_privileges: id oid, role oid, namespace oid, class int2, acl text
+15 labels: object oid, position int4, name text, word int8
+16 domain_checks: object oid, position int4, id oid, name text, expression text, validated bool
+17 columns: object oid, position int4, name text, type oid, type_modifier int4, type_collation oid, dropped bool, storage int2, compression int2, not_null bool, not_null_name text, default text, generated text, virtual bool, identity int2, statistics int2, missing bytea
+18 options: object oid, position int4, name text, value text
+19 parameters: object oid, position int4, name text, type oid, type_modifier int4, type_collation oid, default text, mode int2
+20 dependencies: object oid, position int4, depends_on oid
+21 indexes: object oid, table oid, keys int2, unique bool, nulls_not_distinct bool, deferrable bool, predicate text, valid bool, retired bool, clustered bool
+22 index_columns: object oid, position int4, column int2, expression text, descending bool, nulls_first bool, class text, collated bool
+23 sequences: object oid, type oid, type_modifier int4, type_collation oid, start int8, increment int8, min int8, max int8, cache int8, cycle bool, owner oid, owner_column int2
 `
 	var got strings.Builder
 	for i, layout := range layouts {

@@ -12,22 +12,20 @@ var absent = []struct {
 	oid           catalog.OID
 	name, columns string
 }{
-	{826, "pg_default_acl", `oid:oid defaclrole:oid defaclnamespace:oid defaclobjtype:char defaclacl:_text`},
-	{1417, "pg_foreign_server", `oid:oid srvname srvowner:oid srvfdw:oid srvtype:text srvversion:text srvacl:_text srvoptions:_text`},
+	{1417, "pg_foreign_server", `oid:oid srvname srvowner:oid srvfdw:oid srvtype:text srvversion:text srvacl:_aclitem srvoptions:_text`},
 	{1418, "pg_user_mapping", `oid:oid umuser:oid umserver:oid umoptions:_text`},
-	{2328, "pg_foreign_data_wrapper", `oid:oid fdwname fdwowner:oid fdwhandler:oid fdwvalidator:oid fdwacl:_text fdwoptions:_text`},
+	{2328, "pg_foreign_data_wrapper", `oid:oid fdwname fdwowner:oid fdwhandler:oid fdwvalidator:oid fdwacl:_aclitem fdwoptions:_text`},
 	{2607, "pg_conversion", `oid:oid conname connamespace:oid conowner:oid conforencoding:int4 contoencoding:int4 conproc:regproc
 		condefault:bool`},
 	{2611, "pg_inherits", `inhrelid:oid inhparent:oid inhseqno:int4 inhdetachpending:bool`},
 	{2613, "pg_largeobject", `loid:oid pageno:int4 data:bytea`},
-	{2995, "pg_largeobject_metadata", `oid:oid lomowner:oid lomacl:_text`},
+	{2995, "pg_largeobject_metadata", `oid:oid lomowner:oid lomacl:_aclitem`},
 	{3118, "pg_foreign_table", `ftrelid:oid ftserver:oid ftoptions:_text`},
 	{3256, "pg_policy", `oid:oid polname polrelid:oid polcmd:char polpermissive:bool polroles:_oid polqual:text polwithcheck:text`},
 	{3350, "pg_partitioned_table", `partrelid:oid partstrat:char partnatts:int2 partdefid:oid partattrs:int2vector partclass:oidvector
 		partcollation:oidvector partexprs:text`},
 	{3381, "pg_statistic_ext", `oid:oid stxrelid:oid stxname stxnamespace:oid stxowner:oid stxkeys:int2vector stxstattarget:int2
 		stxkind:_char stxexprs:text`},
-	{3394, "pg_init_privs", `objoid:oid classoid:oid objsubid:int4 privtype:char initprivs:_text`},
 	{3466, "pg_event_trigger", `oid:oid evtname evtevent evtowner:oid evtfoid:oid evtenabled:char evttags:_text`},
 	{3541, "pg_range", `rngtypid:oid rngsubtype:oid rngmultitypid:oid rngcollation:oid rngsubopc:oid rngcanonical:regproc
 		rngsubdiff:regproc`},
@@ -48,7 +46,7 @@ var absent = []struct {
 		pubtruncate:bool pubviaroot:bool pubgencols:char`},
 	{6106, "pg_publication_rel", `oid:oid prpubid:oid prrelid:oid prqual:text prattrs:int2vector`},
 	{6237, "pg_publication_namespace", `oid:oid pnpubid:oid pnnspid:oid`},
-	{6243, "pg_parameter_acl", `oid:oid parname:text paracl:_text`},
+	{6243, "pg_parameter_acl", `oid:oid parname:text paracl:_aclitem`},
 	{12018, "pg_policies", `schemaname tablename policyname permissive:text roles:_name cmd:text qual:text with_check:text`},
 	{12023, "pg_rules", `schemaname tablename rulename definition:text`},
 	{12068, "pg_publication_tables", `pubname schemaname tablename attnames:_name rowfilter:text`},

@@ -61,7 +61,7 @@ func defineColumns() {
 		fixed[attribute]("attinhcount", sqltype.Int2, "0"),
 		oid("attcollation", func(a attribute) catalog.OID { return collation.OID(a.Type) }),
 		maybe("attstattarget", sqltype.Int2, func(a attribute) (int, bool) { return a.Statistics - 1, a.Statistics > 0 }),
-		null[attribute]("attacl", sqltype.TextArray),
+		aclOf("attacl", attribute.holding),
 		null[attribute]("attoptions", sqltype.TextArray),
 		null[attribute]("attfdwoptions", sqltype.TextArray),
 		null[attribute]("attmissingval", sqltype.TextArray),

@@ -13,9 +13,6 @@ import (
 	"github.com/barge/barge/vector"
 )
 
-// owner is the id of the one role.
-const owner = 10
-
 var oidArray = sqltype.Oid.ArrayOf()
 
 func cheap[R any](name string, t sqltype.Type, put func(*Source, R, *vector.Vector)) column[R] {
@@ -143,7 +140,10 @@ func always[R any](name string) column[R] { return flag(name, func(R) bool { ret
 
 func noID[R any](name string) column[R] { return oid(name, func(R) catalog.OID { return 0 }) }
 
-func ownerID[R any](name string) column[R] { return oid(name, func(R) catalog.OID { return owner }) }
+// ownerID is the owner of what is built in.
+func ownerID[R any](name string) column[R] {
+	return oid(name, func(R) catalog.OID { return catalog.BootstrapRole })
+}
 
 func null[R any](name string, t sqltype.Type) column[R] {
 	return cheap(name, t, func(_ *Source, _ R, out *vector.Vector) { out.AppendNull() })

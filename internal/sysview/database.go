@@ -19,14 +19,14 @@ func defineDatabase() {
 	define(view[schema]{oid: schemaCatalog, name: "pg_namespace", own: schemas, columns: []column[schema]{
 		oid("oid", schema.ID),
 		identifier("nspname", func(_ *Source, n schema) string { return n.Name }),
-		foundID("nspowner", func(s *Source, n schema) catalog.OID { return s.schemaOwner(n).id }),
-		null[schema]("nspacl", sqltype.TextArray),
+		ownerOf("nspowner", itself[schema]),
+		aclOf("nspacl", itself[schema]),
 	}})
 	type database = *catalog.Database
 	define(view[database]{oid: 1262, name: "pg_database", own: databases, columns: []column[database]{
 		oid("oid", func(d database) catalog.OID { return d.Number }),
 		identifier("datname", func(_ *Source, d database) string { return d.Name }),
-		ownerID[database]("datdba"),
+		ownerOf("datdba", itself[database]),
 		fixed[database]("encoding", sqltype.Int4, "6"),
 		letter("datlocprovider", func(d database) byte { return d.Provider }),
 		flag("datistemplate", func(d database) bool { return d.IsTemplate }),
@@ -41,7 +41,7 @@ func defineDatabase() {
 		text("datlocale", func(d database) string { return d.Locale }),
 		null[database]("daticurules", sqltype.Text),
 		null[database]("datcollversion", sqltype.Text),
-		null[database]("datacl", sqltype.TextArray),
+		aclOf("datacl", itself[database]),
 	}})
 	methods := func(s *Source) []string { return append(s.Txn.Engine().MethodNames(), indexMethod) }
 	define(view[string]{oid: 2601, name: "pg_am", own: methods, columns: []column[string]{
@@ -52,7 +52,7 @@ func defineDatabase() {
 		}),
 		letter("amtype", func(name string) byte { return choose[byte](name == indexMethod, 'i', 't') }),
 	}})
-	define(view[unit]{oid: 1213, name: "pg_tablespace", own: single, columns: layout("oid spcname spcowner spcacl:_text spcoptions:_text",
+	define(view[unit]{oid: 1213, name: "pg_tablespace", own: single, columns: layout("oid spcname spcowner spcacl:_aclitem spcoptions:_text",
 		oid("oid", func(unit) catalog.OID { return defaultTablespace }), fixed[unit]("spcname", sqltype.Name, "pg_default"), ownerID[unit]("spcowner"))})
 }
 

@@ -30,7 +30,7 @@ func defineExtensions() {
 	define(view[extension]{oid: extensionCatalog, name: "pg_extension", own: created, columns: []column[extension]{
 		oid("oid", func(e extension) catalog.OID { return e.OID }),
 		identifier("extname", name),
-		ownerID[extension]("extowner"),
+		ownerOf("extowner", func(e extension) holding { return itself(&e) }),
 		oid("extnamespace", func(e extension) catalog.OID { return e.Namespace }),
 		flag("extrelocatable", func(e extension) bool { return e.OID != catalog.PLpgSQLExtension }),
 		text("extversion", version),

@@ -24,14 +24,14 @@ func defineRelations() {
 		query      = definitionText("definition", sqltype.Text, speller.view)
 	)
 	define(view[relation]{oid: 12028, name: "pg_views", rows: ofKind(catalog.View), keys: []string{"viewname"}, columns: []column[relation]{
-		schema, identifier("viewname", nameOf), identifier("viewowner", ownerName), query,
+		schema, identifier("viewname", nameOf), identifier("viewowner", ownerName[relation]), query,
 	}})
 	define(view[relation]{oid: 12033, name: "pg_tables", rows: ofKind(catalog.Table), keys: []string{"tablename"}, columns: []column[relation]{
-		schema, identifier("tablename", nameOf), identifier("tableowner", ownerName), tablespace, indexed,
+		schema, identifier("tablename", nameOf), identifier("tableowner", ownerName[relation]), tablespace, indexed,
 		never[relation]("hasrules"), flag("hastriggers", hasTriggers), never[relation]("rowsecurity"),
 	}})
 	define(view[relation]{oid: 12038, name: "pg_matviews", rows: ofKind(catalog.MaterializedView), keys: []string{"matviewname"}, columns: []column[relation]{
-		schema, identifier("matviewname", nameOf), identifier("matviewowner", ownerName), tablespace, indexed,
+		schema, identifier("matviewname", nameOf), identifier("matviewowner", ownerName[relation]), tablespace, indexed,
 		populated("ispopulated"), query,
 	}})
 	define(view[relation]{oid: ruleCatalog, name: "pg_rewrite", rows: withQueries, keys: []string{"oid", "ev_class"}, columns: []column[relation]{
@@ -66,7 +66,7 @@ func classColumns() []column[relation] {
 			return r.RowType().OID
 		}),
 		noID[relation]("reloftype"),
-		ownerID[relation]("relowner"),
+		ownerOf("relowner", itself[relation]),
 		oid("relam", methodOf),
 		cheap("relfilenode", sqltype.Oid, func(s *Source, r relation, out *vector.Vector) {
 			out.AppendInt(int64(s.Txn.StorageID(r, s.Snapshot) & math.MaxUint32))
@@ -94,7 +94,7 @@ func classColumns() []column[relation] {
 		noID[relation]("relrewrite"),
 		xid("relfrozenxid", frozenID),
 		xid("relminmxid", func(_ *Source, r relation) uint64 { return choose[uint64](holdsRows(r), 1, 0) }),
-		null[relation]("relacl", sqltype.TextArray),
+		aclOf("relacl", itself[relation]),
 		texts("reloptions", sqltype.TextArray, func(r relation) []string {
 			return each(r.Schema.Options, func(o tableam.Option) string { return o.Name + "=" + o.Value })
 		}),
@@ -103,8 +103,6 @@ func classColumns() []column[relation] {
 }
 
 func nameOf(_ *Source, r relation) string { return r.Name }
-
-func ownerName(s *Source, _ relation) string { return s.User }
 
 func hasIndexes(r relation) bool { return len(r.Indexes) > 0 }
 

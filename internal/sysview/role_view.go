@@ -1,7 +1,6 @@
 package sysview
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,11 +73,11 @@ func defineRoleLists() {
 	users := func(s *Source) []role { return slices.DeleteFunc(all(s), func(r role) bool { return !r.Login }) }
 	groups := func(s *Source) []role { return slices.DeleteFunc(all(s), func(r role) bool { return r.Login }) }
 	const ofUsers = "usename usesysid usecreatedb usesuper userepl usebypassrls passwd valuntil useconfig"
-	define(view[role]{oid: roleCatalog, name: "pg_authid", load: guarded("table pg_authid", all), columns: layout(`oid rolname rolsuper rolinherit
+	define(view[role]{oid: roleCatalog, name: "pg_authid", own: all, columns: layout(`oid rolname rolsuper rolinherit
 		rolcreaterole rolcreatedb rolcanlogin rolreplication rolbypassrls rolconnlimit rolpassword rolvaliduntil`, secret...)})
 	define(view[role]{oid: 12000, name: "pg_roles", own: all, columns: layout(`rolname rolsuper rolinherit rolcreaterole
 		rolcreatedb rolcanlogin rolreplication rolconnlimit rolpassword rolvaliduntil rolbypassrls rolconfig oid`, masked...)})
-	define(view[role]{oid: 12005, name: "pg_shadow", load: guarded("view pg_shadow", users), columns: layout(ofUsers, secret...)})
+	define(view[role]{oid: 12005, name: "pg_shadow", own: users, columns: layout(ofUsers, secret...)})
 	define(view[role]{oid: 12014, name: "pg_user", own: users, columns: layout(ofUsers, masked...)})
 	define(view[role]{oid: 12010, name: "pg_group", own: groups, columns: []column[role]{
 		identifier("groname", func(_ *Source, r role) string { return r.Name }),
@@ -94,16 +93,6 @@ func defineRoleLists() {
 	define(view[role]{oid: 13445, name: "enabled_roles", own: enabled, columns: []column[role]{
 		identifier("role_name", func(_ *Source, r role) string { return r.Name }),
 	}})
-}
-
-// guarded keeps the rows that have verifiers from those who may not read everything.
-func guarded[R any](what string, rows func(*Source) []R) func(context.Context, *Source, []catalog.Object) ([]R, error) {
-	return func(_ context.Context, s *Source, _ []catalog.Object) ([]R, error) {
-		if !s.Catalog.Roles().HasPrivilegesOf(s.Role, catalog.ReadAllDataRole) {
-			return nil, pgerr.New(pgerr.InsufficientPrivilege, "permission denied for %s", what)
-		}
-		return rows(s), nil
-	}
 }
 
 func settingText(s catalog.Setting) string { return s.Name + "=" + s.Value }

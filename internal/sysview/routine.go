@@ -103,7 +103,7 @@ type language struct {
 // PL/pgSQL has the id of its extension.
 var (
 	internalLanguage = language{12, "internal"}
-	sqlLanguage      = language{14, "sql"}
+	sqlLanguage      = language{catalog.SQL.ID(), "sql"}
 	plpgsqlLanguage  = language{catalog.PLpgSQLExtension, "plpgsql"}
 )
 
@@ -126,7 +126,7 @@ func defineRoutines() {
 		oid("oid", routine.ID),
 		identifier("proname", func(_ *Source, r routine) string { return r.Name }),
 		oid("pronamespace", func(r routine) catalog.OID { return r.Namespace }),
-		ownerID[routine]("proowner"),
+		ownerOf("proowner", routine.holding),
 		oid("prolang", func(r routine) catalog.OID { return r.language().id }),
 		fraction("procost", func(r routine) float64 { return r.Cost }),
 		fraction("prorows", func(r routine) float64 { return r.Rows }),
@@ -165,16 +165,16 @@ func defineRoutines() {
 		texts("proconfig", sqltype.TextArray, func(r routine) []string {
 			return each(r.Settings, func(s catalog.Setting) string { return s.Name + "=" + s.Value })
 		}),
-		null[routine]("proacl", sqltype.TextArray),
+		aclOf("proacl", routine.holding),
 	}})
 	define(view[language]{oid: languageCatalog, name: "pg_language", own: languages, columns: []column[language]{
 		oid("oid", func(l language) catalog.OID { return l.id }),
 		identifier("lanname", func(_ *Source, l language) string { return l.name }),
-		ownerID[language]("lanowner"),
+		ownerOf("lanowner", language.holding),
 		flag("lanispl", func(l language) bool { return l == plpgsqlLanguage }),
 		flag("lanpltrusted", func(l language) bool { return l != internalLanguage }),
 		noID[language]("lanplcallfoid"), noID[language]("laninline"), noID[language]("lanvalidator"),
-		null[language]("lanacl", sqltype.TextArray),
+		aclOf("lanacl", language.holding),
 	}})
 }
 

@@ -74,9 +74,9 @@ func (v *view[R]) scan(ctx context.Context, t table, o tableam.ScanOptions) (_ t
 	case v.own != nil:
 		scan.rows = v.own(t.source)
 	case v.load != nil:
-		scan.rows, err = v.load(ctx, t.source, v.objects(t, o.Filters))
+		scan.rows, err = v.load(ctx, t.source, v.shown(t, o.Filters))
 	default:
-		scan.rows = v.rows(t.source, v.objects(t, o.Filters))
+		scan.rows = v.rows(t.source, v.shown(t, o.Filters))
 	}
 	for _, id := range o.Columns {
 		if scan.columns = append(scan.columns, v.columns[id]); v.columns[id].costly {
@@ -84,6 +84,14 @@ func (v *view[R]) scan(ctx context.Context, t table, o tableam.ScanOptions) (_ t
 		}
 	}
 	return scan, err
+}
+
+// shown returns the objects to list rows for.
+func (v *view[R]) shown(t table, filters []tableam.Range) []catalog.Object {
+	if v.oid > catalog.InformationSchema {
+		return t.source.disclosed(v.name, v.objects(t, filters))
+	}
+	return v.objects(t, filters)
 }
 
 // objects returns those whose rows may pass the filters.

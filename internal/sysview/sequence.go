@@ -32,7 +32,7 @@ func defineSequences() {
 		option("seqmax", most), option("seqmin", least), option("seqcache", cache), cycle("seqcycle"),
 	}})
 	define(view[relation]{oid: 12048, name: "pg_sequences", rows: inReach(all), keys: []string{"sequencename"}, columns: []column[relation]{
-		identifier("schemaname", (*Source).schemaName), identifier("sequencename", nameOf), identifier("sequenceowner", ownerName),
+		identifier("schemaname", (*Source).schemaName), identifier("sequencename", nameOf), identifier("sequenceowner", ownerName[relation]),
 		number("data_type", sqltype.Regtype, typeID), option("start_value", start), option("min_value", least), option("max_value", most),
 		option("increment_by", increment), cycle("cycle"), option("cache_size", cache),
 		{"last_value", sqltype.Int8, putLastValue, true},
@@ -64,7 +64,7 @@ func (s *Source) isIdentity(sequence relation) bool {
 
 func putLastValue(_ context.Context, s *Source, r relation, out *vector.Vector) error {
 	last, called, err := s.Txn.SequenceState(r)
-	if called {
+	if called && s.Catalog.Rights().Has(r, catalog.MaySelect|catalog.MayUse) {
 		out.AppendInt(last)
 	} else {
 		out.AppendNull()

@@ -50,7 +50,7 @@ func defineStandardRoutines() {
 			characters("data_type", func(r routine) string { return dataType(r.returned()) }),
 			optional("dtd_identifier", sqltype.Name, func(_ *Source, r routine) string { return choose(r.Procedure, "", "0") }),
 			characters("routine_body", func(r routine) string { return choose(r.language() == sqlLanguage, "SQL", "EXTERNAL") }),
-			cheap("routine_definition", sqltype.Varchar, func(_ *Source, r routine, out *vector.Vector) { out.AppendString(r.source()) }),
+			forOwner(cheap("routine_definition", sqltype.Varchar, func(_ *Source, r routine, out *vector.Vector) { out.AppendString(r.source()) }), routine.holding),
 			characters("external_language", func(r routine) string { return strings.ToUpper(r.language().name) }),
 			fixed[routine]("parameter_style", sqltype.Varchar, "GENERAL"),
 			yesNo("is_deterministic", func(r routine) bool { return r.Volatility == catalog.Immutable }),

@@ -20,11 +20,11 @@ var standardTables = inReach(func(s *Source, objects []catalog.Object) []relatio
 
 func defineStandardTables() {
 	type schema = *catalog.Namespace
-	define(view[schema]{oid: 13502, name: "schemata", own: schemas, columns: layout(`catalog_name schema_name schema_owner
+	define(view[schema]{oid: 13502, name: "schemata", own: standardSchemas, columns: layout(`catalog_name schema_name schema_owner
 		default_character_set_catalog default_character_set_schema default_character_set_name sql_path:varchar`,
 		identifier("catalog_name", func(s *Source, _ schema) string { return s.Database }),
 		identifier("schema_name", func(_ *Source, n schema) string { return n.Name }),
-		identifier("schema_owner", func(s *Source, n schema) string { return s.schemaOwner(n).name }))})
+		identifier("schema_owner", ownerName[schema]))})
 
 	named, byName := relationName("table", self[relation]), []string{"table_name"}
 	writable := func(name string) column[relation] {
@@ -42,7 +42,7 @@ func defineStandardTables() {
 		return yesNo(name, func(r relation) bool { return r.HasRowTrigger(catalog.InsteadOf, event) })
 	}
 	define(view[relation]{oid: 13603, name: "views", rows: inReach(ofKind(catalog.View)), keys: byName, columns: slices.Concat(named, []column[relation]{
-		definitionText("view_definition", sqltype.Varchar, speller.view),
+		forOwner(definitionText("view_definition", sqltype.Varchar, speller.view), itself[relation]),
 		characters("check_option", func(r relation) string { return strings.ToUpper(cmp.Or(r.CheckOption(), "none")) }),
 		writable("is_updatable"), writable("is_insertable_into"),
 		intercepted("is_trigger_updatable", catalog.OnUpdate), intercepted("is_trigger_deletable", catalog.OnDelete),
@@ -67,7 +67,7 @@ func (p speller) isWritable(r relation, column int) (_ string, err error) {
 
 func standardColumns(s *Source, objects []catalog.Object) []attribute {
 	tables := each(standardTables(s, objects), func(r relation) catalog.Object { return r })
-	return slices.DeleteFunc(attributes(s, tables), func(a attribute) bool { return a.Dropped })
+	return slices.DeleteFunc(attributes(s, tables), func(a attribute) bool { return a.Dropped || !s.disclosesColumn(a.table, a.id) })
 }
 
 func defineStandardColumns() {
@@ -174,31 +174,4 @@ func defineStandardDomains() {
 			definitionText("domain_default", sqltype.Varchar, speller.domainDefault),
 			fixed[domain]("dtd_identifier", sqltype.Name, "1"),
 		})...)})
-}
-
-// grant is a privilege that the one role has on a table, as its owner.
-type grant struct {
-	table     relation
-	privilege string
-}
-
-func defineGrants() {
-	grants := func(s *Source, objects []catalog.Object) (rows []grant) {
-		for _, r := range standardTables(s, objects) {
-			for _, privilege := range [...]string{"INSERT", "SELECT", "UPDATE", "DELETE", "TRUNCATE", "REFERENCES", "TRIGGER"} {
-				rows = append(rows, grant{r, privilege})
-			}
-		}
-		return rows
-	}
-	columns := slices.Concat(
-		[]column[grant]{userName[grant]("grantor"), userName[grant]("grantee")},
-		relationName("table", func(g grant) relation { return g.table }),
-		[]column[grant]{
-			characters("privilege_type", func(g grant) string { return g.privilege }),
-			fixed[grant]("is_grantable", yesOrNo, "YES"),
-			yesNo("with_hierarchy", func(g grant) bool { return g.privilege == "SELECT" }),
-		})
-	define(view[grant]{oid: 13536, name: "table_privileges", rows: grants, keys: []string{"table_name"}, columns: columns})
-	define(view[grant]{oid: 13541, name: "role_table_grants", rows: grants, keys: []string{"table_name"}, columns: columns})
 }

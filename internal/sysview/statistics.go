@@ -20,7 +20,7 @@ func analyzedColumns(s *Source, objects []catalog.Object) (rows []analyzed) {
 	for _, rel := range ofType[*catalog.Relation](s, objects) {
 		known := s.Txn.Engine().Statistics(rel.OID)
 		for _, id := range slices.Sorted(maps.Keys(known)) {
-			if columns := rel.Schema.Columns; id < len(columns) && !columns[id].Dropped {
+			if columns := rel.Schema.Columns; id < len(columns) && !columns[id].Dropped && s.Catalog.Rights().HasOnColumn(rel, id, catalog.MaySelect) {
 				rows = append(rows, analyzed{rel, columns[id].Name, known[id]})
 			}
 		}

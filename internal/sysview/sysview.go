@@ -8,8 +8,7 @@
 // only when it is read, for a batch at a time, so a filter spares the others most of
 // their work. An equality on a key spares the listing too.
 //
-// Columns of types that Barge lacks are text: privileges, which are always NULL,
-// expression trees, which only pg_get_expr can read, and the names of PostgreSQL's
+// Columns of types that Barge lacks are text: expression trees, which only pg_get_expr can read, and the names of PostgreSQL's
 // own support functions.
 package sysview
 
@@ -75,11 +74,8 @@ type view[R any] struct {
 	columns []column[R]
 }
 
-// firstViewID is where PostgreSQL's ids of catalogs end and those of views begin.
-const firstViewID = 12000
-
 func (v *view[R]) kind() catalog.RelationKind {
-	if v.oid >= firstViewID {
+	if v.oid >= catalog.FirstSystemView {
 		return catalog.View
 	}
 	return catalog.Table
@@ -117,6 +113,7 @@ func init() {
 	defineBackends()
 	defineLocks()
 	defineCounts()
+	defineACLs()
 	defineAbsent()
 	defineStandardTables()
 	defineStandardConstraints()

@@ -61,7 +61,7 @@ func defineTypes() {
 		oid("oid", typeRow.ID),
 		identifier("typname", func(_ *Source, t typeRow) string { return typeName(t.Type) }),
 		foundID("typnamespace", func(s *Source, t typeRow) catalog.OID { return s.typeNamespace(t.Type) }),
-		ownerID[typeRow]("typowner"),
+		ownerOf("typowner", typeRow.holding),
 		number("typlen", sqltype.Int2, func(t typeRow) int16 { return length(t.Type) }),
 		flag("typbyval", func(t typeRow) bool { return byValue(t.Type) }),
 		letter("typtype", func(t typeRow) byte { return typeKind(t.Type) }),
@@ -98,7 +98,7 @@ func defineTypes() {
 			return choose(t.domain().Default != "", tree{defaultTree, t.ID(), 0}.String(), "")
 		}),
 		definitionText("typdefault", sqltype.Text, func(p speller, t typeRow) (string, error) { return p.domainDefault(t.domain()) }),
-		null[typeRow]("typacl", sqltype.TextArray),
+		aclOf("typacl", typeRow.holding),
 	}})
 	define(view[label]{oid: 3501, name: "pg_enum", rows: labels, keys: []string{"enumtypid"}, columns: []column[label]{
 		oid("oid", func(l label) catalog.OID { return partID(l.enum.OID, l.place) }),

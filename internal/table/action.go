@@ -67,6 +67,10 @@ func (l *link) actOn(ctx context.Context, c *check) (err error) {
 	defer latest.Release()
 	s := txn.follower(l.statement.options, latest)
 	defer s.Close()
+	if authority := s.options.Authority; authority != nil {
+		s.options.Role = authority.OwnerOf(l.child.rel)
+		defer authority.ActAs(s.options.Role)()
+	}
 	var watch *Watch
 	if s.cause = l.statement.root(); len(l.child.rel.Triggers) > 0 {
 		if watch, err = s.Watch(ctx, l.child.rel, c.event(), l.child.positions(a.set)); err != nil {

@@ -20,6 +20,8 @@ import (
 type series struct {
 	rel   *catalog.Relation
 	event catalog.Events
+	// role is the one that made the changes, as which their AFTER triggers run.
+	role catalog.OID
 	// live has the id of the column at each position.
 	live []int
 	// after has the AFTER ROW triggers, enabled or not.
@@ -43,8 +45,8 @@ type series struct {
 // names: before any name that needs no quotes.
 const keyTriggers = "RI_ConstraintTrigger"
 
-func newSeries(rel *catalog.Relation, event catalog.Events, triggers Triggers) *series {
-	r := &series{rel: rel, event: event, live: rel.LiveColumns(), log: rowLog{triggers: triggers}}
+func newSeries(rel *catalog.Relation, event catalog.Events, role catalog.OID, triggers Triggers) *series {
+	r := &series{rel: rel, event: event, role: role, live: rel.LiveColumns(), log: rowLog{triggers: triggers}}
 	for _, t := range rel.Triggers {
 		if t.ForEachRow && t.Timing == catalog.After && t.Events&event != 0 {
 			r.after = append(r.after, t)
@@ -55,13 +57,13 @@ func newSeries(rel *catalog.Relation, event catalog.Events, triggers Triggers) *
 }
 
 // seriesOf returns the open series of a statement, and whether it had begun before.
-func (s *Statement) seriesOf(rel *catalog.Relation, event catalog.Events) (_ *series, begun bool) {
+func (s *Statement) seriesOf(rel *catalog.Relation, event catalog.Events, role catalog.OID) (_ *series, begun bool) {
 	for _, r := range s.series {
 		if r.rel == rel && r.event == event && !r.closed {
 			return r, true
 		}
 	}
-	s.series = append(s.series, newSeries(rel, event, s.options.Triggers))
+	s.series = append(s.series, newSeries(rel, event, role, s.options.Triggers))
 	return s.series[len(s.series)-1], false
 }
 
@@ -320,9 +322,9 @@ func (r *series) releaseKeys(ctx context.Context, s *Statement, old, next *vecto
 // postponeRow moves a row whose triggers are deferred to a log of the transaction's.
 func (s *Statement) postponeRow(from *series, row *vector.Batch) error {
 	t := s.txn
-	i := slices.IndexFunc(t.postponed, func(r *series) bool { return r.rel == from.rel && r.event == from.event })
+	i := slices.IndexFunc(t.postponed, func(r *series) bool { return r.rel == from.rel && r.event == from.event && r.role == from.role })
 	if i < 0 {
-		i, t.postponed = len(t.postponed), append(t.postponed, newSeries(from.rel, from.event, s.options.Triggers))
+		i, t.postponed = len(t.postponed), append(t.postponed, newSeries(from.rel, from.event, from.role, s.options.Triggers))
 	}
 	rows := &span{series: t.postponed[i]}
 	if err := rows.fill(row); err != nil {

@@ -233,9 +233,9 @@ func (c *Changer) Insert(ctx context.Context, b *vector.Batch) (err error) {
 	return c.part.store(ctx, b)
 }
 
-// DescribeRow spells a row of b, for messages.
-func (c *Changer) DescribeRow(b *vector.Batch, row int) (string, error) {
-	return c.table.describeRow(b, row)
+// FailingRow returns the detail of an error about a row of b.
+func (c *Changer) FailingRow(b *vector.Batch, row int) (string, error) {
+	return c.table.failingRow(b, row)
 }
 
 // Flush makes the rows inserted so far readable.

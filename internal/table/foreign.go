@@ -219,7 +219,7 @@ func (l *link) checkRemoved(ctx context.Context, keys *keySet) error {
 	}
 	child := l.child.rel.Name
 	e := pgerr.New(pgerr.ForeignKeyViolation, `update or delete on table "%s" violates foreign key constraint "%s" on table "%s"`, l.parent.rel.Name, l.Name, child)
-	return l.child.blame(e.WithDetail(`Key %s is still referenced from table "%s".`, l.parent.describe(gone.values, first), child), l.Name)
+	return l.child.blame(e.WithDetail(`%s is still referenced from table "%s".`, l.parent.describe(gone.values, first), child), l.Name)
 }
 
 // restrict fails if a row refers to a key that has gone, even if it has come back.
@@ -230,7 +230,7 @@ func (l *link) restrict(ctx context.Context, keys *keySet) error {
 	}
 	child := l.child.rel.Name
 	e := pgerr.New(pgerr.RestrictViolation, `update or delete on table "%s" violates RESTRICT setting of foreign key constraint "%s" on table "%s"`, l.parent.rel.Name, l.Name, child)
-	return l.child.blame(e.WithDetail(`Key %s is referenced from table "%s".`, l.parent.describe(keys.values, first), child), l.Name)
+	return l.child.blame(e.WithDetail(`%s is referenced from table "%s".`, l.parent.describe(keys.values, first), child), l.Name)
 }
 
 func (l *link) errNotPresent(values []*vector.Vector, row int) error {
@@ -238,15 +238,19 @@ func (l *link) errNotPresent(values []*vector.Vector, row int) error {
 	if countNulls(values, row) > 0 {
 		e = e.WithDetail("MATCH FULL does not allow mixing of null and nonnull key values.")
 	} else {
-		e = e.WithDetail(`Key %s is not present in table "%s".`, l.child.describe(values, row), l.parent.rel.Name)
+		e = e.WithDetail(`%s is not present in table "%s".`, l.child.describe(values, row), l.parent.rel.Name)
 	}
 	return l.child.blame(e, l.Name)
 }
 
+// describe begins a sentence about a key, with its value if the role may see that.
 func (s *side) describe(values []*vector.Vector, row int) string {
+	if !s.disclosesKey(s.columns) {
+		return "Key"
+	}
 	names := make([]string, len(s.columns))
 	for i, id := range s.columns {
 		names[i] = s.rel.Schema.Columns[id].Name
 	}
-	return s.describeKey(names, values, row)
+	return "Key " + s.describeKey(names, values, row)
 }

@@ -37,11 +37,11 @@ func (w *workspace) applyRules(ctx context.Context, b *vector.Batch) error {
 	if broken == nil || err != nil {
 		return err
 	}
-	values, err := w.describeRow(b, row)
+	detail, err := w.failingRow(b, row)
 	if err != nil {
 		return err
 	}
-	return &RowError{Row: row, Err: broken.WithDetail("Failing row contains (%s).", values)}
+	return &RowError{Row: row, Err: broken.WithDetail("%s", detail)}
 }
 
 func (w *workspace) generate(ctx context.Context, b *vector.Batch) error {
@@ -122,19 +122,6 @@ func (w *workspace) firstFalse(ctx context.Context, test *Expressions, b *vector
 
 // maxDescribed is the number of bytes of a failing row's value that an error shows.
 const maxDescribed = 64
-
-func (t *target) describeRow(b *vector.Batch, row int) (string, error) {
-	values := make([]string, len(b.Columns))
-	var scratch vector.Vector
-	for i, column := range b.Columns {
-		v, err := vector.Values(column, vector.Range(row, row+1), &scratch)
-		if err != nil {
-			return "", err
-		}
-		values[i] = clip(t.describeValue(v, 0))
-	}
-	return strings.Join(values, ", "), nil
-}
 
 func (t *target) describeValue(v *vector.Vector, row int) string {
 	if v.IsNull(row) {

@@ -27,6 +27,9 @@ type Options struct {
 	Compiler Compiler
 	// Triggers is needed by Watch alone.
 	Triggers Triggers
+	// Role is the one that writes. With a nil Authority it makes no difference.
+	Role      catalog.OID
+	Authority Authority
 	// Replica is session_replication_role, under which foreign keys are not enforced.
 	Replica bool
 	// Workers is the most goroutines for building an index.

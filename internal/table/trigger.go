@@ -30,6 +30,8 @@ type Firing struct {
 	Snapshot tableam.Snapshot
 	// Old and New each have one value of the relation's row type, or are nil.
 	Old, New *vector.Vector
+	// Role is the one that an AFTER trigger runs as, and zero for others.
+	Role catalog.OID
 	// InAction is set if the trigger runs in the midst of a foreign key's action.
 	InAction bool
 
@@ -73,7 +75,7 @@ func (s *Statement) Watch(ctx context.Context, rel *catalog.Relation, events cat
 		if events&event == 0 {
 			continue
 		}
-		r, begun := s.root().seriesOf(rel, event)
+		r, begun := s.root().seriesOf(rel, event, s.options.Role)
 		if w.series = append(w.series, r); begun {
 			continue
 		}
@@ -309,6 +311,9 @@ func (r *series) fire(ctx context.Context, s *Statement, t *catalog.Trigger) err
 		}
 	}
 	f := &Firing{Trigger: t, Relation: r.rel, Event: r.event, Snapshot: s.options.Snapshot, series: r}
+	if t.Timing == catalog.After {
+		f.Role = r.role
+	}
 	f.InAction = s.cause != nil && t.Timing == catalog.Before
 	if t.ForEachRow && r.event != catalog.OnInsert {
 		f.Old = &r.old

@@ -244,6 +244,11 @@ func (w *workspace) errNotUnique(ctx context.Context, ix *indexShape, id tableam
 
 // withDetail adds the key of a row version to an error about an index.
 func (w *workspace) withDetail(ctx context.Context, e *pgerr.Error, detail string, ix *indexShape, id tableam.RowID) error {
+	for _, c := range ix.Columns[:ix.Keys] {
+		if !w.discloses(c.Column, false) {
+			return w.blame(e, ix.rel.Name)
+		}
+	}
 	names := make([]string, ix.Keys)
 	err := w.exprs.exclusively(func() (err error) {
 		for i := 0; i < len(names) && err == nil; i++ {

@@ -43,6 +43,7 @@ func (c changing) set(nodes []*ast.Node) (ir.Action, error) {
 			action.Assigned = append(action.Assigned, i)
 		}
 	}
+	c.needToAssign(&c.destination, catalog.MayUpdate, nodes)
 	for i, f := range fields {
 		switch {
 		case partial[i]:

@@ -72,6 +72,7 @@ type Env struct {
 type binder struct {
 	ctx context.Context
 	env Env
+	permits
 	// source is the user's statement.
 	source *parse.Statement
 	// stored is set inside canonical SQL, and foreign where locations are not
@@ -158,6 +159,10 @@ func newBinder(ctx context.Context, env Env, s *parse.Statement) *binder {
 	b.ctx, b.env, b.source = ctx, env, s
 	b.scope, b.origins, b.mentions = b.spare.scopes.next(), b.spare.origins[:1], b.spare.mentions[:0]
 	b.params, b.textSize = slices.Clone(env.Params), len(s.Text)
+	if env.Catalog != nil {
+		b.caller = env.Catalog.Rights()
+		b.reader = b.caller
+	}
 	for _, notice := range s.Notices {
 		b.notify(notice)
 	}
@@ -236,7 +241,7 @@ func (b *binder) statement(node *ast.Node) (ir.Statement, error) {
 	if s, err := b.databaseStatement(node); s != nil {
 		return s, err
 	}
-	return b.define(node)
+	return b.definition(node)
 }
 
 func (b *binder) finish(statement ir.Statement) (*ir.Bound, error) {
@@ -244,7 +249,7 @@ func (b *binder) finish(statement ir.Statement) (*ir.Bound, error) {
 		return nil, err
 	}
 	bound := &ir.Bound{Statement: statement, Params: b.params, Relations: b.relations, Functions: b.functions, CTEs: b.ctes()}
-	bound.SpareColumn = ir.ColumnID(len(b.origins) + 1)
+	bound.SpareColumn, bound.Refusal, bound.Supplied = ir.ColumnID(len(b.origins)+1), b.refusal, b.supplied
 	if b.executed != nil {
 		bound.Params, bound.Arguments, bound.Executes = b.executed.params, b.executed.arguments, true
 	}

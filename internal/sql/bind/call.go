@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -201,6 +202,10 @@ func (b *binder) callArguments(site *callSite, c *candidate) ([]ir.Expr, error) 
 }
 
 func (b *binder) userCall(c candidate, args []ir.Expr, notation *ir.Notation) (ir.Expr, error) {
+	if !b.caller.Superuser() {
+		// For CALL, the candidate only stands for the procedure.
+		b.deny(b.caller.Check(cmp.Or(b.env.Catalog.FunctionByID(c.user.OID), c.user), catalog.MayExecute))
+	}
 	if !slices.Contains(b.functions, c.user) {
 		b.functions = append(b.functions, c.user)
 	}

@@ -97,6 +97,7 @@ func (b *binder) newChange(d destination, r *ast.RangeVar) (c changing, err erro
 	it.relation, it.aliased, it.changed = d.named, r.Alias != nil, true
 	if d.named.Kind == catalog.Table {
 		it.source = scan
+		c.conceal(it)
 		return c, nil
 	}
 	var source ir.Source
@@ -108,6 +109,7 @@ func (b *binder) newChange(d destination, r *ast.RangeVar) (c changing, err erro
 		}
 	}
 	it.fields, c.conditions, err = b.seenThrough(&d, c.base, source)
+	c.conceal(it)
 	return c, err
 }
 
@@ -159,6 +161,7 @@ func (b *binder) delete(n *ast.DeleteStmt) (ir.Statement, error) {
 		return nil, err
 	}
 	c.Actions = []ir.Action{{Kind: ir.DoDelete}}
+	b.needToWrite(&c.destination, catalog.MayDelete, noColumns)
 	if err := c.returning(n.ReturningClause); err != nil {
 		return nil, err
 	}
@@ -169,6 +172,7 @@ func (b *binder) delete(n *ast.DeleteStmt) (ir.Statement, error) {
 func (c changing) anotherRow(name string) (columns []ir.Column, it *item, err error) {
 	columns, it = c.newRow(name)
 	it.fields, _, err = c.seenThrough(&c.destination, it.fields, nil)
+	c.conceal(it)
 	return columns, it, err
 }
 
@@ -208,7 +212,7 @@ func (c changing) returning(n *ast.ReturningClause) (err error) {
 	}
 	s.visible = slices.Clone(visible)
 	s.visible[slices.IndexFunc(visible, func(e exposure) bool { return e.item == c.target })].item = result
-	before := &item{name: "old", fields: c.target.fields, relation: c.named, aliased: true, source: c.target.source, scope: s}
+	before := &item{name: "old", fields: c.target.fields, relation: c.named, aliased: true, concealed: c.target.concealed, source: c.target.source, scope: s}
 	c.blankMissing(before, after)
 	if err := c.exposeVersions(n.Options, before, after); err != nil {
 		return err

@@ -36,7 +36,7 @@ func (b *binder) columnRef(n *ast.ColumnRef) (ir.Expr, error) {
 		if f, err := b.findField(it, name, n.Location); err != nil {
 			return nil, err
 		} else if f != nil {
-			return b.use(f.expr, owner, n.Location), nil
+			return b.use(b.read(f), owner, n.Location), nil
 		}
 	}
 	if it == nil {
@@ -53,7 +53,7 @@ func (b *binder) unqualified(name string, at int32) (ir.Expr, error) {
 		if f, err := b.findColumn(s, name, at); err != nil {
 			return nil, err
 		} else if f != nil {
-			return b.use(f.expr, s, at), nil
+			return b.use(b.read(f), s, at), nil
 		}
 	}
 	it, owner, err := b.findItem(at, func(it *item) bool { return it.name == name })
@@ -109,7 +109,9 @@ func (b *binder) findField(it *item, name string, at int32) (*field, error) {
 		}
 	}
 	if found == nil {
-		return b.systemField(it, name), nil
+		if found = b.systemField(it, name); found != nil && it.concealed {
+			found.secret = b.newSecret(catalog.ErrDenied(it.relation))
+		}
 	}
 	return found, nil
 }
@@ -182,7 +184,7 @@ func (b *binder) star(n *ast.ColumnRef) ([]field, error) {
 	add := func(it *item, owner *scope) {
 		for _, f := range it.fields {
 			if !f.unstarred {
-				fields = append(fields, field{name: f.name, expr: b.use(f.expr, owner, n.Location)})
+				fields = append(fields, field{name: f.name, expr: b.use(b.read(&f), owner, n.Location)})
 			}
 		}
 	}

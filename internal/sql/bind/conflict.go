@@ -116,6 +116,7 @@ func (c changing) constraintArbiter(name string) ([]*catalog.Relation, error) {
 		exists = true
 		i := slices.IndexFunc(c.rel.Indexes, func(index *catalog.Relation) bool { return index.OID == constraint.Index })
 		if i >= 0 && constraint.Kind != catalog.ForeignKey {
+			c.need(c.reader, c.named, catalog.MaySelect, constraint.Columns...)
 			return c.rel.Indexes[i : i+1], nil
 		}
 	}

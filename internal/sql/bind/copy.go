@@ -97,11 +97,13 @@ func (b *binder) copyTable(n *ast.CopyStmt, s *ir.Copy) error {
 		s.Columns = append(s.Columns, format.Column{Name: c.Name, Type: c.Type})
 	}
 	if n.IsFrom {
+		b.needToWrite(&destination{named: rel}, catalog.MayInsert, func() []int { return ids })
 		if err := b.copyDefaults(s, ids); err != nil || n.WhereClause == nil {
 			return err
 		}
 		return b.copyWhere(s, n.WhereClause)
 	}
+	b.need(b.reader, rel, catalog.MaySelect, ids...)
 	s.Query = b.copyScan(rel, ids)
 	return nil
 }

@@ -34,7 +34,7 @@ func (b *binder) databaseStatement(node *ast.Node) (ir.Statement, error) {
 		}
 	case *ast.Node_AlterOwnerStmt:
 		if n.AlterOwnerStmt.ObjectType == ast.ObjectType_OBJECT_DATABASE {
-			return &ir.AlterDatabase{Name: n.AlterOwnerStmt.Object.GetString_().GetSval(), Owner: n.AlterOwnerStmt.Newowner.GetRolename()}, nil
+			return &ir.AlterDatabase{Name: n.AlterOwnerStmt.Object.GetString_().GetSval(), Owner: new(roleSpec(n.AlterOwnerStmt.Newowner))}, nil
 		}
 	}
 	return nil, nil
@@ -66,7 +66,10 @@ func (b *binder) databaseOptions(options []*ast.Node, create *ir.CreateDatabase)
 		}
 	}
 	if create != nil {
-		if create.Owner = given["owner"]; given["template"] != "" {
+		if create.Owner.Name = given["owner"]; create.Owner.Name == "" {
+			create.Owner.Kind = ir.CurrentRole
+		}
+		if given["template"] != "" {
 			create.Template = given["template"]
 		}
 	}

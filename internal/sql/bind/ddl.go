@@ -52,6 +52,14 @@ func (b *binder) define(node *ast.Node) (ir.Statement, error) {
 		return b.setSchema(n.AlterObjectSchemaStmt)
 	case *ast.Node_AlterOwnerStmt:
 		return b.alterOwner(n.AlterOwnerStmt)
+	case *ast.Node_GrantStmt:
+		return b.grant(n.GrantStmt)
+	case *ast.Node_AlterDefaultPrivilegesStmt:
+		return b.alterDefaults(n.AlterDefaultPrivilegesStmt)
+	case *ast.Node_ReassignOwnedStmt:
+		return &ir.ReassignOwned{Roles: roleSpecs(n.ReassignOwnedStmt.Roles), To: roleSpec(n.ReassignOwnedStmt.Newrole)}, nil
+	case *ast.Node_DropOwnedStmt:
+		return &ir.DropOwned{Roles: roleSpecs(n.DropOwnedStmt.Roles), Cascade: n.DropOwnedStmt.Behavior == ast.DropBehavior_DROP_CASCADE}, nil
 	case *ast.Node_CommentStmt:
 		return b.comment(n.CommentStmt)
 	case *ast.Node_CreateEnumStmt:
@@ -80,8 +88,10 @@ func deferred[S, R any](b *binder, bind func(*binder, S) (R, error)) ir.Deferred
 	source.Notices = nil
 	return func(ctx context.Context, resolver catalog.Resolver, subject S) (_ R, err error) {
 		defer work.Recover(&err)
+		env := env
+		env.Catalog = resolver
 		later := newBinder(ctx, env, &source)
-		later.env.Catalog, later.foreign = resolver, foreign
+		later.foreign = foreign
 		return bind(later, subject)
 	}
 }

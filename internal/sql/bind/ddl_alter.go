@@ -189,7 +189,7 @@ func (b *binder) alteration(rel *catalog.Relation, c *ast.AlterTableCmd) (ir.Alt
 	case ast.AlterTableType_AT_SetUnLogged:
 		return &ir.SetPersistence{Persistence: catalog.Unlogged}, nil
 	case ast.AlterTableType_AT_ChangeOwner:
-		return &ir.SetOwner{Role: roleName(c.Newowner)}, nil
+		return &ir.SetOwner{Role: roleSpec(c.Newowner)}, nil
 	case ast.AlterTableType_AT_ReplicaIdentity:
 		identity := c.Def.GetReplicaIdentityStmt()
 		return &ir.SetReplicaIdentity{Identity: identity.IdentityType[0], Index: identity.Name}, nil

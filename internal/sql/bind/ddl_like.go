@@ -43,6 +43,14 @@ func (t *tableElements) like(n *ast.TableLikeClause) error {
 	if source.Index != nil || source.Sequence != nil {
 		return t.errorAt(n.Relation.Location, catalog.WrongKind(source, `relation "%s" is invalid in LIKE clause`))
 	}
+	if source.Kind == catalog.CompositeType {
+		err = t.caller.CheckType(source.RowType())
+	} else {
+		err = t.caller.Check(source, catalog.MaySelect)
+	}
+	if err != nil {
+		return err
+	}
 	l := likeness{tableElements: t, source: source, options: n.Options, ids: make([]int, len(source.Schema.Columns))}
 	for i, c := range source.Schema.Columns {
 		if !c.Dropped {

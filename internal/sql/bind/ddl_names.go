@@ -74,8 +74,6 @@ func statementName(node *ast.Node) string {
 		return either(leftmost(n.SelectStmt).IntoClause != nil, "SELECT INTO", "SELECT")
 	case *ast.Node_VacuumStmt:
 		return either(n.VacuumStmt.IsVacuumcmd, "VACUUM", "ANALYZE")
-	case *ast.Node_GrantStmt:
-		return either(n.GrantStmt.IsGrant, "GRANT", "REVOKE")
 	case *ast.Node_GrantRoleStmt:
 		return either(n.GrantRoleStmt.IsGrant, "GRANT", "REVOKE")
 	case *ast.Node_FetchStmt:

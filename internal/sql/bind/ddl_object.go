@@ -129,7 +129,7 @@ func (b *binder) setSchema(n *ast.AlterObjectSchemaStmt) (ir.Statement, error) {
 
 func (b *binder) alterOwner(n *ast.AlterOwnerStmt) (ir.Statement, error) {
 	o, err := b.object("ALTER %s ... OWNER TO", objectSyntax{class: n.ObjectType, relation: n.Relation, node: n.Object})
-	return &ir.AlterOwner{AlterObject: ir.AlterObject{Object: o}, Role: roleName(n.Newowner)}, err
+	return &ir.AlterOwner{AlterObject: ir.AlterObject{Object: o}, Role: roleSpec(n.Newowner)}, err
 }
 
 func (b *binder) comment(n *ast.CommentStmt) (_ ir.Statement, err error) {

@@ -14,7 +14,10 @@ import (
 const invalidSchemaDefinition pgerr.Code = "42P15"
 
 func (b *binder) createSchema(n *ast.CreateSchemaStmt) (ir.Statement, error) {
-	s := &ir.CreateSchema{Name: n.Schemaname, Owner: roleName(n.Authrole), IfNotExists: n.IfNotExists}
+	s := &ir.CreateSchema{Name: n.Schemaname, Owner: ir.RoleSpec{Kind: ir.CurrentRole}, IfNotExists: n.IfNotExists}
+	if n.Authrole != nil {
+		s.Owner = roleSpec(n.Authrole)
+	}
 	elements := slices.Clone(n.SchemaElts)
 	slices.SortStableFunc(elements, func(x, y *ast.Node) int {
 		first, _ := schemaElement(x)
@@ -51,13 +54,8 @@ func schemaElement(node *ast.Node) (rank int, name *ast.RangeVar) {
 	case *ast.Node_IndexStmt:
 		return 3, n.IndexStmt.Relation
 	}
-	return 4, node.GetCreateTrigStmt().GetRelation()
-}
-
-// roleName returns nothing for the current user.
-func roleName(role *ast.RoleSpec) string {
-	if role.GetRoletype() == ast.RoleSpecType_ROLESPEC_PUBLIC {
-		return "public"
+	if node.GetGrantStmt() != nil {
+		return 5, nil
 	}
-	return role.GetRolename()
+	return 4, node.GetCreateTrigStmt().GetRelation()
 }

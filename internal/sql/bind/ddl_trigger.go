@@ -21,7 +21,7 @@ import (
 var inTriggerCondition = clause{name: "trigger WHEN conditions", noSubquery: "trigger WHEN condition"}
 
 func (b *binder) createTrigger(n *ast.CreateTrigStmt) (ir.Statement, error) {
-	rel, err := b.relation(n.Relation, lock.ShareRowExclusive)
+	rel, err := b.guardedRelation(n.Relation, lock.ShareRowExclusive, catalog.Needing(catalog.MayTrigger))
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (b *binder) createTrigger(n *ast.CreateTrigStmt) (ir.Statement, error) {
 		return nil, err
 	}
 	if n.Constrrel != nil {
-		from, err := b.relation(n.Constrrel, lock.AccessShare)
+		from, err := b.guardedRelation(n.Constrrel, lock.AccessShare, catalog.Needing(catalog.MayTrigger))
 		if err != nil {
 			return nil, err
 		}

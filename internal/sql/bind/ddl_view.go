@@ -134,8 +134,7 @@ func withCheckOption(n *ast.ViewStmt) []*ast.Node {
 
 func isCheckOption(o tableam.Option) bool { return o.Name == "check_option" }
 
-// viewOptions reads the options of a view. security_invoker changes nothing while there
-// is a single role.
+// viewOptions reads the options of a view.
 func viewOptions(nodes []*ast.Node) ([]tableam.Option, error) {
 	options, err := storageOptions(nodes)
 	for i, o := range options {
@@ -157,7 +156,7 @@ func viewOptions(nodes []*ast.Node) ([]tableam.Option, error) {
 }
 
 func (b *binder) refresh(n *ast.RefreshMatViewStmt) (ir.Statement, error) {
-	rel, err := b.relation(n.Relation, lock.Exclusive)
+	rel, err := b.guardedRelation(n.Relation, lock.Exclusive, catalog.Needing(catalog.MayMaintain))
 	if err != nil {
 		return nil, err
 	}
@@ -166,6 +165,7 @@ func (b *binder) refresh(n *ast.RefreshMatViewStmt) (ir.Statement, error) {
 	}
 	s := &ir.Refresh{Relation: rel, Concurrently: n.Concurrent}
 	if !n.SkipData {
+		b.caller = b.caller.OfOwner(rel)
 		s.Query, err = b.storedQuery(rel)
 	}
 	return s, err

@@ -174,3 +174,9 @@ func (c *fakeCatalog) TypeByID(id catalog.OID) (sqltype.Type, bool) {
 	}
 	return sqltype.Type{}, false
 }
+
+func (*fakeCatalog) Rights() catalog.Rights { return catalog.Rights{} }
+
+func (c *fakeCatalog) GuardedRelation(ctx context.Context, name catalog.Name, mode lock.Mode, _ catalog.Guard) (*catalog.Relation, error) {
+	return c.Relation(ctx, name, mode)
+}

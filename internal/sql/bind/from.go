@@ -118,7 +118,10 @@ func (b *binder) fromName(r *ast.RangeVar) (fromItem, error) {
 	}
 	f, err := b.show(source, columns, name, r.Alias)
 	if err == nil {
-		f.exposures[0].relation, f.exposures[0].aliased = rel, r.Alias != nil
+		it := f.exposures[0].item
+		if it.relation, it.aliased, it.concealed = rel, r.Alias != nil, b.conceal(rel, it.fields); it.concealed {
+			b.need(b.reader, rel, catalog.MaySelect)
+		}
 	}
 	return f, err
 }
@@ -140,6 +143,8 @@ func (b *binder) scan(rel *catalog.Relation, alias string) (ir.Source, []ir.Colu
 
 // tableScan returns a scan with the table's indexes.
 func (b *binder) tableScan(rel *catalog.Relation, alias string) (*ir.TableScan, error) {
+	// The statement does not call the functions of an index by reading it.
+	defer func(refusal error) { b.refusal = refusal }(b.refusal)
 	scan := b.newScan(rel, alias)
 	for _, index := range rel.Indexes {
 		if index.Index.Valid {

@@ -25,6 +25,8 @@ type insertion struct {
 	// the next column of a view cannot be assigned.
 	refusal error
 	width   int
+	// given is the number of values in each row.
+	given int
 	// parts has the place in its column of each value that is not the whole of it.
 	parts map[int]*part
 	// defaults has the default of each column, once a value has asked for it.
@@ -44,6 +46,7 @@ func (b *binder) insert(n *ast.InsertStmt) (ir.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
+	in.needToInsert(&d)
 	if n.OnConflictClause == nil && n.ReturningClause == nil && d.rel.Kind == catalog.Table && !slices.Contains(d.checks(), true) {
 		return &ir.Insert{Relation: d.rel, Query: q}, nil
 	}
@@ -218,6 +221,7 @@ func (in *insertion) defaultOf(i int) (_ ir.Expr, err error) {
 }
 
 func (in *insertion) checkWidth(row []operand) error {
+	in.given = len(row)
 	if len(row) > len(in.columns) && len(row) <= in.width {
 		return in.refusal
 	}

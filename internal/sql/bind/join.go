@@ -130,11 +130,11 @@ func (b *binder) using(j *ir.Join, names []string, left, right []field) ([]field
 		if slices.Contains(names[:i], name) {
 			return nil, pgerr.New(pgerr.DuplicateColumn, `column name "%s" appears more than once in USING clause`, name)
 		}
-		l, err := usingColumn(left, name, "left")
+		l, err := b.usingColumn(left, name, "left")
 		if err != nil {
 			return nil, err
 		}
-		r, err := usingColumn(right, name, "right")
+		r, err := b.usingColumn(right, name, "right")
 		if err != nil {
 			return nil, err
 		}
@@ -161,7 +161,7 @@ func (b *binder) using(j *ir.Join, names []string, left, right []field) ([]field
 	return fields, nil
 }
 
-func usingColumn(fields []field, name, side string) (ir.Expr, error) {
+func (b *binder) usingColumn(fields []field, name, side string) (ir.Expr, error) {
 	named := func(f field) bool { return f.name == name }
 	i := slices.IndexFunc(fields, named)
 	switch {
@@ -170,7 +170,7 @@ func usingColumn(fields []field, name, side string) (ir.Expr, error) {
 	case slices.ContainsFunc(fields[i+1:], named):
 		return nil, pgerr.New(pgerr.AmbiguousColumn, `common column name "%s" appears more than once in %s table`, name, side)
 	}
-	return fields[i].expr, nil
+	return b.read(&fields[i]), nil
 }
 
 // merge returns the value of a column that both sides of a join share.

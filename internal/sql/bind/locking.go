@@ -141,6 +141,9 @@ func (l locking) apply(q *ir.Query, source ir.Source, only []ir.Source, nullable
 		return l.table(q, scan)
 	}
 	if sub.View != nil {
+		l.need(l.reader, sub.View, catalog.MayUpdate)
+		defer func(outer catalog.Rights) { l.reader = outer }(l.reader)
+		l.reader = l.readerWithin(sub.View)
 		sub.Mode, sub.Wait = max(sub.Mode, l.mode), max(sub.Wait, l.wait)
 		if err := l.relock(sub.View); err != nil {
 			return err
@@ -164,6 +167,7 @@ func (l locking) table(q *ir.Query, scan *ir.TableScan) error {
 	if rel := scan.Relation; rel.Kind != catalog.Table {
 		return pgerr.New(pgerr.WrongObjectType, `cannot lock rows in %s "%s"`, rel.Kind, rel.Name)
 	}
+	l.need(l.reader, scan.Relation, catalog.MayUpdate)
 	if i := slices.IndexFunc(q.Locks, func(earlier ir.RowLock) bool { return earlier.Scan == scan }); i >= 0 {
 		q.Locks[i].Mode, q.Locks[i].Wait = max(q.Locks[i].Mode, l.mode), max(q.Locks[i].Wait, l.wait)
 		return nil

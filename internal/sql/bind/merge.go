@@ -103,9 +103,12 @@ func (c changing) mergeAction(when *ast.MergeWhenClause) (action ir.Action, err 
 		action, err = c.set(when.TargetList)
 	case ast.CmdType_CMD_DELETE:
 		action.Kind = ir.DoDelete
+		c.needToWrite(&c.destination, catalog.MayDelete, noColumns)
 	case ast.CmdType_CMD_INSERT:
 		action.Kind = ir.DoInsert
 		action.Values, err = c.mergeInsert(when)
+	default:
+		c.need(c.reader, c.named, catalog.MaySelect)
 	}
 	action.Match, action.Condition = matchOf(when), condition
 	return action, err
@@ -124,6 +127,7 @@ func (c changing) mergeInsert(when *ast.MergeWhenClause) ([]ir.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	in.needToInsert(&c.destination)
 	return in.fullRow(values)
 }
 

@@ -40,7 +40,12 @@ func (b *binder) dottedName(nodes []*ast.Node, at int32) (catalog.Name, error) {
 		return name, pgerr.New(pgerr.SyntaxError, "improper qualified name (too many dotted names): %s", strings.Join(parts, "."))
 	case len(parts) == 3 && parts[0] != b.env.Database:
 		return name, b.failAt(at, pgerr.FeatureNotSupported, "cross-database references are not implemented: %s", strings.Join(parts, "."))
-	case isSystemSchema(name.Schema), name.Schema == "pg_temp", b.env.Catalog.Namespace(name.Schema) != nil:
+	case isSystemSchema(name.Schema), name.Schema == "pg_temp":
+		return name, nil
+	case b.env.Catalog.Namespace(name.Schema) != nil:
+		if err := catalog.CheckQualifier(b.env.Catalog, name); err != nil && !b.stored {
+			return name, b.errorAt(at, pgerr.From(err))
+		}
 		return name, nil
 	}
 	return name, b.failAt(at, pgerr.InvalidSchemaName, `schema "%s" does not exist`, name.Schema)
@@ -63,6 +68,10 @@ func (b *binder) storedID(name string) (uint32, bool) {
 
 // relation finds and locks a relation that must exist.
 func (b *binder) relation(r *ast.RangeVar, mode lock.Mode) (*catalog.Relation, error) {
+	return b.guardedRelation(r, mode, catalog.GuardOf(mode))
+}
+
+func (b *binder) guardedRelation(r *ast.RangeVar, mode lock.Mode, guard catalog.Guard) (*catalog.Relation, error) {
 	name, err := b.name(r)
 	if err != nil {
 		return nil, err
@@ -71,7 +80,7 @@ func (b *binder) relation(r *ast.RangeVar, mode lock.Mode) (*catalog.Relation, e
 	if id, ok := b.storedID(name.Name); ok {
 		rel, err = b.env.Catalog.RelationByID(b.ctx, catalog.OID(id), mode)
 	} else {
-		rel, err = b.env.Catalog.Relation(b.ctx, name, mode)
+		rel, err = b.env.Catalog.GuardedRelation(b.ctx, name, mode, guard)
 	}
 	switch {
 	case err != nil:

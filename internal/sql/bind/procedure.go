@@ -107,6 +107,9 @@ func (b *binder) do(n *ast.DoStmt) (ir.Statement, error) {
 			return nil, pgerr.New(pgerr.FeatureNotSupported, `language "%s" does not support inline code execution`, language)
 		}
 	}
+	if err := b.caller.Check(catalog.PLpgSQL, catalog.MayUse); err != nil {
+		return nil, err
+	}
 	return &ir.Do{Block: &catalog.Function{
 		Name: "inline_code_block", Language: catalog.PLpgSQL, Result: sqltype.Void, Volatility: catalog.Volatile, Body: definitionText(options["as"]),
 	}}, nil

@@ -88,6 +88,8 @@ type item struct {
 	padded bool
 	// changed marks the table that the statement changes.
 	changed bool
+	// concealed is set if the statement may not read all of the relation.
+	concealed bool
 	// replaced, for the row that an INSERT returns, has the row that it updated.
 	replaced *ir.TableScan
 }
@@ -100,6 +102,8 @@ type field struct {
 	expr     ir.Expr
 	// unstarred leaves the column out of *.
 	unstarred bool
+	// secret, unless zero, is the number of the error that reading the column earns.
+	secret int32
 }
 
 // exposure says how an item can be reached.

@@ -21,10 +21,12 @@ import (
 // enterStored starts on canonical SQL, which sees nothing of the statement
 // around it, and returns the function that goes back.
 func (b *binder) enterStored() (leave func()) {
-	env, outer, stored, foreign, start := b.env, b.scope, b.stored, b.foreign, b.start
+	env, outer, stored, foreign, start, reader := b.env, b.scope, b.stored, b.foreign, b.start, b.reader
 	b.env.Style, b.env.Function = datum.DefaultStyle(), nil
 	b.scope, b.stored, b.foreign = &scope{}, true, true
-	return func() { b.env, b.scope, b.stored, b.foreign, b.start = env, outer, stored, foreign, start }
+	return func() {
+		b.env, b.scope, b.stored, b.foreign, b.start, b.reader = env, outer, stored, foreign, start, reader
+	}
 }
 
 // parsed remembers the trees of short canonical SQL, such as defaults and index
@@ -60,6 +62,7 @@ func (b *binder) storedQuery(rel *catalog.Relation) (*ir.Query, error) {
 	b.expanding = append(b.expanding, rel.OID)
 	defer func() { b.expanding = b.expanding[:len(b.expanding)-1] }()
 	defer b.enterStored()()
+	b.reader = b.readerWithin(rel)
 	node, err := parseStored(rel.Query)
 	if err != nil {
 		return nil, err
@@ -114,7 +117,11 @@ func (b *binder) storedExpr(sql string, t sqltype.Type) (ir.Expr, error) {
 func (b *binder) columnDefault(rel *catalog.Relation, i int) (ir.Expr, error) {
 	t := rel.Schema.Columns[i].Type
 	if sql := rel.Rules[i].Default; sql != "" {
-		return b.storedExpr(sql, t)
+		e, err := b.storedExpr(sql, t)
+		if err == nil && rel.Rules[i].Identity != catalog.NoIdentity {
+			e = asIdentity(e)
+		}
+		return e, err
 	}
 	if rel.Rules[i].Generated != "" {
 		return ir.Null(t), nil

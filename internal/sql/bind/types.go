@@ -13,7 +13,7 @@ import (
 )
 
 // unbuiltTypes are PostgreSQL's types that Barge lacks.
-const unbuiltTypes = `aclitem anycompatiblemultirange anycompatiblerange anymultirange anyrange bit box cid circle cstring
+const unbuiltTypes = `anycompatiblemultirange anycompatiblerange anymultirange anyrange bit box cid circle cstring
 	datemultirange daterange event_trigger fdw_handler gtsvector index_am_handler int4multirange int4range int8multirange
 	int8range internal jsonpath language_handler line lseg macaddr macaddr8 money nummultirange numrange path pg_lsn
 	pg_brin_bloom_summary pg_brin_minmax_multi_summary pg_ddl_command pg_dependencies pg_mcv_list pg_ndistinct

@@ -29,6 +29,9 @@ type layer struct {
 	// below is what it selects from, and sources has the id there of each column, or -1.
 	below   *catalog.Relation
 	sources []int
+	// unreadable is set if its query could not be run, which matters only to a statement that
+	// reads its columns.
+	unreadable error
 }
 
 // destinationOf goes down through simple views for some kinds of change.
@@ -57,7 +60,8 @@ func (b *binder) destinationOf(verb string, events catalog.Events, named *catalo
 
 // layerOf locks what a view selects from, or says why an event cannot go there.
 func (b *binder) layerOf(view *catalog.Relation, verb string, event catalog.Events) (l layer, err error) {
-	q, err := b.storedQuery(view)
+	var q *ir.Query
+	unreadable := b.aside(func() { q, err = b.storedQuery(view) })
 	if err != nil {
 		return l, err
 	}
@@ -69,7 +73,7 @@ func (b *binder) layerOf(view *catalog.Relation, verb string, event catalog.Even
 	if err != nil {
 		return l, err
 	}
-	l = layer{view: view, query: node.GetSelectStmt(), sources: columnSources(q)}
+	l = layer{view: view, query: node.GetSelectStmt(), sources: columnSources(q), unreadable: unreadable}
 	l.below, err = b.relation(l.query.FromClause[0].GetRangeVar(), lock.RowExclusive)
 	return l, err
 }
@@ -135,6 +139,7 @@ func (b *binder) seenThrough(d *destination, fields []field, source ir.Source) (
 func (b *binder) bindLayer(l layer, below []field, source ir.Source) (fields []field, condition ir.Expr, err error) {
 	defer b.enterStored()()
 	defer func(mentions int) { b.mentions = b.mentions[:mentions] }(len(b.mentions))
+	b.reader = b.readerWithin(l.view)
 	alias := l.query.FromClause[0].GetRangeVar().Alias.GetAliasname()
 	b.scope.visible = expose(&item{name: alias, fields: below, relation: l.below, aliased: true, source: source, scope: b.scope})
 	for i, c := range l.view.Schema.Columns {

@@ -24,7 +24,7 @@ func (b *binder) wholeRow(it *item, owner *scope, at int32) ir.Expr {
 		if f.Dropped {
 			args[i] = ir.Null(sqltype.Bool)
 		} else {
-			args[i], columns = b.use(columns[0].expr, owner, at), columns[1:]
+			args[i], columns = b.use(b.read(&columns[0]), owner, at), columns[1:]
 		}
 	}
 	if it.padded {

@@ -128,7 +128,7 @@ func newTable() *table {
 		addSeries, addAggregates, addStatistics, addIntervals, addDates, addFields, addToChar,
 		addStrings, addSubstrings, addFormatting, addBinary, addLike, addRegexps,
 		addMath, addHashes, addRandom, addSystem, addCatalog, addTransaction, addSizes, addSequences,
-		addTypeInquiries, addArrays, addRows, addEnums, addJSON, addTimes, addUUIDs, addNetworks, addExtensions, addWindows, addOrderedSets, addDefinitions,
+		addTypeInquiries, addArrays, addRows, addEnums, addJSON, addTimes, addUUIDs, addNetworks, addExtensions, addWindows, addOrderedSets, addDefinitions, addACLs,
 	} {
 		family(t)
 	}

@@ -36,6 +36,9 @@ func addCatalog(t *table) {
 
 // markedPages counts the all-visible pages of a table, and the frozen.
 func markedPages(r *row, dst []byte) ([]byte, error) {
+	if !r.Catalog.Rights().Inherits(catalog.StatScanTablesRole) {
+		return nil, catalog.ErrDeniedAs("function", "pg_visibility_map_summary")
+	}
 	rel, err := r.Catalog.RelationByID(r.Ctx, catalog.OID(r.int(0)), lock.AccessShare)
 	switch {
 	case err != nil:

@@ -74,6 +74,9 @@ func (m naming) read(n Names, text string) (sqltype.OID, error) {
 // TextParser is datum.TextParser with names, inside arrays and rows too.
 func (n Names) TextParser(t sqltype.Type) datum.Parser {
 	return datum.Forms{Parser: func(t sqltype.Type) datum.Parser {
+		if t.Is(sqltype.ACLItem) {
+			return n.aclItemParser()
+		}
 		m, ok := namingOf(t)
 		if !ok {
 			return nil
@@ -89,6 +92,9 @@ func (n Names) TextParser(t sqltype.Type) datum.Parser {
 // TextPrinter is datum.TextPrinter with names, inside arrays and rows too.
 func (n Names) TextPrinter(t sqltype.Type) datum.Printer {
 	return datum.Forms{Printer: func(t sqltype.Type) datum.Printer {
+		if t.Is(sqltype.ACLItem) {
+			return n.aclItemPrinter()
+		}
 		m, ok := namingOf(t)
 		if !ok {
 			return nil

@@ -52,8 +52,6 @@ var unbuiltFunctions = []string{
 	`lo_close lo_creat lo_create lo_export lo_from_bytea lo_get lo_import lo_lseek lo_lseek64 lo_open lo_put lo_tell lo_tell64
 	lo_truncate lo_truncate64 lo_unlink loread lowrite`,
 	// Privileges.
-	`acldefault has_column_privilege has_foreign_data_wrapper_privilege has_language_privilege has_largeobject_privilege
-	has_parameter_privilege has_server_privilege has_tablespace_privilege makeaclitem pg_get_acl pg_has_role row_security_active`,
 	// The server and its catalogs.
 	`current_query gin_clean_pending_list inet_client_addr inet_client_port inet_server_addr inet_server_port mxid_age
 	oidvectortypes pg_available_extension_versions pg_available_wal_summaries pg_backup_start pg_backup_stop pg_blocking_pids

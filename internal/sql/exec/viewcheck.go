@@ -45,9 +45,9 @@ func (m *modifier) checkViews(values *vector.Batch, rows []int32) error {
 	if err := m.Flush(m.w.ctx()); err != nil {
 		return err
 	}
-	text, err := m.DescribeRow(values, int(culprit))
+	text, err := m.FailingRow(values, int(culprit))
 	if err != nil {
 		return err
 	}
-	return pgerr.New(checkOptionViolation, `new row violates check option for view "%s"`, view).WithDetail("Failing row contains (%s).", text)
+	return pgerr.New(checkOptionViolation, `new row violates check option for view "%s"`, view).WithDetail("%s", text)
 }

@@ -4,7 +4,8 @@ import "github.com/barge/barge/internal/catalog"
 
 // CreateDatabase makes a database with the contents of a template.
 type CreateDatabase struct {
-	Name, Template, Owner string
+	Name, Template string
+	Owner          RoleSpec
 	// Options sets the options that were given.
 	Options func(*catalog.Database)
 }
@@ -14,8 +15,9 @@ func (*CreateDatabase) Command() string { return "CREATE DATABASE" }
 
 // AlterDatabase does one of the things that its fields describe.
 type AlterDatabase struct {
-	Name, NewName, Owner string
-	Options              func(*catalog.Database)
+	Name, NewName string
+	Owner         *RoleSpec
+	Options       func(*catalog.Database)
 	// Setting is a Set or a Reset.
 	Setting Statement
 	// IsComment marks COMMENT ON DATABASE, which Options carries out.

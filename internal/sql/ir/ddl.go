@@ -12,8 +12,9 @@ type Deferred[Subject, Result any] func(context.Context, catalog.Resolver, Subje
 
 // CreateSchema is CREATE SCHEMA.
 type CreateSchema struct {
-	// Name is empty to use the owner's, and Owner is empty for the current user.
-	Name, Owner string
+	// Name is empty to use the owner's.
+	Name        string
+	Owner       RoleSpec
 	IfNotExists bool
 	// Elements are bound for the new schema, which must be first on the search path.
 	Elements []Deferred[*catalog.Namespace, *Bound]

@@ -83,10 +83,10 @@ type SetSchema struct {
 	Schema string
 }
 
-// AlterOwner is ALTER ... OWNER TO. Role is empty for the current user.
+// AlterOwner is ALTER ... OWNER TO.
 type AlterOwner struct {
 	AlterObject
-	Role string
+	Role RoleSpec
 }
 
 // Comment is COMMENT ON. An empty Text removes the comment.

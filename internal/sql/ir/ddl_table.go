@@ -92,10 +92,10 @@ type SetStatistics struct {
 	Column, Target int
 }
 
-// SetOwner is OWNER TO. Role is empty for the current user.
+// SetOwner is OWNER TO.
 type SetOwner struct {
 	step
-	Role string
+	Role RoleSpec
 }
 
 // SetReplicaIdentity is REPLICA IDENTITY, with PostgreSQL's letter.

@@ -26,10 +26,20 @@ type Bound struct {
 	Relations []Use
 	// Functions lists the SQL functions called, inside views and defaults too.
 	Functions []*catalog.Function
+	// Refusal is set if the role that it was bound for may not run it.
+	Refusal error
+	// Supplied has what the statement writes to tables that the role may not read.
+	Supplied []Supplied
 	// CTEs lists the WITH queries that run once, each after those that it reads.
 	CTEs []*CTE
 	// SpareColumn is above the id of every column in the statement.
 	SpareColumn ColumnID
+}
+
+// Supplied is the columns of a table that a statement gives values to, by id.
+type Supplied struct {
+	Relation catalog.OID
+	Columns  []int
 }
 
 // Use is a relation with the lock that a statement needs on it.

@@ -37,10 +37,27 @@ const (
 	NewRows
 )
 
-// MayLeak reports whether e calls a user's function that could reveal its arguments.
+// MayLeak reports whether e could reveal the values that it reads: through a user's function,
+// or by failing on them. Comparisons and the kernels that cannot fail do neither.
 func MayLeak(e Expr) bool {
+	isRef := func(e Expr) bool {
+		_, ok := e.(*Ref)
+		return ok
+	}
 	return Contains(e, func(e Expr) bool {
-		call, ok := e.(*UserCall)
-		return ok && !call.Function.Leakproof
+		switch e := e.(type) {
+		case *UserCall:
+			return !e.Function.Leakproof
+		case *Subquery, *Constrain:
+		default:
+			f := FuncOf(e)
+			if f != nil && f.Of != nil {
+				f = f.Of
+			}
+			if f == nil || f.Total || f.Comparison != NoComparison {
+				return false
+			}
+		}
+		return Contains(e, isRef)
 	})
 }

@@ -1,0 +1,455 @@
+-- session
+-- Every kind of statement, run by a role that has been granted nothing.
+CREATE ROLE none_owner;
+--> CREATE ROLE
+CREATE ROLE none_nobody;
+--> CREATE ROLE
+CREATE SCHEMA hidden AUTHORIZATION none_owner;
+--> CREATE SCHEMA
+GRANT CREATE ON SCHEMA public TO none_owner;
+--> GRANT
+DO $$ BEGIN EXECUTE format('REVOKE TEMP ON DATABASE %I FROM PUBLIC', current_database()); END $$;
+--> DO
+CREATE EXTENSION citext;
+--> CREATE EXTENSION
+SET ROLE none_owner;
+--> SET
+CREATE TYPE mood AS ENUM ('a');
+--> CREATE TYPE
+CREATE TYPE pair AS (a int, b int);
+--> CREATE TYPE
+CREATE DOMAIN amount AS int CONSTRAINT positive CHECK (VALUE > 0);
+--> CREATE DOMAIN
+CREATE TABLE t (k int PRIMARY KEY, v text, n serial);
+--> CREATE TABLE
+CREATE INDEX t_v ON t (v);
+--> CREATE INDEX
+INSERT INTO t VALUES (1, 'one');
+--> INSERT 0 1
+CLUSTER t USING t_pkey;
+--> CLUSTER
+CREATE VIEW v AS SELECT * FROM t;
+--> CREATE VIEW
+CREATE MATERIALIZED VIEW m AS SELECT * FROM t;
+--> SELECT 1
+CREATE SEQUENCE s;
+--> CREATE SEQUENCE
+CREATE FUNCTION f(int) RETURNS int LANGUAGE sql IMMUTABLE RETURN $1;
+--> CREATE FUNCTION
+CREATE FUNCTION rows_of() RETURNS SETOF int LANGUAGE sql STABLE AS 'SELECT 1';
+--> CREATE FUNCTION
+CREATE FUNCTION trig() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
+--> CREATE FUNCTION
+CREATE PROCEDURE p() LANGUAGE sql AS 'SELECT 1';
+--> CREATE PROCEDURE
+CREATE TRIGGER tr BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION trig();
+--> CREATE TRIGGER
+REVOKE ALL ON ALL ROUTINES IN SCHEMA hidden FROM PUBLIC;
+--> REVOKE
+REVOKE ALL ON ROUTINE f, rows_of, trig, p FROM PUBLIC;
+--> REVOKE
+CREATE TABLE hidden.t (k int);
+--> CREATE TABLE
+CREATE TABLE hidden.unseen (k int);
+--> CREATE TABLE
+CREATE TYPE hidden.e AS ENUM ('a');
+--> CREATE TYPE
+CREATE FUNCTION hidden.g() RETURNS int LANGUAGE sql RETURN 1;
+--> CREATE FUNCTION
+GRANT ALL ON hidden.t, hidden.unseen TO PUBLIC;
+--> GRANT
+SET ROLE none_nobody;
+--> SET
+-- Queries.
+SELECT * FROM t;
+--> ERROR 42501
+SELECT count(*) FROM t;
+--> ERROR 42501
+SELECT 1 FROM t WHERE false;
+--> ERROR 42501
+SELECT * FROM v;
+--> ERROR 42501
+SELECT * FROM m;
+--> ERROR 42501
+SELECT * FROM s;
+--> ERROR 42501
+TABLE t;
+--> ERROR 42501
+SELECT (SELECT k FROM t);
+--> ERROR 42501
+SELECT EXISTS (SELECT FROM t);
+--> ERROR 42501
+WITH w AS (SELECT * FROM t) SELECT * FROM w;
+--> ERROR 42501
+WITH RECURSIVE w(k) AS (SELECT 1 UNION SELECT t.k FROM t, w) SELECT * FROM w;
+--> ERROR 42501
+SELECT 1 UNION SELECT k FROM t;
+--> ERROR 42501
+SELECT * FROM (VALUES (1)) a(k), LATERAL (SELECT v FROM t WHERE t.k = a.k) b;
+--> ERROR 42501
+SELECT * FROM t TABLESAMPLE BERNOULLI (100);
+--> ERROR 42501
+SELECT * FROM t FOR SHARE;
+--> ERROR 42501
+SELECT * FROM pg_authid;
+--> ERROR 42501
+SELECT * FROM pg_shadow;
+--> ERROR 42501
+INSERT INTO t VALUES (2, 'two', 2);
+--> ERROR 42501
+INSERT INTO t DEFAULT VALUES;
+--> ERROR 42501
+INSERT INTO v VALUES (2, 'two', 2);
+--> ERROR 42501
+INSERT INTO t VALUES (1, 'one', 1) ON CONFLICT DO NOTHING;
+--> ERROR 42501
+UPDATE t SET v = 'x';
+--> ERROR 42501
+UPDATE v SET v = 'x';
+--> ERROR 42501
+DELETE FROM t;
+--> ERROR 42501
+DELETE FROM v;
+--> ERROR 42501
+WITH w AS (DELETE FROM t) SELECT 1;
+--> ERROR 42501
+MERGE INTO t USING (SELECT 1) x ON true WHEN MATCHED THEN DELETE;
+--> ERROR 42501
+MERGE INTO t USING (SELECT 1) x ON true WHEN MATCHED THEN DO NOTHING;
+--> ERROR 42501
+EXPLAIN SELECT * FROM t;
+--> ERROR 42501
+EXPLAIN DELETE FROM t;
+--> ERROR 42501
+COPY t TO STDOUT;
+--> ERROR 42501
+COPY (SELECT * FROM t) TO STDOUT;
+--> ERROR 42501
+COPY t FROM STDIN;
+2	two	2
+\.
+--> ERROR 42501
+COPY (SELECT 1) TO '/nonexistent/out';
+--> ERROR 42501
+COPY t FROM '/nonexistent/in';
+--> ERROR 42501
+PREPARE q AS SELECT * FROM t;
+--> PREPARE
+EXECUTE q;
+--> ERROR 42501
+DECLARE c CURSOR WITH HOLD FOR SELECT * FROM t;
+--> ERROR 42501
+BEGIN; LOCK t IN ACCESS SHARE MODE;
+--> ERROR 42501
+ROLLBACK;
+--> ROLLBACK
+BEGIN; LOCK v NOWAIT;
+--> ERROR 42501
+ROLLBACK;
+--> ROLLBACK
+TRUNCATE t;
+--> ERROR 42501
+-- Functions and sequences.
+SELECT f(1);
+--> ERROR 42501
+SELECT f(k) FROM (SELECT 1 LIMIT 0) x(k);
+--> ERROR 42501
+SELECT * FROM rows_of();
+--> ERROR 42501
+CALL p();
+--> ERROR 42501
+DO $$ BEGIN PERFORM f(1); END $$;
+--> ERROR 42501
+DO $$ DECLARE x int := f(1); BEGIN END $$;
+--> ERROR 42501
+DO $$ BEGIN PERFORM FROM t; END $$;
+--> ERROR 42501
+DO $$ DECLARE r record; BEGIN FOR r IN SELECT * FROM t LOOP END LOOP; END $$;
+--> ERROR 42501
+DO $$ DECLARE c refcursor; BEGIN OPEN c FOR EXECUTE 'SELECT * FROM t'; END $$;
+--> ERROR 42501
+SELECT nextval('s');
+--> ERROR 42501
+SELECT currval('s');
+--> ERROR 42501
+SELECT setval('s', 5);
+--> ERROR 42501
+-- A schema without USAGE.
+SELECT * FROM hidden.t;
+--> ERROR 42501
+SELECT 'hidden.t'::regclass;
+--> ERROR 42501
+SELECT hidden.g();
+--> ERROR 42501
+SELECT 'a'::hidden.e;
+--> ERROR 42501
+DROP FUNCTION hidden.g;
+--> ERROR 42501
+SET search_path = hidden, public;
+--> SET
+SELECT * FROM unseen;
+--> ERROR 42P01
+SELECT g();
+--> ERROR 42883
+SELECT current_schema, current_schemas(false);
+--> [current_schema name, current_schemas name[]]
+--> public|{public}
+RESET search_path;
+--> RESET
+-- Creating.
+CREATE TABLE mine (k int);
+--> ERROR 42501
+CREATE TABLE mine AS SELECT 1;
+--> ERROR 42501
+SELECT 1 INTO mine;
+--> ERROR 42501
+CREATE TEMP TABLE mine (k int);
+--> ERROR 42501
+CREATE VIEW mine AS SELECT 1;
+--> ERROR 42501
+CREATE MATERIALIZED VIEW mine AS SELECT 1;
+--> ERROR 42501
+CREATE SEQUENCE mine;
+--> ERROR 42501
+CREATE TYPE mine AS ENUM ('a');
+--> ERROR 42501
+CREATE TYPE mine AS (a int);
+--> ERROR 42501
+CREATE DOMAIN mine AS int;
+--> ERROR 42501
+CREATE FUNCTION mine() RETURNS int LANGUAGE sql RETURN 1;
+--> ERROR 42501
+CREATE PROCEDURE mine() LANGUAGE sql AS 'SELECT 1';
+--> ERROR 42501
+CREATE INDEX ON t (n);
+--> ERROR 42501
+CREATE INDEX CONCURRENTLY ON t (n);
+--> ERROR 42501
+CREATE TRIGGER mine BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION trig();
+--> ERROR 42501
+CREATE SCHEMA mine;
+--> ERROR 42501
+CREATE EXTENSION pgcrypto;
+--> ERROR 42501
+CREATE DATABASE none_mine;
+--> ERROR 42501
+CREATE ROLE none_mine;
+--> ERROR 42501
+-- Altering.
+ALTER TABLE t ADD c int;
+--> ERROR 42501
+ALTER TABLE t ALTER v SET STATISTICS 5;
+--> ERROR 42501
+ALTER TABLE t DISABLE TRIGGER tr;
+--> ERROR 42501
+ALTER TABLE t RENAME TO u;
+--> ERROR 42501
+ALTER TABLE t RENAME v TO w;
+--> ERROR 42501
+ALTER TABLE t RENAME CONSTRAINT t_pkey TO x;
+--> ERROR 42501
+ALTER TABLE t SET SCHEMA hidden;
+--> ERROR 42501
+ALTER TABLE t OWNER TO none_nobody;
+--> ERROR 42501
+ALTER VIEW v SET (security_invoker);
+--> ERROR 42501
+ALTER MATERIALIZED VIEW m RENAME TO n;
+--> ERROR 42501
+ALTER INDEX t_v RENAME TO x;
+--> ERROR 42501
+ALTER INDEX t_v SET (fillfactor = 50);
+--> ERROR 42501
+ALTER SEQUENCE s RESTART;
+--> ERROR 42501
+ALTER TRIGGER tr ON t RENAME TO x;
+--> ERROR 42501
+ALTER TYPE mood ADD VALUE 'b';
+--> ERROR 42501
+ALTER TYPE mood RENAME VALUE 'a' TO 'b';
+--> ERROR 42501
+ALTER TYPE mood RENAME TO x;
+--> ERROR 42501
+ALTER TYPE pair ADD ATTRIBUTE c int;
+--> ERROR 42501
+ALTER TYPE pair OWNER TO none_nobody;
+--> ERROR 42501
+ALTER DOMAIN amount SET NOT NULL;
+--> ERROR 42501
+ALTER DOMAIN amount DROP CONSTRAINT positive;
+--> ERROR 42501
+ALTER FUNCTION f VOLATILE;
+--> ERROR 42501
+ALTER FUNCTION f RENAME TO x;
+--> ERROR 42501
+ALTER FUNCTION f OWNER TO none_nobody;
+--> ERROR 42501
+ALTER PROCEDURE p SECURITY DEFINER;
+--> ERROR 42501
+ALTER SCHEMA hidden RENAME TO x;
+--> ERROR 42501
+ALTER SCHEMA hidden OWNER TO none_nobody;
+--> ERROR 42501
+ALTER EXTENSION citext SET SCHEMA hidden;
+--> ERROR 42501
+ALTER DATABASE postgres CONNECTION LIMIT 5;
+--> ERROR 42501
+ALTER DATABASE postgres SET work_mem = '1MB';
+--> ERROR 42501
+ALTER DATABASE postgres OWNER TO none_nobody;
+--> ERROR 42501
+ALTER DATABASE postgres RENAME TO x;
+--> ERROR 42501
+ALTER DEFAULT PRIVILEGES FOR ROLE none_owner GRANT ALL ON TABLES TO none_nobody;
+--> ERROR 42501
+COMMENT ON TABLE t IS 'x';
+--> ERROR 42501
+COMMENT ON COLUMN t.v IS 'x';
+--> ERROR 42501
+COMMENT ON CONSTRAINT t_pkey ON t IS 'x';
+--> ERROR 42501
+COMMENT ON TRIGGER tr ON t IS 'x';
+--> ERROR 42501
+COMMENT ON INDEX t_v IS 'x';
+--> ERROR 42501
+COMMENT ON TYPE mood IS 'x';
+--> ERROR 42501
+COMMENT ON FUNCTION f IS 'x';
+--> ERROR 42501
+COMMENT ON SCHEMA hidden IS 'x';
+--> ERROR 42501
+COMMENT ON EXTENSION citext IS 'x';
+--> ERROR 42501
+COMMENT ON DATABASE postgres IS 'x';
+--> ERROR 42501
+GRANT SELECT ON t TO none_nobody;
+--> ERROR 42501
+GRANT SELECT (k) ON t TO none_nobody;
+--> ERROR 42501
+GRANT USAGE ON s TO none_nobody;
+--> ERROR 42501
+GRANT EXECUTE ON FUNCTION f TO none_nobody;
+--> ERROR 42501
+GRANT USAGE ON SCHEMA hidden TO none_nobody;
+--> ERROR 42501
+GRANT SELECT ON ALL TABLES IN SCHEMA hidden TO none_nobody;
+--> ERROR 42501
+REVOKE ALL ON v FROM none_owner;
+--> ERROR 42501
+GRANT none_owner TO none_nobody;
+--> ERROR 42501
+REASSIGN OWNED BY none_owner TO none_nobody;
+--> ERROR 42501
+-- Maintaining.
+REFRESH MATERIALIZED VIEW m;
+--> ERROR 42501
+REINDEX TABLE t;
+--> ERROR 42501
+REINDEX INDEX t_v;
+--> ERROR 42501
+REINDEX SCHEMA hidden;
+--> ERROR 42501
+REINDEX DATABASE;
+--> ERROR 42501
+CLUSTER t;
+--> ERROR 42501
+CLUSTER;
+--> CLUSTER
+VACUUM t;
+--> VACUUM
+ANALYZE t;
+--> ANALYZE
+CHECKPOINT;
+--> ERROR 42501
+-- Dropping.
+DROP TABLE t CASCADE;
+--> ERROR 42501
+DROP VIEW v;
+--> ERROR 42501
+DROP MATERIALIZED VIEW m;
+--> ERROR 42501
+DROP INDEX t_v;
+--> ERROR 42501
+DROP INDEX CONCURRENTLY t_v;
+--> ERROR 42501
+DROP SEQUENCE s;
+--> ERROR 42501
+DROP TRIGGER tr ON t;
+--> ERROR 42501
+DROP TYPE mood;
+--> ERROR 42501
+DROP TYPE pair;
+--> ERROR 42501
+DROP DOMAIN amount;
+--> ERROR 42501
+DROP FUNCTION f;
+--> ERROR 42501
+DROP PROCEDURE p;
+--> ERROR 42501
+DROP SCHEMA hidden CASCADE;
+--> ERROR 42501
+DROP SCHEMA public CASCADE;
+--> ERROR 42501
+DROP EXTENSION citext;
+--> ERROR 42501
+DROP DATABASE postgres;
+--> ERROR 42501
+DROP OWNED BY none_owner;
+--> ERROR 42501
+DROP ROLE none_owner;
+--> ERROR 42501
+-- What anyone may do.
+SELECT relname FROM pg_class WHERE relname = 't' AND relnamespace = 'public'::regnamespace ORDER BY 1;
+--> [relname name]
+--> t
+SELECT 'a'::mood, 5::amount, (1, 2)::pair;
+--> [mood -, amount integer, row -]
+--> a|5|(1,2)
+SELECT table_schema, table_name FROM information_schema.tables WHERE table_schema IN ('public', 'hidden') ORDER BY 1, 2;
+--> [table_schema name, table_name name]
+--> hidden|t
+--> hidden|unseen
+SELECT schema_name FROM information_schema.schemata ORDER BY 1;
+--> [schema_name name]
+--> information_schema
+--> pg_catalog
+--> public
+SELECT count(*) FROM information_schema.table_constraints WHERE table_schema = 'public';
+--> [count bigint]
+--> 0
+SELECT count(*) FROM information_schema.sequences;
+--> [count bigint]
+--> 0
+SELECT routine_name, routine_definition FROM information_schema.routines WHERE routine_name IN ('f', 'g', 'trig') ORDER BY 1, 2;
+--> [routine_name name, routine_definition character varying]
+--> g|NULL
+SELECT sequencename, last_value FROM pg_sequences ORDER BY 1, 2;
+--> [sequencename name, last_value bigint]
+--> s|NULL
+--> t_n_seq|NULL
+RESET ROLE;
+--> RESET
+SELECT count(*) FROM pg_stats WHERE tablename = 't';
+--> [count bigint]
+--> 0
+ANALYZE t;
+--> ANALYZE
+SELECT count(*) FROM pg_stats WHERE tablename = 't';
+--> [count bigint]
+--> 3
+SET ROLE none_nobody;
+--> SET
+SELECT count(*) FROM pg_stats WHERE tablename = 't';
+--> [count bigint]
+--> 0
+RESET ROLE;
+--> RESET
+SELECT * FROM t;
+--> [k integer, v text, n integer]
+--> 1|one|1
+DROP ROLE none_owner;
+--> ERROR 2BP01
+DROP OWNED BY none_owner;
+--> DROP OWNED
+DROP ROLE none_owner, none_nobody;
+--> DROP ROLE
