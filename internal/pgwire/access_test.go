@@ -69,18 +69,19 @@ func TestPasswords(t *testing.T) {
 		create user valid password 'right' valid until 'infinity'; create role closed password 'right';
 		create user wide password U&'a\00A0e\0301'; create user `+long+` password 'right'`, "CommandComplete")
 	checkLogins(t, serveOn(t, s, loopback(t), Access{}), map[string]string{
-		"user=alice password=right":          "scram-sha-256:alice",
-		"user=valid password=right":          "scram-sha-256:valid",
-		"user=wide password='a \u00e9'":      "scram-sha-256:wide",
-		"user=" + long + "xx password=right": "scram-sha-256:" + long,
-		"user=alice password=wrong":          wrongPassword("alice"),
-		"user=alice password=''":             wrongPassword("alice"),
-		"user=alice dbname=missing":          wrongPassword("alice"),
-		"user=expired password=right":        wrongPassword("expired"),
-		"user=missing password=right":        wrongPassword("missing"),
-		"user=postgres password=''":          wrongPassword("postgres"),
-		"user=closed password=wrong":         wrongPassword("closed"),
-		"user=closed password=right":         `28000 role "closed" is not permitted to log in`,
+		"user=alice password=right":                          "scram-sha-256:alice",
+		"user=alice password=right max_protocol_version=3.2": "scram-sha-256:alice",
+		"user=valid password=right":                          "scram-sha-256:valid",
+		"user=wide password='a \u00e9'":                      "scram-sha-256:wide",
+		"user=" + long + "xx password=right":                 "scram-sha-256:" + long,
+		"user=alice password=wrong":                          wrongPassword("alice"),
+		"user=alice password=''":                             wrongPassword("alice"),
+		"user=alice dbname=missing":                          wrongPassword("alice"),
+		"user=expired password=right":                        wrongPassword("expired"),
+		"user=missing password=right":                        wrongPassword("missing"),
+		"user=postgres password=''":                          wrongPassword("postgres"),
+		"user=closed password=wrong":                         wrongPassword("closed"),
+		"user=closed password=right":                         `28000 role "closed" is not permitted to log in`,
 	})
 }
 

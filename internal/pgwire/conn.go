@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"log/slog"
 	"net"
 	"sync"
 	"time"
@@ -133,7 +132,7 @@ func (c *conn) handle(kind byte) error {
 			return cause
 		}
 		c.session.Fail()
-		c.logError(slog.LevelInfo, "statement failed", err)
+		c.logFailure(err)
 		c.out.sendError("ERROR", pgerr.From(err))
 	}
 	if kind == 'Q' || kind == 'S' || kind == 'F' {
@@ -147,7 +146,7 @@ func (c *conn) handle(kind byte) error {
 func (c *conn) dispatch(ctx context.Context, kind byte, body []byte) error {
 	switch kind {
 	case 'Q':
-		return c.query(ctx, body)
+		return c.logged(func() error { return c.query(ctx, body) })
 	case 'P':
 		return c.parse(ctx, body)
 	case 'B':
@@ -155,7 +154,7 @@ func (c *conn) dispatch(ctx context.Context, kind byte, body []byte) error {
 	case 'D':
 		return c.describe(ctx, body)
 	case 'E':
-		return c.execute(ctx, body)
+		return c.logged(func() error { return c.execute(ctx, body) })
 	case 'C':
 		return c.close(body)
 	case 'S':
@@ -229,6 +228,9 @@ func (c *conn) parse(ctx context.Context, body []byte) error {
 	var m pgproto3.Parse
 	if err := m.Decode(body); err != nil {
 		return malformed(err)
+	}
+	if err := checkName(m.Name); err != nil {
+		return err
 	}
 	if err := c.session.Parse(ctx, m.Name, m.Query, m.ParameterOIDs); err != nil {
 		return err

@@ -4,12 +4,22 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"time"
 
+	"github.com/barge/barge/internal/session"
+	"github.com/barge/barge/internal/sql/parse"
 	"github.com/barge/barge/pgerr"
 )
 
 // The log never holds a value that a client has sent or stored: statements lose their
 // constants, and parameters and the details of errors are left out.
+
+const (
+	// maxLoggedText bounds a statement in the log.
+	maxLoggedText = 4096
+	// maxFailedText bounds the failed statements that are worth parsing again.
+	maxFailedText = 64 << 10
+)
 
 // log writes a record about this connection.
 func (c *conn) log(level slog.Level, message string, args ...any) {
@@ -60,6 +70,12 @@ func (c *conn) logEnd(err error) {
 // tellingClasses are the classes of SQLSTATE whose messages name objects and quote no values.
 var tellingClasses = []pgerr.Code{"08", "0A", "23", "25", "26", "28", "2B", "34", "3D", "3F", "40", "42", "53", "54", "55", "57", "58"}
 
+// isTelling also excludes what came from inside a function or a COPY, where the user's own
+// code may have worded it.
+func isTelling(e *pgerr.Error) bool {
+	return e.Where == "" && e.Code != pgerr.SyntaxError && len(e.Code) > 2 && slices.Contains(tellingClasses, e.Code[:2])
+}
+
 // logError lowers the level in process, where the program has the error in hand.
 func (c *conn) logError(level slog.Level, message string, err error, args ...any) {
 	e := pgerr.From(err)
@@ -70,11 +86,64 @@ func (c *conn) logError(level slog.Level, message string, err error, args ...any
 	switch {
 	case e.Code == pgerr.InternalError || e.Code == pgerr.DataCorrupted:
 		level, args = slog.LevelError, append(args, "error", e.Message, "detail", e.Detail)
-	case e.Code != pgerr.SyntaxError && len(e.Code) > 2 && slices.Contains(tellingClasses, e.Code[:2]):
+	case isTelling(e):
 		args = append(args, "error", e.Message)
 	}
 	if refused, ok := errors.AsType[passwordError](err); ok {
 		args = append(args, "reason", refused.reason)
 	}
 	c.log(level, message, args...)
+}
+
+// failedText puts off its work until a record is written.
+type failedText string
+
+// LogValue leaves out a statement that does not parse, in which a mistyped password
+// cannot be told from a name.
+func (t failedText) LogValue() slog.Value {
+	if len(t) > maxFailedText {
+		return slog.GroupValue()
+	}
+	if _, err := parse.Parse(string(t)); err != nil {
+		return slog.GroupValue()
+	}
+	return slog.StringValue(parse.Redact(string(t), maxLoggedText))
+}
+
+func (c *conn) logFailure(err error) {
+	c.logError(slog.LevelInfo, "statement failed", err, "statement", failedText(c.session.Statement()))
+}
+
+// logged runs a Query or an Execute, and logs it if the settings ask for that.
+func (c *conn) logged(run func() error) error {
+	settings := c.session.Logging()
+	if settings.Statements == session.NoStatements && settings.MinDuration < 0 {
+		return run()
+	}
+	start := time.Now()
+	if err := run(); err != nil {
+		return err
+	}
+	took, text := time.Since(start), c.session.Statement()
+	if 0 <= settings.MinDuration && settings.MinDuration <= took || inClass(text, settings.Statements) {
+		c.log(slog.LevelInfo, "statement", "statement", parse.Redact(text, maxLoggedText), "duration_ms", float64(took.Microseconds())/1000)
+	}
+	return nil
+}
+
+// inClass goes by the keywords that start a statement, or one nested in it.
+func inClass(sql string, class session.StatementClass) bool {
+	if class == session.NoStatements || class == session.AllStatements {
+		return class == session.AllStatements
+	}
+	first, nested := true, false
+	for _, t := range parse.Tokens(sql) {
+		defines := first && t.Is("create", "alter", "drop", "comment", "grant", "revoke", "reassign", "refresh")
+		modifies := (first || nested) && t.Is("insert", "update", "delete", "merge", "truncate", "copy")
+		if defines || modifies && class == session.Modifications {
+			return true
+		}
+		first, nested = t.Is(";"), t.Is("(", ")", "analyze")
+	}
+	return false
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"unicode/utf8"
 
+	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/session"
 )
 
@@ -66,5 +68,16 @@ func readBinding(body []byte, b *session.Binding) error {
 		b.Params = append(b.Params, value)
 	}
 	b.ResultFormats = r.formats(b.ResultFormats[:0])
-	return r.end()
+	if err := r.end(); err != nil {
+		return err
+	}
+	return checkName(b.Portal)
+}
+
+// checkName vets the name of a new statement or portal, which the catalog's views will show.
+func checkName(name string) error {
+	if utf8.ValidString(name) {
+		return nil
+	}
+	return datum.CheckUTF8([]byte(name))
 }

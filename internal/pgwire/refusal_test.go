@@ -2,6 +2,9 @@ package pgwire
 
 import (
 	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -39,6 +42,23 @@ func TestIdleSocketsKeepNobodyOut(t *testing.T) {
 	dial().login().query("select 1", `DataRow "1"`)
 	oldest.expect("ErrorResponse FATAL 53300", "EOF")
 	in.query("select 1", `DataRow "1"`)
+}
+
+func TestMissingPrivilege(t *testing.T) {
+	dial := listen(t, serverWithAlice(t))
+	owner, alice := dial().login(), dial()
+	owner.query("create table t (a int); insert into t values (1)")
+	alice.send(startupMessage("user", "alice", "database", "postgres"))
+	alice.expect("ReadyForQuery")
+	file := filepath.Join(t.TempDir(), "out")
+	for _, sql := range []string{"table t", "delete from t", "copy t from stdin", "copy (select 1) to '" + file + "'", "set log_statement = none"} {
+		alice.query(sql, "ErrorResponse ERROR 42501")
+	}
+	if _, err := os.Stat(file); err == nil {
+		t.Error("the file was written")
+	}
+	owner.query("begin; lock table t nowait; grant select on t to alice; commit", "CommandComplete COMMIT")
+	alice.query("table t", `DataRow "1"`)
 }
 
 func TestOversizedMessages(t *testing.T) {
@@ -84,5 +104,57 @@ func TestVanishedClientFreesItsLocks(t *testing.T) {
 		c.send(&pgproto3.Query{String: "commit"})
 		c.nc.Close()
 		other.query("begin; lock table t; select count(*) from t; commit", `DataRow "0"`)
+	}
+}
+
+func TestLogHoldsNoSecrets(t *testing.T) {
+	var log strings.Builder
+	s := newTestServer(t, session.Setting{Name: "log_statement", Value: "all"})
+	s.config.Logger = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	c := dialRaw(t, s).login()
+	for _, sql := range []string{
+		"create user alice password 'hush' -- hush", "create user alice password E'hush'", "alter user alice password $x$hush$x$",
+		`alter user alice password "hush"`, "alter user alice password hush", "alter user alice pasword 'hush'", "alter user alice password 'hush",
+		"do $$ begin execute 'alter user alice password ''hush'' x'; end $$", "do $$ begin raise 'hush'; end $$", "select 'hush'::int",
+		"create table t (a text primary key)", "insert into t values ('hush'), ('hush')", "do $$ begin raise unique_violation using message = 'hush'; end $$",
+	} {
+		c.query(sql)
+		c.send(&pgproto3.Execute{Portal: "missing"}, &pgproto3.Sync{})
+		c.expect("ErrorResponse", "ReadyForQuery")
+	}
+	c.send(&pgproto3.Query{String: "copy t from stdin"}, &pgproto3.CopyFail{Message: "cannot encode hush"})
+	c.expect("ErrorResponse", "ReadyForQuery")
+	c.send(&pgproto3.Parse{Query: "select $1::int"}, &pgproto3.Bind{Parameters: [][]byte{[]byte("hush")}}, &pgproto3.Sync{})
+	c.expect("ErrorResponse", "ReadyForQuery")
+	c.send(&pgproto3.Parse{Query: "table t"}, &pgproto3.Bind{}, &pgproto3.Execute{}, &pgproto3.Sync{})
+	c.expect("ReadyForQuery")
+	addr := serveOn(t, s, loopback(t), Access{})
+	checkLogins(t, addr, map[string]string{"user=alice password=hush": "scram-sha-256:alice", "user=bob password=hush": wrongPassword("bob")})
+	s.Close()
+	for _, want := range []string{
+		`statement="create user alice password ?" duration_ms=`, `statement="table t" duration_ms=`, `statement="select $1::int" sqlstate=22P02`,
+		`sqlstate=42710 error="role \"alice\" already exists"`, "sqlstate=42601\n", "method=scram-sha-256 tls=false",
+		`user=bob database=postgres sqlstate=28P01`, `reason="the role does not exist"`,
+	} {
+		if !strings.Contains(log.String(), want) {
+			t.Errorf("the log lacks %s", want)
+		}
+	}
+	if strings.Contains(log.String(), "hush") || strings.Contains(log.String(), "SCRAM-SHA-256$") || t.Failed() {
+		t.Errorf("the log:\n%s", &log)
+	}
+}
+
+func TestStatementClasses(t *testing.T) {
+	for sql, least := range map[string]session.StatementClass{
+		"/* x */ CREATE TABLE t ()": session.Definitions, "begin; drop table t": session.Definitions,
+		"delete from t": session.Modifications, "with x as (update t set a = 1 returning a) table x": session.Modifications,
+		"select 'drop', (comment) from t for update": session.AllStatements,
+	} {
+		for class := range session.AllStatements + 1 {
+			if inClass(sql, class) != (class >= least) {
+				t.Errorf("%s: wrong for class %d", sql, class)
+			}
+		}
 	}
 }

@@ -65,6 +65,23 @@ func TestStartupNegotiation(t *testing.T) {
 	c.query("set search_path = c; reset search_path; show search_path", `DataRow "a, b"`)
 }
 
+// The names are those that PostgreSQL 18 reports.
+func TestReportedSettings(t *testing.T) {
+	c := dialRaw(t, newTestServer(t))
+	c.send(startupMessage())
+	var names []string
+	for _, reply := range c.until("ReadyForQuery") {
+		if setting, ok := strings.CutPrefix(reply, "ParameterStatus "); ok {
+			names = append(names, setting[:strings.IndexByte(setting, '=')])
+		}
+	}
+	const want = "application_name client_encoding DateStyle default_transaction_read_only in_hot_standby integer_datetimes IntervalStyle " +
+		"is_superuser scram_iterations search_path server_encoding server_version session_authorization standard_conforming_strings TimeZone"
+	if got := strings.Join(names, " "); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestStartupTimeout(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newTestServer(t)

@@ -30,7 +30,7 @@ func TestEveryWaitCanBeEnded(t *testing.T) {
 		for _, sql := range append(waits, "set transaction isolation level serializable, read only, deferrable; select 1") {
 			other.send(&pgproto3.Query{String: sql})
 			synctest.Wait()
-			s.lookup(int32(other.key.ProcessID)).cancel()
+			s.engine.Backends().Cancel(int32(other.key.ProcessID), other.key.SecretKey)
 			other.expect("ErrorResponse ERROR 57014", "ReadyForQuery I")
 		}
 		holder.query("commit", "CommandComplete COMMIT")
