@@ -88,7 +88,7 @@ func (e *Error) WithWhere(format string, args ...any) *Error {
 // Shift is added to it, for a query that is not quite the text that was parsed.
 func (e *Error) Inside(query string, shift int) *Error {
 	c := *e
-	if c.Position > 0 && c.Position+shift > 0 {
+	if query != "" && c.Position > 0 && c.Position+shift > 0 {
 		c.InternalQuery, c.InternalPosition = query, c.Position+shift
 	}
 	c.Position = 0

@@ -114,7 +114,7 @@ func (c storedCompiler) Label(ctx context.Context, rel *catalog.Relation, column
 	if err != nil {
 		return "", err
 	}
-	return spell.Options{Names: c.x.names(ctx), Style: c.x.Settings.Style}.Expr(exprs[0]), nil
+	return spell.Options{Names: c.x.names(ctx), Style: c.x.Settings.Style, Pretty: true}.Expr(exprs[0]), nil
 }
 
 type storedEvaluator struct {

@@ -6,12 +6,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/internal/plpgsql"
 	"github.com/barge/barge/pgerr"
 )
 
 // placeInStatement turns a position in the body of a routine into one in the client's
-// statement, if that quotes the body just once.
+// statement, if that quotes the body just once. The position then says all that the context did.
 func (x *execution) placeInStatement(err error, f *catalog.Function) error {
 	e, ok := errors.AsType[*pgerr.Error](err)
 	if !ok || e.InternalPosition == 0 || e.InternalQuery != f.Body {
@@ -28,10 +27,7 @@ func (x *execution) placeInStatement(err error, f *catalog.Function) error {
 	}
 	opening, _, _ := strings.Cut(statement, quoted)
 	placed := *e
-	placed.InternalQuery, placed.InternalPosition = "", 0
+	placed.InternalQuery, placed.InternalPosition, placed.Where = "", 0, ""
 	placed.Position = utf8.RuneCountInString(opening+quoted[:1]+before) + 1
-	if strings.HasPrefix(placed.Where, plpgsql.Compiling) {
-		_, placed.Where, _ = strings.Cut(placed.Where, "\n")
-	}
 	return &placed
 }

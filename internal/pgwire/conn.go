@@ -152,7 +152,7 @@ func (c *conn) dispatch(ctx context.Context, kind byte, body []byte) error {
 	case 'B':
 		return c.bind(ctx, body)
 	case 'D':
-		return c.describe(ctx, body)
+		return c.describe(body)
 	case 'E':
 		return c.logged(func() error { return c.execute(ctx, body) })
 	case 'C':
@@ -251,7 +251,7 @@ func (c *conn) bind(ctx context.Context, body []byte) error {
 	return nil
 }
 
-func (c *conn) describe(ctx context.Context, body []byte) error {
+func (c *conn) describe(body []byte) error {
 	var m pgproto3.Describe
 	if err := m.Decode(body); err != nil {
 		return malformed(err)
@@ -260,7 +260,7 @@ func (c *conn) describe(ctx context.Context, body []byte) error {
 	var err error
 	switch m.ObjectType {
 	case 'S':
-		fields, err = c.describeParams(ctx, m.Name)
+		fields, err = c.describeParams(m.Name)
 	case 'P':
 		fields, err = c.session.DescribePortal(m.Name)
 	default:
@@ -277,8 +277,8 @@ func (c *conn) describe(ctx context.Context, body []byte) error {
 	return nil
 }
 
-func (c *conn) describeParams(ctx context.Context, statement string) ([]session.Field, error) {
-	params, fields, err := c.session.DescribeStatement(ctx, statement)
+func (c *conn) describeParams(statement string) ([]session.Field, error) {
+	params, fields, err := c.session.DescribeStatement(statement)
 	if err != nil {
 		return nil, err
 	}

@@ -331,9 +331,6 @@ func (p *parser) unexpected() {
 	p.syntaxError(`syntax error at or near "%s"`, p.peek(0).Text())
 }
 
-// Compiling begins the context of an error in the text of a function.
-const Compiling = "compilation of PL/pgSQL function"
-
 func compileError(err error, f *catalog.Function, line int) error {
-	return within(err, Compiling+` "%s" near line %d`, f.Name, line)
+	return within(err, `compilation of PL/pgSQL function "%s" near line %d`, f.Name, line)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/command"
@@ -44,7 +45,7 @@ func (s *Session) executeCursor(ctx context.Context, c *command.Cursor, limit in
 	case rows == motion.Count:
 		s.client.Suspended()
 	default:
-		s.client.Complete(withRowCount("SELECT ", int(rows)))
+		s.client.Complete("SELECT " + strconv.FormatInt(rows, 10))
 	}
 	return err
 }
@@ -67,7 +68,6 @@ func (s *Session) current(ctx context.Context, st *statement) (*statement, error
 	if st.prepared == nil || st.prepared.Fetches() == "" || s.state == failed {
 		return st, nil
 	}
-	s.startStatement(st.text)
 	fresh, err := s.prepare(ctx, st.parsed, st.params, false)
 	if err == nil {
 		fresh.text = st.text

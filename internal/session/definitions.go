@@ -220,6 +220,8 @@ func tuningSettings() []*definition {
 	add(anyTime, "partition", enum("partition", "on", "off").orBoolean(), "constraint_exclusion")
 	add(anyTime, "off", enum("off", "on", "regress").orBoolean(), "debug_parallel_query")
 	add(anyTime, "auto", enum("auto", "force_generic_plan", "force_custom_plan"), "plan_cache_mode")
+	add(anyTime, "none", enum("none", "cache", "snapshot"), "stats_fetch_consistency")
+	add(anyTime, "on", boolean.only("on"), "track_activities", "track_counts")
 	add(anyTime, "content", enum("content", "document"), "xmloption")
 
 	add(anyTime, "4MB", atLeast(kilobytes, 64), "work_mem")

@@ -271,10 +271,10 @@ func rowLimit(limit int) int64 {
 	return int64(limit)
 }
 
-// withRowCount makes a query's tag count the rows of one Execute.
+// withRowCount makes a tag that has a count give the rows of one Execute.
 func withRowCount(tag string, rows int) string {
-	if strings.HasPrefix(tag, "SELECT ") {
-		return "SELECT " + strconv.Itoa(rows)
+	if command := strings.TrimRight(tag, "0123456789"); command != tag {
+		return command + strconv.Itoa(rows)
 	}
 	return tag
 }

@@ -121,7 +121,7 @@ func (s *Session) typesOf(oids []uint32) ([]sqltype.Type, error) {
 		if !ok && s.state != failed {
 			t, ok = s.commandContext().TypeByID(sqltype.OID(oid))
 		}
-		if !ok || t.Category == sqltype.Pseudo && !t.IsRow() {
+		if !ok || t.Category == sqltype.Pseudo && !t.IsRow() && !t.Is(sqltype.Void) {
 			return nil, pgerr.Unsupported("the type of parameter $%d, with OID %d,", i+1, oid)
 		}
 		types[i] = t
@@ -177,13 +177,10 @@ func (s *Session) statement(name string) (*statement, error) {
 
 // DescribeStatement returns the parameter types of a prepared statement, and
 // its columns, which are nil if it returns no rows.
-func (s *Session) DescribeStatement(ctx context.Context, name string) (params []sqltype.Type, fields []Field, err error) {
+func (s *Session) DescribeStatement(name string) (params []sqltype.Type, fields []Field, err error) {
 	err = s.request(func() error {
 		st, err := s.statement(name)
 		if err != nil {
-			return err
-		}
-		if st, err = s.current(ctx, st); err != nil {
 			return err
 		}
 		if s.state == failed && st.fields != nil {

@@ -57,8 +57,7 @@ func FunctionBody(ctx context.Context, env Env, f *catalog.Function, s *parse.St
 		env.Style = datum.DefaultStyle()
 	}
 	b := newBinder(ctx, env, s)
-	// A position in the body would be read as one in the caller's statement.
-	b.stored, b.foreign = f.Canonical, true
+	b.stored, b.foreign = f.Canonical, f.Canonical
 	bind := b.statement
 	if gives {
 		bind = b.finalStatement

@@ -121,6 +121,10 @@ func (b *binder) callSite(n *ast.FuncCall) (*callSite, error) {
 		if err != nil {
 			return nil, err
 		}
+		if p, ok := x.Expr.(*ir.Param); ok && named == nil && p.T.Is(sqltype.Void) && !n.AggWithinGroup {
+			// JDBC sends the OUT parameters of a function as arguments of this type.
+			continue
+		}
 		if named == nil && len(site.labels) > 0 {
 			return nil, b.failAt(x.at, pgerr.SyntaxError, "positional argument cannot follow named argument")
 		}

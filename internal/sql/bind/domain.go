@@ -26,9 +26,13 @@ func (b *binder) convertToDomain(x operand, t sqltype.Type, context builtin.Cast
 	if !canCoerce(x.Type(), t, context) {
 		return nil, b.cannotCast(x, t)
 	}
+	untyped := isUnknown(x.Type())
 	e, err := b.convert(x, withoutDomain(t), context)
 	if err != nil {
 		return nil, err
+	}
+	if p, ok := x.Expr.(*ir.Param); ok && untyped {
+		b.params[p.Index] = t
 	}
 	rules, err := b.domainRules(t)
 	return &ir.Constrain{Arg: e, T: t, Rules: rules, Explicit: context == builtin.Explicit}, err
@@ -53,6 +57,9 @@ func (b *binder) domainRules(t sqltype.Type) (*ir.Rules, error) {
 		d := b.env.Catalog.TypeDefinition(t.Domain.OID)
 		if d == nil {
 			return nil, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, t.Domain.Name)
+		}
+		if rules.Name == "" {
+			rules.Schema, rules.Name = b.env.Catalog.NamespaceByID(d.Namespace).Name, d.Name
 		}
 		rules.NotNull, checks, t = rules.NotNull || d.NotNull, slices.Concat(d.Checks, checks), d.Over
 	}

@@ -110,7 +110,7 @@ func (r *ruleChecker) checkPart(v *vector.Vector, part *ruleChecker, read func([
 
 func (r *ruleChecker) checkWhole(v *vector.Vector) error {
 	if r.rules.NotNull && v.HasNulls() {
-		return pgerr.New(pgerr.NotNullViolation, "domain %s does not allow null values", r.rules.Domain)
+		return r.blame(pgerr.New(pgerr.NotNullViolation, "domain %s does not allow null values", r.rules.Domain), "")
 	}
 	b := &vector.Batch{Columns: []*vector.Vector{v}, Rows: v.Len()}
 	for i, check := range r.checks {
@@ -121,11 +121,14 @@ func (r *ruleChecker) checkWhole(v *vector.Vector) error {
 		for row, holds := range results.Words {
 			if holds == 0 && !results.IsNull(row) {
 				name := r.rules.Checks[i].Name
-				violation := pgerr.New(pgerr.CheckViolation, `value for domain %s violates check constraint "%s"`, r.rules.Domain, name)
-				violation.Constraint = name
-				return violation
+				return r.blame(pgerr.New(pgerr.CheckViolation, `value for domain %s violates check constraint "%s"`, r.rules.Domain, name), name)
 			}
 		}
 	}
 	return nil
+}
+
+func (r *ruleChecker) blame(e *pgerr.Error, constraint string) error {
+	e.Schema, e.DataType, e.Constraint = r.rules.Schema, r.rules.Name, constraint
+	return e
 }

@@ -21,9 +21,9 @@ func (e *Constrain) Type() sqltype.Type { return e.T }
 
 // Rules is what the domains in a type demand of its values. Nil demands nothing.
 type Rules struct {
-	// Domain is how messages name the type.
-	Domain  string
-	NotNull bool
+	// Domain is how messages name the type. Schema and Name are for the fields of an error.
+	Domain, Schema, Name string
+	NotNull              bool
 	// Checks refer to no column but Value, and hold no subquery.
 	Checks []Check
 	Value  Column
