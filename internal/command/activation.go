@@ -48,7 +48,7 @@ type circumstances struct {
 
 func (a *activation) Epoch(ctx context.Context) uint64 {
 	rs, c := a.x.Routines, a.x.current()
-	if now := (circumstances{c, a.x.shared, c.catalog().Version(), ctx.Done()}); now != rs.seen {
+	if now := (circumstances{c, a.x.shared, c.catalogVersion(), ctx.Done()}); now != rs.seen {
 		rs.seen = now
 		rs.epoch++
 	}

@@ -126,5 +126,12 @@ func (c *Context) schema() *catalog.Scope {
 	return s
 }
 
+// catalogVersion is schema().Version() with no allocation.
+func (c *Context) catalogVersion() uint64 {
+	s := c.Txn.Scope(c.Settings.SearchPath)
+	s.Role = c.Session.CurrentRole()
+	return s.Version()
+}
+
 // catalog is schema for those who only read.
 func (c *Context) catalog() catalog.Resolver { return c.schema() }

@@ -101,7 +101,7 @@ func (x *execution) statement() *engine.Statement {
 		x.writing = x.Txn.Statement(engine.StatementOptions{
 			Snapshot: x.snapshot, Write: x.write, Compression: x.Settings.DefaultCompression,
 			Style: x.Settings.Style, Compiler: x.compiler(), Workers: x.Settings.Workers,
-			Triggers: x, Role: x.Session.CurrentRole(), Authority: x, Replica: x.Settings.Replica,
+			Triggers: x, Role: x.Session.CurrentRole(), Authority: x, Restricted: x.restricted, Replica: x.Settings.Replica,
 		})
 	}
 	return x.writing

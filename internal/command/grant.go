@@ -136,19 +136,17 @@ func (x *execution) allInSchema(ctx context.Context, n catalog.Object, class ir.
 	if err := schema.Rights().Check(n, catalog.MayUse); err != nil {
 		return nil, err
 	}
+	if n.(*catalog.Namespace).IsSystem() && (class == ir.FunctionClass || class == ir.RoutineClass) {
+		return nil, pgerr.Unsupported("GRANT or REVOKE on built-in functions")
+	}
 	for _, o := range schema.Objects() {
 		if catalog.NamespaceOf(o) != n.ID() || !isAmongAll(o, class) {
 			continue
 		}
-		if schema.Object(o.ID()) != nil {
-			var err error
-			if o, err = schema.Lock(ctx, o.ID(), lock.AccessShare); err != nil {
-				return nil, err
-			}
-		} else if !n.(*catalog.Namespace).IsSystem() {
-			continue
-		}
-		if o != nil {
+		o, err := x.relock(ctx, o, lock.AccessShare)
+		if err != nil {
+			return nil, err
+		} else if o != nil {
 			found = append(found, o)
 		}
 	}

@@ -74,6 +74,8 @@ func (x *execution) checkGift(o catalog.Object, role catalog.OID) error {
 		return err
 	}
 	switch o.(type) {
+	case *catalog.Extension, catalog.Language:
+		return nil
 	case *catalog.Database:
 		return x.checkCreateDB("change owner of database")
 	case *catalog.Namespace:

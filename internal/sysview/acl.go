@@ -15,7 +15,7 @@ import (
 const defaultACLCatalog = 826
 
 // A holding is an object, or a part of one, that has an ACL. Its Object is nil for
-// what is built in.
+// something built in that has no descriptor.
 type holding struct {
 	catalog.Object
 	about catalog.Subject
@@ -62,7 +62,7 @@ func aclOf[R any](name string, pick func(R) holding) column[R] {
 
 func (a attribute) holding() holding { return holding{a.table, catalog.ColumnSubject(a.id)} }
 
-func (r routine) holding() holding { return choose(r.builtin == nil, itself(r.Function), holding{}) }
+func (r routine) holding() holding { return itself(r.Function) }
 
 func (l language) holding() holding {
 	for _, known := range [...]catalog.Language{catalog.SQL, catalog.PLpgSQL} {
@@ -80,15 +80,18 @@ func (t typeRow) holding() holding {
 	return holding{t.definer, choose(isArray(t.Type), arrays, choose(isRelation, catalog.RowType, catalog.Itself))}
 }
 
-// A located ACL is one with the address that the catalogs have for it.
+// A located is the address that the catalogs have for a holding, with what they say of it.
 type located struct {
 	class, object catalog.OID
 	column        int
 	acl           catalog.ACL
+	// In pg_shdepend, the holding has a role as its owner ('o') or in its ACL ('a').
+	database, role catalog.OID
+	kind           byte
 }
 
 func locate(h holding, acl catalog.ACL) located {
-	l := located{catalogOf(h.Object), h.ID(), h.about.Column() + 1, acl}
+	l := located{class: catalogOf(h.Object), object: h.ID(), column: h.about.Column() + 1, acl: acl}
 	switch o := h.Object.(type) {
 	case catalog.Language:
 		l.class = languageCatalog
@@ -120,14 +123,14 @@ func defineACLs() {
 		fixed[located]("privtype", sqltype.Char, "i"),
 		aclColumn("initprivs", func(_ *Source, l located) catalog.ACL { return l.acl }),
 	}})
-	define(view[roleUse]{oid: 1214, name: "pg_shdepend", own: roleUses, columns: []column[roleUse]{
-		oid("dbid", func(u roleUse) catalog.OID { return u.database }),
-		oid("classid", func(u roleUse) catalog.OID { return u.class }),
-		oid("objid", func(u roleUse) catalog.OID { return u.object }),
-		number("objsubid", sqltype.Int4, func(u roleUse) int { return u.column }),
-		oid("refclassid", func(roleUse) catalog.OID { return roleCatalog }),
-		oid("refobjid", func(u roleUse) catalog.OID { return u.role }),
-		letter("deptype", func(u roleUse) byte { return u.kind }),
+	define(view[located]{oid: 1214, name: "pg_shdepend", own: roleUses, columns: []column[located]{
+		oid("dbid", func(l located) catalog.OID { return l.database }),
+		oid("classid", func(l located) catalog.OID { return l.class }),
+		oid("objid", func(l located) catalog.OID { return l.object }),
+		number("objsubid", sqltype.Int4, func(l located) int { return l.column }),
+		oid("refclassid", func(located) catalog.OID { return roleCatalog }),
+		oid("refobjid", func(l located) catalog.OID { return l.role }),
+		letter("deptype", func(l located) byte { return l.kind }),
 	}})
 	provide("pg_get_acl", 3, []sqltype.Type{sqltype.Oid, sqltype.Oid, sqltype.Int4}, sqltype.ACLItemArray, func(c call, out *vector.Vector) error {
 		if acl := c.aclAt(c.id(0), c.id(1), c.int(2)); acl != nil {
@@ -168,19 +171,14 @@ func initialACLs(_ *Source, objects []catalog.Object) (rows []located) {
 	return rows
 }
 
-// A roleUse says that an object has a role as its owner ('o') or in its ACL ('a').
-type roleUse struct {
-	located
-	database, role catalog.OID
-	kind           byte
-}
-
 // roleUses lists those of the databases, and of the objects in the current one.
-func roleUses(s *Source) (rows []roleUse) {
+func roleUses(s *Source) (rows []located) {
 	add := func(database catalog.OID, o catalog.Object, a *catalog.Access) {
 		use := func(h holding, role catalog.OID, kind byte) {
 			if r := s.Catalog.Roles().ByID(role); r != nil && !r.IsPinned() {
-				rows = append(rows, roleUse{locate(h, nil), database, role, kind})
+				l := locate(h, nil)
+				l.database, l.role, l.kind = database, role, kind
+				rows = append(rows, l)
 			}
 		}
 		use(itself(o), a.Owner, 'o')

@@ -99,6 +99,8 @@ func databaseSize(c call) (int64, bool, error) {
 		return 0, false, err
 	case e == nil:
 		return 0, false, pgerr.New(pgerr.UndefinedObject, "database with OID %d does not exist", c.id(0))
+	case !c.Catalog.Rights().Inherits(catalog.ReadAllStatsRole):
+		return e.Size(), true, c.Catalog.Rights().Check(e.Database(), catalog.MayConnect)
 	default:
 		return e.Size(), true, nil
 	}

@@ -1,6 +1,7 @@
 package sysview
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -66,31 +67,30 @@ func standardSchemas(s *Source) []*catalog.Namespace {
 	return slices.DeleteFunc(s.Catalog.Namespaces(), func(n *catalog.Namespace) bool { return !rights.Owns(n) && !rights.Has(n, catalog.OnSchemas.All()) })
 }
 
-// A granted is one privilege of one grant, on the subject of a row.
-type granted[R any] struct {
-	on R
+// A granted is one privilege of one grant.
+type granted struct {
+	holding
 	catalog.Grant
 }
 
 // A grantFamily is a pair of views: one of the grants that concern the current role or
-// PUBLIC, and one without those to PUBLIC alone.
-type grantFamily[R any] struct {
+// PUBLIC, and one without those that concern only PUBLIC.
+type grantFamily struct {
 	privilegesID, grantsID catalog.OID
-	// subject is the word in the names of both.
-	subject string
-	shown   catalog.Privileges
-	rows    func(*Source, []catalog.Object) []R
-	// grants returns the grants on a row, and its owner.
-	grants func(*Source, R) (catalog.ACL, catalog.OID)
-	keys   []string
-	names  []column[R]
+	// subject is the word in the names of both, and named the prefix of the columns that name it.
+	subject, named string
+	shown          catalog.Privileges
+	holdings       func(*Source, []catalog.Object) []holding
 }
 
-func (f grantFamily[R]) list(public bool) func(*Source, []catalog.Object) []granted[R] {
-	return func(s *Source, objects []catalog.Object) (rows []granted[R]) {
+func (f grantFamily) list(public bool) func(*Source, []catalog.Object) []granted {
+	return func(s *Source, objects []catalog.Object) (rows []granted) {
 		rights := s.Catalog.Rights()
-		for _, row := range f.rows(s, objects) {
-			acl, owner := f.grants(s, row)
+		for _, h := range f.holdings(s, objects) {
+			acl, owner := s.grantsOn(h), s.accessTo(h).Owner
+			if h.about.Column() >= 0 {
+				acl = s.grantsOn(itself(h.Object)).Plus(acl...)
+			}
 			for _, g := range acl {
 				toPublic := g.Grantee == catalog.Public
 				if !rights.Inherits(g.Grantor) && !choose(toPublic, public, rights.Inherits(g.Grantee)) {
@@ -100,7 +100,7 @@ func (f grantFamily[R]) list(public bool) func(*Source, []catalog.Object) []gran
 					g.Options = g.Privileges
 				}
 				for p := range (g.Privileges & f.shown).Each() {
-					rows = append(rows, granted[R]{row, catalog.Grant{Grantee: g.Grantee, Grantor: g.Grantor, Privileges: p, Options: g.Options & p}})
+					rows = append(rows, granted{h, catalog.Grant{Grantee: g.Grantee, Grantor: g.Grantor, Privileges: p, Options: g.Options & p}})
 				}
 			}
 		}
@@ -108,83 +108,61 @@ func (f grantFamily[R]) list(public bool) func(*Source, []catalog.Object) []gran
 	}
 }
 
-func (f grantFamily[R]) define(more ...column[granted[R]]) {
-	type row = granted[R]
-	columns := slices.Concat([]column[row]{
-		identifier("grantor", func(s *Source, g row) string { return s.Catalog.Roles().Name(g.Grantor) }),
-		identifier("grantee", func(s *Source, g row) string {
-			return choose(g.Grantee == catalog.Public, "PUBLIC", s.Catalog.Roles().Name(g.Grantee))
-		}),
-	}, through(f.names, func(g row) R { return g.on }), []column[row]{
-		characters("privilege_type", func(g row) string { return choose(f.subject == "udt", "TYPE ", "") + g.Privileges.String() }),
-		yesNo("is_grantable", func(g row) bool { return g.Options != 0 }),
-	}, more)
-	define(view[row]{oid: f.privilegesID, name: f.subject + "_privileges", rows: f.list(true), keys: f.keys, columns: columns})
-	define(view[row]{oid: f.grantsID, name: "role_" + f.subject + "_grants", rows: f.list(false), keys: f.keys, columns: columns})
-}
-
-// through makes columns of a row out of those of a part of it.
-func through[R, Part any](columns []column[Part], pick func(R) Part) []column[R] {
-	return each(columns, func(c column[Part]) column[R] {
-		return column[R]{name: c.name, t: c.t, costly: c.costly, put: func(ctx context.Context, s *Source, row R, out *vector.Vector) error {
-			return c.put(ctx, s, pick(row), out)
-		}}
-	})
-}
-
-func grantsOf[R any](pick func(R) holding) func(*Source, R) (catalog.ACL, catalog.OID) {
-	return func(s *Source, row R) (catalog.ACL, catalog.OID) {
-		return s.grantsOn(pick(row)), s.accessTo(pick(row)).Owner
+// define takes the layout of the columns between the grantee and the privilege, and after it.
+func (f grantFamily) define(middle, last string) {
+	place := func(_ *Source, g granted) (catalog.OID, string) {
+		return catalog.NamespaceOf(g.Object), catalog.NameOf(g.Object)
 	}
-}
-
-func tablesAndViews(s *Source, objects []catalog.Object) []relation {
-	return slices.DeleteFunc(ofType[relation](s, objects), func(r relation) bool { return r.Kind != catalog.Table && r.Kind != catalog.View })
+	name := strings.ReplaceAll("*_catalog *_schema *_name", "*", f.named)
+	columns := layout("grantor grantee "+strings.Replace(middle, "*", name, 1)+" privilege_type is_grantable "+last, slices.Concat(
+		fullName(f.named, place),
+		fullName("specific", func(_ *Source, g granted) (catalog.OID, string) {
+			return routine{Function: g.Object.(*catalog.Function)}.specificName()
+		}),
+		[]column[granted]{
+			identifier("grantor", func(s *Source, g granted) string { return s.Catalog.Roles().Name(g.Grantor) }),
+			identifier("grantee", func(s *Source, g granted) string { return cmp.Or(s.Catalog.Roles().Name(g.Grantee), "PUBLIC") }),
+			identifier("column_name", func(_ *Source, g granted) string { return g.Object.(relation).Schema.Columns[g.about.Column()].Name }),
+			characters("object_type", func(g granted) string {
+				return choose(catalog.SecurableOf(g.Object, g.about) == catalog.OnTypes, "DOMAIN", "SEQUENCE")
+			}),
+			characters("privilege_type", func(g granted) string { return choose(g.about == catalog.RowType, "TYPE ", "") + g.Privileges.String() }),
+			yesNo("is_grantable", func(g granted) bool { return g.Options != 0 }),
+			yesNo("with_hierarchy", func(g granted) bool { return g.Privileges == catalog.MaySelect }),
+		})...)
+	keys := []string{f.named + "_name"}
+	define(view[granted]{oid: f.privilegesID, name: f.subject + "_privileges", rows: f.list(true), keys: keys, columns: columns})
+	define(view[granted]{oid: f.grantsID, name: "role_" + f.subject + "_grants", rows: f.list(false), keys: keys, columns: columns})
 }
 
 func defineGrants() {
-	grantFamily[relation]{
-		13536, 13541, "table", catalog.OnTables.All() &^ catalog.MayMaintain, tablesAndViews, grantsOf(itself[relation]),
-		[]string{"table_name"}, relationName("table", self[relation]),
-	}.define(yesNo("with_hierarchy", func(g granted[relation]) bool { return g.Privileges == catalog.MaySelect }))
+	grantFamily{13536, 13541, "table", "table", ^catalog.MayMaintain, tablesAndViews}.define("*", "with_hierarchy")
+	grantFamily{13406, 13464, "column", "table", catalog.OnColumns.All(), grantableColumns}.define("* column_name", "")
+	grantFamily{13473, 13478, "routine", "routine", catalog.MayExecute, grantableRoutines}.define("specific_catalog specific_schema specific_name *", "")
+	grantFamily{13574, 13579, "usage", "object", catalog.MayUse, usables}.define("* object_type", "")
+	grantFamily{13565, 13570, "udt", "udt", catalog.MayUse, rowTypes}.define("*", "")
+}
 
-	grantFamily[attribute]{
-		13406, 13464, "column", catalog.OnColumns.All(), grantableColumns, columnGrants, []string{"table_name"},
-		append(relationName("table", func(a attribute) relation { return a.table }), identifier("column_name", func(_ *Source, a attribute) string { return a.Name })),
-	}.define()
-
-	grantFamily[routine]{
-		13473, 13478, "routine", catalog.MayExecute, routines,
-		func(s *Source, r routine) (catalog.ACL, catalog.OID) {
-			a := s.accessTo(r.holding())
-			return a.ACL(catalog.OnFunctions, catalog.Itself), a.Owner
-		},
-		[]string{"routine_name"}, slices.Concat(
-			fullName("specific", func(_ *Source, r routine) (catalog.OID, string) { return r.specificName() }),
-			fullName("routine", func(_ *Source, r routine) (catalog.OID, string) { return r.Namespace, r.Name })),
-	}.define()
-
-	placed := func(_ *Source, h holding) (catalog.OID, string) {
-		return catalog.NamespaceOf(h.Object), catalog.NameOf(h.Object)
+func tablesAndViews(s *Source, objects []catalog.Object) (rows []holding) {
+	for _, r := range ofType[relation](s, objects) {
+		if r.Kind == catalog.Table || r.Kind == catalog.View {
+			rows = append(rows, itself(r))
+		}
 	}
-	grantFamily[holding]{
-		13574, 13579, "usage", catalog.MayUse, usables, grantsOf(self[holding]), []string{"object_name"},
-		append(fullName("object", placed), characters("object_type", func(h holding) string {
-			return choose(catalog.SecurableOf(h.Object, h.about) == catalog.OnTypes, "DOMAIN", "SEQUENCE")
-		})),
-	}.define()
-
-	grantFamily[holding]{13565, 13570, "udt", catalog.MayUse, rowTypes, grantsOf(self[holding]), []string{"udt_name"}, fullName("udt", placed)}.define()
+	return rows
 }
 
-func grantableColumns(s *Source, objects []catalog.Object) []attribute {
-	tables := each(tablesAndViews(s, objects), func(r relation) catalog.Object { return r })
-	return slices.DeleteFunc(attributes(s, tables), func(a attribute) bool { return a.Dropped })
+func grantableColumns(s *Source, objects []catalog.Object) (rows []holding) {
+	for _, table := range tablesAndViews(s, objects) {
+		for _, id := range table.Object.(relation).LiveColumns() {
+			rows = append(rows, holding{table.Object, catalog.ColumnSubject(id)})
+		}
+	}
+	return rows
 }
 
-// columnGrants has those on the table too.
-func columnGrants(s *Source, a attribute) (catalog.ACL, catalog.OID) {
-	return s.grantsOn(itself(a.table)).Plus(s.grantsOn(a.holding())...), s.Catalog.OwnerOf(a.table)
+func grantableRoutines(s *Source, objects []catalog.Object) []holding {
+	return each(routines(s, objects), routine.holding)
 }
 
 // usables lists the domains and the sequences.

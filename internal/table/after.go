@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -321,6 +322,9 @@ func (r *series) releaseKeys(ctx context.Context, s *Statement, old, next *vecto
 
 // postponeRow moves a row whose triggers are deferred to a log of the transaction's.
 func (s *Statement) postponeRow(from *series, row *vector.Batch) error {
+	if s.options.Restricted {
+		return pgerr.New(pgerr.InsufficientPrivilege, "cannot fire deferred trigger within security-restricted operation")
+	}
 	t := s.txn
 	i := slices.IndexFunc(t.postponed, func(r *series) bool { return r.rel == from.rel && r.event == from.event && r.role == from.role })
 	if i < 0 {

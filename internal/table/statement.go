@@ -30,6 +30,8 @@ type Options struct {
 	// Role is the one that writes. With a nil Authority it makes no difference.
 	Role      catalog.OID
 	Authority Authority
+	// Restricted refuses to leave triggers for the end of the transaction.
+	Restricted bool
 	// Replica is session_replication_role, under which foreign keys are not enforced.
 	Replica bool
 	// Workers is the most goroutines for building an index.
