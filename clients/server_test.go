@@ -3,6 +3,7 @@ package clients
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -50,7 +51,7 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-// bargeServer returns the one Barge that all tests share.
+// bargeServer returns the one Barge that all tests share. Clients log in to it by SCRAM.
 func bargeServer(t *testing.T) server {
 	t.Helper()
 	s, err := startBarge()
@@ -90,7 +91,9 @@ var startBarge = sync.OnceValues(func() (server, error) {
 	}
 	defer log.Close()
 	ctx, stop := context.WithCancel(context.Background())
-	cmd := exec.CommandContext(ctx, program, "serve", "-D", filepath.Join(scratch, "data"), "--listen", "127.0.0.1:0", "--auth", "trust")
+	cmd := exec.CommandContext(ctx, program, "serve", "-D", filepath.Join(scratch, "data"), "--listen", "127.0.0.1:0")
+	password := rand.Text()
+	cmd.Env = append(os.Environ(), "BARGE_PASSWORD="+password)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = patience
 	cmd.Stderr = log
@@ -114,7 +117,7 @@ var startBarge = sync.OnceValues(func() (server, error) {
 	address := regexp.MustCompile(`127\.0\.0\.1:(\d+)`)
 	for lines := bufio.NewScanner(out); lines.Scan(); {
 		if m := address.FindStringSubmatch(lines.Text()); m != nil {
-			return server{name: "Barge", host: "127.0.0.1", port: m[1], user: "postgres"}, nil
+			return server{name: "Barge", host: "127.0.0.1", port: m[1], user: "postgres", password: password}, nil
 		}
 	}
 	return server{}, errors.New("barge serve printed no address")

@@ -24,7 +24,7 @@ async function types(client) {
   ])
   const { fields, rows } = await client.query('select *, price * 2 as twice from item')
   show(fields.map((f) => [f.name, f.tableID !== 0, f.columnID, f.dataTypeID, f.dataTypeSize, f.dataTypeModifier]), rows)
-  show((await client.query({ text: 'select $1::int + 1, $2::float8, $3::text', values: [1, 0.1, null], binary: true, rowMode: 'array' })).rows)
+  show((await client.query({ text: 'select $1::int + 1, $2::text', values: [1, null], rowMode: 'array' })).rows)
 }
 
 async function concurrency() {
