@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/builtin"
 )
 
 // usesOfRole describes what names a role: one by one in this database and among the shared
@@ -80,7 +81,7 @@ func (x *execution) describeHolder(o catalog.Object, about catalog.Subject) stri
 		return text
 	case *catalog.Relation:
 		if about == catalog.RowType {
-			return "type " + o.RowType().String()
+			return "type " + builtin.SpellType(x.catalog(), o.RowType())
 		} else if about != catalog.Itself {
 			return x.describeColumn(o, about.Column())
 		}

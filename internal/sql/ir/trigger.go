@@ -37,27 +37,21 @@ const (
 	NewRows
 )
 
-// MayLeak reports whether e could reveal the values that it reads: through a user's function,
-// or by failing on them. Comparisons and the kernels that cannot fail do neither.
+// MayLeak reports whether e could reveal the values that it reads, or just that a row has
+// reached it: through a user's function, an effect or a failure. Comparisons, and the kernels
+// that cannot fail, reveal nothing.
 func MayLeak(e Expr) bool {
-	isRef := func(e Expr) bool {
-		_, ok := e.(*Ref)
-		return ok
-	}
 	return Contains(e, func(e Expr) bool {
 		switch e := e.(type) {
 		case *UserCall:
 			return !e.Function.Leakproof
 		case *Subquery, *Constrain:
-		default:
-			f := FuncOf(e)
-			if f != nil && f.Of != nil {
-				f = f.Of
-			}
-			if f == nil || f.Total || f.Comparison != NoComparison {
-				return false
-			}
+			return true
 		}
-		return Contains(e, isRef)
+		f := FuncOf(e)
+		if f != nil && f.Of != nil {
+			f = f.Of
+		}
+		return f != nil && (!f.Total && f.Comparison == NoComparison || IsVolatile(e))
 	})
 }

@@ -326,6 +326,14 @@ UPDATE my_pins SET pin = '42' FROM generate_series(1, 50) g WHERE pin::int = g;
 --> UPDATE 1
 MERGE INTO my_pins USING (VALUES (42)) s(n) ON pin::int = n WHEN MATCHED THEN UPDATE SET pin = '42';
 --> MERGE 1
+CREATE SEQUENCE probe;
+--> CREATE SEQUENCE
+SELECT * FROM my_pins WHERE CASE WHEN pin = 'not a number' THEN nextval('probe') > 0 ELSE true END;
+--> [pin text]
+--> 42
+SELECT is_called FROM probe;
+--> [is_called boolean]
+--> f
 ALTER FUNCTION peek LEAKPROOF;
 --> ERROR 42501
 -- Functions.
