@@ -112,6 +112,9 @@ func relabel(e ir.Expr, t sqltype.Type, explicit bool) ir.Expr {
 	}
 	v := *c.Value
 	v.Type = t
+	if from := c.Type(); !t.Is(from) && !isUnknown(from) && t.IsBuiltin() && from.IsBuiltin() {
+		return &ir.Const{Value: &v, From: c}
+	}
 	return &ir.Const{Value: &v}
 }
 

@@ -17,6 +17,8 @@ type withQuery struct {
 	// first is the tree that checking the definition made. The first use takes it.
 	first *ir.Query
 	used  bool
+	// renamed is as in ir.WithQuery.
+	renamed []string
 	// volatile is set if the query calls a volatile function or locks rows, and
 	// correlated if it refers to an outer column.
 	volatile, correlated bool
@@ -114,8 +116,9 @@ func (b *binder) nameWithColumns(w *withQuery, targets []ir.Target) error {
 		return b.failAt(w.Location, pgerr.InvalidColumnReference,
 			`WITH query "%s" has %d columns available but %d columns specified`, w.Ctename, len(targets), len(w.Aliascolnames))
 	}
+	w.renamed = nil
 	for i, name := range identifiers(w.Aliascolnames) {
-		targets[i].Name = name
+		w.renamed, targets[i].Name = append(w.renamed, targets[i].Name), name
 	}
 	return nil
 }
@@ -215,9 +218,9 @@ func definedBetween(outer, inner *scope) (ctes []ir.WithQuery) {
 		switch w := s.with; {
 		case w == nil:
 		case w.cte == nil:
-			ctes = append(ctes, ir.WithQuery{CTE: &ir.CTE{Name: w.Ctename, Query: w.first}, Inlined: true, Said: materializations[w.Ctematerialized]})
+			ctes = append(ctes, ir.WithQuery{CTE: &ir.CTE{Name: w.Ctename, Query: w.first}, Inlined: true, Said: materializations[w.Ctematerialized], Renamed: w.renamed})
 		case w.cte.Query != nil:
-			ctes = append(ctes, ir.WithQuery{CTE: w.cte, Said: materializations[w.Ctematerialized]})
+			ctes = append(ctes, ir.WithQuery{CTE: w.cte, Said: materializations[w.Ctematerialized], Renamed: w.renamed})
 		}
 	}
 	slices.Reverse(ctes)

@@ -129,6 +129,10 @@ func (p *printer) exprs(exprs []ir.Expr) { p.each(len(exprs), ", ", func(i int) 
 
 func (p *printer) constant(c *ir.Const) {
 	t := c.Type()
+	if c.From != nil && !p.readable && !p.anonymous {
+		p.cast(c.From, t)
+		return
+	}
 	if c.IsNull() {
 		p.write("NULL")
 	} else if !p.readable && t.Contains(hasNames) {

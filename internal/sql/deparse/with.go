@@ -71,25 +71,33 @@ func (p *printer) with(queries []ir.WithQuery) (end func()) {
 }
 
 func (p *printer) withQuery(w ir.WithQuery) {
-	name, q := p.cteName(w.CTE), w.Query
-	r, recursive := q.From.(*ir.Recursion)
-	if p.write(name); recursive && len(q.Targets) > 0 {
+	name := p.cteName(w.CTE)
+	if p.write(name); len(w.Renamed) > 0 {
 		p.write("(")
-		p.each(len(q.Targets), ", ", func(i int) { p.write(quoteName(q.Targets[i].Name)) })
+		p.each(len(w.Renamed), ", ", func(i int) { p.write(quoteName(w.Query.Targets[i].Name)) })
 		p.write(")")
 	}
-	p.write(" AS ", w.Said.Keyword())
-	if recursive {
+	if r, ok := w.Query.From.(*ir.Recursion); ok {
 		p.names[r.Round.ID] = name
-		q = Steps(q)
 	}
-	p.nested(q)
+	p.write(" AS ", w.Said.Keyword())
+	p.nested(Body(w))
 }
 
-// Steps returns the query of a recursion as the UNION that it was written as.
-func Steps(q *ir.Query) *ir.Query {
-	r := q.From.(*ir.Recursion)
-	return &ir.Query{With: q.With, From: &ir.SetOp{Kind: ir.Union, All: r.All, Left: r.Start, Right: r.Step}}
+// Body returns what stands in the parentheses of a WITH query. A recursion is the UNION
+// that it was written as.
+func Body(w ir.WithQuery) *ir.Query {
+	restored := func(q ir.Query) *ir.Query {
+		q.Targets = slices.Clone(q.Targets)
+		for i, name := range w.Renamed {
+			q.Targets[i].Name = name
+		}
+		return &q
+	}
+	if r, ok := w.Query.From.(*ir.Recursion); ok {
+		return &ir.Query{With: w.Query.With, From: &ir.SetOp{Kind: ir.Union, All: r.All, Left: restored(*r.Start), Right: r.Step}}
+	}
+	return restored(*w.Query)
 }
 
 // recursion writes a query that is all of a recursion's rows, where its WITH clause is

@@ -40,13 +40,15 @@ type Expr interface{ Type() sqltype.Type }
 type Const struct {
 	// Value has one row.
 	Value *vector.Vector
+	// From, if set, is the constant of another type that was written, and cast to this.
+	From *Const
 }
 
 // Null returns the NULL of a type.
 func Null(t sqltype.Type) *Const {
 	v := vector.New(t)
 	v.AppendNull()
-	return &Const{v}
+	return &Const{Value: v}
 }
 
 // Int returns a constant of a type of kind Int.

@@ -64,6 +64,8 @@ type WithQuery struct {
 	// first use, if any, is a Subselect of the same Query.
 	Inlined bool
 	Said    Materialization
+	// Renamed has the names that the query itself gives the columns that its column list names.
+	Renamed []string
 }
 
 // RowLock is FOR UPDATE or one of its relatives, on one table.

@@ -25,7 +25,7 @@ func (p *printer) resolve(e ir.Expr) ir.Expr {
 			return p.resolve(x.Arg)
 		}
 	}
-	return e
+	return unfolded(e)
 }
 
 // onlyModifies reports whether a cast applies a length for an assignment, or forgets one.

@@ -47,8 +47,7 @@ func (p *printer) source(s ir.Source) {
 		p.alias(it, !hasDefaultNames(s.Columns))
 	case *ir.FunctionScan:
 		p.lateral(s)
-		p.functions(s)
-		p.alias(it, true)
+		p.functions(s, it)
 	}
 }
 
@@ -153,36 +152,58 @@ func (p *printer) sample(s *ir.Sample) {
 	}
 }
 
-func (p *printer) functions(s *ir.FunctionScan) {
-	several := len(s.Calls) > 1 || ir.NeedsColumnList(s.Calls[0].Expr)
-	p.write(choose(several, "ROWS FROM", ""))
-	p.enclose(several, func() {
-		p.each(len(s.Calls), ", ", func(i int) { p.function(s.Calls[i].Expr, s.Fields[s.Calls[i].ID]) })
-	})
-	if s.Ordinality.ID != 0 {
-		p.write(" WITH ORDINALITY")
-	}
-}
-
-// function writes a call in FROM, with the list that gave it its type if it had one.
-func (p *printer) function(e ir.Expr, fields []ir.Target) {
-	if looksLikeCall(p.resolve(e)) {
-		p.expr(e)
-	} else {
-		p.write("CAST(")
-		p.expr(e)
-		p.write(" AS ", p.typeName(e.Type()), ")")
-	}
-	if !ir.NeedsColumnList(e) {
+func (p *printer) functions(s *ir.FunctionScan, it *item) {
+	// The list that gives a lone call its type can be that of the alias.
+	first := s.Calls[0]
+	names, fields := columnDefinitions(first.Expr, s.Fields[first.ID])
+	if len(s.Calls) == 1 && s.Ordinality.ID == 0 && slices.Equal(names, it.columns) {
+		p.function(first.Expr)
+		p.alias(it, false)
+		p.columnDefinitions(names, fields)
 		return
 	}
-	p.write(" AS (")
-	p.each(len(fields), ", ", func(i int) {
-		name := fields[i].Name
-		if declared := e.Type().Fields; declared != nil {
-			name = declared[i].Name
-		}
-		p.write(quote(name), " ", p.typeName(fields[i].Type))
+	several := len(s.Calls) > 1 || names != nil
+	p.write(choose(several, "ROWS FROM", ""))
+	p.enclose(several, func() {
+		p.each(len(s.Calls), ", ", func(i int) {
+			p.function(s.Calls[i].Expr)
+			if names, fields := columnDefinitions(s.Calls[i].Expr, s.Fields[s.Calls[i].ID]); names != nil {
+				p.write(" AS ")
+				p.columnDefinitions(names, fields)
+			}
+		})
 	})
-	p.write(")")
+	p.write(choose(s.Ordinality.ID != 0, " WITH ORDINALITY", ""))
+	p.alias(it, true)
+}
+
+// function writes a call in FROM.
+func (p *printer) function(e ir.Expr) {
+	if looksLikeCall(p.resolve(e)) {
+		p.expr(e)
+		return
+	}
+	p.write("CAST(")
+	p.expr(e)
+	p.write(" AS ", p.typeName(e.Type()), ")")
+}
+
+// columnDefinitions returns the list that gave a call its type, if it had one.
+func columnDefinitions(e ir.Expr, fields []ir.Target) (names []string, _ []ir.Target) {
+	if !ir.NeedsColumnList(e) {
+		return nil, nil
+	}
+	for i, f := range fields {
+		if declared := e.Type().Fields; declared != nil {
+			f.Name = declared[i].Name
+		}
+		names = append(names, f.Name)
+	}
+	return names, fields
+}
+
+func (p *printer) columnDefinitions(names []string, fields []ir.Target) {
+	p.enclose(len(names) > 0, func() {
+		p.each(len(names), ", ", func(i int) { p.write(quote(names[i]), " ", p.typeName(fields[i].Type)) })
+	})
 }

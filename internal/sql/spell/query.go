@@ -13,8 +13,8 @@ import (
 
 // heading says what becomes of the names of a query's columns.
 type heading struct {
-	// names, if set, replaces them, and first does so only in the first arm of a set operation.
-	names, first []ir.Column
+	// names, if set, replaces them.
+	names []ir.Column
 	// visible is set if anything outside can refer to them.
 	visible bool
 }
@@ -69,7 +69,9 @@ func (p *printer) clause(indent int, keyword string, e ir.Expr) {
 
 func (p *printer) limits(q *ir.Query) {
 	count := func(keyword string, e ir.Expr) {
-		if e != nil {
+		if c, ok := e.(*ir.Const); ok && c.IsNull() && keyword == "LIMIT " {
+			p.line(p.scope.margin+1, "LIMIT ALL")
+		} else if e != nil {
 			p.clause(1, keyword, unassigned(e, sqltype.Int8))
 		}
 	}
@@ -114,15 +116,14 @@ func (p *printer) with(queries []ir.WithQuery) (end func()) {
 		q, name := w.Query, p.freeName(cmp.Or(deparse.WithName(w.Name), "shared"))
 		p.withNames[q] = name
 		p.write(choose(i == 0, keyword, ", "), quote(name))
-		if names, changed := distinctNames(q.Columns()); changed {
+		if names, changed := distinctNames(q.Columns()); changed || len(w.Renamed) > 0 {
 			p.nameList(names)
 		}
-		h := heading{visible: true, first: q.Columns()}
 		if r, ok := q.From.(*ir.Recursion); ok {
-			p.rounds[r.Round.ID], q = name, deparse.Steps(q)
+			p.rounds[r.Round.ID] = name
 		}
 		p.write(" AS ", w.Said.Keyword())
-		p.block(p.indent, p.indent, func() { p.query(q, h) })
+		p.block(p.indent, p.indent, func() { p.query(deparse.Body(w), heading{visible: true}) })
 	}
 	if len(queries) > 0 {
 		p.line(p.scope.margin, "")
@@ -161,7 +162,7 @@ func (p *printer) setOperation(op *ir.SetOp, margin int, h heading) {
 		nested(left, h)
 		p.write(" ", keyword)
 	}
-	h.visible, h.first = false, nil
+	h.visible = false
 	if right := innerSetOp(op.Right); right != nil {
 		nested(right, h)
 	} else {
@@ -186,8 +187,6 @@ func (p *printer) selection(q *ir.Query, h heading) {
 	for i, t := range q.Targets {
 		if h.names != nil {
 			t.Name = h.names[i].Name
-		} else if h.first != nil {
-			t.Name = h.first[i].Name
 		}
 		if i == 0 {
 			p.write(" ")

@@ -1,6 +1,7 @@
 package spell
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/barge/barge/internal/sql/ir"
@@ -95,6 +96,10 @@ func (p *printer) standardOperator(name string, args []ir.Expr) {
 		p.operand(args[0])
 		p.write(" AT LOCAL")
 	case name == "overlaps":
+		// Dates are taken as instants without being told to.
+		if !slices.ContainsFunc(args, isNoDate) {
+			args = slices.Concat(ir.Children(args[0]), ir.Children(args[1]), ir.Children(args[2]), ir.Children(args[3]))
+		}
 		p.list(args[:2]...)
 		p.write(" OVERLAPS ")
 		p.list(args[2:]...)
@@ -113,6 +118,11 @@ func (p *printer) standardOperator(name string, args []ir.Expr) {
 		kind := word(args[1])
 		p.write(" IS JSON", choose(kind == "value", "", " "+strings.ToUpper(kind)), choose(args[2].(*ir.Const).Value.Words[0] != 0, " WITH UNIQUE KEYS", ""))
 	}
+}
+
+func isNoDate(e ir.Expr) bool {
+	cast, ok := e.(*ir.Cast)
+	return !ok || !cast.Arg.Type().Is(sqltype.Date) || !cast.T.Is(sqltype.Timestamptz)
 }
 
 func isJSON(t sqltype.Type) bool { return t.Is(sqltype.JSON) || t.Is(sqltype.JSONB) }
@@ -140,7 +150,7 @@ func (p *printer) jsonConstructor(f *ir.Func, args []ir.Expr, order []ir.SortKey
 	for i, arg := range args {
 		p.write(choose(i == 0, "", choose(isObject && i%2 == 1, " : ", ", ")))
 		// PostgreSQL gives a literal no label here, and reads it as text.
-		if c, ok := arg.(*ir.Const); ok && c.Type() == sqltype.Text {
+		if c, ok := arg.(*ir.Const); ok && c.Type() == sqltype.Text && !c.IsNull() {
 			p.literal(c)
 		} else {
 			p.argument(arg)

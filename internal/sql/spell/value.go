@@ -1,7 +1,6 @@
 package spell
 
 import (
-	"math"
 	"strconv"
 	"strings"
 
@@ -21,22 +20,17 @@ func retyped(c *ir.Const, t sqltype.Type) *ir.Const {
 	return &ir.Const{Value: &v}
 }
 
-// integerLiteral returns the integer that a smallint or bigint constant was most likely
-// written as, or nil. Binding keeps no trace of that conversion.
-func integerLiteral(e ir.Expr) *ir.Const {
-	c, ok := e.(*ir.Const)
-	if !ok || c.IsNull() || c.Type() != sqltype.Int8 && c.Type() != sqltype.Int2 || c.Value.Words[0] < math.MinInt32 || c.Value.Words[0] > math.MaxInt32 {
-		return nil
+// unfolded returns a constant as the cast that it was written as.
+func unfolded(e ir.Expr) ir.Expr {
+	if c, ok := e.(*ir.Const); ok && c.From != nil {
+		return &ir.Cast{Arg: c.From, T: c.Type(), Explicit: true}
 	}
-	return retyped(c, sqltype.Int4)
+	return e
 }
 
 // unassigned takes off the conversion that assigning e to a type would put back.
 func unassigned(e ir.Expr, t sqltype.Type) ir.Expr {
-	if literal := integerLiteral(e); literal != nil && e.Type().Is(t) {
-		return literal
-	}
-	cast, ok := e.(*ir.Cast)
+	cast, ok := unfolded(e).(*ir.Cast)
 	if _, isKeyword := valueKeyword(e); !ok || isKeyword || cast.Collate || !cast.T.Is(t) || cast.T.Mod != sqltype.NoMod {
 		return e
 	}
@@ -51,9 +45,7 @@ func unassigned(e ir.Expr, t sqltype.Type) ir.Expr {
 
 // constant labels a value with its type, unless it would be read as that.
 func (p *printer) constant(c *ir.Const) {
-	if literal := integerLiteral(c); literal != nil {
-		p.cast(literal, c.Type())
-	} else if labelled := p.literal(c); labelled {
+	if labelled := p.literal(c); labelled {
 		p.write("::", p.typeName(c.Type()))
 	}
 }
@@ -84,16 +76,16 @@ func (p *printer) cast(arg ir.Expr, t sqltype.Type) {
 	// A modifier is applied by a cast of its own, which is written as one with the cast
 	// or the label that gives the type.
 	if t.Domain == nil && t.Mod != sqltype.NoMod && arg.Type().Is(t) && arg.Type().Domain == nil && arg.Type().Mod == sqltype.NoMod {
-		if c, ok := arg.(*ir.Const); ok {
+		if c, ok := unfolded(arg).(*ir.Const); ok {
 			p.literal(c)
 			p.write("::", p.typeName(t))
 			return
 		}
-		if inner, ok := arg.(*ir.Cast); ok && !inner.Collate {
+		if inner, ok := unfolded(arg).(*ir.Cast); ok && !inner.Collate {
 			arg = inner.Arg
 		}
 	}
-	p.enclose(!p.Pretty || isCompound(p.resolve(arg)), func() { p.expr(arg) })
+	p.enclose(!p.Pretty || isCompound(p.resolve(arg)), func() { p.argument(arg) })
 	p.write("::", p.typeName(t))
 }
 
