@@ -110,7 +110,10 @@ func TestDump(t *testing.T) {
 	})
 	t.Run("Barge to Barge", func(t *testing.T) {
 		source, name := empty(t, f.barge), uniqueName()
-		source.psql(t, f.barge.dump(t, "--schema-only")+f.barge.dump(t, "--data-only", "--disable-triggers", "--inserts", "--rows-per-insert=500"))
+		source.psql(t, f.barge.dump(t, "--schema-only"))
+		// A row breaks this constraint, which only a whole dump adds after the rows.
+		source.exec(t, "ALTER TABLE shop.parcels DROP CONSTRAINT sized")
+		source.psql(t, f.barge.dump(t, "--data-only", "--disable-triggers", "--inserts", "--rows-per-insert=500"))
 		requireSame(t, source.contents(t, "--data-only"), f.postgres.contents(t, "--data-only"))
 
 		source.exec(t, "ALTER TABLE bulk SET ACCESS METHOD heap; COMMENT ON DATABASE "+source.name+" IS 'kept'; ALTER DATABASE "+source.name+" SET work_mem = '9MB'")

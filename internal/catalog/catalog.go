@@ -42,19 +42,23 @@ type pendingCommit struct {
 // New returns a shared catalog of the given objects. It and the catalogs of its
 // databases take the ids of new ones from newID. Those are multiples of IDStep.
 func New(objects []Object, newID func() (OID, error)) *Catalog {
+	return emptyImage().catalog(objects, newID)
+}
+
+func (m *image) catalog(objects []Object, newID func() (OID, error)) *Catalog {
 	all := make(map[OID]Object, len(objects))
 	for _, o := range objects {
 		all[o.ID()] = o
 	}
 	c := &Catalog{newID: newID}
-	c.head.Store(&commit{image: emptyImage().with(all)})
+	c.head.Store(&commit{image: m.with(all)})
 	return c
 }
 
 // ForDatabase returns a catalog of the given objects, for one of the databases of a
 // shared catalog.
 func (c *Catalog) ForDatabase(number OID, objects []Object) *Catalog {
-	own := New(objects, c.newID)
+	own := systemImage.catalog(objects, c.newID)
 	own.shared, own.database = c, number
 	return own
 }

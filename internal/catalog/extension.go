@@ -69,3 +69,14 @@ func (s *Scope) FindsExtension(name, schema string) bool {
 	}
 	return schema == "" && e.Namespace == SystemSchema
 }
+
+// Summary returns the comment that the extension is created with.
+func (e *Extension) Summary() string {
+	return map[OID]string{
+		PLpgSQLExtension:    "PL/pgSQL procedural language",
+		CitextExtension:     "data type for case-insensitive character strings",
+		UUIDExtension:       "generate universally unique identifiers (UUIDs)",
+		CryptoExtension:     "cryptographic functions",
+		VisibilityExtension: "examine the visibility map (VM) and page-level visibility info",
+	}[e.OID]
+}

@@ -68,6 +68,8 @@ type Function struct {
 	// or, if Canonical is set, the canonical SQL of a RETURN or BEGIN ATOMIC body.
 	Body      string
 	Canonical bool
+	// Atomic is set for a BEGIN ATOMIC body. One that writes has no canonical form.
+	Atomic bool
 	// Uses lists the objects named by the parameters' defaults and by a canonical
 	// body.
 	Uses []OID

@@ -22,7 +22,7 @@ const firstStepped = PLpgSQLExtension
 // Owner returns the object that an id belongs to: for an array type that of its
 // elements, for a row type its relation, and otherwise the id itself.
 func Owner(id OID) OID {
-	if id < firstStepped {
+	if id < firstStepped || systemRelations.byID[id] != nil {
 		return id
 	}
 	return id - id%IDStep

@@ -68,6 +68,8 @@ func Initial() []Object {
 		&Namespace{OID: PublicSchema, Name: "public"},
 		&Namespace{OID: InformationSchema, Name: "information_schema"},
 		new(available[0]),
+		&Comments{On: PublicSchema, Text: map[Subject]string{Itself: "standard public schema"}},
+		&Comments{On: PLpgSQLExtension, Text: map[Subject]string{Itself: available[0].Summary()}},
 	}
 }
 

@@ -72,6 +72,9 @@ func objectTag(id OID) lock.Tag { return lock.Tag{Kind: lock.Object, ID: uint64(
 
 // Lock locks an object and returns it as it is then, or nil if it is gone.
 func (t *Txn) Lock(ctx context.Context, id OID, mode lock.Mode) (Object, error) {
+	if err := checkSystemObject(id, mode); err != nil {
+		return nil, err
+	}
 	fresh, err := t.locks.Acquire(ctx, objectTag(id), mode)
 	if err != nil {
 		return nil, err
@@ -90,6 +93,9 @@ func (t *Txn) lockFound(ctx context.Context, mode lock.Mode, find func(*image) (
 	o, err := find(before)
 	for o != nil && err == nil {
 		id := o.ID()
+		if err := checkSystemObject(id, mode); err != nil {
+			return nil, err
+		}
 		var fresh bool
 		if fresh, err = t.locks.Acquire(ctx, objectTag(id), mode); err != nil {
 			return nil, err

@@ -151,6 +151,10 @@ func (m *image) definerOf(id OID) Object {
 	if r := systemRelations.byType[id]; r != nil {
 		return r
 	}
+	// The comments on the schema public have the id of a built-in type.
+	if _, builtin := sqltype.ByOID(id); builtin && id < firstStepped {
+		return nil
+	}
 	return m.object(Owner(id))
 }
 

@@ -36,7 +36,10 @@ func (x *execution) createExtension(ctx context.Context, s *ir.CreateExtension) 
 		}
 		e.Namespace = n.OID
 	}
-	return schema.Put(ctx, &e)
+	if err := schema.Put(ctx, &e); err != nil {
+		return err
+	}
+	return schema.SetComment(ctx, e.OID, catalog.Itself, e.Summary())
 }
 
 func errNoVersion(e *catalog.Extension, version string) error {

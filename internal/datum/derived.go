@@ -63,6 +63,9 @@ func (f Forms) derivedCodec(t sqltype.Type) codec {
 	refuse := func(*Style, []byte, *vector.Vector, int) error {
 		return pgerr.New(pgerr.FeatureNotSupported, "cannot accept a value of type %s", t)
 	}
+	if t.Category == sqltype.Internal {
+		return forms(refuse, refuse, printBytes, printBytes)
+	}
 	return forms(refuse, refuse, printVoid, printVoid)
 }
 

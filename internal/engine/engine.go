@@ -76,6 +76,7 @@ const metaPrefix = "catalog 6 "
 
 // Engine is an open database. It is safe for concurrent use.
 type Engine struct {
+	exports exports
 	*instance
 	number catalog.OID
 	// opened is the description that the database had at first.

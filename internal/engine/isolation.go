@@ -27,6 +27,8 @@ type isolation struct {
 	// base is the first snapshot, above READ COMMITTED.
 	base   *host.Snapshot
 	serial *ssi.Txn
+	// exported has the names of the snapshots that others may import.
+	exported []string
 }
 
 // Isolation returns the transaction's level.
@@ -135,4 +137,5 @@ func (t *Txn) endIsolation(committed bool) {
 		t.base.Release()
 	}
 	t.base, t.serial = nil, nil
+	t.endExports()
 }

@@ -41,6 +41,8 @@ func (s *Session) runControl(ctx context.Context, p *portal, emit func(Rows) err
 		err = s.runSavepoint(c)
 	case *ir.SetModes:
 		err = s.runSetModes(c)
+	case *ir.SetSnapshot:
+		err = s.importSnapshot(c.Name)
 	case *ir.Set:
 		err = s.runSet(c)
 	case *ir.Reset:

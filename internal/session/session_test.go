@@ -95,7 +95,6 @@ func (s testSession) fails(sql string, want pgerr.Code) {
 func TestMissingBehaviorIsRefused(t *testing.T) {
 	s := connect(t, openEngine(t))
 	for _, sql := range []string{
-		"set transaction snapshot '1'",
 		"prepare transaction 'a'", "commit prepared 'a'", "rollback prepared 'a'",
 		"set names 'latin1'",
 		"set standard_conforming_strings = off", "set lc_numeric = 'de_DE'",

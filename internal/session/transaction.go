@@ -127,17 +127,31 @@ func (s *Session) beforeQuery(ctx context.Context) error {
 	if s.queried {
 		return nil
 	}
+	if err := s.fixModes(); err != nil {
+		return err
+	}
+	return s.txn.FixSnapshot(ctx)
+}
+
+// importSnapshot does the same with another transaction's snapshot.
+func (s *Session) importSnapshot(name string) error {
+	if s.warnOutsideBlock("SET TRANSACTION"); s.queried || len(s.savepoints) > 0 {
+		return pgerr.New(pgerr.ActiveSQLTransaction, "SET TRANSACTION SNAPSHOT must be called before any query")
+	}
+	if err := s.fixModes(); err != nil {
+		return err
+	}
+	return s.txn.ImportSnapshot(name)
+}
+
+func (s *Session) fixModes() error {
 	s.queried = true
 	modes := s.settings.current
 	if len(s.savepoints) > 0 {
 		// READ ONLY that was set after a savepoint ends with it.
 		modes = s.savepoints[0].current
 	}
-	txn := s.engineTxn()
-	if err := txn.SetIsolation(modes.isolation, modes.readOnly, modes.deferrable); err != nil {
-		return err
-	}
-	return txn.FixSnapshot(ctx)
+	return s.engineTxn().SetIsolation(modes.isolation, modes.readOnly, modes.deferrable)
 }
 
 func (s *Session) commitImplicit(ctx context.Context) error {

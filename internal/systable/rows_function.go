@@ -20,6 +20,7 @@ func (r functionRow) fields(c *codec) {
 	c.boolean("strict", &r.Strict)
 	c.text("body", &r.Body)
 	c.boolean("canonical", &r.Canonical)
+	c.boolean("atomic", &r.Atomic)
 	integer(c, "language", sqltype.Int2, &r.Language)
 	c.boolean("procedure", &r.Procedure)
 	c.boolean("security_definer", &r.SecurityDefiner)

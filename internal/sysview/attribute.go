@@ -33,8 +33,13 @@ func attributes(s *Source, objects []catalog.Object) (rows []attribute) {
 	return rows
 }
 
+func liveAttributes(s *Source, relations []relation) []attribute {
+	all := attributes(s, each(relations, func(r relation) catalog.Object { return r }))
+	return slices.DeleteFunc(all, func(a attribute) bool { return a.Dropped })
+}
+
 func defineColumns() {
-	define(view[attribute]{oid: 1249, name: "pg_attribute", rows: attributes, keys: []string{"attrelid"}, columns: []column[attribute]{
+	define(view[attribute]{oid: attributeCatalog, name: "pg_attribute", rows: attributes, keys: []string{"attrelid"}, columns: []column[attribute]{
 		oid("attrelid", func(a attribute) catalog.OID { return a.table.OID }),
 		identifier("attname", func(_ *Source, a attribute) string {
 			if a.Dropped {
@@ -64,13 +69,13 @@ func defineColumns() {
 		aclOf("attacl", attribute.holding),
 		null[attribute]("attoptions", sqltype.TextArray),
 		null[attribute]("attfdwoptions", sqltype.TextArray),
-		null[attribute]("attmissingval", sqltype.TextArray),
+		null[attribute]("attmissingval", sqltype.AnyArray),
 	}})
 	define(view[attribute]{oid: defaultCatalog, name: "pg_attrdef", rows: defaults, keys: []string{"oid", "adrelid"}, columns: []column[attribute]{
 		oid("oid", attribute.defaultID),
 		oid("adrelid", func(a attribute) catalog.OID { return a.table.OID }),
 		number("adnum", sqltype.Int2, func(a attribute) int { return a.id + 1 }),
-		text("adbin", func(a attribute) string { return tree{defaultTree, a.table.OID, a.id}.String() }),
+		nodeTree("adbin", func(a attribute) string { return tree{defaultTree, a.table.OID, a.id}.String() }),
 	}})
 }
 

@@ -87,12 +87,17 @@ func text[R any](name string, value func(R) string) column[R] {
 	return optional(name, sqltype.Text, func(_ *Source, row R) string { return value(row) })
 }
 
+// nodeTree is NULL if it would be empty.
+func nodeTree[R any](name string, value func(R) string) column[R] {
+	return optional(name, sqltype.NodeTree, func(_ *Source, row R) string { return value(row) })
+}
+
 func fraction[R any](name string, value func(R) float64) column[R] {
 	return cheap(name, sqltype.Float4, func(_ *Source, row R, out *vector.Vector) { out.AppendFloat(float64(float32(value(row)))) })
 }
 
 // maybe is a number that some rows lack.
-func maybe[R any](name string, t sqltype.Type, value func(R) (int, bool)) column[R] {
+func maybe[R any, N int | int64](name string, t sqltype.Type, value func(R) (N, bool)) column[R] {
 	return cheap(name, t, func(_ *Source, row R, out *vector.Vector) {
 		if n, ok := value(row); ok {
 			out.AppendInt(int64(n))
@@ -123,6 +128,9 @@ func layout[R any](list string, computed ...column[R]) (columns []column[R]) {
 		t, ok := sqltype.ByName(cmp.Or(typeName, "name"))
 		if !ok {
 			t = map[string]sqltype.Type{"yesno": yesOrNo, "time_stamp": sqltype.Timestamptz.WithMod(2)}[typeName]
+		}
+		if typeName == "_pg_statistic" {
+			t = catalog.SystemRowType(statisticCatalog).ArrayOf()
 		}
 		columns = append(columns, null[R](name, t))
 	}

@@ -29,6 +29,9 @@ func comments(s *Source, objects []catalog.Object) (rows []comment) {
 		if catalogOf(o) != constraintCatalog {
 			add(addressOf(o), o.ID(), catalog.Itself)
 		}
+		if o.ID() == catalog.PLpgSQLExtension {
+			add(address{languageCatalog, plpgsqlLanguage.id, 0}, o.ID(), catalog.Itself)
+		}
 		for _, c := range constraints(s, []catalog.Object{o}) {
 			add(address{constraintCatalog, c.OID, 0}, c.owner, c.subject)
 		}

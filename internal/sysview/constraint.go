@@ -50,7 +50,8 @@ func appendDomainConstraints(rows []constraint, d *catalog.Type) []constraint {
 	}
 	for i, c := range d.Checks {
 		rows = append(rows, constraint{&catalog.Constraint{
-			OID: partID(d.OID, i+1), Namespace: d.Namespace, Name: c.Name, Kind: catalog.Check, Expr: c.Expr, Uses: c.Uses, Validated: c.Validated,
+			OID:       choose(d.Namespace == catalog.InformationSchema, c.OID, partID(d.OID, i+1)),
+			Namespace: d.Namespace, Name: c.Name, Kind: catalog.Check, Expr: c.Expr, Uses: c.Uses, Validated: c.Validated,
 		}, d, d.OID, catalog.CheckSubject(c)})
 	}
 	return rows
@@ -101,6 +102,6 @@ func defineConstraints() {
 		null[constraint]("conffeqop", oidArray),
 		positions("confdelsetcols", func(c constraint) []int { return c.SetColumns }),
 		null[constraint]("conexclop", oidArray),
-		text("conbin", func(c constraint) string { return choose(c.Expr != "", tree{checkTree, c.OID, 0}.String(), "") }),
+		nodeTree("conbin", func(c constraint) string { return choose(c.Expr != "", tree{checkTree, c.OID, 0}.String(), "") }),
 	}})
 }

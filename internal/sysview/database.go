@@ -1,11 +1,10 @@
 package sysview
 
 import (
-	"hash/crc32"
+	"slices"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/sqltype"
-	"github.com/barge/barge/vector"
 )
 
 // unit is the row of a view that has one or none.
@@ -45,10 +44,10 @@ func defineDatabase() {
 	}})
 	methods := func(s *Source) []string { return append(s.Txn.Engine().MethodNames(), indexMethod) }
 	define(view[string]{oid: 2601, name: "pg_am", own: methods, columns: []column[string]{
-		oid("oid", methodID),
+		foundID("oid", (*Source).methodID),
 		identifier("amname", func(_ *Source, name string) string { return name }),
-		cheap("amhandler", sqltype.Text, func(_ *Source, name string, out *vector.Vector) {
-			out.AppendString(choose(name == indexMethod, "bthandler", name+"_tableam_handler"))
+		supportedBy("amhandler", func(name string) string {
+			return choose(name == indexMethod, "bthandler", choose(name == "heap", "heap_tableam_handler", "tableam_handler"))
 		}),
 		letter("amtype", func(name string) byte { return choose[byte](name == indexMethod, 'i', 't') }),
 	}})
@@ -64,24 +63,26 @@ func databases(s *Source) []*catalog.Database { return s.Catalog.Databases() }
 
 const indexMethod = "btree"
 
-// methodID gives the methods that PostgreSQL lacks ids that follow from their
-// names, so that they stay the same whichever others a program adds.
-func methodID(name string) catalog.OID {
+const heapID, btreeID, firstOtherMethod = 2, 403, 14000
+
+// methodID numbers the methods that PostgreSQL lacks below the ids of users' objects, so
+// that a dump does not try to create them.
+func (s *Source) methodID(name string) catalog.OID {
 	switch name {
 	case "heap":
-		return 2
+		return heapID
 	case indexMethod:
-		return 403
+		return btreeID
 	}
-	return catalog.OID(crc32.ChecksumIEEE([]byte(name))>>2 | 1<<30)
+	return firstOtherMethod + catalog.OID(slices.Index(s.Txn.Engine().MethodNames(), name))
 }
 
-func methodOf(r relation) catalog.OID {
+func (s *Source) methodOf(r relation) catalog.OID {
 	switch {
 	case r.Index != nil:
-		return methodID(indexMethod)
+		return btreeID
 	case holdsRows(r):
-		return methodID(r.Method)
+		return s.methodID(r.Method)
 	}
 	return 0
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
@@ -40,7 +41,7 @@ func provideDefinitions() {
 	id, yes := sqltype.Oid, sqltype.Bool
 	provideText("pg_get_viewdef", 1, viewDefinition, id, yes)
 	provideText("pg_get_viewdef", 1, viewDefinition, sqltype.Text, yes)
-	provideText("pg_get_viewdef", 2, func(call) (string, error) { return "", pgerr.Unsupported("pg_get_viewdef with a line width") }, id, sqltype.Int4)
+	provideText("pg_get_viewdef", 2, viewDefinition, id, sqltype.Int4)
 	provideText("pg_get_ruledef", 1, func(c call) (string, error) {
 		r, ok := c.owner(c.id(0)).(relation)
 		if !ok || r.Query == "" || c.id(0) != partID(r.OID, rulePart) {
@@ -50,7 +51,7 @@ func provideDefinitions() {
 		query, err := p.view(r)
 		return "CREATE RULE " + quote(ruleName) + " AS\n    ON SELECT TO " + p.tableName(r) + " DO INSTEAD " + query, err
 	}, id, yes)
-	provideText("pg_get_expr", 2, func(c call) (string, error) { return c.speller(2).tree(c.text(0)) }, sqltype.Text, id, yes)
+	provideText("pg_get_expr", 2, func(c call) (string, error) { return c.speller(2).tree(c.text(0)) }, sqltype.NodeTree, id, yes)
 	provideText("pg_get_constraintdef", 1, func(c call) (string, error) {
 		if found, ok := c.constraint(c.id(0)); ok {
 			return c.speller(1).constraint(found)
@@ -67,8 +68,12 @@ func viewDefinition(c call) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	p := c.speller(1)
+	if c.has(1) && c.args[1].Type.Is(sqltype.Int4) {
+		p.Pretty, p.Width = true, choose(c.int(1) < 0, math.MaxInt, c.int(1))
+	}
 	if r := c.relation(id); r != nil {
-		return c.speller(1).view(r)
+		return p.view(r)
 	}
 	return "", nil
 }

@@ -102,7 +102,7 @@ func (p speller) function(r routine) (string, error) {
 		lines = append(lines, " SET "+quote(s.Name)+" TO "+settingValue(s))
 	}
 	body, err := p.boundBody(r)
-	if !r.Canonical {
+	if body == "" {
 		tag := "$" + r.Kind()
 		for strings.Contains(r.Body, tag) {
 			tag += "x"
@@ -146,7 +146,7 @@ func settingValue(s catalog.Setting) string {
 // boundBody writes a RETURN or BEGIN ATOMIC body, or nothing if the function has none.
 func (p speller) boundBody(r routine) (string, error) {
 	if !r.Canonical {
-		return "", nil
+		return p.writingBody(r), nil
 	}
 	statements, err := parse.Canonical(r.Body)
 	if err != nil {
@@ -160,7 +160,8 @@ func (p speller) boundBody(r routine) (string, error) {
 			return "", err
 		}
 		q := bound.Statement.(*ir.Select).Query
-		if len(statements) == 1 && !r.Procedure && !r.Result.Is(sqltype.Void) && isBareValue(q) {
+		if !r.Atomic {
+			p.OneLine = true
 			return "RETURN " + p.Assigned(q.Targets[0].Expr, r.Result), nil
 		}
 		text += p.Statement(q) + ";\n"
@@ -168,8 +169,15 @@ func (p speller) boundBody(r routine) (string, error) {
 	return text + "END", nil
 }
 
-// isBareValue reports whether a query is one expression and nothing else.
-func isBareValue(q *ir.Query) bool {
-	return q.From == nil && len(q.Targets) == 1 && q.Where == nil && !q.Grouped && q.Limit == nil && q.Offset == nil &&
-		len(q.With)+len(q.Windows) == 0
+// writingBody gives a BEGIN ATOMIC body that writes as it was written, provided that the
+// search path finds all that it names. Otherwise it can only be shown as a string.
+func (p speller) writingBody(r routine) string {
+	if !r.Atomic {
+		return ""
+	}
+	statements, err := parse.Parse(r.Body)
+	for i := 0; i < len(statements) && err == nil; i++ {
+		_, err = bind.FunctionBody(p.Names.Ctx, p.env, bind.Instance(r.Function, nil, r.Returns()), statements[i], false)
+	}
+	return choose(err == nil, "BEGIN ATOMIC\n "+r.Body+"\nEND", "")
 }

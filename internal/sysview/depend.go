@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/bind"
+	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/sqltype"
 )
@@ -17,7 +18,7 @@ type address struct {
 	position    int
 }
 
-func addressOf(o catalog.Object) address { return address{catalogOf(o), o.ID(), 0} }
+func addressOf(o catalog.Object) address { return address{catalogOf(o), shownID(o), 0} }
 
 func columnAddress(table catalog.OID, id int) address { return address{classCatalog, table, id + 1} }
 
@@ -70,7 +71,7 @@ func dependencies(ctx context.Context, s *Source, objects []catalog.Object) ([]d
 		}
 	}
 	// The members of an extension have no objects that a key could find.
-	for _, r := range routines(s, nil) {
+	for _, r := range extensionRoutines() {
 		if e := s.Catalog.Extension(r.builtin.Extension); e != nil {
 			v.add(address{routineCatalog, r.OID, 0}, addressOf(e), member)
 		}
@@ -101,12 +102,28 @@ func (v *survey) object(o catalog.Object) {
 		if v.inSchema(addressOf(o), o.Namespace); o.OID == catalog.CitextExtension {
 			v.add(address{typeCatalog, sqltype.Citext.OID, 0}, addressOf(o), member)
 			v.add(address{typeCatalog, sqltype.Citext.Array.OID, 0}, addressOf(o), member)
+			v.citextMembers(addressOf(o))
 		} else if o.OID == catalog.PLpgSQLExtension {
 			v.add(address{languageCatalog, plpgsqlLanguage.id, 0}, addressOf(o), member)
 		}
 	}
 	for _, c := range constraints(v.Source, []catalog.Object{o}) {
 		v.constraint(c)
+	}
+}
+
+func (v *survey) citextMembers(extension address) {
+	v.add(address{familyCatalog, citextFamily.id, 0}, extension, member)
+	v.add(address{classesCatalog, citextFamily.classes[0].id, 0}, extension, member)
+	for _, o := range operators(v.Source) {
+		if o.Extension == "citext" {
+			v.add(address{operatorCatalog, builtin.FunctionOID(o), 0}, extension, member)
+		}
+	}
+	for _, c := range casts(v.Source) {
+		if isCitext(c.From) || isCitext(c.To) {
+			v.add(address{castCatalog, c.id, 0}, extension, member)
+		}
 	}
 }
 
@@ -174,6 +191,8 @@ func (v *survey) uses(user address, ids []catalog.OID, query string) {
 			v.onColumns(user, id, v.columnsRead(query, id, false), normal)
 		} else if f := v.Catalog.FunctionByID(id); f != nil {
 			v.add(user, addressOf(f), normal)
+		} else if o := v.Catalog.Object(id); catalogOf(o) == constraintCatalog || catalogOf(o) == extensionCatalog {
+			v.add(user, addressOf(o), normal)
 		}
 	}
 }

@@ -1,19 +1,12 @@
 package sysview
 
 import (
+	"slices"
+
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
-
-var extensionSummaries = map[catalog.OID]string{
-	catalog.PLpgSQLExtension:    "the procedural language",
-	catalog.CitextExtension:     "text that compares without regard to case",
-	catalog.UUIDExtension:       "generators of UUIDs",
-	catalog.CryptoExtension:     "hashes, passwords and random bytes",
-	catalog.VisibilityExtension: "counts of the visible and frozen pages of a table",
-}
 
 func defineExtensions() {
 	type extension = catalog.Extension
@@ -25,14 +18,16 @@ func defineExtensions() {
 		}
 		return rows
 	}
+	isRelocatable := func(e extension) bool { return e.OID != catalog.PLpgSQLExtension }
+	summary := text("comment", func(e extension) string { return e.Summary() })
 	name := func(_ *Source, e extension) string { return e.Name }
 	version := func(e extension) string { return e.Version }
 	define(view[extension]{oid: extensionCatalog, name: "pg_extension", own: created, columns: []column[extension]{
-		oid("oid", func(e extension) catalog.OID { return e.OID }),
+		oid("oid", func(e extension) catalog.OID { return shownID(&e) }),
 		identifier("extname", name),
 		ownerOf("extowner", func(e extension) holding { return itself(&e) }),
 		oid("extnamespace", func(e extension) catalog.OID { return e.Namespace }),
-		flag("extrelocatable", func(e extension) bool { return e.OID != catalog.PLpgSQLExtension }),
+		flag("extrelocatable", isRelocatable),
 		text("extversion", version),
 		null[extension]("extconfig", oidArray),
 		null[extension]("extcondition", sqltype.TextArray),
@@ -42,15 +37,19 @@ func defineExtensions() {
 		identifier("name", name),
 		text("default_version", version),
 		optional("installed_version", sqltype.Text, func(s *Source, e extension) string { return choose(s.Catalog.Extension(e.Name) != nil, e.Version, "") }),
-		text("comment", func(e extension) string { return extensionSummaries[e.OID] }),
+		summary,
 	}})
-	summary := sqltype.RecordOf([]sqltype.Field{
-		{Name: "name", Type: sqltype.Name}, {Name: "default_version", Type: sqltype.Text}, {Name: "comment", Type: sqltype.Text},
-	})
-	provideSet("pg_available_extensions", summary, func(rows *vector.Vector) {
-		for _, e := range catalog.AvailableExtensions() {
-			_, cells := datum.CutArray(datum.AppendTextList(nil, []string{e.Name, e.Version, extensionSummaries[e.OID]}), nil)
-			rows.AppendBytes(cells)
-		}
-	})
+	listed := func(c call) ([]extension, error) { return available(c.Source), nil }
+	provideRows("pg_available_extensions", nil, listed, identifier("name", name), text("default_version", version), summary)
+	versions := []column[extension]{
+		identifier("name", name), text("version", version), always[extension]("superuser"),
+		flag("trusted", func(e extension) bool { return e.OID != catalog.VisibilityExtension }), flag("relocatable", isRelocatable),
+		optional("schema", sqltype.Name, func(_ *Source, e extension) string { return choose(isRelocatable(e), "", "pg_catalog") }),
+		null[extension]("requires", sqltype.NameArray), summary,
+	}
+	provideRows("pg_available_extension_versions", nil, listed, versions...)
+	define(view[extension]{oid: 12085, name: "pg_available_extension_versions", own: available, columns: slices.Insert(slices.Clone(versions), 2,
+		cheap("installed", sqltype.Bool, func(s *Source, e extension, out *vector.Vector) {
+			out.AppendInt(choose[int64](s.Catalog.Extension(e.Name) != nil, 1, 0))
+		}))})
 }

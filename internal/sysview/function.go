@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
@@ -20,12 +21,27 @@ type call struct {
 	row       int
 }
 
+func newCall(statement *ir.Context, args []*vector.Vector) call {
+	// Whoever runs statements that read this package gives them a scope and a transaction.
+	return call{statement: statement, args: args, Source: &Source{
+		Catalog: statement.Catalog.(*catalog.Scope).Frozen(), Txn: statement.Storage.(*engine.Txn),
+		Database: statement.Session.Database(), User: statement.Session.User(), Role: statement.Session.CurrentRole(), Style: statement.Style,
+	}}
+}
+
 func (c call) has(arg int) bool         { return arg < len(c.args) }
 func (c call) int(arg int) int          { return int(c.args[arg].Words[c.row]) }
 func (c call) id(arg int) catalog.OID   { return catalog.OID(c.args[arg].Words[c.row]) }
 func (c call) text(arg int) string      { return string(c.args[arg].Bytes(c.row)) }
 func (c call) isText(arg int) bool      { return c.args[arg].Type.Category == sqltype.String }
 func (c call) flagOrFalse(arg int) bool { return c.has(arg) && c.int(arg) != 0 }
+
+// elements returns those of an array.
+func (c call) elements(arg int) *vector.Vector {
+	v := vector.New(c.args[arg].Type.Elem())
+	datum.ReadArray(c.args[arg].Bytes(c.row), nil, v)
+	return v
+}
 
 // overloads are the forms of a function that have just been provided.
 type overloads []*ir.Func
@@ -39,11 +55,7 @@ func (o overloads) returning(t sqltype.Type) {
 // provide adds a stable and strict function, of which the first least arguments are required.
 func provide(name string, least int, args []sqltype.Type, result sqltype.Type, set func(c call, out *vector.Vector) error) (all overloads) {
 	kernel := func(statement *ir.Context, args []*vector.Vector, out *vector.Vector) error {
-		// Whoever runs statements that read this package gives them a scope and a transaction.
-		c := call{statement: statement, args: args, Source: &Source{
-			Catalog: statement.Catalog.(*catalog.Scope).Frozen(), Txn: statement.Storage.(*engine.Txn),
-			Database: statement.Session.Database(), User: statement.Session.User(), Role: statement.Session.CurrentRole(), Style: statement.Style,
-		}}
+		c := newCall(statement, args)
 		for c.row = range out.Words {
 			if err := cmp.Or(set(c, out), work.Err(statement.Ctx)); err != nil {
 				return err
@@ -90,32 +102,6 @@ func provideTest(name string, arg sqltype.Type, f func(*Source, catalog.OID) (ye
 		yes, known := f(c.Source, c.id(0))
 		return choose[int64](yes, 1, 0), known, nil
 	}, arg)
-}
-
-// provideSet is for a function that returns the same few rows whatever its arguments.
-func provideSet(name string, result sqltype.Type, fill func(rows *vector.Vector), args ...sqltype.Type) {
-	builtin.Provide(&ir.Func{Name: name, Args: args, Result: result, Volatility: catalog.Stable, Generator: func() ir.Generator {
-		rows := vector.New(result)
-		fill(rows)
-		return &fixedSet{rows: rows}
-	}})
-}
-
-type fixedSet struct {
-	rows *vector.Vector
-	next int
-}
-
-func (s *fixedSet) Start(*ir.Context, []*vector.Vector, int) error {
-	s.next = 0
-	return nil
-}
-
-func (s *fixedSet) Next(out *vector.Vector, n int) error {
-	for end := min(s.next+n, s.rows.Len()); s.next < end; s.next++ {
-		out.AppendRow(s.rows, s.next)
-	}
-	return nil
 }
 
 func setNull(out *vector.Vector, row int) {

@@ -32,9 +32,6 @@ func provideInquiries() {
 	provideTest("pg_collation_is_visible", sqltype.Oid, func(_ *Source, id catalog.OID) (bool, bool) {
 		return true, slices.ContainsFunc(collation.All(), func(c collation.Description) bool { return c.OID == id })
 	})
-	provideTest("pg_opclass_is_visible", sqltype.Oid, func(_ *Source, id catalog.OID) (bool, bool) {
-		return true, slices.ContainsFunc(classes, func(c class) bool { return c.id == id })
-	})
 	provideTest("pg_relation_is_publishable", sqltype.Regclass, func(s *Source, id catalog.OID) (bool, bool) {
 		r := s.relation(id)
 		return r != nil && r.Kind == catalog.Table && r.Persistence == catalog.Permanent && !r.IsSystem(), r != nil
@@ -48,6 +45,9 @@ func provideInquiries() {
 	})
 	provideWord("pg_database_size", sqltype.Int8, databaseSize, sqltype.Name)
 	provideWord("pg_database_size", sqltype.Int8, databaseSize, sqltype.Oid)
+	provideWord("pg_tablespace_size", sqltype.Int8, tablespaceSize, sqltype.Name)
+	provideWord("pg_tablespace_size", sqltype.Int8, tablespaceSize, sqltype.Oid)
+	provideText("pg_export_snapshot", 0, func(c call) (string, error) { return c.Txn.ExportSnapshot(), nil }).volatile()
 	provide("pg_tablespace_location", 1, []sqltype.Type{sqltype.Oid}, sqltype.Text, func(c call, out *vector.Vector) error {
 		if out.SetString(c.row, ""); c.id(0) != defaultTablespace && c.id(0) != 0 {
 			return pgerr.New(pgerr.UndefinedObject, "tablespace with OID %d does not exist", c.id(0))
@@ -104,4 +104,16 @@ func databaseSize(c call) (int64, bool, error) {
 	default:
 		return e.Size(), true, nil
 	}
+}
+
+func tablespaceSize(c call) (size int64, _ bool, _ error) {
+	if c.isText(0) && c.text(0) != "pg_default" {
+		return 0, false, pgerr.New(pgerr.UndefinedObject, `tablespace "%s" does not exist`, c.text(0))
+	} else if !c.isText(0) && c.id(0) != defaultTablespace {
+		return 0, false, pgerr.New(pgerr.UndefinedObject, "tablespace with OID %d does not exist", c.id(0))
+	}
+	for _, e := range c.Txn.Engine().Databases() {
+		size += e.Size()
+	}
+	return size, true, nil
 }

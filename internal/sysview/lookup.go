@@ -11,6 +11,12 @@ import (
 // The ids of the catalogs that rows of other catalogs point into.
 const (
 	typeCatalog       catalog.OID = 1247
+	attributeCatalog  catalog.OID = 1249
+	castCatalog       catalog.OID = 2605
+	classesCatalog    catalog.OID = 2616
+	operatorCatalog   catalog.OID = 2617
+	statisticCatalog  catalog.OID = 2619
+	familyCatalog     catalog.OID = 2753
 	routineCatalog    catalog.OID = 1255
 	classCatalog      catalog.OID = 1259
 	defaultCatalog    catalog.OID = 2604
@@ -30,7 +36,8 @@ const (
 //
 // The parts of a relation are its columns' not-null constraints, from 0, their defaults,
 // and its query. Those of a type are its constraints or its labels, and that of a
-// trigger the constraint that it may be.
+// trigger the constraint that it may be. An extension is shown as a part of itself,
+// because a dump takes whatever has a low id to be built in.
 const (
 	partBits, ownerBits = 12, 19
 	partMark            = 1 << (partBits + ownerBits)
@@ -43,6 +50,14 @@ func partID(owner catalog.OID, part int) catalog.OID {
 	return partMark | (owner/catalog.IDStep)<<partBits + catalog.OID(part)
 }
 
+// shownID returns the id under which the catalogs list an object.
+func shownID(o catalog.Object) catalog.OID {
+	if e, ok := o.(*catalog.Extension); ok && e.OID != catalog.PLpgSQLExtension {
+		return partID(e.OID, 0)
+	}
+	return o.ID()
+}
+
 // owner returns the object that has an id or that the id is derived from, or nil.
 func (s *Source) owner(id catalog.OID) catalog.Object {
 	if id < partMark {
@@ -50,7 +65,7 @@ func (s *Source) owner(id catalog.OID) catalog.Object {
 	}
 	for o := (id - partMark) >> partBits * catalog.IDStep; o < partMark; o += catalog.IDStep << ownerBits {
 		switch found := s.Catalog.Object(o).(type) {
-		case relation, *catalog.Type, *catalog.Trigger:
+		case relation, *catalog.Type, *catalog.Trigger, *catalog.Extension:
 			return found
 		}
 	}

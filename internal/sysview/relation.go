@@ -41,10 +41,13 @@ func defineRelations() {
 		fixed[relation]("ev_type", sqltype.Char, "1"),
 		fixed[relation]("ev_enabled", sqltype.Char, "O"),
 		always[relation]("is_instead"),
-		fixed[relation]("ev_qual", sqltype.Text, "<>"),
-		text("ev_action", func(r relation) string { return r.Query }),
+		nodeTree("ev_qual", func(relation) string { return "<>" }),
+		nodeTree("ev_action", func(r relation) string { return r.Query }),
 	}})
 }
+
+// sharedCatalogs have the same rows in every database.
+var sharedCatalogs = []catalog.OID{1213, 1214, 1260, 1261, 1262, 2396, 2964, 3592, 6000, 6100, 6243}
 
 // ruleName is what PostgreSQL calls the rule that holds the query of a view.
 const ruleName = "_RETURN"
@@ -67,7 +70,7 @@ func classColumns() []column[relation] {
 		}),
 		noID[relation]("reloftype"),
 		ownerOf("relowner", itself[relation]),
-		oid("relam", methodOf),
+		foundID("relam", (*Source).methodOf),
 		cheap("relfilenode", sqltype.Oid, func(s *Source, r relation, out *vector.Vector) {
 			out.AppendInt(int64(s.Txn.StorageID(r, s.Snapshot) & math.MaxUint32))
 		}),
@@ -78,7 +81,7 @@ func classColumns() []column[relation] {
 		pages("relallfrozen", func(e engine.Extent) int64 { return e.Frozen }),
 		noID[relation]("reltoastrelid"),
 		flag("relhasindex", hasIndexes),
-		never[relation]("relisshared"),
+		flag("relisshared", func(r relation) bool { return slices.Contains(sharedCatalogs, r.OID) }),
 		letter("relpersistence", func(r relation) catalog.Persistence { return r.Persistence }),
 		letter("relkind", kindOf),
 		number("relnatts", sqltype.Int2, func(r relation) int { return len(r.Schema.Columns) }),
@@ -98,7 +101,7 @@ func classColumns() []column[relation] {
 		texts("reloptions", sqltype.TextArray, func(r relation) []string {
 			return each(r.Schema.Options, func(o tableam.Option) string { return o.Name + "=" + o.Value })
 		}),
-		null[relation]("relpartbound", sqltype.Text),
+		null[relation]("relpartbound", sqltype.NodeTree),
 	}
 }
 

@@ -45,6 +45,10 @@ var builtinRoutines = sync.OnceValue(func() (all []routine) {
 	return all
 })
 
+var extensionRoutines = sync.OnceValue(func() []routine {
+	return slices.DeleteFunc(slices.Clone(builtinRoutines()), func(r routine) bool { return r.builtin.Extension == "" })
+})
+
 // placed returns a built-in function as it lies in this database, if it does.
 func (s *Source) placed(r routine) (routine, bool) {
 	if r.builtin.Extension == "" {
@@ -155,13 +159,13 @@ func defineRoutines() {
 		texts("proargnames", sqltype.TextArray, func(r routine) []string {
 			return each(r.params(func(p catalog.Param) bool { return p.Name != "" }), func(p catalog.Param) string { return p.Name })
 		}),
-		text("proargdefaults", func(r routine) string {
+		nodeTree("proargdefaults", func(r routine) string {
 			return choose(r.params(hasDefault) != nil, tree{paramsTree, r.OID, 0}.String(), "")
 		}),
 		null[routine]("protrftypes", oidArray),
 		cheap("prosrc", sqltype.Text, func(_ *Source, r routine, out *vector.Vector) { out.AppendString(r.source()) }),
 		null[routine]("probin", sqltype.Text),
-		text("prosqlbody", func(r routine) string { return choose(r.Canonical, r.Body, "") }),
+		nodeTree("prosqlbody", func(r routine) string { return choose(r.Canonical, r.Body, "") }),
 		texts("proconfig", sqltype.TextArray, func(r routine) []string {
 			return each(r.Settings, func(s catalog.Setting) string { return s.Name + "=" + s.Value })
 		}),
@@ -173,7 +177,8 @@ func defineRoutines() {
 		ownerOf("lanowner", language.holding),
 		flag("lanispl", func(l language) bool { return l == plpgsqlLanguage }),
 		flag("lanpltrusted", func(l language) bool { return l != internalLanguage }),
-		noID[language]("lanplcallfoid"), noID[language]("laninline"), noID[language]("lanvalidator"),
+		oid("lanplcallfoid", func(l language) catalog.OID { return supportIDs[l.name+"_call_handler"] }),
+		noID[language]("laninline"), noID[language]("lanvalidator"),
 		aclOf("lanacl", language.holding),
 	}})
 }

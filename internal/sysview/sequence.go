@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -37,6 +38,8 @@ func defineSequences() {
 		option("increment_by", increment), cycle("cycle"), option("cache_size", cache),
 		{"last_value", sqltype.Int8, putLastValue, true},
 	}})
+
+	provideSequenceState()
 
 	digits := func(name string, value func(sequence) int64) column[relation] {
 		return characters(name, func(r relation) string { return strconv.FormatInt(value(r.Sequence), 10) })
@@ -70,4 +73,32 @@ func putLastValue(_ context.Context, s *Source, r relation, out *vector.Vector) 
 		out.AppendNull()
 	}
 	return err
+}
+
+// sequenceState is the row of a sequence, if it is known.
+type sequenceState struct {
+	last          int64
+	called, known bool
+}
+
+// sequenceState reads that of the first argument, if that is a sequence in reach.
+func (c call) sequenceState() (state sequenceState, err error) {
+	r := c.relation(c.id(0))
+	if state.known = r != nil && r.Sequence != nil && !c.isOthers(r.Namespace) && c.Catalog.Rights().Has(r, catalog.MaySelect|catalog.MayUse); state.known {
+		state.last, state.called, err = c.Txn.SequenceState(r)
+	}
+	return state, err
+}
+
+func provideSequenceState() {
+	provideRow("pg_get_sequence_data", []sqltype.Type{sqltype.Regclass}, call.sequenceState,
+		maybe("last_value", sqltype.Int8, func(s sequenceState) (int64, bool) { return s.last, s.known }),
+		maybe("is_called", sqltype.Bool, func(s sequenceState) (int, bool) { return choose(s.called, 1, 0), s.known }))
+	provideWord("pg_sequence_last_value", sqltype.Int8, func(c call) (int64, bool, error) {
+		if r := c.relation(c.id(0)); r != nil && r.Sequence == nil {
+			return 0, false, pgerr.New(pgerr.WrongObjectType, `"%s" is not a sequence`, r.Name)
+		}
+		state, err := c.sequenceState()
+		return state.last, state.called, err
+	}, sqltype.Regclass)
 }

@@ -6,9 +6,6 @@ import (
 
 	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/internal/engine"
-	"github.com/barge/barge/internal/sql/builtin"
-	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -40,20 +37,12 @@ func provideSignals() {
 		out.Words[c.row] = int64(math.Float64bits(c.Txn.Engine().NotificationBacklog()))
 		return nil
 	}).volatile()
-	builtin.Provide(&ir.Func{
-		Name: "pg_listening_channels", Result: sqltype.Text, Volatility: catalog.Stable, Serial: true,
-		Generator: func() ir.Generator { return new(channelSet) },
+	provideSet("pg_listening_channels", sqltype.Text, func(c call, rows *vector.Vector) error {
+		for _, name := range c.Txn.Mailbox().Channels() {
+			rows.AppendString(name)
+		}
+		return nil
 	})
-}
-
-type channelSet struct{ fixedSet }
-
-func (s *channelSet) Start(statement *ir.Context, _ []*vector.Vector, _ int) error {
-	s.fixedSet = fixedSet{rows: vector.New(sqltype.Text)}
-	for _, name := range statement.Storage.(*engine.Txn).Mailbox().Channels() {
-		s.rows.AppendString(name)
-	}
-	return nil
 }
 
 func terminate(c call) (bool, error) {

@@ -10,8 +10,7 @@ import (
 	"github.com/barge/barge/sqltype"
 )
 
-// The views of information_schema have the types that PostgreSQL's domains there are
-// defined over, which are all that its clients see of them.
+// The columns of information_schema are declared with the types that its domains constrain.
 var yesOrNo = sqltype.Varchar.WithLength(3)
 
 func self[R any](row R) R { return row }

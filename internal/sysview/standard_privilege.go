@@ -16,7 +16,7 @@ import (
 // disclosed returns those of some objects that a view of information_schema may describe.
 func (s *Source) disclosed(view string, objects []catalog.Object) []catalog.Object {
 	rights := s.Catalog.Rights()
-	if rights.Superuser() || strings.HasSuffix(view, "_privileges") || strings.HasSuffix(view, "_grants") {
+	if rights.Superuser() || strings.HasSuffix(view, "_privileges") && view != "data_type_privileges" || strings.HasSuffix(view, "_grants") {
 		return objects
 	}
 	// enough has the privileges that show an object to others than its owner.

@@ -16,9 +16,11 @@ const blankFacets = ` character_maximum_length:int4 character_octet_length:int4 
 	character_set_name collation_catalog collation_schema collation_name numeric_precision:int4 numeric_precision_radix:int4
 	numeric_scale:int4 datetime_precision:int4 interval_type:varchar interval_precision:int4 `
 
+// longestName is in bytes.
+const longestName = 63
+
 // specificName tells overloads apart.
 func (r routine) specificName() (schema catalog.OID, name string) {
-	const longestName = 63
 	suffix := "_" + strconv.FormatUint(uint64(r.OID), 10)
 	return r.Namespace, strings.ToValidUTF8(r.Name[:min(len(r.Name), longestName-len(suffix))], "") + suffix
 }

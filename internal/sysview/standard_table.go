@@ -2,14 +2,12 @@ package sysview
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/bind"
-	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -49,7 +47,10 @@ func defineStandardTables() {
 		intercepted("is_trigger_insertable_into", catalog.OnInsert),
 	})})
 	defineStandardColumns()
-	defineViewUsage()
+	defineUsages()
+	defineStandardCollations()
+	defineStandardComposites()
+	defineDescriptors()
 	defineStandardDomains()
 	defineGrants()
 }
@@ -68,6 +69,10 @@ func (p speller) isWritable(r relation, column int) (_ string, err error) {
 func standardColumns(s *Source, objects []catalog.Object) []attribute {
 	tables := each(standardTables(s, objects), func(r relation) catalog.Object { return r })
 	return slices.DeleteFunc(attributes(s, tables), func(a attribute) bool { return a.Dropped || !s.disclosesColumn(a.table, a.id) })
+}
+
+func isNullable(s *Source, a attribute) string {
+	return choose(a.NotNull || a.Type.Domain != nil && s.Catalog.TypeDefinition(a.Type.ID()).NotNull, "NO", "YES")
 }
 
 func defineStandardColumns() {
@@ -99,9 +104,7 @@ func defineStandardColumns() {
 			identifier("column_name", func(_ *Source, a attribute) string { return a.Name }),
 			number("ordinal_position", sqltype.Int4, func(a attribute) int { return a.id + 1 }),
 			expression("column_default", false),
-			optional("is_nullable", yesOrNo, func(s *Source, a attribute) string {
-				return choose(a.NotNull || a.Type.Domain != nil && s.Catalog.TypeDefinition(a.Type.ID()).NotNull, "NO", "YES")
-			}),
+			optional("is_nullable", yesOrNo, isNullable),
 			identifier("dtd_identifier", func(_ *Source, a attribute) string { return strconv.Itoa(a.id + 1) }),
 			no[attribute]("is_self_referencing"),
 			yesNo("is_identity", func(a attribute) bool { return a.Identity != catalog.NoIdentity }),
@@ -121,48 +124,12 @@ func defineStandardColumns() {
 		})...)})
 }
 
-// usage is a relation that a view reads, perhaps with one of its columns.
-type usage struct {
-	view, table relation
-	column      int
-}
-
-func tableUsages(s *Source, objects []catalog.Object) (rows []usage) {
-	for _, v := range ofKind(catalog.View)(s, objects) {
-		for _, id := range v.Uses {
-			if r := s.relation(id); r != nil && !r.IsSystem() && (r.Kind == catalog.Table || r.Kind == catalog.View) {
-				rows = append(rows, usage{view: v, table: r})
-			}
-		}
-	}
-	return rows
-}
-
-func columnUsages(ctx context.Context, s *Source, objects []catalog.Object) (rows []usage, _ error) {
-	for _, u := range tableUsages(s, objects) {
-		columns, err := bind.ColumnsRead(u.view.Query, u.table.OID, false)
-		if err = cmp.Or(err, work.Err(ctx)); err != nil {
-			return nil, err
-		}
-		for _, u.column = range columns {
-			rows = append(rows, u)
-		}
-	}
-	return rows, nil
-}
-
-func defineViewUsage() {
-	names := slices.Concat(relationName("view", func(u usage) relation { return u.view }), relationName("table", func(u usage) relation { return u.table }))
-	define(view[usage]{oid: 13598, name: "view_table_usage", rows: tableUsages, keys: []string{"view_name"}, columns: names})
-	define(view[usage]{oid: 13588, name: "view_column_usage", load: columnUsages, keys: []string{"view_name"}, columns: append(slices.Clip(names),
-		identifier("column_name", func(_ *Source, u usage) string { return u.table.Schema.Columns[u.column].Name }))})
+func domains(s *Source, objects []catalog.Object) []*catalog.Type {
+	return slices.DeleteFunc(ofType[*catalog.Type](s, objects), func(t *catalog.Type) bool { return t.Kind != catalog.Domain })
 }
 
 func defineStandardDomains() {
 	type domain = *catalog.Type
-	domains := func(s *Source, objects []catalog.Object) []domain {
-		return slices.DeleteFunc(ofType[domain](s, objects), func(t domain) bool { return t.Kind != catalog.Domain })
-	}
 	define(view[domain]{oid: 13440, name: "domains", rows: domains, keys: []string{"domain_name"}, columns: layout(`
 		domain_catalog domain_schema domain_name data_type character_maximum_length character_octet_length
 		character_set_catalog character_set_schema character_set_name collation_catalog collation_schema collation_name

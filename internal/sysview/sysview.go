@@ -8,13 +8,13 @@
 // only when it is read, for a batch at a time, so a filter spares the others most of
 // their work. An equality on a key spares the listing too.
 //
-// Columns of types that Barge lacks are text: expression trees, which only pg_get_expr can read, and the names of PostgreSQL's
-// own support functions.
+// An expression tree only points at an expression, which pg_get_expr then finds.
 package sysview
 
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
@@ -55,6 +55,8 @@ var views = map[catalog.OID]definition{}
 type definition interface {
 	// kind is what PostgreSQL's relation of the same name is.
 	kind() catalog.RelationKind
+	// nameOf finds the second column by the first, which is an id, among a view's own rows.
+	nameOf(ctx context.Context, s *Source, id catalog.OID) (string, error)
 	scan(ctx context.Context, t table, o tableam.ScanOptions) (tableam.Scan, error)
 }
 
@@ -75,7 +77,7 @@ type view[R any] struct {
 }
 
 func (v *view[R]) kind() catalog.RelationKind {
-	if v.oid >= catalog.FirstSystemView {
+	if v.oid >= catalog.FirstSystemView && !strings.HasPrefix(v.name, "sql_") {
 		return catalog.View
 	}
 	return catalog.Table
@@ -87,7 +89,12 @@ func define[R any](v view[R]) {
 		Namespace: choose(v.oid > catalog.InformationSchema, catalog.InformationSchema, catalog.SystemSchema),
 		Method:    "catalog", Schema: &tableam.Schema{}, Rules: make([]catalog.ColumnRules, len(v.columns)),
 	}
-	for _, c := range v.columns {
+	v.columns = slices.Clone(v.columns)
+	for i := range v.columns {
+		c := &v.columns[i]
+		if rel.Namespace == catalog.InformationSchema {
+			c.t = standardType(v.name, c.name, c.t)
+		}
 		rel.Schema.Columns = append(rel.Schema.Columns, tableam.Column{Name: c.name, Type: c.t, Storage: c.t.Storage})
 	}
 	catalog.DefineSystem(rel)
@@ -95,6 +102,7 @@ func define[R any](v view[R]) {
 }
 
 func init() {
+	defineStandardTypes()
 	defineRelations()
 	defineColumns()
 	defineIndexes()
@@ -114,11 +122,18 @@ func init() {
 	defineLocks()
 	defineCounts()
 	defineACLs()
+	defineOperators()
+	defineInstallation()
 	defineAbsent()
+	defineUncounted()
 	defineStandardTables()
 	defineStandardConstraints()
 	defineStandardRoutines()
+	defineStandardFunctions()
 	provideDefinitions()
+	provideProperties()
+	provideIdentities()
+	provideSupport()
 	provideInquiries()
 	provideSignals()
 	providePrivileges()

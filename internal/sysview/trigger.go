@@ -65,7 +65,7 @@ func defineTriggers() {
 		cheap("tgargs", sqltype.Bytea, func(_ *Source, t trigger, out *vector.Vector) {
 			out.AppendString(strings.Join(append(slices.Clip(t.Args), ""), "\x00"))
 		}),
-		text("tgqual", func(t trigger) string { return t.When }),
+		nodeTree("tgqual", func(t trigger) string { return t.When }),
 		transition("tgoldtable", func(t trigger) string { return t.OldTable }),
 		transition("tgnewtable", func(t trigger) string { return t.NewTable }),
 	}})

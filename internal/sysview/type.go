@@ -49,12 +49,12 @@ func (t typeRow) domain() *catalog.Type {
 
 func defineTypes() {
 	support := func(name, suffix string) column[typeRow] {
-		return text(name, func(t typeRow) string { return supportFunction(t.Type, suffix) })
+		return supportedBy(name, func(t typeRow) string { return supportFunction(t.Type, suffix) })
 	}
 	modifier := func(name, suffix string) column[typeRow] {
-		return text(name, func(t typeRow) string {
+		return supportedBy(name, func(t typeRow) string {
 			base := choose(isArray(t.Type), t.Element, t.Type)
-			return choose(base.Domain == nil && slices.ContainsFunc(modifiable, base.Is), base.Name+suffix, "-")
+			return choose(base.Domain == nil && slices.ContainsFunc(modifiable, base.Is), base.Name+suffix, "")
 		})
 	}
 	define(view[typeRow]{oid: typeCatalog, name: "pg_type", rows: types, keys: []string{"oid", "typname", "typrelid"}, columns: []column[typeRow]{
@@ -77,8 +77,9 @@ func defineTypes() {
 			}
 			return t.definer.ID()
 		}),
-		text("typsubscript", func(t typeRow) string {
-			return choose(isArray(t.Type), "array_subscript_handler", choose(t.Type == sqltype.JSONB, "jsonb_subscript_handler", "-"))
+		supportedBy("typsubscript", func(t typeRow) string {
+			return choose(isArray(t.Type), "array_subscript_handler", choose(t.Type == sqltype.JSONB, "jsonb_subscript_handler",
+				choose(t.Type == sqltype.Name, "raw_array_subscript_handler", "")))
 		}),
 		oid("typelem", func(t typeRow) catalog.OID {
 			return choose(t.Type == sqltype.Name, sqltype.Char.OID, idOf(choose(t.Domain == nil, t.Element, sqltype.Type{})))
@@ -86,7 +87,7 @@ func defineTypes() {
 		oid("typarray", func(t typeRow) catalog.OID { return idOf(t.ArrayOf()) }),
 		support("typinput", "in"), support("typoutput", "out"), support("typreceive", "recv"), support("typsend", "send"),
 		modifier("typmodin", "typmodin"), modifier("typmodout", "typmodout"),
-		text("typanalyze", func(t typeRow) string { return choose(isArray(t.Type) && !t.IsVector(), "array_typanalyze", "-") }),
+		supportedBy("typanalyze", func(t typeRow) string { return choose(isArray(t.Type) && !t.IsVector(), "array_typanalyze", "") }),
 		letter("typalign", func(t typeRow) byte { return alignment(t.Type) }),
 		letter("typstorage", func(t typeRow) sqltype.Storage { return t.Storage }),
 		flag("typnotnull", func(t typeRow) bool { return t.domain().NotNull }),
@@ -94,7 +95,7 @@ func defineTypes() {
 		number("typtypmod", sqltype.Int4, func(t typeRow) int32 { return choose(t.domain().Over.Domain == nil, t.Mod, sqltype.NoMod) }),
 		number("typndims", sqltype.Int4, func(t typeRow) int { return choose(t.Domain != nil && isArray(t.domain().Over), 1, 0) }),
 		oid("typcollation", func(t typeRow) catalog.OID { return collation.OID(t.Type) }),
-		text("typdefaultbin", func(t typeRow) string {
+		nodeTree("typdefaultbin", func(t typeRow) string {
 			return choose(t.domain().Default != "", tree{defaultTree, t.ID(), 0}.String(), "")
 		}),
 		definitionText("typdefault", sqltype.Text, func(p speller, t typeRow) (string, error) { return p.domainDefault(t.domain()) }),
@@ -173,6 +174,10 @@ func length(t sqltype.Type) int16 {
 	switch {
 	case t.Is(sqltype.Tid):
 		return 6
+	case t.Is(sqltype.CString):
+		return t.Size
+	case t.Is(sqltype.InternalState):
+		return 8
 	case t.Category == sqltype.Enum, t.Category == sqltype.Pseudo && !t.IsRow() && !t.Is(sqltype.AnyArray) && !t.Is(sqltype.AnyCompatibleArray):
 		return 4
 	}
@@ -185,7 +190,7 @@ func alignment(t sqltype.Type) byte {
 	switch size := length(t); {
 	case t.Category == sqltype.Array && !t.IsVector():
 		return choose[byte](alignment(t.Element) == 'd', 'd', 'i')
-	case size == 1, t.Is(sqltype.Name), t.Is(sqltype.UUID), t.Is(sqltype.Unknown):
+	case size == 1, t.Is(sqltype.Name), t.Is(sqltype.UUID), t.Is(sqltype.Unknown), t.Is(sqltype.CString):
 		return 'c'
 	case size == 2, t.Is(sqltype.Tid):
 		return 's'
@@ -193,25 +198,4 @@ func alignment(t sqltype.Type) byte {
 		return 'd'
 	}
 	return 'i'
-}
-
-// supportFunction returns PostgreSQL's name for a function that reads or writes a type,
-// by which drivers choose their codecs.
-func supportFunction(t sqltype.Type, suffix string) string {
-	switch {
-	case t.Domain != nil && (suffix == "in" || suffix == "recv"):
-		return "domain_" + suffix
-	case t.Category == sqltype.Array && !t.IsVector():
-		return "array_" + suffix
-	case t.Category == sqltype.Enum:
-		return "enum_" + suffix
-	case t.IsRow():
-		return "record_" + suffix
-	case t.Is(sqltype.Refcursor):
-		return "text" + suffix
-	case t.Is(sqltype.UUID), t.Is(sqltype.JSON), t.Is(sqltype.JSONB), t.Is(sqltype.Numeric),
-		slices.Contains([]sqltype.Category{sqltype.DateTime, sqltype.Timespan, sqltype.Network, sqltype.Pseudo}, t.Category):
-		return t.Name + "_" + suffix
-	}
-	return t.Name + suffix
 }

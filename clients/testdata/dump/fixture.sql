@@ -93,7 +93,7 @@ INSERT INTO large SELECT 1, repeat('long text ', 30000), repeat('z', 5000), stri
 CREATE TABLE bulk AS SELECT g AS id, md5(g::text) AS hash, g / 7.0 AS ratio FROM generate_series(1, 5000) g;
 CREATE TABLE nested (whole shop.parcels, several bulk[]);
 INSERT INTO nested SELECT p, NULL FROM shop.parcels p;
-CREATE TABLE copied (LIKE shop.orders INCLUDING ALL);
+CREATE TABLE copied (LIKE shop.orders INCLUDING ALL EXCLUDING IDENTITY);
 CREATE SEQUENCE owned OWNED BY bulk.id;
 
 -- Indexes.
@@ -137,7 +137,7 @@ ALTER VIEW shop.open_orders ALTER quantity SET DEFAULT 3;
 CREATE VIEW shop.small_orders (number, amount) AS SELECT id, quantity FROM shop.open_orders WHERE quantity < 7 WITH LOCAL CHECK OPTION;
 CREATE VIEW shop.by_key AS SELECT c.id, c.name, c.notes, count(o.id) AS orders FROM shop.customers c LEFT JOIN shop.orders o ON o.customer = c.id GROUP BY c.id;
 CREATE VIEW joined AS SELECT id, status, o.price, p.size FROM shop.orders o FULL JOIN shop.parcels p USING (id, status);
-CREATE VIEW naturally AS SELECT o.id, b.hash FROM shop.orders o NATURAL JOIN bulk b CROSS JOIN scratch s(k, n);
+CREATE VIEW naturally AS SELECT o.id, b.hash FROM shop.orders o NATURAL JOIN bulk b CROSS JOIN no_columns;
 CREATE VIEW rolled AS SELECT customer, status, GROUPING(customer, status) AS level, sum(total) FILTER (WHERE quantity > 2) AS total,
     percentile_cont(0.5) WITHIN GROUP (ORDER BY price::float8) AS median, string_agg(DISTINCT status::text, ',' ORDER BY status::text) AS states
     FROM shop.orders GROUP BY ROLLUP (customer), CUBE (status), GROUPING SETS ((), (line, id)) HAVING count(*) > 0;
@@ -159,7 +159,7 @@ CREATE VIEW expressions AS SELECT id, CASE status WHEN 'new' THEN 1 ELSE 0 END A
     substring(status FROM 2 FOR 2) AS middle, substring(status, 2) AS rest, TRIM(LEADING 'n' FROM status) AS trimmed, btrim(status) AS bare,
     status LIKE 'n%' AS matches, status SIMILAR TO '(new|paid)' AS similar_to, status COLLATE "C" < 'p' AS early, marks[1:2] AS slice,
     extra #>> '{n}' AS n, jsonb_set(extra, '{m}', '1') AS edited, ROW(id, status) IS NULL AS blank, placed::timestamp AT TIME ZONE 'Asia/Tokyo' AS there,
-    price IS DISTINCT FROM 5 AS differs, id = ANY (marks) AS marked, (placed, placed + 1) OVERLAPS (date '2024-01-01', date '2024-02-01') AS january
+    price IS DISTINCT FROM 5 AS differs, id = ANY (marks) AS marked, (placed, placed) OVERLAPS (date '2024-01-01', date '2024-02-01') AS january
     FROM shop.orders;
 CREATE VIEW as_json AS SELECT JSON_OBJECT('id': id, 'boss': boss ABSENT ON NULL) AS object, JSON_ARRAY(id, boss RETURNING jsonb) AS list,
     name IS JSON AS valid, notes IS JSON OBJECT WITH UNIQUE KEYS AS keyed, (SELECT JSON_ARRAYAGG(o.id ORDER BY o.id) AS ids FROM shop.orders o) AS ids,

@@ -194,10 +194,16 @@ func (b *binder) unquotedBody(f *catalog.Function, body *ast.Node) error {
 		return ErrNoResult(f.Result)
 	}
 	var texts []string
+	f.Atomic = body.GetReturnStmt() == nil
 	for i, node := range nodes {
 		statement := *b.source
 		statement.Node, statement.Notices = node, nil
-		bound, err := FunctionBody(b.ctx, b.env, Instance(f, nil, f.Returns()), &statement, i == len(nodes)-1)
+		// The last statement is checked against the result, and like the others stored as it stands.
+		instance := Instance(f, nil, f.Returns())
+		bound, err := FunctionBody(b.ctx, b.env, instance, &statement, false)
+		if err == nil && i == len(nodes)-1 {
+			_, err = FunctionBody(b.ctx, b.env, instance, &statement, true)
+		}
 		if err != nil {
 			return pgerr.From(err).WithWhere(`SQL function "%s"`, f.Name)
 		}

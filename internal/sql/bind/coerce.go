@@ -113,7 +113,7 @@ func relabel(e ir.Expr, t sqltype.Type, explicit bool) ir.Expr {
 	v := *c.Value
 	v.Type = t
 	if from := c.Type(); !t.Is(from) && !isUnknown(from) && t.IsBuiltin() && from.IsBuiltin() {
-		return &ir.Const{Value: &v, From: c}
+		return &ir.Const{Value: &v, Folded: &ir.Cast{Arg: c, T: t, Explicit: explicit}}
 	}
 	return &ir.Const{Value: &v}
 }

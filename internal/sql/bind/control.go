@@ -95,7 +95,7 @@ func controlSet(n *ast.VariableSetStmt) (ir.Statement, error) {
 		return &ir.Reset{All: true}, nil
 	case ast.VariableSetKind_VAR_SET_MULTI:
 		if n.Name == "TRANSACTION SNAPSHOT" {
-			return nil, pgerr.Unsupported("SET TRANSACTION SNAPSHOT")
+			return &ir.SetSnapshot{Name: controlConstant(n.Args[0].GetAConst()).Text}, nil
 		}
 		return &ir.SetModes{Modes: controlModes(n.Args), Defaults: n.Name != "TRANSACTION", Local: n.IsLocal}, nil
 	}

@@ -49,7 +49,7 @@ func (b *binder) storedDefault(node *ast.Node, name string, t sqltype.Type) (str
 	if c, ok := e.(*ir.Const); err != nil || ok && c.IsNull() && t.Domain == nil {
 		return "", nil, err
 	}
-	return deparse.Expr(e), deparse.ExprDependencies(e), nil
+	return deparse.Assigned(e), deparse.ExprDependencies(e), nil
 }
 
 func (b *binder) appendColumn(rel *catalog.Relation, c *ast.AlterTableCmd) (_ []ir.Alteration, err error) {

@@ -79,7 +79,7 @@ func (b *binder) setGenerated(rel *catalog.Relation, id int, node *ast.Node, all
 	}
 	e, err := inner.convert(x, column.Type, builtin.Assignment)
 	if err == nil {
-		rel.Rules[id].Generated, rel.Rules[id].DefaultUses = deparse.Expr(e), deparse.ExprDependencies(e)
+		rel.Rules[id].Generated, rel.Rules[id].DefaultUses = deparse.Assigned(e), deparse.ExprDependencies(e)
 	}
 	return err
 }

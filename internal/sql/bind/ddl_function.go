@@ -190,7 +190,7 @@ func (b *binder) defineParam(f *catalog.Function, n *ast.FunctionParameter) (err
 		if err != nil {
 			return err
 		}
-		p.Default, f.Uses = deparse.Expr(e), append(f.Uses, deparse.ExprDependencies(e)...)
+		p.Default, f.Uses = deparse.Assigned(e), append(f.Uses, deparse.ExprDependencies(e)...)
 	}
 	f.Params = append(f.Params, p)
 	return nil

@@ -45,15 +45,11 @@ func RetypeRules(ctx context.Context, env Env, rel *catalog.Relation, id int) (e
 	if err != nil {
 		return err
 	}
-	// Stored SQL spells out the cast to the column's former type, which no longer counts.
-	if cast, ok := e.(*ir.Cast); ok && !canCoerce(e.Type(), column.Type, builtin.Assignment) {
-		e = cast.Arg
-	}
 	if !canCoerce(e.Type(), column.Type, builtin.Assignment) {
 		return pgerr.New(pgerr.DatatypeMismatch, `%s for column "%s" cannot be cast automatically to type %s`, what, column.Name, typeWord(column.Type))
 	}
 	if e, err = b.coerce(e, column.Type, builtin.Assignment); err == nil {
-		*sql, rules.DefaultUses = deparse.Expr(e), deparse.ExprDependencies(e)
+		*sql, rules.DefaultUses = deparse.Assigned(e), deparse.ExprDependencies(e)
 	}
 	return err
 }

@@ -83,6 +83,10 @@ func (b *binder) follow(x operand, path []*ast.Node) (_ ir.Expr, err error) {
 		switch first := path[0]; {
 		case first.GetAStar() != nil:
 			return nil, b.refuseStar(x.at)
+		case first.GetAIndices() != nil && !first.GetAIndices().IsSlice && x.Type().Is(sqltype.Name):
+			var offset ir.Expr
+			offset, err = b.arraySubscript(first.GetAIndices().Uidx)
+			x.Expr, path = builtin.ByteOf(x.Expr, offset), path[1:]
 		case first.GetAIndices() != nil:
 			var s builtin.Subscripts
 			if s, path, err = b.subscripts(x.Type(), path, x.at); err == nil {

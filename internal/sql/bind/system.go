@@ -23,11 +23,17 @@ func (b *binder) systemField(it *item, name string) *field {
 		c := b.rowID(scan)
 		b.origins[c.ID] = origin{it.scope, it, name}
 		return &field{name: name, expr: c.Ref()}
-	case name == "tableoid" && scan != nil && scan.Relation.IsSystem():
-		// The first column of a system relation is NULL only where an outer join has padded it.
-		padded := &ir.Is{Arg: scan.Columns[0].Ref(), Test: ir.IsNull}
+	case name == "tableoid" && scan != nil && scan.Relation.Kind != catalog.SequenceRelation:
+		// The first column of a system relation, like the id of a row, is NULL only where an
+		// outer join has padded it.
+		witness := b.systemField(it, "ctid")
+		if witness == nil {
+			witness = &it.fields[0]
+		}
+		// As a regclass, the constant keeps its meaning in a dump.
+		id := &ir.Cast{Arg: ir.Int(sqltype.Regclass, int64(scan.Relation.OID)), T: sqltype.Oid, Explicit: true}
 		return &field{name: name, expr: &ir.Case{
-			Whens: []ir.When{{Cond: padded, Then: ir.Null(sqltype.Oid)}}, Else: ir.Int(sqltype.Oid, int64(scan.Relation.OID)), T: sqltype.Oid,
+			Whens: []ir.When{{Cond: &ir.Is{Arg: witness.expr, Test: ir.IsNull}, Then: ir.Null(sqltype.Oid)}}, Else: id, T: sqltype.Oid,
 		}}
 	case name == "xmax" && it.replaced != nil:
 		// Applications tell an inserted row from an updated one by its being zero.

@@ -13,11 +13,11 @@ import (
 )
 
 // unbuiltTypes are PostgreSQL's types that Barge lacks.
-const unbuiltTypes = `anycompatiblemultirange anycompatiblerange anymultirange anyrange bit box cid circle cstring
+const unbuiltTypes = `anycompatiblemultirange anycompatiblerange anymultirange anyrange bit box cid circle
 	datemultirange daterange event_trigger fdw_handler gtsvector index_am_handler int4multirange int4range int8multirange
-	int8range internal jsonpath language_handler line lseg macaddr macaddr8 money nummultirange numrange path pg_lsn
-	pg_brin_bloom_summary pg_brin_minmax_multi_summary pg_ddl_command pg_dependencies pg_mcv_list pg_ndistinct
-	pg_node_tree pg_snapshot point polygon regcollation regconfig regdictionary regoper regoperator table_am_handler
+	int8range jsonpath language_handler line lseg macaddr macaddr8 money nummultirange numrange path
+	pg_brin_bloom_summary pg_brin_minmax_multi_summary pg_ddl_command
+	pg_snapshot point polygon table_am_handler
 	tsm_handler tsmultirange tsquery tsrange tstzmultirange tstzrange tsvector txid_snapshot varbit xid8 xml any`
 
 const (

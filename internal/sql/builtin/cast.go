@@ -93,7 +93,7 @@ func addNumberCasts(t *table) {
 
 func addOidCasts(t *table) {
 	unsigned := mapInts(func(x int64) int64 { return int64(uint32(x)) })
-	for _, id := range of(tOid, tRegclass, tRegtype, sqltype.Regnamespace, sqltype.Regproc, sqltype.Regprocedure, sqltype.Regrole) {
+	for _, id := range append(of(tOid), sqltype.RegTypes...) {
 		t.cast(tInt2, id, Implicit, unsigned, total)
 		t.cast(tInt4, id, Implicit, unsigned, total)
 		t.cast(tInt8, id, Implicit, ints(func(r *row) (int64, error) {
@@ -109,6 +109,8 @@ func addOidCasts(t *table) {
 	}
 	t.cast(sqltype.Regproc, sqltype.Regprocedure, Implicit, nil)
 	t.cast(sqltype.Regprocedure, sqltype.Regproc, Implicit, nil)
+	t.cast(sqltype.Regoper, sqltype.Regoperator, Implicit, nil)
+	t.cast(sqltype.Regoperator, sqltype.Regoper, Implicit, nil)
 }
 
 func addStringCasts(t *table) {
@@ -123,6 +125,7 @@ func addStringCasts(t *table) {
 	}
 	t.cast(tBpchar, tName, Implicit, parts(func(r *row) ([]byte, error) { return trimBlanks(clipName(r.bytes(0))), nil }), total)
 	t.cast(tName, tText, Implicit, nil)
+	t.cast(sqltype.NodeTree, tText, Implicit, nil)
 	t.cast(sqltype.Char, tInt4, Explicit, ints(charToInt))
 	t.cast(tInt4, sqltype.Char, Explicit, texts(intToChar))
 	t.cast(sqltype.Char, tText, Implicit, toText)
@@ -149,6 +152,9 @@ func printer(c *ir.Context, t sqltype.Type) datum.Printer {
 	}
 	return datum.TextPrinter(t)
 }
+
+// Output and Input convert to and from the text form of any type.
+var Output, Input ir.Kernel = toText, parseText
 
 func toText(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 	v, show, clip := args[0], printer(c, args[0].Type), out.Type.Is(tName)

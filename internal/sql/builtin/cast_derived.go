@@ -43,6 +43,9 @@ func (t *table) findCast(from, to sqltype.Type) (cast, bool) {
 		return c, true
 	}
 	switch {
+	case from.Is(sqltype.AnyArray) && to.Category == sqltype.String:
+		// Some columns of the catalogs have this type.
+		return cast{t.rules.toText[stable], Assignment}, true
 	case !hasTextForm(from) || !hasTextForm(to):
 	case from.Is(sqltype.Unknown):
 		return cast{t.rules.fromText[textTraits(to)], Implicit}, true
@@ -60,7 +63,7 @@ func (t *table) findCast(from, to sqltype.Type) (cast, bool) {
 }
 
 func hasTextForm(t sqltype.Type) bool {
-	return t.Category != sqltype.Pseudo || t.IsRow() || t.Is(tVoid)
+	return t.Category != sqltype.Pseudo || t.IsRow() || t.Is(tVoid) || t.Is(sqltype.CString)
 }
 
 // textTraits tells what the text form of a type depends on.

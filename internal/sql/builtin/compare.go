@@ -37,6 +37,7 @@ func addComparisons(t *table) {
 		{of(tBool), words, total},
 		{of(tOid), words, total},
 		{of(sqltype.Tid), words, total},
+		{of(sqltype.LSN), words, total},
 		{of(tDate), words, total},
 		{of(tTimestamp), words, total},
 		{of(tTimestamptz), words, total},

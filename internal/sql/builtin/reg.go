@@ -60,6 +60,14 @@ func namingOf(t sqltype.Type) (naming, bool) {
 		return naming{Names.signatureName, Names.lookupSignature}, true
 	case sqltype.Regrole.Base:
 		return naming{Names.roleName, Names.lookupRole}, true
+	case sqltype.Regoper.Base:
+		return naming{Names.operatorName, Names.lookupOperator}, true
+	case sqltype.Regoperator.Base:
+		return naming{Names.operatorSignature, Names.lookupOperatorSignature}, true
+	case sqltype.Regcollation.Base:
+		return naming{Names.collationName, Names.lookupCollation}, true
+	case sqltype.Regconfig.Base, sqltype.Regdictionary.Base:
+		return textSearchNaming, true
 	}
 	return naming{}, false
 }
@@ -133,7 +141,7 @@ func SpellType(r catalog.Resolver, t sqltype.Type) string {
 		return t.SQLName + IntervalModifier(t)
 	case t.Category == sqltype.Array && !t.IsVector():
 		return SpellType(r, t.Elem()) + "[]"
-	case t.IsBuiltin():
+	case t.IsBuiltin() && !t.Is(tCitext):
 		return t.String()
 	}
 	if name, ok := r.VisibleTypeName(t.ID()); ok {
@@ -230,7 +238,21 @@ func builtinByOID(id sqltype.OID) *ir.Func {
 
 const systemSchema = "pg_catalog"
 
-func builtinRoutine(f *ir.Func) routine { return routine{FunctionOID(f), systemSchema, f.Name, f.Args} }
+func (n Names) builtinRoutine(f *ir.Func) routine {
+	r := routine{FunctionOID(f), systemSchema, f.Name, f.Args}
+	if f.Extension != "" && n.Catalog.Extension(f.Extension) != nil {
+		r.schema = n.Catalog.NamespaceByID(n.Catalog.Extension(f.Extension).Namespace).Name
+	}
+	return r
+}
+
+// finds reports whether a name with some schema, or with none, reaches a built-in function or operator.
+func (n Names) finds(f *ir.Func, schema string) bool {
+	if f.Extension != "" {
+		return n.Catalog.FindsExtension(f.Extension, schema)
+	}
+	return schema == "" || schema == systemSchema
+}
 
 func (n Names) userRoutine(f *catalog.Function) routine {
 	r := routine{id: f.OID, name: f.Name}
@@ -248,16 +270,16 @@ func (n Names) routineByID(id sqltype.OID) (routine, bool) {
 		return n.userRoutine(f), true
 	}
 	if f := builtinByOID(id); f != nil {
-		return builtinRoutine(f), true
+		return n.builtinRoutine(f), true
 	}
 	return routine{}, false
 }
 
 // routines returns the overloads that a name finds, the built-in ones first.
 func (n Names) routines(name catalog.Name) (found []routine) {
-	if name.Schema == "" || name.Schema == systemSchema {
-		for _, f := range Functions(name.Name) {
-			found = append(found, builtinRoutine(f))
+	for _, f := range Functions(name.Name) {
+		if n.finds(f, name.Schema) {
+			found = append(found, n.builtinRoutine(f))
 		}
 	}
 	for _, f := range n.Catalog.Functions(name) {
@@ -266,10 +288,12 @@ func (n Names) routines(name catalog.Name) (found []routine) {
 	return found
 }
 
+func sameID(a, b sqltype.Type) bool { return a.ID() == b.ID() }
+
 // withArgs finds the first overload that takes exactly some types.
 func withArgs(overloads []routine, args []sqltype.Type) (routine, bool) {
 	for _, r := range overloads {
-		if slices.EqualFunc(r.args, args, func(a, b sqltype.Type) bool { return a.ID() == b.ID() }) {
+		if slices.EqualFunc(r.args, args, sameID) {
 			return r, true
 		}
 	}
@@ -317,29 +341,47 @@ func (n Names) lookupFunction(text string) (sqltype.OID, error) {
 	return 0, pgerr.New(pgerr.AmbiguousFunction, `more than one function named "%s"`, text)
 }
 
-func (n Names) lookupSignature(text string) (sqltype.OID, error) {
+// splitSignature takes a name with a list of types apart.
+func splitSignature(text string) (name catalog.Name, types []string, err error) {
 	head, list, opened := cutOutside(text, '(')
 	list, closed := strings.CutSuffix(strings.TrimRight(list, spaces), ")")
-	name, err := qualifiedName(head, "qualified")
-	switch {
+	switch name, err = qualifiedName(head, "qualified"); {
 	case !opened:
-		return 0, pgerr.New(pgerr.InvalidTextRepresentation, "expected a left parenthesis")
+		return name, nil, pgerr.New(pgerr.InvalidTextRepresentation, "expected a left parenthesis")
 	case err != nil:
-		return 0, err
+		return name, nil, err
 	case !closed:
-		return 0, pgerr.New(pgerr.InvalidTextRepresentation, "expected a right parenthesis")
+		return name, nil, pgerr.New(pgerr.InvalidTextRepresentation, "expected a right parenthesis")
 	}
-	var args []sqltype.Type
 	for more := strings.Trim(list, spaces) != ""; more; {
 		var spelling string
 		if spelling, list, more = cutOutside(list, ','); strings.Trim(spelling, spaces) == "" && !more {
-			return 0, pgerr.New(pgerr.InvalidTextRepresentation, "expected a type name")
+			return name, nil, pgerr.New(pgerr.InvalidTextRepresentation, "expected a type name")
 		}
+		types = append(types, spelling)
+	}
+	return name, types, nil
+}
+
+func (n Names) typesNamed(spellings []string) (types []sqltype.Type, _ error) {
+	for _, spelling := range spellings {
 		t, err := n.TypeNamed(n.Ctx, spelling)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
-		args = append(args, t)
+		types = append(types, t)
+	}
+	return types, nil
+}
+
+func (n Names) lookupSignature(text string) (sqltype.OID, error) {
+	name, spellings, err := splitSignature(text)
+	if err != nil {
+		return 0, err
+	}
+	args, err := n.typesNamed(spellings)
+	if err != nil {
+		return 0, err
 	}
 	if r, ok := withArgs(n.routines(name), args); ok {
 		return r.id, nil

@@ -14,6 +14,7 @@ import (
 var (
 	elementFunc    = construct("element", ir.SubscriptSyntax, each(selectElement))
 	sliceFunc      = construct("slice", ir.SliceSyntax, texts(selectSlice))
+	byteFunc       = construct("element", ir.SubscriptSyntax, parts(selectByte))
 	setElementFunc = construct("set_element", ir.FunctionSyntax, texts(replaceElement), takesNulls)
 	setSliceFunc   = construct("set_slice", ir.FunctionSyntax, texts(replaceSlice), takesNulls)
 )
@@ -49,6 +50,21 @@ func (s Subscripts) Type(container sqltype.Type) sqltype.Type {
 func (s Subscripts) Of(container ir.Expr) ir.Expr {
 	f := s.choose(container.Type(), elementFunc, sliceFunc, jsonbSubscript)
 	return &ir.Call{Func: f, Args: append([]ir.Expr{container}, s.Args...), T: s.Type(container.Type())}
+}
+
+// ByteOf returns the "char" at an offset in a name.
+func ByteOf(name, offset ir.Expr) ir.Expr {
+	return &ir.Call{Func: byteFunc, Args: []ir.Expr{name, offset}, T: sqltype.Char}
+}
+
+// selectByte sees a name as padded with zeros.
+func selectByte(r *row) ([]byte, error) {
+	name, offset := r.bytes(0), r.int(1)
+	if offset < 0 || offset >= int64(tName.Size) {
+		r.setNull()
+		return nil, nil
+	}
+	return name[min(int(offset), len(name)):min(int(offset)+1, len(name))], nil
 }
 
 // With returns a container, which may be NULL, with another value for the part. The

@@ -13,9 +13,12 @@ import (
 	"github.com/barge/barge/vector"
 )
 
+// ServerVersion is the version of PostgreSQL that Barge follows.
+const ServerVersion = "18.0"
+
 func addSystem(t *table) {
 	addClocks(t)
-	version := "PostgreSQL 18.0 (Barge) on " + runtime.GOARCH + "-" + runtime.GOOS +
+	version := "PostgreSQL " + ServerVersion + " (Barge) on " + runtime.GOARCH + "-" + runtime.GOOS +
 		", compiled by " + runtime.Version() + ", " + strconv.Itoa(strconv.IntSize) + "-bit"
 	t.fn("version", nil, tText, fact(func(*ir.Context) string { return version }), stable)
 	t.fn("current_database", nil, tName, fact(func(c *ir.Context) string { return c.Session.Database() }), stable, serial)

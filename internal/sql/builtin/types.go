@@ -24,7 +24,10 @@ func addTypeInquiries(t *table) {
 		}
 		return int64(typ.OID), nil
 	}), stable, serial)
-	for _, reg := range of(tRegclass, tRegtype, sqltype.Regnamespace, sqltype.Regproc, sqltype.Regprocedure, sqltype.Regrole) {
+	for _, reg := range sqltype.RegTypes {
+		if reg == sqltype.Regconfig || reg == sqltype.Regdictionary {
+			continue
+		}
 		m, _ := namingOf(reg)
 		t.fn("to_"+reg.Name, of(tText), reg, orNull(func(r *row) (int64, error) {
 			id, err := m.read(namesOf(r.Context), r.string(0))

@@ -88,7 +88,7 @@ func (p *printer) row(e *ir.Call) {
 // wholeRow names the FROM item if it is a relation, whose row follows changes to its
 // columns. Otherwise canonical SQL lists the fields with their names.
 func (p *printer) wholeRow(e *ir.Call) {
-	alias, named := p.commonAlias(liveFields(e)), e.T.OID != sqltype.Record.OID
+	alias, named := p.commonAlias(RowColumns(e)), e.T.OID != sqltype.Record.OID
 	switch {
 	case alias != "" && named && !p.readable:
 		p.write(alias, ".*::", p.typeName(sqltype.Record))
@@ -102,6 +102,15 @@ func (p *printer) wholeRow(e *ir.Call) {
 		})
 		p.write(")")
 	}
+}
+
+// RowColumns returns the columns that tell which FROM item a whole row is of: its fields or,
+// if it has none, the one that shows whether an outer join has padded it.
+func RowColumns(e *ir.Call) []ir.Expr {
+	if fields := liveFields(e); fields != nil {
+		return fields
+	}
+	return e.Args[len(e.T.Fields):]
 }
 
 // commonAlias returns the FROM item that all of exprs are columns of, or nothing.

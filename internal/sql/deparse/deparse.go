@@ -54,6 +54,26 @@ func Expr(e ir.Expr) string {
 	return p.String()
 }
 
+// Assigned is Expr without any of the conversions that assigning e has added.
+func Assigned(e ir.Expr) string {
+	for {
+		switch x := ir.Unfolded(e).(type) {
+		case *ir.Cast:
+			if x.Explicit || x.Collate {
+				return Expr(e)
+			}
+			e = x.Arg
+		case *ir.Constrain:
+			if x.Explicit {
+				return Expr(e)
+			}
+			e = x.Arg
+		default:
+			return Expr(e)
+		}
+	}
+}
+
 // Same reports whether two expressions differ at most in the aliases and ids
 // that their subqueries introduce.
 func Same(x, y ir.Expr) bool {

@@ -129,8 +129,8 @@ func (p *printer) exprs(exprs []ir.Expr) { p.each(len(exprs), ", ", func(i int) 
 
 func (p *printer) constant(c *ir.Const) {
 	t := c.Type()
-	if c.From != nil && !p.readable && !p.anonymous {
-		p.cast(c.From, t)
+	if c.Folded != nil && !p.readable && !p.anonymous {
+		p.cast(c.Folded.Arg, t)
 		return
 	}
 	if c.IsNull() {

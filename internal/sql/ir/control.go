@@ -67,6 +67,12 @@ type SetModes struct {
 // Command returns "SET".
 func (*SetModes) Command() string { return "SET" }
 
+// SetSnapshot is SET TRANSACTION SNAPSHOT.
+type SetSnapshot struct{ Name string }
+
+// Command returns "SET".
+func (*SetSnapshot) Command() string { return "SET" }
+
 // Set changes a setting.
 type Set struct {
 	Name string

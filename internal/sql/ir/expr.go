@@ -40,8 +40,8 @@ type Expr interface{ Type() sqltype.Type }
 type Const struct {
 	// Value has one row.
 	Value *vector.Vector
-	// From, if set, is the constant of another type that was written, and cast to this.
-	From *Const
+	// Folded, if set, is the cast of a constant of another type that this is the result of.
+	Folded *Cast
 }
 
 // Null returns the NULL of a type.
@@ -61,6 +61,14 @@ func Int(t sqltype.Type, x int64) *Const {
 	}{word: [1]int64{x}}
 	c.Value, c.value.Type, c.value.Words = &c.value, t, c.word[:]
 	return &c.Const
+}
+
+// Unfolded returns a constant as the cast that it was written as, and anything else as it is.
+func Unfolded(e Expr) Expr {
+	if c, ok := e.(*Const); ok && c.Folded != nil {
+		return c.Folded
+	}
+	return e
 }
 
 // IsNull reports whether e is NULL.

@@ -152,7 +152,8 @@ func NamesObject(t sqltype.Type) bool {
 	return t.Contains(func(part sqltype.Type) bool {
 		switch part.Base {
 		case sqltype.Regclass.Base, sqltype.Regtype.Base, sqltype.Regnamespace.Base, sqltype.Regproc.Base,
-			sqltype.Regprocedure.Base, sqltype.Regrole.Base, sqltype.ACLItem.Base, sqltype.Record.Base:
+			sqltype.Regprocedure.Base, sqltype.Regrole.Base, sqltype.Regoper.Base, sqltype.Regoperator.Base,
+			sqltype.Regconfig.Base, sqltype.Regdictionary.Base, sqltype.Regcollation.Base, sqltype.ACLItem.Base, sqltype.Record.Base:
 			return true
 		}
 		return false

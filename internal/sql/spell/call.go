@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
 )
@@ -19,7 +20,26 @@ func looksLikeCall(e ir.Expr) bool {
 	return false
 }
 
+// passed gives each argument of a domain the cast to its parameter's type, which binding has no need of.
+func passed(args []ir.Expr, param func(int) sqltype.Type) []ir.Expr {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if t := param(i); arg.Type().Domain != nil && t.Domain == nil && t.Is(arg.Type()) {
+			args[i] = &ir.Cast{Arg: arg, T: t, Explicit: true}
+		}
+	}
+	return args
+}
+
+func passedTo(f *ir.Func, args []ir.Expr) []ir.Expr {
+	if len(f.Args) == 0 {
+		return args
+	}
+	return passed(args, func(i int) sqltype.Type { return f.Args[min(i, len(f.Args)-1)] })
+}
+
 func (p *printer) call(e *ir.Call) {
+	e = &ir.Call{Func: e.Func, Args: passedTo(e.Func, e.Args), T: e.T, Notation: e.Notation}
 	switch e.Func.Syntax {
 	case ir.FunctionSyntax, ir.VariadicSyntax:
 		if e.Func.Syntax == ir.VariadicSyntax || !p.standardCall(e) {
@@ -111,7 +131,7 @@ func (p *printer) row(e *ir.Call) {
 // wholeRow names the FROM item of a row. The label keeps the star from being expanded.
 func (p *printer) wholeRow(e *ir.Call, labelled bool) {
 	alias := ""
-	for _, field := range liveFields(e) {
+	for _, field := range deparse.RowColumns(e) {
 		ref, ok := p.resolve(field).(*ir.Ref)
 		if !ok || alias != "" && p.aliasOf(ref.Column) != alias {
 			alias = ""
@@ -191,7 +211,7 @@ func (p *printer) plainAggregate(a *ir.Aggregate) {
 	case len(a.Args) == 0 && a.Func.Accumulator != nil:
 		p.write("*")
 	default:
-		p.argumentList(a.Notation.Arguments(a.Args, false))
+		p.argumentList(a.Notation.Arguments(passedTo(a.Func, a.Args), false))
 	}
 	if len(a.OrderBy) > 0 {
 		p.write(choose(a.WithinGroup, "", " "), "ORDER BY ")

@@ -25,7 +25,7 @@ func (p *printer) resolve(e ir.Expr) ir.Expr {
 			return p.resolve(x.Arg)
 		}
 	}
-	return unfolded(e)
+	return ir.Unfolded(e)
 }
 
 // onlyModifies reports whether a cast applies a length for an assignment, or forgets one.
@@ -50,7 +50,8 @@ func (p *printer) expr(e ir.Expr) {
 		p.call(e)
 	case *ir.UserCall:
 		p.write(Function(p.Names.Catalog, e.Function))
-		p.arguments(e.Notation.Arguments(e.Args, e.Function.Variadic()))
+		args := passed(e.Args, func(i int) sqltype.Type { return e.Function.Inputs()[i].Type })
+		p.arguments(e.Notation.Arguments(args, e.Function.Variadic()))
 	case *ir.Cast:
 		if !e.Collate {
 			p.cast(e.Arg, e.T)
@@ -114,9 +115,10 @@ func (p *printer) param(index int) {
 func isCompound(e ir.Expr) bool {
 	switch e := e.(type) {
 	case *ir.Call:
-		return slices.Contains([]ir.Syntax{ir.OperatorSyntax, ir.PostfixSyntax, ir.AnySyntax, ir.AllSyntax}, e.Func.Syntax)
+		return e.Func.Name == "is_json" || slices.Contains([]ir.Syntax{ir.OperatorSyntax, ir.PostfixSyntax, ir.AnySyntax, ir.AllSyntax}, e.Func.Syntax)
 	case *ir.Cast:
-		return e.Collate
+		inner, ok := e.Arg.(*ir.Cast)
+		return e.Collate || ok && inner.Collate
 	case *ir.Logic, *ir.Is, *ir.Distinct, *ir.In, *ir.Subquery:
 		return true
 	}

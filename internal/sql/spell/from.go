@@ -122,7 +122,7 @@ func hasDefaultNames(columns []ir.Column) bool {
 }
 
 func (p *printer) values(v *ir.Values) {
-	p.write(" VALUES ")
+	p.opening(" VALUES ")
 	p.each(len(v.Rows), ", ", func(i int) {
 		p.enclose(true, func() { p.each(len(v.Rows[i]), ",", func(j int) { p.expr(v.Rows[i][j]) }) })
 	})

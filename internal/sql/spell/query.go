@@ -177,7 +177,7 @@ func (p *printer) selection(q *ir.Query, h heading) {
 		return
 	}
 	p.declareCalls(q)
-	p.write(choose(q.Distinct, " SELECT DISTINCT", " SELECT"))
+	p.opening(choose(q.Distinct, " SELECT DISTINCT", " SELECT"))
 	if len(q.DistinctOn) > 0 {
 		p.write(" ON (")
 		p.each(len(q.DistinctOn), ", ", func(i int) { p.outputKey(q, q.DistinctOn[i], false) })

@@ -25,6 +25,8 @@ type Options struct {
 	Style *datum.Style
 	// Pretty leaves out the parentheses that precedence makes needless.
 	Pretty bool
+	// OneLine leaves out the line breaks.
+	OneLine bool
 	// Width, unless zero, lets the items of a list share lines of that length.
 	Width int
 	// Columns has the spelling of columns that come from outside the tree. Any
@@ -41,13 +43,12 @@ func (o Options) Expr(e ir.Expr) string {
 	return p.String()
 }
 
-// Assigned writes the expression of a default, without the conversion that
-// assigning it to a type implies.
+// Assigned writes an expression that is converted to a type by being assigned.
 func (o Options) Assigned(e ir.Expr, t sqltype.Type) string {
 	p := o.newPrinter()
-	// What was under a conversion keeps the parentheses that it had there.
-	if value := unassigned(e, t); value != e {
-		p.operand(value)
+	// It has the parentheses that it would have under a cast.
+	if !e.Type().Is(t) {
+		p.operand(e)
 	} else {
 		p.expr(e)
 	}
@@ -154,8 +155,21 @@ func (p *printer) write(texts ...string) {
 func (p *printer) line(column int, text string) {
 	// Without a limit, the size of deeply nested SQL would grow with the square of its depth.
 	const maxColumn = 80
-	p.trim()
+	if p.trim(); p.OneLine {
+		p.opening(" " + text)
+		return
+	}
 	p.write("\n", strings.Repeat(" ", min(column, maxColumn)), text)
+}
+
+// opening writes a text that begins with a space, which one line has only between words.
+func (p *printer) opening(text string) {
+	if p.OneLine {
+		if p.trim(); p.Len() == 0 || bytes.HasSuffix(p.Bytes(), []byte("(")) {
+			text = text[1:]
+		}
+	}
+	p.write(text)
 }
 
 // listItem writes what follows a comma: on a new line, unless that fits within Width.

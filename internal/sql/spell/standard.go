@@ -38,9 +38,12 @@ func (p *printer) standardCall(e *ir.Call) bool {
 	if e.Notation.Given != nil {
 		args = args[:len(e.Notation.Given)]
 	}
+	if slices.Contains([]string{"btrim", "ltrim", "rtrim", "substring", "overlay", "position", "normalize"}, e.Func.Name) {
+		args = asText(args)
+	}
 	switch name := e.Func.Name; name {
 	case "timezone", "overlaps", "is_normalized", "is_json":
-		p.enclose(true, func() { p.standardOperator(name, args) })
+		p.enclose(!p.Pretty || name != "is_json", func() { p.standardOperator(name, args) })
 	case "extract":
 		field := word(args[0])
 		spaced(args[1:], "EXTRACT("+choose(strings.Trim(field, "abcdefghijklmnopqrstuvwxyz_") == "", field, Literal(field))+" FROM ")
@@ -86,6 +89,17 @@ func (p *printer) standardCall(e *ir.Call) bool {
 		return p.jsonConstructor(e.Func, args, nil)
 	}
 	return true
+}
+
+// asText takes off the casts from varchar to text, which PostgreSQL leaves unsaid in this syntax.
+func asText(args []ir.Expr) []ir.Expr {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if cast, ok := arg.(*ir.Cast); ok && !cast.Collate && cast.T.Is(sqltype.Text) && cast.Arg.Type().Is(sqltype.Varchar) {
+			args[i] = cast.Arg
+		}
+	}
+	return args
 }
 
 func (p *printer) standardOperator(name string, args []ir.Expr) {

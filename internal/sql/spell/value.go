@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
@@ -20,17 +21,9 @@ func retyped(c *ir.Const, t sqltype.Type) *ir.Const {
 	return &ir.Const{Value: &v}
 }
 
-// unfolded returns a constant as the cast that it was written as.
-func unfolded(e ir.Expr) ir.Expr {
-	if c, ok := e.(*ir.Const); ok && c.From != nil {
-		return &ir.Cast{Arg: c.From, T: c.Type(), Explicit: true}
-	}
-	return e
-}
-
 // unassigned takes off the conversion that assigning e to a type would put back.
 func unassigned(e ir.Expr, t sqltype.Type) ir.Expr {
-	cast, ok := unfolded(e).(*ir.Cast)
+	cast, ok := ir.Unfolded(e).(*ir.Cast)
 	if _, isKeyword := valueKeyword(e); !ok || isKeyword || cast.Collate || !cast.T.Is(t) || cast.T.Mod != sqltype.NoMod {
 		return e
 	}
@@ -73,15 +66,23 @@ func (p *printer) literal(c *ir.Const) bool {
 }
 
 func (p *printer) cast(arg ir.Expr, t sqltype.Type) {
+	// PostgreSQL keeps COLLATE outside the cast.
+	if clause, ok := arg.(*ir.Cast); ok && clause.Collate && t.Domain == nil && collation.AppliesTo(t) {
+		p.enclose(!p.Pretty, func() {
+			p.cast(clause.Arg, t)
+			p.write(Collate(clause.T))
+		})
+		return
+	}
 	// A modifier is applied by a cast of its own, which is written as one with the cast
 	// or the label that gives the type.
 	if t.Domain == nil && t.Mod != sqltype.NoMod && arg.Type().Is(t) && arg.Type().Domain == nil && arg.Type().Mod == sqltype.NoMod {
-		if c, ok := unfolded(arg).(*ir.Const); ok {
+		if c, ok := ir.Unfolded(arg).(*ir.Const); ok {
 			p.literal(c)
 			p.write("::", p.typeName(t))
 			return
 		}
-		if inner, ok := unfolded(arg).(*ir.Cast); ok && !inner.Collate {
+		if inner, ok := ir.Unfolded(arg).(*ir.Cast); ok && !inner.Collate {
 			arg = inner.Arg
 		}
 	}

@@ -52,14 +52,14 @@ SELECT typinput = 'pg_catalog.array_in'::regproc, proname FROM pg_type JOIN pg_p
 --> [?column? boolean, proname name]
 --> t|array_recv
 SELECT int4send(258), textin(int4out(5)), uuid_send('00000000-0000-0000-0000-0000000000ff'), array_out(ARRAY[1]);
---> [int4send bytea, textin text, uuid_send bytea, array_out -]
+--> [int4send bytea, textin text, uuid_send bytea, array_out cstring]
 --> \x00000102|5|\x000000000000000000000000000000ff|{1}
 SELECT oid::regoperator, oprkind, oprresult::regtype, oprcom::regoperator, oprnegate::regoperator, pg_operator_is_visible(oid) FROM pg_operator WHERE oid IN ('<(int4,int8)'::regoperator, '-(NONE,int4)'::regoperator) ORDER BY 2;
---> [oid -, oprkind "char", oprresult regtype, oprcom -, oprnegate -, pg_operator_is_visible boolean]
+--> [oid regoperator, oprkind "char", oprresult regtype, oprcom regoperator, oprnegate regoperator, pg_operator_is_visible boolean]
 --> <(integer,bigint)|b|boolean|>(bigint,integer)|>=(integer,bigint)|t
 --> -(NONE,integer)|l|integer|0|0|t
 SELECT '||/'::regoper, to_regoper('+'), to_regoperator('+(bool,bool)'), '"C"'::regcollation::oid, to_regcollation('nope'), 0::regoper, 0::regconfig;
---> [regoper -, to_regoper -, to_regoperator -, oid oid, to_regcollation -, regoper -, regconfig -]
+--> [regoper regoper, to_regoper regoper, to_regoperator regoperator, oid oid, to_regcollation regcollation, regoper regoper, regconfig regconfig]
 --> ||/|NULL|NULL|950|NULL|0|-
 SELECT '+'::regoper;
 --> ERROR 42725
@@ -73,14 +73,14 @@ SELECT castsource::regtype, casttarget::regtype, castcontext FROM pg_cast WHERE 
 --> double precision|real|a
 --> double precision|numeric|a
 SELECT opfname, amopstrategy, amopopr::regoperator FROM pg_opclass c JOIN pg_opfamily f ON f.oid = opcfamily JOIN pg_amop ON amopfamily = f.oid WHERE opcname = 'uuid_ops' AND opcmethod = 403 ORDER BY 2;
---> [opfname name, amopstrategy smallint, amopopr -]
+--> [opfname name, amopstrategy smallint, amopopr regoperator]
 --> uuid_ops|1|<(uuid,uuid)
 --> uuid_ops|2|<=(uuid,uuid)
 --> uuid_ops|3|=(uuid,uuid)
 --> uuid_ops|4|>=(uuid,uuid)
 --> uuid_ops|5|>(uuid,uuid)
 SELECT aggkind, aggnumdirectargs, aggsortop::regoperator FROM pg_aggregate WHERE aggfnoid IN ('max(int4)'::regprocedure, 'percentile_cont(float8,float8)'::regprocedure) ORDER BY 1;
---> [aggkind "char", aggnumdirectargs smallint, aggsortop -]
+--> [aggkind "char", aggnumdirectargs smallint, aggsortop regoperator]
 --> n|0|>(integer,integer)
 --> o|1|0
 SELECT * FROM pg_timezone_names WHERE name IN ('Asia/Tokyo', 'UTC') ORDER BY 1;
@@ -101,7 +101,7 @@ SELECT * FROM pg_available_extension_versions WHERE name = 'plpgsql';
 --> [name name, version text, installed boolean, superuser boolean, trusted boolean, relocatable boolean, schema name, requires name[], comment text]
 --> plpgsql|1.0|t|t|t|f|pg_catalog|NULL|PL/pgSQL procedural language
 SELECT '1/a'::pg_lsn, '0/1'::pg_lsn < 'FFFFFFFF/0', pg_lsn_send('1/2');
---> [pg_lsn -, ?column? boolean, pg_lsn_send bytea]
+--> [pg_lsn pg_lsn, ?column? boolean, pg_lsn_send bytea]
 --> 1/A|t|\x0000000100000002
 SELECT '1/'::pg_lsn;
 --> ERROR 22P02
@@ -111,8 +111,8 @@ SELECT pg_typeof(adbin), pg_get_expr(adbin, adrelid) FROM pg_attrdef ORDER BY ad
 --> [pg_typeof regtype, pg_get_expr text]
 --> pg_node_tree|nextval('t_id_seq'::regclass)
 --> pg_node_tree|(id * 2)
-SELECT most_common_vals::text, array_length(histogram_bounds, 1) FROM pg_stats WHERE tablename = 'none';
---> [most_common_vals text, array_length integer]
+SELECT most_common_vals::text, histogram_bounds FROM pg_stats WHERE tablename = 'none';
+--> [most_common_vals text, histogram_bounds anyarray]
 
 SELECT * FROM pg_options_to_table('{a=1,b,c=x=y}');
 --> [option_name text, option_value text]
