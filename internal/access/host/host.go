@@ -41,7 +41,9 @@ type Options struct {
 	// Volatile keeps the database in memory of its own, with no log, sync or
 	// checkpoint. FS and Dir are not used.
 	Volatile bool
-	Budget   *mem.Budget
+	// Base, unless nil, is what a volatile store starts with.
+	Base   *Image
+	Budget *mem.Budget
 	// Meta is stored when the directory is created.
 	Meta   []byte
 	Logger *slog.Logger
@@ -89,6 +91,9 @@ func (o *Options) setDefaults() error {
 		o.FS, o.Dir = vfs.OS(), dir
 	}
 	o.Dir = filepath.Clean(o.Dir)
+	if o.Base == nil {
+		o.Base = &Image{nextID: FirstID}
+	}
 	if o.Budget == nil {
 		o.Budget = mem.NewBudget(defaultBudget)
 	}
@@ -149,7 +154,7 @@ func Open(o Options) (*Store, error) {
 func (s *Store) openVolatile() error {
 	s.meta = slices.Clone(s.opts.Meta)
 	s.pages = s.newPageStore()
-	s.resume(&checkpoint{idLimit: FirstID})
+	s.resume(&checkpoint{idLimit: s.opts.Base.nextID, txns: s.opts.Base.txns})
 	return vfs.MkdirAll(s.opts.FS, s.dir.path(tempDir))
 }
 
@@ -158,7 +163,7 @@ func (s *Store) newPageStore() *page.Store {
 		FS: s.opts.FS, Dir: s.dir.path(dataDir), TempDir: s.dir.path(tempDir), ManifestDir: s.dir.root,
 		Log: s.log, Fuse: &s.fuse, Budget: s.opts.Budget,
 		CacheBytes: s.opts.CacheBytes, DirectBytes: s.opts.DirectWriteBytes, OpenFiles: maxOpenFiles,
-		PieceBytes: s.opts.PieceBytes, Status: s.Status,
+		PieceBytes: s.opts.PieceBytes, Status: s.Status, Base: s.opts.Base.spaces,
 		Serial: s.opts.ManualCheckpoints || s.opts.Volatile,
 	})
 }

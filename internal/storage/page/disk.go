@@ -39,7 +39,9 @@ type disk struct {
 // descriptor is the state of a File on disk.
 type descriptor struct {
 	opening sync.Mutex
-	data    syncState
+	// inherited, under opening, is what the file will be created with.
+	inherited vfs.File
+	data      syncState
 	// listed is the change of the directory that covers the file's name, or zero
 	// before its first write. A name left by a killed process may not be durable,
 	// so every file counts as new.
@@ -105,17 +107,29 @@ func (d *disk) acquire(f *File, create bool) (vfs.File, error) {
 	if err := d.opts.Fuse.Err(); h != nil || err != nil {
 		return h, err
 	}
-	open := d.opts.FS.Open
-	if create {
-		open = d.opts.FS.Create
-	}
-	h, err := open(f.path())
+	h, err := d.openFile(f, create)
 	if err != nil {
 		return nil, err
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	f.handle, f.element = h, d.open.PushFront(f)
+	return h, nil
+}
+
+// openFile needs f.opening.
+func (d *disk) openFile(f *File, create bool) (vfs.File, error) {
+	if !create && f.inherited == nil {
+		return d.opts.FS.Open(f.path())
+	}
+	h, err := d.opts.FS.Create(f.path())
+	if err != nil || f.inherited == nil {
+		return h, err
+	}
+	if err := vfs.Copy(h, f.inherited); err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	f.inherited = nil
 	return h, nil
 }
 

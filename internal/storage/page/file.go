@@ -22,8 +22,8 @@ import (
 //	| CRC   | zeros | LSN   | the method's bytes  |
 //	+-------+-------+-------+---------------------+
 //
-// The CRC-32C covers the generation, the part and the page's offset as 8-byte
-// integers, then the rest of the page. The LSN is the end of the page's last
+// The CRC-32C covers the generation's Lineage, the part and the page's offset as
+// 8-byte integers, then the rest of the page. The LSN is the end of the page's last
 // record, or zero if it was written directly. Integers are little-endian.
 const (
 	pageSize = tableam.PageSize
@@ -67,7 +67,7 @@ func pageBytes(pages []tableam.Page) []byte {
 
 // address starts the checksum of something at an offset.
 func (f *File) address(off int64) uint32 {
-	return wal.ChecksumWord(wal.ChecksumWord(wal.ChecksumWord(0, f.space.id), uint64(f.part)), uint64(off))
+	return wal.ChecksumWord(wal.ChecksumWord(wal.ChecksumWord(0, Lineage(f.space.id)), uint64(f.part)), uint64(off))
 }
 
 func (f *File) seal(no tableam.PageNo, p *tableam.Page, lsn wal.LSN) {

@@ -75,6 +75,9 @@ type Options struct {
 	Status func(tableam.WriteID) tableam.Status
 	// OpenFiles bounds the descriptors that are kept while not in use.
 	OpenFiles int
+	// Base has what some spaces start with. It is for a store without a log, which
+	// never changes it.
+	Base map[uint64]*Image
 	// Serial runs syncs and deletions on the caller's goroutine, in a fixed order.
 	Serial bool
 }
@@ -135,14 +138,17 @@ type Space struct {
 	blocks  [Areas]atomic.Pointer[Blocks]
 }
 
-// Space returns the space with an id, which is empty if it was unknown. A
-// temporary one is never logged or synced.
+// Space returns the space with an id. One that was unknown is empty, unless
+// Options.Base has it. A temporary one is never logged or synced.
 func (s *Store) Space(id uint64, temp bool) *Space {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	sp := s.spaces[id]
 	if sp == nil {
 		sp = &Space{store: s, id: id, temp: temp || s.opts.Log == nil}
+		if image := s.opts.Base[id]; image != nil {
+			sp.adopt(image)
+		}
 		s.spaces[id] = sp
 	}
 	return sp
@@ -199,9 +205,13 @@ func (sp *Space) Size(area int) (total int64) {
 
 // durableFiles yields the files that recovery must know of.
 func (sp *Space) durableFiles(yield func(*File) bool) {
-	if sp.temp {
-		return
+	if !sp.temp {
+		sp.liveFiles(yield)
 	}
+}
+
+// liveFiles yields the files that hold anything.
+func (sp *Space) liveFiles(yield func(*File) bool) {
 	for part := range sp.files {
 		if f := sp.files[part].Load(); f != nil && f.size.Load() > 0 && !yield(f) {
 			return

@@ -143,6 +143,24 @@ func (t *Table) OldestAborted(generation uint64) tableam.WriteID {
 	return tableam.NoID
 }
 
+// Inherit must come before a generation is given the stamps of another, which nobody
+// is writing to or vacuuming.
+func (t *Table) Inherit(to, from uint64, durable bool) error {
+	t.mu.Lock()
+	e := t.holds.byGeneration[from]
+	if e == nil {
+		t.mu.Unlock()
+		return nil
+	}
+	c := touch{to, e.oldest}
+	t.holds.add(to, c.id, durable)
+	t.mu.Unlock()
+	if !durable {
+		return nil
+	}
+	return t.logTouch(c)
+}
+
 // FrozenIn returns the id below which a generation has no aborted stamp, and
 // never will.
 func (t *Table) FrozenIn(generation uint64) tableam.WriteID {

@@ -64,6 +64,22 @@ func (s *State) addTouches(x *Txn) {
 	}
 }
 
+// Final returns the state of a table in which no transaction is running, for others to
+// start from with those of its generations that keep accepts.
+func (t *Table) Final(keep func(generation uint64) bool) State {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s := State{limit: t.next}
+	s.uncommitted.AddSet(*t.settledAborts.Load())
+	s.uncommitted.AddSet(t.aborted)
+	for _, e := range t.holds.heap {
+		if keep(e.generation) {
+			s.touches = append(s.touches, touch{e.generation, e.oldest})
+		}
+	}
+	return s
+}
+
 // Surrender gives up the leased ids that were not issued, before the last
 // checkpoint.
 func (t *Table) Surrender() { t.lease.Surrender() }

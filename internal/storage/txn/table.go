@@ -75,7 +75,7 @@ func NewTable(log *wal.Log, s State) *Table {
 	t := &Table{log: log, next: max(s.limit, firstID), sweepAt: minSweep}
 	t.lease = wal.NewLease(log, wal.KindWriteLease, t.next, leaseStep)
 	t.snapshots.older, t.snapshots.newer = &t.snapshots, &t.snapshots
-	aborted := s.uncommitted
+	aborted := slices.Clip(s.uncommitted) // other tables may start from the same state
 	t.settledAborts.Store(&aborted)
 	t.settled.Store(t.next)
 	for _, touch := range s.touches {

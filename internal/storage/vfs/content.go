@@ -15,7 +15,14 @@ type content struct {
 	mu     sync.RWMutex
 	chunks [][]byte
 	size   int64
+	// shared is set while other files may have the very list of chunks. After that,
+	// borrowed tells the chunks that they may still have.
+	shared   bool
+	borrowed []bool
 }
+
+// NewMemFile returns an empty file in memory that has no name.
+func NewMemFile() File { return new(content) }
 
 func (c *content) ReadAt(p []byte, off int64) (int, error) {
 	if off < 0 {
@@ -45,6 +52,7 @@ func (c *content) WriteAt(p []byte, off int64) (int, error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.unshare()
 	for rest := p; len(rest) > 0; {
 		i, at := int(off/chunkSize), int(off%chunkSize)
 		n := copy(c.chunk(i, min(chunkSize, at+len(rest)))[at:], rest)
@@ -54,7 +62,14 @@ func (c *content) WriteAt(p []byte, off int64) (int, error) {
 	return len(p), nil
 }
 
-// chunk returns chunk i, at least n bytes long.
+// unshare must come before a change to the list of chunks.
+func (c *content) unshare() {
+	if c.shared {
+		c.chunks, c.borrowed, c.shared = slices.Clone(c.chunks), slices.Repeat([]bool{true}, len(c.chunks)), false
+	}
+}
+
+// chunk returns chunk i for writing, at least n bytes long.
 func (c *content) chunk(i, n int) []byte {
 	if i >= len(c.chunks) {
 		c.chunks = append(c.chunks, make([][]byte, i+1-len(c.chunks))...)
@@ -66,6 +81,11 @@ func (c *content) chunk(i, n int) []byte {
 		}
 		c.chunks[i] = make([]byte, size)
 		copy(c.chunks[i], old)
+	} else if i < len(c.borrowed) && c.borrowed[i] {
+		c.chunks[i] = slices.Clone(old)
+	}
+	if i < len(c.borrowed) {
+		c.borrowed[i] = false
 	}
 	return c.chunks[i]
 }
@@ -76,6 +96,7 @@ func (c *content) Truncate(size int64) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.unshare()
 	if i, at := int(size/chunkSize), int(size%chunkSize); i < len(c.chunks) {
 		c.chunks = slices.Delete(c.chunks, i+1, len(c.chunks))
 		c.chunks[i] = c.chunks[i][:min(at, len(c.chunks[i]))]
@@ -94,10 +115,29 @@ func (*content) Sync() error                 { return nil }
 func (*content) StartWriteback(int64, int64) {}
 func (*content) Close() error                { return nil }
 
-// copyFrom makes c equal to other. Nobody else may be using either.
+// copyFrom makes c equal to other in constant time: each copies a chunk when it first
+// writes to it.
 func (c *content) copyFrom(other *content) {
-	c.size, c.chunks = other.size, make([][]byte, len(other.chunks))
-	for i, chunk := range other.chunks {
-		c.chunks[i] = slices.Clone(chunk)
+	other.mu.Lock()
+	other.shared = true
+	chunks, size := other.chunks, other.size
+	other.mu.Unlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.chunks, c.size, c.shared = chunks, size, true
+}
+
+// Copy gives an empty file the contents of another. Two files in memory share them until
+// either is written.
+func Copy(dst, src File) error {
+	to, _ := dst.(*content)
+	if from, ok := src.(*content); ok && to != nil {
+		to.copyFrom(from)
+		return nil
 	}
+	size, err := src.Size()
+	if err == nil {
+		_, err = io.Copy(io.NewOffsetWriter(dst, 0), io.NewSectionReader(src, 0, size))
+	}
+	return err
 }
