@@ -178,7 +178,7 @@ func keep(was, t sqltype.Type) sqltype.Type {
 		if was.Domain.Name == t.Domain.Name && was.Base == t.Base {
 			return was
 		}
-	case was.Name == t.Name && slices.Equal(was.Labels, t.Labels) && slices.Equal(was.Fields, t.Fields):
+	case was.Name == t.Name && was.Latest == t.Latest && slices.Equal(was.Labels, t.Labels) && slices.Equal(was.Fields, t.Fields):
 		return was
 	}
 	return t

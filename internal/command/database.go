@@ -17,19 +17,17 @@ func (x *execution) createDatabase(ctx context.Context, s *ir.CreateDatabase) er
 	if err != nil {
 		return err
 	}
-	if !engine.IsTemplate(s.Template) {
-		if _, err := x.Txn.Engine().Sibling(s.Template); err != nil {
-			return pgerr.New(pgerr.InvalidCatalogName, `template database "%s" does not exist`, s.Template)
-		}
-		return pgerr.Unsupported("a template other than template0 and template1")
+	e := x.Txn.Engine()
+	template, err := e.Sibling(s.Template)
+	if err != nil {
+		return engine.ErrNoTemplate(s.Template)
 	}
-	d := catalog.NewDatabase(s.Name)
-	d.Owner = owner
-	s.Options(d)
-	if _, err := d.Collation(); err != nil {
+	d, err := describeCopy(s, template)
+	if err != nil {
 		return err
 	}
-	return x.Txn.Engine().CreateDatabase(ctx, d)
+	d.Owner = owner
+	return e.CreateDatabase(ctx, d, template)
 }
 
 func (x *execution) dropDatabase(ctx context.Context, s *ir.DropDatabase) error {
@@ -38,7 +36,7 @@ func (x *execution) dropDatabase(ctx context.Context, s *ir.DropDatabase) error 
 	}
 	e := x.Txn.Engine()
 	switch target, err := e.Sibling(s.Name); {
-	case engine.IsTemplate(s.Name), err == nil && target.Database().IsTemplate:
+	case err == nil && target.Database().IsTemplate:
 		return pgerr.New(pgerr.WrongObjectType, "cannot drop a template database")
 	case err != nil:
 		return x.skipIf(s.IfExists, pgerr.From(err))

@@ -18,7 +18,7 @@ func (e *Engine) Backends() *activity.Registry { return e.backends }
 func (e *Engine) Enter(name string, who activity.Identity, client activity.Client, admit func(*Engine, activity.Census) error) (*Conn, error) {
 	e.listing.Lock()
 	defer e.listing.Unlock()
-	target, err := e.sibling(name)
+	target, err := e.enterable(name)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -69,15 +68,16 @@ func (in *instance) loadAll() error {
 	in.first = in.newEngine(firstDatabaseOID)
 	err := in.first.load(live)
 	if err == nil && in.first.Database() == nil {
-		d := catalog.NewDatabase(FirstDatabase)
-		d.Number = firstDatabaseOID
-		err = in.first.bootstrap(append(catalog.InitialRoles(), d)...)
+		err = in.first.bootstrap(append(catalog.InitialRoles(), initialDatabases()...)...)
 	}
 	if err != nil {
 		return err
 	}
 	in.first.list(FirstDatabase)
-	for _, d := range in.first.Committed().Databases()[1:] {
+	for _, d := range in.first.Committed().Databases() {
+		if d.Number == firstDatabaseOID {
+			continue
+		}
 		e := in.newEngine(d.Number)
 		if err := e.load(live); err != nil {
 			return err
@@ -131,14 +131,11 @@ func (in *instance) sibling(name string) (*Engine, error) {
 }
 
 func (e *Engine) checkFree(name string) error {
-	if _, err := e.Sibling(name); err == nil || IsTemplate(name) {
+	if _, err := e.Sibling(name); err == nil {
 		return pgerr.New(pgerr.DuplicateDatabase, `database "%s" already exists`, name)
 	}
 	return nil
 }
-
-// IsTemplate reports whether a name stands for the contents of a new database.
-func IsTemplate(name string) bool { return name == "template0" || name == "template1" }
 
 func (e *Engine) list(name string) {
 	e.listing.Lock()
@@ -148,29 +145,6 @@ func (e *Engine) list(name string) {
 	}
 	e.databases[name] = e
 	e.relist()
-}
-
-// CreateDatabase durably adds an empty database, and gives d its Number. The caller
-// keeps the roles that d names from being dropped meanwhile.
-func (e *Engine) CreateDatabase(ctx context.Context, d *catalog.Database) (err error) {
-	e.changing.Lock()
-	defer e.changing.Unlock()
-	if err := e.checkFree(d.Name); err != nil {
-		return err
-	}
-	if d.Number, err = e.newOID(); err != nil {
-		return err
-	}
-	made := e.newEngine(d.Number)
-	if err := made.load(map[uint64]bool{}); err != nil {
-		return err
-	}
-	// Whatever a failure leaves is an orphan.
-	if err = made.bootstrap(d); err != nil {
-		return errors.Join(err, made.stop())
-	}
-	made.list(d.Name)
-	return nil
 }
 
 // RenameDatabase renames another database, which no session may be using.
@@ -250,23 +224,29 @@ func (e *Engine) unlist(ctx context.Context, name string, force bool) (*Engine, 
 	} else if target.base == 0 {
 		return nil, pgerr.Unsupported(`dropping or renaming the database "%s"`, name)
 	}
+	return target, target.awaitDepartures(ctx, "database", 0, force, func() { delete(e.databases, name) })
+}
+
+// awaitDepartures waits until no more than stay sessions are using the database, and then
+// calls bar before another can enter. Its error calls the database by a noun.
+func (e *Engine) awaitDepartures(ctx context.Context, noun string, stay int, force bool, bar func()) error {
 	for deadline := time.Now().Add(departureWait); ; time.Sleep(time.Millisecond) {
 		e.listing.Lock()
-		visitors := len(target.sessions())
-		if visitors == 0 {
-			delete(e.databases, name)
+		others := len(e.sessions()) - stay
+		if others <= 0 {
+			bar()
 		}
 		e.listing.Unlock()
 		switch err := work.Err(ctx); {
-		case visitors == 0:
-			return target, nil
+		case others <= 0:
+			return nil
 		case err != nil:
-			return nil, err
+			return err
 		case time.Now().After(deadline):
-			return nil, pgerr.New(pgerr.ObjectInUse, `database "%s" is being accessed by other users`, name).
-				WithDetail("Sessions using the database: %d.", visitors)
+			return pgerr.New(pgerr.ObjectInUse, `%s "%s" is being accessed by other users`, noun, e.Database().Name).
+				WithDetail("Sessions using the database: %d.", others)
 		case force:
-			target.evict()
+			e.evict()
 		}
 	}
 }

@@ -15,10 +15,10 @@ func TestIdleDatabaseLetsTheHorizonAdvance(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer busy.Close()
-	if err := busy.CreateDatabase(t.Context(), catalog.NewDatabase("idle")); err != nil {
+	if err := busy.CreateDatabase(t.Context(), catalog.NewDatabase("idle"), busy.SiblingByID(EmptyTemplateOID)); err != nil {
 		t.Fatal(err)
 	}
-	idle := busy.Databases()[1]
+	idle := busy.Databases()[3]
 	aborted := idle.Connect().Begin()
 	w, err := aborted.NewWrite()
 	if err != nil {

@@ -48,6 +48,8 @@ import (
 type Options struct {
 	// Dir is the data directory. If it is empty, the database is in memory.
 	Dir string
+	// Base, unless nil, is what a database in memory starts with.
+	Base *Image
 	// FS holds Dir. Nil means the operating system's.
 	FS vfs.FS
 	// MemoryLimit is in bytes. Zero means 512 MiB.
@@ -84,8 +86,11 @@ type Engine struct {
 	// base is added to the numbers of the catalog's generations.
 	base    uint64
 	catalog *catalog.Catalog
+	// copied, under listing, is set while the database is being copied, and then closed.
+	copied chan struct{}
 	// tables is nil in memory, where nothing would ever read them.
 	tables        *systable.Tables
+	unstored      unstored
 	generations   generations
 	activities    activities
 	autovacuum    autovacuum
@@ -116,7 +121,9 @@ func Open(o Options) (*Engine, error) {
 	if in.store, err = host.Open(in.storage); err != nil {
 		return nil, err
 	}
-	if err = in.findCatalogMethod(); err == nil {
+	if o.Base != nil {
+		in.restore(o.Base)
+	} else if err = in.findCatalogMethod(); err == nil {
 		err = work.Protect(in.loadAll)
 	}
 	if err != nil {
@@ -145,6 +152,9 @@ func (o Options) storage(budget *mem.Budget) host.Options {
 	s := host.Options{
 		FS: o.FS, Dir: o.Dir, Volatile: o.Dir == "", Budget: budget, Meta: []byte(metaPrefix + o.CatalogMethod + "\n" + rand.Text()),
 		Logger: cmp.Or(o.Logger, slog.New(slog.DiscardHandler)),
+	}
+	if o.Base != nil {
+		s.Base = o.Base.store
 	}
 	if o.Tune != nil {
 		o.Tune(&s)
@@ -201,16 +211,20 @@ func (e *Engine) load(live map[uint64]bool) (err error) {
 	if e == e.first {
 		e.shared = catalog.New(shared, e.newOID)
 	}
-	e.catalog = e.shared.ForDatabase(e.number, objects)
+	if len(objects) == 0 && e.number < firstDatabaseOID {
+		e.catalog, e.unstored.objects = e.shared.ForCopy(e.number, initialSchema()), catalog.Initial()
+	} else {
+		e.catalog = e.shared.ForDatabase(e.number, objects)
+	}
 	return nil
 }
 
-// bootstrap stores the first objects of a database, and its description and other shared
-// objects, in one transaction.
+// bootstrap stores the first objects of the first database, and the shared ones, in one
+// transaction.
 func (e *Engine) bootstrap(shared ...catalog.Object) error {
 	objects := catalog.Initial()
 	if e.storage.Volatile {
-		e.catalog, objects = e.shared.ForDatabase(e.number, objects), nil
+		e.catalog, objects = e.shared.ForCopy(e.number, initialSchema()), nil
 	}
 	return e.change(func(schema *catalog.Txn) error {
 		for _, o := range shared {
@@ -245,10 +259,16 @@ func (e *Engine) newOID() (catalog.OID, error) {
 
 // Close deletes retired generations, checkpoints and releases the directory, with all
 // its databases. Every transaction must have ended. Closing again does nothing.
-func (e *Engine) Close() (err error) {
+func (e *Engine) Close() error { return e.close(func() error { return nil }) }
+
+// close calls last once all work has stopped, unless that fails.
+func (e *Engine) close(last func() error) (err error) {
 	e.closing.Do(func() {
 		for _, database := range e.Databases() {
 			err = errors.Join(err, database.stop())
+		}
+		if err == nil {
+			err = work.Protect(last)
 		}
 		err = errors.Join(err, e.store.Close())
 	})

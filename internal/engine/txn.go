@@ -162,6 +162,9 @@ func (e *Engine) write(w tableam.Write, changes []systable.Change) (committed fu
 	if e.tables == nil || len(changes) == 0 {
 		return func() {}, nil
 	}
+	if err := e.storeInitial(); err != nil {
+		return nil, err
+	}
 	e.autovacuum.catalogChanged(len(changes))
 	return e.tables.Write(context.Background(), w, changes)
 }

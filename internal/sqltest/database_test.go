@@ -75,7 +75,7 @@ func TestDatabasesAreSeparateAndDurable(t *testing.T) {
 	}
 
 	db = c.start(t, disk)
-	use("postgres").converse("SELECT v FROM t", "first", "SELECT string_agg(datname, ',' ORDER BY oid) FROM pg_database", "postgres,store")
+	use("postgres").converse("SELECT v FROM t", "first", "SELECT string_agg(datname, ',' ORDER BY oid) FROM pg_database", "template1,template0,postgres,store")
 	use("store").converse("SELECT count(*) || current_database() FROM t", "5000store", "SHOW timezone", "Asia/Tokyo", "VACUUM", "VACUUM")
 	if _, err := db.connectTo(t, "shop"); err == nil || !strings.Contains(err.Error(), "3D000") {
 		t.Errorf("connecting under the old name: %v", err)

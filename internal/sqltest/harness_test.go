@@ -34,6 +34,8 @@ type config struct {
 	workers int
 	// batchRows, unless zero, limits the rows that operators pass each other at once.
 	batchRows int
+	// volatile keeps the database in memory of its own, with no log.
+	volatile bool
 }
 
 type database struct {
@@ -43,6 +45,9 @@ type database struct {
 
 func (c config) open(fs vfs.FS) (*database, error) {
 	o := engine.Options{Dir: "db", FS: fs, CatalogMethod: c.catalog, MemoryLimit: c.memory, BatchRows: c.batchRows}
+	if c.volatile {
+		o.Dir = ""
+	}
 	if c.tiny {
 		o.Methods = []tableam.Method{hybrid.NewWith(hybrid.Config{SegmentRows: 700, BlockRows: 150, MinSegmentRows: 3})}
 	}

@@ -111,7 +111,7 @@ func TestVacuumAdvancesTheHorizons(t *testing.T) {
 		c.must(loadNumbers)
 		c.must("begin; delete from t where k = 1; rollback")
 		c.must("insert into t values (0)")
-		const table, all = "select relfrozenxid from pg_class where relname = 't'", "select datfrozenxid from pg_database"
+		const table, all = "select relfrozenxid from pg_class where relname = 't'", "select datfrozenxid from pg_database where datname = current_database()"
 		tableBefore, allBefore := c.measure(table), c.measure(all)
 		c.must("vacuum t")
 		if c.measure(table) <= tableBefore || c.measure(all) <= allBefore {
