@@ -7,12 +7,12 @@
 //	db, err := sql.Open("barge", "data")
 //
 // [Open] takes options and gives a [DB], which can be used through pgx or
-// database/sql and served to other programs, all at once.
+// database/sql and served to other programs, all at once. Package bargetest
+// gives each test a database of its own.
 //
-// An in-process connection uses no socket and ignores the PG environment
-// variables. Otherwise it is pgx as usual: the error of a statement is a
-// *pgconn.PgError, and a context that ends cancels the running statement and
-// closes its connection. The errors of Open are *pgerr.Error.
+// An in-process connection uses no socket and no password, and ignores the PG
+// environment variables. Otherwise it is pgx as usual: the error of a statement
+// is a *pgconn.PgError. The errors of Open are *pgerr.Error.
 package barge
 
 import (
@@ -20,9 +20,11 @@ import (
 	"database/sql/driver"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/pgwire"
@@ -33,8 +35,10 @@ import (
 
 // DB is an open database. It is safe for concurrent use.
 type DB struct {
-	server *pgwire.Server
-	close  func() error
+	engine  *engine.Engine
+	server  *pgwire.Server
+	options options
+	close   func() error
 }
 
 // Option configures [Open].
@@ -45,6 +49,15 @@ type options struct {
 	methods    []tableam.Method
 	logger     *slog.Logger
 	superusers []superuser
+}
+
+// with leaves o as it is, since the clones of a template all start from one.
+func (o options) with(opts []Option) options {
+	o.settings, o.methods = slices.Clip(o.settings), slices.Clip(o.methods)
+	for _, opt := range opts {
+		opt(&o)
+	}
+	return o
 }
 
 // WithSetting gives a setting, such as memory_limit or TimeZone, its value for
@@ -67,19 +80,19 @@ func WithLogger(logger *slog.Logger) Option {
 
 // Open opens the database in dir, creating or recovering it as needed, and locks
 // the directory until [DB.Close]. If dir is empty, the database is in memory.
-func Open(dir string, opts ...Option) (db *DB, err error) {
+func Open(dir string, opts ...Option) (*DB, error) {
+	return open(engine.Options{Dir: dir}, options{}.with(opts))
+}
+
+func open(source engine.Options, o options) (db *DB, err error) {
 	defer work.Recover(&err)
-	var o options
-	for _, opt := range opts {
-		opt(&o)
-	}
 	settings, err := session.NewConfig(o.settings...)
 	if err != nil {
 		return nil, err
 	}
-	e, err := engine.Open(engine.Options{
-		Dir: dir, MemoryLimit: settings.MemoryLimit(), AutovacuumNaptime: settings.AutovacuumNaptime(), Methods: o.methods, Logger: o.logger,
-	})
+	source.MemoryLimit, source.AutovacuumNaptime = settings.MemoryLimit(), settings.AutovacuumNaptime()
+	source.Methods, source.Logger = o.methods, o.logger
+	e, err := engine.Open(source)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +105,7 @@ func Open(dir string, opts ...Option) (db *DB, err error) {
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
-	return &DB{server: server, close: sync.OnceValue(func() error {
+	return &DB{engine: e, server: server, options: o, close: sync.OnceValue(func() error {
 		server.Close()
 		return work.Protect(e.Close)
 	})}, nil
@@ -102,12 +115,18 @@ func Open(dir string, opts ...Option) (db *DB, err error) {
 // directory. It may be called more than once.
 func (db *DB) Close() error { return db.close() }
 
-// Connect starts an in-process session.
+// Connect starts an in-process session, as the first superuser and in the database
+// postgres. A context that ends cancels its statement, which fails with SQLSTATE
+// 57014, and the session goes on.
 func (db *DB) Connect(ctx context.Context) (*pgx.Conn, error) { return db.server.Connect(ctx) }
 
-// ConnConfig returns a new configuration for in-process sessions, for callers
-// who want a pgxpool, a tracer or a notice handler.
+// ConnConfig returns a new configuration for sessions like those of [DB.Connect], in
+// which to set another User or Database, a tracer or a notice handler.
 func (db *DB) ConnConfig() (*pgx.ConnConfig, error) { return db.server.ClientConfig() }
 
-// Connector returns a connector for sql.OpenDB. Closing the sql.DB leaves db open.
+// PoolConfig is like [DB.ConnConfig], for pgxpool.NewWithConfig.
+func (db *DB) PoolConfig() (*pgxpool.Config, error) { return db.server.PoolConfig() }
+
+// Connector returns a connector for sql.OpenDB. Closing the sql.DB leaves db open. A
+// context that ends cancels its statement, which fails with the context's error.
 func (db *DB) Connector() driver.Connector { return connector{db} }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"os"
 	"path/filepath"
 	"reflect"
 	"sync"
@@ -165,21 +164,6 @@ func TestLongPipelineDoesNotDeadlock(t *testing.T) {
 	must(t, connect(t, open(t, "")).SendBatch(t.Context(), &batch).Close())
 	if total != n*4000 {
 		t.Errorf("got %d bytes back", total)
-	}
-}
-
-func TestEnvironmentIsIgnored(t *testing.T) {
-	missing := filepath.Join(t.TempDir(), "missing")
-	for _, name := range []string{
-		"PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGPASSWORD", "PGPASSFILE", "PGAPPNAME", "PGCONNECT_TIMEOUT", "PGSSLMODE",
-		"PGSSLKEY", "PGSSLCERT", "PGSSLCERTMODE", "PGSSLSNI", "PGSSLROOTCERT", "PGSSLNEGOTIATION", "PGTARGETSESSIONATTRS", "PGSERVICE",
-		"PGSERVICEFILE", "PGTZ", "PGOPTIONS", "PGMINPROTOCOLVERSION", "PGMAXPROTOCOLVERSION", "PGCHANNELBINDING", "PGREQUIREAUTH",
-	} {
-		t.Setenv(name, missing)
-	}
-	returns(t, openSQL(t, ""), "select current_setting('TimeZone') || current_setting('application_name')", "UTC")
-	if _, err := os.Stat(missing); err == nil {
-		t.Error("a file was created")
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5/stdlib"
 
+	"github.com/barge/barge/internal/pgwire"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -49,6 +50,8 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The pool replaces the connection, and callers expect the context's error.
+	config.BuildContextWatcherHandler = pgwire.HangUpOnCancel
 	return stdlib.GetConnector(*config).Connect(ctx)
 }
 

@@ -1,6 +1,15 @@
 package mem
 
-import "github.com/barge/barge/pgerr"
+import (
+	"sync/atomic"
+
+	"github.com/barge/barge/pgerr"
+)
+
+var mapped atomic.Int64
+
+// Mapped returns the bytes that the process has had from Alloc and not freed.
+func Mapped() int64 { return mapped.Load() }
 
 // Alloc returns n > 0 zero bytes that the garbage collector neither scans nor
 // counts, where the system offers such memory. They must hold no Go pointer,
@@ -10,6 +19,7 @@ func Alloc(n int) ([]byte, error) {
 	if err != nil {
 		return nil, pgerr.New(pgerr.OutOfMemory, "out of memory").WithDetail("Failed on a request of size %d: %v.", n, err)
 	}
+	mapped.Add(int64(n))
 	return b, nil
 }
 
@@ -19,5 +29,6 @@ func Free(b []byte) error {
 	if err := unmapMemory(b); err != nil {
 		return pgerr.Internal("could not free %d bytes: %w", len(b), err)
 	}
+	mapped.Add(-int64(len(b)))
 	return nil
 }

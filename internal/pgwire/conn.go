@@ -176,6 +176,9 @@ func (c *conn) ready() {
 	c.skipping, c.answered = false, true
 	c.session.Idle()
 	_ = c.out.flush()
+	if p, ok := c.nc.(*pipe); ok {
+		p.in.setAnswered(c.in.position)
+	}
 }
 
 func (c *conn) reportSettings() {

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -17,18 +18,27 @@ const pipeCapacity = 4 * bufferSize
 type pipe struct {
 	in, out *stream
 	onClose func()
+	// afterWrite, unless nil, is called after each write.
+	afterWrite atomic.Pointer[func()]
 }
 
 // newPipe returns the two ends of a connection. Closing either calls onClose.
 func newPipe(onClose func()) (client, server *pipe) {
 	up, down := newStream(), newStream()
-	return &pipe{down, up, onClose}, &pipe{up, down, onClose}
+	return &pipe{in: down, out: up, onClose: onClose}, &pipe{in: up, out: down, onClose: onClose}
 }
 
-func (p *pipe) Read(b []byte) (int, error)  { return p.in.read(b) }
-func (p *pipe) Write(b []byte) (int, error) { return p.out.write(b) }
-func (p *pipe) LocalAddr() net.Addr         { return pipeAddr{} }
-func (p *pipe) RemoteAddr() net.Addr        { return pipeAddr{} }
+func (p *pipe) Read(b []byte) (int, error) { return p.in.read(b) }
+func (p *pipe) LocalAddr() net.Addr        { return pipeAddr{} }
+func (p *pipe) RemoteAddr() net.Addr       { return pipeAddr{} }
+
+func (p *pipe) Write(b []byte) (int, error) {
+	n, err := p.out.write(b)
+	if after := p.afterWrite.Load(); after != nil {
+		(*after)()
+	}
+	return n, err
+}
 
 // Close lets the other end read what has been written, and then io.EOF.
 func (p *pipe) Close() error {
@@ -53,6 +63,12 @@ func (p *pipe) SetWriteDeadline(t time.Time) error {
 	return nil
 }
 
+// stopWaitingAt is like SetDeadline, but fails only the reads and writes that would block.
+func (p *pipe) stopWaitingAt(t time.Time) {
+	p.in.setDeadline(&p.in.waitUntil, t)
+	p.out.setDeadline(&p.out.waitForRoomUntil, t)
+}
+
 type pipeAddr struct{}
 
 func (pipeAddr) Network() string { return "pipe" }
@@ -60,12 +76,15 @@ func (pipeAddr) String() string  { return "in-process" }
 
 // stream is one direction of a pipe.
 type stream struct {
-	mu              sync.Mutex
-	changed         sync.Cond
-	buf             bytes.Buffer
-	written         int64
-	closed          bool
-	readBy, writeBy deadline
+	mu      sync.Mutex
+	changed sync.Cond
+	buf     bytes.Buffer
+	// answered is how many of the written bytes the reader has replied to in full.
+	written, answered int64
+	closed            bool
+
+	readBy, writeBy             deadline
+	waitUntil, waitForRoomUntil deadline
 }
 
 type deadline struct {
@@ -99,6 +118,8 @@ func (s *stream) read(b []byte) (int, error) {
 			return s.buf.Read(b)
 		case s.closed:
 			return 0, io.EOF
+		case s.waitUntil.passed():
+			return 0, os.ErrDeadlineExceeded
 		}
 		s.changed.Wait()
 	}
@@ -122,6 +143,8 @@ func (s *stream) write(b []byte) (n int, err error) {
 		}
 		if n == len(b) {
 			return n, nil
+		} else if s.waitForRoomUntil.passed() {
+			return n, os.ErrDeadlineExceeded
 		}
 		s.changed.Wait()
 	}
@@ -134,12 +157,25 @@ func (s *stream) total() int64 {
 	return s.written
 }
 
+func (s *stream) setAnswered(position int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.answered = position
+}
+
+func (s *stream) isUnanswered() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.answered < s.written
+}
+
 func (s *stream) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
-	s.readBy.stop()
-	s.writeBy.stop()
+	for _, d := range [...]*deadline{&s.readBy, &s.writeBy, &s.waitUntil, &s.waitForRoomUntil} {
+		d.stop()
+	}
 	s.changed.Broadcast()
 }
 

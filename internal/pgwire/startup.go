@@ -67,7 +67,8 @@ func (c *conn) greet(version uint32, fields string) error {
 		// Despite its name, the field holds the whole version number.
 		c.out.send(&pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: pgproto3.ProtocolVersion30, UnrecognizedOptions: p.extensions})
 	}
-	if p.user == "" {
+	// In process, no name stands for the bootstrap role.
+	if p.user == "" && !c.inProcess() {
 		return pgerr.New(pgerr.InvalidAuthorizationSpecification, "no PostgreSQL user name specified in startup packet")
 	}
 	c.user, c.database = clipName(p.user), clipName(cmp.Or(p.database, p.user))
@@ -92,7 +93,7 @@ func (c *conn) greet(version uint32, fields string) error {
 func (c *conn) startSession(method string, settings []session.Setting) (err error) {
 	s := c.server
 	role := s.engine.Role(c.user)
-	if err := s.slots.take(role != nil && role.Superuser); err != nil {
+	if err := s.slots.take(c.user == "" || role != nil && role.Superuser); err != nil {
 		return err
 	}
 	defer func() {
