@@ -79,7 +79,10 @@ func run(ctx context.Context, o options) error {
 	list := slices.DeleteFunc(workloads(data), func(w workload) bool { return !o.only.MatchString(w.set + "/" + w.name) })
 	others := slices.DeleteFunc(scenarios(o, data), func(s scenario) bool { return !o.only.MatchString(s.set + "/" + s.name) })
 	rates := o.only.MatchString(transactions + "/pgbench")
-	if len(list)+len(others) == 0 && !rates {
+	chosenStarts := slices.DeleteFunc(slices.Clone(starts), func(s start) bool {
+		return !o.only.MatchString(startup+"/"+s.name) || !slices.Contains(o.systems, bargeHybrid)
+	})
+	if len(list)+len(others)+len(chosenStarts) == 0 && !rates {
 		return fmt.Errorf("no workload matches %q", o.only)
 	}
 	if slices.ContainsFunc(list, func(w workload) bool { return w.set == realistic }) ||
@@ -95,6 +98,14 @@ func run(ctx context.Context, o options) error {
 	}
 
 	r := report{workloads: list}
+	// These come first, while the disk has nothing else to write.
+	for _, s := range chosenStarts {
+		figures, err := s.run(ctx, dir, o)
+		if err = unlessMissing(err); err != nil {
+			return fmt.Errorf("%s/%s: %w", startup, s.name, err)
+		}
+		r.starts = append(r.starts, figures...)
+	}
 	for _, name := range o.systems {
 		results, err := runSystem(ctx, name, dir, o, list, others)
 		if err == nil {

@@ -15,6 +15,7 @@ import (
 type report struct {
 	workloads []workload
 	systems   []systemResults
+	starts    []figure
 }
 
 var titles = map[string]string{bargeHybrid: "Barge", bargeHeap: "Barge heap", postgresql: "PostgreSQL", duckdb: "DuckDB"}
@@ -69,6 +70,11 @@ func (r *report) print(w io.Writer, o options) {
 	printTable(w, r.times())
 	printTable(w, r.figures(transactions, "pgbench, 8 clients"))
 	printTable(w, r.figures(upkeep, "Upkeep"))
+	starts := [][]string{{"Start-up", ""}}
+	for _, f := range r.starts {
+		starts = append(starts, []string{f.name, format(f.value)})
+	}
+	printTable(w, starts)
 	megabytes := func(bytes int64) string {
 		if bytes == 0 {
 			return ""
@@ -136,12 +142,6 @@ func (r *report) figures(set, title string) [][]string {
 		}
 		return figures
 	}
-	format := func(x float64) string {
-		if x >= 100 {
-			return fmt.Sprintf("%.0f", x)
-		}
-		return fmt.Sprintf("%.2f", x)
-	}
 	rows, peer := [][]string{{title, titles[bargeHybrid]}}, of(postgresql)
 	if len(peer) != 0 {
 		rows[0] = append(rows[0], titles[postgresql], "vs PostgreSQL")
@@ -154,6 +154,13 @@ func (r *report) figures(set, title string) [][]string {
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+func format(x float64) string {
+	if x >= 100 {
+		return fmt.Sprintf("%.0f", x)
+	}
+	return fmt.Sprintf("%.2f", x)
 }
 
 func printTable(w io.Writer, rows [][]string) {

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -137,7 +136,7 @@ func manyTables(ctx context.Context, s *server, d dataset) ([]figure, error) {
 
 // medianTime returns the milliseconds that a statement takes after another.
 func (s *server) medianTime(ctx context.Context, before, timed string) (float64, error) {
-	times := make([]float64, 501)
+	times := make([]time.Duration, 501)
 	if err := s.exec(ctx, "CHECKPOINT"); err != nil {
 		return 0, err
 	}
@@ -149,8 +148,7 @@ func (s *server) medianTime(ctx context.Context, before, timed string) (float64,
 		if err := s.exec(ctx, timed); err != nil {
 			return 0, err
 		}
-		times[i] = time.Since(start).Seconds() * 1000
+		times[i] = time.Since(start)
 	}
-	slices.Sort(times)
-	return times[len(times)/2], nil
+	return middle(times), nil
 }

@@ -3,11 +3,13 @@ package main
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"time"
@@ -35,8 +37,8 @@ func unlessMissing(err error) error {
 
 func findProgram(name string, o options) (string, error) {
 	if o.peers != "" {
-		if path, err := exec.LookPath(filepath.Join(o.peers, name)); err == nil {
-			return filepath.Abs(path)
+		if found, err := exec.LookPath(filepath.Join(o.peers, name)); err == nil {
+			return filepath.Abs(found)
 		}
 	}
 	return exec.LookPath(name)
@@ -50,12 +52,29 @@ type server struct {
 	conn       *pgconn.PgConn
 	name, port string
 	backend    int
+	// startup is the time from having no directory to having a connection.
+	startup time.Duration
 }
 
-func startBarge(ctx context.Context, dir string, o options, flags ...string) (system, error) {
-	program := filepath.Join(filepath.Dir(dir), "barge.exe")
-	if out, err := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/barge/barge/cmd/barge").CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("building barge: %w\n%s", err, out)
+// password is for the servers that ask for one.
+var password = rand.Text()
+
+// build compiles one of the module's programs into dir, unless it is there.
+func build(ctx context.Context, dir, pkg, linkerFlags string) (string, error) {
+	program := filepath.Join(dir, path.Base(pkg)+linkerFlags+".exe")
+	if _, err := os.Stat(program); err == nil {
+		return program, nil
+	}
+	if out, err := exec.CommandContext(ctx, "go", "build", "-ldflags", linkerFlags, "-o", program, "github.com/barge/barge/"+pkg).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, out)
+	}
+	return program, nil
+}
+
+func startBarge(ctx context.Context, dir string, o options, flags ...string) (*server, error) {
+	program, err := build(ctx, filepath.Dir(dir), "cmd/barge", "")
+	if err != nil {
+		return nil, err
 	}
 	port, err := freePort()
 	if err != nil {
@@ -66,7 +85,8 @@ func startBarge(ctx context.Context, dir string, o options, flags ...string) (sy
 		args = append(args, "--cpuprofile", o.profile)
 	}
 	s := &server{cmd: exec.Command(program, args...), name: "Barge"}
-	if err := s.start(ctx, port); err != nil {
+	s.cmd.Env = append(os.Environ(), "BARGE_PASSWORD="+password)
+	if err := s.start(ctx, port, time.Now()); err != nil {
 		return nil, err
 	}
 	s.backend = s.cmd.Process.Pid
@@ -78,7 +98,7 @@ var tuning = []string{
 	"max_wal_size=16GB", "wal_buffers=64MB", "default_toast_compression=lz4", "jit=off",
 }
 
-func startPostgres(ctx context.Context, dir string, o options) (system, error) {
+func startPostgres(ctx context.Context, dir string, o options) (*server, error) {
 	program, err := findProgram("postgres", o)
 	if err != nil {
 		return nil, &missingError{"PostgreSQL, which was not found"}
@@ -103,10 +123,11 @@ func startPostgres(ctx context.Context, dir string, o options) (system, error) {
 	if err := dropPrivileges(dir, initdb, s.cmd); err != nil {
 		return nil, err
 	}
+	began := time.Now()
 	if out, err := initdb.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("initdb: %w\n%s", err, out)
 	}
-	if err := s.start(ctx, port); err != nil {
+	if err := s.start(ctx, port, began); err != nil {
 		return nil, err
 	}
 	s.name, s.backend = "PostgreSQL "+s.conn.ParameterStatus("server_version"), int(s.conn.PID())
@@ -124,7 +145,7 @@ func freePort() (string, error) {
 }
 
 // start runs the server and waits until it takes a connection.
-func (s *server) start(ctx context.Context, port string) error {
+func (s *server) start(ctx context.Context, port string, began time.Time) error {
 	s.port = port
 	s.cmd.Stdout, s.cmd.Stderr, s.exited = &s.log, &s.log, make(chan error, 1)
 	if err := s.cmd.Start(); err != nil {
@@ -134,7 +155,8 @@ func (s *server) start(ctx context.Context, port string) error {
 	deadline := time.After(time.Minute)
 	for {
 		var err error
-		if s.conn, err = pgconn.Connect(ctx, "host=127.0.0.1 user=postgres dbname=postgres sslmode=disable port="+port); err == nil {
+		if s.conn, err = pgconn.Connect(ctx, "host=127.0.0.1 user=postgres dbname=postgres sslmode=disable password="+password+" port="+port); err == nil {
+			s.startup = time.Since(began)
 			return nil
 		}
 		select {
@@ -144,7 +166,7 @@ func (s *server) start(ctx context.Context, port string) error {
 			return errors.Join(ctx.Err(), s.stop())
 		case <-deadline:
 			return errors.Join(err, s.stop())
-		case <-time.After(20 * time.Millisecond):
+		case <-time.After(time.Millisecond):
 		}
 	}
 }
