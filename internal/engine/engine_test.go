@@ -78,7 +78,7 @@ func TestCatalogOnEitherMethod(t *testing.T) {
 			d.ok(d.Close())
 
 			d = open(t, d.fs, method)
-			if meta := string(d.store.Meta()); !strings.HasPrefix(meta, "catalog 5 "+method+"\n") {
+			if meta := string(d.store.Meta()); !strings.HasPrefix(meta, metaPrefix+method+"\n") {
 				t.Errorf("the meta bytes are %q", meta)
 			}
 			txn := d.begin()
