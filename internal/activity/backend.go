@@ -99,8 +99,8 @@ type Status struct {
 }
 
 const (
-	// MaxQuery is the most bytes that are shown of a statement.
-	MaxQuery = 1023
+	// maxQuery is the most bytes that are shown of a statement.
+	maxQuery = 1023
 	// maxKept is the size above which a statement's memory is worth a copy to set free.
 	maxKept = 64 << 10
 )
@@ -138,7 +138,7 @@ func (b *Backend) Status() Status {
 	b.mu.Lock()
 	s := b.status
 	b.mu.Unlock()
-	if n := MaxQuery; len(s.Query) > n {
+	if n := maxQuery; len(s.Query) > n {
 		for n > 0 && !utf8.RuneStart(s.Query[n]) {
 			n--
 		}
@@ -168,7 +168,7 @@ func (b *Backend) account(now int64) {
 // Run notes the start of a statement, in a transaction that began at some time.
 func (b *Backend) Run(query string, now, transactionStart int64) {
 	if len(query) > maxKept {
-		query = strings.Clone(query[:MaxQuery+1])
+		query = strings.Clone(query[:maxQuery+1])
 	}
 	b.mu.Lock()
 	b.account(now)

@@ -10,8 +10,8 @@
 // governs, and only then takes one of the slots. Until then it can send only small
 // messages, and only for authentication_timeout.
 //
-// Server.mu, conn.mu and the locks of the lobby, the slots and a pipe are leaves: none
-// is held while another is taken.
+// Server.mu and the locks of the lobby, the slots and a pipe are leaves. Under conn.mu
+// only a deadline is set.
 package pgwire
 
 import (

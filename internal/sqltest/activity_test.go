@@ -233,7 +233,7 @@ func TestActivityCoversAllDatabases(t *testing.T) {
 }
 
 func TestDatabaseCounts(t *testing.T) {
-	db := config{method: "hybrid", manual: true}.start(t, vfs.NewMem())
+	db := config{method: "hybrid", manual: true, memory: 4 << 20}.start(t, vfs.NewMem())
 	v := venue{t, db.clientConfig(t)}
 	a, b := v.join(), v.join()
 	a.must("CREATE TABLE t (k int); COMMIT; INSERT INTO t SELECT generate_series(1, 2000)")
@@ -247,6 +247,10 @@ func TestDatabaseCounts(t *testing.T) {
 	b.expectError("SELECT 1 / 0", "22012")
 	// The reset has committed too.
 	a.expect("SELECT xact_commit, xact_rollback, tup_inserted, tup_deleted, stats_reset <= now(), blks_hit FROM pg_stat_database", "2|2|2|2|t|NULL")
+
+	a.expect("SELECT temp_files FROM pg_stat_database", "0")
+	b.must("SELECT repeat(i::text, 300) FROM generate_series(1, 10000) i ORDER BY 1 OFFSET 10000")
+	a.expect("SELECT temp_files > 0, temp_bytes > 0 FROM pg_stat_database", "t|t")
 
 	a.must("SELECT pg_advisory_lock(1)")
 	b.must("SELECT pg_advisory_lock(2)")

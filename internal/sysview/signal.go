@@ -14,7 +14,7 @@ import (
 // provideSignals adds the functions by which one session reaches another.
 func provideSignals() {
 	provideOutcome("pg_cancel_backend", func(c call) (bool, error) {
-		b, err := c.signalled("cancel query", "cancel this query", "cancel queries of", "query is being canceled", "cancel autovacuum workers")
+		b, err := c.signalled(signal{"cancel", "canceled", "query", "queries"})
 		if b != nil {
 			b.Cancel()
 		}
@@ -50,7 +50,7 @@ func terminate(c call) (bool, error) {
 	if milliseconds < 0 {
 		return false, pgerr.New(pgerr.NumericValueOutOfRange, `"timeout" must not be negative`)
 	}
-	b, err := c.signalled("terminate process", "terminate this process", "terminate processes of", "process is being terminated", "terminate autovacuum workers")
+	b, err := c.signalled(signal{"terminate", "terminated", "process", "processes"})
 	if b == nil {
 		return false, err
 	}
@@ -70,25 +70,29 @@ func terminate(c call) (bool, error) {
 	return false, nil
 }
 
-// signalled returns the backend that a call names, if it exists and the caller may signal
-// it. The arguments word the refusals.
-func (c call) signalled(act, actOnThis, actOnThoseOf, whose, actOnAutovacuum string) (*activity.Backend, error) {
+// A signal is the words for its refusals.
+type signal struct{ verb, participle, object, objects string }
+
+// signalled returns the backend that a call names, if it exists and the caller may signal it.
+func (c call) signalled(s signal) (*activity.Backend, error) {
 	b := c.Txn.Engine().Backends().Find(int32(c.int(0)))
 	if b == nil {
 		c.session().Warn(pgerr.New(pgerr.Warning, "PID %d is not a PostgreSQL backend process", c.int(0)))
 		return nil, nil
 	}
-	roles, denied := c.Catalog.Roles(), pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s", act)
+	roles, denied := c.Catalog.Roles(), pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s %s", s.verb, s.object)
 	switch {
 	case roles.IsSuperuser(c.Role):
 	case b.Kind == activity.Autovacuum:
 		if !roles.HasPrivilegesOf(c.Role, catalog.SignalAutovacuumWorkerRole) {
-			return nil, denied.WithDetail(`Only roles with privileges of the "pg_signal_autovacuum_worker" role may %s.`, actOnAutovacuum)
+			return nil, denied.WithDetail(`Only roles with privileges of the "pg_signal_autovacuum_worker" role may %s autovacuum workers.`, s.verb)
 		}
 	case roles.IsSuperuser(b.Role):
-		return nil, denied.WithDetail("Only roles with the SUPERUSER attribute may %s roles with the SUPERUSER attribute.", actOnThoseOf)
+		return nil, denied.WithDetail("Only roles with the SUPERUSER attribute may %s %s of roles with the SUPERUSER attribute.", s.verb, s.objects)
 	case !roles.HasPrivilegesOf(c.Role, b.Role) && !roles.HasPrivilegesOf(c.Role, catalog.SignalBackendRole):
-		return nil, denied.WithDetail(`Only roles with privileges of the role whose %s or with privileges of the "pg_signal_backend" role may %s.`, whose, actOnThis)
+		return nil, denied.WithDetail(
+			`Only roles with privileges of the role whose %s is being %s or with privileges of the "pg_signal_backend" role may %s this %[1]s.`,
+			s.object, s.participle, s.verb)
 	}
 	return b, nil
 }
