@@ -18,7 +18,7 @@ func (x *execution) createSchema(ctx context.Context, s *ir.CreateSchema) error 
 		return err
 	}
 	defer x.ActAs(owner)()
-	schema, n := x.schema(), &catalog.Namespace{Name: cmp.Or(s.Name, x.Session.User())}
+	schema, n := x.schema(), &catalog.Namespace{Name: cmp.Or(s.Name, x.Txn.Roles().Name(owner))}
 	if err := checkSchemaName(n.Name); err != nil {
 		return err
 	}

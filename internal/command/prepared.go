@@ -62,7 +62,7 @@ func (c *Context) bind(ctx context.Context, binder func(context.Context, bind.En
 	b := &binding{version: resolver.Version(), path: c.Settings.SearchPath}
 	var err error
 	b.Bound, err = binder(ctx, bind.Env{
-		Catalog: resolver, Style: c.Settings.Style, Database: c.Session.Database(), Prepared: c.Session.Prepared, Cursor: c.Cursors.columnsOf, User: c.Session.User(),
+		Catalog: resolver, Style: c.Settings.Style, Database: c.Session.Database(), Prepared: c.Session.Prepared, Cursor: c.Cursors.columnsOf,
 		Notify: func(notice *pgerr.Error) { c.Session.Notify(Notice, notice) },
 	})
 	return b, err

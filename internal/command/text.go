@@ -17,7 +17,7 @@ import (
 )
 
 func (c *Context) names(ctx context.Context) builtin.Names {
-	return bind.Names(ctx, bind.Env{Catalog: c.catalog(), Style: c.Settings.Style, Database: c.Session.Database(), User: c.Session.User()})
+	return bind.Names(ctx, bind.Env{Catalog: c.catalog(), Style: c.Settings.Style, Database: c.Session.Database()})
 }
 
 // TextPrinter returns the text output of a type. That of regclass and its relatives reads

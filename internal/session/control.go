@@ -18,7 +18,7 @@ func (s *Session) prepareControl(control ir.Statement, params []sqltype.Type) (*
 	if show, ok := control.(*ir.Show); ok {
 		names := []string{"name", "setting", "description"}
 		if !show.All {
-			name, _, err := s.settings.show(show.Name)
+			name, _, err := s.show(show.Name)
 			if err != nil {
 				return nil, err
 			}
@@ -87,7 +87,7 @@ func (s *Session) runSet(c *ir.Set) error {
 // valueOf returns the text that a SET gives to its setting.
 func (s *Session) valueOf(c *ir.Set) (value string, err error) {
 	if c.FromCurrent {
-		_, value, err = s.settings.show(c.Name)
+		_, value, err = s.show(c.Name)
 		return value, err
 	}
 	var flags flag
@@ -120,13 +120,13 @@ func (s *Session) runShow(c *ir.Show, fields []Field, emit func(Rows) error) err
 	}
 	if c.All {
 		for _, d := range definitions().sorted {
-			if d.flags&identifies == 0 {
+			if s.lists(d) {
 				add(d.name, s.settings.current.text[d.index], d.description)
 			}
 		}
 		return emit(rows)
 	}
-	_, value, err := s.settings.show(c.Name)
+	_, value, err := s.show(c.Name)
 	if err != nil {
 		return err
 	}

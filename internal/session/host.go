@@ -19,7 +19,7 @@ func (h *host) Random() *ir.Random { return &h.random }
 func (h *host) ProcessID() int32   { return h.backend.ProcessID }
 
 func (h *host) Setting(name string) (string, error) {
-	_, value, err := h.settings.show(name)
+	_, value, err := (*Session)(h).show(name)
 	return value, err
 }
 

@@ -110,7 +110,6 @@ func (h *host) OuterRole() catalog.OID {
 }
 
 func (h *host) SessionRole() catalog.OID { return h.settings.current.sessionRole.id }
-func (h *host) User() string             { return (*Session)(h).roles().Name(h.CurrentRole()) }
 func (h *host) SystemUser() string       { return h.systemUser }
 
 func (h *host) ActAs(role catalog.OID) (restore func()) {
@@ -157,6 +156,19 @@ func (s *Session) changeable(name string) (*definition, error) {
 		return nil, pgerr.New(pgerr.InsufficientPrivilege, `cannot set parameter "%s" within security-definer function`, d.name)
 	}
 	return d, nil
+}
+
+func (s *Session) checkReadable(d *definition) error {
+	if d.flags&confidential != 0 && !s.roles().HasPrivilegesOf((*host)(s).CurrentRole(), catalog.ReadAllSettingsRole) {
+		return pgerr.New(pgerr.InsufficientPrivilege, `permission denied to examine "%s"`, d.name).
+			WithDetail(`Only roles with privileges of the "pg_read_all_settings" role may examine this parameter.`)
+	}
+	return nil
+}
+
+// lists reports whether SHOW ALL and pg_settings have a setting.
+func (s *Session) lists(d *definition) bool {
+	return d.flags&identifies == 0 && s.checkReadable(d) == nil
 }
 
 // become assigns role or session_authorization, if the session is entitled to the value.

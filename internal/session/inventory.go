@@ -11,7 +11,7 @@ import (
 func (h *host) Settings() []sysview.Setting {
 	var list []sysview.Setting
 	for _, d := range definitions().sorted {
-		if d.flags&identifies != 0 {
+		if !(*Session)(h).lists(d) {
 			continue
 		}
 		p := d.parse

@@ -48,15 +48,18 @@ func (h *host) SettingOf(c *ir.Set) (catalog.Setting, error) {
 	}
 	setting, trial := catalog.Setting{Name: d.name, Value: value}, h.settings.current.clone()
 	if d.flags&identifies == 0 {
-		return setting, trial.assign(d, value)
+		if err := trial.assign(d, value); err != nil {
+			return catalog.Setting{}, err
+		}
+		return setting, (*Session)(h).checkMode(d, trial)
 	}
 	// The role may exist, or be within reach, by the time the setting is used.
-	if err := (*Session)(h).become(trial, d, value); err != nil {
-		notice := pgerr.From(err)
-		if notice.Code == pgerr.InvalidParameterValue {
-			notice = catalog.ErrNoRole(value)
-		}
-		h.Notify(command.Notice, pgerr.New(notice.Code, "%s", strings.Replace(notice.Message, "permission denied", "permission will be denied", 1)))
+	switch pgerr.CodeOf((*Session)(h).become(trial, d, value)) {
+	case pgerr.InvalidParameterValue:
+		h.Notify(command.Notice, catalog.ErrNoRole(value))
+	case pgerr.InsufficientPrivilege:
+		what := strings.ReplaceAll(d.name, "_", " ")
+		h.Notify(command.Notice, pgerr.New(pgerr.InsufficientPrivilege, `permission will be denied to set %s "%s"`, what, value))
 	}
 	return setting, nil
 }

@@ -69,11 +69,13 @@ func serveSettings() []*definition {
 	option := func(name, initial string, p parser, description string) *definition {
 		return &definition{name: name, initial: initial, scope: atStart, parse: p, description: description + " Only barge serve uses it."}
 	}
+	sockets := option("unix_socket_directories", "", anyText, "The directories that get a Unix socket.")
+	sockets.flags = confidential
 	methods := enum("scram-sha-256", "trust", "md5", "password", "peer", "ident", "cert", "ldap", "gss", "pam", "radius", "oauth")
 	return []*definition{
 		option("port", "5432", integer(noUnit, 0, math.MaxUint16, nil), "The port of Unix sockets, and of addresses that name none."),
 		option("listen_addresses", "localhost", anyText, "The TCP addresses to listen on."),
-		option("unix_socket_directories", "", anyText, "The directories that get a Unix socket."),
+		sockets,
 		option("auth", "scram-sha-256", methods.only("scram-sha-256", "trust"), "How clients prove who they are."),
 		option("ssl", "off", boolean, "Whether clients are offered TLS."),
 		option("ssl_cert_file", "server.crt", anyText, "The server's certificate chain."),

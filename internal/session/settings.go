@@ -247,12 +247,12 @@ func (s *settings) commit()   { s.current, s.committed = s.pending, s.pending }
 func (s *settings) rollback() { s.current, s.pending = s.committed, s.committed }
 
 // show returns a setting's proper name and its value.
-func (s *settings) show(name string) (proper, value string, err error) {
+func (s *Session) show(name string) (proper, value string, err error) {
 	if d := lookup(name); d != nil {
-		return d.name, s.current.get(d), nil
+		return d.name, s.settings.current.get(d), s.checkReadable(d)
 	}
-	if lower := lowerASCII(name); s.customNames[lower] {
-		return lower, s.current.custom[lower], nil
+	if lower := lowerASCII(name); s.settings.customNames[lower] {
+		return lower, s.settings.current.custom[lower], nil
 	}
 	return "", "", unrecognized(name)
 }

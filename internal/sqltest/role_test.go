@@ -149,6 +149,14 @@ func TestRoleRacesAcrossDatabases(t *testing.T) {
 		{"a", "COMMIT", "COMMIT; b gets ALTER ROLE; c gets ERROR 42710"},
 		{"a", "SELECT rolcanlogin, rolcreatedb FROM pg_roles WHERE rolname = 'p'", "(t|t)"},
 
+		{"b", "BEGIN; CREATE TABLE t (); ALTER TABLE t OWNER TO n", "ALTER TABLE"},
+		{"a", "DROP ROLE n", "waits"},
+		{"b", "COMMIT", "COMMIT; a gets ERROR 2BP01"},
+		{"a", "BEGIN; DROP ROLE s", "DROP ROLE"},
+		{"b", "GRANT SELECT ON t TO s", "waits"},
+		{"c", "SET LOCAL ROLE s; CREATE TEMP TABLE mine ()", "waits"},
+		{"a", "COMMIT", "COMMIT; b gets ERROR 42704; c gets ERROR 42704"},
+
 		// The same advisory key in two databases is two locks, but a cycle may run through both.
 		{"a", "BEGIN; SELECT pg_try_advisory_xact_lock(1); ALTER ROLE p NOLOGIN", "ALTER ROLE"},
 		{"b", "BEGIN; SELECT pg_try_advisory_xact_lock(1)", "(t)"},

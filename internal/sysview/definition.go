@@ -26,7 +26,7 @@ type speller struct {
 }
 
 func (s *Source) speller(ctx context.Context, pretty bool) speller {
-	env := bind.Env{Catalog: s.Catalog, Style: datum.DefaultStyle(), Database: s.Database, User: s.User}
+	env := bind.Env{Catalog: s.Catalog, Style: datum.DefaultStyle(), Database: s.Database}
 	return speller{s, spell.Options{Names: bind.Names(ctx, env), Style: s.Style, Pretty: pretty}, env}
 }
 

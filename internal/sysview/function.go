@@ -25,7 +25,7 @@ func newCall(statement *ir.Context, args []*vector.Vector) call {
 	// Whoever runs statements that read this package gives them a scope and a transaction.
 	return call{statement: statement, args: args, Source: &Source{
 		Catalog: statement.Catalog.(*catalog.Scope).Frozen(), Txn: statement.Storage.(*engine.Txn),
-		Database: statement.Session.Database(), User: statement.Session.User(), Role: statement.Session.CurrentRole(), Style: statement.Style,
+		Database: statement.Session.Database(), Role: statement.Session.CurrentRole(), Style: statement.Style,
 	}}
 }
 

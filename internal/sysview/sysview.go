@@ -28,11 +28,11 @@ import (
 // Source is what the views of one statement are computed from.
 type Source struct {
 	// Catalog must be frozen.
-	Catalog        *catalog.Scope
-	Txn            *engine.Txn
-	Snapshot       tableam.Snapshot
-	Database, User string
-	// Role is the current role, and User its name.
+	Catalog  *catalog.Scope
+	Txn      *engine.Txn
+	Snapshot tableam.Snapshot
+	Database string
+	// Role is the current role.
 	Role catalog.OID
 	// Style says how the constants in definitions are written.
 	Style   *datum.Style

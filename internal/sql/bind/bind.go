@@ -50,7 +50,6 @@ type Env struct {
 	// Style says how literals are read.
 	Style    *datum.Style
 	Database string
-	User     string
 	// Params has the types of the parameters. A zero Type is inferred.
 	Params []sqltype.Type
 	// InferParams allows parameters beyond Params.

@@ -205,11 +205,10 @@ type Storage interface {
 // Session is the connection that runs a statement.
 type Session interface {
 	Transaction
-	// CurrentRole is the role whose privileges count, and User its name. SessionRole is the
-	// one that has logged in, unless SET SESSION AUTHORIZATION has chosen another.
+	// CurrentRole is the role whose privileges count. SessionRole is the one that has logged
+	// in, unless SET SESSION AUTHORIZATION has chosen another.
 	CurrentRole() catalog.OID
 	SessionRole() catalog.OID
-	User() string
 	// SystemUser is how and as whom the client authenticated, or empty if it did not.
 	SystemUser() string
 	Database() string

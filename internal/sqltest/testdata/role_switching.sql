@@ -79,6 +79,10 @@ RESET session_replication_role;
 --> ERROR 42501
 SELECT set_config('deadlock_timeout', '5s', true);
 --> ERROR 42501
+SHOW unix_socket_directories;
+SELECT current_setting('unix_socket_directories', true);
+SELECT count(*) FROM pg_settings WHERE name = 'unix_socket_directories';
+RESET SESSION AUTHORIZATION; SET LOCAL ROLE pg_monitor; SELECT count(*) FROM pg_settings WHERE name = 'unix_socket_directories'; SET SESSION AUTHORIZATION rs_user;
 SET app.mine = 1;
 --> SET
 SELECT name, context FROM pg_settings WHERE name IN ('session_replication_role', 'work_mem', 'lc_messages') ORDER BY 1;

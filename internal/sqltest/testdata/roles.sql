@@ -266,6 +266,7 @@ ALTER ROLE ro_user RESET nothing;
 --> ERROR 42704
 ALTER ROLE ro_user SET max_connections = 1;
 --> ERROR 55P02
+ALTER ROLE ro_user SET transaction_isolation = serializable;
 ALTER ROLE ro_user SET is_superuser = on;
 --> ERROR 55P02
 ALTER ROLE ro_user IN DATABASE ro_missing SET work_mem = '1MB';
