@@ -8,6 +8,7 @@ import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
 )
 
 // Role is a user or a group, in the shared catalog. It is immutable.
@@ -32,6 +33,10 @@ const (
 	// BootstrapRole is a superuser that is always there, and owns the system's objects.
 	BootstrapRole OID = 10
 )
+
+// AnyRole is what a regrole constant in stored SQL depends on. Nothing keeps DROP ROLE from
+// breaking such a dependency so, as in PostgreSQL, no object may have it.
+var AnyRole = sqltype.Regrole.OID
 
 // The predefined roles, under PostgreSQL's ids.
 const (

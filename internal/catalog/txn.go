@@ -153,6 +153,9 @@ func (t *Txn) NewID(ctx context.Context) (OID, error) {
 // the object needs, and fails if any of that has been dropped meanwhile.
 func (t *Txn) Put(ctx context.Context, o Object) error {
 	for _, d := range needs(o) {
+		if d.On == AnyRole {
+			return pgerr.New(pgerr.FeatureNotSupported, "constant of the type regrole cannot be used here")
+		}
 		if systemRelations.byID[d.On] != nil || systemRelations.byType[d.On] != nil {
 			continue
 		}

@@ -44,6 +44,8 @@ const (
 	mode
 	// bySuperuser lets no other role set it.
 	bySuperuser
+	// confidential shows it only to the members of pg_read_all_settings.
+	confidential
 	// identifies marks the settings that say who the session is. SHOW ALL leaves them out.
 	identifies
 	// custom marks a setting that the user made up.

@@ -146,6 +146,8 @@ func (p *printer) constant(c *ir.Const) {
 	}
 	if t.Is(sqltype.Regclass) && c.Value.Words[0] != 0 {
 		p.objects = append(p.objects, catalog.OID(c.Value.Words[0]))
+	} else if t.Is(sqltype.Regrole) && !c.IsNull() {
+		p.objects = append(p.objects, catalog.AnyRole)
 	}
 	// A record of a known shape cannot be named, and gets it again from its context.
 	if !p.readable && !t.Is(sqltype.Unknown) && (t.IsBuiltin() || t.ID() != sqltype.Record.OID && t.ID() != sqltype.Record.Array.OID) {

@@ -80,9 +80,18 @@ RESET session_replication_role;
 SELECT set_config('deadlock_timeout', '5s', true);
 --> ERROR 42501
 SHOW unix_socket_directories;
+--> ERROR 42501
 SELECT current_setting('unix_socket_directories', true);
+--> ERROR 42501
 SELECT count(*) FROM pg_settings WHERE name = 'unix_socket_directories';
+--> [count bigint]
+--> 0
 RESET SESSION AUTHORIZATION; SET LOCAL ROLE pg_monitor; SELECT count(*) FROM pg_settings WHERE name = 'unix_socket_directories'; SET SESSION AUTHORIZATION rs_user;
+--> RESET
+--> SET
+--> [count bigint]
+--> 1
+--> SET
 SET app.mine = 1;
 --> SET
 SELECT name, context FROM pg_settings WHERE name IN ('session_replication_role', 'work_mem', 'lc_messages') ORDER BY 1;

@@ -162,6 +162,14 @@ SELECT rolname, shobj_description(oid, 'pg_authid'), classoid::regclass, descrip
 --> ro_Odd name|has it all|pg_authid|has it all
 SELECT 'ro_all'::regrole;
 --> ERROR 42704
+CREATE VIEW fixed AS SELECT 'ro_plain'::regrole;
+--> ERROR 0A000
+CREATE TABLE fixed (a regrole DEFAULT 'ro_plain');
+--> ERROR 0A000
+CREATE TABLE found (a regrole DEFAULT 'ro_plain'::text::regrole, b regrole DEFAULT NULL);
+--> CREATE TABLE
+CREATE TABLE copied AS SELECT 'ro_plain'::regrole;
+--> SELECT 1
 SELECT 'a.b'::regrole;
 --> ERROR 42602
 COMMENT ON ROLE "ro_Odd name" IS NULL;
@@ -267,6 +275,7 @@ ALTER ROLE ro_user RESET nothing;
 ALTER ROLE ro_user SET max_connections = 1;
 --> ERROR 55P02
 ALTER ROLE ro_user SET transaction_isolation = serializable;
+--> ERROR 25001
 ALTER ROLE ro_user SET is_superuser = on;
 --> ERROR 55P02
 ALTER ROLE ro_user IN DATABASE ro_missing SET work_mem = '1MB';
