@@ -55,7 +55,7 @@ type Cursors struct {
 
 // add makes up a name if it is given none.
 func (cs *Cursors) add(name string, c *Cursor) (string, error) {
-	if name != "" && cs.lookup(name) != nil {
+	if cs.lookup(name) != nil {
 		return "", pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, name)
 	}
 	for name == "" || cs.lookup(name) != nil {
@@ -70,7 +70,11 @@ func (cs *Cursors) add(name string, c *Cursor) (string, error) {
 	return name, nil
 }
 
+// lookup never finds the protocol's unnamed portal, which SQL cannot name.
 func (cs *Cursors) lookup(name string) Portal {
+	if name == "" {
+		return nil
+	}
 	if c := cs.open[name]; c != nil {
 		return c
 	}
