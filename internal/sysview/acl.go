@@ -35,6 +35,7 @@ func (s *Source) grantsOn(h holding) catalog.ACL {
 	return s.accessTo(h).ACL(catalog.SecurableOf(h.Object, h.about), h.about)
 }
 
+//go:noinline
 func ownerOf[R any](name string, pick func(R) holding) column[R] {
 	return foundID(name, func(s *Source, row R) catalog.OID { return s.accessTo(pick(row)).Owner })
 }
@@ -43,6 +44,7 @@ func ownerName[O catalog.Object](s *Source, o O) string {
 	return s.Catalog.Roles().Name(s.Catalog.OwnerOf(o))
 }
 
+//go:noinline
 func aclColumn[R any](name string, value func(*Source, R) catalog.ACL) column[R] {
 	return cheap(name, sqltype.ACLItemArray, func(s *Source, row R, out *vector.Vector) {
 		if acl := value(s, row); acl != nil {
@@ -53,6 +55,7 @@ func aclColumn[R any](name string, value func(*Source, R) catalog.ACL) column[R]
 	})
 }
 
+//go:noinline
 func aclOf[R any](name string, pick func(R) holding) column[R] {
 	return aclColumn(name, func(s *Source, row R) catalog.ACL {
 		h := pick(row)

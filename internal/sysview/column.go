@@ -15,6 +15,10 @@ import (
 
 var oidArray = sqltype.Oid.ArrayOf()
 
+// The functions that make columns are kept from being inlined. Each of their thousands of
+// calls would get its own copy of their closures, which adds megabytes to every program.
+
+//go:noinline
 func cheap[R any](name string, t sqltype.Type, put func(*Source, R, *vector.Vector)) column[R] {
 	return column[R]{name: name, t: t, put: func(_ context.Context, s *Source, row R, out *vector.Vector) error {
 		put(s, row, out)
@@ -22,28 +26,36 @@ func cheap[R any](name string, t sqltype.Type, put func(*Source, R, *vector.Vect
 	}}
 }
 
+//go:noinline
 func number[R any, N ~int | ~int16 | ~int32 | ~int64 | ~uint32](name string, t sqltype.Type, value func(R) N) column[R] {
 	return cheap(name, t, func(_ *Source, row R, out *vector.Vector) { out.AppendInt(int64(value(row))) })
 }
 
+//go:noinline
 func oid[R any](name string, value func(R) catalog.OID) column[R] {
 	return number(name, sqltype.Oid, value)
 }
 
 // foundID is an id that has to be looked up.
+//
+//go:noinline
 func foundID[R any](name string, value func(*Source, R) catalog.OID) column[R] {
 	return cheap(name, sqltype.Oid, func(s *Source, row R, out *vector.Vector) { out.AppendInt(int64(value(s, row))) })
 }
 
+//go:noinline
 func flag[R any](name string, value func(R) bool) column[R] {
 	return number(name, sqltype.Bool, func(row R) int { return choose(value(row), 1, 0) })
 }
 
+//go:noinline
 func identifier[R any](name string, value func(*Source, R) string) column[R] {
 	return cheap(name, sqltype.Name, func(s *Source, row R, out *vector.Vector) { out.AppendString(value(s, row)) })
 }
 
 // letter is a "char", which is empty for zero.
+//
+//go:noinline
 func letter[R any, L ~byte](name string, value func(R) L) column[R] {
 	return cheap(name, sqltype.Char, func(_ *Source, row R, out *vector.Vector) {
 		c := byte(value(row))
@@ -52,11 +64,15 @@ func letter[R any, L ~byte](name string, value func(R) L) column[R] {
 }
 
 // xid shows the low half of a write id.
+//
+//go:noinline
 func xid[R any](name string, value func(*Source, R) uint64) column[R] {
 	return cheap(name, sqltype.Xid, func(s *Source, row R, out *vector.Vector) { out.AppendInt(int64(value(s, row) & math.MaxUint32)) })
 }
 
 // numbers is a list of integers, which is NULL if it would be empty unless it is a vector.
+//
+//go:noinline
 func numbers[R any, N ~int | ~uint32](name string, t sqltype.Type, values func(R) []N) column[R] {
 	return cheap(name, t, func(_ *Source, row R, out *vector.Vector) {
 		if list := values(row); len(list) == 0 && !t.IsVector() {
@@ -68,6 +84,8 @@ func numbers[R any, N ~int | ~uint32](name string, t sqltype.Type, values func(R
 }
 
 // texts is a list of strings, which is NULL if it would be empty.
+//
+//go:noinline
 func texts[R any](name string, t sqltype.Type, values func(R) []string) column[R] {
 	return cheap(name, t, func(_ *Source, row R, out *vector.Vector) {
 		if list := values(row); len(list) == 0 {
@@ -79,24 +97,32 @@ func texts[R any](name string, t sqltype.Type, values func(R) []string) column[R
 }
 
 // optional is a string, which is NULL if it would be empty.
+//
+//go:noinline
 func optional[R any](name string, t sqltype.Type, value func(*Source, R) string) column[R] {
 	return cheap(name, t, func(s *Source, row R, out *vector.Vector) { appendUnlessEmpty(out, value(s, row)) })
 }
 
+//go:noinline
 func text[R any](name string, value func(R) string) column[R] {
 	return optional(name, sqltype.Text, func(_ *Source, row R) string { return value(row) })
 }
 
 // nodeTree is NULL if it would be empty.
+//
+//go:noinline
 func nodeTree[R any](name string, value func(R) string) column[R] {
 	return optional(name, sqltype.NodeTree, func(_ *Source, row R) string { return value(row) })
 }
 
+//go:noinline
 func fraction[R any](name string, value func(R) float64) column[R] {
 	return cheap(name, sqltype.Float4, func(_ *Source, row R, out *vector.Vector) { out.AppendFloat(float64(float32(value(row)))) })
 }
 
 // maybe is a number that some rows lack.
+//
+//go:noinline
 func maybe[R any, N int | int64](name string, t sqltype.Type, value func(R) (N, bool)) column[R] {
 	return cheap(name, t, func(_ *Source, row R, out *vector.Vector) {
 		if n, ok := value(row); ok {
@@ -108,6 +134,8 @@ func maybe[R any, N int | int64](name string, t sqltype.Type, value func(R) (N, 
 }
 
 // definitionText is SQL that has to be bound to be shown, or NULL if there is none.
+//
+//go:noinline
 func definitionText[R any](name string, t sqltype.Type, value func(speller, R) (string, error)) column[R] {
 	return column[R]{name, t, func(ctx context.Context, s *Source, row R, out *vector.Vector) error {
 		text, err := value(s.speller(ctx, false), row)
@@ -138,21 +166,29 @@ func layout[R any](list string, computed ...column[R]) (columns []column[R]) {
 }
 
 // fixed has the same value in every row, given in its text form.
+//
+//go:noinline
 func fixed[R any](name string, t sqltype.Type, text string) column[R] {
 	return parsed(name, t, func(R) string { return text })
 }
 
+//go:noinline
 func never[R any](name string) column[R] { return flag(name, func(R) bool { return false }) }
 
+//go:noinline
 func always[R any](name string) column[R] { return flag(name, func(R) bool { return true }) }
 
+//go:noinline
 func noID[R any](name string) column[R] { return oid(name, func(R) catalog.OID { return 0 }) }
 
 // ownerID is the owner of what is built in.
+//
+//go:noinline
 func ownerID[R any](name string) column[R] {
 	return oid(name, func(R) catalog.OID { return catalog.BootstrapRole })
 }
 
+//go:noinline
 func null[R any](name string, t sqltype.Type) column[R] {
 	return cheap(name, t, func(_ *Source, _ R, out *vector.Vector) { out.AppendNull() })
 }
@@ -181,6 +217,8 @@ func choose[T any](condition bool, yes, no T) T {
 }
 
 // when is NULL in the rows that fail a test.
+//
+//go:noinline
 func when[R any](test func(R) bool, c column[R]) column[R] {
 	put := c.put
 	c.put = func(ctx context.Context, s *Source, row R, out *vector.Vector) error {
@@ -194,11 +232,15 @@ func when[R any](test func(R) bool, c column[R]) column[R] {
 }
 
 // moment is a timestamptz, which is NULL for zero.
+//
+//go:noinline
 func moment[R any](name string, value func(R) int64) column[R] {
 	return when(func(row R) bool { return value(row) != 0 }, number(name, sqltype.Timestamptz, value))
 }
 
 // parsed is given its values in their text form.
+//
+//go:noinline
 func parsed[R any](name string, t sqltype.Type, text func(R) string) column[R] {
 	return column[R]{name: name, t: t, put: func(_ context.Context, _ *Source, row R, out *vector.Vector) error {
 		return datum.TextParser(t)(nil, []byte(text(row)), out, out.Extend(1))

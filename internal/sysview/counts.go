@@ -54,11 +54,14 @@ func defineCounted(prefix, suffix string, oids [3]catalog.OID, keys []string, co
 	}
 }
 
+//go:noinline
 func count[R any](name string, value func(R) int64) column[R] {
 	return number(name, sqltype.Int8, value)
 }
 
 // milliseconds is given microseconds.
+//
+//go:noinline
 func milliseconds[R any](name string, value func(R) int64) column[R] {
 	return cheap(name, sqltype.Float8, func(_ *Source, row R, out *vector.Vector) { out.AppendFloat(float64(value(row)) / 1000) })
 }

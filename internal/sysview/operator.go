@@ -49,6 +49,8 @@ var (
 )
 
 // No function stands behind an operator, a cast or an aggregate: each is a kernel.
+//
+//go:noinline
 func noFunction[R any](names ...string) []column[R] {
 	return each(names, func(name string) column[R] { return fixed[R](name, sqltype.Regproc, "0") })
 }

@@ -69,100 +69,107 @@ func (table) Summary(context.Context) (tableam.Summary, error) { return tableam.
 func (table) Check(context.Context, *tableam.Schema) error { return errScanOnly }
 
 func (v *view[R]) scan(ctx context.Context, t table, o tableam.ScanOptions) (_ tableam.Scan, err error) {
-	scan := &scan[R]{source: t.source, batchSize: vector.MaxRows}
+	var rows []R
 	switch {
 	case v.own != nil:
-		scan.rows = v.own(t.source)
+		rows = v.own(t.source)
 	case v.load != nil:
-		scan.rows, err = v.load(ctx, t.source, v.shown(t, o.Filters))
+		rows, err = v.load(ctx, t.source, t.shown(v.oid, v.keys, v.usedKey, o))
 	default:
-		scan.rows = v.rows(t.source, v.shown(t, o.Filters))
+		rows = v.rows(t.source, t.shown(v.oid, v.keys, v.usedKey, o))
 	}
-	for _, id := range o.Columns {
-		if scan.columns = append(scan.columns, v.columns[id]); v.columns[id].costly {
-			scan.batchSize = costlyBatch
-		}
-	}
-	return scan, err
+	return newScan(o, len(rows), func(column int) bool { return v.columns[column].costly },
+		func(ctx context.Context, column, from, to int, dst *vector.Vector) error {
+			for _, row := range rows[from:to] {
+				if err := v.columns[column].put(ctx, t.source, row, dst); err != nil {
+					return err
+				}
+			}
+			return nil
+		}), err
 }
 
-// shown returns the objects to list rows for.
-func (v *view[R]) shown(t table, filters []tableam.Range) []catalog.Object {
-	if v.oid > catalog.InformationSchema {
-		return t.source.disclosed(v.name, v.objects(t, filters))
+// shown returns the objects that a view, with the given keys, lists rows for.
+func (t table) shown(id catalog.OID, keys []string, usedKey string, o tableam.ScanOptions) []catalog.Object {
+	objects := t.objects(keys, usedKey, o)
+	if id > catalog.InformationSchema {
+		return t.source.disclosed(t.source.relation(id).Name, objects)
 	}
-	return v.objects(t, filters)
+	return objects
 }
 
 // objects returns those whose rows may pass the filters.
-func (v *view[R]) objects(t table, filters []tableam.Range) []catalog.Object {
+func (t table) objects(keys []string, usedKey string, o tableam.ScanOptions) []catalog.Object {
 	s := t.source
-	for _, r := range filters {
-		switch name := v.columns[r.Column].name; {
+	for _, r := range o.Filters {
+		switch name := o.Schema.Columns[r.Column].Name; {
 		case r.Min > r.Max, r.Max <= 0 && name == "oid":
 			return nil
 		case r.Min != r.Max || r.Min <= 0 || r.Min > math.MaxUint32:
-		case slices.Contains(v.keys, name):
+		case slices.Contains(keys, name):
 			return s.around(catalog.OID(r.Min))
-		case name == v.usedKey && s.owner(catalog.OID(r.Min)) != nil:
+		case name == usedKey && s.owner(catalog.OID(r.Min)) != nil:
 			return s.usersOf(catalog.OID(r.Min))
 		}
 	}
 	for _, n := range t.names {
-		if slices.Contains(v.keys, v.columns[n.column].name) {
+		if slices.Contains(keys, o.Schema.Columns[n.column].Name) {
 			return s.named(n.name)
 		}
 	}
 	return s.Catalog.Objects()
 }
 
-type scan[R any] struct {
-	source    *Source
-	rows      []R
-	columns   []column[R]
-	batchSize int
+// A scan knows its rows only by number, so that it is not compiled anew for each type of row.
+type scan struct {
+	options         tableam.ScanOptions
+	rows, batchSize int
+	fill            filler
 }
 
-func (*scan[R]) Morsels() int { return 1 }
+// A filler appends to dst the values that a range of rows have in a column.
+type filler func(ctx context.Context, column, from, to int, dst *vector.Vector) error
 
-func (s *scan[R]) Cursor() tableam.Cursor {
-	c := &cursor[R]{scan: s}
-	for range s.columns {
+func newScan(o tableam.ScanOptions, rows int, costly func(column int) bool, fill filler) *scan {
+	s := &scan{options: o, rows: rows, batchSize: vector.MaxRows, fill: fill}
+	if slices.ContainsFunc(o.Columns, costly) {
+		s.batchSize = costlyBatch
+	}
+	return s
+}
+
+func (*scan) Morsels() int { return 1 }
+
+func (s *scan) Cursor() tableam.Cursor {
+	c := &cursor{scan: s, next: s.rows}
+	for range s.options.Columns {
 		c.batch.Columns = append(c.batch.Columns, new(vector.Vector))
 	}
 	return c
 }
 
-type cursor[R any] struct {
-	*scan[R]
-	left  []R
+type cursor struct {
+	*scan
+	next  int
 	batch vector.Batch
 }
 
-func (c *cursor[R]) Seek(int) { c.left = c.rows }
+func (c *cursor) Seek(int) { c.next = 0 }
 
-func (c *cursor[R]) Next(ctx context.Context) (*vector.Batch, error) {
-	if c.batch.Rows = min(len(c.left), c.batchSize); c.batch.Rows == 0 {
+func (c *cursor) Next(ctx context.Context) (*vector.Batch, error) {
+	from, to := c.next, min(c.next+c.batchSize, c.rows)
+	if c.batch.Rows, c.next = to-from, to; from == to {
 		return nil, nil
 	}
-	rows := c.left[:c.batch.Rows]
-	c.left = c.left[len(rows):]
-	for i, column := range c.columns {
-		c.batch.Columns[i].SetStored(column.t, computed(func(dst *vector.Vector) error {
-			for _, row := range rows {
-				if err := column.put(ctx, c.source, row, dst); err != nil {
-					return err
-				}
-			}
-			return nil
-		}))
+	for i, id := range c.options.Columns {
+		c.batch.Columns[i].SetStored(c.options.Schema.Columns[id].Type, computed(func(dst *vector.Vector) error { return c.fill(ctx, id, from, to, dst) }))
 	}
 	return &c.batch, nil
 }
 
-func (*cursor[R]) RowIDs() []tableam.RowID { return nil }
+func (*cursor) RowIDs() []tableam.RowID { return nil }
 
-func (*cursor[R]) Close() {}
+func (*cursor) Close() {}
 
 // computed is a column that has not been read yet.
 type computed func(dst *vector.Vector) error

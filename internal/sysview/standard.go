@@ -16,17 +16,23 @@ var yesOrNo = sqltype.Varchar.WithLength(3)
 func self[R any](row R) R { return row }
 
 // characters is a string, which is NULL if it would be empty.
+//
+//go:noinline
 func characters[R any](name string, value func(R) string) column[R] {
 	return optional(name, sqltype.Varchar, func(_ *Source, row R) string { return value(row) })
 }
 
+//go:noinline
 func yesNo[R any](name string, value func(R) bool) column[R] {
 	return optional(name, yesOrNo, func(_ *Source, row R) string { return choose(value(row), "YES", "NO") })
 }
 
+//go:noinline
 func no[R any](name string) column[R] { return fixed[R](name, yesOrNo, "NO") }
 
 // fullName gives the three columns that name an object, which are NULL if it has no name.
+//
+//go:noinline
 func fullName[R any](prefix string, value func(*Source, R) (schema catalog.OID, name string)) []column[R] {
 	part := func(suffix string, pick func(s *Source, schema catalog.OID, name string) string) column[R] {
 		return optional(prefix+suffix, sqltype.Name, func(s *Source, row R) string {
@@ -43,11 +49,14 @@ func fullName[R any](prefix string, value func(*Source, R) (schema catalog.OID, 
 	}
 }
 
+//go:noinline
 func relationName[R any](prefix string, pick func(R) relation) []column[R] {
 	return fullName(prefix, func(_ *Source, row R) (catalog.OID, string) { return pick(row).Namespace, pick(row).Name })
 }
 
 // typeNames is fullName for a type, which may be missing.
+//
+//go:noinline
 func typeNames[R any](prefix string, pick func(*Source, R) sqltype.Type) []column[R] {
 	return fullName(prefix, func(s *Source, row R) (catalog.OID, string) {
 		if t := pick(s, row); t.Base != nil {
@@ -86,6 +95,8 @@ func dataType(t sqltype.Type) string {
 }
 
 // typeFacets gives the columns that describe the type of a column or of a domain.
+//
+//go:noinline
 func typeFacets[R any](pick func(R) sqltype.Type) []column[R] {
 	facet := func(name string, value func(sqltype.Type) (int, bool)) column[R] {
 		return maybe(name, sqltype.Int4, func(row R) (int, bool) { return value(pick(row)) })

@@ -50,6 +50,8 @@ func (s *Source) disclosesColumn(rel relation, column int) bool {
 }
 
 // forOwner makes a column NULL for all but the owner of a row's object.
+//
+//go:noinline
 func forOwner[R any](c column[R], pick func(R) holding) column[R] {
 	put := c.put
 	c.put = func(ctx context.Context, s *Source, row R, out *vector.Vector) error {

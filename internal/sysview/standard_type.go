@@ -9,6 +9,7 @@ import (
 	"github.com/barge/barge/sqltype"
 )
 
+//go:noinline
 func databaseName[R any](name string) column[R] {
 	return identifier(name, func(s *Source, _ R) string { return s.Database })
 }

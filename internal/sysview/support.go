@@ -18,6 +18,8 @@ import (
 var supportIDs = map[string]catalog.OID{}
 
 // supportedBy is a column that names such a function, or none.
+//
+//go:noinline
 func supportedBy[R any](name string, function func(R) string) column[R] {
 	return number(name, sqltype.Regproc, func(row R) catalog.OID { return supportIDs[function(row)] })
 }
