@@ -114,7 +114,7 @@ func TestSystemFunctions(t *testing.T) {
 func TestSleepEndsWhenCancelled(t *testing.T) {
 	ctx := newContext(t, "UTC")
 	cancelled, cancel := context.WithCancel(ctx.Ctx)
-	ctx.Ctx = cancelled
+	ctx.Ctx, ctx.Session = cancelled, fakeSession{}
 	cancel()
 	if got := find(t, "pg_sleep", tFloat8).call(t, ctx, list("Infinity"))[0]; !strings.HasPrefix(got, "ERROR 57014") {
 		t.Errorf("got %q", got)
