@@ -74,7 +74,7 @@ const defaultMemoryLimit = 512 << 20
 
 // metaPrefix has the version of the catalog's tables. In the directory's meta
 // bytes, the name of their access method follows it, and then a line of random text.
-const metaPrefix = "catalog 6 "
+const metaPrefix = "catalog 7 "
 
 // Engine is an open database. It is safe for concurrent use.
 type Engine struct {

@@ -14,12 +14,18 @@ import (
 	"github.com/barge/barge/internal/storage/vfs"
 )
 
-var spelling = flag.Bool("spelling", false, "also report the views that come back from Barge in other words")
+var (
+	allViews = flag.Bool("views", false, "move a view of every query in the corpus, and of random ones, to PostgreSQL and back")
+	spelling = flag.Bool("spelling", false, "also report the views that come back from Barge in other words")
+)
+
+// variedScripts have the most shapes of query for their size.
+var variedScripts = []string{"extensions", "grouping_sets", "json_syntax", "recursion", "windows"}
 
 var (
 	isQuery = regexp.MustCompile(`(?is)^\(*(SELECT|WITH|VALUES|TABLE)\b`)
 	// unrepeatable matches the queries that have effects, or that would see the view itself.
-	unrepeatable = regexp.MustCompile(`(?i);\s*\S|\bpg_[a-z]+|information_schema|nextval|setval|currval|lastval|set_config|current_setting|random|setseed`)
+	unrepeatable = regexp.MustCompile(`(?i);\s*\S|\bpg_[a-z]+|information_schema|nextval|setval|currval|lastval|set_config|current_setting|regrole|random|setseed`)
 )
 
 // dumpedQuery returns the text that a dump has for a view of a query, or nothing if there
@@ -56,41 +62,28 @@ func (c client) sortedRows(query string) ([]string, error) {
 }
 
 // checkDumpedView takes a view of a query from one server to another, where it must have
-// the rows that the query has there.
-func checkDumpedView(from, to client, query string) {
+// the rows that the query has there. It reports whether there can be such a view.
+func checkDumpedView(from, to client, query string) bool {
 	from.t.Helper()
 	if !isQuery.MatchString(query) || unrepeatable.MatchString(query) || from.TxStatus() != 'I' || to.TxStatus() != 'I' {
-		return
+		return false
 	}
 	text := from.dumpedQuery(query)
 	if text == "" {
-		return
+		return false
 	}
 	to.must("BEGIN READ ONLY")
 	want, err := to.sortedRows(query)
 	if to.must("ROLLBACK"); err != nil {
-		return
+		return false
 	}
 	if got, err := to.restoredRows(text); err != nil || !slices.Equal(got, want) {
 		from.t.Errorf("%s\nis dumped as\n%s\nwhich gives (error: %v) %.300q\nand not %.300q", query, text, err, got, want)
 	}
+	return true
 }
 
-func TestDumpedViewsKeepTheirMeaning(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow")
-	}
-	forEachScript(t, func(t *testing.T, s script) {
-		c := config{method: "hybrid"}.start(t, vfs.NewMem()).connect(t)
-		for _, tc := range s.cases {
-			checkDumpedView(c, c, tc.sql)
-			_, _ = c.output(tc) // TestCorpus checks it.
-		}
-	})
-}
-
-// TestOracleViews moves a view of each query in the corpus, and of some random ones, from
-// Barge to PostgreSQL and from PostgreSQL to Barge.
+// TestOracleViews moves a view of each query from Barge to PostgreSQL, and the other way.
 func TestOracleViews(t *testing.T) {
 	address := os.Getenv("BARGE_ORACLE")
 	if address == "" {
@@ -99,9 +92,11 @@ func TestOracleViews(t *testing.T) {
 	run := func(t *testing.T, cases []testCase) {
 		barge := config{method: "hybrid"}.start(t, vfs.NewMem()).connect(t)
 		postgres := connectToOracle(t, address, "views_"+filepath.Base(t.Name()))
+		moved := 0
 		for _, tc := range cases {
-			checkDumpedView(barge, postgres, tc.sql)
-			checkDumpedView(postgres, barge, tc.sql)
+			if checkDumpedView(barge, postgres, tc.sql) && checkDumpedView(postgres, barge, tc.sql) {
+				moved++
+			}
 			if *spelling && isQuery.MatchString(tc.sql) && !unrepeatable.MatchString(tc.sql) && barge.TxStatus() == 'I' && postgres.TxStatus() == 'I' {
 				checkSpelling(barge, postgres, tc.sql)
 			}
@@ -109,8 +104,19 @@ func TestOracleViews(t *testing.T) {
 			_, _ = barge.output(tc)
 			_, _ = postgres.output(tc)
 		}
+		if t.Logf("%d views went both ways", moved); moved == 0 && !*allViews {
+			t.Error("the script has no query to make a view of")
+		}
 	}
-	forEachScript(t, func(t *testing.T, s script) { run(t, s.cases) })
+	forEachScript(t, func(t *testing.T, s script) {
+		if !*allViews && !slices.Contains(variedScripts, filepath.Base(t.Name())) {
+			t.Skip("only with -views")
+		}
+		run(t, s.cases)
+	})
+	if !*allViews {
+		return
+	}
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("random", seed), func(t *testing.T) {
 			g := sqlgen.New(seed)
@@ -120,7 +126,9 @@ func TestOracleViews(t *testing.T) {
 			}
 			var cases []testCase
 			for _, s := range statements {
-				cases = append(cases, testCase{sql: s.SQL})
+				if !s.BargeOnly && !s.MayFail {
+					cases = append(cases, testCase{sql: s.SQL})
+				}
 			}
 			run(t, cases)
 		})

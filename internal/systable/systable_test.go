@@ -14,7 +14,7 @@ import (
 func TestLayout(t *testing.T) {
 	const want = `1 namespaces: id oid, name text
 2 relations: id oid, namespace oid, name text, kind int2, persistence int2, method text, query text, replica_identity int2, replica_index oid, generation int8, populated bool
-3 functions: id oid, namespace oid, name text, result oid, result_modifier int4, result_collation oid, returns_set bool, volatility int2, strict bool, body text, canonical bool, language int2, procedure bool, security_definer bool, leakproof bool, parallel int2, cost int8, rows int8, settings text
+3 functions: id oid, namespace oid, name text, result oid, result_modifier int4, result_collation oid, returns_set bool, volatility int2, strict bool, body text, canonical bool, atomic bool, language int2, procedure bool, security_definer bool, leakproof bool, parallel int2, cost int8, rows int8, settings text
 4 constraints: id oid, table oid, namespace oid, name text, kind int2, columns text, expression text, index oid, deferrable bool, initially_deferred bool, validated bool, referenced oid, referenced_columns text, match_full bool, on_update int2, on_delete int2, set_columns text, referring_off bool, referenced_off bool
 5 types: id oid, namespace oid, name text, kind int2, over oid, over_modifier int4, over_collation oid, default text, not_null bool, not_null_name text
 6 extensions: id oid, namespace oid, name text, version text

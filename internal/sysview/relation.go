@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
@@ -99,7 +100,9 @@ func classColumns() []column[relation] {
 		xid("relminmxid", func(_ *Source, r relation) uint64 { return choose[uint64](holdsRows(r), 1, 0) }),
 		aclOf("relacl", itself[relation]),
 		texts("reloptions", sqltype.TextArray, func(r relation) []string {
-			return each(r.Schema.Options, func(o tableam.Option) string { return o.Name + "=" + o.Value })
+			// No table of large values shows the options that PostgreSQL would keep with one.
+			own := slices.DeleteFunc(slices.Clone(r.Schema.Options), func(o tableam.Option) bool { return strings.HasPrefix(o.Name, "toast.") })
+			return each(own, func(o tableam.Option) string { return o.Name + "=" + o.Value })
 		}),
 		null[relation]("relpartbound", sqltype.NodeTree),
 	}

@@ -48,6 +48,10 @@ func (d *dump) value(v reflect.Value) {
 		} else {
 			fmt.Fprint(d, x.Words)
 		}
+	case *ir.Const:
+		if x != nil {
+			d.value(reflect.ValueOf(x.Value))
+		}
 	case *ir.Query:
 		// A use of a shared WITH query is wrapped once more each time that it is read back.
 		if inner := wrappedBy(x); inner != nil {
@@ -155,9 +159,9 @@ func TestCanonicalSpelling(t *testing.T) {
 	for sql, want := range map[string]string{
 		`select a + 1 + c as "x""y", 'it''s' from t order by b desc limit 1`: `SELECT ("#own"."#1" OPERATOR(pg_catalog.+) '1'::pg_catalog."int4")::pg_catalog."numeric"` +
 			` OPERATOR(pg_catalog.+) "#own"."#3" AS "x""y", 'it''s'::pg_catalog."text" AS "?column?" FROM "#1" AS "#own"` +
-			` ORDER BY "#own"."#2" DESC NULLS FIRST LIMIT '1'::pg_catalog."int8"`,
-		`select add(a), count(*) from v join m using (a) group by a`: `SELECT "#101"("#own"."#1", '10'::pg_catalog."int4") AS "add",` +
-			` pg_catalog."count"(*) AS "count" FROM "#5" AS "#own" JOIN "#7" AS "#own_1" ON "#own"."#1" OPERATOR(pg_catalog.=) "#own_1"."#1" GROUP BY "#own"."#1"`,
+			` ORDER BY "#own"."#2" DESC NULLS FIRST LIMIT '1'::pg_catalog."int4"::pg_catalog."int8"`,
+		`select add(a), count(*) from v join m using (a) group by a`: `SELECT "#101"("#own"."#1") AS "add",` +
+			` pg_catalog."count"(*) AS "count" FROM "#5" AS "#own" JOIN "#7" AS "#own_1" ON "#using"("#own"."#1" OPERATOR(pg_catalog.=) "#own_1"."#1") GROUP BY "#own"."#1"`,
 		`select (select 'u'::regclass from t) from t`: `SELECT CAST((SELECT '2'::pg_catalog."regclass" AS "regclass" FROM "#1" AS "#own_1")` +
 			` AS pg_catalog."regclass") AS "regclass" FROM "#1" AS "#own"`,
 		`with w as (select a from t x) select 1 from w, u y cross join u z`: `WITH "with 0 w" AS (SELECT "x"."#1" AS "a" FROM "#1" AS "x")` +
@@ -213,7 +217,7 @@ func TestDependenciesAreDirect(t *testing.T) {
 
 func TestDescribe(t *testing.T) {
 	q := newCatalog(t).query(`select (a + 1) * c > 2 and d in ('x', 'y') and not exists (select) and add(a)::text is null from t`)
-	want := `(((a + 1) * c) > 2) AND (d IN ('x', 'y')) AND (NOT EXISTS (subquery)) AND (add(a, 10)::text IS NULL)`
+	want := `(((a + 1) * c) > 2) AND (d IN ('x', 'y')) AND (NOT EXISTS (subquery)) AND (add(a)::text IS NULL)`
 	if got := deparse.Describe(q.Targets[0].Expr); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

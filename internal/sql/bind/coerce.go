@@ -110,12 +110,17 @@ func relabel(e ir.Expr, t sqltype.Type, explicit bool) ir.Expr {
 	if !ok || ir.NamesObject(t) || ir.NamesObject(c.Type()) {
 		return &ir.Cast{Arg: e, T: t, Explicit: explicit}
 	}
-	v := *c.Value
-	v.Type = t
+	// One allocation holds all three.
+	folded := &struct {
+		ir.Const
+		value vector.Vector
+		cast  ir.Cast
+	}{value: *c.Value, cast: ir.Cast{Arg: c, T: t, Explicit: explicit}}
+	folded.Value, folded.value.Type = &folded.value, t
 	if from := c.Type(); !t.Is(from) && !isUnknown(from) && t.IsBuiltin() && from.IsBuiltin() {
-		return &ir.Const{Value: &v, Folded: &ir.Cast{Arg: c, T: t, Explicit: explicit}}
+		folded.Folded = &folded.cast
 	}
-	return &ir.Const{Value: &v}
+	return &folded.Const
 }
 
 // giveType decides the type of a literal or a parameter that has none yet.

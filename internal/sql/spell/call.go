@@ -154,7 +154,7 @@ func (p *printer) subscripts(e *ir.Call) {
 		p.write("[")
 		p.each(width, ":", func(i int) {
 			if !bounds[i].Type().Is(sqltype.Void) {
-				p.expr(bounds[i])
+				p.expr(choose(e.Args[0].Type().Is(sqltype.JSONB), bounds[i], unassigned(bounds[i], sqltype.Int4)))
 			}
 		})
 		p.write("]")

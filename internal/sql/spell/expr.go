@@ -104,7 +104,7 @@ func (p *printer) param(index int) {
 		p.write("$", strconv.Itoa(index+1))
 		return
 	}
-	if p.scope != nil {
+	if p.scope.hasItems() {
 		p.write(quote(p.Function.Name), ".")
 	}
 	p.write(quote(p.Function.Inputs()[index].Name))

@@ -116,8 +116,10 @@ func (p *printer) with(queries []ir.WithQuery) (end func()) {
 		q, name := w.Query, p.freeName(cmp.Or(deparse.WithName(w.Name), "shared"))
 		p.withNames[q] = name
 		p.write(choose(i == 0, keyword, ", "), quote(name))
-		if names, changed := distinctNames(q.Columns()); changed || len(w.Renamed) > 0 {
+		if names, changed := distinctNames(q.Columns()); changed {
 			p.nameList(names)
+		} else {
+			p.nameList(names[:len(w.Renamed)])
 		}
 		if r, ok := q.From.(*ir.Recursion); ok {
 			p.rounds[r.Round.ID] = name

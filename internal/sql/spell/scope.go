@@ -49,6 +49,9 @@ func (s *scope) sees(alias string) bool {
 	return false
 }
 
+// hasItems reports whether any column is in reach.
+func (s *scope) hasItems() bool { return s != nil && (len(s.items) > 0 || s.parent.hasItems()) }
+
 // unique adds a number to a name that is taken.
 func unique(wanted string, taken func(string) bool) string {
 	// The suffix must fit in an identifier's 63 bytes.

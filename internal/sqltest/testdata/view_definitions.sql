@@ -708,3 +708,109 @@ SELECT pg_get_ruledef(oid), pg_get_ruledef(oid, true) FROM pg_rewrite WHERE ev_c
 --> CREATE RULE "_RETURN" AS
 -->     ON SELECT TO public.v12 DO INSTEAD  SELECT 1 AS "?column?";|CREATE RULE "_RETURN" AS
 -->     ON SELECT TO v12 DO INSTEAD  SELECT 1 AS "?column?";
+
+-- What adds nothing to the meaning is kept too.
+CREATE TABLE x (id int, b bigint, s text, name varchar(9));
+--> CREATE TABLE
+CREATE FUNCTION padded(a int, b int DEFAULT 1, c text DEFAULT 'x') RETURNS int RETURN a + b;
+--> CREATE FUNCTION
+CREATE VIEW w1 AS WITH RECURSIVE n (i) AS (VALUES (1) UNION SELECT i + 1 FROM n WHERE i < 3), m AS MATERIALIZED (SELECT id FROM x)
+  SELECT id, padded(i), padded(c => 'y', a => id) AS named, rank() OVER (w ORDER BY i) AS place, sum(i) OVER (w ROWS 1 PRECEDING) AS near, count(*) OVER w AS peers
+  FROM x FULL JOIN m USING (id), n GROUP BY DISTINCT ROLLUP (id, (i, b)), CUBE (i), GROUPING SETS ((), i) WINDOW w AS (PARTITION BY id);
+--> CREATE VIEW
+SELECT shown('w1');
+--> [shown text]
+-->  WITH RECURSIVE n(i) AS (
+-->          VALUES (1)
+-->         UNION
+-->          SELECT (n_1.i + 1)
+-->            FROM n n_1
+-->           WHERE (n_1.i < 3)
+-->         ), m AS MATERIALIZED (
+-->          SELECT x_1.id
+-->            FROM x x_1
+-->         )
+-->  SELECT id,
+-->     padded(n.i) AS padded,
+-->     padded(c => 'y'::text, a => id) AS named,
+-->     rank() OVER (w ORDER BY n.i) AS place,
+-->     sum(n.i) OVER (w ROWS 1 PRECEDING) AS near,
+-->     count(*) OVER w AS peers
+-->    FROM (x
+-->      FULL JOIN m USING (id)),
+-->     n
+-->   GROUP BY DISTINCT ROLLUP(id, (n.i, x.b)), CUBE(n.i), GROUPING SETS ((), (n.i))
+-->   WINDOW w AS (PARTITION BY id);
+-->  WITH RECURSIVE n(i) AS (
+-->          VALUES (1)
+-->         UNION
+-->          SELECT n_1.i + 1
+-->            FROM n n_1
+-->           WHERE n_1.i < 3
+-->         ), m AS MATERIALIZED (
+-->          SELECT x_1.id
+-->            FROM x x_1
+-->         )
+-->  SELECT id,
+-->     padded(n.i) AS padded,
+-->     padded(c => 'y'::text, a => id) AS named,
+-->     rank() OVER (w ORDER BY n.i) AS place,
+-->     sum(n.i) OVER (w ROWS 1 PRECEDING) AS near,
+-->     count(*) OVER w AS peers
+-->    FROM x
+-->      FULL JOIN m USING (id),
+-->     n
+-->   GROUP BY DISTINCT ROLLUP(id, (n.i, x.b)), CUBE(n.i), GROUPING SETS ((), (n.i))
+-->   WINDOW w AS (PARTITION BY id);
+CREATE VIEW w2 AS SELECT btrim(s) AS a, TRIM(TRAILING 'x' FROM name) AS b, JSON_OBJECT('k': id ABSENT ON NULL) AS c, s IS JSON ARRAY AS d, '2'::bigint AS e, 2::bigint AS f FROM x;
+--> CREATE VIEW
+SELECT shown('w2');
+--> [shown text]
+-->  SELECT btrim(s) AS a,
+-->     TRIM(TRAILING 'x'::text FROM name) AS b,
+-->     JSON_OBJECT('k' : id ABSENT ON NULL RETURNING json) AS c,
+-->     (s IS JSON ARRAY) AS d,
+-->     '2'::bigint AS e,
+-->     (2)::bigint AS f
+-->    FROM x;
+-->  SELECT btrim(s) AS a,
+-->     TRIM(TRAILING 'x'::text FROM name) AS b,
+-->     JSON_OBJECT('k' : id ABSENT ON NULL RETURNING json) AS c,
+-->     s IS JSON ARRAY AS d,
+-->     '2'::bigint AS e,
+-->     2::bigint AS f
+-->    FROM x;
+CREATE TABLE converted (a date DEFAULT now()::date, b date DEFAULT now(), c bigint DEFAULT 0::bigint, d bigint DEFAULT '0', e bigint DEFAULT 0, f text DEFAULT 5);
+--> CREATE TABLE
+SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = 'converted'::regclass ORDER BY adnum;
+--> [pg_get_expr text]
+--> (now())::date
+--> now()
+--> (0)::bigint
+--> '0'::bigint
+--> 0
+--> 5
+-- A view takes the defaults that a function has when it runs.
+CREATE VIEW w3 AS SELECT padded(1);
+--> CREATE VIEW
+CREATE OR REPLACE FUNCTION padded(a int, b int DEFAULT 5, c text DEFAULT 'x') RETURNS int RETURN a + b;
+--> CREATE FUNCTION
+TABLE w3;
+--> [padded integer]
+--> 6
+-- The text of USING keeps its meaning when a column is renamed, or another takes the name.
+CREATE TABLE l AS SELECT 1 AS k, 2 AS x;
+--> SELECT 1
+CREATE TABLE r AS SELECT 1 AS k, 3 AS y;
+--> SELECT 1
+CREATE VIEW w4 AS SELECT * FROM l FULL JOIN r USING (k);
+--> CREATE VIEW
+ALTER TABLE l RENAME k TO old;
+--> ALTER TABLE
+ALTER TABLE l RENAME x TO k;
+--> ALTER TABLE
+DO $$ BEGIN EXECUTE 'CREATE VIEW w5 AS ' || pg_get_viewdef('w4'); END $$;
+--> DO
+TABLE w5;
+--> [k integer, x integer, y integer]
+--> 1|2|3
