@@ -252,6 +252,8 @@ type Resolver interface {
 	FindsExtension(name, schema string) bool
 	// Comment returns the comment on an object or on a part of it, or nothing.
 	Comment(id OID, about Subject) string
+	// Database returns the database that the names are in, or nil if there is none.
+	Database() *Database
 	// Namespace returns nil if there is none.
 	Namespace(name string) *Namespace
 	// NamespaceByID returns nil if there is none.

@@ -168,7 +168,9 @@ func presetSettings() []*definition {
 		preset("data_checksums", "on", 0, "Whether stored data has checksums."),
 		preset("in_hot_standby", "off", report, "Whether the server is a standby."),
 		preset("integer_datetimes", "on", report, "Whether timestamps are integers."),
+		preset("max_function_args", "100", 0, "The most arguments of a function."),
 		preset("max_identifier_length", "63", 0, "The longest name in bytes."),
+		preset("max_index_keys", "32", 0, "The most columns of an index."),
 		preset("server_encoding", "UTF8", report, "The character set of stored text."),
 		preset("server_version", "18.0", report, "The PostgreSQL version that Barge follows."),
 		preset("server_version_num", "180000", 0, "The PostgreSQL version that Barge follows, as a number."),
@@ -184,6 +186,7 @@ func limitedSettings() []*definition {
 	}
 	locale := anyText.alias("POSIX", "C").alias("", "C")
 	return []*definition{
+		limited("array_nulls", "on", 0, boolean),
 		limited("lc_messages", "C", bySuperuser, locale),
 		limited("lc_monetary", "C", 0, locale),
 		limited("lc_numeric", "C", 0, locale),
@@ -224,6 +227,7 @@ func tuningSettings() []*definition {
 	add(anyTime, "auto", enum("auto", "force_generic_plan", "force_custom_plan"), "plan_cache_mode")
 	add(anyTime, "none", enum("none", "cache", "snapshot"), "stats_fetch_consistency")
 	add(anyTime, "on", boolean.only("on"), "track_activities", "track_counts")
+	add(anyTime, "safe_encoding", enum("safe_encoding", "on", "off").orBoolean().only("safe_encoding", "on"), "backslash_quote")
 	add(anyTime, "content", enum("content", "document"), "xmloption")
 
 	add(anyTime, "4MB", atLeast(kilobytes, 64), "work_mem")
@@ -253,6 +257,8 @@ func tuningSettings() []*definition {
 	add(anyTime, "2", float(1, 1000), "hash_mem_multiplier")
 
 	add(atStart, "on", boolean, "fsync", "full_page_writes")
+	add(atStart, "0", atLeast(noUnit, 0).only("0"), "max_prepared_transactions")
+	add(atStart, "", anyText.only(""), "shared_preload_libraries")
 	add(atStart, "replica", enum("minimal", "replica", "logical").only("minimal", "replica"), "wal_level")
 	add(atStart, "128MB", atLeast(blocks, 16), "shared_buffers")
 	add(atStart, "4MB", atLeast(blocks, -1), "wal_buffers")

@@ -119,7 +119,7 @@ func (b *binder) assignTo(x operand, c *tableam.Column) (ir.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.foldCasts(e), nil
+	return foldCasts(b.env.Style, e), nil
 }
 
 // isComputed reports whether a column is GENERATED ALWAYS, in either sense.

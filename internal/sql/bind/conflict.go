@@ -7,8 +7,11 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/collation"
+	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
 )
 
 // onConflict binds an ON CONFLICT clause, which may be nil.
@@ -21,30 +24,24 @@ func (c changing) onConflict(n *ast.OnConflictClause) error {
 		return c.errorAt(n.Location, pgerr.New(pgerr.SyntaxError, "ON CONFLICT DO UPDATE requires inference specification or constraint name").
 			WithHint("For example, ON CONFLICT (column_name)."))
 	}
-	arbiters, err := c.arbiters(n.Infer)
-	if err != nil {
+	conflict := new(ir.OnConflict)
+	if err := c.arbiters(n.Infer, conflict); err != nil {
 		return err
 	}
 	columns, excluded, err := c.anotherRow("excluded")
 	if err != nil {
 		return err
 	}
-	conflict := &ir.OnConflict{Arbiters: arbiters, Excluded: columns}
+	conflict.Excluded = columns
 	if updates {
 		if conflict.Action, err = c.conflictUpdate(n, excluded); err != nil {
 			return err
 		}
 	}
-	switch {
-	case len(arbiters) == 0 && n.Infer != nil:
-		return pgerr.New(pgerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
-	case slices.ContainsFunc(arbiters, func(index *catalog.Relation) bool { return index.Index.Deferrable }):
-		return pgerr.New(pgerr.ObjectNotInPrerequisiteState,
-			"ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters")
-	case len(arbiters) > 0:
+	if conflict.Infer != nil || len(conflict.Arbiters) > 0 {
 		c.OnConflict = conflict
 	}
-	return nil
+	return checkArbiters(conflict.Arbiters, n.Infer != nil && conflict.Infer == nil)
 }
 
 func (c changing) conflictUpdate(n *ast.OnConflictClause, excluded *item) (ir.Action, error) {
@@ -58,35 +55,82 @@ func (c changing) conflictUpdate(n *ast.OnConflictClause, excluded *item) (ir.Ac
 	return action, err
 }
 
-// arbiters returns the unique indexes that a conflict target means: all of them
-// if it is nil.
-func (c changing) arbiters(n *ast.InferClause) (found []*catalog.Relation, err error) {
+// arbiters finds the unique indexes that a conflict target means: all of them if it is nil.
+func (c changing) arbiters(n *ast.InferClause, conflict *ir.OnConflict) (err error) {
 	switch {
 	case n == nil:
-		return slices.DeleteFunc(slices.Clone(c.rel.Indexes), func(index *catalog.Relation) bool { return !index.Index.Unique }), nil
+		conflict.Arbiters = slices.DeleteFunc(slices.Clone(c.rel.Indexes), func(index *catalog.Relation) bool { return !index.Index.Unique })
+		return nil
 	case n.Conname != "":
-		return c.constraintArbiter(n.Conname)
+		conflict.Arbiters, err = c.constraintArbiter(n.Conname)
+		return err
 	}
-	keys := make([]ir.Expr, len(n.IndexElems))
+	target := conflictTarget{keys: make([]ir.Expr, len(n.IndexElems)), where: ir.Int(sqltype.Bool, 1), style: c.env.Style}
 	for i, node := range n.IndexElems {
-		if keys[i], err = c.conflictKey(node.GetIndexElem(), n.Location); err != nil {
-			return nil, err
+		if target.keys[i], err = c.conflictKey(node.GetIndexElem(), n.Location); err != nil {
+			return err
 		}
 	}
-	var where ir.Expr
 	if n.WhereClause != nil {
-		if where, err = c.condition(inConflictPredicate, n.WhereClause, "WHERE"); err != nil {
-			return nil, err
+		if target.where, err = c.condition(inConflictPredicate, n.WhereClause, "WHERE"); err != nil {
+			return err
 		}
 	}
-	for _, index := range c.Target.Indexes {
+	hasParams := func(e ir.Expr) bool { return ir.Contains(e, isA[*ir.Param]) }
+	table := c.Target
+	if !hasParams(target.where) && !slices.ContainsFunc(target.keys, hasParams) {
+		conflict.Arbiters = target.match(table, nil)
+		return nil
+	}
+	// ORMs send the constants of an index's predicate as parameters, like any others.
+	conflict.Infer = func(params []*vector.Vector) ([]*catalog.Relation, error) {
+		found := target.match(table, params)
+		return found, checkArbiters(found, true)
+	}
+	return nil
+}
+
+func checkArbiters(arbiters []*catalog.Relation, needed bool) error {
+	switch {
+	case len(arbiters) == 0 && needed:
+		return pgerr.New(pgerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
+	case slices.ContainsFunc(arbiters, func(index *catalog.Relation) bool { return index.Index.Deferrable }):
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState,
+			"ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters")
+	}
+	return nil
+}
+
+// A conflictTarget describes unique indexes by their keys, and by the rows that they must cover.
+type conflictTarget struct {
+	keys  []ir.Expr
+	where ir.Expr
+	style *datum.Style
+}
+
+func (t conflictTarget) match(table *ir.TableScan, params []*vector.Vector) (found []*catalog.Relation) {
+	// Values are compared, however they were written or sent.
+	var plain func(ir.Expr) ir.Expr
+	plain = func(e ir.Expr) ir.Expr {
+		if p, ok := e.(*ir.Param); ok {
+			return relabel(&ir.Const{Value: params[p.Index]}, p.T, false)
+		}
+		return foldCasts(t.style, ir.MapChildren(e, plain))
+	}
+	all := func(list []ir.Expr) (out []ir.Expr) {
+		for _, e := range list {
+			out = append(out, plain(e))
+		}
+		return out
+	}
+	keys, where := all(t.keys), plain(t.where)
+	for _, index := range table.Indexes {
 		own := index.Columns[:index.Relation.Index.Keys]
-		if index.Relation.Index.Unique && inferred(index.Relation, own, keys) &&
-			(index.Predicate == nil || where != nil && implies(where, index.Predicate)) {
+		if index.Relation.Index.Unique && inferred(index.Relation, all(own), keys) && (index.Predicate == nil || implies(where, plain(index.Predicate))) {
 			found = append(found, index.Relation)
 		}
 	}
-	return found, nil
+	return found
 }
 
 // inferred reports whether the keys of a conflict target are just those of an index.

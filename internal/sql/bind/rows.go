@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strconv"
@@ -57,12 +58,12 @@ func (in *insertion) fromRows(lists []*ast.Node) (*ir.Query, error) {
 // foldCasts applies immutable casts to a constant, so that a long list of
 // literals stays a list of constants. A cast that fails is left to fail when
 // the statement runs.
-func (b *binder) foldCasts(e ir.Expr) ir.Expr {
+func foldCasts(style *datum.Style, e ir.Expr) ir.Expr {
 	cast, ok := e.(*ir.Cast)
 	if !ok || ir.VolatilityOf(cast) != catalog.Immutable || ir.IsSerial(cast) {
 		return e
 	}
-	arg, ok := b.foldCasts(cast.Arg).(*ir.Const)
+	arg, ok := foldCasts(style, cast.Arg).(*ir.Const)
 	switch {
 	case !ok:
 		return e
@@ -73,7 +74,7 @@ func (b *binder) foldCasts(e ir.Expr) ir.Expr {
 	}
 	out := new(vector.Vector)
 	out.Reset(cast.T, 1)
-	if cast.Func.Kernel(&ir.Context{Ctx: b.ctx, Style: b.env.Style}, []*vector.Vector{arg.Value}, out) != nil {
+	if cast.Func.Kernel(&ir.Context{Ctx: context.Background(), Style: style}, []*vector.Vector{arg.Value}, out) != nil {
 		return e
 	}
 	return &ir.Const{Value: out}

@@ -88,7 +88,7 @@ func LookupRelation(ctx context.Context, r catalog.Resolver, text string) (catal
 var errNameSyntax = pgerr.New(pgerr.InvalidName, "invalid name syntax")
 
 // qualifiedName reads the name of an object in a schema. kind is for messages.
-func qualifiedName(text, kind string) (name catalog.Name, _ error) {
+func qualifiedName(r catalog.Resolver, text, kind string) (name catalog.Name, _ error) {
 	parts, ok := splitName(text)
 	if !ok {
 		return name, errNameSyntax
@@ -98,7 +98,10 @@ func qualifiedName(text, kind string) (name catalog.Name, _ error) {
 	case 2:
 		name.Schema = parts[0]
 	case 3:
-		return name, pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, strings.Join(parts, "."))
+		if d := r.Database(); d == nil || d.Name != parts[0] {
+			return name, pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s"`, strings.Join(parts, "."))
+		}
+		name.Schema = parts[1]
 	default:
 		return name, pgerr.New(pgerr.SyntaxError, "improper %s name (too many dotted names): %s", kind, strings.Join(parts, "."))
 	}
@@ -106,7 +109,7 @@ func qualifiedName(text, kind string) (name catalog.Name, _ error) {
 }
 
 func relationNamed(ctx context.Context, r catalog.Resolver, text string) (*catalog.Relation, error) {
-	name, err := qualifiedName(text, "relation")
+	name, err := qualifiedName(r, text, "relation")
 	if err != nil {
 		return nil, err
 	}

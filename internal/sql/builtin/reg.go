@@ -328,7 +328,7 @@ func errNoFunction(text string) error {
 }
 
 func (n Names) lookupFunction(text string) (sqltype.OID, error) {
-	name, err := qualifiedName(text, "qualified")
+	name, err := qualifiedName(n.Catalog, text, "qualified")
 	if err != nil {
 		return 0, err
 	}
@@ -342,10 +342,10 @@ func (n Names) lookupFunction(text string) (sqltype.OID, error) {
 }
 
 // splitSignature takes a name with a list of types apart.
-func splitSignature(text string) (name catalog.Name, types []string, err error) {
+func (n Names) splitSignature(text string) (name catalog.Name, types []string, err error) {
 	head, list, opened := cutOutside(text, '(')
 	list, closed := strings.CutSuffix(strings.TrimRight(list, spaces), ")")
-	switch name, err = qualifiedName(head, "qualified"); {
+	switch name, err = qualifiedName(n.Catalog, head, "qualified"); {
 	case !opened:
 		return name, nil, pgerr.New(pgerr.InvalidTextRepresentation, "expected a left parenthesis")
 	case err != nil:
@@ -375,7 +375,7 @@ func (n Names) typesNamed(spellings []string) (types []sqltype.Type, _ error) {
 }
 
 func (n Names) lookupSignature(text string) (sqltype.OID, error) {
-	name, spellings, err := splitSignature(text)
+	name, spellings, err := n.splitSignature(text)
 	if err != nil {
 		return 0, err
 	}

@@ -51,7 +51,7 @@ func errNoOperator(text string) error {
 }
 
 func (n Names) lookupOperator(text string) (sqltype.OID, error) {
-	name, err := qualifiedName(text, "qualified")
+	name, err := qualifiedName(n.Catalog, text, "qualified")
 	switch found := n.operators(name); {
 	case err != nil:
 		return 0, err
@@ -65,7 +65,7 @@ func (n Names) lookupOperator(text string) (sqltype.OID, error) {
 }
 
 func (n Names) lookupOperatorSignature(text string) (sqltype.OID, error) {
-	name, spellings, err := splitSignature(text)
+	name, spellings, err := n.splitSignature(text)
 	switch {
 	case err != nil:
 		return 0, err
@@ -97,8 +97,8 @@ func (Names) collationName(id sqltype.OID) (string, bool) {
 	return "", false
 }
 
-func (Names) lookupCollation(text string) (sqltype.OID, error) {
-	name, err := qualifiedName(text, "qualified")
+func (n Names) lookupCollation(text string) (sqltype.OID, error) {
+	name, err := qualifiedName(n.Catalog, text, "qualified")
 	if err != nil {
 		return 0, err
 	}

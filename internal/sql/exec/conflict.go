@@ -47,7 +47,7 @@ func (m *modifier) insert(b *vector.Batch, rows []int32, values *vector.Batch) e
 	if m.onConflict != nil && m.assignsKey(false) {
 		mode = rowlock.Update
 	}
-	conflicts, err := m.TryInsert(m.w.ctx(), values, m.change.OnConflict.Arbiters, m.onConflict != nil, mode)
+	conflicts, err := m.TryInsert(m.w.ctx(), values, m.arbiters, m.onConflict != nil, mode)
 	if err != nil || values.Rows == 0 {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/internal/table"
@@ -24,8 +25,9 @@ type modifier struct {
 	node   *plan.Modify
 	change *ir.Change
 	*target
-	out     consumer
-	actions []*action
+	out      consumer
+	actions  []*action
+	arbiters []*catalog.Relation
 	// onConflict is nil unless it updates.
 	onConflict *action
 	// checks has the conditions of views with a check option.
@@ -71,8 +73,14 @@ func modify(n *plan.Modify) operator {
 				return nil, err
 			}
 		}
-		if conflict := n.Change.OnConflict; conflict != nil && conflict.Action.Kind == ir.DoUpdate {
-			if m.onConflict, err = c.action(&conflict.Action); err != nil {
+		if conflict := n.Change.OnConflict; conflict != nil {
+			if m.arbiters = conflict.Arbiters; conflict.Infer != nil {
+				m.arbiters, err = conflict.Infer(w.env.Params)
+			}
+			if err == nil && conflict.Action.Kind == ir.DoUpdate {
+				m.onConflict, err = c.action(&conflict.Action)
+			}
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/vector"
 )
 
 // Change is UPDATE, DELETE, MERGE, or an INSERT with ON CONFLICT or RETURNING.
@@ -106,6 +107,8 @@ type Action struct {
 type OnConflict struct {
 	// Arbiters are the unique indexes whose conflicts count.
 	Arbiters []*catalog.Relation
+	// Infer is set instead if which they are depends on the values of parameters.
+	Infer func(params []*vector.Vector) ([]*catalog.Relation, error)
 	// Excluded has the proposed row: an entry for each column that has not been dropped.
 	Excluded []Column
 	// Action is DoNothing or DoUpdate, and refers to Excluded and the Change's Target.
