@@ -7,6 +7,9 @@ type Template struct {
 	enums []*Type
 }
 
+// InitialTemplate returns the objects of a new database.
+func InitialTemplate() *Template { return systemImage.catalog(Initial(), nil).Template() }
+
 // Template captures the committed state.
 func (c *Catalog) Template() *Template {
 	t, temporary := &Template{image: c.latest().image}, map[OID]Object{}
@@ -53,12 +56,12 @@ func (c *Catalog) ForCopy(number OID, t *Template) *Catalog {
 	return own
 }
 
-// Own returns the objects of the transaction's database, without the system's relations,
+// Own returns the objects of the transaction's database, without the system's,
 // in order of id.
 func (t *Txn) Own() (objects []Object) {
 	m := t.image()
 	for _, o := range t.Objects() {
-		if m.object(o.ID()) != nil {
+		if m.object(o.ID()) != nil && systemImage.object(o.ID()) == nil {
 			objects = append(objects, o)
 		}
 	}

@@ -39,7 +39,7 @@ func initialDatabases() []catalog.Object {
 }
 
 // initialSchema is what a database holds until it is first changed.
-var initialSchema = sync.OnceValue(func() *catalog.Template { return catalog.New(catalog.Initial(), nil).Template() })
+var initialSchema = sync.OnceValue(catalog.InitialTemplate)
 
 // IsEmpty reports whether the database has no relation.
 func (e *Engine) IsEmpty() bool { return len(e.Committed().Relations()) == 0 }

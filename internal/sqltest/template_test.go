@@ -77,6 +77,7 @@ func TestCopiesOfADatabaseAreSeparate(t *testing.T) {
 }
 
 func TestTemplateRules(t *testing.T) {
+	const expand = "SELECT information_schema._pg_expandarray(ARRAY[7])"
 	// Time is simulated, as a busy template is given five seconds.
 	synctest.Test(t, func(t *testing.T) {
 		c, disk := config{method: "hybrid"}, vfs.NewMem()
@@ -96,7 +97,7 @@ func TestTemplateRules(t *testing.T) {
 			"CREATE DATABASE english TEMPLATE template0 LOCALE 'en_US.UTF-8'", "CREATE DATABASE",
 			"CREATE DATABASE a TEMPLATE english LOCALE 'C'", "ERROR 22023",
 			"CREATE DATABASE a TEMPLATE english", "CREATE DATABASE")
-		db.within(t, "a", "SELECT 'a' < 'B'", "t")
+		db.within(t, "a", "SELECT 'a' < 'B'", "t", expand, "(7,1)")
 		visitor.converse("CREATE TABLE everywhere AS SELECT 1", "SELECT 1", "CREATE DATABASE b LOCALE 'en_US.UTF-8'", "ERROR 22023")
 		if err := db.close(); err != nil {
 			t.Fatal(err)
@@ -106,7 +107,7 @@ func TestTemplateRules(t *testing.T) {
 		db.within(t, "postgres", "CREATE DATABASE b LOCALE 'POSIX'", "CREATE DATABASE",
 			"ALTER DATABASE template1 IS_TEMPLATE false", "ALTER DATABASE", "DROP DATABASE template1", "DROP DATABASE",
 			"CREATE DATABASE c", "ERROR 3D000", "CREATE DATABASE template1 TEMPLATE template0", "CREATE DATABASE", "CREATE DATABASE c", "CREATE DATABASE")
-		db.within(t, "b", "TABLE public.everywhere", "1")
+		db.within(t, "b", "TABLE public.everywhere", "1", expand, "(7,1)")
 		db.within(t, "c", "TABLE public.everywhere", "ERROR 42P01")
 	})
 }
