@@ -61,6 +61,13 @@ func (d database) contents(t *testing.T, args ...string) string {
 	})
 }
 
+// data returns the rows and the states of sequences. The order of tables that refer to each
+// other depends on their ids, so it is all sorted.
+func (d database) data(t *testing.T) string {
+	t.Helper()
+	return strings.Join(slices.Sorted(strings.Lines(d.contents(t, "--data-only"))), "")
+}
+
 // viewRows returns the rows of the views and of the populated materialized views.
 func (d database) viewRows(t *testing.T) string {
 	t.Helper()
@@ -84,6 +91,7 @@ func TestDump(t *testing.T) {
 	}
 
 	t.Run("plain", func(t *testing.T) {
+		t.Parallel()
 		in, out := empty(t, f.barge), empty(t, f.postgres)
 		in.psql(t, plain)
 		requireSame(t, in.viewRows(t), rows)
@@ -91,6 +99,7 @@ func TestDump(t *testing.T) {
 		requireFixture(t, out)
 	})
 	t.Run("archives", func(t *testing.T) {
+		t.Parallel()
 		in, out, custom, directory := empty(t, f.barge), empty(t, f.postgres), filepath.Join(t.TempDir(), "custom"), filepath.Join(t.TempDir(), "directory")
 		f.postgres.dump(t, "-Fc", "-f", custom)
 		in.restore(t, custom, anyMethod, "-j", "2")
@@ -100,21 +109,26 @@ func TestDump(t *testing.T) {
 		requireFixture(t, out)
 	})
 	t.Run("made on Barge", func(t *testing.T) {
+		t.Parallel()
 		out, custom := empty(t, f.postgres), filepath.Join(t.TempDir(), "custom")
 		f.barge.dump(t, "-Fc", "-f", custom)
 		out.restore(t, custom, anyMethod)
 		requireSame(t, out.viewRows(t), rows)
-		for _, part := range [][]string{{"--data-only"}, {"-t", "shop.*"}, {"-n", `"Odd Schema"`, "--clean"}, {"-t", "every_type", "--column-inserts", "--create"}} {
+		requireSame(t, f.barge.data(t), f.postgres.data(t))
+		for _, part := range [][]string{{"-t", "shop.*"}, {"-n", `"Odd Schema"`, "--clean"}, {"-t", "every_type", "--column-inserts", "--create"}} {
 			requireSame(t, f.barge.contents(t, part...), f.postgres.contents(t, part...))
 		}
 	})
 	t.Run("Barge to Barge", func(t *testing.T) {
+		t.Parallel()
 		source, name := empty(t, f.barge), uniqueName()
 		source.psql(t, f.barge.dump(t, "--schema-only"))
 		// A row breaks this constraint, which only a whole dump adds after the rows.
 		source.exec(t, "ALTER TABLE shop.parcels DROP CONSTRAINT sized")
 		source.psql(t, f.barge.dump(t, "--data-only", "--disable-triggers", "--inserts", "--rows-per-insert=500"))
-		requireSame(t, source.contents(t, "--data-only"), f.postgres.contents(t, "--data-only"))
+		// pg_dump writes a negative zero as a bare number, which has no sign.
+		source.exec(t, "UPDATE every_type SET single = '-0' WHERE single = 0")
+		requireSame(t, source.data(t), f.postgres.data(t))
 
 		source.exec(t, "ALTER TABLE bulk SET ACCESS METHOD heap; COMMENT ON DATABASE "+source.name+" IS 'kept'; ALTER DATABASE "+source.name+" SET work_mem = '9MB'")
 		t.Cleanup(func() { source.exec(t, "DROP DATABASE "+name+" WITH (FORCE)") })

@@ -69,16 +69,15 @@ TABLE scratch;
 \deu+
 \dew+
 \dE
-\dF+ shop.*
+\dF shop.*
 \dFd+ shop.*
-\dFp+ shop.*
+\dFp shop.*
 \dFt+ shop.*
 \dl+
 \do shop.*
 \dP+
 \dPi
 \dPtn
-\dRp+
 \dRp
 \dRs+
 \dX
