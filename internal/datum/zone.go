@@ -90,6 +90,9 @@ func FixedZone(secondsEast int) *time.Location {
 }
 
 func findZone(name string) *time.Location {
+	if name == "UTC" {
+		return time.UTC // the default, which need not wait for the list of all zones
+	}
 	if load := namedZones()[strings.ToLower(name)]; load != nil {
 		return load()
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -169,6 +170,18 @@ type Config struct{ values *values }
 
 // NewConfig checks the settings and applies them, in order, to the defaults.
 func NewConfig(settings ...Setting) (*Config, error) {
+	v, err := initialValues()
+	if err == nil {
+		v, err = v.assignAll(settings)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Config{v}, nil
+}
+
+// initialValues is parsed once for all the databases of a process.
+var initialValues = sync.OnceValues(func() (*values, error) {
 	v := &values{
 		text:    make([]string, len(definitions().sorted)),
 		custom:  map[string]string{},
@@ -179,12 +192,8 @@ func NewConfig(settings ...Setting) (*Config, error) {
 			return nil, err
 		}
 	}
-	v, err := v.assignAll(settings)
-	if err != nil {
-		return nil, err
-	}
-	return &Config{v}, nil
-}
+	return v, nil
+})
 
 // MemoryLimit returns memory_limit in bytes.
 func (c *Config) MemoryLimit() int64 { return c.values.memoryLimit }
