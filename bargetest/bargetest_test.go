@@ -155,6 +155,9 @@ func TestClonesAreIndependent(t *testing.T) {
 }
 
 func TestCloneCostsTheSameWhateverTheRows(t *testing.T) {
+	if testing.Short() {
+		t.Skip("counts allocations, which the race detector disturbs")
+	}
 	allocated := func(rows int) uint64 {
 		template := templateOf([]string{
 			"CREATE TABLE t USING heap AS SELECT g AS id, md5(g::text) FROM generate_series(1, " + fmt.Sprint(rows) + ") g",

@@ -113,6 +113,9 @@ func TestTemplateRules(t *testing.T) {
 }
 
 func TestPowerCutDuringACopy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	const files = "db/data"
 	for _, method := range methods {
 		t.Run(method, func(t *testing.T) {
