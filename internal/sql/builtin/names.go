@@ -105,7 +105,7 @@ func qualifiedName(r catalog.Resolver, text, kind string) (name catalog.Name, _ 
 	default:
 		return name, pgerr.New(pgerr.SyntaxError, "improper %s name (too many dotted names): %s", kind, strings.Join(parts, "."))
 	}
-	return name, nil
+	return name, catalog.CheckQualifier(r, name)
 }
 
 func relationNamed(ctx context.Context, r catalog.Resolver, text string) (*catalog.Relation, error) {

@@ -179,6 +179,10 @@ SELECT * FROM hidden.t;
 --> ERROR 42501
 SELECT 'hidden.t'::regclass;
 --> ERROR 42501
+SELECT to_regproc('hidden.g');
+--> ERROR 42501
+SELECT has_function_privilege('hidden.g()', 'EXECUTE');
+--> ERROR 42501
 SELECT hidden.g();
 --> ERROR 42501
 SELECT 'a'::hidden.e;
