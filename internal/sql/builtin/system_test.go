@@ -166,3 +166,5 @@ func TestUnbuilt(t *testing.T) {
 		}
 	}
 }
+
+func (fakeCatalog) Rights() catalog.Rights { return catalog.Rights{} }
