@@ -14,14 +14,14 @@ type Template struct {
 
 // Freeze is like [DB.Close], but keeps all that has been committed, in every database and
 // with the roles, as a template. A directory is read into memory, and is left as it is.
-func (db *DB) Freeze() (_ *Template, err error) {
+func (db *DB) Freeze() (t *Template, err error) {
 	defer work.Recover(&err)
 	db.server.Close()
 	image, err := db.engine.Freeze()
 	if err != nil {
 		return nil, err
 	}
-	t := &Template{image, db.options}
+	t = &Template{image, db.options}
 	t.options.superusers = nil // the image has them
 	return t, nil
 }

@@ -13,8 +13,8 @@
 //
 // An index has generations of its own, each tied to one of its table's.
 //
-// Lock order: the lock on a database, instance.changing, Engine.mu, table locks, reaper.deleting, activities.mu, then any one
-// of reaper.mu, generations.mu and generation.mu.
+// Lock order: the lock on a database, instance.changing, autovacuum.running, Engine.mu, table locks,
+// unstored.mu, reaper.deleting, activities.mu, then any one of reaper.mu, generations.mu and generation.mu.
 package engine
 
 import (

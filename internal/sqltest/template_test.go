@@ -98,7 +98,8 @@ func TestTemplateRules(t *testing.T) {
 			"CREATE DATABASE a TEMPLATE english LOCALE 'C'", "ERROR 22023",
 			"CREATE DATABASE a TEMPLATE english", "CREATE DATABASE")
 		db.within(t, "a", "SELECT 'a' < 'B'", "t", expand, "(7,1)")
-		visitor.converse("CREATE TABLE everywhere AS SELECT 1", "SELECT 1", "CREATE DATABASE b LOCALE 'en_US.UTF-8'", "ERROR 22023")
+		visitor.converse("CREATE DATABASE lenient LOCALE 'en_US.UTF-8'", "CREATE DATABASE",
+			"CREATE TABLE everywhere AS SELECT 1", "SELECT 1", "CREATE DATABASE b LOCALE 'en_US.UTF-8'", "ERROR 22023")
 		if err := db.close(); err != nil {
 			t.Fatal(err)
 		}
