@@ -12,7 +12,7 @@ import (
 const module = "github.com/barge/barge"
 
 // TestInstallFromGit follows the README as someone would who has no checkout. Git is sent to
-// a clone of the last commit in place of the module's URL, and the other modules come from
+// a copy of the working tree in place of the module's URL, and the other modules come from
 // the download cache, so nothing reaches the network.
 func TestInstallFromGit(t *testing.T) {
 	dir := t.TempDir()
@@ -24,10 +24,16 @@ func TestInstallFromGit(t *testing.T) {
 		return strings.TrimSpace(output(t, cmd))
 	}
 	clone, app := filepath.Join(dir, "barge.git"), filepath.Join(dir, "app")
-	run("..", "git", "clone", "--quiet", "--bare", ".", clone)
-	run(clone, "git", "update-ref", "refs/heads/under-test", "HEAD")
 	run("..", "go", "mod", "download")
-	commit, readme := run(clone, "git", "rev-parse", "HEAD"), run(clone, "git", "show", "HEAD:README.md")
+	// With fixed dates the same tree makes the same commit, whose build is cached.
+	env = []string{"GIT_AUTHOR_DATE=2020-01-01T00:00:00Z", "GIT_COMMITTER_DATE=2020-01-01T00:00:00Z"}
+	git := func(args ...string) string {
+		return run("..", "git", append([]string{"--git-dir", clone, "--work-tree", ".", "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+	}
+	run(dir, "git", "init", "--quiet", "--bare", clone)
+	git("add", "--all")
+	git("commit", "--quiet", "--no-gpg-sign", "--no-verify", "--message", "The working tree")
+	commit, readme := git("rev-parse", "HEAD"), git("show", "HEAD:README.md")
 	env = []string{
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + clone + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
 		"GIT_ALLOW_PROTOCOL=file", "GONOPROXY=" + module, "GOSUMDB=off", "GOWORK=off", "GOBIN=" + dir,

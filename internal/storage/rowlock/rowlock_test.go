@@ -32,7 +32,7 @@ func newFixture() *fixture {
 
 func (f *fixture) owner() *Owner {
 	f.owners++
-	return &Owner{Locks: f.manager.NewOwner(f.owners)}
+	return &Owner{Locks: f.manager.NewOwner(1, f.owners)}
 }
 
 func (f *fixture) try(o *Owner, mode Mode, ids ...tableam.RowID) int {
