@@ -54,13 +54,22 @@ func (in *input) take(n int) ([]byte, error) {
 	return b, err
 }
 
-// next skips the rest of the current message, and reads the next one's header.
-func (in *input) next() (kind byte, err error) {
+// skip passes over the rest of the current message.
+func (in *input) skip() error {
 	if in.err != nil {
-		return 0, in.err
+		return in.err
 	}
 	if _, err := in.r.Discard(in.unread); err != nil {
-		return 0, in.fail(errConnectionLost)
+		return in.fail(errConnectionLost)
+	}
+	in.unread = 0
+	return nil
+}
+
+// next skips the rest of the current message, and reads the next one's header.
+func (in *input) next() (kind byte, err error) {
+	if err := in.skip(); err != nil {
+		return 0, err
 	}
 	header, err := in.take(headerSize)
 	if err != nil {

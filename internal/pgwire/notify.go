@@ -16,7 +16,8 @@ func (c *conn) sendNotifications() {
 // relay sends notifications as they come, until there is something to read or the connection
 // breaks. It waits in a read, which Notified cuts short, so a listener needs no second goroutine.
 func (c *conn) relay() {
-	for c.in.r.Buffered() == 0 && c.broken() == nil {
+	// What is left of an ignored message is nothing to read.
+	for c.in.skip() == nil && c.in.r.Buffered() == 0 && c.broken() == nil {
 		c.setRelaying(true)
 		c.sendNotifications()
 		if c.out.flush() == nil {

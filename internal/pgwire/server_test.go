@@ -25,8 +25,11 @@ const endless = "commit; select pg_sleep(1000000)"
 
 func TestStartupRefusals(t *testing.T) {
 	s := newTestServer(t)
+	// In process, no name would stand for the bootstrap role.
+	nameless := listen(t, s)()
+	nameless.send(startupMessage("user", ""))
+	nameless.expect("ErrorResponse FATAL 28000", "EOF")
 	for _, test := range []struct{ name, value, code string }{
-		{"user", "", "28000"},
 		{"user", "other", "28000"},
 		{"database", "other", "3D000"},
 		{"replication", "database", "0A000"},
