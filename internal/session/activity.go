@@ -37,7 +37,7 @@ func (s *Session) inTransaction() bool {
 }
 
 func (s *Session) reportResting() {
-	state := [...]activity.State{block: activity.IdleInTransaction, failed: activity.IdleInFailedTransaction}[s.state]
+	state := [...]activity.State{implicit: activity.IdleInTransaction, block: activity.IdleInTransaction, failed: activity.IdleInFailedTransaction}[s.state]
 	// The monotonic clock costs half as much as the time of day.
 	s.backend.Rest(state, s.statementTime+time.Since(s.statementStart).Microseconds())
 	s.reportApplication()

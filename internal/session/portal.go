@@ -254,11 +254,11 @@ func (s *Session) Execute(ctx context.Context, name string, limit int) error {
 		if err != nil {
 			return err
 		}
+		s.grouped = s.state == implicit
 		if p.failed = false; p.cursor != nil {
 			s.client.Suspended()
 			return nil
 		}
-		s.grouped = s.state == implicit
 		s.client.Complete(p.tag)
 		return nil
 	})

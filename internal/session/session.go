@@ -122,9 +122,12 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 	return s.request(func() error {
 		delete(s.statements, "")
 		s.ClosePortal("")
+		// As in PostgreSQL, it takes a Sync or a Query of several statements to end the
+		// transaction that an Execute has left open.
+		pipelined := s.state == implicit && s.grouped
 		s.startStatement(sql)
 		if _, ok := s.recent.statements[sql]; ok {
-			if done, err := s.runRecent(ctx, sql); done || err != nil {
+			if done, err := s.runRecent(ctx, sql, !pipelined); done || err != nil {
 				return err
 			}
 		}
@@ -135,26 +138,29 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 		for i, p := range parsed {
 			s.begin()
 			s.grouped = s.grouped || len(parsed) > 1
-			if err := s.runParsed(ctx, p, len(parsed) == 1, i == len(parsed)-1); err != nil {
+			only := len(parsed) == 1
+			if err := s.runParsed(ctx, p, only, i == len(parsed)-1 && (!only || !pipelined)); err != nil {
 				return err
 			}
 		}
 		if len(parsed) > 0 {
 			return nil
 		}
-		s.client.Empty()
+		if s.client.Empty(); pipelined {
+			return nil
+		}
 		return s.commitImplicit(ctx)
 	})
 }
 
-func (s *Session) runRecent(ctx context.Context, sql string) (found bool, err error) {
+func (s *Session) runRecent(ctx context.Context, sql string, last bool) (found bool, err error) {
 	timed, stop := s.withTimeout(ctx)
 	defer stop()
 	st, err := s.recall(timed, source{sql: sql})
 	if st == nil || err != nil {
 		return false, err
 	}
-	return true, s.runText(ctx, timed, st, true)
+	return true, s.runText(ctx, timed, st, last)
 }
 
 func (s *Session) runParsed(ctx context.Context, parsed *parse.Statement, only, last bool) error {

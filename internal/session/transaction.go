@@ -56,10 +56,10 @@ var errFailed = pgerr.New(pgerr.InFailedSQLTransaction,
 	"current transaction is aborted, commands ignored until end of transaction block")
 
 // Status returns the protocol's letter for the transaction state: I outside a
-// block, T inside one, and E inside one that has failed.
+// transaction, T inside one, and E inside a block that has failed.
 func (s *Session) Status() byte {
 	switch s.state {
-	case block:
+	case implicit, block:
 		return 'T'
 	case failed:
 		return 'E'
