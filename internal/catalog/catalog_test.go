@@ -359,3 +359,14 @@ func TestCostDoesNotGrowWithTheCatalog(t *testing.T) {
 		t.Errorf("%d bytes among 100 tables, but %d among 20,000", small, large)
 	}
 }
+
+// The engine learns where a new object is stored only after others have come to see it.
+func TestNewRoleIsLockedUntilItsCommitHasEnded(t *testing.T) {
+	w, r := newWorld(t), NewRole("new")
+	a, b := w.begin(), w.begin()
+	w.ok(a.AddRole(t.Context(), r))
+	w.ok(a.Txn.Commit(func() error { return nil }, func() bool { return true }))
+	altered := w.blocked(func() error { return b.AlterRole(t.Context(), r.OID, func(*Role) error { return nil }) })
+	a.locks.ReleaseAll()
+	w.ok(<-altered)
+}

@@ -83,7 +83,11 @@ func (t *Txn) LockDatabase(ctx context.Context, name string) (*Database, error) 
 
 // LockDatabaseToDrop is LockDatabase for DropShared.
 func (t *Txn) LockDatabaseToDrop(ctx context.Context, name string) (*Database, error) {
-	return t.lockDatabase(ctx, name, lock.AccessExclusive)
+	d, err := t.lockDatabase(ctx, name, lock.AccessExclusive)
+	if err != nil {
+		return nil, err
+	}
+	return d, t.lockDefaults(ctx, d.Number)
 }
 
 func (t *Txn) lockDatabase(ctx context.Context, name string, mode lock.Mode) (*Database, error) {

@@ -150,7 +150,11 @@ func (t *Txn) UseRole(ctx context.Context, id OID) error {
 
 // LockRole finds a role, and locks it for DropShared. It returns nil if there is none.
 func (t *Txn) LockRole(ctx context.Context, name string) (*Role, error) {
-	return lockShared[*Role](ctx, t, roleKey(name), lock.AccessExclusive)
+	r, err := lockShared[*Role](ctx, t, roleKey(name), lock.AccessExclusive)
+	if r == nil {
+		return nil, err
+	}
+	return r, t.lockDefaults(ctx, r.OID)
 }
 
 // claimRoleName waits for any other transaction that is giving the name to a role.
@@ -174,10 +178,10 @@ func (t *Txn) AddRole(ctx context.Context, r *Role) (err error) {
 	if err := t.claimRoleName(ctx, r.Name); err != nil {
 		return err
 	}
-	if r.OID, err = t.catalog.newID(); err == nil {
-		t.PutShared(r)
+	if r.OID, err = t.catalog.newID(); err != nil {
+		return err
 	}
-	return err
+	return t.AddShared(ctx, r)
 }
 
 // AlterRole changes a copy of a role, as it is once others have finished changing it, and

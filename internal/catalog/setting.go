@@ -43,6 +43,20 @@ func (r Roles) Defaults(database, role OID) []Setting {
 // AllDefaults returns every set of them, the oldest first.
 func (r Roles) AllDefaults() []*Defaults { return allShared[*Defaults](r.image) }
 
+// lockDefaults locks the settings that go with a role or a database that is locked to be
+// dropped. Those of a role in a database go with either, and only one may remove them.
+func (t *Txn) lockDefaults(ctx context.Context, id OID) error {
+	for _, d := range t.Roles().AllDefaults() {
+		if d.Role != id && d.Database != id {
+			continue
+		}
+		if err := t.lockName(ctx, d.key()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // ChangeSettings replaces the settings for a database and a role by what change makes of a
 // copy of them.
 func (t *Txn) ChangeSettings(ctx context.Context, database, role OID, change func([]Setting) ([]Setting, error)) (err error) {

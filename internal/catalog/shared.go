@@ -25,6 +25,16 @@ func IsShared(o Object) bool {
 // that nobody else changes the object, takes its name or drops what it names.
 func (t *Txn) PutShared(o Object) { t.shared.set(o.ID(), o) }
 
+// AddShared adds an object with a new id, whose name has been claimed. Others see it before
+// its commit has ended, so it is locked: a change in between would be stored beside it.
+func (t *Txn) AddShared(ctx context.Context, o Object) error {
+	_, err := t.locks.Acquire(ctx, sharedTag(o.ID(), ""), lock.AccessExclusive)
+	if err == nil {
+		t.PutShared(o)
+	}
+	return err
+}
+
 // DropShared removes a locked object of the shared catalog, with the memberships and
 // the defaults that name it.
 func (t *Txn) DropShared(id OID) {

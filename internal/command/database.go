@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/sql/ir"
@@ -43,11 +44,16 @@ func (x *execution) dropDatabase(ctx context.Context, s *ir.DropDatabase) error 
 	case target == e:
 		return pgerr.New(pgerr.ObjectInUse, "cannot drop the currently open database")
 	}
-	return e.DropDatabase(ctx, s.Name, s.Force)
+	var force engine.Eviction
+	if s.Force {
+		force = func(b *activity.Backend) error {
+			return activity.Termination.Check(x.Txn.Roles(), x.Session.CurrentRole(), b)
+		}
+	}
+	return x.Txn.DropDatabase(ctx, s.Name, force)
 }
 
 func (x *execution) alterDatabase(ctx context.Context, s *ir.AlterDatabase) error {
-	e := x.Txn.Engine()
 	d := x.schema().DatabaseNamed(s.Name)
 	switch own := s.Name == x.Session.Database(); {
 	case d == nil && s.IsComment:
@@ -63,7 +69,7 @@ func (x *execution) alterDatabase(ctx context.Context, s *ir.AlterDatabase) erro
 		if x.Session.RequireOwnTransaction(s.Command()) != nil {
 			return pgerr.Unsupported("renaming a database inside a transaction block")
 		}
-		return e.RenameDatabase(ctx, s.Name, s.NewName)
+		return x.Txn.RenameDatabase(ctx, s.Name, s.NewName)
 	case s.Setting != nil:
 		return x.changeDefaults(ctx, d.Number, 0, s.Setting)
 	case s.Owner != nil:

@@ -147,11 +147,11 @@ func (e *Engine) list(name string) {
 	e.relist()
 }
 
-// RenameDatabase renames another database, which no session may be using.
-func (e *Engine) RenameDatabase(ctx context.Context, name, newName string) error {
-	txn := e.Connect().Begin()
-	defer txn.Abort()
-	d, err := txn.schema.LockDatabase(ctx, name)
+// RenameDatabase renames another database, which no session may be using. It ends with
+// CommitAndContinue.
+func (t *Txn) RenameDatabase(ctx context.Context, name, newName string) error {
+	e := t.Engine()
+	d, err := t.schema.LockDatabase(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -160,27 +160,31 @@ func (e *Engine) RenameDatabase(ctx context.Context, name, newName string) error
 	if err := e.checkFree(newName); err != nil {
 		return err
 	}
-	target, err := e.unlist(ctx, name, false)
+	target, err := e.unlist(ctx, name, nil)
 	if err != nil {
 		return err
 	}
-	if err = txn.schema.AlterDatabase(ctx, d.Number, func(d *catalog.Database) { d.Name = newName }); err == nil {
-		err = txn.Commit()
+	if err = t.schema.AlterDatabase(ctx, d.Number, func(d *catalog.Database) { d.Name = newName }); err == nil {
+		err = t.CommitAndContinue(ctx)
 	}
 	target.list(target.Database().Name)
 	return err
 }
 
-// DropDatabase removes another database, which no session may be using. With force it
-// ends those that are.
-func (e *Engine) DropDatabase(ctx context.Context, name string, force bool) error {
-	if target, err := e.Sibling(name); err == nil && force && target != e.first {
+// Eviction fails for a session that may not be ended to free its database. A nil one ends none.
+type Eviction func(*activity.Backend) error
+
+// DropDatabase removes another database, which no session may be using unless force ends it.
+// It ends with CommitAndContinue.
+func (t *Txn) DropDatabase(ctx context.Context, name string, force Eviction) error {
+	e := t.Engine()
+	if target, err := e.Sibling(name); err == nil && target != e.first {
 		// One of them may hold the lock.
-		target.evict()
+		if err := target.evict(force); err != nil {
+			return err
+		}
 	}
-	txn := e.Connect().Begin()
-	defer txn.Abort()
-	d, err := txn.schema.LockDatabaseToDrop(ctx, name)
+	d, err := t.schema.LockDatabaseToDrop(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -191,8 +195,8 @@ func (e *Engine) DropDatabase(ctx context.Context, name string, force bool) erro
 		return err
 	}
 	// Once this has committed, whatever a crash leaves behind is an orphan.
-	txn.schema.DropShared(d.Number)
-	if err := txn.Commit(); err != nil {
+	t.schema.DropShared(d.Number)
+	if err := t.CommitAndContinue(ctx); err != nil {
 		target.list(name)
 		return err
 	}
@@ -217,7 +221,7 @@ func (e *Engine) allGenerations() (all []*generation) {
 }
 
 // unlist waits for the sessions of a database to end, and keeps new ones from finding it.
-func (e *Engine) unlist(ctx context.Context, name string, force bool) (*Engine, error) {
+func (e *Engine) unlist(ctx context.Context, name string, force Eviction) (*Engine, error) {
 	target, err := e.Sibling(name)
 	if err != nil {
 		return nil, err
@@ -229,7 +233,7 @@ func (e *Engine) unlist(ctx context.Context, name string, force bool) (*Engine, 
 
 // awaitDepartures waits until no more than stay sessions are using the database, and then
 // calls bar before another can enter. Its error calls the database by a noun.
-func (e *Engine) awaitDepartures(ctx context.Context, noun string, stay int, force bool, bar func()) error {
+func (e *Engine) awaitDepartures(ctx context.Context, noun string, stay int, force Eviction, bar func()) error {
 	for deadline := time.Now().Add(departureWait); ; time.Sleep(time.Millisecond) {
 		e.listing.Lock()
 		others := len(e.sessions()) - stay
@@ -245,15 +249,26 @@ func (e *Engine) awaitDepartures(ctx context.Context, noun string, stay int, for
 		case time.Now().After(deadline):
 			return pgerr.New(pgerr.ObjectInUse, `%s "%s" is being accessed by other users`, noun, e.Database().Name).
 				WithDetail("Sessions using the database: %d.", others)
-		case force:
-			e.evict()
+		}
+		if err := e.evict(force); err != nil {
+			return err
 		}
 	}
 }
 
-// evict tells the sessions of a database to end.
-func (e *Engine) evict() {
-	for _, b := range e.sessions() {
+// evict tells all the sessions of a database to end, or none.
+func (e *Engine) evict(force Eviction) error {
+	if force == nil {
+		return nil
+	}
+	sessions := e.sessions()
+	for _, b := range sessions {
+		if err := force(b); err != nil {
+			return err
+		}
+	}
+	for _, b := range sessions {
 		b.Terminate(activity.ErrTerminated)
 	}
+	return nil
 }

@@ -140,7 +140,7 @@ func (e *Engine) keepStill(ctx context.Context, callerIsInside bool) (reopen fun
 	if callerIsInside {
 		stay = 1
 	}
-	if err := e.awaitDepartures(ctx, "source database", stay, false, func() { e.copied = copied }); err != nil {
+	if err := e.awaitDepartures(ctx, "source database", stay, nil, func() { e.copied = copied }); err != nil {
 		return nil, err
 	}
 	e.autovacuum.running.Lock()
@@ -196,7 +196,9 @@ func (e *Engine) copyFrom(ctx context.Context, template *Engine, d *catalog.Data
 	if err != nil {
 		return err
 	}
-	txn.schema.PutShared(d)
+	if err := txn.schema.AddShared(ctx, d); err != nil {
+		return err
+	}
 	if err := txn.Commit(); err != nil {
 		return err
 	}

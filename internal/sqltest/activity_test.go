@@ -153,6 +153,21 @@ func TestWhoMaySeeAndSignal(t *testing.T) {
 	})
 }
 
+func TestForcedDropEndsOnlyWhatItsRoleMay(t *testing.T) {
+	db := config{method: "heap", manual: true}.start(t, vfs.NewMem())
+	db.connect(t).converse("CREATE ROLE ann LOGIN; CREATE ROLE bob LOGIN", "CREATE ROLE", "CREATE DATABASE shop OWNER ann", "CREATE DATABASE")
+	ann, own := db.mustLogIn(t, "ann", "postgres"), db.mustLogIn(t, "ann", "shop")
+	for _, user := range []string{"postgres", "bob"} {
+		other := db.mustLogIn(t, user, "shop")
+		ann.expectError("DROP DATABASE shop (FORCE)", "42501")
+		own.expect("SELECT 1", "1")
+		other.expect("SELECT 1", "1")
+		db.connect(t).expect(fmt.Sprintf("SELECT pg_terminate_backend(%d, 60000)", other.PID()), "t")
+	}
+	ann.must("DROP DATABASE shop (FORCE)")
+	own.endsWith("57P01")
+}
+
 func TestLocksAndWhoWaitsForThem(t *testing.T) {
 	everywhere(t, func(v venue) {
 		watcher, a, b, c := v.join(), v.join("application_name", "a"), v.join("application_name", "b"), v.join("application_name", "c")
@@ -226,7 +241,7 @@ func TestActivityCoversAllDatabases(t *testing.T) {
 	there := v.join("database", "other")
 	there.must("CREATE TABLE t (); COMMIT; BEGIN; LOCK t IN SHARE MODE")
 	here.expect("SELECT datname, mode FROM pg_locks JOIN pg_database d ON database = d.oid WHERE relation = "+there.must("SELECT 't'::regclass::oid"), "other|ShareLock")
-	here.expect("SELECT datname, numbackends, sessions FROM pg_stat_database ORDER BY 1", "other|1|1\npostgres|1|1")
+	here.expect("SELECT datname, numbackends, sessions FROM pg_stat_database ORDER BY 1", "other|1|1\npostgres|1|1\ntemplate0|0|0\ntemplate1|0|0")
 	here.expect(there.about("client_addr, client_port, inet_client_addr(), inet_server_port()"), "NULL|-1|NULL|NULL")
 	here.expect("SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = 'other'", "t")
 	here.must("DROP DATABASE other")

@@ -157,6 +157,22 @@ func TestRoleRacesAcrossDatabases(t *testing.T) {
 		{"c", "SET LOCAL ROLE s; CREATE TEMP TABLE mine ()", "waits"},
 		{"a", "COMMIT", "COMMIT; b gets ERROR 42704; c gets ERROR 42704"},
 
+		// The settings of a role in a database go with whichever is dropped first.
+		{"a", "CREATE DATABASE spare", "CREATE DATABASE"},
+		{"a", "CREATE ROLE u; ALTER ROLE u IN DATABASE spare SET timezone = 'UTC'", "ALTER ROLE"},
+		{"a", "BEGIN; DROP ROLE u", "DROP ROLE"},
+		{"b", "DROP DATABASE spare", "waits"},
+		{"a", "COMMIT", "COMMIT; b gets DROP DATABASE"},
+
+		// Dropping and renaming a database wait as the session does, so its other locks count.
+		{"a", "CREATE DATABASE spare", "CREATE DATABASE"},
+		{"b", "SELECT pg_advisory_lock(2)", "()"},
+		{"c", "BEGIN; COMMENT ON DATABASE spare IS 'x'; SELECT pg_advisory_xact_lock(2)", "waits"},
+		{"b", "DROP DATABASE spare", "ERROR 40P01"},
+		{"b", "ALTER DATABASE spare RENAME TO other", "ERROR 40P01"},
+		{"b", "SELECT pg_advisory_unlock(2)", "(t); c gets ()"},
+		{"c", "COMMIT", "COMMIT"},
+
 		// The same advisory key in two databases is two locks, but a cycle may run through both.
 		{"a", "BEGIN; SELECT pg_try_advisory_xact_lock(1); ALTER ROLE p NOLOGIN", "ALTER ROLE"},
 		{"b", "BEGIN; SELECT pg_try_advisory_xact_lock(1)", "(t)"},

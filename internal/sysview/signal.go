@@ -14,7 +14,7 @@ import (
 // provideSignals adds the functions by which one session reaches another.
 func provideSignals() {
 	provideOutcome("pg_cancel_backend", func(c call) (bool, error) {
-		b, err := c.signalled(signal{"cancel", "canceled", "query", "queries"})
+		b, err := c.signalled(activity.Cancellation)
 		if b != nil {
 			b.Cancel()
 		}
@@ -50,7 +50,7 @@ func terminate(c call) (bool, error) {
 	if milliseconds < 0 {
 		return false, pgerr.New(pgerr.NumericValueOutOfRange, `"timeout" must not be negative`)
 	}
-	b, err := c.signalled(signal{"terminate", "terminated", "process", "processes"})
+	b, err := c.signalled(activity.Termination)
 	if b == nil {
 		return false, err
 	}
@@ -70,29 +70,15 @@ func terminate(c call) (bool, error) {
 	return false, nil
 }
 
-// A signal is the words for its refusals.
-type signal struct{ verb, participle, object, objects string }
-
 // signalled returns the backend that a call names, if it exists and the caller may signal it.
-func (c call) signalled(s signal) (*activity.Backend, error) {
+func (c call) signalled(s activity.Signal) (*activity.Backend, error) {
 	b := c.Txn.Engine().Backends().Find(int32(c.int(0)))
 	if b == nil {
 		c.session().Warn(pgerr.New(pgerr.Warning, "PID %d is not a PostgreSQL backend process", c.int(0)))
 		return nil, nil
 	}
-	roles, denied := c.Catalog.Roles(), pgerr.New(pgerr.InsufficientPrivilege, "permission denied to %s %s", s.verb, s.object)
-	switch {
-	case roles.IsSuperuser(c.Role):
-	case b.Kind == activity.Autovacuum:
-		if !roles.HasPrivilegesOf(c.Role, catalog.SignalAutovacuumWorkerRole) {
-			return nil, denied.WithDetail(`Only roles with privileges of the "pg_signal_autovacuum_worker" role may %s autovacuum workers.`, s.verb)
-		}
-	case roles.IsSuperuser(b.Role):
-		return nil, denied.WithDetail("Only roles with the SUPERUSER attribute may %s %s of roles with the SUPERUSER attribute.", s.verb, s.objects)
-	case !roles.HasPrivilegesOf(c.Role, b.Role) && !roles.HasPrivilegesOf(c.Role, catalog.SignalBackendRole):
-		return nil, denied.WithDetail(
-			`Only roles with privileges of the role whose %s is being %s or with privileges of the "pg_signal_backend" role may %s this %[1]s.`,
-			s.object, s.participle, s.verb)
+	if err := s.Check(c.Catalog.Roles(), c.Role, b); err != nil {
+		return nil, err
 	}
 	return b, nil
 }
