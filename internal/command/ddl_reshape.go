@@ -49,9 +49,32 @@ func (a *alteration) reshape(ctx context.Context, old *catalog.Relation) error {
 	env, p := inner.env(ctx), inner.plan(ctx, bound.Statement.(*ir.Select).Query)
 	// Every row is carried over, so a serializable transaction has read nothing.
 	env.Reads = nil
-	return a.maintain(ctx, func(s *engine.Statement) error {
+	rel, later := a.withoutOwnersCode(rel)
+	err = a.maintain(ctx, func(s *engine.Statement) error {
 		return s.Reshape(ctx, old, rel, func(w tableam.Writer) error { return exec.Write(ctx, env, p, w) })
 	})
+	for i := 0; err == nil && i < len(later); i++ {
+		err = a.buildIndex(ctx, later[i])
+	}
+	return err
+}
+
+// withoutOwnersCode sets apart the indexes that cannot be filled as the new rows are made.
+// Those are made as the current role, but an index's expressions run as the table's owner.
+func (a *alteration) withoutOwnersCode(rel *catalog.Relation) (rest *catalog.Relation, apart []*catalog.Relation) {
+	if a.OwnerOf(rel) == a.Session.CurrentRole() {
+		return rel, nil
+	}
+	rest = rel.Clone()
+	rest.Indexes = nil
+	for _, ix := range rel.Indexes {
+		if ix.Index.Predicate != "" || slices.ContainsFunc(ix.Index.Columns, func(c catalog.IndexColumn) bool { return c.Expr != "" }) {
+			apart = append(apart, ix)
+		} else {
+			rest.Indexes = append(rest.Indexes, ix)
+		}
+	}
+	return rest, apart
 }
 
 // adaptUsers rebinds the indexes and constraints of a column that has a new type or new

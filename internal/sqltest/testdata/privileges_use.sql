@@ -429,6 +429,37 @@ CREATE MATERIALIZED VIEW m AS SELECT whoami(k), secret FROM t WHERE k = 1;
 --> SELECT 1
 CREATE INDEX who ON m (whoami(length(secret)));
 --> CREATE INDEX
+CREATE TABLE reshaped (k int PRIMARY KEY, v int);
+--> CREATE TABLE
+CREATE UNIQUE INDEX ON reshaped ((whoami(k) || v));
+--> CREATE INDEX
+CREATE INDEX ON reshaped (v) WHERE whoami(0) <> whoami(v) || 'x';
+--> CREATE INDEX
+INSERT INTO reshaped VALUES (1, 1), (2, 2), (3, 3);
+--> INSERT 0 3
+RESET ROLE;
+--> RESET
+ALTER TABLE reshaped ALTER v TYPE int USING 0;
+--> ERROR 23505
+ALTER TABLE reshaped ALTER v TYPE int USING v + (current_user <> 'use_owner')::int, ADD r float DEFAULT random();
+--> ALTER TABLE
+ALTER TABLE reshaped ADD UNIQUE (v), ALTER k TYPE int USING -k;
+--> ALTER TABLE
+BEGIN;
+--> BEGIN
+TRUNCATE reshaped;
+--> TRUNCATE TABLE
+ROLLBACK;
+--> ROLLBACK
+SET ROLE use_owner;
+--> SET
+SELECT k, v FROM reshaped WHERE whoami(k) || v = 'use_owner3';
+--> [k integer, v integer]
+--> -2|3
+INSERT INTO reshaped VALUES (9, 4);
+--> ERROR 23505
+DROP TABLE reshaped;
+--> DROP TABLE
 CREATE FUNCTION meddle() RETURNS int LANGUAGE plpgsql AS $$ BEGIN SET lock_timeout = '7s'; RETURN 1; END $$;
 --> CREATE FUNCTION
 CREATE MATERIALIZED VIEW meddling AS SELECT meddle() WITH NO DATA;
