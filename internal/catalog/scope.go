@@ -179,7 +179,7 @@ func (s *Scope) CreationSchema(ctx context.Context, name string) (*Namespace, er
 		case target == TemporaryAlias || target == s.tempName:
 			return s.createTemporarySchema(ctx)
 		case name != "":
-			return nil, pgerr.New(pgerr.InvalidSchemaName, "schema \"%s\" does not exist", name)
+			return nil, ErrNoSchema(name)
 		}
 	}
 }
@@ -220,4 +220,9 @@ func (s *Scope) Version() uint64 {
 		v = maphash.Comparable(hashSeed, v) ^ maphash.String(hashSeed, name)
 	}
 	return v
+}
+
+// ErrNoSchema returns the error for a name that is not a schema's.
+func ErrNoSchema(name string) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, name)
 }

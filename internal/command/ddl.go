@@ -121,15 +121,11 @@ func (x *execution) skipIf(tolerated bool, err *pgerr.Error) error {
 	return nil
 }
 
-func errNoSchema(name string) *pgerr.Error {
-	return pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, name)
-}
-
 // missing returns the error for a name that finds nothing: err, unless it is the
 // name's schema that does not exist.
 func (x *execution) missing(name catalog.Name, err *pgerr.Error) *pgerr.Error {
 	if name.Schema != "" && x.catalog().Namespace(name.Schema) == nil {
-		return errNoSchema(name.Schema)
+		return catalog.ErrNoSchema(name.Schema)
 	}
 	return err
 }

@@ -146,9 +146,6 @@ func (a *alteration) setType(ctx context.Context, s *ir.SetType) error {
 }
 
 func (a *alteration) retypeIdentity(ctx context.Context, seq *catalog.Relation, t sqltype.Type) error {
-	if !isInteger(t) || t.Domain != nil {
-		return errSequenceOption("identity column type must be smallint, integer, or bigint")
-	}
 	seq, err := a.schema().RelationByID(ctx, seq.OID, lock.ShareRowExclusive)
 	if err != nil {
 		return err

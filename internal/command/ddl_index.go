@@ -169,7 +169,7 @@ func (x *execution) reindexMany(ctx context.Context, s *ir.Reindex, mode lock.Mo
 	} else if n := x.schema().Namespace(s.Name.Name); n != nil {
 		ids, whole = x.schema().TablesIn(n.OID), n
 	} else {
-		return errNoSchema(s.Name.Name)
+		return catalog.ErrNoSchema(s.Name.Name)
 	}
 	if rights := x.schema().Rights(); !rights.Inherits(catalog.MaintainRole) && !rights.Owns(whole) {
 		return rights.CheckOwner(whole)

@@ -74,7 +74,7 @@ func (x *execution) lookUp(name ir.ObjectName) (catalog.Object, error) {
 		if n := x.catalog().Namespace(name.Name.Name); n != nil && name.Name.Name != catalog.TemporaryAlias {
 			return n, nil
 		}
-		return nil, errNoSchema(name.Name.Name)
+		return nil, catalog.ErrNoSchema(name.Name.Name)
 	case ir.ExtensionClass:
 		if e := x.catalog().Extension(name.Name.Name); e != nil {
 			return e, nil

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
@@ -110,10 +111,6 @@ func errSequenceOption(format string, args ...any) error {
 	return pgerr.New(pgerr.InvalidParameterValue, format, args...)
 }
 
-func isInteger(t sqltype.Type) bool {
-	return t.Is(sqltype.Int2) || t.Is(sqltype.Int4) || t.Is(sqltype.Int8)
-}
-
 func rangeOf(t sqltype.Type) (least, greatest int64) {
 	greatest = math.MaxInt64 >> (64 - 8*t.Size)
 	return -greatest - 1, greatest
@@ -130,7 +127,7 @@ func settle(value *int64, o ir.Setting, fallback int64) {
 
 func applySequenceOptions(s *catalog.Sequence, o ir.SequenceOptions) error {
 	t := cmp.Or(o.Type, s.Type)
-	if !isInteger(t) {
+	if !bind.IsSequenceType(t) {
 		return errSequenceOption("sequence type must be smallint, integer, or bigint")
 	}
 	settle(&s.Increment, o.Increment, 1)
@@ -228,8 +225,8 @@ func (a *alteration) addSequence(ctx context.Context, s *ir.AddSequence) error {
 	err := a.checkCreateBeside(rel)
 	switch n := a.schema().Namespace(o.Name.Schema); {
 	case err != nil:
-	case !isInteger(column.Type):
-		err = errSequenceOption("identity column type must be smallint, integer, or bigint")
+	case !bind.IsSequenceType(column.Type):
+		err = bind.ErrIdentityType
 	case !rules.NotNull:
 		err = a.columnError(pgerr.ObjectNotInPrerequisiteState, s.Column, "must be declared NOT NULL before identity can be added")
 	case rules.Identity != catalog.NoIdentity:

@@ -148,7 +148,13 @@ func (x *execution) procedureArguments(ctx context.Context, s *ir.CallProcedure)
 }
 
 func (x *execution) do(ctx context.Context, s *ir.Do) error {
-	err := x.call(ctx, &activation{x: x, function: s.Block, endsTransaction: x.endsTransaction}, nil, vector.New(sqltype.Void))
+	a := &activation{x: x, function: s.Block, endsTransaction: x.endsTransaction}
+	err := x.within(s.Block, func(r *routine) error {
+		if err := x.Routines.interpreter.Check(ctx, a, r.program); err != nil {
+			return err
+		}
+		return x.Routines.interpreter.Call(ctx, a, r.program, nil, vector.New(sqltype.Void))
+	})
 	return x.placeInStatement(err, s.Block)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/pgerr"
 )
 
 // assignment sets a variable, or a part of one.
@@ -14,6 +15,8 @@ type assignment struct {
 	site
 	target target
 	value  *query
+	// literal is set if the value is just a quoted string.
+	literal bool
 	// part is set for an element, a slice or a field of a field, and selects it. The
 	// value passes through operand, and replace computes the whole variable from that.
 	part, replace *query
@@ -43,7 +46,9 @@ func (p *parser) assignment() statement {
 	}
 	p.fail(v.checkAssignable())
 	p.expect(":=", "=")
+	start := p.next
 	s.value = p.expression()
+	s.literal = p.next == start+1 && strings.HasSuffix(s.value.text, "'")
 	text := p.textFrom(first)
 	s.value.shift += utf8.RuneCountInString(text) - utf8.RuneCountInString(s.value.text)
 	s.value.kind, s.value.text = sqlAssignment, text
@@ -94,29 +99,51 @@ func (p *parser) targets() []target {
 }
 
 func (s *assignment) run(f *frame) (*jump, error) {
-	value := s.value
-	if s.part != nil {
-		if err := s.computeOperand(f); err != nil {
-			return nil, err
-		}
-		value = s.replace
+	if s.part == nil {
+		return nil, s.store(f, s.target)
 	}
-	v, err := f.eval(value)
+	part, err := f.prepare(s.part)
+	if err != nil {
+		return nil, err
+	}
+	f.declared[s.operand.slot] = part.columns[0].Type
+	if err := s.store(f, target{variable: s.operand}); err != nil {
+		return nil, err
+	}
+	v, err := f.eval(s.replace)
 	if err != nil {
 		return nil, err
 	}
 	return nil, f.assign(s.target, v)
 }
 
-func (s *assignment) computeOperand(f *frame) error {
-	part, err := f.prepare(s.part)
-	if err != nil {
-		return err
-	}
+// store computes the value, and gives it to a target.
+func (s *assignment) store(f *frame, to target) error {
 	v, err := f.eval(s.value)
 	if err != nil {
 		return err
 	}
-	f.declared[s.operand.slot] = part.columns[0].Type
-	return f.set(s.operand, v)
+	if err := f.assign(to, v); err != nil {
+		return s.locateCast(f, err)
+	}
+	return nil
+}
+
+// locateCast gives a failed conversion the context that it has in PostgreSQL. There it is part
+// of the expression, which is named if it fails as a query or while constants are folded.
+func (s *assignment) locateCast(f *frame, err error) error {
+	e := *pgerr.From(err)
+	p, unbound := f.prepare(s.value)
+	switch {
+	case unbound != nil || e.Code == pgerr.NullValueNotAllowed:
+		return err
+	case p.simple == nil:
+		return s.value.locate(err)
+	case len(p.uses) > 0 || ir.Contains(p.simple, ir.IsVolatile) || e.Code == pgerr.CheckViolation || e.Code == pgerr.NotNullViolation:
+		return err
+	case s.literal && e.Code != pgerr.StringDataRightTruncation:
+		e.Position = len(selectPrefix) + 1
+		return e.Inside(s.value.text, s.value.shift)
+	}
+	return s.value.locate(err)
 }

@@ -3,6 +3,7 @@ package plpgsql
 import (
 	"context"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
@@ -86,16 +87,20 @@ func (p *parser) dataType(d *declaration, ends ...string) {
 		p.copiedType(d, parts)
 		return
 	}
+	const prefix = "SELECT NULL::"
+	shift := utf8.RuneCountInString(p.source[:p.offset()]) - len(prefix)
 	text := p.textUntil("data type declaration", ends...)
 	if strings.EqualFold(text, "record") {
 		d.fixed = sqltype.Record
 		return
 	}
-	s := p.sql("SELECT NULL::" + text)
+	s := p.sql(prefix + text)
 	if s != nil && !bind.IsTypedNull(s) {
 		p.syntaxError(`invalid type name "%s"`, text)
 	}
-	d.typeQuery = &query{bind: func(ctx context.Context, env bind.Env) (*ir.Bound, error) { return bind.TypedNull(ctx, env, s) }}
+	d.typeQuery = &query{text: p.source, shift: shift, bind: func(ctx context.Context, env bind.Env) (*ir.Bound, error) {
+		return bind.TypedNull(ctx, env, s)
+	}}
 	p.types = append(p.types, d)
 }
 

@@ -110,13 +110,15 @@ func (p *parser) expression(ends ...string) *query {
 	return p.expressionOf(p.textUntil("expression", ends...))
 }
 
+// selectPrefix makes a query of an expression.
+const selectPrefix = "SELECT "
+
 func (p *parser) expressionOf(text string) *query {
-	const prefix = "SELECT "
-	s := p.sql(prefix + text)
+	s := p.sql(selectPrefix + text)
 	if s != nil && s.Node.GetSelectStmt().GetIntoClause() != nil {
 		p.syntaxError(`syntax error at or near "INTO"`)
 	}
-	return &query{kind: sqlExpression, text: text, shift: -len(prefix), scope: p.scope, bind: statementBinder(s)}
+	return &query{kind: sqlExpression, text: text, shift: -len(selectPrefix), scope: p.scope, bind: statementBinder(s)}
 }
 
 func (q *query) where() string { return q.kind + ` "` + q.text + `"` }

@@ -96,7 +96,7 @@ func behaviorSettings() []*definition {
 		{name: "client_encoding", initial: "UTF8", flags: report, parse: stringOf(parseEncoding),
 			description: "The client's character set: UTF8, or SQL_ASCII for no conversion."},
 		{name: "client_min_messages", initial: "notice", description: "The lowest level of message that the client is sent.",
-			parse: enum(messageLevels...).alias("debug", "debug2").then(func(v *values, s string) { v.minMessages = slices.Index(messageLevels, s) })},
+			parse: enum(messageLevels...).hiding("info").alias("debug", "debug2").then(func(v *values, s string) { v.minMessages = slices.Index(messageLevels, s) })},
 		{name: "DateStyle", initial: "ISO, MDY", flags: report | list, parse: stringOf(parseDateStyle),
 			description: "The text form of dates, and the order of day, month and year in ambiguous input."},
 		{name: "IntervalStyle", initial: "postgres", flags: report, parse: parseIntervalStyle, description: "The text form of intervals."},

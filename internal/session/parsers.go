@@ -98,6 +98,17 @@ func enum(options ...string) parser {
 	})
 }
 
+// hiding still accepts one option of an enum, but lists it nowhere.
+func (p parser) hiding(option string) parser {
+	listed := enum(slices.DeleteFunc(slices.Clone(p.options), func(o string) bool { return o == option })...)
+	return listed.with(func(v *values, name, text string) (string, error) {
+		if lowerASCII(text) == option {
+			return option, nil
+		}
+		return listed.read(v, name, text)
+	})
+}
+
 func lowerASCII(s string) string {
 	return strings.Map(func(r rune) rune {
 		if 'A' <= r && r <= 'Z' {

@@ -88,8 +88,7 @@ func (b *binder) overload(site *callSite) (candidate, error) {
 	switch {
 	case len(best) == 0 && b.fieldOfCall(site) >= 0:
 		return candidate{}, nil
-	case len(best) == 1 && best[0].builtin != nil && site.name.Name == "trunc" && len(types) == 1 && isUnknown(types[0]):
-		// In PostgreSQL, it could be a MAC address.
+	case len(best) == 1 && best[0].builtin != nil && len(types) == 1 && isUnknown(types[0]) && inList(moreOverloaded, site.name.Name):
 		return candidate{}, b.errorAt(site.Location, functionError(site, true))
 	case len(best) != 1:
 		return candidate{}, b.errorAt(site.Location, functionError(site, len(best) > 1))
@@ -103,6 +102,10 @@ func (b *binder) overload(site *callSite) (candidate, error) {
 	}
 	return resolve(c, typesOf(site.args))
 }
+
+// moreOverloaded has the functions for which an untyped argument is ambiguous in PostgreSQL,
+// where they also take types that are not built: a MAC address, a tsvector or a multirange.
+const moreOverloaded = "trunc unnest"
 
 func (b *binder) callSite(n *ast.FuncCall) (*callSite, error) {
 	if len(n.Args) > maxArguments {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -26,7 +27,7 @@ func (b *binder) collationNamed(nodes []*ast.Node, t sqltype.Type, at int32) (sq
 	c, ok := collation.Named(name.Name)
 	switch {
 	case !mayBeBuiltin(name) && b.env.Catalog.Namespace(name.Schema) == nil:
-		return 0, b.failAt(at, pgerr.InvalidSchemaName, `schema "%s" does not exist`, name.Schema)
+		return 0, b.errorAt(at, catalog.ErrNoSchema(name.Schema))
 	case !ok || !mayBeBuiltin(name):
 		return 0, b.failAt(at, pgerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, name)
 	case !collation.AppliesTo(t) && !isUnknown(t):

@@ -69,7 +69,7 @@ func (b *binder) copyTable(n *ast.CopyStmt, s *ir.Copy) error {
 	if n.IsFrom {
 		mode = lock.RowExclusive
 	}
-	rel, err := b.relation(n.Relation, mode)
+	rel, err := b.guardedRelation(n.Relation, mode, catalog.GuardOf(mode))
 	switch {
 	case err != nil:
 		return err

@@ -103,9 +103,9 @@ func (b *binder) alterRelation(n *ast.AlterTableStmt) (ir.Statement, error) {
 	if s.Name, err = b.name(n.Relation); err != nil {
 		return nil, err
 	}
-	rel, err := b.relation(n.Relation, mode)
+	rel, err := b.guardedRelation(n.Relation, mode, catalog.GuardOf(mode))
 	switch {
-	case n.MissingOk && pgerr.CodeOf(err) == pgerr.UndefinedTable:
+	case n.MissingOk && isMissingRelation(err):
 		return s, nil
 	case err != nil:
 		return nil, err

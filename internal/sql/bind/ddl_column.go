@@ -102,6 +102,8 @@ func (b *binder) setType(old, rel *catalog.Relation, c *ast.AlterTableCmd) (ir.A
 	switch generated := rel.Rules[id].Generated != ""; {
 	case isPseudoType(s.Type):
 		return nil, pgerr.New(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, c.Name, s.Type)
+	case rel.Rules[id].Identity != catalog.NoIdentity && (!IsSequenceType(s.Type) || s.Type.Domain != nil):
+		return nil, ErrIdentityType
 	case generated && def.RawDefault != nil:
 		return nil, pgerr.New(pgerr.InvalidColumnDefinition, "cannot specify USING when altering type of generated column").
 			WithDetail(`Column "%s" is a generated column.`, c.Name)

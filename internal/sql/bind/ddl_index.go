@@ -33,7 +33,7 @@ func (b *binder) createIndex(n *ast.IndexStmt) (ir.Statement, error) {
 	if n.Concurrent {
 		mode = lock.ShareUpdateExclusive
 	}
-	rel, err := b.relation(n.Relation, mode)
+	rel, err := b.guardedRelation(n.Relation, mode, catalog.GuardOf(mode))
 	switch {
 	case err != nil:
 		return nil, err

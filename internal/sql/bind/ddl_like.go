@@ -36,6 +36,9 @@ type likeness struct {
 }
 
 func (t *tableElements) like(n *ast.TableLikeClause) error {
+	if err := t.checkSchemaOf(n.Relation); err != nil {
+		return err
+	}
 	source, err := t.relation(n.Relation, lock.AccessShare)
 	if err != nil {
 		return err

@@ -111,3 +111,11 @@ func (b *binder) sequenceOwner(parts []*ast.Node) (*ir.ColumnName, error) {
 	}
 	return new(ir.ColumnName), nil
 }
+
+// IsSequenceType reports whether a sequence can count in a type.
+func IsSequenceType(t sqltype.Type) bool {
+	return t.Is(sqltype.Int2) || t.Is(sqltype.Int4) || t.Is(sqltype.Int8)
+}
+
+// ErrIdentityType is the error for an identity column of any other type.
+var ErrIdentityType = pgerr.New(pgerr.InvalidParameterValue, "identity column type must be smallint, integer, or bigint")

@@ -104,6 +104,9 @@ func (b *binder) createTable(n *ast.CreateStmt) (ir.Statement, error) {
 	case n.OfTypename != nil:
 		return nil, pgerr.Unsupported("CREATE TABLE ... OF")
 	}
+	if err := b.checkSchemaOf(n.Relation); err != nil {
+		return nil, err
+	}
 	s, err := b.newRelation(catalog.Table, &ast.IntoClause{
 		Rel: n.Relation, AccessMethod: n.AccessMethod, Options: n.Options, OnCommit: n.Oncommit, TableSpaceName: n.Tablespacename,
 	})

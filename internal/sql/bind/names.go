@@ -48,7 +48,7 @@ func (b *binder) dottedName(nodes []*ast.Node, at int32) (catalog.Name, error) {
 		}
 		return name, nil
 	}
-	return name, b.failAt(at, pgerr.InvalidSchemaName, `schema "%s" does not exist`, name.Schema)
+	return name, b.errorAt(at, catalog.ErrNoSchema(name.Schema))
 }
 
 func isSystemSchema(schema string) bool {
@@ -66,12 +66,52 @@ func (b *binder) storedID(name string) (uint32, bool) {
 	return uint32(id), err == nil
 }
 
-// relation finds and locks a relation that must exist.
+// relation finds and locks a relation that a query names.
 func (b *binder) relation(r *ast.RangeVar, mode lock.Mode) (*catalog.Relation, error) {
-	return b.guardedRelation(r, mode, catalog.GuardOf(mode))
+	rel, err := b.findRelation(r, mode, catalog.GuardOf(mode))
+	if rel == nil && err == nil {
+		err = b.errorAt(r.Location, errNoRelation(r))
+	}
+	return rel, err
 }
 
+// guardedRelation is relation for any other statement. There PostgreSQL tells a missing schema
+// from a missing relation, and gives no position.
 func (b *binder) guardedRelation(r *ast.RangeVar, mode lock.Mode, guard catalog.Guard) (*catalog.Relation, error) {
+	switch rel, err := b.findRelation(r, mode, guard); {
+	case rel != nil || err != nil:
+		return rel, err
+	case b.lacksSchema(r.Schemaname):
+		return nil, catalog.ErrNoSchema(r.Schemaname)
+	}
+	return nil, errNoRelation(r)
+}
+
+// lacksSchema reports whether a name is qualified with a schema that does not exist.
+func (b *binder) lacksSchema(schema string) bool {
+	return schema != "" && schema != "pg_temp" && !isSystemSchema(schema) && b.env.Catalog.Namespace(schema) == nil
+}
+
+// checkSchemaOf is for the few places where the error for a missing schema has a position.
+func (b *binder) checkSchemaOf(r *ast.RangeVar) error {
+	_, err := b.name(r)
+	if err == nil && b.lacksSchema(r.Schemaname) {
+		return b.errorAt(r.Location, catalog.ErrNoSchema(r.Schemaname))
+	}
+	return err
+}
+
+func isMissingRelation(err error) bool {
+	code := pgerr.CodeOf(err)
+	return code == pgerr.UndefinedTable || code == pgerr.InvalidSchemaName
+}
+
+func errNoRelation(r *ast.RangeVar) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, catalog.Name{Schema: r.Schemaname, Name: r.Relname})
+}
+
+// findRelation returns nil if there is none.
+func (b *binder) findRelation(r *ast.RangeVar, mode lock.Mode, guard catalog.Guard) (*catalog.Relation, error) {
 	name, err := b.name(r)
 	if err != nil {
 		return nil, err
@@ -87,10 +127,9 @@ func (b *binder) guardedRelation(r *ast.RangeVar, mode lock.Mode, guard catalog.
 		return nil, err
 	case rel == nil && isSystemRelation(name):
 		return nil, b.refuseAt(r.Location, `system catalog "%s"`, name)
-	case rel == nil:
-		return nil, b.failAt(r.Location, pgerr.UndefinedTable, `relation "%s" does not exist`, name)
+	case rel != nil:
+		b.record(rel, mode)
 	}
-	b.record(rel, mode)
 	return rel, nil
 }
 

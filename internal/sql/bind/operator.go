@@ -200,7 +200,7 @@ func (b *binder) inList(n *ast.A_Expr) (ir.Expr, error) {
 	}
 	// Canonical SQL has the outcome of this step written out.
 	if !b.stored {
-		if err := b.unifyConstantItems(subject, items); err != nil {
+		if err := b.unifyConstantItems(subject, items, identifiers(n.Name)[0], n.Location); err != nil {
 			return nil, err
 		}
 	}
@@ -210,7 +210,7 @@ func (b *binder) inList(n *ast.A_Expr) (ir.Expr, error) {
 // unifyConstantItems gives the items of an IN list that use no column of this
 // query a type in common with the subject, if they are several and have one that an
 // array could hold.
-func (b *binder) unifyConstantItems(subject operand, items []operand) error {
+func (b *binder) unifyConstantItems(subject operand, items []operand, op string, at int32) error {
 	var constant []int
 	group := []operand{subject}
 	for i, x := range items {
@@ -227,6 +227,19 @@ func (b *binder) unifyConstantItems(subject operand, items []operand) error {
 		if items[i].Expr, err = b.convertBase(items[i], bare(t), builtin.Implicit); err != nil {
 			return err
 		}
+	}
+	if untypedParam(subject) == nil {
+		return nil
+	}
+	// Those items decide the type of a parameter, wherever in the list they are.
+	_, err := b.operator(op, at, subject, items[constant[0]])
+	return err
+}
+
+// untypedParam returns x if it is a parameter that has no type yet, and otherwise nil.
+func untypedParam(x operand) *ir.Param {
+	if p, ok := x.Expr.(*ir.Param); ok && isUnknown(p.T) {
+		return p
 	}
 	return nil
 }
@@ -266,8 +279,12 @@ func (b *binder) in(subject operand, items []operand, op string, at int32) (ir.E
 }
 
 func (b *binder) compareEach(subject operand, items []operand, op string, at int32) ([]ir.Expr, error) {
-	tests := make([]ir.Expr, len(items))
+	tests, param := make([]ir.Expr, len(items)), untypedParam(subject)
 	for i, x := range items {
+		if param != nil && i > 0 {
+			// Each comparison deduces a type of its own, and they must agree.
+			subject.Expr = &ir.Param{Index: param.Index, T: sqltype.Unknown}
+		}
 		var err error
 		if tests[i], err = b.operator(op, at, subject, x); err != nil {
 			return nil, err

@@ -160,7 +160,7 @@ func (b *binder) rowInList(n *ast.A_Expr) (ir.Expr, error) {
 // another constructor is compared with it field by field, unless it is one of several
 // items that use no column. Those are compared as values.
 func (b *binder) castRowInList(subject operand, items []operand, op string, at int32) (ir.Expr, error) {
-	if err := b.unifyConstantItems(subject, items); err != nil {
+	if err := b.unifyConstantItems(subject, items, op, at); err != nil {
 		return nil, err
 	}
 	varies := func(x operand) bool { return b.ownColumn(x.Expr) != nil }

@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/sqltype"
 )
 
 // Origin is the column of a table or a view that a result column passes on unchanged. The
 // zero value is none.
 type Origin struct {
 	Relation catalog.OID
-	// Number is the column's id plus one.
+	// Number is the column's id plus one, or zero for the whole row.
 	Number int16
 }
 
@@ -32,29 +33,46 @@ type trail struct {
 }
 
 func (q *Query) origin(column int, outer *trail) Origin {
-	e := q.Targets[column].Expr
-	if ref, ok := e.(*Ref); ok {
-		if i := targetWith(q.GroupBy, ref.Column.ID); i >= 0 {
-			e = q.GroupBy[i].Expr
+	t := &trail{q.From, outer}
+	return passedOn(q.Targets[column].Expr, func(id ColumnID) Origin {
+		if i := targetWith(q.GroupBy, id); i >= 0 {
+			return passedOn(q.GroupBy[i].Expr, t.follow)
 		}
-	}
-	return (&trail{q.From, outer}).follow(e)
+		return t.follow(id)
+	})
 }
 
 func (c *Change) origin(column int) Origin {
-	e := c.Returning[column].Expr
-	if ref, ok := e.(*Ref); ok {
-		if i := max(columnWith(c.New, ref.Column.ID), columnWith(c.Result, ref.Column.ID)); i >= 0 {
+	return passedOn(c.Returning[column].Expr, func(id ColumnID) Origin {
+		if i := max(columnWith(c.New, id), columnWith(c.Result, id)); i >= 0 {
 			return liveColumn(c.Target.Relation, i)
 		}
-	}
-	return (&trail{c.Target, &trail{from: c.Source}}).follow(e)
+		return (&trail{c.Target, &trail{from: c.Source}}).follow(id)
+	})
 }
 
-func (t *trail) follow(e Expr) Origin {
-	ref, ok := e.(*Ref)
-	for ; ok && t != nil; t = t.outer {
-		if o, found := t.search(t.from, ref.Column.ID); found {
+// passedOn returns the origin of an expression, given those of the columns that it can mention.
+func passedOn(e Expr, of func(ColumnID) Origin) Origin {
+	switch e := e.(type) {
+	case *Ref:
+		return of(e.Column.ID)
+	case *Call:
+		// The row of a subquery or of a join is anonymous.
+		if e.Func.Syntax != WholeRowSyntax || e.T.OID == sqltype.Record.OID {
+			break
+		}
+		for _, arg := range e.Args {
+			if ref, ok := arg.(*Ref); ok {
+				return Origin{Relation: of(ref.Column.ID).Relation}
+			}
+		}
+	}
+	return Origin{}
+}
+
+func (t *trail) follow(id ColumnID) Origin {
+	for ; t != nil; t = t.outer {
+		if o, found := t.search(t.from, id); found {
 			return o
 		}
 	}

@@ -295,3 +295,46 @@ notify c, $1;
 --> ERROR 42601
 select $0;
 --> ERROR 42P02
+CREATE TABLE whole (gone int, id int PRIMARY KEY, big bigint, name varchar(9));
+ALTER TABLE whole DROP gone;
+CREATE VIEW whole_view AS SELECT id FROM whole;
+select w, v, row(w.*), w.id from whole w left join whole_view v using (id);
+--> () [whole from whole.0, whole_view from whole_view.0, record, integer from whole.2]
+select s, s.w, (select w) from (select w from whole w) s;
+--> () [record, whole from whole.0, whole]
+select s, j, f from (select * from whole) s, (whole a join whole b using (id)) j, unnest(null::whole[]) f;
+--> () [record, record, whole]
+select w from whole w group by w;
+--> () [whole from whole.0]
+select w from whole w group by id;
+--> () [whole from whole.0]
+with c as (select w from whole w) select c, w from c;
+--> () [record, whole from whole.0]
+update whole set id = 1 returning whole, old, new;
+--> () [whole from whole.0, whole from whole.0, whole from whole.0]
+insert into whole values (1) returning whole;
+--> () [whole from whole.0]
+select unnest($1);
+--> ERROR 42725
+select * from unnest($1);
+--> ERROR 42725
+select $1 in (1, 2.5);
+--> (numeric) [boolean]
+select $1 in (1, true);
+--> ERROR 42P08
+select $1 not in (id, name) from whole;
+--> ERROR 42P08
+select $1 in (id, big) from whole;
+--> ERROR 42P08
+select $1 in (id, id + 1) from whole;
+--> (integer) [boolean]
+select $1 in (id, 2.5) from whole;
+--> ERROR 42P08
+select $1 in (id, 2.5, 3) from whole;
+--> (numeric) [boolean]
+select $1 in (name, 'a'::varchar, 'b'::varchar) from whole;
+--> (text) [boolean]
+select $1 in ($2, $3);
+--> (text, text, text) [boolean]
+select $1 in ($2, 1);
+--> (integer, integer) [boolean]

@@ -697,3 +697,104 @@ drop table parent cascade;
 --> NOTICE 00000 drop cascades to 2 other objects
 -->   detail: drop cascades to constraint child_parent_fkey on table child
 --> drop cascades to view adults
+select unnest('{1}');
+--> ERROR 42725 function unnest(unknown) is not unique
+-->   hint: Could not choose a best candidate function. You might need to add explicit type casts.
+-->   position: 8
+select * from nowhere.t;
+--> ERROR 42P01 relation "nowhere.t" does not exist
+-->   position: 15
+create table nowhere.t (a int);
+--> ERROR 3F000 schema "nowhere" does not exist
+-->   position: 14
+create table nowhere.t as select 1;
+--> ERROR 3F000 schema "nowhere" does not exist
+create table liking (like nowhere.t);
+--> ERROR 3F000 schema "nowhere" does not exist
+-->   position: 27
+create table liking (like nothing);
+--> ERROR 42P01 relation "nothing" does not exist
+-->   position: 27
+create index on nowhere.t (a);
+--> ERROR 3F000 schema "nowhere" does not exist
+create index on nothing (a);
+--> ERROR 42P01 relation "nothing" does not exist
+alter table nowhere.t add a int;
+--> ERROR 3F000 schema "nowhere" does not exist
+alter table nothing add a int;
+--> ERROR 42P01 relation "nothing" does not exist
+alter table if exists nowhere.t add a int;
+--> NOTICE 00000 relation "t" does not exist, skipping
+copy nowhere.t to stdout;
+--> ERROR 3F000 schema "nowhere" does not exist
+copy nothing to stdout;
+--> ERROR 42P01 relation "nothing" does not exist
+refresh materialized view nowhere.t;
+--> ERROR 3F000 schema "nowhere" does not exist
+create trigger refuse before insert on nowhere.t execute function refuse();
+--> ERROR 3F000 schema "nowhere" does not exist
+create table counted (id int generated always as identity);
+alter table counted alter id type date;
+--> ERROR 22023 identity column type must be smallint, integer, or bigint
+alter table counted alter id type text;
+--> ERROR 22023 identity column type must be smallint, integer, or bigint
+set client_min_messages = loud;
+--> ERROR 22023 invalid value for parameter "client_min_messages": "loud"
+-->   hint: Available values: debug5, debug4, debug3, debug2, debug1, log, notice, warning, error.
+set client_min_messages = INFO;
+reset client_min_messages;
+do $$ declare é int; x nothing; begin end $$;
+--> ERROR 42704 type "nothing" does not exist
+-->   position: 24
+do $$ begin raise notice 'never'; if false then declare x nowhere.t[]; begin end; end if; end $$;
+--> ERROR 3F000 schema "nowhere" does not exist
+-->   position: 59
+create function untyped() returns int language plpgsql as $$ declare x nothing; begin end $$;
+--> ERROR 42704 type "nothing" does not exist
+-->   position: 72
+create domain positive as int check (value > 0);
+--> ERROR 42710 type "positive" already exists
+do $$ declare x int; begin x := 'a'; end $$;
+--> ERROR 22P02 invalid input syntax for type integer: "a"
+-->   internal position: 6
+-->   internal query: x := 'a'
+-->   where: PL/pgSQL function inline_code_block line 1 at assignment
+do $$ declare x int; begin x := 'a'::text; end $$;
+--> ERROR 22P02 invalid input syntax for type integer: "a"
+-->   where: PL/pgSQL assignment "x := 'a'::text"
+--> PL/pgSQL function inline_code_block line 1 at assignment
+do $$ declare x int; begin x := 10000000000; end $$;
+--> ERROR 22003 integer out of range
+-->   where: PL/pgSQL assignment "x := 10000000000"
+--> PL/pgSQL function inline_code_block line 1 at assignment
+do $$ declare x int[]; begin x[1] := 10000000000; end $$;
+--> ERROR 22003 integer out of range
+-->   where: PL/pgSQL assignment "x[1] := 10000000000"
+--> PL/pgSQL function inline_code_block line 1 at assignment
+do $$ declare x counted; begin x.id := 10000000000; end $$;
+--> ERROR 22003 integer out of range
+-->   where: PL/pgSQL assignment "x.id := 10000000000"
+--> PL/pgSQL function inline_code_block line 1 at assignment
+do $$ declare x varchar(1); begin x := 'abc'; end $$;
+--> ERROR 22001 value too long for type character varying(1)
+-->   where: PL/pgSQL assignment "x := 'abc'"
+--> PL/pgSQL function inline_code_block line 1 at assignment
+do $$ declare x int; y text = 'a'; begin x := y; end $$;
+--> ERROR 22P02 invalid input syntax for type integer: "a"
+-->   where: PL/pgSQL function inline_code_block line 1 at assignment
+do $$ declare x int; y text = 'a'; begin x := (select y); end $$;
+--> ERROR 22P02 invalid input syntax for type integer: "a"
+-->   where: PL/pgSQL assignment "x := (select y)"
+--> PL/pgSQL function inline_code_block line 1 at assignment
+do $$ declare x int; begin x := 1e10 + random(); end $$;
+--> ERROR 22003 integer out of range
+-->   where: PL/pgSQL function inline_code_block line 1 at assignment
+do $$ declare x positive = 1; begin x := 0; end $$;
+--> ERROR 23514 value for domain positive violates check constraint "above_zero"
+-->   where: PL/pgSQL function inline_code_block line 1 at assignment
+-->   schema: s
+-->   type: positive
+-->   constraint: above_zero
+do $$ declare x int not null = 1; begin x := (select null::int); end $$;
+--> ERROR 22004 null value cannot be assigned to variable "x" declared NOT NULL
+-->   where: PL/pgSQL function inline_code_block line 1 at assignment
