@@ -20,20 +20,29 @@ var (
 )
 
 // variedScripts have the most shapes of query for their size.
-var variedScripts = []string{"extensions", "grouping_sets", "json_syntax", "recursion", "windows"}
+var variedScripts = []string{"extensions", "grouping_sets", "json_syntax", "records", "recursion", "windows"}
 
 var (
 	isQuery = regexp.MustCompile(`(?is)^\(*(SELECT|WITH|VALUES|TABLE)\b`)
 	// unrepeatable matches the queries that have effects, or that would see the view itself.
-	unrepeatable = regexp.MustCompile(`(?i);\s*\S|\bpg_[a-z]+|information_schema|nextval|setval|currval|lastval|set_config|current_setting|regrole|random|setseed`)
+	unrepeatable = regexp.MustCompile(`(?i);\s*\S|\bpg_[a-z]+|information_schema|nextval|setval|currval|lastval|set_config|current_setting|random|setseed`)
 )
 
 // dumpedQuery returns the text that a dump has for a view of a query, or nothing if there
 // can be no such view. The session must be outside a transaction.
 func (c client) dumpedQuery(query string) string {
 	c.t.Helper()
+	described, err := c.Prepare(c.t.Context(), "", query, nil)
+	if err != nil {
+		return ""
+	}
+	// The query's own names may repeat.
+	names := make([]string, len(described.Fields))
+	for i := range names {
+		names[i] = fmt.Sprint("c", i)
+	}
 	defer c.must("ROLLBACK")
-	if _, err := c.run("BEGIN; CREATE TEMP VIEW dumped AS "+query, ""); err != nil {
+	if _, err := c.run("BEGIN; CREATE TEMP VIEW dumped ("+strings.Join(names, ", ")+") AS "+query, ""); err != nil {
 		return ""
 	}
 	c.must("SET LOCAL search_path = ''")
@@ -109,6 +118,9 @@ func TestOracleViews(t *testing.T) {
 		}
 	}
 	forEachScript(t, func(t *testing.T, s script) {
+		if slices.ContainsFunc(s.cases, func(tc testCase) bool { return strings.HasPrefix(tc.sql, "CREATE ROLE") }) {
+			t.Skip("TestOracle may be using its roles")
+		}
 		if !*allViews && !slices.Contains(variedScripts, filepath.Base(t.Name())) {
 			t.Skip("only with -views")
 		}

@@ -148,8 +148,22 @@ func (p *printer) infix(left ir.Expr, operator string, right ir.Expr) {
 		}
 	}
 	side(left, ranks[operator])
+	if _, isQuery := right.(*ir.Subquery); isQuery || isBareRow(p.resolve(right)) {
+		p.keepWhole(left)
+	}
 	p.write(" ", operator, " ")
 	side(right, ranks[operator]+1)
+}
+
+func isBareRow(e ir.Expr) bool {
+	call, ok := e.(*ir.Call)
+	return ok && call.Func.Syntax == ir.RowSyntax && call.T.OID == sqltype.Record.OID
+}
+
+// keepWhole follows the left side of a comparison. Without a label, a row constructor
+// would be compared field by field, where NULLs count otherwise.
+func (p *printer) keepWhole(left ir.Expr) {
+	p.write(choose(isBareRow(p.resolve(left)), "::record", ""))
 }
 
 // negatedList returns the list of a NOT IN, or nil.
@@ -211,7 +225,7 @@ func (p *printer) in(e *ir.In, negate bool) {
 	first, ok := e.Tests[0].(*ir.Call)
 	t := items[0].Type()
 	p.standIns[e.Operand.ID] = e.Operand.Expr
-	if !ok || t.IsRow() || t.Category == sqltype.Array || slices.ContainsFunc(items, func(x ir.Expr) bool { return !x.Type().Is(t) }) {
+	if !ok || t.Category == sqltype.Array || slices.ContainsFunc(items, func(x ir.Expr) bool { return !x.Type().Is(t) }) {
 		if ok && p.isHidden(first.Func) {
 			p.write(choose(negate, "NOT ", ""))
 			p.expr(&ir.Logic{Op: ir.Or, Args: e.Tests})
@@ -281,6 +295,7 @@ func (p *printer) quantified(e *ir.Subquery) {
 	if e.Compare != nil {
 		operator = p.operatorName(e.Compare.Func, e.Compare.Func.Name)
 		p.operand(e.Compare.Args[0])
+		p.keepWhole(e.Compare.Args[0])
 	} else {
 		p.write(choose(len(e.Pairs) == 1, "ROW(", "("))
 		p.each(len(e.Pairs), ", ", func(i int) { p.expr(e.Pairs[i].Args[0]) })
