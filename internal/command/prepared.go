@@ -126,6 +126,13 @@ func (p *Prepared) Holds(ctx context.Context, c *Context) (bool, error) {
 	return p.current.relock(ctx, c.catalog())
 }
 
+// Refresh takes the statement's table locks, and brings the types of its parameters and
+// columns up to date.
+func (p *Prepared) Refresh(ctx context.Context, c *Context) error {
+	_, err := p.acquire(ctx, c)
+	return err
+}
+
 // Params returns the types of the parameters.
 func (p *Prepared) Params() []sqltype.Type { return p.current.Params }
 

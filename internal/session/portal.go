@@ -71,7 +71,11 @@ func (s *Session) Bind(ctx context.Context, b Binding) error {
 		if st.prepared != nil && st.prepared.IsQuery() {
 			ctx, stop := s.withTimeout(ctx)
 			defer stop()
-			if err := s.beforeQuery(ctx); err != nil {
+			err := s.beforeQuery(ctx)
+			if err == nil && st.alterable {
+				err = s.retype(ctx, st)
+			}
+			if err != nil {
 				return err
 			}
 		}

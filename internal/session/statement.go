@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"slices"
 
 	"github.com/barge/barge/internal/command"
 	"github.com/barge/barge/internal/sql/bind"
@@ -20,6 +21,8 @@ type statement struct {
 	params   []sqltype.Type
 	// fields is nil if the statement returns no rows. A row may have no columns.
 	fields []Field
+	// alterable is set if a parameter or a field has a type that ALTER can change.
+	alterable bool
 	// text is as the client sent it, in Parse or around PREPARE.
 	text string
 	// origin is set once it has a name.
@@ -162,7 +165,27 @@ func (s *Session) prepare(ctx context.Context, parsed *parse.Statement, params [
 	if prepared.ReturnsRows() {
 		st.fields = fieldsOf(prepared.Columns(), func(column int) ir.Origin { return s.cursors.Origin(prepared, column) })
 	}
+	st.alterable = slices.ContainsFunc(st.params, func(t sqltype.Type) bool { return !t.IsBuiltin() }) ||
+		slices.ContainsFunc(st.fields, func(f Field) bool { return !f.Type.IsBuiltin() })
 	return st, nil
+}
+
+// retype gives a statement the present descriptions of its types, by which its
+// parameters are read and its rows printed.
+func (s *Session) retype(ctx context.Context, st *statement) error {
+	if err := st.prepared.Refresh(ctx, s.commandContext()); err != nil {
+		return err
+	}
+	st.params = st.prepared.Params()
+	columns := st.prepared.Columns()
+	if !slices.EqualFunc(st.fields, columns, func(f Field, c ir.Column) bool { return f.Type == c.Type }) {
+		// Portals and other names of the statement share the old ones.
+		st.fields = slices.Clone(st.fields)
+		for i, c := range columns {
+			st.fields[i].Type = c.Type
+		}
+	}
+	return nil
 }
 
 func (s *Session) statement(name string) (*statement, error) {

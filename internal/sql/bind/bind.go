@@ -15,7 +15,6 @@ package bind
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -157,7 +156,7 @@ func newBinder(ctx context.Context, env Env, s *parse.Statement) *binder {
 	b := binders.Get().(*binder)
 	b.ctx, b.env, b.source = ctx, env, s
 	b.scope, b.origins, b.mentions = b.spare.scopes.next(), b.spare.origins[:1], b.spare.mentions[:0]
-	b.params, b.textSize = slices.Clone(env.Params), len(s.Text)
+	b.params, b.textSize = b.currentTypes(env.Params), len(s.Text)
 	if env.Catalog != nil {
 		b.caller = env.Catalog.Rights()
 		b.reader = b.caller

@@ -52,7 +52,8 @@ func (b *binder) execute(n *ast.ExecuteStmt) (*ir.Prepare, error) {
 			WithDetail("Expected %d parameters but got %d.", len(p.Params), len(n.Params))
 	}
 	b.executed = &executed{}
-	for i, t := range p.Params {
+	params := b.currentTypes(p.Params)
+	for i, t := range params {
 		x, err := b.exprIn(inExecute, n.Params[i])
 		if err != nil {
 			return nil, err
@@ -69,10 +70,27 @@ func (b *binder) execute(n *ast.ExecuteStmt) (*ir.Prepare, error) {
 	if err := b.checkParams(); err != nil {
 		return nil, err
 	}
-	b.executed.params, b.params, b.untyped = b.params, slices.Clone(p.Params), nil
+	b.executed.params, b.params, b.untyped = b.params, params, nil
 	b.env.Function, b.env.Variables, b.env.InferParams, b.foreign = nil, nil, false, true
 	b.textSize += len(p.Statement.Text)
 	return p, nil
+}
+
+// currentTypes copies the types of parameters as the catalog now describes them, since
+// one may have been altered after its statement was prepared.
+func (b *binder) currentTypes(types []sqltype.Type) []sqltype.Type {
+	types = slices.Clone(types)
+	for i, t := range types {
+		if t.Base == nil || t.IsBuiltin() {
+			continue
+		}
+		// The catalog does not know the shape of an anonymous record.
+		if now, ok := b.env.Catalog.TypeByID(t.ID()); ok && !isShapeless(now) {
+			now.Collation = t.Collation
+			types[i] = now
+		}
+	}
+	return types
 }
 
 // executed is what an EXECUTE has besides the statement that it names.
