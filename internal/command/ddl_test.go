@@ -199,7 +199,6 @@ func TestDDLRefusalsNameTheFeature(t *testing.T) {
 		"create table x of t":                          "CREATE TABLE ... OF",
 		"create type r as range (subtype = int)":       "CREATE TYPE ... AS RANGE",
 		"reindex system":                               "REINDEX SYSTEM",
-		"revoke all on t from public":                  "REVOKE",
 		"create table x (a int not null no inherit)":   "NO INHERIT",
 		"create table x () inherits (t)":               "INHERITS",
 		"create table x (a int) partition by list (a)": "PARTITION BY",

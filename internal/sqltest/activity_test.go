@@ -261,11 +261,11 @@ func TestDatabaseCounts(t *testing.T) {
 	b.must("BEGIN; DELETE FROM t WHERE k = 1; ROLLBACK")
 	b.expectError("SELECT 1 / 0", "22012")
 	// The reset has committed too.
-	a.expect("SELECT xact_commit, xact_rollback, tup_inserted, tup_deleted, stats_reset <= now(), blks_hit FROM pg_stat_database", "2|2|2|2|t|NULL")
+	a.expect("SELECT xact_commit, xact_rollback, tup_inserted, tup_deleted, stats_reset <= now(), blks_hit FROM pg_stat_database WHERE numbackends > 0", "2|2|2|2|t|NULL")
 
-	a.expect("SELECT temp_files FROM pg_stat_database", "0")
+	a.expect("SELECT temp_files FROM pg_stat_database WHERE numbackends > 0", "0")
 	b.must("SELECT repeat(i::text, 300) FROM generate_series(1, 10000) i ORDER BY 1 OFFSET 10000")
-	a.expect("SELECT temp_files > 0, temp_bytes > 0 FROM pg_stat_database", "t|t")
+	a.expect("SELECT temp_files > 0, temp_bytes > 0 FROM pg_stat_database WHERE numbackends > 0", "t|t")
 
 	a.must("SELECT pg_advisory_lock(1)")
 	b.must("SELECT pg_advisory_lock(2)")
@@ -275,6 +275,6 @@ func TestDatabaseCounts(t *testing.T) {
 	a.must("SELECT pg_advisory_unlock(1)")
 	ends("()")
 	b.Conn().Close()
-	a.until("SELECT sessions_abandoned = 1 FROM pg_stat_database")
-	a.expect("SELECT deadlocks, active_time > 0, session_time >= active_time FROM pg_stat_database", "1|t|t")
+	a.until("SELECT sessions_abandoned = 1 FROM pg_stat_database WHERE numbackends > 0")
+	a.expect("SELECT deadlocks, active_time > 0, session_time >= active_time FROM pg_stat_database WHERE numbackends > 0", "1|t|t")
 }

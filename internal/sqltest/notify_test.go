@@ -177,6 +177,7 @@ func TestNotificationsComeInCommitOrder(t *testing.T) {
 	t.Cleanup(func() { db.server.Close(); running.Wait() })
 	running.Go(func() { _ = db.server.Serve(l, pgwire.Access{Trust: true}) })
 	v, socket := venue{t, db.clientConfig(t)}, db.clientConfig(t)
+	socket.User = "postgres"
 	socket.DialFunc = func(context.Context, string, string) (net.Conn, error) { return net.Dial("tcp", l.Addr().String()) }
 	c := listenWith(t, socket)
 	c.must("CREATE TABLE counter AS SELECT 0 AS n; LISTEN x")
