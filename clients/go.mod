@@ -2,10 +2,9 @@ module github.com/barge/barge/clients
 
 go 1.26.8
 
-require github.com/jackc/pgx/v5 v5.13.0
-
 require (
 	github.com/golang-migrate/migrate/v4 v4.20.1
+	github.com/jackc/pgx/v5 v5.13.0
 	github.com/lib/pq v1.12.3
 	github.com/pressly/goose/v3 v3.30.2
 	github.com/rogpeppe/go-internal v1.16.0
