@@ -168,12 +168,13 @@ func TestCloneCostsTheSameWhateverTheRows(t *testing.T) {
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
 			expect(t, template.Clone(t).Conn(), "", "UPDATE t SET md5 = '' WHERE id = 7")
+			expect(t, template.Clone(t).Conn(), "7", "SELECT b.id::text FROM t a JOIN t b USING (id) WHERE a.id = 7")
 			runtime.ReadMemStats(&after)
 			least = min(least, after.TotalAlloc-before.TotalAlloc)
 		}
 		return least
 	}
-	if small, large := allocated(1000), allocated(60_000); large > small+64<<10 || small > 1<<20 {
+	if small, large := allocated(1000), allocated(60_000); large > small+64<<10 || small > 2<<20 {
 		t.Errorf("a clone allocates %d bytes for few rows and %d for many", small, large)
 	}
 }

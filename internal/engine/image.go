@@ -28,6 +28,7 @@ type storedRelation struct {
 	id         catalog.OID
 	method     string
 	statistics *Statistics
+	sampled    *map[int]Sampled
 }
 
 // contents needs the sequences to have been surrendered.
@@ -35,7 +36,7 @@ func (e *Engine) contents() contents {
 	c, schema := contents{schema: e.catalog.Template()}, e.Committed()
 	for _, id := range schema.Relations() {
 		if g := e.generations.last(id); g != nil && !g.temporary {
-			c.relations = append(c.relations, storedRelation{g.Storage, id, g.method, g.statistics.Load()})
+			c.relations = append(c.relations, storedRelation{g.Storage, id, g.method, g.statistics.Load(), g.sampled.Load()})
 		}
 	}
 	return c
@@ -50,6 +51,7 @@ func (e *Engine) adopt(c contents) {
 		g := &all[i]
 		g.Storage, g.relation, g.method, g.stamp = r.Storage, r.id, r.method, tableam.FrozenID
 		g.statistics.Store(r.statistics)
+		g.sampled.Store(r.sampled)
 		lists[i] = g
 		e.generations.lists[r.id] = lists[i : i+1 : i+1]
 	}
@@ -75,6 +77,7 @@ func (e *Engine) capture() (_ *Image, err error) {
 	image := &Image{shared: e.shared.Template(), databases: map[catalog.OID]contents{}}
 	var generations []uint64
 	for _, database := range e.Databases() {
+		database.sampleAll()
 		c := database.contents()
 		image.databases[database.number] = c
 		for _, r := range c.relations {

@@ -64,6 +64,26 @@ func (t *Txn) Sample(ctx context.Context, rel *catalog.Relation, column int, row
 	return fresh, s.rows > 0
 }
 
+// sampleAll samples the larger tables of a database that nobody is using, which spares each
+// of its clones doing so for its first join.
+func (e *Engine) sampleAll() {
+	ctx, txn := context.Background(), e.Connect().Begin()
+	defer txn.Abort()
+	snapshot := txn.Latest()
+	defer snapshot.Release()
+	for _, id := range txn.schema.Relations() {
+		rel, ok := txn.schema.Object(id).(*catalog.Relation)
+		if !ok || !rel.Indexable() {
+			continue
+		}
+		if rows := txn.EstimateRows(ctx, rel); rows >= keptRows {
+			for _, column := range rel.LiveColumns() {
+				txn.Sample(ctx, rel, column, rows, snapshot)
+			}
+		}
+	}
+}
+
 // keep adds to the kept values one in every so many of a run.
 func (c *columnSample) keep(run *vector.Vector, before, every int) {
 	if c.kept == nil {
