@@ -141,9 +141,9 @@ type Totals struct {
 func (t *Totals) take(l *ledger) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.database.Work.add(&l.Work)
+	t.database.add(&l.Work)
 	for id, use := range l.relations {
-		t.database.Use.Add(use)
+		t.database.Add(use)
 		t.of(id).Add(use)
 	}
 	*l = ledger{}
@@ -169,7 +169,7 @@ func (t *Totals) of(id catalog.OID) *RelationTotals {
 func (t *Totals) Add(w Work) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.database.Work.add(&w)
+	t.database.add(&w)
 }
 
 // Done counts a chore that began at some time and has just ended.

@@ -115,7 +115,7 @@ func (r Roles) reach(member OID, follow func(*Membership) bool) []OID {
 		}
 	}
 	database, _ := r.image.object(r.database).(*Database)
-	for i := 0; i < len(found); i++ {
+	for i := 0; i < len(found); i++ { //nolint:intrange // The list grows as it is walked.
 		for m := range r.HeldBy(found[i]) {
 			if follow(m) {
 				add(m.Role)

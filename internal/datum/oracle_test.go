@@ -137,6 +137,10 @@ func number(t *testing.T, text string) Numeric {
 	return x
 }
 
+func total(f func(x, y Numeric) Numeric) func(x, y Numeric) (Numeric, error) {
+	return func(x, y Numeric) (Numeric, error) { return f(x, y), nil }
+}
+
 func unary(f func(Numeric) (Numeric, error)) func(x, y Numeric) (Numeric, error) {
 	return func(x, _ Numeric) (Numeric, error) { return f(x) }
 }
@@ -157,9 +161,9 @@ var numericOperations = map[string]func(x, y Numeric) (Numeric, error){
 	"ceil($1)":   unary(Numeric.Ceil),
 
 	"round($1,$2::int)":  func(x, y Numeric) (Numeric, error) { return x.Round(int(y.coef)) },
-	"trunc($1,$2::int)":  func(x, y Numeric) (Numeric, error) { return x.Trunc(int(y.coef)), nil },
-	"trim_scale($1)":     func(x, _ Numeric) (Numeric, error) { return x.TrimScale(), nil },
-	"numeric_cmp($1,$2)": func(x, y Numeric) (Numeric, error) { return NumericFromInt(int64(x.Cmp(y))), nil },
+	"trunc($1,$2::int)":  total(func(x, y Numeric) Numeric { return x.Trunc(int(y.coef)) }),
+	"trim_scale($1)":     total(func(x, _ Numeric) Numeric { return x.TrimScale() }),
+	"numeric_cmp($1,$2)": total(func(x, y Numeric) Numeric { return NumericFromInt(int64(x.Cmp(y))) }),
 	"$1::int8": func(x, _ Numeric) (Numeric, error) {
 		n, err := x.Int64()
 		return NumericFromInt(n), err

@@ -154,7 +154,10 @@ func printer(c *ir.Context, t sqltype.Type) datum.Printer {
 }
 
 // Output and Input convert to and from the text form of any type.
-var Output, Input ir.Kernel = toText, parseText
+var (
+	Output ir.Kernel = toText
+	Input  ir.Kernel = parseText
+)
 
 func toText(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 	v, show, clip := args[0], printer(c, args[0].Type), out.Type.Is(tName)

@@ -36,7 +36,10 @@ import (
 const StoredValue = "#value"
 
 // StandardSchema and Using mark how a call and a join were written.
-const StandardSchema, Using = "#standard", "#using"
+const (
+	StandardSchema = "#standard"
+	Using          = "#using"
+)
 
 // Query returns the canonical SQL of q.
 func Query(q *ir.Query) string {
