@@ -365,7 +365,7 @@ func TestNewRoleIsLockedUntilItsCommitHasEnded(t *testing.T) {
 	w, r := newWorld(t), NewRole("new")
 	a, b := w.begin(), w.begin()
 	w.ok(a.AddRole(t.Context(), r))
-	w.ok(a.Txn.Commit(func() error { return nil }, func() bool { return true }))
+	w.ok(a.Commit(func() error { return nil }, func() bool { return true }))
 	altered := w.blocked(func() error { return b.AlterRole(t.Context(), r.OID, func(*Role) error { return nil }) })
 	a.locks.ReleaseAll()
 	w.ok(<-altered)
