@@ -1,28 +1,20 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"net/url"
 	"os"
-	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
 
-	"github.com/barge/barge"
 	"github.com/barge/barge/internal/shell"
-	"github.com/barge/barge/pgerr"
 )
 
 // sqlFlags is the command line of barge sql.
 type sqlFlags struct {
-	database
+	connection
 	shell.Options
-	url, dbname, user string
 }
 
 func sqlCommand() *cobra.Command {
@@ -50,10 +42,10 @@ could not be opened or reached, 130 if interrupted, and 141 if the output was cl
 				return usage(err)
 			}
 			f.Stdin, f.Stdout, f.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
-			if f.url != "" {
-				return f.runOnServer(cmd.Context())
-			}
-			return f.runEmbedded(cmd.Context())
+			return f.reach(cmd, func(config *pgconn.Config) error {
+				f.Config, f.Banner = config, fmt.Sprintf("Barge %s, %s", version(), f.where())
+				return shell.Run(cmd.Context(), f.Options)
+			})
 		},
 	}
 	source := func(isFile bool) func(string) error {
@@ -62,15 +54,10 @@ could not be opened or reached, 130 if interrupted, and 141 if the output was cl
 			return nil
 		}
 	}
+	f.addFlags(cmd, "keep the database in `DIR` (default: in memory)")
 	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVarP(&f.dir, "data", "D", "", "keep the database in `DIR` (default: in memory)")
-	flags.StringVar(&f.url, "url", "", "use the running server at `URL`, or at a connection string")
-	flags.StringVarP(&f.dbname, "dbname", "d", "", "connect to the database `NAME` (default postgres, or the URL's)")
-	flags.StringVarP(&f.user, "username", "U", "", "connect as `ROLE` (default postgres, or the URL's)")
 	flags.FuncP("command", "c", "run `SQL` or a backslash command; may be repeated", source(false))
 	flags.FuncP("file", "f", "run the script in `FILE`, where - is standard input; may be repeated", source(true))
-	flags.StringArrayVar(&f.settings, "set", nil, "give a setting a value, as `name=value`; may be repeated")
 	flags.String("format", "aligned", "print results as `FORMAT`: aligned, unaligned, csv, json or jsonl")
 	flags.Bool("csv", false, "print results as CSV with a header, and nothing else")
 	flags.Bool("json", false, "print each result as a JSON array of objects, and nothing else")
@@ -83,15 +70,14 @@ could not be opened or reached, 130 if interrupted, and 141 if the output was cl
 		return nil
 	})
 	flags.BoolVarP(&f.Quiet, "quiet", "q", false, "print no command tags or confirmations")
-	f.addProfileFlag(cmd)
 	return cmd
 }
 
 // check finds mistakes before a directory is created, or any statement has run.
 func (f *sqlFlags) check(cmd *cobra.Command) error {
 	flags := cmd.Flags()
-	if flags.Changed("url") && (f.url == "" || f.dir != "") {
-		return errors.New("--url needs a server's address, and cannot be combined with -D")
+	if err := f.connection.check(cmd); err != nil {
+		return err
 	}
 	for _, s := range f.Sources {
 		if !s.IsFile || s.Text == shell.StandardInput {
@@ -120,62 +106,12 @@ func (f *sqlFlags) check(cmd *cobra.Command) error {
 	return f.Style.Format.Set(format)
 }
 
-// connectionString adds -d and -U to --url, since the password file is searched
-// while that is parsed.
-func (f *sqlFlags) connectionString() string {
-	text := f.url
-	isURL := strings.HasPrefix(text, "postgres://") || strings.HasPrefix(text, "postgresql://")
-	for key, value := range map[string]string{"dbname": f.dbname, "user": f.user} {
-		switch {
-		case value == "":
-		case !isURL:
-			text += " " + key + "='" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(value) + "'"
-		default:
-			separator := "?"
-			if strings.Contains(text, "?") {
-				separator = "&"
-			}
-			text += separator + key + "=" + strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
-		}
+func (f *sqlFlags) where() string {
+	switch {
+	case f.url != "":
+		return "connected to a server"
+	case f.dir == "":
+		return "in memory: nothing is kept without -D DIR"
 	}
-	return text
-}
-
-func (f *sqlFlags) runOnServer(ctx context.Context) error {
-	config, err := pgconn.ParseConfig(f.connectionString())
-	if err != nil {
-		return usage(err)
-	}
-	settings, err := f.parseSettings()
-	if err != nil {
-		return err
-	}
-	for _, s := range settings {
-		config.RuntimeParams[s.Name] = s.Value
-	}
-	return f.run(ctx, config, "connected to a server")
-}
-
-func (f *sqlFlags) runEmbedded(ctx context.Context) error {
-	logger := slog.New(slog.NewTextHandler(f.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	err := f.use(logger, func(db *barge.DB) error {
-		config, err := db.ConnConfig()
-		if err != nil {
-			return err
-		}
-		config.Database, config.User = cmp.Or(f.dbname, config.Database), cmp.Or(f.user, config.User)
-		if f.dir == "" {
-			return f.run(ctx, &config.Config, "in memory: nothing is kept without -D DIR")
-		}
-		return f.run(ctx, &config.Config, "in the directory "+f.dir)
-	})
-	if e, ok := errors.AsType[*pgerr.Error](err); ok && e.Code == pgerr.ObjectInUse {
-		e.Hint = "If barge serve has it open, connect to that with --url, such as --url postgres:///postgres."
-	}
-	return err
-}
-
-func (f *sqlFlags) run(ctx context.Context, config *pgconn.Config, where string) error {
-	f.Config, f.Banner = config, fmt.Sprintf("Barge %s, %s", version(), where)
-	return shell.Run(ctx, f.Options)
+	return "in the directory " + f.dir
 }
