@@ -47,7 +47,7 @@ func (x *execution) copyTo(ctx context.Context, s *ir.Copy) (rows int64, err err
 		}
 	}
 	if s.Client {
-		out, err := x.Session.CopyOut(len(s.Columns), s.Options.Kind == format.Binary)
+		out, err := x.Session.CopyOut(len(s.Columns), s.Options.IsBinary())
 		if err != nil {
 			return 0, err
 		}

@@ -1,55 +1,16 @@
 package command
 
 import (
-	"context"
 	"crypto/rand"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 
-	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
-
-// copySource is the file of COPY FROM.
-type copySource struct {
-	ctx  context.Context
-	file *os.File
-	stop func() bool
-}
-
-func openCopyFile(ctx context.Context, path string) (*copySource, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, openError(err, path, "reading", "COPY FROM instructs the server process to read a file.")
-	}
-	if info, err := file.Stat(); err == nil && info.IsDir() {
-		file.Close()
-		return nil, pgerr.New(pgerr.WrongObjectType, `"%s" is a directory`, path)
-	}
-	// Closing the file ends a read that is waiting on a pipe.
-	return &copySource{ctx, file, context.AfterFunc(ctx, func() { file.Close() })}, nil
-}
-
-func (s *copySource) Read(b []byte) (int, error) {
-	n, err := s.file.Read(b)
-	switch {
-	case err == nil || errors.Is(err, io.EOF):
-		return n, err
-	case s.ctx.Err() != nil:
-		return n, work.Err(s.ctx)
-	}
-	return n, fileError(err, "could not read from COPY file")
-}
-
-func (s *copySource) close() {
-	s.stop()
-	s.file.Close()
-}
 
 // copyTarget is the file of COPY TO. Where possible it is written under another
 // name and then renamed, so that a failure leaves what was there before. Links,

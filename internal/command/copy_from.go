@@ -3,7 +3,6 @@ package command
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
@@ -28,28 +27,7 @@ func (x *execution) copyFrom(ctx context.Context, s *ir.Copy) (rows int64, err e
 	return rows, err
 }
 
-func (x *execution) copyIn(ctx context.Context, s *ir.Copy) (int64, error) {
-	if !s.Client {
-		file, err := openCopyFile(ctx, s.File)
-		if err != nil {
-			return 0, err
-		}
-		defer file.close()
-		return x.readRows(ctx, s, file)
-	}
-	in, err := x.Session.CopyIn(len(s.Columns), s.Options.Kind == format.Binary)
-	if err != nil {
-		return 0, err
-	}
-	rows, err := x.readRows(ctx, s, in)
-	if err == nil {
-		// The client may send more after an end marker, or still give up.
-		_, err = io.Copy(io.Discard, in)
-	}
-	return rows, err
-}
-
-func (x *execution) readRows(ctx context.Context, s *ir.Copy, in io.Reader) (int64, error) {
+func (x *execution) readRows(ctx context.Context, s *ir.Copy, files ...format.File) (int64, error) {
 	// FREEZE only checks: a load into the transaction's own empty table is always frozen.
 	if s.Freeze && !x.Txn.IsNew(s.Relation) {
 		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState,
@@ -60,7 +38,7 @@ func (x *execution) readRows(ctx context.Context, s *ir.Copy, in io.Reader) (int
 	if s.Where != nil {
 		where = plan.Exprs([]ir.Expr{s.Where}, s.Row, x.estimator(ctx))
 	}
-	r := format.Reader{Layout: x.copyLayout(ctx, s), Table: s.Relation.Name, Workers: env.Workers, RowOf: rowOfError}
+	r := format.Reader{Layout: x.copyLayout(ctx, s), Table: s.Relation.Name, Workers: env.Workers}
 	if defaults.Serial || where != nil && where.Serial || env.RowByRow || slices.ContainsFunc(s.Columns, readsCatalog) {
 		r.Workers = 1
 	}
@@ -83,23 +61,16 @@ func (x *execution) readRows(ctx context.Context, s *ir.Copy, in io.Reader) (int
 		}
 	}
 	return x.insert(ctx, s.Relation, env, false, func(w tableam.Writer) error {
-		r.Part = func(worker, n int) tableam.Part {
+		r.Part = func(worker, n int) format.Part {
 			parts[worker].Part = w.Part(n)
 			return &parts[worker]
 		}
-		_, err := r.Read(ctx, in)
+		_, err := r.Read(ctx, files...)
 		return err
 	})
 }
 
 func readsCatalog(c format.Column) bool { return ir.NamesObject(c.Type) }
-
-func rowOfError(err error) (row int, ok bool) {
-	if e, ok := errors.AsType[*table.RowError](err); ok {
-		return e.Row, true
-	}
-	return 0, false
-}
 
 // copyPart turns the fields that one worker has read into rows of the table.
 type copyPart struct {
@@ -112,7 +83,15 @@ type copyPart struct {
 	batch vector.Batch
 }
 
-func (p *copyPart) Append(ctx context.Context, fields *vector.Batch) error {
+func (p *copyPart) Append(ctx context.Context, rows *format.Rows) error {
+	err := p.store(ctx, &rows.Batch)
+	if e, ok := errors.AsType[*table.RowError](err); ok {
+		return rows.Refuse(e.Row, nil, format.FileFault, err)
+	}
+	return err
+}
+
+func (p *copyPart) store(ctx context.Context, fields *vector.Batch) error {
 	defaults, err := p.defaults.Apply(fields)
 	// Halving also finds the line that breaks the rules of a domain.
 	broken := pgerr.CodeOf(err) == pgerr.CheckViolation || pgerr.CodeOf(err) == pgerr.NotNullViolation
@@ -165,7 +144,7 @@ func (p *copyPart) appendHalves(ctx context.Context, fields *vector.Batch) error
 			slice.Slice(v, bounds[0], bounds[1])
 			half.Columns = append(half.Columns, slice)
 		}
-		if err := p.Append(ctx, &half); err != nil {
+		if err := p.store(ctx, &half); err != nil {
 			if e, ok := errors.AsType[*table.RowError](err); ok {
 				e.Row += bounds[0]
 			}

@@ -12,7 +12,6 @@ import (
 )
 
 const (
-	defaultChunkSize = 8 << 20
 	// firstBufferSize keeps a small input from paying for a whole chunk.
 	firstBufferSize = 4 << 10
 	maxRowSize      = vector.MaxValue
@@ -45,14 +44,33 @@ type chunk struct {
 
 // chunker cuts the input into chunks.
 type chunker struct {
-	*Layout
+	*Reader
 	input io.Reader
-	size  int
 	// rest is what has been read beyond the previous chunk.
 	rest  []byte
 	ends  lineEnd
 	count int
 	done  bool
+}
+
+func openChunks(r *Reader, input io.Reader) (Source, error) {
+	if r.Kind == Binary {
+		if err := readBinaryHeader(input); err != nil {
+			return nil, err
+		}
+	} else if r.Encoding != nil {
+		input = r.Encoding.reader(input)
+	}
+	return &chunker{Reader: r, input: input}, nil
+}
+
+func (c *chunker) Next(spent Piece) (Piece, bool) {
+	p, ok := spent.(*parser)
+	if !ok {
+		p = newParser(c.Reader)
+	}
+	p.chunk = c.next(p.data)
+	return p, p.chunk.last
 }
 
 // next returns the next chunk, in buf if that is large enough.
@@ -62,7 +80,7 @@ func (c *chunker) next(buf []byte) chunk {
 		cut int
 		err error
 	)
-	for size := c.size; ; size = min(2*size, maxRowSize) {
+	for size := c.ChunkSize; ; size = min(2*size, maxRowSize) {
 		buf, err = c.fill(buf, size)
 		if cut = c.cut(buf, err != nil); cut > 0 || err != nil {
 			break

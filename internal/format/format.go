@@ -23,6 +23,21 @@ const (
 	Text Kind = iota
 	CSV
 	Binary
+	JSONL
+	Parquet
+)
+
+// Compression is how a file is compressed: as a whole, or for Parquet page by page.
+type Compression uint8
+
+// The kinds of compression. Detected goes by the first bytes of a file that is read, and
+// by the name of one that is written. Snappy is for Parquet only.
+const (
+	Detected Compression = iota
+	Uncompressed
+	Gzip
+	Zstd
+	Snappy
 )
 
 // Header says what the first line is.
@@ -43,7 +58,10 @@ type Options struct {
 	Null                     string
 	Header                   Header
 	// Encoding is nil for UTF-8.
-	Encoding *Encoding
+	Encoding    *Encoding
+	Compression Compression
+	// Listed says that the statement names the columns to load.
+	Listed bool
 }
 
 // Defaults returns the default options of a format.
@@ -52,6 +70,11 @@ func Defaults(kind Kind) Options {
 		return Options{Kind: kind, Delimiter: ',', Quote: '"', Escape: '"'}
 	}
 	return Options{Kind: kind, Delimiter: '\t', Null: `\N`}
+}
+
+// IsBinary reports whether the data is other than text.
+func (o *Options) IsBinary() bool {
+	return o.Kind == Binary || o.Kind == Parquet || o.Compression > Uncompressed
 }
 
 // Column is one field of each row.

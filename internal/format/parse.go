@@ -3,21 +3,18 @@ package format
 import (
 	"bytes"
 	"context"
-	"fmt"
 
 	"github.com/barge/barge/internal/datum"
-	"github.com/barge/barge/internal/work"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
-	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
 
-// parser turns one worker's chunks into batches.
+// parser is a piece of text, CSV or binary. It turns one worker's chunks into batches.
 type parser struct {
 	splitter
 	reader *Reader
-	batch  vector.Batch
+	chunk  chunk
+	batch  Rows
 	// fields has the batch's fields, row after row, and starts has where each
 	// row starts, including the one after the last.
 	fields []int64
@@ -30,38 +27,28 @@ type parser struct {
 
 func newParser(r *Reader) *parser {
 	p := &parser{splitter: splitter{Layout: &r.Layout}, reader: r}
+	p.batch.Origin = p.origin
 	for _, c := range r.Columns {
 		p.batch.Columns = append(p.batch.Columns, vector.New(c.Type))
 	}
 	return p
 }
 
-// lineError is an error at a line that is counted from the start of its chunk.
-type lineError struct {
-	error
-	line int64
-	// place follows the line number in the error's context.
-	place string
-}
-
-// parse appends a chunk's rows to part. It returns their number, and that of
-// the chunk's lines.
-func (p *parser) parse(ctx context.Context, c chunk, part tableam.Part) (rows, lines int64, err error) {
-	p.reset(c)
+func (p *parser) Decode(ctx context.Context, sink *Sink) (lines int64, err error) {
+	p.reset(p.chunk)
 	p.rows, p.uncounted = 0, 0
-	if c.number == 0 {
+	if p.chunk.number == 0 {
 		if bad := p.begin(); bad != nil {
-			return 0, 0, p.locate(bad)
+			return 0, sink.Refuse(p.badRow(bad))
 		}
 	}
 	for p.more() {
-		if err := p.parseBatch(ctx, part); err != nil {
-			return 0, 0, err
+		if err := p.parseBatch(ctx, sink); err != nil {
+			return 0, err
 		}
 		p.rows += p.batch.Rows
-		rows += int64(p.batch.Rows)
 	}
-	return rows, p.linesBefore(0, p.end), nil
+	return p.linesBefore(0, p.end), nil
 }
 
 // begin reads what only the first chunk has.
@@ -117,10 +104,7 @@ func (p *parser) matchHeader(names []int64, count int) error {
 
 // parseBatch appends one batch. If a row is bad, those before it are appended
 // all the same, since the part may refuse one of them.
-func (p *parser) parseBatch(ctx context.Context, part tableam.Part) error {
-	if err := work.Err(ctx); err != nil {
-		return err
-	}
+func (p *parser) parseBatch(ctx context.Context, sink *Sink) error {
 	rows, bad := p.splitBatch()
 	for i := 0; i < len(p.Columns); i++ {
 		if earlier := p.convert(i, 0, rows); earlier != nil {
@@ -128,20 +112,11 @@ func (p *parser) parseBatch(ctx context.Context, part tableam.Part) error {
 			rows, bad, i = earlier.row, earlier, -1
 		}
 	}
-	if p.batch.Rows = rows; rows > 0 {
-		if err := part.Append(ctx, &p.batch); err != nil {
-			row, ok := p.reader.RowOf(err)
-			if !ok {
-				return err
-			}
-			line := p.data[p.starts[row]:p.starts[row+1]]
-			bad = &problem{err: err, row: row, lineEnd: p.starts[row] + p.lineLength(line), wholeLine: true}
-		}
+	p.batch.Rows = rows
+	if err := sink.Append(ctx, &p.batch); err != nil || bad == nil {
+		return err
 	}
-	if bad != nil {
-		return p.locate(bad)
-	}
-	return nil
+	return sink.Refuse(p.badRow(bad))
 }
 
 // splitBatch splits rows until the batch is full or one is bad.
@@ -265,23 +240,15 @@ func (p *parser) linesBefore(row, pos int) int64 {
 	return int64(bytes.Count(p.data[:pos], []byte(end)) - p.uncounted)
 }
 
-func (p *parser) locate(bad *problem) error {
-	located := &lineError{error: pgerr.From(bad.err), line: p.linesBefore(bad.row, bad.lineEnd) + 1}
-	switch {
-	case bad.column != nil && p.Kind == Binary:
-		located.place = ", column " + bad.column.Name
-	case bad.column != nil:
-		located.place = ", column " + bad.column.Name + excerpt(bad.value)
-	case bad.wholeLine && p.Kind != Binary:
-		located.place = excerpt(p.data[p.starts[bad.row]:bad.lineEnd])
-	}
-	return located
+func (p *parser) origin(row int) Origin {
+	line := p.data[p.starts[row]:p.starts[row+1]]
+	return p.badRow(&problem{row: row, lineEnd: p.starts[row] + p.lineLength(line), wholeLine: true}).Origin
 }
 
-func excerpt(text []byte) string {
-	const limit = 100
-	if len(text) > limit {
-		return fmt.Sprintf(`: "%s..."`, datum.Clip(text, limit))
+func (p *parser) badRow(bad *problem) BadRow {
+	b := BadRow{Origin: Origin{Line: p.linesBefore(bad.row, bad.lineEnd) + 1}, Fault: FileFault, Err: bad.err, Column: bad.column}
+	if p.Kind != Binary && (bad.wholeLine || bad.column != nil) {
+		b.Raw, b.Value = p.data[p.starts[bad.row]:bad.lineEnd], bad.value
 	}
-	return fmt.Sprintf(`: "%s"`, text)
+	return b
 }

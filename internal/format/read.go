@@ -4,70 +4,75 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"sync"
 
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
-	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
 
-// maxWorkers bounds the memory in chunks. More workers would wait for the input,
-// which one reads at a time.
-const maxWorkers = 16
+const (
+	// maxWorkers bounds the memory in pieces. More workers would wait for the input,
+	// which one reads at a time.
+	maxWorkers       = 16
+	defaultChunkSize = 8 << 20
+)
 
-// Reader reads a file into the parts of a write.
+// Reader reads files into the parts of a write.
 type Reader struct {
 	Layout
 	// Table is the name that errors give.
 	Table string
 	// Workers is the most goroutines to use, with the caller's; at least 1.
 	Workers int
-	// BatchRows and ChunkSize limit a batch and suggest the bytes of a part.
-	// Zero means the default.
+	// BatchRows and ChunkSize limit a batch and suggest the bytes of a piece.
+	// Zero means the default, which a format finds filled in.
 	BatchRows, ChunkSize int
-	// Part opens a part on a worker's goroutine, as [tableam.Writer] allows.
-	Part func(worker, n int) tableam.Part
-	// RowOf returns the row of the batch that an error from Append is about.
-	RowOf func(error) (row int, ok bool)
+	// Part opens a part on a worker's goroutine. Parts are numbered in input order.
+	Part func(worker, n int) Part
+	// Tolerated is the worst fault for which a row is skipped. Skipped gets such rows in
+	// input order, one call at a time, while other workers may be appending.
+	Tolerated Fault
+	Skipped   func(context.Context, []BadRow) error
 }
 
-// Read returns the number of rows in the input, or the error of its first bad
-// line. It may stop reading at an end marker.
-func (r Reader) Read(ctx context.Context, input io.Reader) (int64, error) {
-	r.Workers, r.BatchRows = min(r.Workers, maxWorkers), r.batchLimit()
-	if r.Kind == Binary {
-		if err := readBinaryHeader(input); err != nil {
-			return 0, err
+// Read returns the number of rows given to parts, or the error of the first bad
+// line. It may stop reading a file at an end marker. It closes the files.
+func (r Reader) Read(ctx context.Context, files ...File) (int64, error) {
+	r.Workers, r.BatchRows, r.ChunkSize = min(r.Workers, maxWorkers), r.batchLimit(), cmp.Or(r.ChunkSize, defaultChunkSize)
+	defer func() {
+		for _, f := range files {
+			f.Close()
 		}
-	} else if r.Encoding != nil {
-		input = r.Encoding.reader(input)
-	}
-	l := &load{
-		Reader:  &r,
-		chunker: chunker{Layout: &r.Layout, input: input, size: cmp.Or(r.ChunkSize, defaultChunkSize)},
-		cancels: map[int]context.CancelFunc{},
-	}
-	first, _ := l.take(nil)
-	if first.last {
+	}()
+	l := &load{Reader: &r, unread: files, namesFiles: len(files) > 1}
+	first := l.take(ctx, nil)
+	if l.source == nil && len(l.unread) == 0 {
 		r.Workers = 1
 	}
-	err := work.Parallel(ctx, r.Workers, func(ctx context.Context, worker int) error {
-		c, ok := first, true
+	err := work.Parallel(ctx, r.Workers, func(_ context.Context, worker int) error {
+		t := first
 		if worker > 0 {
-			c, ok = l.take(nil)
+			t = l.take(ctx, nil)
 		}
-		for p := newParser(&r); ok; c, ok = l.take(p.data) {
-			l.run(ctx, p, worker, c)
+		for ; t != nil; t = l.take(ctx, t.piece) {
+			l.run(worker, t)
 		}
 		return nil
 	})
-	if err = cmp.Or(err, l.result()); err != nil {
+	if err = cmp.Or(err, l.err); err != nil {
 		return 0, err
 	}
 	return l.rows, nil
+}
+
+// open returns the source for a file.
+func (r *Reader) open(f File) (Source, error) {
+	if r.Kind == Parquet {
+		return parquet.Open(r, f)
+	}
+	return openChunks(r, f)
 }
 
 // batchLimit allows for the padding of character(n), which the size of the input
@@ -82,82 +87,162 @@ func (r *Reader) batchLimit() int {
 	return min(cmp.Or(r.BatchRows, vector.MaxRows), max(vector.TargetBytes/padding, 1))
 }
 
-// load is the state that the workers of one Read share. When a chunk fails,
+// Locate gives an error the place of a row whose line is counted from the start.
+func (r *Reader) Locate(err error, bad *BadRow, nameFile bool) *pgerr.Error {
+	file, unit := "", "line"
+	if nameFile {
+		file = `, file "` + bad.File + `"`
+	}
+	if r.Kind == Parquet {
+		unit = "row"
+	}
+	return pgerr.From(err).WithWhere("COPY %s%s, %s %d%s", r.Table, file, unit, bad.Line, bad.Place())
+}
+
+// load is the state that the workers of one Read share. When a piece fails,
 // later ones are cancelled, but earlier ones go on: they may hold an earlier error.
 type load struct {
 	*Reader
+	namesFiles bool
 
-	input   sync.Mutex
-	chunker chunker
+	input  sync.Mutex
+	unread []File
+	// source is that of unread[0], or nil if that has not been opened.
+	source Source
+	taken  int
 
 	progress sync.Mutex
-	// cancels stops the chunks that are being parsed.
-	cancels map[int]context.CancelFunc
-	// lines counts the lines of each chunk.
-	lines []int64
+	// tasks starts with the earliest that has not ended, and lines counts those of its
+	// file before it.
+	tasks []*task
+	lines int64
 	rows  int64
-	// err is the error of the earliest chunk that has failed.
-	err    error
-	failed int
+	// failing is set once any task has failed, and err when that is known to be the first.
+	failing bool
+	err     error
 }
 
-// take returns the next chunk, if there is any need for it.
-func (l *load) take(buf []byte) (chunk, bool) {
+// A task is the work on one piece.
+type task struct {
+	ctx    context.Context
+	cancel context.CancelFunc
+	number int
+	piece  Piece
+	file   File
+	// last says that the piece ends its file.
+	last bool
+	// turn is closed when all earlier tasks have succeeded.
+	turn chan struct{}
+
+	ended bool
+	lines int64
+	err   error
+}
+
+// failure is the piece of a file that cannot be opened.
+type failure struct{ err error }
+
+func (f failure) Decode(context.Context, *Sink) (int64, error) { return 0, f.err }
+
+// take returns the next task, if there is any need for it.
+func (l *load) take(ctx context.Context, spent Piece) *task {
 	l.input.Lock()
 	defer l.input.Unlock()
 	l.progress.Lock()
-	failed := l.err != nil
-	l.lines = append(l.lines, 0)
+	failing := l.failing
 	l.progress.Unlock()
-	if failed || l.chunker.done {
-		return chunk{}, false
+	if failing || len(l.unread) == 0 {
+		return nil
 	}
-	return l.chunker.next(buf), true
+	t := &task{number: l.taken, file: l.unread[0], turn: make(chan struct{})}
+	err := work.Protect(func() (err error) {
+		if l.source == nil {
+			if l.source, err = l.open(t.file); err != nil {
+				return err
+			}
+		}
+		t.piece, t.last = l.source.Next(spent)
+		return nil
+	})
+	if l.taken++; err != nil {
+		t.piece, l.source, l.unread = failure{err}, nil, nil
+	} else if t.last {
+		l.source, l.unread = nil, l.unread[1:]
+	}
+
+	l.progress.Lock()
+	defer l.progress.Unlock()
+	if t.ctx, t.cancel = context.WithCancel(ctx); l.failing {
+		t.cancel()
+	} else if len(l.tasks) == 0 {
+		close(t.turn)
+	}
+	l.tasks = append(l.tasks, t)
+	return t
 }
 
-func (l *load) run(ctx context.Context, p *parser, worker int, c chunk) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	l.progress.Lock()
-	if l.cancels[c.number] = cancel; l.err != nil && l.failed < c.number {
-		cancel()
+// awaitTurn returns the number of lines that a task's file has before it.
+func (l *load) awaitTurn(ctx context.Context, t *task) (int64, error) {
+	select {
+	case <-t.turn:
+		return l.lines, nil
+	case <-ctx.Done():
+		return 0, work.Err(ctx)
 	}
-	l.progress.Unlock()
+}
 
-	var rows, lines int64
+func (l *load) run(worker int, t *task) {
+	defer t.cancel()
+	sink := &Sink{load: l, task: t}
+	var lines int64
 	err := work.Protect(func() (err error) {
-		part := l.Part(worker, c.number)
-		if rows, lines, err = p.parse(ctx, c, part); err != nil {
-			return err
+		sink.part = l.Part(worker, t.number)
+		if lines, err = t.piece.Decode(t.ctx, sink); err == nil {
+			err = sink.part.Close(t.ctx)
 		}
-		return part.Close(ctx)
+		return cmp.Or(sink.report(t.ctx, err), err)
 	})
 
 	l.progress.Lock()
 	defer l.progress.Unlock()
-	delete(l.cancels, c.number)
-	l.rows += rows
-	l.lines[c.number] = lines
-	if err == nil || l.err != nil && l.failed < c.number {
-		return
+	l.rows += sink.rows
+	if t.ended, t.lines, t.err = true, lines, err; err != nil {
+		l.failing = true
+		for _, other := range l.tasks {
+			if other.number > t.number {
+				other.cancel()
+			}
+		}
 	}
-	l.err, l.failed = err, c.number
-	for number, cancel := range l.cancels {
-		if number > c.number {
-			cancel()
+	l.retire()
+}
+
+// retire counts the tasks that have ended, in order, up to the first that has failed.
+func (l *load) retire() {
+	for l.err == nil && len(l.tasks) > 0 && l.tasks[0].ended {
+		t := l.tasks[0]
+		if t.err != nil {
+			l.err = l.placed(t)
+			return
+		}
+		if l.lines += t.lines; t.last {
+			l.lines = 0
+			t.file.Close()
+		}
+		if l.tasks[0], l.tasks = nil, l.tasks[1:]; len(l.tasks) > 0 {
+			close(l.tasks[0].turn)
 		}
 	}
 }
 
-// result returns the first error, with its line counted from the start.
-func (l *load) result() error {
-	located, ok := errors.AsType[*lineError](l.err)
-	if !ok {
-		return l.err
+// placed returns the error of the earliest task, with as much as is known of its place.
+func (l *load) placed(t *task) error {
+	if bad, ok := errors.AsType[*rowError](t.err); ok {
+		bad.File, bad.Line = t.file.Name(), bad.Line+l.lines
+		return l.Locate(bad.Err, &bad.BadRow, l.namesFiles)
 	}
-	line := located.line
-	for _, n := range l.lines[:l.failed] {
-		line += n
+	if e := pgerr.From(t.err); l.namesFiles && e.Where == "" {
+		return e.WithWhere(`COPY %s, file "%s"`, l.Table, t.file.Name())
 	}
-	return pgerr.From(located.error).WithWhere("COPY %s, line %d%s", l.Table, line, located.place)
+	return t.err
 }

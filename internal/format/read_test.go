@@ -16,7 +16,6 @@ import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
-	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
 
@@ -32,20 +31,25 @@ func newLayout(kind Kind, types ...sqltype.Type) Layout {
 	return l
 }
 
-type partFunc func(context.Context, *vector.Batch) error
+// stream is a file with no name.
+type stream struct{ io.Reader }
 
-func (f partFunc) Append(ctx context.Context, b *vector.Batch) error { return f(ctx, b) }
-func (partFunc) Close(context.Context) error                         { return nil }
+func (stream) Name() string { return "" }
+func (stream) Close()       {}
 
-// nullError refuses a row whose first column is NULL.
-type nullError struct{ row int }
+func (s stream) Whole() (*io.SectionReader, error) {
+	data, err := io.ReadAll(s)
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
+}
 
-func (nullError) Error() string { return "NULL" }
-func (nullError) Unwrap() error { return pgerr.New(pgerr.NotNullViolation, "NULL") }
+type partFunc func(context.Context, *Rows) error
 
-func rowOf(err error) (int, bool) {
-	e, ok := errors.AsType[nullError](err)
-	return e.row, ok
+func (f partFunc) Append(ctx context.Context, b *Rows) error { return f(ctx, b) }
+func (partFunc) Close(context.Context) error                 { return nil }
+
+// refuseNull refuses a row whose first column is NULL.
+func refuseNull(b *Rows, row int) error {
+	return b.Refuse(row, nil, RowFault, pgerr.New(pgerr.NotNullViolation, "NULL"))
 }
 
 // readBack reads the input and writes its rows again in the same layout.
@@ -55,16 +59,15 @@ func readBack(ctx context.Context, r Reader, input io.Reader) (string, error) {
 		parts = map[int][]*vector.Batch{}
 		count int
 	)
-	r.RowOf = rowOf
-	r.Part = func(_, n int) tableam.Part {
+	r.Part = func(_, n int) Part {
 		mu.Lock()
 		defer mu.Unlock()
 		parts[n] = nil
-		return partFunc(func(_ context.Context, b *vector.Batch) error {
+		return partFunc(func(_ context.Context, b *Rows) error {
 			kept := &vector.Batch{Rows: b.Rows}
 			for i, v := range b.Columns {
 				if i == 0 && v.HasNulls() {
-					return nullError{slices.Index(v.Nulls, true)}
+					return refuseNull(b, slices.Index(v.Nulls, true))
 				}
 				kept.Columns = append(kept.Columns, v.Clone())
 			}
@@ -74,7 +77,7 @@ func readBack(ctx context.Context, r Reader, input io.Reader) (string, error) {
 			return nil
 		})
 	}
-	rows, err := r.Read(ctx, input)
+	rows, err := r.Read(ctx, stream{input})
 	if err != nil {
 		return "", err
 	}
@@ -125,15 +128,15 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 
 func TestEarlierErrorWinsThoughItComesLater(t *testing.T) {
 	later := make(chan struct{})
-	r := Reader{Layout: newLayout(CSV, sqltype.Int4), Table: "t", Workers: 3, ChunkSize: 2 + lookahead, RowOf: rowOf}
-	r.Part = func(_, n int) tableam.Part {
-		return partFunc(func(ctx context.Context, _ *vector.Batch) error {
+	r := Reader{Layout: newLayout(CSV, sqltype.Int4), Table: "t", Workers: 3, ChunkSize: 2 + lookahead}
+	r.Part = func(_, n int) Part {
+		return partFunc(func(ctx context.Context, b *Rows) error {
 			switch n {
 			case 0:
 				return nil
 			case 1:
 				<-later
-				return nullError{0}
+				return refuseNull(b, 0)
 			case 2:
 				// The next chunk's failure must not cancel this one, but the previous one's must.
 				<-ctx.Done()
@@ -141,10 +144,10 @@ func TestEarlierErrorWinsThoughItComesLater(t *testing.T) {
 			case 3:
 				close(later)
 			}
-			return nullError{0}
+			return refuseNull(b, 0)
 		})
 	}
-	_, err := r.Read(t.Context(), strings.NewReader("1\n2\n3\n4\n5\n6\n"))
+	_, err := r.Read(t.Context(), stream{strings.NewReader("1\n2\n3\n4\n5\n6\n")})
 	if err == nil || pgerr.From(err).Where != `COPY t, line 2: "2"` {
 		t.Errorf("got %#v", err)
 	}
@@ -186,15 +189,15 @@ func TestNoColumns(t *testing.T) {
 
 func TestPaddingEndsBatchesEarly(t *testing.T) {
 	r := Reader{Layout: newLayout(Text, sqltype.Bpchar.WithLength(1<<20)), Workers: 1}
-	r.Part = func(_, _ int) tableam.Part {
-		return partFunc(func(_ context.Context, b *vector.Batch) error {
+	r.Part = func(_, _ int) Part {
+		return partFunc(func(_ context.Context, b *Rows) error {
 			if size := len(b.Columns[0].Data); size > vector.TargetBytes {
 				t.Errorf("a batch has %d bytes", size)
 			}
 			return nil
 		})
 	}
-	if rows, err := r.Read(t.Context(), strings.NewReader(strings.Repeat("a\n", 10))); rows != 10 || err != nil {
+	if rows, err := r.Read(t.Context(), stream{strings.NewReader(strings.Repeat("a\n", 10))}); rows != 10 || err != nil {
 		t.Errorf("got %d rows, %v", rows, err)
 	}
 }
@@ -221,8 +224,8 @@ func TestUntranslatableOutput(t *testing.T) {
 func records(rows int) (Reader, []byte) {
 	r := Reader{Workers: 1, Layout: newLayout(CSV, sqltype.Int8, sqltype.Int4, sqltype.Timestamp, sqltype.Date,
 		sqltype.NumericOf(12, 2), sqltype.Float8, sqltype.Bool, sqltype.Text, sqltype.Text, sqltype.Int4)}
-	r.Part = func(_, _ int) tableam.Part {
-		return partFunc(func(context.Context, *vector.Batch) error { return nil })
+	r.Part = func(_, _ int) Part {
+		return partFunc(func(context.Context, *Rows) error { return nil })
 	}
 	rng := rand.New(rand.NewPCG(1, 2))
 	var file []byte
@@ -238,7 +241,7 @@ func TestRowsDoNotAllocate(t *testing.T) {
 	const rows = 20000
 	r, file := records(rows)
 	allocs := testing.AllocsPerRun(1, func() {
-		if n, err := r.Read(t.Context(), bytes.NewReader(file)); n != rows || err != nil {
+		if n, err := r.Read(t.Context(), stream{bytes.NewReader(file)}); n != rows || err != nil {
 			t.Fatal(n, err)
 		}
 	})
@@ -251,7 +254,7 @@ func BenchmarkRead(b *testing.B) {
 	r, file := records(500000)
 	b.SetBytes(int64(len(file)))
 	for b.Loop() {
-		if _, err := r.Read(b.Context(), bytes.NewReader(file)); err != nil {
+		if _, err := r.Read(b.Context(), stream{bytes.NewReader(file)}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -11,10 +11,11 @@ const module = "github.com/barge/barge"
 
 // layers lists the packages from the top down. Each may import only later ones.
 var layers = strings.Fields(`
-	/cmd/barge /internal/shell /bench /examples/pipeline /internal/sqltest /internal/sqlgen /tableam/amtest /bargetest /
+	/cmd/barge /internal/importer /internal/infer /internal/exporter /internal/shell /internal/progress /bench /examples/pipeline /internal/sqltest /internal/sqlgen /tableam/amtest /bargetest /parquet /
 	/internal/pgwire /internal/session /internal/command /internal/plpgsql /internal/sysview
 	/internal/sql/exec /internal/sql/plan /internal/sql/bind /internal/sql/spell /internal/sql/deparse /internal/sql/builtin /internal/sql/ir /internal/sql/parse
-	/internal/engine /internal/systable /internal/table /internal/index /internal/activity /internal/catalog /internal/format
+	/internal/engine /internal/systable /internal/table /internal/index /internal/activity /internal/catalog
+	/internal/parquet /internal/format /internal/safefile
 	/internal/access/host /internal/access/hybrid /internal/access/heap /internal/access/btree /internal/access/toast /internal/access/colenc
 	/internal/extsort /internal/storage/ssi /internal/storage/rowlock /internal/storage/txn /internal/storage/lock /internal/storage/page /internal/storage/wal /internal/storage/vfs /internal/storage/interval
 	/internal/datum /internal/password /internal/collation /internal/regex /internal/mem /internal/work /internal/invariant

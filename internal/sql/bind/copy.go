@@ -7,7 +7,6 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/format"
-	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
@@ -141,32 +140,6 @@ func errNoCopyColumn(rel *catalog.Relation, name string) error {
 
 func errCopyColumnTwice(name string) error {
 	return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, name)
-}
-
-func (b *binder) copyDefaults(s *ir.Copy, ids []int) (err error) {
-	for _, c := range s.Columns {
-		s.Fields = append(s.Fields, b.newColumn(c.Name, c.Type))
-	}
-	for id, c := range s.Relation.Schema.Columns {
-		if c.Dropped {
-			continue
-		}
-		var computed ir.Expr
-		source := slices.Index(ids, id)
-		if source < 0 {
-			computed, err = b.columnDefault(s.Relation, id)
-		} else if hasDomain(c.Type) {
-			computed, err = b.constrain(s.Fields[source].Ref(), c.Type, builtin.Assignment)
-		}
-		if err != nil {
-			return err
-		}
-		if computed != nil {
-			source, s.Defaults = len(ids)+len(s.Defaults), append(s.Defaults, computed)
-		}
-		s.Sources = append(s.Sources, source)
-	}
-	return nil
 }
 
 var inCopyWhere = clause{name: "COPY FROM WHERE conditions", noSubquery: "COPY FROM WHERE condition"}

@@ -15,13 +15,13 @@ import (
 // copyOptionSet is the options of a COPY being bound.
 type copyOptionSet struct {
 	*binder
-	out   *ir.Copy
-	from  bool
-	given map[string]*ast.DefElem
+	out          *ir.Copy
+	from, listed bool
+	given        map[string]*ast.DefElem
 }
 
 func (b *binder) copyOptions(n *ast.CopyStmt, s *ir.Copy) error {
-	o := &copyOptionSet{binder: b, out: s, from: n.IsFrom, given: map[string]*ast.DefElem{}}
+	o := &copyOptionSet{binder: b, out: s, from: n.IsFrom, listed: len(n.Attlist) > 0, given: map[string]*ast.DefElem{}}
 	for _, node := range n.Options {
 		if err := o.add(node.GetDefElem()); err != nil {
 			return err
@@ -101,6 +101,7 @@ func (o *copyOptionSet) kind() error {
 		}
 	}
 	o.out.Options = format.Defaults(kind)
+	o.out.Options.Listed = o.listed
 	for _, name := range [...]string{"delimiter", "null"} {
 		if kind == format.Binary && o.given[name] != nil {
 			return pgerr.New(pgerr.SyntaxError, "cannot specify %s in BINARY mode", strings.ToUpper(name))
