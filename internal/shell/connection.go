@@ -70,7 +70,9 @@ func (s *shell) notice(n *pgconn.Notice) {
 	_ = s.stdout.w.Flush()
 	// As psql does, show the context of errors only.
 	n.Where = ""
-	Report(s.Stderr, &serverError{PgError: (*pgconn.PgError)(n), sql: s.running.sql, place: s.running.place})
+	s.bar.Load().Aside(func() {
+		Report(s.Stderr, &serverError{PgError: (*pgconn.PgError)(n), sql: s.running.sql, place: s.running.place})
+	})
 }
 
 func (s *shell) notification(n *pgconn.Notification) {

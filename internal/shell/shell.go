@@ -19,9 +19,12 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"golang.org/x/term"
+
+	"github.com/barge/barge/internal/progress"
 )
 
 // Source is SQL or backslash commands, or else the path of a script.
@@ -63,6 +66,8 @@ type shell struct {
 	depth  int
 	// running is the statement that notices belong to.
 	running request
+	// bar is the latest progress bar, and is never nil.
+	bar atomic.Pointer[progress.Bar]
 	// last is the statement that \g repeats.
 	last              string
 	timing, keepGoing bool
@@ -70,16 +75,20 @@ type shell struct {
 	failed bool
 }
 
-// Run connects and runs the sources. [Report] shows its error.
-func Run(ctx context.Context, o Options) error {
+func newShell(o Options) *shell {
 	s := &shell{Options: o, stdout: newOutput(o.Stdout), types: jsonTypes{}}
 	s.out = s.stdout
+	s.bar.Store(new(progress.Bar))
+	return s
+}
+
+// Run connects and runs the sources. [Report] shows its error.
+func Run(ctx context.Context, o Options) error {
+	s := newShell(o)
+	defer s.stopProgress()
 	interrupts := make(chan os.Signal, 1)
-	if fd, ok := terminal(o.Stdin); ok {
-		// A signal may end Run at a prompt, while the terminal does not echo.
-		if state, err := term.GetState(fd); err == nil {
-			defer func() { _ = term.Restore(fd, state) }()
-		}
+	defer keepTerminal(o.Stdin)()
+	if _, ok := terminal(o.Stdin); ok {
 		if len(o.Sources) == 0 && s.stdout.isTerminal {
 			var err error
 			if s.editor, err = newEditor(s.complete); err != nil {
@@ -261,6 +270,17 @@ func (s *shell) redirect(out *output) error {
 	old := s.out
 	s.out = out
 	return old.close()
+}
+
+// keepTerminal returns a function that puts a terminal back as it is now. A signal may end
+// the program at a prompt, while the terminal does not echo.
+func keepTerminal(stream any) (restore func()) {
+	if fd, ok := terminal(stream); ok {
+		if state, err := term.GetState(fd); err == nil {
+			return func() { _ = term.Restore(fd, state) }
+		}
+	}
+	return func() {}
 }
 
 // terminal returns the descriptor of a stream that is a terminal.
