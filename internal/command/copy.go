@@ -72,6 +72,9 @@ func (x *execution) copyTo(ctx context.Context, s *ir.Copy) (rows int64, err err
 }
 
 func (x *execution) writeRows(ctx context.Context, s *ir.Copy, out io.Writer) (int64, error) {
+	if s.Options.Kind == format.Parquet {
+		return x.writeParquet(ctx, s, out)
+	}
 	w, err := format.NewWriter(out, x.copyLayout(ctx, s))
 	if err != nil {
 		return 0, err
