@@ -96,6 +96,8 @@ type Status struct {
 	WriteID uint64
 	// Sleeping is set inside pg_sleep.
 	Sleeping bool
+	// Copy is the COPY that is running, if any.
+	Copy *Copy
 }
 
 const (

@@ -19,6 +19,7 @@ func (x *execution) copy(ctx context.Context, s *ir.Copy) (tag string, err error
 	if err := x.checkServerFile(s); err != nil {
 		return "", err
 	}
+	defer x.showCopy(s)()
 	run := x.copyFrom
 	if s.Query != nil {
 		run = x.copyTo

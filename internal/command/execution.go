@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/sql/exec"
@@ -40,6 +41,8 @@ type execution struct {
 	intercepted bool
 	// firing is set in the function of a trigger with transition tables.
 	firing *table.Firing
+	// copied is set in a COPY.
+	copied *activity.Copy
 }
 
 // shared is what the client's statement has in common with those in the

@@ -56,7 +56,9 @@ type Options struct {
 	Kind                     Kind
 	Delimiter, Quote, Escape byte
 	Null                     string
-	Header                   Header
+	// Default, if set, is the unquoted field that stands for its column's default.
+	Default *string
+	Header  Header
 	// Encoding is nil for UTF-8.
 	Encoding    *Encoding
 	Compression Compression

@@ -136,6 +136,7 @@ func defineBackends() {
 		text("name", func(w waitEvent) string { return w.name }),
 		text("description", func(w waitEvent) string { return w.description }),
 	}})
+	defineProgress()
 	provideConnection()
 }
 

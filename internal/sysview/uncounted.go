@@ -26,8 +26,6 @@ var uncounted = []outline{
 		tuples_done:int8 partitions_total:int8 partitions_done:int8`},
 	{12329, "pg_stat_progress_basebackup", `pid:int4 phase:text backup_total:int8 backup_streamed:int8 tablespaces_total:int8
 		tablespaces_streamed:int8`},
-	{12333, "pg_stat_progress_copy", `pid:int4 datid:oid datname relid:oid command:text type:text bytes_processed:int8
-		bytes_total:int8 tuples_processed:int8 tuples_excluded:int8 tuples_skipped:int8`},
 }
 
 // uncountedTotals has those that always have one row, which is all NULL.

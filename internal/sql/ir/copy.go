@@ -31,7 +31,34 @@ type Copy struct {
 	// position among Columns followed by Defaults.
 	Sources []int
 	Freeze  bool
+
+	// OnError is SkipBadRows whenever RejectTable is set.
+	OnError OnError
+	// RejectLimit is the most rows that may be skipped, or 0 for any number.
+	RejectLimit int64
+	Verbosity   Verbosity
+	// RejectTable is the name as it was given, or empty.
+	RejectTable string
 }
+
+// OnError says what COPY FROM does at a bad row.
+type OnError uint8
+
+// The values of ON_ERROR: stop and ignore.
+const (
+	StopOnError OnError = iota
+	SkipBadRows
+)
+
+// Verbosity says how much COPY FROM tells of the rows that it skips.
+type Verbosity uint8
+
+// The values of LOG_VERBOSITY: their count, nothing, or also a notice for each.
+const (
+	DefaultVerbosity Verbosity = iota
+	Silent
+	Verbose
+)
 
 // Command returns "COPY".
 func (*Copy) Command() string { return "COPY" }
