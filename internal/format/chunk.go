@@ -126,6 +126,9 @@ func (c *chunker) cut(data []byte, final bool) int {
 	if c.Kind == Binary {
 		return binaryRowsEnd(data, len(c.Columns))
 	}
+	if c.Kind == JSONL {
+		return bytes.LastIndexByte(data, '\n') + 1
+	}
 	if c.ends == unknownEnd {
 		if c.ends = c.firstLineEnd(data, final); c.ends == unknownEnd {
 			return 0

@@ -86,6 +86,8 @@ type Column struct {
 	// Parse serves reading and Print writing, in the form that the format needs.
 	Parse datum.Parser
 	Print datum.Printer
+	// HasDefault lets a field be [Options.Default].
+	HasDefault bool
 	// The options of CSV.
 	ForceQuote, ForceNotNull, ForceNull bool
 }
@@ -95,6 +97,8 @@ type Layout struct {
 	Options
 	Columns []Column
 	Style   *datum.Style
+	// Forms gives the text forms of elements and fields, for a format that takes arrays and rows apart.
+	Forms datum.Forms
 }
 
 func malformed(format string, args ...any) *pgerr.Error {

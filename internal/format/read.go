@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
@@ -110,6 +111,8 @@ type load struct {
 	// source is that of unread[0], or nil if that has not been opened.
 	source Source
 	taken  int
+	// users counts the running tasks of unread[0], and one more until its last is taken.
+	users *atomic.Int32
 
 	progress sync.Mutex
 	// tasks starts with the earliest that has not ended, and lines counts those of its
@@ -129,6 +132,7 @@ type task struct {
 	number int
 	piece  Piece
 	file   File
+	users  *atomic.Int32
 	// last says that the piece ends its file.
 	last bool
 	// turn is closed when all earlier tasks have succeeded.
@@ -154,7 +158,11 @@ func (l *load) take(ctx context.Context, spent Piece) *task {
 	if failing || len(l.unread) == 0 {
 		return nil
 	}
-	t := &task{number: l.taken, file: l.unread[0], turn: make(chan struct{})}
+	if l.source == nil {
+		l.users = new(atomic.Int32)
+		l.users.Store(1)
+	}
+	t := &task{number: l.taken, file: l.unread[0], users: l.users, turn: make(chan struct{})}
 	err := work.Protect(func() (err error) {
 		if l.source == nil {
 			if l.source, err = l.open(t.file); err != nil {
@@ -168,6 +176,8 @@ func (l *load) take(ctx context.Context, spent Piece) *task {
 		t.piece, l.source, l.unread = failure{err}, nil, nil
 	} else if t.last {
 		l.source, l.unread = nil, l.unread[1:]
+	} else {
+		l.users.Add(1)
 	}
 
 	l.progress.Lock()
@@ -197,11 +207,13 @@ func (l *load) run(worker int, t *task) {
 	var lines int64
 	err := work.Protect(func() (err error) {
 		sink.part = l.Part(worker, t.number)
-		if lines, err = t.piece.Decode(t.ctx, sink); err == nil {
-			err = sink.part.Close(t.ctx)
-		}
-		return cmp.Or(sink.report(t.ctx, err), err)
+		lines, err = sink.drain(t.ctx, t.piece)
+		return err
 	})
+	// Files must not pile up open behind an earlier piece that waits for a lock.
+	if t.users.Add(-1) == 0 {
+		t.file.Close()
+	}
 
 	l.progress.Lock()
 	defer l.progress.Unlock()
@@ -227,7 +239,6 @@ func (l *load) retire() {
 		}
 		if l.lines += t.lines; t.last {
 			l.lines = 0
-			t.file.Close()
 		}
 		if l.tasks[0], l.tasks = nil, l.tasks[1:]; len(l.tasks) > 0 {
 			close(l.tasks[0].turn)

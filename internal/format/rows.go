@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
 
@@ -43,6 +44,12 @@ type Part interface {
 	Close(ctx context.Context) error
 }
 
+// A Settler is a part that may hold rows back, and refuse them after Append has returned.
+type Settler interface {
+	// Settle stores or refuses all that has been appended.
+	Settle(ctx context.Context) error
+}
+
 // Rows is a batch of decoded rows, with a vector for each column of the layout and no
 // selection.
 type Rows struct {
@@ -50,8 +57,13 @@ type Rows struct {
 	// Absent has for each column nothing, or a flag for each row that is to take the
 	// column's default. Such a value is NULL in its vector. Absent may itself be empty.
 	Absent [][]bool
-	// Origin is called with rising rows, by and large, and for bad ones only.
+	// Origin takes time in proportion to the row's length, if rows rise by and large.
 	Origin func(row int) Origin
+	// Field, if set, returns a value as it was written, or nil for NULL.
+	Field func(row, column int) []byte
+	// Refused has the lines that the decoder has skipped since the last batch. The sink sets
+	// it, and for its sake appends a batch without rows too.
+	Refused []int64
 
 	sink *Sink
 }
@@ -59,7 +71,16 @@ type Rows struct {
 // Refuse is [Sink.Refuse] for a part that cannot store one of the rows. The column is
 // nil unless one value is at fault.
 func (r *Rows) Refuse(row int, column *Column, fault Fault, err error) error {
-	return r.sink.Refuse(BadRow{Origin: r.Origin(row), Fault: fault, Err: err, Column: column})
+	bad := BadRow{Origin: r.Origin(row), Fault: fault, Err: err, Column: column}
+	if columns := r.sink.load.Columns; column != nil && r.Field != nil {
+		for i := range columns {
+			if &columns[i] == column {
+				bad.Value = r.Field(row, i)
+				bad.Null = bad.Value == nil
+			}
+		}
+	}
+	return r.sink.keep(bad)
 }
 
 // Origin is where a row comes from.
@@ -68,6 +89,7 @@ type Origin struct {
 	// without lines it is the number of the row.
 	Line int64
 	// Raw is the row as the file has it, without its line end, or nil if it cannot be shown.
+	// It need not be valid UTF-8.
 	Raw []byte
 }
 
@@ -85,6 +107,19 @@ const (
 	FileFault
 )
 
+// FaultOf returns the fault of a value that its parser has failed on. It is not the value's
+// if the server lacks a resource or a feature, or has been interrupted.
+func FaultOf(err error) Fault {
+	code := pgerr.CodeOf(err)
+	switch class := code[:2]; {
+	case code == pgerr.FeatureNotSupported, code == pgerr.StatementTooComplex:
+		return RowFault
+	case class == "08", class == "40", class == "53", class == "55", class == "57", class == "58", class == "XX":
+		return FileFault
+	}
+	return ValueFault
+}
+
 // BadRow is a row that is not loaded.
 type BadRow struct {
 	Origin
@@ -92,7 +127,11 @@ type BadRow struct {
 	File  string
 	Fault Fault
 	Err   error
-	// Column is set if one value is at fault, and Value if that can be shown.
+	// Column is set if one value is at fault, and then Value or Null if that can be shown.
 	Column *Column
 	Value  []byte
+	Null   bool
+
+	// unread keeps Raw out of an error's context: PostgreSQL shows only a line that it could read.
+	unread bool
 }

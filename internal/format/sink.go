@@ -10,7 +10,17 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/work"
-	"github.com/barge/barge/vector"
+)
+
+const (
+	// maxHeld is about how much memory a worker fills with bad rows before it waits for its
+	// turn to report them. It is enough for a piece of ordinary rows that are mostly bad, so
+	// that those too are decoded in parallel.
+	maxHeld = 32 << 20
+	// badRowSize is about what a bad row and its error take besides their text.
+	badRowSize = 400
+	// excerptSize is how much of a row or value an error's context shows.
+	excerptSize = 100
 )
 
 // Sink takes the rows of one piece, good and bad.
@@ -19,6 +29,8 @@ type Sink struct {
 	task *task
 	part Part
 	rows int64
+	// refused is for the next [Rows.Refused].
+	refused []int64
 	// skipped has the bad rows that the load has not been told of, and held their size.
 	skipped []BadRow
 	held    int
@@ -29,28 +41,63 @@ func (s *Sink) Append(ctx context.Context, rows *Rows) error {
 	if err := work.Err(ctx); err != nil {
 		return err
 	}
-	if rows.Rows > 0 {
+	if rows.Refused, s.refused = s.refused, s.refused[:0]; rows.Rows > 0 || len(rows.Refused) > 0 {
 		rows.sink, s.rows = s, s.rows+int64(rows.Rows)
 		if err := s.part.Append(ctx, rows); err != nil {
 			return err
 		}
 	}
-	if len(s.skipped) < vector.MaxRows && s.held < vector.TargetBytes {
+	if s.held < maxHeld {
 		return nil
 	}
+	if err := s.settle(ctx); err != nil {
+		return err
+	}
 	return s.report(ctx, nil)
+}
+
+func (s *Sink) settle(ctx context.Context) error {
+	if part, ok := s.part.(Settler); ok {
+		return part.Settle(ctx)
+	}
+	return nil
 }
 
 // Refuse returns nil if the load goes on without a row, and otherwise the error for
 // the caller to return. Since an earlier row of the same batch may yet be refused by the
 // part, a decoder that gets an error should first append the rows before this one.
 func (s *Sink) Refuse(bad BadRow) error {
-	bad.Raw, bad.Value = bytes.Clone(bad.Raw), bytes.Clone(bad.Value)
+	err := s.keep(bad)
+	if err == nil {
+		s.refused = append(s.refused, bad.Line)
+	}
+	return err
+}
+
+func (s *Sink) keep(bad BadRow) error {
 	if bad.Fault > s.load.Tolerated {
+		start := func(text []byte) []byte { return bytes.Clone(text[:min(len(text), excerptSize+1)]) }
+		bad.Raw, bad.Value = start(bad.Raw), start(bad.Value)
 		return &rowError{bad}
 	}
-	s.skipped, s.held = append(s.skipped, bad), s.held+len(bad.Raw)+len(bad.Value)
+	bad.Raw, bad.Value = bytes.Clone(bad.Raw), bytes.Clone(bad.Value)
+	// The message often repeats the value.
+	s.skipped, s.held = append(s.skipped, bad), s.held+badRowSize+len(bad.Raw)+2*len(bad.Value)
 	return nil
+}
+
+// drain decodes a piece into the part, and reports its bad rows.
+func (s *Sink) drain(ctx context.Context, piece Piece) (lines int64, err error) {
+	lines, err = piece.Decode(ctx, s)
+	if err == nil {
+		err = s.part.Close(ctx)
+	} else if stop, ok := errors.AsType[*rowError](err); ok {
+		// A row that the part has held back may be an earlier bad one.
+		if earlier, ok := errors.AsType[*rowError](s.settle(ctx)); ok && earlier.Line < stop.Line {
+			err = earlier
+		}
+	}
+	return lines, cmp.Or(s.report(ctx, err), err)
 }
 
 // report waits for the earlier pieces, and tells the load of the rows that were skipped
@@ -87,18 +134,19 @@ func (b *BadRow) Place() string {
 	switch {
 	case b.Column != nil && b.Value != nil:
 		return ", column " + b.Column.Name + excerpt(b.Value)
+	case b.Column != nil && b.Null:
+		return ", column " + b.Column.Name + ": null input"
 	case b.Column != nil:
 		return ", column " + b.Column.Name
-	case b.Raw != nil:
+	case b.Raw != nil && !b.unread:
 		return excerpt(b.Raw)
 	}
 	return ""
 }
 
 func excerpt(text []byte) string {
-	const limit = 100
-	if len(text) > limit {
-		return fmt.Sprintf(`: "%s..."`, datum.Clip(text, limit))
+	if len(text) > excerptSize {
+		return fmt.Sprintf(`: "%s..."`, datum.Clip(text, excerptSize))
 	}
 	return fmt.Sprintf(`: "%s"`, text)
 }
