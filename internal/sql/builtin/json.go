@@ -13,17 +13,7 @@ var (
 )
 
 // document is a value of json or of jsonb, which most functions read alike.
-type document[D any] interface {
-	~[]byte
-	Checked() (D, error)
-	Kind() datum.JSONKind
-	Len() int
-	Field(key []byte) D
-	Index(i int) D
-	Next(position int) (key []byte, value D, next int)
-	AppendText(dst []byte) []byte
-	AppendJSON(dst []byte) []byte
-}
+type document[D any] = datum.Document[D]
 
 func addJSON(t *table) {
 	addJSONReaders(t, tJSON, datum.JSON.Index)

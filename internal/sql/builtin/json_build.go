@@ -120,7 +120,7 @@ func (a *jsonAssembler) finish() ([]byte, error) {
 // jsonItemReader converts the arguments that make one element or member.
 type jsonItemReader struct {
 	strict  bool
-	key     jsonEncoder
+	key     datum.JSONEncoder
 	convert jsonConverter
 
 	encoded, keyText, valueText []byte
@@ -129,7 +129,7 @@ type jsonItemReader struct {
 // reader is given the value's argument, after the key's in an object.
 func (s jsonShape) reader(c *ir.Context, args []*vector.Vector) *jsonItemReader {
 	r := &jsonItemReader{strict: s.strict, convert: newJSONConverter(c, args[len(args)-1].Type, s.t)}
-	if s.kind == datum.JSONObject && !isOwnText(args[0].Type) {
+	if s.kind == datum.JSONObject && !datum.IsOwnText(args[0].Type) {
 		r.key = newJSONEncoder(c, args[0].Type, ",")
 	}
 	return r

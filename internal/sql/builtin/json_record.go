@@ -1,8 +1,6 @@
 package builtin
 
 import (
-	"fmt"
-
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -71,7 +69,7 @@ func populatesValidRow[D document[D]](c *ir.Context, args []*vector.Vector) ir.K
 // row of defaults and a document.
 type jsonPopulator[D document[D]] struct {
 	function string
-	target   *jsonTarget[D]
+	target   *datum.JSONTarget[D]
 	// base has the cells of the defaults, or is nil. shape comes before the cells of a
 	// result whose type does not tell its fields.
 	base, shape []byte
@@ -101,8 +99,8 @@ func (p *jsonPopulator[D]) start(c *ir.Context, args []*vector.Vector, i int, t 
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "could not determine row type for result of %s", p.function).
 			WithHint("Provide a non-null record argument, or call the function in the FROM clause using a column definition list.")
 	}
-	if p.target == nil || p.target.t != t {
-		p.target = newJSONTarget[D](c, "", t)
+	if p.target == nil || p.target.Type() != t {
+		p.target = datum.NewJSONTarget[D](datum.Forms{}, c.Style, "", t)
 	}
 	if v := args[min(1, len(args)-1)]; !v.IsNull(i) {
 		return D(v.Bytes(i)).Checked()
@@ -114,7 +112,7 @@ func (p *jsonPopulator[D]) appendRow(dst []byte, doc D) ([]byte, error) {
 	if dst = append(dst, p.shape...); doc == nil {
 		return append(dst, p.base...), nil
 	}
-	return p.target.appendRow(dst, doc, p.base)
+	return p.target.AppendRow(dst, doc, p.base)
 }
 
 // jsonRecordSet makes a row of each object in an array.
@@ -155,143 +153,4 @@ func (s *jsonRecordSet[D]) Next(out *vector.Vector, n int) error {
 		}
 		return err
 	})
-}
-
-// jsonTarget converts parts of documents to one SQL type.
-type jsonTarget[D document[D]] struct {
-	t sqltype.Type
-	// key is the name of the field that the values are for.
-	key   string
-	style *datum.Style
-	parse datum.Parser
-
-	element *jsonTarget[D]
-	// fields is nil for a dropped field, and places has the others by name.
-	fields []*jsonTarget[D]
-	places map[string]int
-
-	value       vector.Vector
-	text, cells []byte
-	given       []D
-	dims        []datum.Dim
-}
-
-func newJSONTarget[D document[D]](c *ir.Context, key string, t sqltype.Type) *jsonTarget[D] {
-	to := &jsonTarget[D]{t: t, key: key, style: c.Style, parse: datum.TextParser(t)}
-	switch t.Category {
-	case sqltype.Array:
-		to.element = newJSONTarget[D](c, key, t.Elem())
-	case sqltype.Composite:
-		to.fields, to.places, to.given = make([]*jsonTarget[D], len(t.Fields)), map[string]int{}, make([]D, len(t.Fields))
-		for i, f := range t.Fields {
-			if !f.Dropped {
-				to.fields[i], to.places[f.Name] = newJSONTarget[D](c, f.Name, f.Type), i
-			}
-		}
-	}
-	return to
-}
-
-// appendCell converts a value. A row takes the fields that it lacks from the cell base,
-// which may be empty.
-func (to *jsonTarget[D]) appendCell(dst []byte, doc D, base []byte) (_ []byte, err error) {
-	v := &to.value
-	v.Reset(to.t, 1)
-	switch kind := doc.Kind(); {
-	case kind == datum.JSONNull:
-		v.SetNull(0)
-	case to.t.Is(tJSON), to.t.Is(tJSONB):
-		to.text = doc.AppendJSON(to.text[:0])
-		err = to.parse(to.style, to.text, v, 0)
-	case to.element != nil && kind != datum.JSONString:
-		v.Data, err = to.appendArray(v.Data, doc)
-		v.SetTail(0, 0)
-	case to.fields != nil && kind != datum.JSONString:
-		datum.ReadCell(base, v, 0)
-		to.cells = append(to.cells[:0], v.Bytes(0)...)
-		v.Reset(to.t, 1)
-		v.Data, err = to.appendRow(v.Data, doc, to.cells)
-		v.SetTail(0, 0)
-	default:
-		to.text = doc.AppendText(to.text[:0])
-		err = to.parse(to.style, to.text, v, 0)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return datum.AppendCell(dst, v, 0), nil
-}
-
-func (to *jsonTarget[D]) appendRow(dst []byte, doc D, base []byte) (_ []byte, err error) {
-	switch kind := doc.Kind(); {
-	case kind.IsScalar():
-		return nil, invalidParameter("cannot call populate_composite on a scalar")
-	case kind == datum.JSONArray:
-		return nil, invalidParameter("cannot call populate_composite on an array")
-	}
-	clear(to.given)
-	for key, value, next := doc.Next(0); value != nil; key, value, next = doc.Next(next) {
-		if i, ok := to.places[string(key)]; ok {
-			to.given[i] = value
-		}
-	}
-	for i, value := range to.given {
-		var cell []byte
-		switch cell, base = datum.CutCells(base, 1); {
-		case value != nil:
-			if dst, err = to.fields[i].appendCell(dst, value, cell); err != nil {
-				return nil, err
-			}
-		case len(cell) == 0:
-			dst = datum.AppendCell(dst, nil, 0)
-		default:
-			dst = append(dst, cell...)
-		}
-	}
-	return dst, nil
-}
-
-// appendArray takes the dimensions from the first elements, and holds the rest to them.
-func (to *jsonTarget[D]) appendArray(dst []byte, doc D) ([]byte, error) {
-	to.dims = to.dims[:0]
-	for first := doc; first != nil && first.Kind() == datum.JSONArray && len(to.dims) <= datum.MaxDims; first = first.Index(0) {
-		to.dims = append(to.dims, datum.Dim{Len: int32(first.Len()), Lower: 1})
-	}
-	if len(to.dims) == 0 {
-		return nil, errExpectedJSONArray.WithHint(`See the value of key "%s".`, to.key)
-	}
-	if err := datum.CheckDims(to.dims); err != nil {
-		return nil, err
-	}
-	var room [datum.MaxDims]int
-	return to.appendElements(datum.AppendDims(dst, to.dims), doc, room[:0])
-}
-
-var errExpectedJSONArray = pgerr.New(pgerr.InvalidTextRepresentation, "expected JSON array")
-
-// appendElements converts the part of an array that has the given subscripts.
-func (to *jsonTarget[D]) appendElements(dst []byte, doc D, subscripts []int) (_ []byte, err error) {
-	depth := len(subscripts)
-	switch {
-	case depth == len(to.dims):
-		return to.element.appendCell(dst, doc, nil)
-	case doc.Kind() != datum.JSONArray:
-		var place []byte
-		for _, i := range subscripts {
-			place = fmt.Appendf(place, "[%d]", i)
-		}
-		return nil, errExpectedJSONArray.WithHint(`See the array element %s of key "%s".`, place, to.key)
-	}
-	subscripts = append(subscripts, 0)
-	for _, value, next := doc.Next(0); value != nil; _, value, next = doc.Next(next) {
-		if dst, err = to.appendElements(dst, value, subscripts); err != nil {
-			return nil, err
-		}
-		subscripts[depth]++
-	}
-	if subscripts[depth] != int(to.dims[depth].Len) {
-		return nil, pgerr.New(pgerr.InvalidTextRepresentation, "malformed JSON array").
-			WithDetail("Multidimensional arrays must have sub-arrays with matching dimensions.")
-	}
-	return dst, nil
 }
