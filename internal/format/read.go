@@ -73,6 +73,9 @@ func (r *Reader) open(f File) (Source, error) {
 	if r.Kind == Parquet {
 		return parquet.Open(r, f)
 	}
+	if r.Kind == JSONL {
+		return openJSONL(r, f)
+	}
 	return openChunks(r, f)
 }
 
