@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/barge/barge/cjk"
 	"github.com/barge/barge/internal/shell"
 )
 

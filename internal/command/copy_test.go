@@ -70,7 +70,7 @@ func TestCopyRefusals(t *testing.T) {
 			"t to stdout (header match)", "t to stdout (header, format binary)", "t to stdout (delimiter 'xx')",
 			"t to stdout (quote 'a')", "t to stdout (force_quote *)", "t from stdin (format csv, force_quote *)",
 			"m to stdout", "(select 1 into x) to stdout", "(insert into t values (1)) to stdout", "t to program 'true'",
-			"t to stdout (default 'x')", "t to stdout (encoding 'sjis')",
+			"t to stdout (default 'x')", "t to stdout (encoding 'johab')",
 		},
 		"22023": {
 			"t to stdout (format x)", "t to stdout (freeze)", `t to stdout (delimiter e'\n')`, `t to stdout (null e'\n')`,

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"io"
 	"strings"
 	"unicode"
@@ -12,59 +13,98 @@ import (
 	"github.com/barge/barge/pgerr"
 )
 
-// Encoding is a character set of single bytes that extends ASCII.
+// Encoding is one of PostgreSQL's encodings other than UTF-8.
 type Encoding struct {
 	name    string
 	aliases string
-	table   *charmap.Charmap
+	// set is nil until a multibyte one is registered.
+	set Charset
 }
 
+// A Charset has the characters that an encoding adds to ASCII. It is safe for concurrent use.
+type Charset interface {
+	// Decode reads the character that starts text. The size exceeds the length of a text
+	// that is cut short. In place of a character it may return Unassigned or Malformed.
+	Decode(text []byte) (r rune, size int)
+	// Append reports false for a character that the set lacks.
+	Append(dst []byte, r rune) ([]byte, bool)
+}
+
+// What a [Charset] finds in bytes that are no character.
+const (
+	Unassigned rune = -1 - iota
+	Malformed
+)
+
 var encodings = [...]Encoding{
-	{"LATIN1", "iso88591", charmap.ISO8859_1},
-	{"LATIN2", "iso88592", charmap.ISO8859_2},
-	{"LATIN3", "iso88593", charmap.ISO8859_3},
-	{"LATIN4", "iso88594", charmap.ISO8859_4},
-	{"LATIN5", "iso88599", charmap.ISO8859_9},
-	{"LATIN6", "iso885910", charmap.ISO8859_10},
-	{"LATIN7", "iso885913", charmap.ISO8859_13},
-	{"LATIN8", "iso885914", charmap.ISO8859_14},
-	{"LATIN9", "iso885915", charmap.ISO8859_15},
-	{"LATIN10", "iso885916", charmap.ISO8859_16},
-	{"ISO_8859_5", "", charmap.ISO8859_5},
-	{"ISO_8859_6", "", charmap.ISO8859_6},
-	{"ISO_8859_7", "", charmap.ISO8859_7},
-	{"ISO_8859_8", "", charmap.ISO8859_8},
-	{"KOI8R", "koi8", charmap.KOI8R},
-	{"WIN866", "windows866 alt", charmap.CodePage866},
-	{"WIN874", "windows874", charmap.Windows874},
-	{"WIN1250", "windows1250", charmap.Windows1250},
-	{"WIN1251", "windows1251 win", charmap.Windows1251},
-	{"WIN1252", "windows1252", charmap.Windows1252},
-	{"WIN1253", "windows1253", charmap.Windows1253},
-	{"WIN1254", "windows1254", charmap.Windows1254},
-	{"WIN1255", "windows1255", charmap.Windows1255},
-	{"WIN1256", "windows1256", charmap.Windows1256},
-	{"WIN1257", "windows1257", charmap.Windows1257},
-	{"WIN1258", "windows1258 abc tcvn tcvn5712 vscii", charmap.Windows1258},
+	{"LATIN1", "iso88591", singleBytes{charmap.ISO8859_1}},
+	{"LATIN2", "iso88592", singleBytes{charmap.ISO8859_2}},
+	{"LATIN3", "iso88593", singleBytes{charmap.ISO8859_3}},
+	{"LATIN4", "iso88594", singleBytes{charmap.ISO8859_4}},
+	{"LATIN5", "iso88599", singleBytes{charmap.ISO8859_9}},
+	{"LATIN6", "iso885910", singleBytes{charmap.ISO8859_10}},
+	{"LATIN7", "iso885913", singleBytes{charmap.ISO8859_13}},
+	{"LATIN8", "iso885914", singleBytes{charmap.ISO8859_14}},
+	{"LATIN9", "iso885915", singleBytes{charmap.ISO8859_15}},
+	{"LATIN10", "iso885916", singleBytes{charmap.ISO8859_16}},
+	{"ISO_8859_5", "", singleBytes{charmap.ISO8859_5}},
+	{"ISO_8859_6", "", singleBytes{charmap.ISO8859_6}},
+	{"ISO_8859_7", "", singleBytes{charmap.ISO8859_7}},
+	{"ISO_8859_8", "", singleBytes{charmap.ISO8859_8}},
+	{"KOI8R", "koi8", singleBytes{charmap.KOI8R}},
+	{"KOI8U", "", koi8U{}},
+	{"WIN866", "windows866 alt", singleBytes{charmap.CodePage866}},
+	{"WIN874", "windows874", singleBytes{charmap.Windows874}},
+	{"WIN1250", "windows1250", singleBytes{charmap.Windows1250}},
+	{"WIN1251", "windows1251 win", singleBytes{charmap.Windows1251}},
+	{"WIN1252", "windows1252", singleBytes{charmap.Windows1252}},
+	{"WIN1253", "windows1253", singleBytes{charmap.Windows1253}},
+	{"WIN1254", "windows1254", singleBytes{charmap.Windows1254}},
+	{"WIN1255", "windows1255", singleBytes{charmap.Windows1255}},
+	{"WIN1256", "windows1256", singleBytes{charmap.Windows1256}},
+	{"WIN1257", "windows1257", singleBytes{charmap.Windows1257}},
+	{"WIN1258", "windows1258 abc tcvn tcvn5712 vscii", singleBytes{charmap.Windows1258}},
+	{"SJIS", "shiftjis mskanji win932 windows932", nil},
+	{"EUC_JP", "", nil},
+	{"EUC_KR", "", nil},
+	{"UHC", "win949 windows949", nil},
+	{"EUC_CN", "", nil},
+	{"GBK", "win936 windows936", nil},
+	{"GB18030", "", nil},
+	{"BIG5", "win950 windows950", nil},
 }
 
 // otherEncodings are the rest of the names that PostgreSQL knows.
-const otherEncodings = "big5 euccn eucjis2004 eucjp euckr euctw gb18030 gbk johab koi8u mskanji muleinternal shiftjis " +
-	"shiftjis2004 sjis uhc win932 win936 win949 win950 windows932 windows936 windows949 windows950"
+const otherEncodings = "eucjis2004 euctw johab muleinternal shiftjis2004"
+
+// RegisterCharset is called by package cjk as it is initialized.
+func RegisterCharset(name string, set Charset) {
+	for i := range encodings {
+		if encodings[i].name == name {
+			encodings[i].set = set
+		}
+	}
+}
 
 // FindEncoding returns the encoding with one of PostgreSQL's names, or nil if
 // the name calls for no conversion.
 func FindEncoding(name string) (*Encoding, error) {
+	wanted := squeeze(name)
 	among := func(names string) bool {
 		for candidate := range strings.FieldsSeq(names) {
-			if squeeze(candidate) == squeeze(name) {
+			if squeeze(candidate) == wanted {
 				return true
 			}
 		}
 		return false
 	}
 	for i := range encodings {
-		if e := &encodings[i]; among(e.name) || among(e.aliases) {
+		switch e := &encodings[i]; {
+		case !among(e.name) && !among(e.aliases):
+		case e.set == nil:
+			return nil, pgerr.New(pgerr.FeatureNotSupported, `encoding "%s" is not part of this program`, name).
+				WithHint(`Add import _ "github.com/barge/barge/cjk" to it.`)
+		default:
 			return e, nil
 		}
 	}
@@ -86,57 +126,140 @@ func squeeze(name string) string {
 	}, name)
 }
 
+// singleBytes is a set with one byte for each character.
+type singleBytes struct{ table *charmap.Charmap }
+
 // isControl reports whether r is one of the C1 controls, which the ISO sets have
 // at their own numbers though package charmap leaves them out.
-func (e *Encoding) isControl(r rune) bool {
-	return r >= 0x80 && r < 0xa0 && strings.HasPrefix(e.table.String(), "ISO")
+func (s singleBytes) isControl(r rune) bool {
+	return r >= 0x80 && r < 0xa0 && strings.HasPrefix(s.table.String(), "ISO")
 }
 
-func (e *Encoding) reader(r io.Reader) io.Reader { return transform.NewReader(r, decoder{Encoding: e}) }
+func (s singleBytes) Decode(text []byte) (rune, int) {
+	switch r := s.table.DecodeByte(text[0]); {
+	case r != utf8.RuneError:
+		return r, 1
+	case s.isControl(rune(text[0])):
+		return rune(text[0]), 1
+	}
+	return Unassigned, 1
+}
 
-// decoder fails on an unassigned byte, where charmap's would replace it.
+func (s singleBytes) Append(dst []byte, r rune) ([]byte, bool) {
+	c, ok := s.table.EncodeRune(r)
+	if !ok {
+		if c = byte(r); !s.isControl(r) {
+			return dst, false
+		}
+	}
+	return append(dst, c), true
+}
+
+// koi8U is the set of RFC 2319. That of package charmap is KOI8-RU, which has Belarusian
+// letters in place of two of KOI8-R's box drawings.
+type koi8U struct{}
+
+func (koi8U) Decode(text []byte) (rune, int) {
+	if c := text[0]; c == 0xae || c == 0xbe {
+		return charmap.KOI8R.DecodeByte(c), 1
+	}
+	return charmap.KOI8U.DecodeByte(text[0]), 1
+}
+
+func (k koi8U) Append(dst []byte, r rune) ([]byte, bool) {
+	for _, table := range [...]*charmap.Charmap{charmap.KOI8U, charmap.KOI8R} {
+		if c, ok := table.EncodeRune(r); ok {
+			if back, _ := k.Decode([]byte{c}); back == r {
+				return append(dst, c), true
+			}
+		}
+	}
+	return dst, false
+}
+
+func (e *Encoding) reader(r io.Reader) io.Reader { return transform.NewReader(r, e.Decoder()) }
+
+// Decoder converts to UTF-8. It fails on bytes that are no character, and never replaces them.
+func (e *Encoding) Decoder() transform.Transformer { return decoder{Encoding: e} }
+
 type decoder struct {
 	*Encoding
 	transform.NopResetter
 }
 
-func (d decoder) Transform(dst, src []byte, _ bool) (written, read int, err error) {
-	for i, c := range src {
-		r := d.table.DecodeByte(c)
-		switch {
-		case len(dst)-written < utf8.UTFMax:
-			return written, i, transform.ErrShortDst
-		case r != utf8.RuneError:
-		case d.isControl(rune(c)):
-			r = rune(c)
-		default:
-			return written, i, untranslatable(src[i:i+1], d.name, "UTF8")
+func (d decoder) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	for read < len(src) {
+		if len(dst)-written < utf8.UTFMax {
+			return written, read, transform.ErrShortDst
 		}
-		written += utf8.EncodeRune(dst[written:], r)
+		if c := src[read]; c < utf8.RuneSelf {
+			dst[written] = c
+			written, read = written+1, read+1
+			continue
+		}
+		rest := src[read:]
+		switch r, size := d.set.Decode(rest); {
+		case size > len(rest) && !atEOF:
+			return written, read, transform.ErrShortSrc
+		case size > len(rest) || r == Malformed:
+			return written, read, pgerr.New(pgerr.CharacterNotInRepertoire,
+				`invalid byte sequence for encoding "%s": % #x`, d.name, rest[:min(size, len(rest))])
+		case r == Unassigned:
+			return written, read, untranslatable(rest[:size], d.name, "UTF8")
+		default:
+			written, read = written+utf8.EncodeRune(dst[written:], r), read+size
+		}
 	}
-	return written, len(src), nil
+	return written, read, nil
 }
 
 // Decode converts text to UTF-8.
 func (e *Encoding) Decode(text []byte) ([]byte, error) {
-	out, _, err := transform.Bytes(decoder{Encoding: e}, text)
+	out, _, err := transform.Bytes(e.Decoder(), text)
 	return out, err
 }
 
-// Encode converts UTF-8 text in place.
+// Encode converts UTF-8 text, which it overwrites. The result may be a new and longer slice.
 func (e *Encoding) Encode(text []byte) ([]byte, error) {
-	out := text[:0]
-	for len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
-		c, ok := e.table.EncodeRune(r)
-		if !ok {
-			if c = byte(r); !e.isControl(r) {
-				return nil, untranslatable(text[:size], "UTF8", e.name)
-			}
+	out, inPlace := text[:0], true
+	var room [utf8.UTFMax]byte
+	for i := 0; i < len(text); {
+		if text[i] < utf8.RuneSelf {
+			out, i = append(out, text[i]), i+1
+			continue
 		}
-		out, text = append(out, c), text[size:]
+		r, size := utf8.DecodeRune(text[i:])
+		code, ok := e.set.Append(room[:0], r)
+		if !ok {
+			return nil, untranslatable(text[i:i+size], "UTF8", e.name)
+		}
+		if i += size; inPlace && len(out)+len(code) > i {
+			out, inPlace = append(make([]byte, 0, len(text)+len(text)/4), out...), false
+		}
+		out = append(out, code...)
 	}
 	return out, nil
+}
+
+// encode is [Encoding.Encode] for rows that have been written. SJIS spells two signs with
+// ASCII's backslash and tilde, which must not take on a meaning in the format.
+func (o *Options) encode(rows []byte) ([]byte, error) {
+	if o.Encoding.name != "SJIS" {
+		return o.Encoding.Encode(rows)
+	}
+	for _, alike := range [...]struct {
+		sign  string
+		ascii byte
+	}{{"¥", '\\'}, {"‾", '~'}} {
+		switch sign, c := []byte(alike.sign), alike.ascii; {
+		case !bytes.Contains(rows, sign):
+		case o.Kind != CSV && c == '\\':
+			rows = bytes.ReplaceAll(rows, sign, []byte(`\\`))
+		case c == o.Delimiter || c == o.Quote || c == o.Escape || strings.IndexByte(o.Null, c) >= 0:
+			return nil, untranslatable(sign, "UTF8", o.Encoding.name)
+		}
+	}
+	return o.Encoding.Encode(rows)
 }
 
 func untranslatable(character []byte, from, to string) error {

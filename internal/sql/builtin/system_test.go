@@ -103,7 +103,7 @@ func TestSystemFunctions(t *testing.T) {
 		{find(t, "statement_timestamp"), "", "2000-01-01 00:00:01+00"},
 		{find(t, "age", tTimestamp), "2000-01-01", "1 mon 9 days"},
 		{find(t, "pg_sleep", tFloat8), "-1", ""},
-		{find(t, "convert_to", tText, tName), "a§SJIS", `ERROR 0A000 encoding "SJIS" is not supported`},
+		{find(t, "convert_to", tText, tName), "a§JOHAB", `ERROR 0A000 encoding "JOHAB" is not supported`},
 	} {
 		if got := c.call(t, ctx, list(c.args))[0]; got != c.want {
 			t.Errorf("%s(%s) = %s, want %s", c.id(), c.args, got, c.want)

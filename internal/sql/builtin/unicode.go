@@ -146,5 +146,5 @@ func appendEncoded(dst, text []byte, encoding string) ([]byte, error) {
 		return out, err
 	}
 	encoded, err := e.Encode(out[len(dst):])
-	return out[:len(dst)+len(encoded)], err
+	return append(out[:len(dst)], encoded...), err
 }
