@@ -66,7 +66,7 @@ func binaryRowsEnd(data []byte, columns int) (end int) {
 				return end
 			}
 			length := int32At(data, pos)
-			if length < -1 {
+			if length < -1 || length > maxRowSize {
 				return len(data)
 			}
 			pos += 4 + max(length, 0)
@@ -78,33 +78,45 @@ func binaryRowsEnd(data []byte, columns int) (end int) {
 	return end
 }
 
-// splitBinary is split for the binary format.
+// splitBinary is split for the binary format. Of a bad row it counts the fields that are whole.
 func (s *splitter) splitBinary(fields []int64) int {
+	fail := func(column *Column, err error) { s.problem = &problem{err: err, fault: FileFault, column: column} }
+	endsEarly := func(column *Column) {
+		if fail(column, s.cutShort); s.cutShort == nil {
+			fail(column, malformed("unexpected EOF in COPY data"))
+		}
+	}
 	pos, count := s.pos+2, int16At(s.data, s.pos)
 	switch {
-	case s.cutShort != nil && (pos > s.end || pos == s.end && count == -1):
-		s.problem = &problem{err: s.cutShort}
-	case pos > s.end:
-		s.problem = &problem{err: malformed("unexpected EOF in COPY data")}
+	case pos > s.end, pos == s.end && count == -1 && s.cutShort != nil:
+		endsEarly(nil)
 	case count == -1 && pos == s.end:
 		s.finished = true
 	case count == -1:
-		s.problem = &problem{err: malformed("received copy data after EOF marker")}
+		fail(nil, malformed("received copy data after EOF marker"))
 	case count != len(fields):
-		s.problem = &problem{err: malformed("row field count is %d, expected %d", count, len(fields))}
+		fail(nil, malformed("row field count is %d, expected %d", count, len(fields)))
 	}
-	for i := 0; i < count && s.problem == nil; i++ {
+	if s.problem != nil || s.finished {
+		return 0
+	}
+	for i := range fields {
 		length := int32At(s.data, pos)
 		fields[i] = vector.Span(pos+4, length)
-		switch pos += 4 + max(length, 0); {
-		case pos > s.end && s.cutShort != nil:
-			s.problem = &problem{err: s.cutShort, column: &s.Columns[i]}
-		case pos > s.end:
-			s.problem = &problem{err: malformed("unexpected EOF in COPY data"), column: &s.Columns[i]}
-		case length < -1:
-			s.problem = &problem{err: malformed("invalid field size"), column: &s.Columns[i]}
-		case length == -1:
+		switch pos += 4; {
+		case pos <= s.end && length == -1:
 			fields[i] = literalBit
+		case pos <= s.end && length < -1:
+			fail(&s.Columns[i], malformed("invalid field size"))
+			return i
+		case pos <= s.end && length > maxRowSize:
+			fail(&s.Columns[i], errRowTooLong(maxRowSize))
+			return i
+		case length > s.end-pos || pos > s.end:
+			endsEarly(&s.Columns[i])
+			return i
+		default:
+			pos += length
 		}
 	}
 	s.pos = pos

@@ -14,21 +14,15 @@ import (
 const (
 	// firstBufferSize keeps a small input from paying for a whole chunk.
 	firstBufferSize = 4 << 10
-	maxRowSize      = vector.MaxValue
+	// maxRowSize lets any value that can be stored be loaded.
+	maxRowSize = vector.MaxValue
+	// maxQuotedRow is for a row of CSV that is still within quotes, nearly always because of a
+	// stray one.
+	maxQuotedRow = 256 << 20
 	// lookahead is how far a broken character, which an error shows, can reach
 	// beyond its chunk.
 	lookahead     = utf8.UTFMax - 1
 	byteOrderMark = "\xef\xbb\xbf"
-)
-
-// lineEnd is the way that all lines end, which the first one decides.
-type lineEnd uint8
-
-const (
-	unknownEnd lineEnd = iota
-	lf
-	cr
-	crlf
 )
 
 // chunk is a run of whole rows, though the last chunk may stop anywhere.
@@ -38,6 +32,8 @@ type chunk struct {
 	data []byte
 	ends lineEnd
 	last bool
+	// unclosed says that data is one row, with a quote that is never closed.
+	unclosed bool
 	// err is what stopped the input after data, if it did not simply end.
 	err error
 }
@@ -73,32 +69,81 @@ func (c *chunker) Next(spent Piece) (Piece, bool) {
 	return p, p.chunk.last
 }
 
-// next returns the next chunk, in buf if that is large enough.
+// next returns the next chunk, in buf if that is of a fitting size.
 func (c *chunker) next(buf []byte) chunk {
-	buf = append(buf[:0], c.rest...)
-	var (
-		cut int
-		err error
-	)
-	for size := c.ChunkSize; ; size = min(2*size, maxRowSize) {
-		buf, err = c.fill(buf, size)
-		if cut = c.cut(buf, err != nil); cut > 0 || err != nil {
-			break
-		}
-		if len(buf) >= maxRowSize {
-			buf, err = buf[:0], pgerr.New(pgerr.ProgramLimitExceeded, "row is too long").
-				WithDetail("A row may take up to %d bytes.", maxRowSize)
-			break
-		}
+	if cap(buf) > 4*max(c.ChunkSize, defaultChunkSize) {
+		buf = nil
 	}
-	if c.done = err != nil || c.Kind == Text && hasEndMarker(buf[:cut]); !c.done {
+	buf, err := c.fill(append(buf[:0], c.rest...), c.ChunkSize)
+	cut, unclosed := c.cut(buf, err != nil), false
+	for cut == 0 && err == nil {
+		if c.Kind == Binary {
+			buf, err = c.moreBinary(buf)
+		} else {
+			buf, unclosed, err = c.longRow(buf)
+		}
+		cut = c.cut(buf, err != nil)
+	}
+	if c.done = err != nil || c.Kind == Text && c.hasEndMarker(buf[:cut]); !c.done {
 		buf, c.rest = buf[:cut], append(c.rest[:0], buf[cut:]...)
 	}
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	c.count++
-	return chunk{number: c.count - 1, data: buf, ends: c.ends, last: c.done, err: err}
+	return chunk{number: c.count - 1, data: buf, ends: c.ends, last: c.done, unclosed: unclosed, err: err}
+}
+
+func (c *chunker) hasEndMarker(rows []byte) bool {
+	if c.count == 0 {
+		rows = bytes.TrimPrefix(rows, []byte(byteOrderMark))
+	}
+	return hasEndMarker(rows, c.ends)
+}
+
+func errRowTooLong(limit int) *pgerr.Error {
+	return pgerr.New(pgerr.ProgramLimitExceeded, "row is too long").WithDetail("A row may take up to %d bytes.", limit)
+}
+
+// longRow reads on until the row that starts in buf has ended. It takes blocks, and joins them
+// only then, so a row that never ends is neither copied nor scanned again.
+func (c *chunker) longRow(buf []byte) (_ []byte, unclosed bool, err error) {
+	a, b := c.ends.last(), c.ends.last()
+	if c.ends == unknownEnd && c.Kind != JSONL {
+		b = '\r'
+	}
+	scanner, blocks, size := lineScanner{Options: &c.Options}, [][]byte{buf}, len(buf)
+	open := scanner.passes(buf, a, b)
+	for open && err == nil {
+		switch {
+		case size >= maxRowSize:
+			return nil, false, errRowTooLong(maxRowSize)
+		case size >= maxQuotedRow && scanner.quoted:
+			return nil, false, errRowTooLong(maxQuotedRow).WithHint("A quote that opens in this row may never be closed.")
+		}
+		n := min(size, defaultChunkSize, maxRowSize-size)
+		buf, err = c.fill(make([]byte, 0, n), n)
+		blocks, size, open = append(blocks, buf), size+len(buf), scanner.passes(buf, a, b)
+	}
+	if len(blocks) > 1 {
+		buf = make([]byte, 0, size+size/16+2*blockSize)
+		for _, block := range blocks {
+			buf = append(buf, block...)
+		}
+	}
+	if err == nil {
+		buf, err = c.fill(buf, size+1+lookahead)
+	}
+	return buf, open && scanner.quoted, err
+}
+
+// moreBinary reads on in a long row. Memory grows with the bytes that arrive, not with the
+// lengths that they claim.
+func (c *chunker) moreBinary(buf []byte) ([]byte, error) {
+	if len(buf) >= maxRowSize {
+		return nil, errRowTooLong(maxRowSize)
+	}
+	return c.fill(buf, min(2*len(buf), maxRowSize))
 }
 
 // fill reads until buf has size bytes.
@@ -121,7 +166,7 @@ func (c *chunker) fill(buf []byte, size int) ([]byte, error) {
 }
 
 // cut returns the end of the last whole row in data, which starts with a row,
-// or 0. A line end of the wrong kind may pass for one: its row is refused.
+// or 0.
 func (c *chunker) cut(data []byte, final bool) int {
 	if c.Kind == Binary {
 		return binaryRowsEnd(data, len(c.Columns))
@@ -137,10 +182,7 @@ func (c *chunker) cut(data []byte, final bool) int {
 	if !final {
 		data = data[:max(len(data)-lookahead, 0)]
 	}
-	end := byte('\n')
-	if c.ends == cr {
-		end = '\r'
-	}
+	end := c.ends.last()
 	switch {
 	case c.Kind == Text:
 		return lastUnescaped(data, end) + 1
@@ -148,10 +190,8 @@ func (c *chunker) cut(data []byte, final bool) int {
 		return lastUnquoted(data, end, c.Quote) + 1
 	}
 	cut := 0
-	for i := c.lineLength(data); i < len(data); i += 1 + c.lineLength(data[i+1:]) {
-		if data[i] == end {
-			cut = i + 1
-		}
+	for i := c.rowLength(data, end); i < len(data); i = cut + c.rowLength(data[cut:], end) {
+		cut = i + 1
 	}
 	return cut
 }
@@ -170,39 +210,13 @@ func (c *chunker) firstLineEnd(data []byte, final bool) lineEnd {
 	return cr
 }
 
-// lineLength returns the position of the first CR or LF that is neither quoted
-// nor escaped, or len(data).
-func (o *Options) lineLength(data []byte) int {
-	quoted := false
-	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case !quoted && (c == '\n' || c == '\r'):
-			return i
-		case o.Kind == Text:
-			if c == '\\' {
-				i++
-			}
-		case quoted && o.escapes(data[i:]):
-			i++
-		case c == o.Quote:
-			quoted = !quoted
-		}
-	}
-	return len(data)
-}
-
-// escapes reports whether quoted CSV text starts with an escape sequence.
-func (o *Options) escapes(text []byte) bool {
-	return len(text) > 1 && text[0] == o.Escape && (text[1] == o.Escape || text[1] == o.Quote)
-}
-
 func lastUnescaped(data []byte, c byte) int {
 	for {
 		i := bytes.LastIndexByte(data, c)
 		if i < 0 {
 			return i
 		}
-		if data = bytes.TrimRight(data[:i], `\`); (i-len(data))%2 == 0 {
+		if data = data[:i]; !endsInEscape(data) {
 			return i
 		}
 	}
@@ -221,19 +235,5 @@ func lastUnquoted(data []byte, c, quote byte) int {
 			return i
 		}
 		data = data[:i]
-	}
-}
-
-// hasEndMarker reports whether text has a `\.`, which either ends it or is an error.
-func hasEndMarker(data []byte) bool {
-	for {
-		i := bytes.IndexByte(data, '\\')
-		if i < 0 || i+1 == len(data) {
-			return false
-		}
-		if data[i+1] == '.' {
-			return true
-		}
-		data = data[i+2:]
 	}
 }

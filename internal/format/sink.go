@@ -28,7 +28,9 @@ type Sink struct {
 	load *load
 	task *task
 	part Part
-	rows int64
+	// failed is set once the part has returned an error.
+	failed bool
+	rows   int64
 	// refused is for the next [Rows.Refused].
 	refused []int64
 	// skipped has the bad rows that the load has not been told of, and held their size.
@@ -44,6 +46,7 @@ func (s *Sink) Append(ctx context.Context, rows *Rows) error {
 	if rows.Refused, s.refused = s.refused, s.refused[:0]; rows.Rows > 0 || len(rows.Refused) > 0 {
 		rows.sink, s.rows = s, s.rows+int64(rows.Rows)
 		if err := s.part.Append(ctx, rows); err != nil {
+			s.failed = true
 			return err
 		}
 	}
@@ -57,10 +60,13 @@ func (s *Sink) Append(ctx context.Context, rows *Rows) error {
 }
 
 func (s *Sink) settle(ctx context.Context) error {
-	if part, ok := s.part.(Settler); ok {
-		return part.Settle(ctx)
+	part, ok := s.part.(Settler)
+	if !ok || s.failed {
+		return nil
 	}
-	return nil
+	err := part.Settle(ctx)
+	s.failed = err != nil
+	return err
 }
 
 // Refuse returns nil if the load goes on without a row, and otherwise the error for

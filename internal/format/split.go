@@ -6,12 +6,11 @@ import (
 	"math/bits"
 
 	"github.com/barge/barge/internal/datum"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
 
 // A field is a vector span into the splitter's data. In text and CSV, literalBit
-// marks one that had quotes or escapes, and so is not the NULL string; in the
+// marks one that had quotes or escapes, and so is neither the NULL string nor the default marker; in the
 // binary format it marks NULL.
 const literalBit = 1 << 31
 
@@ -21,13 +20,19 @@ const blockSize = 64
 // splitter finds the fields of a chunk's rows.
 type splitter struct {
 	*Layout
-	// data is the chunk up to end, then a block of NULs, which the chunk cannot
-	// hold, and then the fields of the current batch that had to be unescaped.
-	data []byte
-	end  int
-	ends lineEnd
+	// skipsRows is set if the load goes on after a line that cannot be read.
+	skipsRows bool
+	// data is the chunk up to end, then a block of NULs, and then the fields of the current
+	// batch that had to be unescaped. beyond has the few bytes that follow the chunk.
+	data, beyond []byte
+	end          int
+	ends         lineEnd
 	// cutShort is the error of the row that reaches end without being complete.
 	cutShort error
+	// unclosed is set if the first row has a quote that is never closed.
+	unclosed bool
+	// invalid is the first position from pos on that has a NUL or a broken character, or end.
+	invalid int
 
 	// pos is where the next row starts, and lineEnd where the last one's text stopped.
 	pos, lineEnd int
@@ -43,33 +48,17 @@ type splitter struct {
 	delimiters, quotes uint64
 }
 
-// problem is an error, and how much is known about its place.
-type problem struct {
-	err error
-	// row counts within the batch, and lineEnd is how far its line was read.
-	row, lineEnd int
-	// wholeLine is set if the line can be shown.
-	wholeLine bool
-	// column is set if one value is at fault.
-	column *Column
-	value  []byte
-}
-
 const everyByte = 0x0101010101010101
 
 func (s *splitter) reset(c chunk) {
-	*s = splitter{Layout: s.Layout, end: len(c.data), ends: c.ends, cutShort: c.err}
-	if s.Kind == Binary {
-		s.data = append(c.data, make([]byte, blockSize)...)
+	*s = splitter{Layout: s.Layout, skipsRows: s.skipsRows, beyond: s.beyond[:0], end: len(c.data), ends: c.ends, cutShort: c.err, unclosed: c.unclosed}
+	if s.Kind != Binary && !c.last {
+		s.beyond = append(s.beyond, c.data[s.end:s.end+lookahead]...)
+	}
+	if s.data = append(c.data, make([]byte, blockSize)...); s.Kind == Binary {
 		return
 	}
-	if s.end = datum.ValidUTF8Prefix(c.data); s.end < len(c.data) {
-		if !c.last {
-			c.data = c.data[:len(c.data)+lookahead]
-		}
-		s.cutShort = datum.CheckUTF8(c.data[s.end:])
-	}
-	s.data = append(c.data[:s.end], make([]byte, blockSize)...)
+	s.invalid = nextInvalid(c.data, 0)
 	s.delimiters, s.quotes = everyByte*uint64(s.Delimiter), everyByte*uint64(s.opener())
 	s.mask = s.classify(0)
 }
@@ -126,6 +115,7 @@ func (s *splitter) split(fields []int64) (count int) {
 		if c != delimiter {
 			if c == opener {
 				if field, pos = s.slowField(start, pos); pos < 0 {
+					s.irregularLine()
 					return count
 				}
 				base, mask = s.seek(base, mask, pos)
@@ -140,8 +130,11 @@ func (s *splitter) split(fields []int64) (count int) {
 		}
 		count++
 		if c != delimiter {
-			s.endLine(pos)
-			s.base, s.mask = s.seek(base, mask, s.pos)
+			if s.endLine(pos) {
+				s.base, s.mask = s.seek(base, mask, s.pos)
+			} else {
+				s.irregularLine()
+			}
 			return count
 		}
 		start, mask = pos+1, mask&(mask-1)
@@ -152,32 +145,19 @@ func endsLine(c byte) bool { return c == '\n' || c == '\r' || c == 0 }
 
 func (s *splitter) endsField(c byte) bool { return c == s.Delimiter || endsLine(c) }
 
-// failLine records an error that comes before any other in its row, since the
-// line itself cannot be read.
-func (s *splitter) failLine(pos int, err error) { s.problem = &problem{err: err, lineEnd: pos} }
-
-func (s *splitter) endLine(pos int) {
-	s.lineEnd, s.pos = pos, min(pos+1, s.end)
+// endLine reports whether the line is valid text and has a proper end at pos.
+func (s *splitter) endLine(pos int) bool {
 	switch c := s.data[pos]; {
+	case pos >= s.invalid:
+		return false
 	case c == '\n' && s.ends == lf, c == '\r' && s.ends == cr:
+		s.lineEnd, s.pos = pos, pos+1
 	case c == '\r' && s.ends == crlf && s.data[pos+1] == '\n':
-		s.pos++
-	case s.cutShort != nil && (c == 0 || c == '\r' && s.ends == crlf && s.pos == s.end):
-		s.failLine(pos, s.cutShort)
-	case c != 0:
-		s.failLine(pos, s.strayLineEnd(c))
+		s.lineEnd, s.pos = pos, pos+2
+	default:
+		return false
 	}
-}
-
-func (s *splitter) strayLineEnd(c byte) error {
-	name, escape := "newline", `\n`
-	if c == '\r' {
-		name, escape = "carriage return", `\r`
-	}
-	if s.Kind == CSV {
-		return malformed("unquoted %s found in data", name).WithHint("Use quoted CSV field to represent %s.", name)
-	}
-	return malformed("literal %s found in data", name).WithHint(`Use "%s" to represent %s.`, escape, name)
+	return true
 }
 
 // slowField reads a field whose first opener is at pos. It returns where the
@@ -185,6 +165,10 @@ func (s *splitter) strayLineEnd(c byte) error {
 func (s *splitter) slowField(start, pos int) (field int64, end int) {
 	if s.Kind == Text {
 		return s.escapedField(start, pos)
+	}
+	if s.unclosed {
+		// Unquoting all the rest of a file would only take memory.
+		return 0, -1
 	}
 	if pos == start {
 		inside := s.data[pos+1 : s.end]
@@ -210,10 +194,15 @@ func (s *splitter) quotedField(pos int) (field int64, end int) {
 			out = append(out, c)
 		}
 	}
-	if s.data = out; quoted && s.cutShort == nil {
-		s.problem = &problem{err: malformed("unterminated CSV quoted field"), lineEnd: pos, wholeLine: true}
+	if s.data = out; quoted {
+		return 0, -1
 	}
 	return vector.Span(len(in), len(out)-len(in)) | literalBit, pos
+}
+
+// escapes reports whether quoted CSV text starts with an escape sequence.
+func (o *Options) escapes(text []byte) bool {
+	return len(text) > 1 && text[0] == o.Escape && (text[1] == o.Escape || text[1] == o.Quote)
 }
 
 // escapedField reads a field of the text format.
@@ -224,21 +213,20 @@ func (s *splitter) escapedField(start, pos int) (field int64, end int) {
 			continue
 		}
 		if end++; in[end] == '.' {
-			s.endMarker(end - 1)
 			return 0, -1
 		}
 	}
 	raw := in[start:end]
-	if end == s.end && (len(raw)-len(bytes.TrimRight(raw, `\`)))%2 == 1 {
+	if end == s.end && endsInEscape(raw) {
 		// A backslash that ends the input escapes nothing.
 		raw = raw[:len(raw)-1]
 	}
-	if string(raw) == s.Null {
+	if string(raw) == s.Null || s.Default != nil && string(raw) == *s.Default {
 		return vector.Span(start, len(raw)), end
 	}
 	s.data = appendUnescaped(in, raw)
 	if err := datum.CheckUTF8(s.data[len(in):]); err != nil && s.problem == nil {
-		s.problem = &problem{err: err, lineEnd: s.pos + s.lineLength(in[s.pos:s.end]), wholeLine: true}
+		s.problem = &problem{err: err, fault: RowFault, at: atLineEnd, field: start}
 	}
 	return vector.Span(len(in), len(s.data)-len(in)) | literalBit, end
 }
@@ -283,33 +271,4 @@ func leadingNumber(text []byte, base byte, limit int) (value byte, digits int) {
 		value, digits = value*base+digit, digits+1
 	}
 	return value, digits
-}
-
-// endMarker checks the `\.` at pos.
-func (s *splitter) endMarker(pos int) {
-	const (
-		notAlone   = "end-of-copy marker is not alone on its line"
-		wrongStyle = "end-of-copy marker does not match previous newline style"
-	)
-	next, want := pos+2, byte('\n')
-	if s.ends == cr {
-		want = '\r'
-	} else if s.ends == crlf && s.data[next] == '\r' {
-		next++
-	} else if s.ends == crlf {
-		want = '\r'
-	}
-	var err *pgerr.Error
-	switch c := s.data[next]; {
-	case c == 0 && s.cutShort != nil:
-		err = pgerr.From(s.cutShort)
-	case c != want && (c == '\n' || c == '\r'):
-		err = malformed(wrongStyle)
-	case c != want || pos != s.pos:
-		err = malformed(notAlone)
-	default:
-		s.finished = true
-		return
-	}
-	s.failLine(pos, err)
 }

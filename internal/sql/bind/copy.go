@@ -93,7 +93,7 @@ func (b *binder) copyTable(n *ast.CopyStmt, s *ir.Copy) error {
 	s.Relation = rel
 	for _, id := range ids {
 		c := &rel.Schema.Columns[id]
-		s.Columns = append(s.Columns, format.Column{Name: c.Name, Type: c.Type})
+		s.Columns = append(s.Columns, format.Column{Name: c.Name, Type: c.Type, HasDefault: b.hasDefault(rel, id)})
 	}
 	if n.IsFrom {
 		b.needToWrite(&destination{named: rel}, catalog.MayInsert, func() []int { return ids })
@@ -105,6 +105,16 @@ func (b *binder) copyTable(n *ast.CopyStmt, s *ir.Copy) error {
 	b.need(b.reader, rel, catalog.MaySelect, ids...)
 	s.Query = b.copyScan(rel, ids)
 	return nil
+}
+
+// hasDefault reports whether a column has one of its own or from its domain.
+func (b *binder) hasDefault(rel *catalog.Relation, id int) bool {
+	if domain := rel.Schema.Columns[id].Type.Domain; domain != nil {
+		if d := b.env.Catalog.TypeDefinition(domain.OID); d != nil && d.Default != "" {
+			return true
+		}
+	}
+	return rel.Rules[id].Default != ""
 }
 
 // copiedColumns returns the ids of the named columns, or, if none is named, of
