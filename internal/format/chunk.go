@@ -32,7 +32,7 @@ type chunk struct {
 	data []byte
 	ends lineEnd
 	last bool
-	// unclosed says that data is one row, with a quote that is never closed.
+	// unclosed says that data is one long row, with a quote that is never closed.
 	unclosed bool
 	// err is what stopped the input after data, if it did not simply end.
 	err error
@@ -134,7 +134,7 @@ func (c *chunker) longRow(buf []byte) (_ []byte, unclosed bool, err error) {
 	if err == nil {
 		buf, err = c.fill(buf, size+1+lookahead)
 	}
-	return buf, open && scanner.quoted, err
+	return buf, open && scanner.quoted && size > defaultChunkSize, err
 }
 
 // moreBinary reads on in a long row. Memory grows with the bytes that arrive, not with the

@@ -19,7 +19,8 @@ const (
 	// and is enough for its --long and --ultra.
 	maxZstdWindow    = 128 << 20
 	compressedBuffer = 64 << 10
-	magicSize        = 4
+	// MagicSize is how many bytes tell the kind of a file.
+	MagicSize = 4
 )
 
 func (c Compression) String() string {
@@ -29,17 +30,13 @@ func (c Compression) String() string {
 // Decompress returns the data in a file, whose name may be empty. It reads the first bytes at
 // once. Closing the result leaves r open, and r is only ever read inside a call of Read.
 // A Parquet file is left as it is unless all of it has been compressed.
-func Decompress(r io.Reader, name string, o Options) (io.ReadCloser, error) {
-	data, _, err := decompress(r, name, o)
-	return data, err
-}
-
-func decompress(r io.Reader, name string, o Options) (data io.ReadCloser, kind Compression, err error) {
+func Decompress(r io.Reader, name string, o Options) (_ io.ReadCloser, err error) {
 	source := &stickyReader{r: r}
-	start := make([]byte, magicSize)
+	start := make([]byte, MagicSize)
 	n, _ := io.ReadFull(source, start)
-	r, kind = io.MultiReader(bytes.NewReader(start[:n]), source), o.compressionOf(start[:n], name)
-	d := &decompressor{kind: kind, source: source}
+	r = io.MultiReader(bytes.NewReader(start[:n]), source)
+	kind := o.CompressionOf(start[:n], name)
+	d := &decompressor{kind: kind, source: source, viaText: name == "" && !o.IsBinary()}
 	switch kind {
 	case Gzip:
 		d.ReadCloser, err = gzip.NewReader(bufio.NewReaderSize(r, compressedBuffer))
@@ -51,20 +48,20 @@ func decompress(r io.Reader, name string, o Options) (data io.ReadCloser, kind C
 			d.ReadCloser = z.IOReadCloser()
 		}
 	default:
-		return io.NopCloser(r), Uncompressed, nil
+		return io.NopCloser(r), nil
 	}
 	if n == 0 {
 		err = io.ErrUnexpectedEOF
 	}
 	if err != nil {
-		return nil, kind, d.explain(err)
+		return nil, d.explain(err)
 	}
-	return d, kind, nil
+	return d, nil
 }
 
-// compressionOf tells how a whole file is compressed. No valid UTF-8 starts with the magic
+// CompressionOf tells how a whole file is compressed. No valid UTF-8 starts with the magic
 // number of gzip or of a zstd frame, but text in another encoding may.
-func (o *Options) compressionOf(start []byte, name string) Compression {
+func (o *Options) CompressionOf(start []byte, name string) Compression {
 	if o.Compression != Detected && o.Kind != Parquet {
 		return o.Compression
 	}
@@ -74,7 +71,7 @@ func (o *Options) compressionOf(start []byte, name string) Compression {
 		return Gzip
 	case magic == "\x28\xb5\x2f\xfd" && (o.Encoding == nil || suffix == ".zst"):
 		return Zstd
-	case len(magic) == magicSize && magic[0]>>4 == 5 && magic[1:] == "\x2a\x4d\x18" && suffix == ".zst":
+	case len(magic) == MagicSize && magic[0]>>4 == 5 && magic[1:] == "\x2a\x4d\x18" && suffix == ".zst":
 		// A skippable frame, with which pzstd starts, is valid text.
 		return Zstd
 	}
@@ -99,6 +96,8 @@ type decompressor struct {
 	io.ReadCloser
 	kind   Compression
 	source *stickyReader
+	// viaText is set if the client has been told that it is sending text.
+	viaText bool
 }
 
 func (d *decompressor) Read(p []byte) (int, error) {
@@ -110,14 +109,18 @@ func (d *decompressor) Read(p []byte) (int, error) {
 }
 
 func (d *decompressor) explain(err error) error {
+	e := malformed("invalid %s data", d.kind).WithDetail("The decoder reports: %v.", err)
 	switch {
 	case d.source.err != nil && !errors.Is(d.source.err, io.EOF):
 		return d.source.err
 	case isEOF(err):
-		return malformed("%s data ends too early", d.kind).WithDetail("The file is truncated or damaged.")
+		e = malformed("%s data ends too early", d.kind).WithDetail("The file is truncated or damaged.")
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		return pgerr.New(pgerr.ProgramLimitExceeded, "zstd data needs a window of more than %d MB", maxZstdWindow>>20).
 			WithHint("Decompress it first, with zstd -d --long=31.")
 	}
-	return malformed("invalid %s data", d.kind).WithDetail("The decoder reports: %v.", err)
+	if d.viaText {
+		e.Hint = `psql's \copy sends a compressed file unchanged only if given COMPRESSION ` + d.kind.String() + "."
+	}
+	return e
 }

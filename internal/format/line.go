@@ -232,14 +232,34 @@ func (s *splitter) encodingError() error {
 	return datum.CheckUTF8(text)
 }
 
-// explainUTF16 gives the first line's error a hint if the file is UTF-16, of which no line
-// can be read.
-func (s *splitter) explainUTF16(bad *problem) {
-	// A single-byte encoding has made letters of the byte order mark.
-	text := bytes.TrimPrefix(bytes.TrimPrefix(s.data, []byte("ÿþ")), []byte("þÿ"))
-	marked := bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff"))
-	alternates := len(text) >= 4+blockSize && (text[0] == 0) == (text[2] == 0) && (text[1] == 0) == (text[3] == 0) && (text[0] == 0) != (text[1] == 0)
-	if e := pgerr.From(bad.err); e.Code == pgerr.CharacterNotInRepertoire && bad.unread && (marked || alternates) {
-		bad.err, bad.fault = e.WithHint("The data seems to be UTF-16. Load it with barge import, or convert it to UTF-8."), FileFault
+// foreignFiles are the starts of files that are often taken for text.
+var foreignFiles = [...]struct{ magic, hint string }{
+	{"\xff\xfe", hintUTF16},
+	{"\xfe\xff", hintUTF16},
+	// A single-byte encoding makes letters of the byte order mark.
+	{"ÿþ", hintUTF16},
+	{"þÿ", hintUTF16},
+	{"PAR1", "The data seems to be Parquet. Use FORMAT parquet."},
+	{"PK\x03\x04", "The data seems to be a zip archive or a workbook. Unpack it, or save it as CSV."},
+	{"BZh", "The data seems to be compressed with bzip2. Only gzip and zstd are read."},
+	{"\xfd7zXZ", "The data seems to be compressed with xz. Only gzip and zstd are read."},
+}
+
+const hintUTF16 = "The data seems to be UTF-16. Load it with barge import, or convert it to UTF-8."
+
+// explainFile ends the load, with a hint, if the first line's bad bytes are due to the kind
+// of the file.
+func (s *splitter) explainFile(bad *problem) {
+	text, hint := s.data[:s.end], ""
+	if len(text) >= 4 && (text[0] == 0) == (text[2] == 0) && (text[1] == 0) == (text[3] == 0) && (text[0] == 0) != (text[1] == 0) {
+		hint = hintUTF16
+	}
+	for _, file := range foreignFiles {
+		if bytes.HasPrefix(text, []byte(file.magic)) {
+			hint = file.hint
+		}
+	}
+	if e := pgerr.From(bad.err); e.Code == pgerr.CharacterNotInRepertoire && hint != "" {
+		bad.err, bad.fault = e.WithHint("%s", hint), FileFault
 	}
 }

@@ -198,8 +198,8 @@ func (p *parser) splitRow(slot int, fields []int64) (count int, bad *problem) {
 			bad = earlier
 		}
 	case bad != nil && bad.unread && p.atTop && slot == 0:
-		p.explainUTF16(bad)
-	case p.Default != nil && (bad == nil || !bad.unread && bad.fault != FileFault):
+		p.explainFile(bad)
+	case p.Default != nil && (bad == nil || !bad.unread && (bad.fault != FileFault || !p.skipsRows)):
 		if earlier := p.findDefaults(slot, fields); earlier != nil {
 			bad = earlier
 		}
