@@ -202,7 +202,11 @@ func appendEra(dst []byte, bc bool) []byte {
 
 func appendDate(dst []byte, date int64) (out []byte, bc bool) {
 	year, month, day := Civil(date)
-	dst, bc = appendYear(dst, year)
+	if year > 0 && year <= 9999 {
+		dst = appendWord(dst, splitDigits(uint64(year)*10000), 4)
+	} else {
+		dst, bc = appendYear(dst, year)
+	}
 	return appendField(appendField(dst, '-', month), '-', day), bc
 }
 
@@ -221,14 +225,7 @@ func appendField(dst []byte, separator byte, x int) []byte {
 func appendMinutes(dst []byte, micros int64) []byte {
 	seconds, fraction := int(micros/MicrosPerSecond), int(micros%MicrosPerSecond)
 	dst = appendField(appendField(dst, ':', seconds/60), ':', seconds%60)
-	if fraction == 0 {
-		return dst
-	}
-	width := fractionDigits
-	for ; fraction%10 == 0; fraction /= 10 {
-		width--
-	}
-	return appendPadded(append(dst, '.'), fraction, width)
+	return appendFraction(dst, uint64(fraction)*(wordLimit/MicrosPerSecond))
 }
 
 // appendOffset appends seconds east of Greenwich as +hh[:mm[:ss]].

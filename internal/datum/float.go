@@ -106,6 +106,11 @@ func printFloat4(s *Style, dst []byte, v *vector.Vector, i int) []byte {
 }
 
 func printFloat8(s *Style, dst []byte, v *vector.Vector, i int) []byte {
+	if s.FloatDigits > 0 {
+		if out, ok := appendShortFloat(dst, v.Floats()[i]); ok {
+			return out
+		}
+	}
 	return appendFloat(dst, v.Floats()[i], 64, float8Digits, s.FloatDigits)
 }
 

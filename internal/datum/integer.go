@@ -3,7 +3,6 @@ package datum
 import (
 	"math"
 	"math/bits"
-	"strconv"
 
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -174,5 +173,5 @@ func parseOid(_ *Style, text []byte, v *vector.Vector, i int) error {
 }
 
 func printInt(_ *Style, dst []byte, v *vector.Vector, i int) []byte {
-	return strconv.AppendInt(dst, v.Words[i], 10)
+	return appendUint(appendMinus(dst, v.Words[i] < 0), abs(v.Words[i]))
 }

@@ -133,6 +133,12 @@ func fromDigits(digits string, base int, negative bool) Numeric {
 }
 
 func printNumeric(_ *Style, dst []byte, v *vector.Vector, i int) []byte {
+	switch x, scale := v.Words[i], v.ScaleAt(i); {
+	case scale == 0:
+		return printInt(nil, dst, v, i)
+	case scale <= wordDigits:
+		return appendScaled(appendMinus(dst, x < 0), abs(x), int(scale))
+	}
 	return NumericAt(v, i).appendText(dst)
 }
 
