@@ -64,8 +64,8 @@ func (b *Bar) line(earlier, now sample, width int) string {
 		if before, _ := b.fraction(earlier); done > before || done == 1 {
 			timing = clock(math.Ceil((1-done)/max(done-before, math.SmallestNonzeroFloat64)*seconds)) + " left"
 		}
-		// The gauge would change its length with every digit of the count.
-		rows = ""
+		// The gauge keeps its length only beside figures that keep theirs.
+		rows, timing = "", fmt.Sprintf("%10s", timing)
 	}
 	label := runewidth.StringWidth(b.label)
 	var figures string
