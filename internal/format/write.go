@@ -2,61 +2,127 @@ package format
 
 import (
 	"io"
-	"slices"
-	"strings"
+	"sync"
 
 	"github.com/barge/barge/vector"
 )
 
-// Writer writes a file, with one call of Write for each row.
+// printedBytes is the size at which a piece of output takes no more rows.
+const printedBytes = 512 << 10
+
+// Writer writes a file in any format but Parquet. Print may be called by several
+// goroutines at once, beside one that calls the other methods.
 type Writer struct {
 	Layout
+	// RowByRow gives each row a write of its own.
+	RowByRow bool
+
 	out io.Writer
-	// special marks the bytes that call for quotes or an escape.
-	special [256]bool
-	// buf holds what is not yet written, and raw a value that is being escaped.
-	buf, raw []byte
+	// opening is the header of the binary format, until it goes out with the first row.
+	opening []byte
+	// pieces has the *Printed that have been written, and printers the idle *rowPrinter.
+	pieces, printers sync.Pool
 }
+
+// Printed is whole rows, as they are in the file.
+type Printed struct {
+	data []byte
+	ends []int
+}
+
+// Rows returns the number of rows.
+func (p *Printed) Rows() int { return len(p.ends) }
+
+// rowPrinter appends one row of a batch. It serves one goroutine at a time.
+type rowPrinter func(dst []byte, b *vector.Batch, row int) []byte
 
 // NewWriter starts a file with its header.
 func NewWriter(out io.Writer, layout Layout) (*Writer, error) {
 	w := &Writer{Layout: layout, out: out}
-	special := controls
-	if w.Kind == CSV {
-		special = "\r\n"
-	}
-	for _, c := range append([]byte(special), w.Delimiter, w.opener()) {
-		w.special[c] = true
-	}
-	if w.Kind == Binary {
-		w.buf = append([]byte(binarySignature), make([]byte, 8)...)
-	}
-	if w.Header == NoHeader {
-		return w, nil
-	}
-	for i, c := range w.Columns {
-		if i > 0 {
-			w.buf = append(w.buf, w.Delimiter)
+	w.pieces.New = func() any { return new(Printed) }
+	switch {
+	case w.Kind == Binary:
+		w.opening, w.Encoding = append([]byte(binarySignature), make([]byte, 8)...), nil
+	case w.Kind != JSONL && w.Header != NoHeader:
+		line, err := w.transcode(newLinePrinter(&w.Layout).appendHeader(nil), 0)
+		if err == nil {
+			_, err = out.Write(line)
 		}
-		w.buf = w.protect(append(w.buf, c.Name...), len(w.buf), false)
+		return w, err
 	}
-	w.buf = append(w.buf, '\n')
-	return w, w.flush()
+	// Columns that do not suit the format are an error even if there is no row.
+	_, err := w.printer()
+	return w, err
 }
 
-// Append writes the rows of a batch that is loaded and has no packed values.
-func (w *Writer) Append(b *vector.Batch) error {
-	for _, row := range b.Selection() {
-		if w.Kind == Binary {
-			w.buf = w.appendBinaryRow(w.buf, b, int(row))
-		} else {
-			w.buf = w.appendLine(w.buf, b, int(row))
+func (w *Writer) printer() (rowPrinter, error) {
+	if idle, ok := w.printers.Get().(rowPrinter); ok {
+		return idle, nil
+	}
+	switch w.Kind {
+	case Binary:
+		return w.appendBinaryRow, nil
+	case JSONL:
+		return newJSONLEncoder(&w.Layout)
+	}
+	return newLinePrinter(&w.Layout).appendRow, nil
+}
+
+// transcode converts text[start:] to the file's encoding.
+func (w *Writer) transcode(text []byte, start int) ([]byte, error) {
+	if w.Encoding == nil {
+		return text, nil
+	}
+	converted, err := w.encode(text[start:])
+	return append(text[:start], converted...), err
+}
+
+// Print turns a batch that is loaded and has no packed values into pieces for Write, and
+// gives each to out with the memory that it takes. The rows before a failure go out too.
+func (w *Writer) Print(b *vector.Batch, out func(p *Printed, bytes int) error) (failure error) {
+	appendRow, err := w.printer()
+	if err != nil {
+		return err
+	}
+	defer w.printers.Put(appendRow)
+	for rows := b.Selection(); len(rows) > 0 && failure == nil; {
+		p := w.pieces.Get().(*Printed)
+		data, ends := p.data[:0], p.ends[:0]
+		for ; len(rows) > 0 && len(data) < printedBytes; rows = rows[1:] {
+			start := len(data)
+			if data, failure = w.transcode(appendRow(data, b, int(rows[0])), start); failure != nil {
+				data = data[:start]
+				break
+			}
+			ends = append(ends, len(data))
 		}
-		if err := w.flush(); err != nil {
+		p.data, p.ends = data, ends
+		if err := out(p, cap(data)+8*cap(ends)); err != nil {
 			return err
 		}
 	}
+	return failure
+}
+
+// Write writes the next piece, and takes it back.
+func (w *Writer) Write(p *Printed) error {
+	defer w.pieces.Put(p)
+	if !w.RowByRow {
+		return w.write(p.data)
+	}
+	start := 0
+	for _, end := range p.ends {
+		if err := w.write(p.data[start:end]); err != nil {
+			return err
+		}
+		start = end
+	}
 	return nil
+}
+
+// Append prints a batch and writes it.
+func (w *Writer) Append(b *vector.Batch) error {
+	return w.Print(b, func(p *Printed, _ int) error { return w.Write(p) })
 }
 
 // Finish writes the file's trailer.
@@ -64,73 +130,13 @@ func (w *Writer) Finish() error {
 	if w.Kind != Binary {
 		return nil
 	}
-	w.buf = append(w.buf, binaryTrailer...)
-	return w.flush()
+	return w.write([]byte(binaryTrailer))
 }
 
-func (w *Writer) flush() (err error) {
-	row := w.buf
-	w.buf = w.buf[:0]
-	if w.Encoding != nil && w.Kind != Binary {
-		if row, err = w.Encoding.Encode(row); err != nil {
-			return err
-		}
+func (w *Writer) write(data []byte) error {
+	if w.opening != nil {
+		data, w.opening = append(w.opening, data...), nil
 	}
-	_, err = w.out.Write(row)
+	_, err := w.out.Write(data)
 	return err
-}
-
-func (w *Writer) appendLine(dst []byte, b *vector.Batch, row int) []byte {
-	for i, v := range b.Columns {
-		if i > 0 {
-			dst = append(dst, w.Delimiter)
-		}
-		if c := &w.Columns[i]; v.IsNull(row) {
-			dst = append(dst, w.Null...)
-		} else {
-			dst = w.protect(c.Print(w.Style, dst, v, row), len(dst), c.ForceQuote)
-		}
-	}
-	return append(dst, '\n')
-}
-
-// protect quotes or escapes the value at dst[start:], if it needs that.
-func (w *Writer) protect(dst []byte, start int, force bool) []byte {
-	value := dst[start:]
-	if w.Kind == CSV {
-		// Older readers take a line of `\.` for the end, even in CSV.
-		force = force || string(value) == w.Null || len(w.Columns) == 1 && string(value) == `\.`
-	}
-	if !force && !slices.ContainsFunc(value, func(c byte) bool { return w.special[c] }) {
-		return dst
-	}
-	w.raw = append(w.raw[:0], value...)
-	if w.Kind == CSV {
-		return w.appendQuoted(dst[:start], w.raw)
-	}
-	return w.appendEscaped(dst[:start], w.raw)
-}
-
-func (w *Writer) appendQuoted(dst, value []byte) []byte {
-	dst = append(dst, w.Quote)
-	for _, c := range value {
-		if c == w.Quote || c == w.Escape {
-			dst = append(dst, w.Escape)
-		}
-		dst = append(dst, c)
-	}
-	return append(dst, w.Quote)
-}
-
-func (w *Writer) appendEscaped(dst, value []byte) []byte {
-	for _, c := range value {
-		if w.special[c] {
-			dst = append(dst, '\\')
-			if k := strings.IndexByte(controls, c); k >= 0 {
-				c = controlLetters[k]
-			}
-		}
-		dst = append(dst, c)
-	}
-	return dst
 }

@@ -122,6 +122,30 @@ func Stream(ctx context.Context, env *Env, p *plan.Plan, emit func(*vector.Batch
 	return r.stream(ctx, p.Root, emit)
 }
 
+// Render runs a plan, has its workers render the batches, and calls emit for the pieces, in
+// order and on the calling goroutine.
+func Render[T any](ctx context.Context, env *Env, p *plan.Plan, render Renderer[T], emit func(T) error) error {
+	r := newRun(ctx, env, p)
+	defer r.close()
+	s, err := r.build(ctx, p.Root)
+	if err != nil {
+		return err
+	}
+	s = s.through(flatten)
+	// Text is larger than a batch, and a worker that cannot finish its morsel stands idle.
+	e := exchange[T]{run: r, render: render, out: emit, window: r.workers + 1, aheadBytes: 16 << 20}
+	switch {
+	case r.workersFor(s) > 1:
+		return e.byMorsel(ctx, s)
+	case r.workers > 1:
+		return e.byBatch(ctx, s)
+	}
+	out := func(piece T, _ int) error { return emit(piece) }
+	return r.drain(ctx, s, 1, func(*worker) (sink, error) {
+		return sink{push: func(b *vector.Batch) error { return render(b, out) }}, nil
+	})
+}
+
 // Collect runs a plan and returns its rows as flat batches.
 func Collect(ctx context.Context, env *Env, p *plan.Plan) (batches []*vector.Batch, err error) {
 	r := newRun(ctx, env, p)
