@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/barge/barge/internal/sql/parse"
@@ -56,7 +57,7 @@ func (s *shell) copyFile(ctx context.Context, c *call) error {
 	case tokens[at].Is("to"):
 		r := request{sql: sql[:start] + " STDOUT" + options}
 		if keyword != "stdout" {
-			r.copyOut = expandHome(path)
+			r.copyOut = newDestination(expandHome(path), options)
 		}
 		return s.execute(ctx, r)
 	}
@@ -72,7 +73,16 @@ func (s *shell) copyFile(ctx context.Context, c *call) error {
 			return err
 		}
 		defer f.Close()
-		r.copyIn = copyAll(f)
+		var size int64
+		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+			size = info.Size()
+		}
+		r.copyIn = func(w io.Writer, binary bool) error {
+			if _, typed := terminal(f); typed {
+				return copyAll(f)(w, binary)
+			}
+			return copyAll(s.startProgress(filepath.Base(path), size).Reader(f))(w, binary)
+		}
 	}
 	return s.execute(ctx, r)
 }

@@ -21,7 +21,7 @@ type request struct {
 	// copyIn supplies the data of COPY FROM STDIN.
 	copyIn copySource
 	// copyOut is a file for the data of COPY TO STDOUT.
-	copyOut  string
+	copyOut  destination
 	expanded bool
 }
 
@@ -37,6 +37,7 @@ func (s *shell) execute(ctx context.Context, r request) error {
 	s.running = r
 	err := s.exchange(ctx, r, out)
 	s.running = request{}
+	s.stopProgress()
 	elapsed := time.Since(start)
 	if outErr := out.finish(ctx); outErr != nil && (err == nil || !errors.Is(outErr, errInterrupted) && !s.conn.IsClosed()) {
 		// A failure to write is the reason why the statement was cancelled.

@@ -91,8 +91,7 @@ func (o *output) Write(p []byte) (int, error) {
 	if !o.isTerminal {
 		return o.w.Write(p)
 	}
-	_, err := o.w.WriteString(harmless(string(p)))
-	return len(p), err
+	return Harmless(o.w).Write(p)
 }
 
 // flush reports a failure once, since the next statement may fare better.

@@ -17,9 +17,11 @@ type reply struct {
 	s     *shell
 	style Style
 	// rows is set within a result, and copy within the data of a COPY.
-	rows     printer
-	copy     *output
-	copyPath string
+	rows printer
+	copy io.Writer
+	// download is set once the data of a COPY has begun to go to copyOut.
+	copyOut  destination
+	download *download
 	// err is the first failure. Nothing is printed after it.
 	err error
 
@@ -31,7 +33,7 @@ type reply struct {
 }
 
 func (s *shell) newReply(r request) *reply {
-	out := &reply{s: s, style: s.Style, copyPath: r.copyOut}
+	out := &reply{s: s, style: s.Style, copyOut: r.copyOut}
 	if r.expanded {
 		out.style.Expanded = ExpandedOn
 	}
@@ -92,11 +94,14 @@ func (r *reply) print(message pgproto3.BackendMessage) (err error) {
 		}
 		return r.rows.row(m.Values)
 	case *pgproto3.CopyOutResponse:
-		// The file is left as it is until the statement has been accepted.
-		if r.copy = r.s.out; r.copyPath != "" {
-			r.copy, err = createOutput(r.copyPath)
+		if r.copy = r.s.out; r.copyOut.path != "" && r.download == nil {
+			r.download, err = r.s.startDownload(r.copyOut)
+			r.copy = r.download
 		}
 	case *pgproto3.CopyData:
+		if r.s.canceller.interrupted.Load() {
+			return errInterrupted
+		}
 		_, err = r.copy.Write(m.Data)
 	case *pgproto3.CommandComplete:
 		return r.complete(string(m.CommandTag))
@@ -112,21 +117,15 @@ func (r *reply) complete(tag string) (err error) {
 		showTag = slices.Contains([]string{"INSERT", "UPDATE", "DELETE", "MERGE"}, verb)
 		err, r.rows = r.rows.end(), nil
 	case r.copy != nil:
-		showTag = r.copy != r.s.stdout
-		err = r.endCopy()
+		if showTag = r.copy != r.s.stdout; r.copy == r.download {
+			err = r.download.keep()
+		}
+		r.copy = nil
 	}
 	if showTag && err == nil {
 		r.s.say("%s", tag)
 	}
 	return err
-}
-
-func (r *reply) endCopy() error {
-	out := r.copy
-	if r.copy = nil; out == nil || out == r.s.out {
-		return nil
-	}
-	return out.close()
 }
 
 // finish is called after the last message, even if the statement failed.
@@ -141,8 +140,8 @@ func (r *reply) finish(ctx context.Context) error {
 	if r.rows != nil {
 		r.rows.abandon()
 	}
-	if err := r.endCopy(); r.err == nil {
-		return err
+	if r.download != nil {
+		r.download.close()
 	}
 	return r.err
 }

@@ -4,8 +4,9 @@
 //
 // One goroutine reads the input and owns the connection and the output. Another
 // sends the data of a COPY, and reads the input only while the first waits for
-// that statement. The caller's watches for signals, and touches nothing but the
-// canceller, whose lock is the only one that is held across a call.
+// that statement. The caller's watches for signals, and touches only the progress bar,
+// the file of \copy and the canceller, whose lock is the only one of the shell's that
+// is held across a call.
 //
 // Text from the database reaches a terminal only through [harmless]. Names that
 // the user types reach the database only as parameters.
@@ -25,6 +26,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/barge/barge/internal/progress"
+	"github.com/barge/barge/internal/safefile"
 )
 
 // Source is SQL or backslash commands, or else the path of a script.
@@ -68,6 +70,8 @@ type shell struct {
 	running request
 	// bar is the latest progress bar, and is never nil.
 	bar atomic.Pointer[progress.Bar]
+	// unfinished is the latest file of \copy.
+	unfinished atomic.Pointer[safefile.File]
 	// last is the statement that \g repeats.
 	last              string
 	timing, keepGoing bool
@@ -86,6 +90,7 @@ func newShell(o Options) *shell {
 func Run(ctx context.Context, o Options) error {
 	s := newShell(o)
 	defer s.stopProgress()
+	defer s.abandonDownload()
 	interrupts := make(chan os.Signal, 1)
 	defer keepTerminal(o.Stdin)()
 	if _, ok := terminal(o.Stdin); ok {
@@ -286,7 +291,7 @@ func keepTerminal(stream any) (restore func()) {
 // terminal returns the descriptor of a stream that is a terminal.
 func terminal(stream any) (fd int, ok bool) {
 	f, ok := stream.(*os.File)
-	if !ok {
+	if !ok || f == nil {
 		return 0, false
 	}
 	fd = int(f.Fd())

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -36,6 +37,16 @@ func harmless(s string) string {
 		s = s[size:]
 	}
 	return b.String()
+}
+
+// Harmless returns a writer of whole characters that spells out what would upset a terminal.
+func Harmless(w io.Writer) io.Writer { return harmlessWriter{w} }
+
+type harmlessWriter struct{ io.Writer }
+
+func (w harmlessWriter) Write(p []byte) (int, error) {
+	_, err := io.WriteString(w.Writer, harmless(string(p)))
+	return len(p), err
 }
 
 // cellText makes s harmless and expands its tabs, so that it has a width.
