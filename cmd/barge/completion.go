@@ -23,7 +23,9 @@ func addCompletion(root *cobra.Command) {
 		"command": oneOf(), "url": oneOf(), "dbname": oneOf(), "username": oneOf(), "null": oneOf(), "listen": oneOf(), "port": oneOf(),
 	}
 	for _, cmd := range root.Commands() {
-		cmd.ValidArgsFunction = cobra.NoFileCompletions
+		if cmd.ValidArgsFunction == nil {
+			cmd.ValidArgsFunction = cobra.NoFileCompletions
+		}
 		for name, complete := range flags {
 			// This fails for a flag that the command lacks.
 			_ = cmd.RegisterFlagCompletionFunc(name, complete)

@@ -20,8 +20,9 @@ import (
 // The entries of a data directory. Creation makes the lock file first and the
 // format file last, so the first without the second is an unfinished creation.
 const (
-	lockFile      = "barge.lock"
-	formatFile    = "barge.format"
+	lockFile = "barge.lock"
+	// FormatFile marks a directory as a database.
+	FormatFile    = "barge.format"
 	newFormatFile = "barge.format.new"
 	logDir        = "log"
 	dataDir       = "data"
@@ -64,7 +65,7 @@ type directory struct {
 func (d directory) path(name string) string { return filepath.Join(d.root, name) }
 
 func (d directory) readFormat() (format, error) {
-	b, err := vfs.ReadFile(d.fs, d.path(formatFile))
+	b, err := vfs.ReadFile(d.fs, d.path(FormatFile))
 	if err != nil {
 		return format{}, err
 	}
@@ -77,7 +78,7 @@ func (d directory) readFormat() (format, error) {
 			return format{salt: binary.LittleEndian.Uint32(b[12:]), meta: b[16:end]}, nil
 		}
 	}
-	return format{}, pgerr.Corrupt(`file "%s" is damaged`, d.path(formatFile))
+	return format{}, pgerr.Corrupt(`file "%s" is damaged`, d.path(FormatFile))
 }
 
 // inspect reports whether the directory holds a database. It fails, having
@@ -90,7 +91,7 @@ func (d directory) inspect() (exists bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if slices.Contains(names, formatFile) {
+	if slices.Contains(names, FormatFile) {
 		_, err := d.readFormat()
 		return true, err
 	}
@@ -101,7 +102,7 @@ func (d directory) inspect() (exists bool, err error) {
 	for _, name := range names {
 		if !slices.Contains(allowed, name) {
 			return false, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `directory "%s" is not empty and is not a Barge data directory`, d.root).
-				WithDetail(`It holds "%s" but no "%s".`, name, formatFile).
+				WithDetail(`It holds "%s" but no "%s".`, name, FormatFile).
 				WithHint("Name an empty directory, or one that does not exist yet.")
 		}
 	}
@@ -161,7 +162,7 @@ func (d directory) create(meta []byte, serial bool) error {
 	if err := d.fs.SyncDir(d.root); err != nil {
 		return err
 	}
-	return d.fs.Rename(d.path(newFormatFile), d.path(formatFile))
+	return d.fs.Rename(d.path(newFormatFile), d.path(FormatFile))
 }
 
 // syncParent covers an empty directory that someone else has only just made.
@@ -203,7 +204,7 @@ func (d directory) checkUnused() error {
 				return err
 			}
 			if size > 0 {
-				return pgerr.Corrupt(`file "%s" is missing`, d.path(formatFile))
+				return pgerr.Corrupt(`file "%s" is missing`, d.path(FormatFile))
 			}
 		}
 	}

@@ -51,9 +51,9 @@ func TestDamagedControlFiles(t *testing.T) {
 		damage func(vfs.FS)
 		want   pgerr.Code
 	}{
-		"version":     {func(f vfs.FS) { flipBit(t, f, formatFile, 8) }, pgerr.ObjectNotInPrerequisiteState},
-		"format":      {func(f vfs.FS) { flipBit(t, f, formatFile, 17) }, pgerr.DataCorrupted},
-		"no format":   {func(f vfs.FS) { ok(t, f.Remove(testDir+"/"+formatFile)) }, pgerr.DataCorrupted},
+		"version":     {func(f vfs.FS) { flipBit(t, f, FormatFile, 8) }, pgerr.ObjectNotInPrerequisiteState},
+		"format":      {func(f vfs.FS) { flipBit(t, f, FormatFile, 17) }, pgerr.DataCorrupted},
+		"no format":   {func(f vfs.FS) { ok(t, f.Remove(testDir+"/"+FormatFile)) }, pgerr.DataCorrupted},
 		"checkpoint":  {func(f vfs.FS) { flipBit(t, f, checkpointFiles[0], 13) }, pgerr.DataCorrupted},
 		"its file":    {func(f vfs.FS) { ok(t, f.Remove(testDir+"/"+checkpointFiles[1])) }, pgerr.DataCorrupted},
 		"synced log":  {func(f vfs.FS) { flipBit(t, f, "log/0000000000000000", 60) }, pgerr.DataCorrupted},

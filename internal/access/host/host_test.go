@@ -212,7 +212,7 @@ func TestWait(t *testing.T) {
 func TestFormats(t *testing.T) {
 	fsys := vfs.NewMem()
 	ok(t, open(t, fsys).Close())
-	writeFile(t, fsys, formatFile, format{salt: 0x01020304, meta: []byte("meta")}.encode())
+	writeFile(t, fsys, FormatFile, format{salt: 0x01020304, meta: []byte("meta")}.encode())
 	s := open(t, fsys)
 	g, doomed := s.Generation(must(s.NextID()), false), s.Generation(must(s.NextID()), false)
 	x, w := begin(s)
@@ -225,7 +225,7 @@ func TestFormats(t *testing.T) {
 	ok(t, s.Close())
 
 	var got strings.Builder
-	for _, name := range []string{formatFile, checkpointFiles[0], "log/0000000000000000", "data/16384.0", "data/16384.8"} {
+	for _, name := range []string{FormatFile, checkpointFiles[0], "log/0000000000000000", "data/16384.0", "data/16384.8"} {
 		data := readFile(fsys, name)
 		fmt.Fprintf(&got, "%s, %d bytes\n", name, len(data))
 		for off := 0; off < len(data); off += 16 {
