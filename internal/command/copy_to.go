@@ -111,7 +111,7 @@ func (x *execution) writeParquet(ctx context.Context, s *ir.Copy, out io.Writer)
 		return err
 	}
 	buffered := bufio.NewWriterSize(out, copyOutBuffer)
-	w, err := codec.Create(buffered, x.copyLayout(ctx, s), x.Settings.Workers)
+	w, err := codec.Create(buffered, x.copyLayout(ctx, s), x.Settings.Workers, x.Txn.Engine().TempFile)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
@@ -13,7 +14,7 @@ type Codec interface {
 	// Open matches the columns of a file with the reader's, by [Layout.Match].
 	Open(r *Reader, f File) (Source, error)
 	// Create starts a file, which up to workers goroutines may encode.
-	Create(out io.Writer, layout Layout, workers int) (BatchWriter, error)
+	Create(out io.Writer, layout Layout, workers int, tempFile func() (vfs.File, error)) (BatchWriter, error)
 }
 
 // A BatchWriter writes one file.
