@@ -37,3 +37,12 @@ func skipDigits(text []byte, i int) int {
 	}
 	return i
 }
+
+// JoinJSONLines turns line ends into spaces. In JSON they can only stand between tokens.
+func JoinJSONLines(text []byte) {
+	for i, c := range text {
+		if c == '\n' || c == '\r' {
+			text[i] = ' '
+		}
+	}
+}

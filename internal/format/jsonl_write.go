@@ -42,16 +42,11 @@ func newJSONLEncoder(l *Layout) (func(dst []byte, b *vector.Batch, row int) []by
 // mayHoldLineEnds is true of json, which keeps its spacing, and of rows of unknown fields.
 func mayHoldLineEnds(t sqltype.Type) bool { return t.Is(sqltype.JSON) || t.Is(sqltype.Record) }
 
-// onOneLine turns line ends into spaces. In JSON they can only stand between tokens.
 func onOneLine(encode datum.JSONEncoder) datum.JSONEncoder {
 	return func(dst []byte, v *vector.Vector, row int) []byte {
 		start := len(dst)
 		dst = encode(dst, v, row)
-		for i, c := range dst[start:] {
-			if c == '\n' || c == '\r' {
-				dst[start+i] = ' '
-			}
-		}
+		datum.JoinJSONLines(dst[start:])
 		return dst
 	}
 }
