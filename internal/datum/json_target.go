@@ -40,6 +40,7 @@ type JSONTarget[D Document[D]] struct {
 	text, cells []byte
 	given       []D
 	dims        []Dim
+	subscripts  [MaxDims]int
 }
 
 // NewJSONTarget returns the target for the values of a key, which errors name.
@@ -171,8 +172,7 @@ func (to *JSONTarget[D]) appendArray(dst []byte, doc D, depth int) ([]byte, erro
 	if err := CheckDims(to.dims); err != nil {
 		return nil, err
 	}
-	var room [MaxDims]int
-	return to.appendElements(AppendDims(dst, to.dims), doc, room[:0])
+	return to.appendElements(AppendDims(dst, to.dims), doc, to.subscripts[:0])
 }
 
 var errExpectedJSONArray = pgerr.New(pgerr.InvalidTextRepresentation, "expected JSON array")

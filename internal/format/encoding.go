@@ -2,7 +2,9 @@ package format
 
 import (
 	"bytes"
+	"encoding/hex"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/transform"
 
+	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -177,7 +180,34 @@ func (k koi8U) Append(dst []byte, r rune) ([]byte, bool) {
 	return dst, false
 }
 
-func (e *Encoding) reader(r io.Reader) io.Reader { return transform.NewReader(r, e.Decoder()) }
+// faultMark cannot occur in UTF-8. A reader puts one on each side of the hexadecimal digits
+// of bytes that are no character, so that only their line fails.
+const faultMark = 0xff
+
+func (e *Encoding) reader(r io.Reader) io.Reader {
+	return transform.NewReader(r, decoder{Encoding: e, marks: true})
+}
+
+// checkText is [datum.CheckUTF8] for what has come from a reader. The receiver may be nil.
+func (e *Encoding) checkText(text []byte) error {
+	text = text[datum.ValidUTF8Prefix(text):]
+	if e != nil && len(text) > 0 && text[0] == faultMark {
+		digits, _, _ := bytes.Cut(text[1:], []byte{faultMark})
+		if code, err := hex.AppendDecode(nil, digits); err == nil && len(code) > 0 {
+			return e.fault(code)
+		}
+	}
+	return datum.CheckUTF8(text)
+}
+
+// fault returns the error for a text that starts with no character.
+func (e *Encoding) fault(text []byte) error {
+	r, size := e.set.Decode(text)
+	if r == Unassigned && size <= len(text) {
+		return untranslatable(text[:size], e.name, "UTF8")
+	}
+	return pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "%s": % #x`, e.name, text[:min(size, len(text))])
+}
 
 // Decoder converts to UTF-8. It fails on bytes that are no character, and never replaces them.
 func (e *Encoding) Decoder() transform.Transformer { return decoder{Encoding: e} }
@@ -185,6 +215,7 @@ func (e *Encoding) Decoder() transform.Transformer { return decoder{Encoding: e}
 type decoder struct {
 	*Encoding
 	transform.NopResetter
+	marks bool
 }
 
 func (d decoder) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
@@ -201,13 +232,20 @@ func (d decoder) Transform(dst, src []byte, atEOF bool) (written, read int, err 
 		switch r, size := d.set.Decode(rest); {
 		case size > len(rest) && !atEOF:
 			return written, read, transform.ErrShortSrc
-		case size > len(rest) || r == Malformed:
-			return written, read, pgerr.New(pgerr.CharacterNotInRepertoire,
-				`invalid byte sequence for encoding "%s": % #x`, d.name, rest[:min(size, len(rest))])
-		case r == Unassigned:
-			return written, read, untranslatable(rest[:size], d.name, "UTF8")
-		default:
+		case size <= len(rest) && r >= 0:
 			written, read = written+utf8.EncodeRune(dst[written:], r), read+size
+		case !d.marks:
+			return written, read, d.fault(rest)
+		case len(dst)-written < 2*size+2:
+			return written, read, transform.ErrShortDst
+		default:
+			code := rest[:min(size, len(rest))]
+			written = len(append(hex.AppendEncode(append(dst[:written], faultMark), code), faultMark))
+			// A line end, quote or delimiter is no part of a broken character.
+			if i := slices.IndexFunc(code, func(c byte) bool { return c < '@' }); i >= 0 {
+				code = code[:i]
+			}
+			read += len(code)
 		}
 	}
 	return written, read, nil

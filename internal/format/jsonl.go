@@ -75,6 +75,7 @@ func newJSONLPiece(r *Reader) *jsonlPiece {
 	p := &jsonlPiece{batchRows: r.BatchRows}
 	p.objectScanner = objectScanner{Layout: &r.Layout, known: map[string]*jsonlKey{}, escaped: make([]bool, len(r.Columns))}
 	p.batch.Origin = func(row int) Origin { return p.origin(p.rows[row]) }
+	p.batch.Field = p.field
 	p.batch.Absent = make([][]bool, len(r.Columns))
 	for i, c := range r.Columns {
 		p.batch.Columns = append(p.batch.Columns, vector.New(c.Type))
@@ -119,7 +120,7 @@ func (p *jsonlPiece) scanBatch(sink *Sink) error {
 		}
 		var err error
 		if row.end > p.valid {
-			err = datum.CheckUTF8(p.data[p.valid:row.end])
+			err = p.Encoding.checkText(p.data[p.valid:row.end])
 		}
 		used := len(p.fields)
 		if p.fields = append(p.fields, make([]int64, len(p.columns))...); err == nil {
@@ -130,7 +131,7 @@ func (p *jsonlPiece) scanBatch(sink *Sink) error {
 			continue
 		}
 		p.fields = p.fields[:used]
-		if err := sink.Refuse(BadRow{Origin: p.origin(row), Fault: RowFault, Err: err}); err != nil {
+		if err := sink.Refuse(BadRow{Origin: p.origin(row), Fault: RowFault, Err: err, unread: row.end > p.valid}); err != nil {
 			return err
 		}
 	}
@@ -163,6 +164,14 @@ func (p *jsonlPiece) nextLine() jsonlRow {
 
 func (p *jsonlPiece) origin(row jsonlRow) Origin {
 	return Origin{Line: row.line, Raw: p.data[row.start:row.end]}
+}
+
+func (p *jsonlPiece) field(row, column int) []byte {
+	field := p.fields[row*len(p.columns)+column]
+	if field == 0 || p.data[field>>32] == 'n' {
+		return nil
+	}
+	return p.columns[column].shown(p.data[field>>32:][:vector.SpanLen(field)])
 }
 
 // convertBatch fills the vectors. If it meets bad values, it refuses all their rows and
@@ -223,9 +232,7 @@ func (p *jsonlPiece) refuseValue(sink *Sink, row, column int, err error) error {
 		return nil
 	}
 	p.rows[row].refused = true
-	field, c := p.fields[row*len(p.columns)+column], &p.columns[column]
-	value := c.shown(p.data[field>>32:][:vector.SpanLen(field)])
-	err = sink.Refuse(BadRow{Origin: p.origin(p.rows[row]), Fault: ValueFault, Err: err, Column: c.Column, Value: value})
+	err = sink.Refuse(BadRow{Origin: p.origin(p.rows[row]), Fault: FaultOf(err), Err: err, Column: &p.Columns[column], Value: p.field(row, column)})
 	if err != nil {
 		p.rows = p.rows[:row+1]
 	}

@@ -225,6 +225,9 @@ func (s *splitter) following(pos int) []byte {
 }
 
 func (s *splitter) encodingError() error {
+	if s.Encoding != nil {
+		return s.Encoding.checkText(s.data[s.invalid:s.end])
+	}
 	text := s.following(s.invalid)
 	if s.cutShort != nil && !utf8.FullRune(text) {
 		return s.cutShort
