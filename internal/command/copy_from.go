@@ -2,27 +2,37 @@ package command
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/format"
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
-	"github.com/barge/barge/internal/table"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
-	"github.com/barge/barge/vector"
 )
 
 func (x *execution) copyFrom(ctx context.Context, s *ir.Copy) (rows int64, err error) {
 	if err := x.checkWritable("COPY FROM", s.Relation); err != nil {
 		return 0, err
 	}
+	if s.OnError == ir.SkipBadRows {
+		if x.skipped, err = x.startSkipping(ctx, s); err != nil {
+			return 0, err
+		}
+		defer x.skipped.close()
+	}
 	err = x.triggering(ctx, s.Relation, catalog.OnInsert, nil, func() (err error) {
-		rows, err = x.copyIn(ctx, s)
-		return err
+		if rows, err = x.copyIn(ctx, s); err != nil {
+			return err
+		}
+		// So far the count has included the rows that triggers have passed over.
+		if x.copied.Processed.Store(rows); x.skipped == nil {
+			return nil
+		}
+		return x.skipped.finish(ctx)
 	})
 	return rows, err
 }
@@ -33,123 +43,108 @@ func (x *execution) readRows(ctx context.Context, s *ir.Copy, files ...format.Fi
 		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState,
 			"cannot perform COPY FREEZE because the table was not created or truncated in the current subtransaction")
 	}
-	env, defaults := x.env(ctx), plan.Exprs(s.Defaults, s.Fields, x.estimator(ctx))
-	var where *plan.Plan
-	if s.Where != nil {
-		where = plan.Exprs([]ir.Expr{s.Where}, s.Row, x.estimator(ctx))
+	l := x.newCopyLoad(ctx, s)
+	if x.skipped != nil {
+		x.skipped.attach(l, len(files) > 1)
 	}
-	r := format.Reader{Layout: x.copyLayout(ctx, s), Table: s.Relation.Name, Workers: env.Workers}
-	if defaults.Serial || where != nil && where.Serial || env.RowByRow || slices.ContainsFunc(s.Columns, readsCatalog) {
-		r.Workers = 1
-	}
-	if env.RowByRow || defaults.Draws == plan.InterleavedDraws {
-		r.BatchRows = 1
-	}
-	parts := make([]copyPart, r.Workers)
-	for i := range parts {
-		evaluator, err := exec.NewEvaluator(ctx, env, defaults)
-		if err != nil {
-			return 0, err
+	parts := make([]copyPart, l.reader.Workers)
+	defer func() {
+		for i := range parts {
+			parts[i].maker.close()
 		}
-		defer evaluator.Close()
-		parts[i] = copyPart{sources: s.Sources, defaults: evaluator}
-		if where != nil {
-			if parts[i].where, err = exec.NewEvaluator(ctx, env, where); err != nil {
-				return 0, err
-			}
-			defer parts[i].where.Close()
-		}
-	}
-	return x.insert(ctx, s.Relation, env, false, func(w tableam.Writer) error {
-		r.Part = func(worker, n int) format.Part {
-			parts[worker].Part = w.Part(n)
-			return &parts[worker]
-		}
-		_, err := r.Read(ctx, files...)
+	}()
+	return x.insert(ctx, s.Relation, l.env, engine.InsertOptions{Sifts: s.RejectTable != ""}, func(w tableam.Writer) error {
+		l.reader.Part = func(worker, n int) format.Part { return parts[worker].open(l, w.Part(n), n) }
+		_, err := l.reader.Read(ctx, files...)
 		return err
 	})
 }
 
-func readsCatalog(c format.Column) bool { return ir.NamesObject(c.Type) }
+// A copyLoad is what the workers of one COPY FROM share.
+type copyLoad struct {
+	*ir.Copy
+	x      *execution
+	env    *exec.Env
+	reader format.Reader
+	// ctx lasts as long as the load, unlike that of a piece.
+	ctx   context.Context
+	turns turnstile
 
-// copyPart turns the fields that one worker has read into rows of the table.
-type copyPart struct {
-	tableam.Part
-	sources  []int
-	defaults *exec.Evaluator
-	// where is nil if all rows are kept.
-	where *exec.Evaluator
-	kept  []int32
-	batch vector.Batch
+	// domains has the checks of the fields, and defaults what gives columns their defaults,
+	// in the order of evaluation. where is nil if all rows are kept.
+	domains, defaults []*copyExpr
+	where             *copyExpr
+	// expressions counts all of those.
+	expressions int
+	// interleaved says that defaults may depend on each other's effects. drawsAlways says that
+	// an unlisted one has effects, and PostgreSQL has those for skipped rows too.
+	interleaved, drawsAlways bool
 }
 
-func (p *copyPart) Append(ctx context.Context, rows *format.Rows) error {
-	err := p.store(ctx, &rows.Batch)
-	if e, ok := errors.AsType[*table.RowError](err); ok {
-		return rows.Refuse(e.Row, nil, format.FileFault, err)
-	}
-	return err
+// A copyExpr is an expression of a load.
+type copyExpr struct {
+	plan *plan.Plan
+	// number is its place among a worker's evaluators, and column its place in ir.Copy.Defaults.
+	number, column int
+	// ordered says that it uses the session, so that rows must come in the order of the input.
+	ordered bool
+	// single says that it must not be tried again after an error, and so takes a row at a time.
+	single bool
 }
 
-func (p *copyPart) store(ctx context.Context, fields *vector.Batch) error {
-	defaults, err := p.defaults.Apply(fields)
-	// Halving also finds the line that breaks the rules of a domain.
-	broken := pgerr.CodeOf(err) == pgerr.CheckViolation || pgerr.CodeOf(err) == pgerr.NotNullViolation
-	switch {
-	case fields.Rows > 1 && (broken || errors.Is(err, vector.ErrTooLarge)):
-		return p.appendHalves(ctx, fields)
-	case broken:
-		return &table.RowError{Err: err}
-	case err != nil:
-		return err
-	}
-	p.batch = vector.Batch{Rows: fields.Rows, Columns: p.batch.Columns[:0]}
-	for _, source := range p.sources {
-		if source < len(fields.Columns) {
-			p.batch.Columns = append(p.batch.Columns, fields.Columns[source])
-		} else {
-			p.batch.Columns = append(p.batch.Columns, defaults[source-len(fields.Columns)])
+func (x *execution) newCopyLoad(ctx context.Context, s *ir.Copy) *copyLoad {
+	l := &copyLoad{Copy: s, x: x, env: x.env(ctx), ctx: ctx}
+	l.reader = format.Reader{Layout: x.copyLayout(ctx, s), Table: s.Relation.Name, Workers: l.env.Workers}
+	alone := l.env.RowByRow || slices.ContainsFunc(s.Columns, func(c format.Column) bool { return ir.NamesObject(c.Type) })
+	for i, e := range s.Domains {
+		if e != nil {
+			check := l.prepare(e, s.Fields, i)
+			l.domains, alone = append(l.domains, check), alone || check.ordered
 		}
 	}
-	if p.where != nil {
-		if err := p.filter(); err != nil || len(p.kept) == 0 {
-			return err
+	// all has the expressions whose effects may meet, and certain those that every row needs.
+	var all, certain []ir.Expr
+	for i, e := range s.Defaults {
+		if e == nil {
+			continue
+		}
+		d := l.prepare(e, nil, i)
+		if l.defaults, all = append(l.defaults, d), append(all, e); i >= len(s.Columns) && d.ordered {
+			certain, alone, l.drawsAlways = append(certain, e), true, l.drawsAlways || d.plan.Volatile
 		}
 	}
-	return p.Part.Append(ctx, &p.batch)
+	if s.Where != nil {
+		l.where = l.prepare(s.Where, s.Row, 0)
+		all, certain, alone = append(all, s.Where), append(certain, s.Where), alone || l.where.ordered
+	}
+	interleaves := func(exprs []ir.Expr) bool {
+		return len(exprs) > 0 && plan.Exprs(exprs, s.Row, x.estimator(ctx)).Draws == plan.InterleavedDraws
+	}
+	if l.interleaved = interleaves(all); l.env.RowByRow || l.interleaved && interleaves(certain) {
+		l.reader.BatchRows = 1
+	}
+	if alone {
+		l.reader.Workers = 1
+	}
+	return l
 }
 
-// filter selects the rows of the batch that meet the condition.
-func (p *copyPart) filter() error {
-	results, err := p.where.Apply(&p.batch)
-	if err != nil {
-		return err
-	}
-	p.kept = p.kept[:0]
-	for row, word := range results[0].Words {
-		if word != 0 && !results[0].IsNull(row) {
-			p.kept = append(p.kept, int32(row))
-		}
-	}
-	p.batch.Sel = p.kept
-	return nil
+func (l *copyLoad) prepare(e ir.Expr, input []ir.Column, column int) *copyExpr {
+	p := plan.Exprs([]ir.Expr{e}, input, l.x.estimator(l.ctx))
+	seeded := p.Volatile && l.env.Context.Seeded()
+	// A sequence by itself does not fail on a row, and is worth drawing from in bulk.
+	single := seeded || p.Serial && ir.Contains(e, func(e ir.Expr) bool {
+		_, constrains := e.(*ir.Constrain)
+		return !ir.Draws(e) && ir.IsSerial(e) || constrains && p.Volatile
+	})
+	l.expressions++
+	return &copyExpr{plan: p, number: l.expressions - 1, column: column, ordered: p.Serial || seeded, single: single}
 }
 
-func (p *copyPart) appendHalves(ctx context.Context, fields *vector.Batch) error {
-	middle := fields.Rows / 2
-	for _, bounds := range [...][2]int{{0, middle}, {middle, fields.Rows}} {
-		half := vector.Batch{Rows: bounds[1] - bounds[0]}
-		for _, v := range fields.Columns {
-			slice := new(vector.Vector)
-			slice.Slice(v, bounds[0], bounds[1])
-			half.Columns = append(half.Columns, slice)
-		}
-		if err := p.store(ctx, &half); err != nil {
-			if e, ok := errors.AsType[*table.RowError](err); ok {
-				e.Row += bounds[0]
-			}
-			return err
-		}
+// exclusively calls f, which uses the session, while no other worker does.
+func (l *copyLoad) exclusively(f func() error) error {
+	if l.reader.Workers == 1 {
+		return f()
 	}
-	return nil
+	return l.x.writing.Exclusively(f)
 }

@@ -172,6 +172,6 @@ func TestCopyFiles(t *testing.T) {
 
 func TestCopyChecksDomains(t *testing.T) {
 	c := newCopyClient(t, "create domain positive as int not null check (value > 0); create table t (a positive, b positive[])")
-	c.expect("copy t from stdin", "1\t{1}\n2\t{2}\n3\t{3,0}\n", "23514 COPY t, line 3: \"3\t{3,0}\"")
-	c.expect("copy t (a) from stdin", "1\n\\N\n3\n", `23502 COPY t, line 2: "\N"`)
+	c.expect("copy t from stdin", "1\t{1}\n2\t{2}\n3\t{3,0}\n", `23514 COPY t, line 3, column b: "{3,0}"`)
+	c.expect("copy t (a) from stdin", "1\n\\N\n3\n", "23502 COPY t, line 2, column a: null input")
 }

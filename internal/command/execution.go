@@ -41,6 +41,8 @@ type execution struct {
 	intercepted bool
 	// firing is set in the function of a trigger with transition tables.
 	firing *table.Firing
+	// skipped is set by COPY FROM if it goes on after bad rows.
+	skipped *skippedRows
 	// copied is set in a COPY.
 	copied *activity.Copy
 }
@@ -237,12 +239,13 @@ func (x *execution) load(ctx context.Context, rel *catalog.Relation, q *ir.Query
 	if err := x.runCTEs(ctx, p.CTEs); err != nil {
 		return 0, err
 	}
-	return x.insert(ctx, rel, env, replace, func(w tableam.Writer) error { return exec.Write(ctx, env, p, w) })
+	return x.insert(ctx, rel, env, engine.InsertOptions{Replace: replace}, func(w tableam.Writer) error { return exec.Write(ctx, env, p, w) })
 }
 
 // insert gives fill a writer for rel. Every statement that adds rows comes here.
-func (x *execution) insert(ctx context.Context, rel *catalog.Relation, env *exec.Env, replace bool, fill func(tableam.Writer) error) (rows int64, err error) {
-	w, err := x.statement().Insert(ctx, rel, engine.InsertOptions{Replace: replace, Flushes: env.RowByRow || len(x.changingCTEs()) != 0})
+func (x *execution) insert(ctx context.Context, rel *catalog.Relation, env *exec.Env, o engine.InsertOptions, fill func(tableam.Writer) error) (rows int64, err error) {
+	o.Flushes = env.RowByRow || len(x.changingCTEs()) != 0
+	w, err := x.statement().Insert(ctx, rel, o)
 	if err != nil {
 		return 0, err
 	}

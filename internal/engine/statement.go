@@ -35,6 +35,9 @@ func (s *Statement) Finish(ctx context.Context) error { return s.rows.Finish(ctx
 // Close releases what the statement holds, whether or not it has finished.
 func (s *Statement) Close() { s.rows.Close() }
 
+// Exclusively calls f, which uses the session, while no part of a writer does.
+func (s *Statement) Exclusively(f func() error) error { return s.rows.Exclusively(f) }
+
 // Watch arms the triggers of a relation for some kinds of change.
 func (s *Statement) Watch(ctx context.Context, rel *catalog.Relation, events catalog.Events, assigned []int) (*table.Watch, error) {
 	return s.rows.Watch(ctx, rel, events, assigned)
@@ -73,6 +76,9 @@ type InsertOptions struct {
 	// Flushes says that the statement reads its own rows, which rules out building
 	// a frozen generation on the side.
 	Flushes bool
+	// Sifts says that the parts are used through table.SieveOf. With a unique index that
+	// rules it out too: a sieve looks up the keys that it has stored.
+	Sifts bool
 }
 
 // Insert starts adding rows to a relation. With Replace, and for the first rows
@@ -81,7 +87,8 @@ type InsertOptions struct {
 // end, even after Finish.
 func (s *Statement) Insert(ctx context.Context, rel *catalog.Relation, o InsertOptions) (tableam.Writer, error) {
 	t := s.txn
-	if g := t.newest[rel.OID]; o.Replace || g != nil && !g.written && !o.Flushes && !t.inUse(rel) {
+	readsBack := o.Flushes || o.Sifts && slices.ContainsFunc(rel.Indexes, func(ix *catalog.Relation) bool { return ix.Index.Unique })
+	if g := t.newest[rel.OID]; o.Replace || g != nil && !g.written && !readsBack && !t.inUse(rel) {
 		return s.insertAside(ctx, rel, &table.Fresh{Replaces: o.Replace})
 	}
 	if err := t.checkNotLoading(rel); err != nil {

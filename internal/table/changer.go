@@ -214,7 +214,10 @@ func (c *Changer) reportChange(ctx context.Context, b *vector.Batch, ids []table
 
 // Insert adds rows, and puts their generated columns into b. They may stay in a
 // buffer until Flush or the end of the statement.
-func (c *Changer) Insert(ctx context.Context, b *vector.Batch) (err error) {
+func (c *Changer) Insert(ctx context.Context, b *vector.Batch) error { return c.insert(ctx, b, nil) }
+
+// insert sifts the rows unless refuse is nil.
+func (c *Changer) insert(ctx context.Context, b *vector.Batch, refuse Refuse) (err error) {
 	if err := c.admit(ctx, b); err != nil || c.isView() {
 		return err
 	}
@@ -226,6 +229,9 @@ func (c *Changer) Insert(ctx context.Context, b *vector.Batch) (err error) {
 			return err
 		}
 		c.part = c.inserter.part(0)
+	}
+	if refuse != nil {
+		return c.part.sieve().Sift(ctx, b, refuse)
 	}
 	if err := c.w.applyRules(ctx, b); err != nil {
 		return err

@@ -282,19 +282,25 @@ func (u *upserter) claimKeys(ctx context.Context, row int) (bool, error) {
 			continue
 		}
 		a.entries.SetID(e, u.ids[row])
-		known := index.Clash{Entry: e, Rivals: a.dead, Vacuums: a.vacuums}
-		clash, err := u.table.trees[a.number].InsertBeside(u.table.statement.write, &a.entries, known)
+		clash := index.Clash{Entry: e, Rivals: a.dead, Vacuums: a.vacuums}
+		reserver, err := u.w.unlessReserved(a.indexShape, &a.entries, e, e+1, func() (err error) {
+			clash, err = u.table.trees[a.number].InsertBeside(u.table.statement.write, &a.entries, clash)
+			return err
+		})
 		switch {
 		case err != nil:
 			return false, err
-		case len(clash.Rivals) == 0:
+		case reserver == tableam.NoID && len(clash.Rivals) == 0:
 			findable = true
 			continue
 		case findable:
 			u.losers, u.ids[row] = append(u.losers, u.ids[row]), 0
-			return false, u.withdraw(ctx)
+			err = u.withdraw(ctx)
 		}
-		return false, nil
+		if err == nil && reserver != tableam.NoID {
+			err = u.table.statement.write.Wait(ctx, reserver)
+		}
+		return false, err
 	}
 	return true, nil
 }

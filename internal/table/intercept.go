@@ -67,7 +67,18 @@ type rowWriter struct {
 
 func (w *rowWriter) Part(int) tableam.Part { return w }
 
-func (w *rowWriter) Append(ctx context.Context, b *vector.Batch) (err error) {
+func (w *rowWriter) Append(ctx context.Context, b *vector.Batch) error { return w.Sift(ctx, b, nil) }
+
+// Sift judges each row as its triggers have left it.
+func (w *rowWriter) Sift(ctx context.Context, b *vector.Batch, refuse Refuse) (err error) {
+	var fault error
+	var note Refuse
+	if refuse != nil {
+		note = func(_ int, reason error) error {
+			fault = reason
+			return nil
+		}
+	}
 	w.row.Columns, w.scratch = resize(w.row.Columns, len(b.Columns)), resize(w.scratch, len(b.Columns))
 	rows := b.Selection()
 	for i, row := range rows {
@@ -76,15 +87,19 @@ func (w *rowWriter) Append(ctx context.Context, b *vector.Batch) (err error) {
 				return err
 			}
 		}
-		w.row.Rows = 1
-		if err = w.changer.Insert(ctx, &w.row); err == nil {
+		w.row.Rows, fault = 1, nil
+		if err = w.changer.insert(ctx, &w.row, note); err == nil {
 			err = w.changer.Flush(ctx)
 		}
 		if err != nil {
 			return &RowError{Row: int(row), Err: err}
 		}
-		// COPY counts the rows of a view whatever its triggers return.
-		if w.row.Rows > 0 || w.changer.isView() {
+		if fault != nil {
+			if err := refuse(int(row), fault); err != nil {
+				return err
+			}
+		} else if w.row.Rows > 0 || w.changer.isView() {
+			// COPY counts the rows of a view whatever its triggers return.
 			w.rows++
 		}
 	}

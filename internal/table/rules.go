@@ -30,8 +30,7 @@ func (w *workspace) applyRules(ctx context.Context, b *vector.Batch) error {
 		}
 		var r int
 		if r, err = w.firstFalse(ctx, w.checks[i].test, before); r >= 0 {
-			name := w.checks[i].name
-			row, broken = r, w.blame(pgerr.New(pgerr.CheckViolation, `new row for relation "%s" violates check constraint "%s"`, w.rel.Name, name), name)
+			row, broken = r, w.errCheck(w.checks[i].name)
 		}
 	}
 	if broken == nil || err != nil {
@@ -81,10 +80,18 @@ func (w *workspace) firstNullViolation(b *vector.Batch) (row int, _ *pgerr.Error
 	if row < 0 {
 		return -1, nil, nil
 	}
-	name := w.rel.Schema.Columns[w.live[column]].Name
-	e := w.blame(pgerr.New(pgerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`, name, w.rel.Name), "")
+	return row, w.errNull(column), nil
+}
+
+func (t *target) errCheck(name string) *pgerr.Error {
+	return t.blame(pgerr.New(pgerr.CheckViolation, `new row for relation "%s" violates check constraint "%s"`, t.rel.Name, name), name)
+}
+
+func (t *target) errNull(column int) *pgerr.Error {
+	name := t.rel.Schema.Columns[t.live[column]].Name
+	e := t.blame(pgerr.New(pgerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`, name, t.rel.Name), "")
 	e.Column = name
-	return row, e, nil
+	return e
 }
 
 // firstNull returns the first selected row of v that is NULL, or -1.

@@ -101,6 +101,13 @@ func (s *Statement) Write() (_ tableam.Write, err error) {
 	return s.write, err
 }
 
+// Exclusively calls f, which uses the session, while no part of a writer does.
+func (s *Statement) Exclusively(f func() error) error {
+	s.serial.Lock()
+	defer s.serial.Unlock()
+	return f()
+}
+
 // Finish stores what is still buffered, and runs the foreign key actions, checks
 // and triggers that are due. Those that are deferred pass to the transaction.
 func (s *Statement) Finish(ctx context.Context) error {
@@ -166,6 +173,8 @@ type target struct {
 	watch *Watch
 	// trees has the generation of each index, once openTrees has been called.
 	trees []*index.Index
+	// reserves says that unique keys have been reserved before they are fed.
+	reserves bool
 }
 
 func (s *Statement) target(rel *catalog.Relation, stored *Stored) target {

@@ -16,7 +16,9 @@
 // For AFTER triggers, whole batches are copied to a log, which spills and which is also
 // the transition tables. They fire at the end of the statement, after its checks.
 //
-// Lock order: Statement.serial, then the method's own locks, then writer.mu or Watch.mu.
+// A [Sieve] finds all the faulty rows of a batch and stores the rest.
+//
+// Lock order: Statement.serial, reservations.gate, the method's own locks, then writer.mu or Watch.mu.
 // Nothing but Statement.serial is held while waiting for another transaction.
 package table
 
@@ -62,9 +64,10 @@ type Database interface {
 
 // Stored is one generation of a table, with what its writers share.
 type Stored struct {
-	Table tableam.Table
-	locks rowlock.Table
-	shape atomic.Pointer[shape]
+	Table    tableam.Table
+	locks    rowlock.Table
+	shape    atomic.Pointer[shape]
+	reserved reservations
 }
 
 // NewStored wraps the table that a method has opened on s.

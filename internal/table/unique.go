@@ -2,9 +2,11 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/index"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/work"
@@ -126,7 +128,11 @@ func (w *workspace) claim(ctx context.Context, ix *indexShape, e *index.Entries,
 		if err != nil || v.ID != 0 {
 			return v.ID, err
 		}
-		if clash, err = w.trees[ix.number].InsertBeside(w.statement.write, e, clash); err != nil {
+		err = w.onceUnreserved(ctx, ix, e, clash.Entry, clash.Entry+1, func() (err error) {
+			clash, err = w.trees[ix.number].InsertBeside(w.statement.write, e, clash)
+			return err
+		})
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -143,7 +149,11 @@ func (w *workspace) feed(ctx context.Context, ix *indexShape, e *index.Entries, 
 	if !ix.Unique {
 		return tree.Insert(ctx, write, e)
 	}
-	clashes, err := tree.InsertUnique(ctx, write, e)
+	var clashes []index.Clash
+	err := w.onceUnreserved(ctx, ix, e, 0, e.Len(), func() (err error) {
+		clashes, err = tree.InsertUnique(ctx, write, e)
+		return err
+	})
 	if err != nil || len(clashes) == 0 {
 		return err
 	}
@@ -233,8 +243,13 @@ func (w *workspace) errDuplicate(ctx context.Context, ix *indexShape, id tableam
 	if err := w.reportRows(); err != nil {
 		return err
 	}
-	e := pgerr.New(pgerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, ix.rel.Name)
-	return w.withDetail(ctx, e, "Key %s already exists.", ix, id)
+	return w.withDetail(ctx, errTaken(ix), takenDetail, ix, id)
+}
+
+const takenDetail = "Key %s already exists."
+
+func errTaken(ix *indexShape) *pgerr.Error {
+	return pgerr.New(pgerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, ix.rel.Name)
 }
 
 func (w *workspace) errNotUnique(ctx context.Context, ix *indexShape, id tableam.RowID) error {
@@ -244,20 +259,9 @@ func (w *workspace) errNotUnique(ctx context.Context, ix *indexShape, id tableam
 
 // withDetail adds the key of a row version to an error about an index.
 func (w *workspace) withDetail(ctx context.Context, e *pgerr.Error, detail string, ix *indexShape, id tableam.RowID) error {
-	for _, c := range ix.Columns[:ix.Keys] {
-		if !w.discloses(c.Column, false) {
-			return w.blame(e, ix.rel.Name)
-		}
-	}
-	names := make([]string, ix.Keys)
-	err := w.exprs.exclusively(func() (err error) {
-		for i := 0; i < len(names) && err == nil; i++ {
-			names[i], err = w.exprs.compiler.Label(ctx, w.rel, ix.Columns[i])
-		}
-		return err
-	})
-	if err != nil {
-		return err
+	names, err := w.keyLabels(ctx, ix)
+	if names == nil {
+		return cmp.Or(err, error(w.blame(e, ix.rel.Name)))
 	}
 	err = w.withKeyOf(ctx, ix, id, func(values []*vector.Vector) error {
 		e = e.WithDetail(detail, w.describeKey(names, values, 0))
@@ -267,4 +271,30 @@ func (w *workspace) withDetail(ctx context.Context, e *pgerr.Error, detail strin
 		return err
 	}
 	return w.blame(e, ix.rel.Name)
+}
+
+// keyLabels spells the key columns of an index. It returns nil if the role may not see
+// their values.
+func (w *workspace) keyLabels(ctx context.Context, ix *indexShape) ([]string, error) {
+	names, ok := w.labels[ix]
+	if ok {
+		return names, nil
+	}
+	if !slices.ContainsFunc(ix.Columns[:ix.Keys], func(c catalog.IndexColumn) bool { return !w.discloses(c.Column, false) }) {
+		names = make([]string, ix.Keys)
+	}
+	err := w.exprs.exclusively(func() (err error) {
+		for i := 0; i < len(names) && err == nil; i++ {
+			names[i], err = w.exprs.compiler.Label(ctx, w.rel, ix.Columns[i])
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if w.labels == nil {
+		w.labels = map[*indexShape][]string{}
+	}
+	w.labels[ix] = names
+	return names, nil
 }

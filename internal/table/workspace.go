@@ -30,6 +30,8 @@ type workspace struct {
 
 	// pending has the checks that the rows so far call for.
 	pending []*check
+	// labels has the results of keyLabels.
+	labels map[*indexShape][]string
 }
 
 func (t *target) newWorkspace(serial *sync.Mutex) *workspace {

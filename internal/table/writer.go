@@ -58,6 +58,9 @@ type writer struct {
 	trusted bool
 	// builders has one for each index, if fresh is set.
 	builders []*index.Builder
+	// claims is set by the first sieve, if there are unique keys to reserve.
+	sifting sync.Once
+	claims  *claims
 
 	mu sync.Mutex
 	// hands has all there are, and idle those that no part is using.
@@ -73,6 +76,9 @@ type hand struct {
 	ordinals []tableam.RowID
 	taken    []*chunk
 	adders   []*index.Worker
+	// lots has a sieve's spare ones, and referred the keys that it has found for each foreign key.
+	lots     []*lot
+	referred []keyTable
 }
 
 // A chunk has the entries of one batch. Until it is fed, an entry's id is its row's
@@ -81,6 +87,8 @@ type chunk struct {
 	part, rows int
 	ids        []tableam.RowID
 	entries    []index.Entries
+	// lease is set while the keys are reserved.
+	lease *lease
 }
 
 func newWriter(ctx context.Context, t target, fresh *Fresh) (*writer, error) {
@@ -155,7 +163,7 @@ func (p *part) Append(ctx context.Context, b *vector.Batch) error {
 			b = &h.batch
 		}
 		if err := h.applyRules(ctx, b); err != nil {
-			return err
+			return h.pinDown(ctx, b, err)
 		}
 	}
 	return p.store(ctx, b)
@@ -163,12 +171,17 @@ func (p *part) Append(ctx context.Context, b *vector.Batch) error {
 
 // store adds rows that have been through applyRules.
 func (p *part) store(ctx context.Context, b *vector.Batch) error {
-	w, h := p.writer, p.hand
-	if len(w.indexes) > 0 {
+	if len(p.writer.indexes) > 0 {
 		if err := p.encode(ctx, b); err != nil {
 			return err
 		}
 	}
+	return p.put(ctx, b)
+}
+
+// put adds rows whose index entries await their ids.
+func (p *part) put(ctx context.Context, b *vector.Batch) error {
+	w, h := p.writer, p.hand
 	if err := p.method.Append(ctx, h.byID(b)); err != nil {
 		return err
 	}
@@ -188,16 +201,31 @@ func (p *part) encode(ctx context.Context, b *vector.Batch) error {
 		h.ordinals[row] = tableam.RowID(i)
 	}
 	c := w.takeChunk()
-	c.part, c.rows, c.ids = p.number, b.Len(), c.ids[:0]
 	for i, ix := range w.indexes {
 		if err := h.encode(ctx, ix, b, h.ordinals, &c.entries[i]); err != nil {
 			return err
 		}
 	}
+	p.await(c, b.Len())
+	return nil
+}
+
+// await keeps the entries of the part's next rows until those have ids.
+func (p *part) await(c *chunk, rows int) {
+	w := p.writer
+	c.part, c.rows, c.ids = p.number, rows, c.ids[:0]
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.waiting = append(w.waiting, c)
-	return nil
+}
+
+// returnChunk takes back a chunk that was not needed, or nil.
+func (w *writer) returnChunk(c *chunk) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if c != nil {
+		w.spare = append(w.spare, c)
+	}
 }
 
 func (w *writer) takeChunk() *chunk {
@@ -268,6 +296,12 @@ func (w *writer) feedReady(ctx context.Context, h *hand) error {
 		}
 		if err != nil {
 			return err
+		}
+	}
+	for _, c := range h.taken {
+		if c.lease != nil {
+			w.claims.release(c.lease)
+			c.lease = nil
 		}
 	}
 	return nil
@@ -395,6 +429,7 @@ func (h *hand) suspectRow(ctx context.Context, ix *indexShape, id tableam.RowID)
 // Abort releases what the writer holds, after Finish too.
 func (w *writer) Abort() {
 	w.method.Abort()
+	w.endClaims()
 	for _, b := range w.builders {
 		b.Close()
 	}

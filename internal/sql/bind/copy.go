@@ -27,7 +27,10 @@ func (b *binder) copy(n *ast.CopyStmt) (ir.Statement, error) {
 	if err := bindRows(n, s); err != nil {
 		return nil, err
 	}
-	return s, b.copyOptions(n, s)
+	if err := b.copyOptions(n, s); err != nil || !n.IsFrom {
+		return s, err
+	}
+	return s, b.copyFallbacks(s)
 }
 
 func (b *binder) copyQuery(n *ast.CopyStmt, s *ir.Copy) (err error) {

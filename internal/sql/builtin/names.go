@@ -108,8 +108,13 @@ func qualifiedName(r catalog.Resolver, text, kind string) (name catalog.Name, _ 
 	return name, catalog.CheckQualifier(r, name)
 }
 
+// ParseRelationName reads the name of a relation as regclass does.
+func ParseRelationName(r catalog.Resolver, text string) (catalog.Name, error) {
+	return qualifiedName(r, text, "relation")
+}
+
 func relationNamed(ctx context.Context, r catalog.Resolver, text string) (*catalog.Relation, error) {
-	name, err := qualifiedName(r, text, "relation")
+	name, err := ParseRelationName(r, text)
 	if err != nil {
 		return nil, err
 	}

@@ -19,16 +19,19 @@ type Copy struct {
 	// Columns are the fields of a row, without their parsers and printers.
 	Columns []format.Column
 
-	// Defaults computes the table's columns that COPY FROM does not read, and those
-	// whose domains it must check. It refers to Columns as Fields.
+	// Defaults has the default of each of Columns, and then those of the columns that COPY FROM
+	// does not read. One of the former is nil if it is NULL or no row can ask for it.
 	Defaults []Expr
-	Fields   []Column
+	// Domains has, for each of Columns, nil or what checks its domains. It refers to Columns
+	// as Fields.
+	Domains []Expr
+	Fields  []Column
 	// Where is nil unless COPY FROM keeps only some rows. It refers to Row, which has a
 	// column for each of Sources.
 	Where Expr
 	Row   []Column
 	// Sources has, for each of the table's columns that has not been dropped, its
-	// position among Columns followed by Defaults.
+	// position in Defaults.
 	Sources []int
 	Freeze  bool
 
