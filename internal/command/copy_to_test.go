@@ -107,3 +107,17 @@ func TestCopyToCompresses(t *testing.T) {
 		t.Errorf("got %q and %q", plain, packed)
 	}
 }
+
+// The expected lines are PostgreSQL's.
+func TestCopyToProtectsEveryType(t *testing.T) {
+	c := newCopyClient(t, "")
+	for options, want := range map[string]string{
+		`delimiter '-'`:                      `\-1-1.50-t-2024\-02\-29-eight by\\te\-"\b` + "\x01",
+		`format csv, delimiter '.'`:          `-1."1.50".t.2024-02-29."eight by\te-""` + "\b\x01\"",
+		`format csv, null 't'`:               `-1,1.50,"t",2024-02-29,"eight by\te-""` + "\b\x01\"",
+		`format csv, quote '1', escape '\'`:  `1-\11,1\1.501,t,2024-02-29,eight by\te-"` + "\b\x01",
+		`format csv, escape '\', null '1.5'`: `-1,1.50,t,2024-02-29,"eight by\\te-\"` + "\b\x01\"",
+	} {
+		c.expect(`copy (select -1, 1.50, true, date '2024-02-29', e'eight by\\te-"\b\x01') to stdout (`+options+")", "", want+"\n")
+	}
+}

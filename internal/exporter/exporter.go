@@ -27,7 +27,7 @@ import (
 // Run carries out the job. [shell.Report] shows its error.
 func (j *Job) Run(ctx context.Context, o shell.Options) error {
 	return shell.Connect(ctx, "barge export", o, func(c *shell.Client) error {
-		e := &export{Job: j, client: c, ctx: ctx, stdout: o.Stdout, stderr: o.Stderr}
+		e := &export{Job: j, client: c, ctx: ctx, stdout: o.Stdout, stderr: o.Stderr, bar: new(progress.Bar)}
 		// What a query deletes must stay until the file that has it is safe.
 		if err := e.exec("BEGIN"); err != nil {
 			return err
@@ -45,6 +45,7 @@ type export struct {
 	client         *shell.Client
 	ctx            context.Context
 	stdout, stderr io.Writer
+	bar            *progress.Bar
 }
 
 // lasting is the context for the connection, which the end of ctx would close.
@@ -72,7 +73,7 @@ func (e *export) run() error {
 	if err == nil {
 		err = file.Keep()
 	}
-	if err == nil && !e.quiet && isTerminal(e.stderr) {
+	if e.bar.Stop(); err == nil && !e.bar.Silent() {
 		noun := "rows"
 		if rows == 1 {
 			noun = "row"
@@ -100,15 +101,14 @@ func (e *export) write(src source, out io.Writer, toTerminal bool) (rows int64, 
 		return 0, err
 	}
 	defer packed.Abort()
-	r := &receiver{ctx: e.ctx, out: packed, bar: new(progress.Bar), byRow: e.kind != format.Parquet}
-	switch {
-	case toTerminal:
-		r.out = shell.Harmless(packed)
-	case !e.quiet:
-		r.bar = e.client.Progress(e.label(), 0)
+	if out = packed; toTerminal {
+		out = shell.Harmless(packed)
+	} else if !e.quiet {
+		e.bar = e.client.Progress(e.label(), 0)
 	}
+	r := &receiver{ctx: e.ctx, out: out, bar: e.bar, byRow: e.kind != format.Parquet}
 	if r.byRow {
-		r.bar.ExpectRows(src.estimate)
+		e.bar.ExpectRows(src.estimate)
 	}
 	if e.bom {
 		if _, err := io.WriteString(r.out, "\uFEFF"); err != nil {
@@ -118,7 +118,6 @@ func (e *export) write(src source, out io.Writer, toTerminal bool) (rows int64, 
 	if e.escapeFormulas {
 		r.out = newFormulaEscaper(r.out, src.fields, e.delimiter, e.null, e.header)
 	}
-	defer r.bar.Stop()
 	if rows, err = e.copy(src, r); err != nil {
 		return 0, err
 	}

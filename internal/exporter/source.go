@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/barge/barge/internal/shell"
 	"github.com/barge/barge/internal/sql/parse"
 )
 
@@ -58,19 +59,18 @@ func (e *export) source() (src source, err error) {
 
 // findTable returns the first reading of the table's name that exists, or else the last.
 func (e *export) findTable() (quoted string, estimate int64, err error) {
-	const query = "SELECT reltuples FROM pg_catalog.pg_class WHERE oid = pg_catalog.to_regclass($1)"
 	for _, name := range readings(e.table) {
 		quoted = name.Sanitize()
-		result := e.client.Conn.ExecParams(e.lasting(), query, [][]byte{[]byte(quoted)}, nil, nil, nil).Read()
+		result := e.client.Conn.ExecParams(e.lasting(), shell.EstimateQuery, [][]byte{[]byte(quoted)}, nil, nil, nil).Read()
 		if result.Err != nil {
 			return "", 0, e.client.Failure(result.Err, "")
 		}
 		if len(result.Rows) > 0 {
-			rows, _ := strconv.ParseFloat(string(result.Rows[0][0]), 64)
-			return quoted, int64(rows), nil
+			estimate, _ = strconv.ParseInt(string(result.Rows[0][0]), 10, 64)
+			break
 		}
 	}
-	return quoted, 0, nil
+	return quoted, estimate, nil
 }
 
 // readings lists what a name may mean: itself, a schema and a table on either side of a

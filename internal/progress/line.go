@@ -31,11 +31,9 @@ func (b *Bar) show(line string) {
 	if width == 0 && b.shown == 0 {
 		return
 	}
-	// Two more columns cover the ^C that a terminal echoes.
-	text := "\r" + line + strings.Repeat(" ", max(min(b.shown+2, b.width()-1)-width, 0))
-	if b.shown = width; width == 0 {
-		text += "\r"
-	}
+	// With the cursor at the start, the ^C that a terminal echoes is erased with the rest.
+	text := "\r" + line + strings.Repeat(" ", max(min(b.shown, b.width()-1)-width, 0)) + "\r"
+	b.shown = width
 	// A terminal that has gone away must not fail the transfer.
 	_, _ = fmt.Fprint(b.out, text)
 }
@@ -46,7 +44,10 @@ func (b *Bar) fraction(s sample) (float64, bool) {
 		return min(float64(s.bytes)/float64(b.totalBytes), 1), true
 	}
 	expected := b.expectedRows.Load()
-	return float64(s.rows) / float64(max(expected, 1)), expected > 0 && s.rows <= expected
+	// An estimate is dropped once it has proved well short.
+	const slack = 1.05
+	done := float64(s.rows) / float64(max(expected, 1))
+	return min(done, 1), expected > 0 && done <= slack
 }
 
 // line describes the present, with the rate since an earlier sample.

@@ -76,14 +76,22 @@ func newBar(w io.Writer, label string, totalBytes int64, now time.Time, width fu
 	}
 }
 
-// Silent reports whether the bar is never drawn, so that a total is not worth finding.
+// Silent reports whether the bar is never drawn.
 func (b *Bar) Silent() bool { return b.out == nil }
 
 // Add counts bytes.
-func (b *Bar) Add(n int64) { b.bytes.Add(n) }
+func (b *Bar) Add(n int64) {
+	if !b.Silent() {
+		b.bytes.Add(n)
+	}
+}
 
 // AddRows counts rows, which are shown beside the bytes.
-func (b *Bar) AddRows(n int64) { b.rows.Add(n) }
+func (b *Bar) AddRows(n int64) {
+	if !b.Silent() {
+		b.rows.Add(n)
+	}
+}
 
 // ExpectRows gives an estimate to go by where the total of bytes is unknown.
 func (b *Bar) ExpectRows(n int64) { b.expectedRows.Store(n) }

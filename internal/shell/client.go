@@ -67,9 +67,6 @@ func (c *Client) Failure(err error, sql string) error {
 	return err
 }
 
-// Cancel asks the server to stop the running statement.
-func (c *Client) Cancel() { c.s.canceller.cancel() }
-
 // Progress starts a bar on standard error that makes way for notices.
 func (c *Client) Progress(label string, totalBytes int64) *progress.Bar {
 	return c.s.startProgress(label, totalBytes)

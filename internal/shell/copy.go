@@ -57,7 +57,7 @@ func (s *shell) copyFile(ctx context.Context, c *call) error {
 	case tokens[at].Is("to"):
 		r := request{sql: sql[:start] + " STDOUT" + options}
 		if keyword != "stdout" {
-			r.copyOut = newDestination(expandHome(path), options)
+			r.copyOut = s.newDestination(ctx, tokens[1:at], expandHome(path), options)
 		}
 		return s.execute(ctx, r)
 	}
