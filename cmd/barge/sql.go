@@ -80,14 +80,8 @@ func (f *sqlFlags) check(cmd *cobra.Command) error {
 		return err
 	}
 	for _, s := range f.Sources {
-		if !s.IsFile || s.Text == shell.StandardInput {
-			continue
-		}
-		// Opening a named pipe here would use it up.
-		if info, err := os.Stat(s.Text); err != nil {
-			return fmt.Errorf("open %s: %w", s.Text, errors.Unwrap(err))
-		} else if info.IsDir() {
-			return fmt.Errorf("open %s: is a directory", s.Text)
+		if err := checkInput(s.Text); s.IsFile && err != nil {
+			return err
 		}
 	}
 	if on, _ := flags.GetBool("expanded"); on {
@@ -114,4 +108,19 @@ func (f *sqlFlags) where() string {
 		return "in memory: nothing is kept without -D DIR"
 	}
 	return "in the directory " + f.dir
+}
+
+// checkInput does not open the file, which would use up a named pipe.
+func checkInput(path string) error {
+	if path == shell.StandardInput {
+		return nil
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return fmt.Errorf("open %s: %w", path, errors.Unwrap(err))
+	}
+	if info.IsDir() {
+		return fmt.Errorf("open %s: is a directory", path)
+	}
+	return nil
 }

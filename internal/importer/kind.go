@@ -7,9 +7,13 @@
 package importer
 
 import (
+	"bytes"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/barge/barge/internal/infer"
+	"github.com/barge/barge/pgerr"
 )
 
 // A kind is a family of files.
@@ -42,6 +46,8 @@ type summary struct {
 	columns []column
 	// positional says that the columns have no names.
 	positional bool
+	// delimiter bears on how numbers are read.
+	delimiter byte
 }
 
 // column is a column as one file has it.
@@ -64,4 +70,66 @@ type target struct {
 	typ string
 	// reading is set for a column with evidence.
 	reading *infer.Reading
+}
+
+var delimitedKind = kind{name: "csv", scan: scanDelimited}
+
+// Formats returns the values of --format.
+func Formats() []string {
+	names := []string{"csv", "tsv"}
+	for _, k := range kinds {
+		names = append(names, k.name)
+	}
+	return names
+}
+
+const saveAsCSV, unpack = "Save the sheet as CSV, and import that.", "Unpack it, or pipe it to barge import."
+
+// foreign are files that people try, and that would otherwise be read as nonsense.
+var foreign = []struct{ magic, what, hint string }{
+	{"PK\x03\x04", "a zip archive or a workbook (.xlsx, .ods)", "Save the sheet as CSV, or unpack the archive."},
+	{"\xD0\xCF\x11\xE0", "an Excel workbook (.xls) or other Office document", saveAsCSV},
+	{"\xFD7zXZ", "compressed with xz", unpack},
+	{"BZh91AY", "compressed with bzip2", unpack},
+	{"7z\xBC\xAF", "a 7-Zip archive", unpack},
+	{"Rar!\x1A", "a RAR archive", unpack},
+	{"\x04\x22\x4D\x18", "compressed with LZ4", unpack},
+	{"%PDF-", "a PDF document", ""},
+	{"SQLite format 3\x00", "an SQLite database", ""},
+	{"PGCOPY\n", "in COPY's binary format", "Load it with COPY (FORMAT binary)."},
+	{"<?xml", "an XML document", ""},
+	{"<!DOCTYPE", "an HTML page", ""},
+	{"<!doctype", "an HTML page", ""},
+	{"<html", "an HTML page", ""},
+}
+
+// kindOf is given the first bytes of a file as they are, and as UTF-8 where they are text.
+func kindOf(src *source, head, text []byte, format string) (kind, error) {
+	chosen := func(k kind) bool {
+		return k.name == format || format == "" && (k.recognize(src.extension(), head) || k.recognize("", text))
+	}
+	if i := slices.IndexFunc(kinds, chosen); i >= 0 {
+		return kinds[i], nil
+	}
+	for _, f := range foreign {
+		if strings.HasPrefix(string(head), f.magic) || format == "" && bytes.HasPrefix(bytes.TrimSpace(text), []byte(f.magic)) {
+			return kind{}, pgerr.New(pgerr.FeatureNotSupported, "%s is %s, which cannot be imported", src.name, f.what).WithHint("%s", f.hint)
+		}
+	}
+	const tarMagicAt = 257
+	if len(head) > tarMagicAt && bytes.HasPrefix(head[tarMagicAt:], []byte("ustar")) && head[tarMagicAt-1] == 0 {
+		return kind{}, pgerr.New(pgerr.FeatureNotSupported, "%s is a tar archive, which cannot be imported", src.name).WithHint(unpack)
+	}
+	controls := 0
+	for _, b := range text {
+		// The others are white space, padding or delimiters in some exports.
+		if b > 1 && b < '\t' || b > '\r' && b < 0x1A {
+			controls++
+		}
+	}
+	if format == "" && (controls > len(text)/32 || len(text) > 0 && text[0] == 0) {
+		return kind{}, pgerr.New(pgerr.FeatureNotSupported, "%s is binary data of an unknown kind, which cannot be imported", src.name).
+			WithHint("If it is text, give --format csv and --encoding.")
+	}
+	return delimitedKind, nil
 }

@@ -12,14 +12,16 @@ import (
 type Setting struct {
 	// Delimiter is that of the file, or 0.
 	Delimiter byte
-	// Peers are the columns of the file, and Others those of all files for the same table.
-	Peers, Others []*Column
+	// Peers are those of the file's columns, and Others of all files for the same table.
+	Peers, Others Styles
 }
 
 // Guess is the narrowest type that holds a column.
 type Guess struct {
 	// Type is empty for a column without values.
 	Type, Reason string
+	// Empty says that it has no words for missing values either.
+	Empty bool
 
 	column *Column
 	style  style
@@ -37,9 +39,9 @@ func (c *Column) Guess(s Setting) *Guess {
 	var reasons []string
 	switch c.family {
 	case Missing:
-		g.Reason = "no values"
-		if c.words != 0 || c.traits&(notANumber|infinite) != 0 {
-			g.Reason = "only words for missing values, which are kept"
+		g.Reason = "only words for missing values, which are kept"
+		if g.Empty = c.words == 0 && c.traits&(notANumber|infinite) == 0; g.Empty {
+			g.Reason = "no values"
 		}
 		return g
 	case Text:
@@ -77,10 +79,14 @@ func (c *Column) proven() (s style) {
 	return s
 }
 
-func provenAmong(columns []*Column, family Family) (s style) {
+// Styles are those of which some columns have proof, by family.
+type Styles [UUID + 1]style
+
+// Survey gathers the styles of columns.
+func Survey(columns []*Column) (s Styles) {
 	for _, c := range columns {
-		if c.family == family && c.proven() != either && (family != Number || c.traits&evident != 0) {
-			s |= c.proven()
+		if c.proven() != either && (c.family == Moment || c.family == Number && c.traits&evident != 0) {
+			s[c.family] |= c.proven()
 		}
 	}
 	return s
@@ -109,9 +115,9 @@ func (c *Column) settle(s Setting) (style, string) {
 	} else if own != 0 {
 		return own, "as " + c.proof[own-1].String()
 	}
-	peers, source := provenAmong(s.Peers, family), "as in other columns"
+	peers, source := s.Peers[family], "as in other columns"
 	if peers == 0 {
-		peers, source = provenAmong(s.Others, family), "as in other files"
+		peers, source = s.Others[family], "as in other files"
 	}
 	if family != Number {
 		return cmp.Or(peers, either), source
@@ -123,7 +129,7 @@ func (c *Column) settle(s Setting) (style, string) {
 		return either, ""
 	case peers == point || peers == comma:
 		return peers, source
-	case s.Delimiter == ',' && !(hasPoints && hasCommas):
+	case s.Delimiter == ',' && (!hasPoints || !hasCommas):
 		return point, "as the file is comma-separated"
 	case s.Delimiter != ';' && !hasCommas && peers == 0:
 		return point, ""
@@ -152,7 +158,7 @@ func (c *Column) objection(chosen style, s Setting) string {
 		return c.doubt.String() + ", which may be a code"
 	case c.traits&evident == 0:
 		return c.first.String() + ", which may be a code"
-	case own == comma && c.rules.Decimal == 0 && s.Delimiter == ',' && provenAmong(s.Peers, Number) == either:
+	case own == comma && c.rules.Decimal == 0 && s.Delimiter == ',' && s.Peers[Number] == either:
 		return c.proof[comma-1].String() + ", and other columns have decimal points"
 	}
 	return ""
