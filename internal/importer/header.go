@@ -169,7 +169,9 @@ func (t *top) isHeader(i int) (bool, string) {
 	}
 	again, gaps := 0, 0
 	for j, cell := range r.cells {
-		recurs := func(o *sampleRow) bool { return j < len(o.cells) && o.cells[j] == cell && !slices.Equal(o.cells, r.cells) }
+		recurs := func(o *sampleRow) bool {
+			return j < len(o.cells) && o.cells[j] == cell && !slices.Equal(o.cells, r.cells)
+		}
 		switch {
 		case r.families[j] == infer.Missing && j > 0 && t.below[i][j] > infer.Text:
 			gaps++
