@@ -14,6 +14,7 @@ import (
 
 	_ "github.com/barge/barge/cjk"
 	"github.com/barge/barge/internal/shell"
+	_ "github.com/barge/barge/parquet"
 )
 
 func main() {

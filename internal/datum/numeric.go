@@ -68,8 +68,8 @@ func NumericFromScaled(coef int64, scale int) Numeric {
 	return Numeric{coef: coef, scale: int32(scale)}
 }
 
-// numericFromBig is like [NumericFromScaled]. It takes coef over.
-func numericFromBig(coef *big.Int, scale int) Numeric {
+// NumericFromBig is like [NumericFromScaled]. It takes coef over.
+func NumericFromBig(coef *big.Int, scale int) Numeric {
 	if coef.BitLen() < 64 {
 		return Numeric{coef: coef.Int64(), scale: int32(scale)}
 	}

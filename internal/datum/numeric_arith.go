@@ -77,7 +77,7 @@ func (x Numeric) rescale(scale int, mode rounding) Numeric {
 		}
 		return Numeric{coef: q}.shifted(-scale)
 	default:
-		return numericFromBig(bigQuotient(x.bigCoef(), bigPow10(drop), mode), 0).shifted(-scale)
+		return NumericFromBig(bigQuotient(x.bigCoef(), bigPow10(drop), mode), 0).shifted(-scale)
 	}
 }
 
@@ -170,7 +170,7 @@ func (x Numeric) Add(y Numeric) (Numeric, error) {
 	if sum, ok := addInt64(x.coef, y.coef); ok && x.big == nil && y.big == nil {
 		return NumericFromScaled(sum, x.Scale()), nil
 	}
-	return numericFromBig(new(big.Int).Add(x.bigCoef(), y.bigCoef()), x.Scale()).checked()
+	return NumericFromBig(new(big.Int).Add(x.bigCoef(), y.bigCoef()), x.Scale()).checked()
 }
 
 func addInt64(a, b int64) (int64, bool) {
@@ -200,7 +200,7 @@ func (x Numeric) times(y Numeric) Numeric {
 	if coef, ok := mulSmall(x.coef, y.coef); ok && x.big == nil && y.big == nil {
 		return Numeric{coef: coef, scale: x.scale + y.scale}
 	}
-	return numericFromBig(new(big.Int).Mul(x.bigCoef(), y.bigCoef()), x.Scale()+y.Scale())
+	return NumericFromBig(new(big.Int).Mul(x.bigCoef(), y.bigCoef()), x.Scale()+y.Scale())
 }
 
 // Div returns x / y, rounded to at least 16 significant digits.
@@ -264,7 +264,7 @@ func (x Numeric) quotient(y Numeric, scale int, mode rounding) Numeric {
 			return Numeric{coef: int64(x.Sign()*y.Sign()) * q, scale: int32(scale)}
 		}
 	}
-	return numericFromBig(bigQuotient(x.padded(x.Scale()+shift).bigCoef(), y.bigCoef(), mode), scale)
+	return NumericFromBig(bigQuotient(x.padded(x.Scale()+shift).bigCoef(), y.bigCoef(), mode), scale)
 }
 
 // smallQuotient computes a * 10^shift / b in 128 bits.
@@ -303,5 +303,5 @@ func (x Numeric) Mod(y Numeric) (Numeric, error) {
 	if x.big == nil && y.big == nil {
 		return Numeric{coef: x.coef % y.coef, scale: x.scale}, nil
 	}
-	return numericFromBig(new(big.Int).Rem(x.bigCoef(), y.bigCoef()), x.Scale()), nil
+	return NumericFromBig(new(big.Int).Rem(x.bigCoef(), y.bigCoef()), x.Scale()), nil
 }

@@ -37,7 +37,7 @@ func (x Numeric) Sqrt() (Numeric, error) {
 // not negative.
 func (x Numeric) SqrtScale(scale int) Numeric {
 	square := x.rescale(2*(scale+1), towardZero)
-	return numericFromBig(new(big.Int).Sqrt(square.bigCoef()), scale+1).rescale(scale, halfUp)
+	return NumericFromBig(new(big.Int).Sqrt(square.bigCoef()), scale+1).rescale(scale, halfUp)
 }
 
 // Exp returns e to the power x.
@@ -161,7 +161,7 @@ func (x Numeric) powInt(n int64, y Numeric) (Numeric, error) {
 	}
 	scale, count := inexactScale(int(exponent), x, y), abs(n)
 	if count*uint64(x.bigCoef().BitLen()+x.Scale()) <= exactBits {
-		power := numericFromBig(new(big.Int).Exp(x.bigCoef(), new(big.Int).SetUint64(count), nil), x.Scale()*int(count))
+		power := NumericFromBig(new(big.Int).Exp(x.bigCoef(), new(big.Int).SetUint64(count), nil), x.Scale()*int(count))
 		if n < 0 {
 			return one.DivScale(power, scale).checked()
 		}
@@ -237,7 +237,7 @@ func (x Numeric) bigFloat(precision uint) *big.Float {
 
 func fromBigFloat(f *big.Float, scale int) Numeric {
 	coef, _ := new(big.Float).SetPrec(f.Prec()).Mul(f, new(big.Float).SetInt(bigPow10(scale+1))).Int(nil)
-	return numericFromBig(coef, scale+1).rescale(scale, halfUp)
+	return NumericFromBig(coef, scale+1).rescale(scale, halfUp)
 }
 
 // ln returns ln x to the given significant digits. Square roots bring x near 1,

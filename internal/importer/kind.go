@@ -28,7 +28,7 @@ type kind struct {
 }
 
 // kinds are asked in order. A file that none recognizes is taken for delimited text.
-var kinds = []kind{jsonlKind}
+var kinds = []kind{parquetKind, jsonlKind}
 
 // content is what the first pass has found in a file.
 type content interface {
