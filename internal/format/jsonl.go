@@ -123,7 +123,8 @@ func (p *jsonlPiece) scanBatch(sink *Sink) error {
 			err = p.Encoding.checkText(p.data[p.valid:row.end])
 		}
 		used := len(p.fields)
-		if p.fields = append(p.fields, make([]int64, len(p.columns))...); err == nil {
+		p.fields = slices.Grow(p.fields, len(p.columns))[:used+len(p.columns)]
+		if clear(p.fields[used:]); err == nil {
 			err = p.scan(p.data[:row.end], first, p.fields[used:])
 		}
 		if err == nil {
