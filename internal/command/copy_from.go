@@ -38,7 +38,7 @@ func (x *execution) copyFrom(ctx context.Context, s *ir.Copy) (rows int64, err e
 }
 
 func (x *execution) readRows(ctx context.Context, s *ir.Copy, files ...format.File) (int64, error) {
-	// FREEZE only checks: a load into the transaction's own empty table is always frozen.
+	// FREEZE only checks: a load into the transaction's own empty table is frozen unasked, if it can be.
 	if s.Freeze && !x.Txn.IsNew(s.Relation) {
 		return 0, pgerr.New(pgerr.ObjectNotInPrerequisiteState,
 			"cannot perform COPY FREEZE because the table was not created or truncated in the current subtransaction")
@@ -53,11 +53,13 @@ func (x *execution) readRows(ctx context.Context, s *ir.Copy, files ...format.Fi
 			parts[i].maker.close()
 		}
 	}()
-	return x.insert(ctx, s.Relation, l.env, engine.InsertOptions{Sifts: s.RejectTable != ""}, func(w tableam.Writer) error {
+	l.reader.Placed = l.duplicate.place
+	rows, err := x.insert(ctx, s.Relation, l.env, engine.InsertOptions{Sifts: s.RejectTable != ""}, func(w tableam.Writer) error {
 		l.reader.Part = func(worker, n int) format.Part { return parts[worker].open(l, w.Part(n), n) }
 		_, err := l.reader.Read(ctx, files...)
 		return err
 	})
+	return rows, l.duplicate.locate(err, &l.reader, len(files) > 1)
 }
 
 // A copyLoad is what the workers of one COPY FROM share.
@@ -67,8 +69,9 @@ type copyLoad struct {
 	env    *exec.Env
 	reader format.Reader
 	// ctx lasts as long as the load, unlike that of a piece.
-	ctx   context.Context
-	turns turnstile
+	ctx       context.Context
+	turns     turnstile
+	duplicate duplicateLine
 
 	// domains has the checks of the fields, and defaults what gives columns their defaults,
 	// in the order of evaluation. where is nil if all rows are kept.

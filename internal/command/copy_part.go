@@ -44,6 +44,8 @@ func (p *copyPart) open(l *copyLoad, part tableam.Part, number int) *copyPart {
 		if p.sieve = table.SieveOf(part); !p.inTurn {
 			p.ordered, _ = p.sieve.(table.OrderedSieve)
 		}
+	} else {
+		table.NumberRows(part, func(row int) int64 { return p.maker.rows.Origin(row).Line })
 	}
 	return p
 }
@@ -72,7 +74,7 @@ func (p *copyPart) store(ctx context.Context, rows *format.Rows, b *vector.Batch
 	if e, ok := errors.AsType[*table.RowError](err); ok {
 		return rows.Refuse(e.Row, nil, format.FileFault, err)
 	}
-	return err
+	return p.load.duplicate.note(err)
 }
 
 func (p *copyPart) refuser(rows *format.Rows) table.Refuse {
@@ -142,7 +144,7 @@ func (p *copyPart) Close(ctx context.Context) error {
 	if err := p.storeHeld(ctx); err != nil {
 		return err
 	}
-	return p.part.Close(ctx)
+	return p.load.duplicate.note(p.part.Close(ctx))
 }
 
 // origins is a copy of where the rows of a batch come from.

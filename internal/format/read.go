@@ -36,6 +36,8 @@ type Reader struct {
 	// input order, one call at a time, while other workers may be appending.
 	Tolerated Fault
 	Skipped   func(context.Context, []BadRow) error
+	// Placed, if set, is told where each piece starts, in order, up to the first that fails.
+	Placed func(file string, linesBefore int64)
 }
 
 // Read returns the number of rows given to parts, or the error of the first bad
@@ -236,6 +238,9 @@ func (l *load) run(worker int, t *task) {
 func (l *load) retire() {
 	for l.err == nil && len(l.tasks) > 0 && l.tasks[0].ended {
 		t := l.tasks[0]
+		if l.Placed != nil {
+			l.Placed(t.file.Name(), l.lines)
+		}
 		if t.err != nil {
 			l.err = l.placed(t)
 			return

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -197,4 +198,23 @@ func TestConcurrentLoadsShareKeys(t *testing.T) {
 	loads.Wait()
 	c.expect("SELECT count(*) + (SELECT count(*) FROM bad), count(*) - count(DISTINCT a) FROM t", "4500|0")
 	c.expect("SELECT count(*) FROM bad WHERE raw::int NOT IN (TABLE t)", "0")
+}
+
+func TestDuplicateNamesItsFileAndLine(t *testing.T) {
+	lines := make([]string, 3000)
+	for i := range lines {
+		lines[i] = strconv.Itoa(i)
+	}
+	lines[1234] = "5"
+	glob := writeFiles(t, lines, 1000)
+	want := `COPY t, file "` + filepath.Join(filepath.Dir(glob), "0001000") + `", line 235`
+	for _, method := range methods {
+		for _, end := range []string{"", "COMMIT"} {
+			c := config{method: method, tiny: true}.start(t, vfs.NewMem()).connect(t)
+			c.must("BEGIN; CREATE TABLE t (a int PRIMARY KEY);" + end)
+			if got, _ := c.output(testCase{sql: "COPY t FROM '" + glob + "'"}); !slices.Equal(got, []string{"ERROR 23505", want}) {
+				t.Errorf("%s %s: got %q, want %s", method, end, got, want)
+			}
+		}
+	}
 }

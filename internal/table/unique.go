@@ -243,6 +243,7 @@ func (w *workspace) errDuplicate(ctx context.Context, ix *indexShape, id tableam
 	if err := w.reportRows(); err != nil {
 		return err
 	}
+	w.duplicate = id
 	return w.withDetail(ctx, errTaken(ix), takenDetail, ix, id)
 }
 

@@ -30,6 +30,8 @@ type workspace struct {
 
 	// pending has the checks that the rows so far call for.
 	pending []*check
+	// duplicate is the row that errDuplicate was last called for.
+	duplicate tableam.RowID
 	// labels has the results of keyLabels.
 	labels map[*indexShape][]string
 }

@@ -67,6 +67,8 @@ type writer struct {
 	hands, idle []*hand
 	// waiting has the chunks that lack ids, those of each part in order.
 	waiting, ready, spare []*chunk
+	// runs has the lines of the rows so far, if fresh is set.
+	runs []lineRun
 }
 
 // A hand is what a goroutine needs to work on a part.
@@ -87,6 +89,8 @@ type chunk struct {
 	part, rows int
 	ids        []tableam.RowID
 	entries    []index.Entries
+	// lines has that of each row, or is empty.
+	lines []int64
 	// lease is set while the keys are reserved.
 	lease *lease
 }
@@ -122,7 +126,9 @@ func (w *writer) Part(n int) tableam.Part {
 	return w.part(n)
 }
 
-func (w *writer) part(n int) *part { return &part{w.method.Part(n), w, w.takeHand(), n} }
+func (w *writer) part(n int) *part {
+	return &part{method: w.method.Part(n), writer: w, hand: w.takeHand(), number: n}
+}
 
 func (w *writer) takeHand() *hand {
 	w.mu.Lock()
@@ -151,6 +157,8 @@ type part struct {
 	writer *writer
 	hand   *hand
 	number int
+	// lineOf is set by NumberRows.
+	lineOf func(row int) int64
 }
 
 func (p *part) Append(ctx context.Context, b *vector.Batch) error {
@@ -201,6 +209,10 @@ func (p *part) encode(ctx context.Context, b *vector.Batch) error {
 		h.ordinals[row] = tableam.RowID(i)
 	}
 	c := w.takeChunk()
+	c.lines = c.lines[:0]
+	for i := 0; p.lineOf != nil && i < b.Len(); i++ {
+		c.lines = append(c.lines, p.lineOf(b.Row(i)))
+	}
 	for i, ix := range w.indexes {
 		if err := h.encode(ctx, ix, b, h.ordinals, &c.entries[i]); err != nil {
 			return err
@@ -283,6 +295,9 @@ func (w *writer) feedReady(ctx context.Context, h *hand) error {
 	w.mu.Lock()
 	w.spare = append(w.spare, h.taken...)
 	h.taken, w.ready = w.ready, h.taken[:0]
+	if w.fresh != nil {
+		w.runs = appendRuns(w.runs, h.taken)
+	}
 	w.mu.Unlock()
 	if len(h.taken) == 0 {
 		return nil
@@ -295,7 +310,7 @@ func (w *writer) feedReady(ctx context.Context, h *hand) error {
 			err = h.feed(ctx, ix, e, nil)
 		}
 		if err != nil {
-			return err
+			return h.atLine(err, appendRuns(nil, h.taken))
 		}
 	}
 	for _, c := range h.taken {
@@ -393,7 +408,7 @@ func (w *writer) finishIndexes(ctx context.Context, h *hand) error {
 			err = h.finishUnique(ctx, ix, b)
 		}
 		if err != nil {
-			return err
+			return h.atLine(err, w.runs)
 		}
 	}
 	return nil

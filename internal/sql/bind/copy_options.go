@@ -9,6 +9,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/format"
+	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -102,6 +103,8 @@ func (o *copyOptionSet) addText(d *ast.DefElem, text string) (err error) {
 	case "reject_table":
 		if o.out.RejectTable = text; text == "" {
 			return o.failAt(d.Location, pgerr.InvalidName, "COPY REJECT_TABLE must name a table")
+		} else if o.source.QuotedNameFollows(d.Location) {
+			o.out.RejectTable = builtin.QuoteIdent(text)
 		}
 	case "encoding":
 		if o.Encoding, err = format.FindEncoding(text); err != nil {

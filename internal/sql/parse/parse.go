@@ -191,6 +191,21 @@ func rewrite(text string, words, tests []token) (string, insertions) {
 	return out.String(), added
 }
 
+// QuotedNameFollows reports whether the token after the one at a location is a quoted name.
+// The parser does not tell that from a string in the argument of an option.
+func (s *Statement) QuotedNameFollows(location int32) bool {
+	if location < 0 {
+		return false
+	}
+	l := lexer{src: s.Source, pos: s.added.original(int(location))}
+	l.next()
+	t := l.next()
+	for t.kind == comment {
+		t = l.next()
+	}
+	return t.kind == quotedName
+}
+
 // EmptyParensAfter finds "()" right after the name at a location. The parser
 // accepts that after some type names, and leaves no trace of it.
 func (s *Statement) EmptyParensAfter(location int32) (int32, bool) {

@@ -139,3 +139,31 @@ COPY g (a) FROM STDIN;
 \.
 --> ERROR 22012
 --> COPY g, line 1: "1"
+CREATE TABLE keyed (a int PRIMARY KEY, b text);
+--> CREATE TABLE
+COPY keyed FROM STDIN (FORMAT csv, HEADER, ON_ERROR ignore) WHERE a <> 2;
+a,b
+1,"two
+lines"
+2,
+x,
+3,
+1,
+4,
+\.
+--> ERROR 23505
+--> COPY keyed, line 7
+BEGIN;
+--> BEGIN
+TRUNCATE keyed;
+--> TRUNCATE TABLE
+COPY keyed (a) FROM STDIN;
+1
+2
+2
+3
+\.
+--> ERROR 23505
+--> COPY keyed, line 3
+ROLLBACK;
+--> ROLLBACK
