@@ -85,7 +85,7 @@ func (d *delimited) sort(r *record) (oddity, error) {
 		return commentRow, nil
 	case r.fault != nil:
 		return rejectedRow, r.fault
-	case r.isBlank():
+	case r.isBlank() || width > 1 && string(r.raw) == `""`:
 		if d.o.KeepBlankRows {
 			return plainRow, nil
 		}
@@ -171,9 +171,7 @@ func (d *delimited) summary() summary {
 			s.notes = append(s.notes, fmt.Sprintf(format, counted(seen.count, noun), fmt.Sprintf("%s line %d", where, seen.line)))
 		}
 	}
-	if d.seen[blankRow].line < d.lastLine {
-		note(blankRow, "skipped %s, %s (--keep-blank-rows loads NULLs)", "blank row")
-	}
+	note(blankRow, "skipped %s, %s (--keep-blank-rows loads NULLs)", "blank row")
 	note(commentRow, "skipped %s, %s (--comment '' keeps comments)", "comment")
 	note(repeatedHeader, "skipped %s, %s", "repeated header")
 	note(shortRow, "%s with too few fields, %s: the missing ones are NULL", "row")

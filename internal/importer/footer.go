@@ -48,6 +48,9 @@ func (d *delimited) skipFooter(c *chunk, rest []position) bool {
 			what = "of totals"
 		}
 		setApart := d.rows > 0 && rest[0].offset > 0 && d.end < c.offset+rest[0].offset && d.seen[blankRow].count < d.rows+1
+		if !isTotal && len(rest) == 1 && d.rows > 0 && totalLabel.Match(bytes.TrimSpace(s.fields[0].text)) {
+			d.footer = fmt.Sprintf("line %d is loaded as data, though it may be totals: %q (--footer 1 skips it)", s.line, first)
+		}
 		if d.rows == 0 || !isTotal && !d.isNote(&s.record, setApart) {
 			return false
 		}
@@ -80,12 +83,16 @@ func (d *delimited) isTotal(r *record) bool {
 			others++
 		}
 	}
-	// Where no other row has a gap, one that has sums and gaps is unlike them.
-	hasGaps := r.filled() < d.least && d.seen[bareEmpty].count+d.seen[quotedEmpty].count+d.seen[shortRow].count == 0
+	hasGaps := d.isUnlike(r)
 	if labelled {
 		return r.fault == nil && (spoils && texts == 0 || sums > 0 && (d.rows > 1 || texts == 0) || hasGaps && texts == 0)
 	}
 	return sums > 0 && others+texts == 0 && d.rows > 2 && len(bytes.TrimSpace(r.fields[0].text)) == 0 && (hasGaps || sums > 1)
+}
+
+// isUnlike reports whether a row has gaps of a kind that no row above has.
+func (d *delimited) isUnlike(r *record) bool {
+	return r.filled() < d.least && d.seen[shortRow].count == 0 && (len(r.fields) < d.least || d.seen[bareEmpty].count+d.seen[quotedEmpty].count == 0)
 }
 
 // isNote reports whether a row is a remark, which fills few cells and is unlike the data.
@@ -98,7 +105,7 @@ func (d *delimited) isNote(r *record, setApart bool) bool {
 	case d.least == 1:
 		return isMarked && (spoils || setApart || string(text) == "```")
 	case filled == 1:
-		return isMarked || spoils && (setApart || bytes.ContainsAny(text, " :")) || setApart && d.seen[shortRow].count == 0 && bytes.Contains(text, []byte(" "))
+		return isMarked || spoils && (setApart || bytes.ContainsAny(text, " :")) || setApart && d.isUnlike(r) && bytes.Contains(text, []byte(" "))
 	default:
 		return filled < d.least && (isMarked && (setApart || spoils) || setApart && spoils && filled*2 <= d.least)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/barge/barge/internal/infer"
 )
@@ -143,20 +144,37 @@ func (t *top) isAbove(i, j int, isHeader bool) bool {
 		if !isData && r.distinct() < first.distinct() && (isShort || first.distinct() == first.filled || r.filled*2 <= first.filled) {
 			return true
 		}
+		if !isData && i == 0 && j == 1 && first.distinct() == len(first.cells) && first.hasUsualName() && !r.hasUsualName() {
+			return true
+		}
 		// Pairs of a name and a value are as wide as a narrow table.
 		isTable := i > 0 && isData && t.rows[0].filled == t.widest && t.isLabels(0)
 		return setApart && t.widest <= 3 && !isTable && (j > 1 || t.widest == 1 || r.agree > 0 || r.typed())
 	case first.filled < 2 || first.filled*2 <= t.widest:
 		return false
 	case r.filled == 1:
-		return isShort || r.cells[0] != "" && r.agree == 0 && (first.afterBlank || t.widest > 2 && first.agree == 0)
+		return isShort || r.cells[0] != "" && r.agree == 0 && (first.afterBlank || first.agree == 0)
 	}
 	return setApart && r.filled < first.filled && (isShort || r.filled*2 <= first.filled && first.agree == 0)
+}
+
+// isPhrase reports whether a row begins with more than one word, as a title would.
+func (r *sampleRow) isPhrase() bool { return strings.Contains(r.cells[0], " ") }
+
+func (r *sampleRow) isRule() bool {
+	return strings.Trim(r.raw, "-=+:|,;\t ") == "" && (strings.Contains(r.raw, "---") || strings.Contains(r.raw, "==="))
 }
 
 func (r *sampleRow) typed() bool {
 	return slices.ContainsFunc(r.families, func(f infer.Family) bool { return f > infer.Boolean })
 }
+
+// usualNames settle what the shape of a table leaves open.
+var usualNames = strings.Fields("id name type key value title description text field column label note date time amount price")
+
+func isUsualName(cell string) bool { return slices.Contains(usualNames, strings.ToLower(cell)) }
+
+func (r *sampleRow) hasUsualName() bool { return slices.ContainsFunc(r.cells, isUsualName) }
 
 // isHeader also says why.
 func (t *top) isHeader(i int) (bool, string) {
@@ -177,7 +195,7 @@ func (t *top) isHeader(i int) (bool, string) {
 			gaps++
 		case strings.Contains(cell, "://") || strings.Index(cell, "@") > 0 && strings.Contains(cell, ".") && !strings.Contains(cell, " "):
 			return false, "it has an address"
-		case cell != "" && slices.ContainsFunc(t.rows[i+1:], recurs):
+		case cell != "" && !isUsualName(cell) && slices.ContainsFunc(t.rows[i+1:], recurs):
 			again++
 		}
 	}
@@ -193,12 +211,12 @@ func (t *top) isUnderHeader(i int) bool {
 		return false
 	}
 	r := t.rows[i]
-	if strings.Trim(r.raw, "-=+:|,;\t ") == "" && (strings.Contains(r.raw, "---") || strings.Contains(r.raw, "===")) {
+	if r.isRule() || len(r.cells) > 1 && strings.Trim(strings.Join(r.cells, ""), "-") == "" && !slices.Contains(t.below[i], infer.Missing) {
 		return true
 	}
-	const longestUnit = 16
+	const longestUnit, longestSymbol = 16, 4
 	// plain counts what might be a value of a text column.
-	plain, bracketed := 0, 0
+	plain, bracketed, words := 0, 0, 0
 	for j, cell := range r.cells {
 		switch {
 		case r.families[j] > infer.Text || len(cell) > longestUnit:
@@ -206,13 +224,17 @@ func (t *top) isUnderHeader(i int) bool {
 		case r.families[j] == infer.Missing:
 		case strings.ContainsAny(cell[:1], "([") && strings.ContainsAny(cell[len(cell)-1:], ")]"):
 			bracketed++
-		case strings.ContainsAny(cell[:1], "$+-#0123456789") || len(cell) > 3 && strings.ContainsAny(cell, "0456789"):
+		case cell[0] == '#' && len(cell) > 1 || strings.ContainsAny(cell, "0456789") || strings.ContainsAny(cell[:1], "123"):
+			// It is a spreadsheet's error, or a number with something beside it, unlike m3.
 			return false
 		case t.below[i][j] <= infer.Text:
 			plain++
 		case slices.ContainsFunc(t.rows[i+1:], func(o *sampleRow) bool { return j < len(o.cells) && o.cells[j] == cell }):
 			return false
+		case len(cell) > longestSymbol:
+			words++
 		}
 	}
-	return r.contrast > 0 && plain == 0 && (len(r.cells) > 1 || bracketed > 0)
+	// One word such as "unknown" is a value, and so is the same word in several columns.
+	return r.contrast > 0 && plain == 0 && (len(r.cells) > 1 || bracketed > 0 || !strings.ContainsFunc(r.raw, unicode.IsLetter)) && (words == 0 || r.distinct() > 1)
 }

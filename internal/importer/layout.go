@@ -102,7 +102,7 @@ func (d *delimited) detect(ctx context.Context) error {
 		d.skipped = append(d.skipped, fmt.Sprintf("skipped %s above the table, from %q (--skip 0 keeps %s)",
 			lineRange(rows[0].from.line, rows[first-1].to.line-1), infer.Excerpt([]byte(rows[0].raw)), them(first)))
 	}
-	data, err := d.readHeader(t, first)
+	data, err := d.readHeader(t, first, position{p.offset, p.line})
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (d *delimited) detect(ctx context.Context) error {
 }
 
 // readHeader names the columns, and returns the rows of data.
-func (d *delimited) readHeader(t *top, first int) ([]*sampleRow, error) {
+func (d *delimited) readHeader(t *top, first int, origin position) ([]*sampleRow, error) {
 	row := t.rows[first]
 	hasHeader, why := t.isHeader(first)
 	if d.o.Header != nil {
@@ -120,8 +120,8 @@ func (d *delimited) readHeader(t *top, first int) ([]*sampleRow, error) {
 	}
 	data, start := t.rows[first:], row.from
 	if !hasHeader {
-		if first == 0 && d.o.KeepBlankRows && d.o.Skip == nil {
-			start = position{0, 1}
+		if first == 0 {
+			start = origin
 		}
 		d.headerWhy = fmt.Sprintf("no header on line %d (%s; --header if there is one)", row.from.line, why)
 		d.names = make([]string, usualWidth(data))
@@ -143,7 +143,7 @@ func (d *delimited) readHeader(t *top, first int) ([]*sampleRow, error) {
 		if under = min(orElse(d.o.SkipAfterHeader, under), len(data)); under > 0 {
 			d.skipped = append(d.skipped, fmt.Sprintf("skipped %s under the header: %q (--skip-after-header 0 keeps %s)",
 				lineRange(data[0].from.line, data[under-1].to.line-1), infer.Excerpt([]byte(data[0].raw)), them(under)))
-			d.fillNames(data[0])
+			d.joinNames(data[0])
 			data, start = data[under:], data[under-1].to
 		}
 		if first > 0 && !row.afterBlank && t.rows[first-1].filled > 1 {
@@ -161,6 +161,20 @@ func (d *delimited) readHeader(t *top, first int) ([]*sampleRow, error) {
 	}
 	d.start, d.firstLine = start.offset, start.line
 	return data, nil
+}
+
+// joinNames reads a header whose first row has a name for each group of columns.
+func (l *layout) joinNames(under *sampleRow) {
+	above := slices.Clone(l.names)
+	if l.fillNames(under); len(above) < 2 || slices.Equal(above[1:], l.names[1:]) {
+		return
+	}
+	group := ""
+	for i, cell := range under.cells[:min(len(under.cells), len(above))] {
+		if group = cmp.Or(above[i], group); cell != "" {
+			l.names[i] = strings.TrimSpace(group + " " + cell)
+		}
+	}
 }
 
 // fillNames takes the names that a header lacks from the row beside it, as where a

@@ -51,7 +51,7 @@ func (p *sample) rows(d dialect, comment string) (rows []*sampleRow) {
 		if !p.whole && len(rows) > 0 && (s.pos == len(p.data) || s.fault == errOpenQuote) {
 			break
 		}
-		if s.isBlank() || comment != "" && bytes.HasPrefix(s.raw, []byte(comment)) {
+		if s.filled() == 0 || comment != "" && bytes.HasPrefix(s.raw, []byte(comment)) {
 			afterBlank = true
 			continue
 		}
@@ -202,7 +202,7 @@ type fit struct {
 }
 
 func fitOf(rows []*sampleRow, delimiter byte) (f fit, ok bool) {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(r *sampleRow) bool { return r.isComment() && len(rows) > 1 })
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r *sampleRow) bool { return (r.isComment() || r.isRule()) && len(rows) > 1 })
 	split := func(r *sampleRow) bool { return len(r.cells) > 1 }
 	first := slices.IndexFunc(rows, split)
 	if first < 0 {
@@ -241,14 +241,14 @@ func fitOf(rows []*sampleRow, delimiter byte) (f fit, ok bool) {
 	}
 	n := float64(len(table))
 	f.score = even/float64(len(rows)) + typed/max(filled, 1)/2 - trouble/n
-	if first == 0 && f.start == 0 {
+	if first == 0 && (f.start == 0 || len(rows[0].cells) == width && !strings.Contains(rows[0].raw, ", ")) {
 		return f, true
 	}
 	// Rows without the delimiter come first: they are titles, or the file has one column.
 	top := table[0]
 	isSetApart := top.afterBlank || width > 2 && len(table) > 1 && f.start <= len(table) || top.isWordsOver(table[1:])
 	return f, split(top) && f.start <= maxPreamble && even/n > 0.6 && (delimiter != ',' || numbers/n < 0.6) &&
-		(isSetApart || delimiter == '\t' || typed > 0 && f.start == 1 && even == n && !strings.Contains(top.raw, ", "))
+		(isSetApart || delimiter == '\t' || (typed > 0 || rows[0].isPhrase()) && f.start == 1 && even == n && !strings.Contains(top.raw, ", "))
 }
 
 // isWordsOver reports whether a row has only text, and the next one has not.

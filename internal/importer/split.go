@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/barge/barge/pgerr"
 )
@@ -249,9 +250,11 @@ func (r *record) filled() (n int) {
 	return n
 }
 
+// isBlank is false for a lone "", and for one beside a bare gap: those are an export's values.
 func (r *record) isBlank() bool {
-	if first := r.fields[0]; len(first.text) > 0 && first.text[0]-'!' <= '~'-'!' || first.quoted && len(r.fields) == 1 {
+	first := r.fields[0]
+	if len(first.text) > 0 && first.text[0]-'!' <= '~'-'!' || first.quoted && len(r.fields) == 1 {
 		return false
 	}
-	return r.filled() == 0
+	return !slices.ContainsFunc(r.fields, func(f field) bool { return f.quoted != first.quoted || len(bytes.TrimSpace(f.text)) > 0 })
 }

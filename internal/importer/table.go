@@ -60,6 +60,9 @@ func (t *table) guess() {
 			if c := &f.columns[j]; c.evidence != nil {
 				f.guesses[j] = c.evidence.Guess(setting)
 				c.typ, c.reason = f.guesses[j].Type, f.guesses[j].Reason
+				if strings.Contains(f.names[j], "date") && f.guesses[j].MayBeDays() {
+					c.reason += fmt.Sprintf("; if they are a spreadsheet's dates, give --type %s=date", f.names[j])
+				}
 			}
 		}
 	}
@@ -154,6 +157,9 @@ func (t *table) wanted(f *file) (wanted []int) {
 
 // place matches the columns of a file with the table's, and adds to a new table those it lacks.
 func (t *table) place(f *file) error {
+	if len(f.columns) == 0 {
+		return pgerr.New(pgerr.BadCopyFileFormat, "the file has no columns")
+	}
 	f.places = make([]*tableColumn, len(f.columns))
 	wanted := t.wanted(f)
 	if f.positional && len(t.columns) > 0 {

@@ -65,6 +65,11 @@ func (c *Column) Guess(s Setting) *Guess {
 	return g
 }
 
+// MayBeDays reports whether the numbers could be dates as a spreadsheet keeps them.
+func (g *Guess) MayBeDays() bool {
+	return g.column.family == Number && dayNumber.MatchString(g.column.first.value)
+}
+
 var plurals = [...]string{Boolean: "truth values", Number: "numbers", Moment: "dates", Clock: "times", UUID: "UUIDs"}
 
 // styled returns the family to which the evidence of styles belongs.
@@ -214,28 +219,27 @@ func (c *Column) describeMoments(s style, source string) []string {
 	return []string{reason}
 }
 
+// wider has for a type the next that holds all its values.
+var wider = map[string]string{
+	"smallint": "integer", "integer": "bigint", "bigint": "numeric",
+	"real": "double precision", "double precision": "numeric",
+	"date": "timestamp",
+}
+
 // Widen returns a type that holds the values of two. An empty type holds none.
 func Widen(a, b string) string {
 	if a == "" || b == "" || a == b {
 		return cmp.Or(a, b)
 	}
-	for _, ladder := range [][]string{
-		{"smallint", "integer", "bigint", "numeric"},
-		{"smallint", "real", "double precision"},
-		{"integer", "double precision"},
-		{"date", "timestamp"},
-		{"json", "jsonb"},
-	} {
-		found := 0
-		for _, rung := range ladder {
-			if strings.HasPrefix(a+"(", rung+"(") {
-				found |= 1
-			}
-			if strings.HasPrefix(b+"(", rung+"(") {
-				found |= 2
-			}
-			if found == 3 && !strings.HasSuffix(a, "]") && !strings.HasSuffix(b, "]") {
-				return rung
+	for _, holdsAll := range []string{"json", "jsonb"} {
+		if a == holdsAll || b == holdsAll {
+			return holdsAll
+		}
+	}
+	for a = typeModifier.ReplaceAllString(a, ""); a != ""; a = wider[a] {
+		for b := typeModifier.ReplaceAllString(b, ""); b != ""; b = wider[b] {
+			if a == b {
+				return a
 			}
 		}
 	}

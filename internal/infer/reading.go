@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/barge/barge/pgerr"
 )
@@ -134,6 +135,9 @@ func (r *Reading) Append(dst, value []byte) ([]byte, error) {
 		if m := (moment{}); m.parse(v, r.rules) && m.styles&r.style != 0 && m.hasDate == (r.Family == Moment) {
 			return r.appendMoment(dst, v, &m)
 		}
+		if r.insisted && r.Family == Moment && dayNumber.Match(v) {
+			return r.appendDayNumber(dst, v)
+		}
 	case Boolean:
 		if truth, t := parseBoolean(v); truth || is(v, "1") || is(v, "on") {
 			return append(dst, 't'), nil
@@ -142,6 +146,19 @@ func (r *Reading) Append(dst, value []byte) ([]byte, error) {
 		}
 	}
 	return r.appendOther(dst, v)
+}
+
+// dayNumber is a spreadsheet's count of days, from 1927 to 2118.
+var dayNumber = regexp.MustCompile(`^[1-7]\d{4}([.,]\d+)?$`)
+
+func (r *Reading) appendDayNumber(dst, v []byte) ([]byte, error) {
+	const epoch, millisPerDay = 25569, 86_400_000
+	days, _ := strconv.ParseFloat(strings.Replace(string(v), ",", ".", 1), 64)
+	t := time.UnixMilli(int64(math.Round((days - epoch) * millisPerDay))).UTC()
+	if r.typ == "date" && days != math.Floor(days) {
+		return dst, r.loss(v, "lose its time of day")
+	}
+	return t.AppendFormat(dst, "2006-01-02 15:04:05.999"), nil
 }
 
 // serverMoments are spellings that are never inferred, but that a server reads in one way
