@@ -24,12 +24,15 @@ var errShort = errors.New("the file ends in the middle of an object")
 // nonFinite has the numbers that JSON lacks, as Python and others write them all the same.
 var nonFinite = [...]string{"NaN", "Infinity", "-Infinity"}
 
+var jsonNull = []byte("null")
+
 // A jsonObject is one row. Its slices last until the next is read.
 type jsonObject struct {
 	line    int64
 	members []jsonMember
-	// broken is a line that is no object, if the reader passes those on.
-	broken []byte
+	raw     []byte
+	// broken is set for a line that is no object, if the reader passes those on.
+	broken bool
 	// spans says that the object has line ends in it.
 	spans bool
 }
@@ -37,8 +40,10 @@ type jsonObject struct {
 type jsonMember struct {
 	// key has its quotes, and so has a value that is a string.
 	key, value []byte
-	escaped    bool
-	nonFinite  bool
+	// text is what a string holds, and nil for other values.
+	text      []byte
+	escaped   bool
+	nonFinite bool
 }
 
 // objectReader reads objects however they are laid out: a line each, several lines each,
@@ -48,6 +53,8 @@ type objectReader struct {
 	input io.Reader
 	// lenient passes on the broken lines of a file that has had an object on each line.
 	lenient bool
+	// nulls are strings that are read as null.
+	nulls []string
 
 	buf   []byte
 	pos   int
@@ -56,10 +63,15 @@ type objectReader struct {
 	line    int64
 	afterCR bool
 	inArray bool
+	// byLines is set after a broken line, so that the next is not followed far beyond its end.
+	byLines bool
 	object  jsonObject
+	// unescaped has the texts of the object that differ from their spelling.
+	unescaped []byte
 
 	// What has been seen so far. Irregular is anything that COPY would not take.
 	arrays, spans, irregular bool
+	comments                 int64
 }
 
 // next returns nil at the end.
@@ -91,7 +103,7 @@ func (r *objectReader) next() (*jsonObject, error) {
 
 // placed gives an error the line of a position in the current object.
 func (r *objectReader) placed(err error, offset int) error {
-	start, further := r.line+1, lineEnds(r.buf[r.pos:][:offset])
+	start, further := r.line+1, countLines(r.buf[r.pos:][:offset])
 	if further > 0 {
 		err = fmt.Errorf("%w, in the object that starts on line %d", err, start)
 	}
@@ -115,10 +127,10 @@ func (r *objectReader) fill() error {
 }
 
 // skipSeparators reports whether it has reached something else. Besides JSON's own, it
-// skips the record separator of RFC 7464, and the marks at the ends of files that have
-// been joined.
+// skips comments, the record separator of RFC 7464, and the marks at the ends of files that
+// have been joined.
 func (r *objectReader) skipSeparators() bool {
-	const byteOrderMark, recordSeparator, endOfFile = "\ufeff", 0x1e, 0x1a
+	const recordSeparator, endOfFile = 0x1e, 0x1a
 	for ; r.pos < len(r.buf); r.pos++ {
 		c, afterCR := r.buf[r.pos], r.afterCR
 		if r.afterCR = c == '\r'; afterCR && c != '\n' {
@@ -136,6 +148,14 @@ func (r *objectReader) skipSeparators() bool {
 			r.irregular = true
 		case c == byteOrderMark[0] && bytes.HasPrefix(r.buf[r.pos:], []byte(byteOrderMark)):
 			r.pos, r.irregular = r.pos+len(byteOrderMark)-1, true
+		case c != '{' && isJSONComment(r.buf[r.pos:]):
+			size := bytes.IndexAny(r.buf[r.pos:], "\r\n")
+			if size < 0 && !r.ended {
+				return false
+			} else if size < 0 {
+				size = len(r.buf) - r.pos
+			}
+			r.pos, r.comments, r.irregular = r.pos+size-1, r.comments+1, true
 		default:
 			return c == '{' || r.ended || len(r.buf)-r.pos >= len(byteOrderMark)
 		}
@@ -143,51 +163,53 @@ func (r *objectReader) skipSeparators() bool {
 	return false
 }
 
+// isJSONComment also takes the fence of a block of code in Markdown for a comment.
+func isJSONComment(text []byte) bool {
+	return text[0] == '#' || bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```"))
+}
+
 // read takes the object that starts text, and returns its size or the place of its fault.
 func (r *objectReader) read(text []byte) (int, error) {
-	o := &r.object
+	o, whole := &r.object, r.ended
+	if r.byLines {
+		if end := bytes.IndexAny(text, "\r\n"); end >= 0 {
+			text, whole = text[:end], true
+		}
+	}
 	size, err := r.scan(text)
-	byLines := r.lenient && !r.arrays && !r.spans
-	if byLines && err == nil {
+	passOn := r.lenient && !r.arrays && !r.spans
+	if passOn && err == nil {
 		// An object that is followed by rubbish is itself in doubt.
 		rest := bytes.TrimLeft(text[size:], " \t")
-		if len(rest) == 0 && !r.ended || len(rest) > 0 && strings.IndexByte("\r\n,{\x1a\x1e\xef", rest[0]) < 0 {
+		if len(rest) == 0 && !whole || len(rest) > 0 && strings.IndexByte("\r\n,{#/\x1a\x1e\xef", rest[0]) < 0 {
 			size, err = unexpected(text, len(text)-len(rest), "the end of the line")
 		}
 	}
 	if err != nil {
-		if errors.Is(err, errShort) && !r.ended || !byLines {
+		if errors.Is(err, errShort) && !whole || !passOn {
 			return size, err
 		}
 		end := bytes.IndexAny(text, "\r\n")
 		switch {
-		case end < 0 && !r.ended:
+		case end < 0 && !whole:
 			return 0, errShort
 		case end < 0:
 			end = len(text)
 		case o.line == 0 && string(bytes.TrimSpace(text[:end])) == "{":
 			return size, err
 		}
-		size, o.members, o.broken = end, o.members[:0], text[:end]
+		size, o.members, o.broken, r.byLines = end, o.members[:0], true, true
 	}
-	inside := lineEnds(text[:size])
-	o.spans = inside > 0
+	inside := countLines(text[:size])
+	o.raw, o.spans = text[:size], inside > 0
 	r.spans, r.irregular = r.spans || o.spans, r.irregular || o.spans || o.line == r.line+1
 	o.line, r.line = r.line+1, r.line+inside
 	return size, nil
 }
 
-func lineEnds(text []byte) int64 {
-	n := bytes.Count(text, []byte{'\n'})
-	if n == 0 {
-		n = bytes.Count(text, []byte{'\r'})
-	}
-	return int64(n)
-}
-
 func (r *objectReader) scan(text []byte) (int, error) {
 	o := &r.object
-	if o.members, o.broken = o.members[:0], nil; text[0] != '{' {
+	if o.members, o.broken, r.unescaped = o.members[:0], false, r.unescaped[:0]; text[0] != '{' {
 		return unexpected(text, 0, "an object")
 	}
 	i := datum.SkipJSONSpace(text, 1)
@@ -213,16 +235,32 @@ func (r *objectReader) scan(text []byte) (int, error) {
 			}
 			m.nonFinite, r.irregular = true, true
 		}
-		m.value = text[i:end]
+		if m.value = text[i:end]; byteAt(text, i) == '"' {
+			r.readString(&m)
+		}
 		o.members = append(o.members, m)
 		switch i = datum.SkipJSONSpace(text, end); byteAt(text, i) {
 		case '}':
 			return i + 1, nil
 		case ',':
-			i = datum.SkipJSONSpace(text, i+1)
+			if i = datum.SkipJSONSpace(text, i+1); byteAt(text, i) == '}' {
+				r.irregular = true
+				return i + 1, nil
+			}
 		default:
 			return unexpected(text, i, `"," or "}"`)
 		}
+	}
+}
+
+func (r *objectReader) readString(m *jsonMember) {
+	if m.text = m.value[1 : len(m.value)-1]; m.escaped {
+		start := len(r.unescaped)
+		r.unescaped = datum.JSON(m.value).AppendText(r.unescaped)
+		m.text = r.unescaped[start:]
+	}
+	if slices.Contains(r.nulls, string(m.text)) {
+		m.value, m.text, r.irregular = jsonNull, nil, true
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/barge/barge/internal/infer"
 )
 
 // readObjects returns the line and the members of each object, and then any error.
@@ -24,8 +26,8 @@ func readObjects(input io.Reader, lenient bool) string {
 		for _, m := range o.members {
 			text += fmt.Sprintf(" %s=%s", m.key, m.value)
 		}
-		if o.broken != nil {
-			text += " broken " + string(o.broken)
+		if o.broken {
+			text += " broken " + string(o.raw)
 		}
 		out = append(out, text)
 	}
@@ -38,6 +40,7 @@ func TestObjectsInAnyLayout(t *testing.T) {
 		{"\x1e{}{},\n\ufeff{\"a\":\"\\u00e9\"}\n\x1a", `1; 1; 2 "a"="\u00e9"`, ""},
 		{`{"a":NaN,"b":-Infinity}`, `1 "a"=NaN "b"=-Infinity`, ""},
 		{"[]", "", ""},
+		{"```jsonl\n// {}\n{\"a\":1,} # b\n```", `3 "a"=1`, ""},
 		{`[{},`, "1; f, line 1: the file ends before its array is closed", ""},
 		{"[{},\n1]", "1; f, line 2: invalid JSON: expected an object", ""},
 		{"{\n\"a\": [1,\n,2]}\n", "f, line 3: invalid JSON: invalid character ',' looking for beginning of value, in the object that starts on line 1", ""},
@@ -87,13 +90,16 @@ func TestTypesOfJSONValues(t *testing.T) {
 		`true false`:                  "boolean",
 		`"2024-02-29" null`:           "date",
 		`"2024-02-29" ""`:             "text",
+		`"2024-02-29" "n/a"`:          "text",
+		`"2024-02-29" 1`:              "text",
+		`"13/02/2024"`:                "date",
 		`[1] 1 "x"`:                   "jsonb",
 		`{}`:                          "jsonb",
 		`"\ud83d\ude00" "\\u0000"`:    "text",
 		`"a" "\u0000"`:                "json",
 		`{"a":"\ud83d"}`:              "json",
 	} {
-		var v jsonValues
+		v := jsonValues{strings: infer.NewColumn(&infer.Rules{NoNullWords: true})}
 		for value := range strings.FieldsSeq(values) {
 			r := objectReader{input: strings.NewReader(`{"a":` + value + "}")}
 			o, err := r.next()
@@ -102,8 +108,12 @@ func TestTypesOfJSONValues(t *testing.T) {
 			}
 			v.add(&o.members[0], 1)
 		}
-		if got, reason := v.decide(); got != want {
-			t.Errorf("%s: got %s for %s, want %s", values, got, reason, want)
+		c := v.column("a")
+		if c.evidence != nil {
+			c.typ = c.evidence.Guess(infer.Setting{}).Type
+		}
+		if c.typ != want {
+			t.Errorf("%s: got %s, want %s", values, c.typ, want)
 		}
 	}
 }

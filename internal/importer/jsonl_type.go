@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,14 +13,15 @@ import (
 // jsonValues is what a key's values have been.
 type jsonValues struct {
 	// first has for each kind the line of its first value, or zero.
-	first   [datum.JSONObject + 1]int64
-	strings infer.Strings
+	first [datum.JSONObject + 1]int64
+	// strings is the evidence of how they are spelled, and blank says that one is empty.
+	strings *infer.Column
+	blank   bool
 	// words says that some string is not the name of a number, as "NaN" is.
 	words  bool
 	number numberClass
 	// beyondText is the line of the first value with an escape that no text can hold.
 	beyondText int64
-	unescaped  []byte
 }
 
 // numberClass is the least that holds some numbers.
@@ -47,12 +49,9 @@ func (v *jsonValues) add(m *jsonMember, line int64) {
 	case datum.JSONNumber:
 		v.number = max(v.number, classOfNumber(value))
 	case datum.JSONString:
-		text := value[1 : len(value)-1]
-		if m.escaped {
-			v.unescaped = value.AppendText(v.unescaped[:0])
-			text = v.unescaped
-		}
-		v.strings.Add(text)
+		text := m.text
+		v.strings.Add(text, line)
+		v.blank = v.blank || len(bytes.TrimSpace(text)) == 0
 		v.words = v.words || !slices.Contains(nonFinite[:], string(text))
 	}
 }
@@ -105,10 +104,19 @@ func (v *jsonValues) decide() (typ, reason string) {
 	case kinds[0] == datum.JSONNumber:
 		return numberTypes[v.number].typ, numberTypes[v.number].reason
 	}
-	if typ = v.strings.Type(); typ == "text" {
-		return typ, "strings"
+	return "text", "strings"
+}
+
+// column leaves the type to package infer where all values are strings that hold dates or
+// UUIDs. Other strings stay text, since JSON has its own numbers, booleans and null.
+func (v *jsonValues) column(key string) column {
+	c := column{header: key}
+	c.typ, c.reason = v.decide()
+	others := slices.ContainsFunc(v.first[datum.JSONNumber:], func(line int64) bool { return line != 0 })
+	if family := v.strings.Family(); !others && !v.blank && (family == infer.Moment || family == infer.UUID) {
+		c.evidence = v.strings
 	}
-	return typ, "strings, each of them a " + typ
+	return c
 }
 
 var numberTypes = [...]struct{ typ, reason string }{
