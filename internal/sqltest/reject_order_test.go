@@ -218,3 +218,17 @@ func TestDuplicateNamesItsFileAndLine(t *testing.T) {
 		}
 	}
 }
+
+func TestTwoLoadsCreateOneRejectTable(t *testing.T) {
+	db := config{method: "hybrid"}.start(t, vfs.NewMem())
+	first, second := db.connect(t), db.connect(t)
+	load := "COPY t FROM '" + writeFiles(t, []string{"x"}, 1) + "' (REJECT_TABLE bad)"
+	first.must("CREATE TABLE t (a int)")
+	first.must("BEGIN;" + load)
+	loaded := db.blocked(second, load)
+	first.must("COMMIT")
+	if got := loaded(); got != succeeded {
+		t.Errorf("the second load gave %s", got)
+	}
+	first.expect("SELECT raw FROM bad", "x\nx")
+}
