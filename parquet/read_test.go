@@ -42,7 +42,7 @@ func TestEdges(t *testing.T) {
 	t.Parallel()
 	s := open(t, "")
 	file := s.read("testdata/edges.parquet")
-	want := "smallint;bigint;numeric(20,0);real;numeric(60,1);time without time zone;timestamp with time zone;bytea;-;jsonb;text"
+	want := "smallint;bigint;numeric(20,0);real;numeric(60,1);time without time zone;timestamp with time zone;interval;interval[];bytea;-;jsonb;text"
 	if got := strings.Join(s.describe(file), ";"); got != want {
 		t.Errorf("got %s", got)
 	}
@@ -57,6 +57,9 @@ func TestEdges(t *testing.T) {
 		{"ms", "time", "23:59:59.999\n00:00:00", ""},
 		{"ns", "timestamptz", "1970-01-01 00:00:00.000002+00\n1970-01-01 00:00:00+00", ""},
 		{"ns", "text", "1970-01-01 00:00:00.0000015+00\n1969-12-31 23:59:59.999999999+00", ""},
+		{"span", "interval", "25:01:01\n-00:00:01", ""},
+		{"span", "bigint", "90061\n-1", ""},
+		{"spans", "interval[]", "{00:00:00.001}\nNULL", ""},
 		{"fixed", "bytea", "\\x00ff\nNULL", ""},
 		{"nothing", "date[]", "NULL\nNULL", ""},
 		{"ragged", "json", "[[1],[2,3]]\n[[1,2],[3,4]]", ""},
@@ -162,7 +165,8 @@ var mutations = flag.Int("mutations", 40, "how many times to damage each Parquet
 func TestDamage(t *testing.T) {
 	t.Parallel()
 	s := open(t, forms+`CREATE TYPE doc AS (n int, tags jsonb); CREATE TABLE u (LIKE t); ALTER TABLE u DROP doc, ADD doc doc;
-		CREATE TABLE edges (u8 int, u32 text, u64 text, half real, wide numeric, ms time, ns date, fixed bytea, nothing int, ragged int[], broken text)`)
+		CREATE TABLE edges (u8 int, u32 text, u64 text, half real, wide numeric, ms time, ns date,
+			span interval, spans interval[], fixed bytea, nothing int, ragged int[], broken text)`)
 	seed := rand.Uint64()
 	random := rand.New(rand.NewPCG(seed, 0))
 	paths, _ := filepath.Glob("testdata/*.parquet")

@@ -1,9 +1,7 @@
 package parquet
 
 import (
-	"bytes"
 	"encoding/json"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -137,30 +135,34 @@ func (f *File) typeOf(n *node) (t sqltype.Type, remark string, err error) {
 	if err != nil {
 		return t, "", err
 	}
-	var unit pq.TimeUnit
+	unit := n.unit
+	if unit != 0 {
+		remark = " marked as a duration"
+	}
 	switch a := annotation(n.element).(type) {
 	case *pq.NullType:
 		return t, "", nil
 	case *pq.JsonType:
 		return sqltype.JSON, "", nil
 	case *pq.TimestampType:
-		unit = a.Unit
+		unit = a.Unit.Value.Duration()
 	case *pq.TimeType:
 		// Other writers mark every time of day as UTC.
-		if unit = a.Unit; a.IsAdjustedToUTC && strings.HasPrefix(f.footer.CreatedBy, "DuckDB") {
+		if unit = a.Unit.Value.Duration(); a.IsAdjustedToUTC && strings.HasPrefix(f.footer.CreatedBy, "DuckDB") {
 			m.typ = sqltype.Timetz
 		}
 	}
-	if unit.Value != nil && unit.Value.Duration() == time.Nanosecond {
-		remark = ", rounded to microseconds"
+	if unit == time.Nanosecond {
+		remark += ", rounded to microseconds"
 	}
 	return m.typ, remark, nil
 }
 
-// Renamed returns the file with a new name for each column. Its footer has only what Barge reads.
-func (f *File) Renamed(names []string) (io.Reader, error) {
+// Renamed returns what to put after the first bytes of the file to give each column a new name.
+// That footer has only what Barge reads.
+func (f *File) Renamed(names []string) (first int64, rest []byte, err error) {
 	renamed := f.footer
-	renamed.Schema, renamed.Properties = slices.Clone(renamed.Schema), nil
+	renamed.Schema = slices.Clone(renamed.Schema)
 	next := 0
 	for i := range renamed.Schema {
 		if next < len(f.columns) && f.columns[next].element == &f.footer.Schema[i] {
@@ -175,5 +177,5 @@ func (f *File) Renamed(names []string) (io.Reader, error) {
 		}
 	}
 	encoded, err := thrift.Marshal(&compact, &renamed)
-	return io.MultiReader(io.NewSectionReader(f.pages, 0, f.pages.Size()), bytes.NewReader(appendTrailer(encoded))), err
+	return f.pages.Size(), appendTrailer(encoded), err
 }

@@ -71,6 +71,9 @@ func meaningOf(n *node, wanted sqltype.Type) (meaning, error) {
 		}
 	default:
 		m = physicalMeaning(physical, size, wanted)
+		if physical == pq.Int64 && n.unit != 0 && (wanted.Base == nil || wanted.Category != sqltype.Number) {
+			m = meaning{sqltype.Interval, decodeDurations}
+		}
 	}
 	if !valid {
 		return m, damaged(`Field "%s" cannot have type %s over %s.`, n.name, n, physical)
@@ -246,8 +249,9 @@ func decodeDates(l *leafReader, raw, dst *vector.Vector) {
 // toMicros rounds a half to the even neighbour, as the input functions do.
 func toMicros(x int64, unit time.Duration) (micros int64, ok bool) {
 	switch unit {
-	case time.Millisecond:
-		return x * 1000, x*1000/1000 == x
+	case time.Second, time.Millisecond:
+		factor := unit.Microseconds()
+		return x * factor, x*factor/factor == x
 	case time.Nanosecond:
 		micros, rest := x/1000, x%1000
 		if rest < 0 {

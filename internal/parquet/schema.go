@@ -1,6 +1,8 @@
 package parquet
 
 import (
+	"time"
+
 	"github.com/parquet-go/parquet-go/deprecated"
 	pq "github.com/parquet-go/parquet-go/format"
 
@@ -29,6 +31,8 @@ type node struct {
 	element  *pq.SchemaElement
 	// leaf is a scalar's position among the chunks of a row group.
 	leaf int
+	// unit is set for a duration.
+	unit time.Duration
 }
 
 // check refuses what cannot be read, which matters only in a column that is wanted.
@@ -67,6 +71,7 @@ func (f *File) readSchema() (err error) {
 	if f.leaves = r.leaves; len(r.rest) > 0 {
 		return errSchema
 	}
+	f.findDurations()
 	return nil
 }
 

@@ -47,9 +47,11 @@ pq.write_table(pa.table({
     "wide": pa.array([Decimal("-" + "9" * 50 + ".5"), Decimal("0.5")], pa.decimal256(60, 1)),
     "ms": pa.array([86399999, 0], pa.time32("ms")),
     "ns": pa.array([1500, -1], pa.timestamp("ns", "UTC")),
+    "span": pa.array([90061, -1], pa.duration("s")),
+    "spans": pa.array([[1], None], pa.list_(pa.duration("ms"))),
     "fixed": pa.array([b"\x00\xff", None], pa.binary(2)),
     "nothing": pa.nulls(2),
     "ragged": pa.array([[[1], [2, 3]], [[1, 2], [3, 4]]]),
     "broken": pa.array([b"a\x00", b"\xff"]).view(pa.string()),
-}), "edges.parquet", store_schema=False)
+}), "edges.parquet")
 polars.from_arrow(table.drop_columns("doc")).write_parquet("polars.parquet")
