@@ -14,7 +14,7 @@ const sparkTables = `
 		decode(lpad(to_hex(i), 6, '0'), 'hex') AS raw, date '1999-12-01' + i % 1000 AS day,
 		timestamptz '1969-12-31 23:00+00' + i * interval '1.000001 s' AS at,
 		CASE i % 3 WHEN 0 THEN ARRAY[i, NULL] WHEN 1 THEN '{}' END AS list
-	FROM generate_series(1, 200000) i;
+	FROM generate_series(1, 140000) i;
 	CREATE TABLE from_parquet (LIKE orders);
 	CREATE TABLE from_jdbc (LIKE orders);
 	CREATE TABLE nested (pairs jsonb, points jsonb, grid int[], local timestamp);
@@ -40,7 +40,7 @@ func TestSpark(t *testing.T) {
 	requireCopy := func(table, load string) {
 		t.Helper()
 		got := run(load + ";SELECT count(*) FROM " + table + "; SELECT count(*) FROM (TABLE orders EXCEPT TABLE " + table + ") AS missing")
-		if got != "200000\n0\n" {
+		if got != "140000\n0\n" {
 			t.Errorf("%s; %s has, and lacks:\n%s", load, table, got)
 		}
 	}

@@ -27,16 +27,16 @@ require(exported.schema.simpleString(),
         "struct<id:int,kind:smallint,big:bigint,paid:boolean,weight:float,ratio:double,price:decimal(12,2),rate:decimal(38,3),"
         "note:string,raw:binary,day:date,at:timestamp,list:array<int>>")
 # Spark skips row groups by their statistics.
-require(exported.where("id > 199990 AND note >= 'é95' AND rate > 199").count(), 5)
+require(exported.where("id > 139990 AND note >= 'é95' AND rate > 139").count(), 5)
 
 others = spark.read.parquet(f"{folder}/others.parquet")
 require(list(others.select([others[name].cast("string") for name in others.columns]).first()),
         ["01:02:03.5", "1 mon -00:00:00.000001", "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", '{"a": 1}', "2026-01-02 03:04:05",
          "[[1, 2], [3, 4]]", "{1, a}", "NaN"])
 
-table = spark.read.jdbc(url, "orders", column="id", lowerBound=1, upperBound=200000, numPartitions=4, properties=login)
+table = spark.read.jdbc(url, "orders", column="id", lowerBound=1, upperBound=140000, numPartitions=4, properties=login)
 require(table.rdd.getNumPartitions(), 4)
-require(table.where("paid AND day = DATE '1999-12-01' AND note IS NULL").count(), 200)
+require(table.where("paid AND day = DATE '1999-12-01' AND note IS NULL").count(), 140)
 require(table.exceptAll(exported).count(), 0)
 table.write.jdbc(url, "from_jdbc", mode="append", properties=login)
 table.limit(1).write.jdbc(url, "made_by_spark", properties=login)

@@ -236,6 +236,9 @@ func Widen(a, b string) string {
 			return holdsAll
 		}
 	}
+	if strings.HasSuffix(a, "[]") && strings.HasSuffix(b, "[]") {
+		return Widen(strings.TrimSuffix(a, "[]"), strings.TrimSuffix(b, "[]")) + "[]"
+	}
 	for a = typeModifier.ReplaceAllString(a, ""); a != ""; a = wider[a] {
 		for b := typeModifier.ReplaceAllString(b, ""); b != ""; b = wider[b] {
 			if a == b {

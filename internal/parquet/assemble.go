@@ -68,7 +68,7 @@ func (d *decoder) addLeaf(a *assembler, nested bool) error {
 		l.conversion = newConversion(m.typ, a.to, a.parse, &d.style)
 	}
 	a.leaves, a.encode, d.leaves = []*leafReader{l}, datum.Forms{}.JSONEncoder(exactStyle(&d.style), m.typ, ","), append(d.leaves, l)
-	return nil
+	return d.grow(&l.counted, leafBytes)
 }
 
 func (a *assembler) makesArray() bool {

@@ -104,9 +104,6 @@ func (f *File) Describe() ([]Column, error) {
 	}
 	columns := make([]Column, len(f.columns))
 	for i, n := range f.columns {
-		if err := n.check(n.name); err != nil {
-			return nil, err
-		}
 		if t, ok := recorded[n.name].resolve(n); ok {
 			columns[i] = Column{n.name, t, "recorded in the file by Barge"}
 			continue

@@ -9,8 +9,12 @@ import (
 	"github.com/barge/barge/vector"
 )
 
-// entryBytes is about the memory that an entry takes in a block, beside its bytes.
-const entryBytes = 32
+const (
+	// entryBytes is about the memory that an entry takes in a block, beside its bytes.
+	entryBytes = 32
+	// leafBytes is about that of a leafReader without a block.
+	leafBytes = 8 << 10
+)
 
 // A leafReader holds a block of whole rows of one leaf. There is an entry for each value, and
 // for each NULL or empty list above the leaf.

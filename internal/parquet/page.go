@@ -16,6 +16,9 @@ import (
 	"github.com/barge/barge/vector"
 )
 
+// olderDictionary is PLAIN_DICTIONARY, which the format deprecates and Spark still writes.
+const olderDictionary pq.Encoding = 2
+
 // pageHeader leaves out a page's statistics. The library's would write that it has no NULLs.
 type pageHeader struct {
 	Type                 pq.PageType                          `thrift:"1,required"`
@@ -210,7 +213,7 @@ func (p *pageReader) readBody(h *pageHeader, bare int, compressed bool) (head, b
 
 func (p *pageReader) readDictionary(h *pageHeader) (err error) {
 	d, n := &p.dictionary, int(h.DictionaryPageHeader.V.NumValues)
-	if e := h.DictionaryPageHeader.V.Encoding; d.present || n < 0 || e != pq.Plain && e != pq.PlainDictionary {
+	if e := h.DictionaryPageHeader.V.Encoding; d.present || n < 0 || e != pq.Plain && e != olderDictionary {
 		return errHeader
 	}
 	_, body, err := p.readBody(h, 0, true)
@@ -317,7 +320,7 @@ func cutPrefixed(b []byte) (value, rest []byte, ok bool) {
 
 func (p *pageReader) startValues(body []byte, encoding pq.Encoding) (err error) {
 	switch {
-	case encoding == pq.PlainDictionary || encoding == pq.RLEDictionary:
+	case encoding == olderDictionary || encoding == pq.RLEDictionary:
 		width := 0
 		if len(body) > 0 {
 			width, body = int(body[0]), body[1:]

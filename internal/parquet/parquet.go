@@ -32,8 +32,11 @@ const (
 	maxDepth = 100
 	// maxListed bounds the row groups of a file, and the fields of its schema.
 	maxListed = 1 << 20
-	// maxHeld bounds the memory for the current page and rows of all columns together.
-	maxHeld = 1 << 30
+	// maxHeld bounds the memory for the current page and rows of all columns together. A wide
+	// file is allowed heldPerLeaf more for each leaf, as far as its size bears that out.
+	maxHeld     = 1 << 30
+	heldPerLeaf = 4 << 20
+	heldPerByte = 16
 )
 
 func damaged(detail string, args ...any) *pgerr.Error {
@@ -41,16 +44,16 @@ func damaged(detail string, args ...any) *pgerr.Error {
 }
 
 var errTooLarge = pgerr.New(pgerr.ProgramLimitExceeded, "pages or rows of the Parquet file are too large").
-	WithDetail("One page of each column must fit in %d MB.", maxHeld>>20).
+	WithDetail("One page of each column must fit in %d MB, and %d MB more for each column.", maxHeld>>20, heldPerLeaf>>20).
 	WithHint("Write the file with smaller pages or row groups.")
 
 // A budget counts the buffers of one worker.
-type budget struct{ held int }
+type budget struct{ held, limit int64 }
 
 // grow raises the size that is counted for one buffer.
 func (b *budget) grow(counted *int, size int) error {
 	if size > *counted {
-		if b.held, *counted = b.held+size-*counted, size; b.held > maxHeld {
+		if b.held, *counted = b.held+int64(size-*counted), size; size > maxHeld || b.held > b.limit {
 			return errTooLarge
 		}
 	}

@@ -57,7 +57,7 @@ func (s *source) match() error {
 		} else if i < 0 {
 			continue
 		}
-		if other, exact := s.matched[i], s.Reader.Columns[i].Name; other != nil {
+		if other, exact := s.matched[i], s.Columns[i].Name; other != nil {
 			if !s.Listed || (other.name == exact) == (n.name == exact) {
 				return pgerr.New(pgerr.DuplicateColumn, `columns "%s" and "%s" of the file both match column "%s"`, other.name, n.name, exact)
 			} else if other.name == exact {
@@ -119,8 +119,9 @@ type badValue struct {
 }
 
 func (d *decoder) prepare() error {
-	columns := d.Reader.Columns
+	columns := d.Columns
 	d.file, d.whole, d.culled = d.pages, make([]vector.Vector, len(columns)), make([]vector.Vector, len(columns))
+	d.limit = maxHeld + min(heldPerLeaf*int64(d.File.leaves), heldPerByte*d.file.Size())
 	d.rows = format.Rows{Origin: func(row int) format.Origin { return d.origin(int(d.kept[row])) }}
 	d.rows.Columns = make([]*vector.Vector, len(columns))
 	for i, n := range d.matched {
@@ -241,7 +242,7 @@ func (d *decoder) deliver(ctx context.Context, n int, sink *format.Sink) (refusa
 		for _, bad := range d.bad {
 			d.kept, next = append(d.kept, vector.Range(next, bad.at)...), bad.at+1
 			refusal = sink.Refuse(format.BadRow{
-				Origin: d.origin(bad.at), Fault: format.ValueFault, Err: bad.err, Column: &d.Reader.Columns[bad.column], Value: bad.value,
+				Origin: d.origin(bad.at), Fault: format.ValueFault, Err: bad.err, Column: &d.Columns[bad.column], Value: bad.value,
 			})
 			if refusal != nil {
 				next = n
@@ -254,7 +255,7 @@ func (d *decoder) deliver(ctx context.Context, n int, sink *format.Sink) (refusa
 	for i := range d.whole {
 		v := &d.whole[i]
 		if d.matched[i] == nil {
-			v.Reset(d.Reader.Columns[i].Type, 0)
+			v.Reset(d.Columns[i].Type, 0)
 			v.Extend(len(d.kept))
 			fill(v.NullMask(), true)
 			d.rows.Absent[i] = d.absent[:len(d.kept)]
