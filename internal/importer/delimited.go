@@ -32,11 +32,14 @@ func scanDelimited(ctx context.Context, src *source, o *Options) (content, error
 		return nil, err
 	}
 	err := d.scan(ctx)
-	if err == nil && !d.hasEscapes && d.seen[rejectedRow].count == 0 || src.undecodable {
-		return d, err
+	if src.undecodable {
+		return nil, err
 	}
-	// The sample may have been too short to show how quotes are used.
-	for _, other := range d.alternatives(o, d.hasEscapes, d.isQuoted || !d.hasQuoteFault) {
+	// The sample may have been too short to show how quotes are used. A writer that quotes leaves
+	// no strays, so where they are as common as quoted rows, those only look quoted.
+	quoted := d.seen[quotedRow].count
+	mayBeUnquoted := (d.hasQuoteFault || quoted > 0) && quoted <= d.seen[strayQuote].count+d.seen[rejectedRow].count
+	for _, other := range d.alternatives(o, d.hasEscapes, !mayBeUnquoted) {
 		again := *d
 		again.dialect = other
 		if again.scan(ctx) == nil && (err != nil || again.troubles() < d.troubles()) || src.undecodable {
@@ -70,6 +73,7 @@ const (
 	nullValue
 	// These do not stop a server from reading the file as it is.
 	spacedValue
+	quotedRow
 	quotedEmpty
 	bareEmpty
 	// This only does that.

@@ -195,7 +195,8 @@ func (t *top) isHeader(i int) (bool, string) {
 			gaps++
 		case strings.Contains(cell, "://") || strings.Index(cell, "@") > 0 && strings.Contains(cell, ".") && !strings.Contains(cell, " "):
 			return false, "it has an address"
-		case cell != "" && !isUsualName(cell) && slices.ContainsFunc(t.rows[i+1:], recurs):
+		case cell != "" && !isUsualName(cell) && slices.ContainsFunc(t.rows[i+1:], recurs),
+			i+1 < len(t.rows) && j < len(t.rows[i+1].cells) && areLikeCodes(cell, t.rows[i+1].cells[j]):
 			again++
 		}
 	}
@@ -203,6 +204,16 @@ func (t *top) isHeader(i int) (bool, string) {
 		return false, "it has values like those below"
 	}
 	return true, "assumed, as it has only text"
+}
+
+// areLikeCodes reports whether two cells have several digits and much the same shape, as
+// 01234 and 10001 have, or $1.50 and $20.00.
+func areLikeCodes(a, b string) bool {
+	isDigit := func(r rune) bool { return r >= '0' && r <= '9' }
+	isCode := func(cell string) bool {
+		return strings.LastIndexFunc(cell, isDigit)-strings.IndexFunc(cell, isDigit) >= 2
+	}
+	return isCode(a) && isCode(b) && strings.IndexFunc(a, isDigit) == strings.IndexFunc(b, isDigit) && max(len(a), len(b)) <= 2*min(len(a), len(b))
 }
 
 // isUnderHeader reports whether a row below the header is a rule, or gives units.

@@ -28,8 +28,8 @@ type layout struct {
 	names, header []string
 	// least is how many fields a row has that is not short.
 	least int
-	// quotesAll says that every value of the sample is quoted, and isQuoted that some are.
-	quotesAll, isQuoted bool
+	// quotesAll says that every value of the sample is quoted.
+	quotesAll bool
 	// isTyped says that the header stands over values that are not text.
 	isTyped bool
 	// headerWhy tells where the names come from, and skipped what is above the data.
@@ -106,7 +106,9 @@ func (d *delimited) detect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.isQuoted = isQuoted(rows)
+	if t.rows[first].filled-len(d.o.Exclude) > maxColumns {
+		return d.src.at(t.rows[first].from.line, errTooManyColumns)
+	}
 	d.quotesAll = len(data) > 0 && !slices.ContainsFunc(data, func(r *sampleRow) bool { return r.bare > 0 && len(r.cells) >= d.least })
 	return nil
 }

@@ -44,7 +44,10 @@ func (t *tally) note(o oddity, line int64) {
 	}
 }
 
-func (t *tally) troubles() int64 { return t.seen[strayQuote].count + 2*t.seen[rejectedRow].count }
+// troubles is lower for the better reading of a file.
+func (t *tally) troubles() int64 {
+	return t.seen[strayQuote].count + 2*(t.seen[rejectedRow].count+t.seen[shortRow].count)
+}
 
 // add takes the record that a splitter has just read, from a chunk at an offset.
 func (t *tally) add(d *delimited, s *splitter, offset int64) {
@@ -76,6 +79,9 @@ func (t *tally) add(d *delimited, s *splitter, offset int64) {
 	}
 	if s.stray {
 		t.note(strayQuote, s.line)
+	}
+	if s.hasQuotes && !s.stray {
+		t.note(quotedRow, s.line)
 	}
 	if s.padded {
 		t.note(paddedValue, s.line)

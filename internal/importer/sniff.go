@@ -173,7 +173,7 @@ func isQuoted(rows []*sampleRow) bool {
 func faults(rows []*sampleRow) (n int) {
 	width := usualWidth(rows)
 	for _, r := range rows {
-		if r.faulty || len(r.cells) > width {
+		if r.faulty || len(r.cells) != width {
 			n += 2
 		}
 		if r.stray {

@@ -119,7 +119,7 @@ type record struct {
 	line         int64
 	// stray is set for a quote within an unquoted field, loose for spaces outside a quoted
 	// one, and padded for NULs at the end of one.
-	stray, loose, padded bool
+	hasQuotes, stray, loose, padded bool
 	// fault is why it cannot be read.
 	fault *pgerr.Error
 }
@@ -158,7 +158,7 @@ func (s *splitter) next() bool {
 		return false
 	}
 	s.record, s.unescaped = record{fields: s.fields[:0], line: s.nextLine}, s.unescaped[:0]
-	pos, anyQuoted := start, false
+	pos := start
 	for ; ; pos++ {
 		var f field
 		from := pos
@@ -167,7 +167,7 @@ func (s *splitter) next() bool {
 		}
 		if f.text = data[from:pos]; pos < len(data) && data[pos] == s.quote {
 			f, pos = s.fieldWithQuote(from, pos)
-			anyQuoted = true
+			s.hasQuotes = true
 		}
 		if s.trim && !f.quoted {
 			f.text = bytes.Trim(f.text, " \t")
@@ -183,7 +183,7 @@ func (s *splitter) next() bool {
 	}
 	s.pos = pos + lineEndSize(data[pos:])
 	s.raw, s.lineEnd = data[start:pos], data[pos:s.pos]
-	if s.nextLine++; anyQuoted {
+	if s.nextLine++; s.hasQuotes {
 		s.nextLine += countLines(s.raw)
 	}
 	if s.hasNUL {

@@ -13,6 +13,8 @@ import (
 
 const maxColumns = 1600
 
+var errTooManyColumns = pgerr.New(pgerr.TooManyColumns, "a table can have at most %d columns", maxColumns)
+
 // file is an input after the first pass.
 type file struct {
 	src     *source
@@ -233,7 +235,7 @@ func (t *table) placeColumn(f *file, i int) error {
 	case t.exists:
 		return nil
 	case place == nil && len(t.columns) == maxColumns:
-		return pgerr.New(pgerr.TooManyColumns, "a table can have at most %d columns", maxColumns)
+		return errTooManyColumns
 	case place == nil:
 		place = &tableColumn{name: f.names[i], header: c.header}
 		for n := 2; slices.ContainsFunc(t.columns, func(c *tableColumn) bool { return c.name == place.name }); n++ {
