@@ -41,6 +41,8 @@ func TestImportLayouts(t *testing.T) {
 		{"Sales report\nname,city\nAnn,Rome\nBo,Oslo\n", "", words, ""},
 		{"Values,\nname,city\nAnn,Rome\nBo,Oslo\n", "", words, ""},
 		{"Report,Sales\nExported,2024-01-01\n\nname,amount\nAnn,1\nBo,2\n", "", amounts, ""},
+		{"Report,Sales\nRows,2\n\nname,amount\nAnn,1\nBo,2\n", "", amounts, ""},
+		{"who,zip\nAl,N1\n\nAnn,W1\nBo,1\nCy,2\n", "", "who text, zip text: Al|N1 / Ann|W1 / Bo|1 / Cy|2", ""},
 		{"Details,Values\nname,amount\nAnn,1\nBo,2\n", "", amounts, ""},
 		{"name,amount\n,$\nAnn,1\nBo,2\n", "", amounts, "skipped line 2 under the header"},
 		{"name,amount\n,-\nAnn,1\nBo,2\n", "", amounts, "under the header"},

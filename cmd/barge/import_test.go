@@ -31,7 +31,7 @@ func startImporting(t *testing.T) *importing {
 	t.Cleanup(func() { must(t, db.Close()) })
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
-	go func() { _ = db.Serve(l) }()
+	go func() { _ = db.Serve(l, barge.WithTrust()) }()
 	m := &importing{t: t, url: fmt.Sprintf("postgres://postgres@%s/postgres?sslmode=disable&timezone=UTC", l.Addr())}
 	m.conn, err = pgconn.Connect(t.Context(), m.url)
 	must(t, err)
@@ -185,7 +185,7 @@ func TestImportCommandLine(t *testing.T) {
 	check(t, nil, create, "a.csv: 1 row, comma-separated", "import", "--dry-run", "-D", "data", "a.csv")
 	for _, args := range []string{
 		"a.csv", "-D data -", "-D data -t t - -", "-D data none.csv", "-D data .", "-D data --encoding klingon a.csv", "-D data --type nope=text a.csv",
-		"-D data --type zip=text);drop a.csv", "-D data --delimiter ;; a.csv", "-D data --skip -1 a.csv", "-D data -t a.b.c a.csv",
+		"-D data --type zip=text);drop a.csv", "-D data --delimiter ;; a.csv", "-D data --skip -1 a.csv", "-D data -t a.b.c a.csv", "-D data -t t --format jsonl --skip 1",
 	} {
 		if status := run(t.Context(), strings.Fields("import "+args), strings.NewReader(""), io.Discard, io.Discard); status != 2 {
 			t.Errorf("%s: status %d", args, status)

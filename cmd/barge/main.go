@@ -32,9 +32,10 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root := &cobra.Command{
 		Use:   "barge",
 		Short: "Barge is a PostgreSQL-compatible database for loading and deriving tables",
-		Example: `  barge sql                 # a shell on a database in memory
-  barge sql -D data         # a shell on the database in a directory
-  barge serve -D data       # serve that database to psql and drivers`,
+		Example: `  barge sql                   # a shell on a database in memory
+  barge sql -D data           # a shell on the database in a directory
+  barge import -D data x.csv  # load a file into a new table there
+  barge serve -D data         # serve that database to psql and drivers`,
 		Version:          version(),
 		SilenceErrors:    true,
 		SilenceUsage:     true,

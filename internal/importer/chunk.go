@@ -87,7 +87,7 @@ func fill(r io.Reader, data []byte, want int) (_ []byte, ended bool, err error) 
 
 func (k *chunker) tooLong(data []byte) error {
 	var s splitter
-	for s.reset(k.d.dialect, data, k.line); s.next() && s.fault != errOpenQuote && s.pos <= chunkBytes; {
+	for s.reset(k.d.dialect, data, k.line); s.next() && !s.unfinished && s.pos <= chunkBytes; {
 		continue
 	}
 	return k.d.src.at(s.line, errTooLong())

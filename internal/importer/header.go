@@ -147,15 +147,27 @@ func (t *top) isAbove(i, j int, isHeader bool) bool {
 		if !isData && i == 0 && j == 1 && first.distinct() == len(first.cells) && first.hasUsualName() && !r.hasUsualName() {
 			return true
 		}
-		// Pairs of a name and a value are as wide as a narrow table.
-		isTable := i > 0 && isData && t.rows[0].filled == t.widest && t.isLabels(0)
-		return setApart && t.widest <= 3 && !isTable && (j > 1 || t.widest == 1 || r.agree > 0 || r.typed())
+		return setApart && t.widest <= 3 && t.isDetail(i, j, isData)
 	case first.filled < 2 || first.filled*2 <= t.widest:
 		return false
 	case r.filled == 1:
-		return isShort || r.cells[0] != "" && r.agree == 0 && (first.afterBlank || first.agree == 0)
+		return isShort || r.cells[0] != "" && r.agree == 0 && (first.afterBlank || first.agree == 0 && !first.typed())
 	}
 	return setApart && r.filled < first.filled && (isShort || r.filled*2 <= first.filled && first.agree == 0)
+}
+
+// isDetail is isAbove for a narrow table, which is no wider than the pairs of a name and a
+// value that may stand over it. Row j may also be data with a stray word, after a blank row.
+func (t *top) isDetail(i, j int, isData bool) bool {
+	r, first, topmost := t.rows[i], t.rows[j], t.rows[0]
+	mayBeHeader := topmost.filled == t.widest && t.isLabels(0)
+	switch {
+	case first.hasUsualName() && !topmost.hasUsualName():
+		return true
+	case !first.hasUsualName() && (mayBeHeader && topmost.hasUsualName() || strings.ContainsAny(first.raw, "0123456789")):
+		return false
+	}
+	return (!mayBeHeader || !isData) && (j > 1 || t.widest == 1 || r.typed())
 }
 
 // isPhrase reports whether a row begins with more than one word, as a title would.
@@ -182,6 +194,8 @@ func (t *top) isHeader(i int) (bool, string) {
 	switch {
 	case t.isLabels(i):
 		return true, "names over values of other types"
+	case r.agree > 1 && isUsualName(r.cells[0]) && i+1 < len(t.rows) && !isUsualName(t.rows[i+1].cells[0]):
+		return true, "it begins with a usual name"
 	case r.agree > 0 || r.typed() && (i+1 == len(t.rows) || r.contrast == 0 && r.families[0] > infer.Boolean):
 		return false, "it has values like those below"
 	}

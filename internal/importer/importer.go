@@ -51,7 +51,7 @@ func (m *Import) Scan(ctx context.Context, paths []string) (err error) {
 	for _, t := range m.tables {
 		t.guess()
 	}
-	return m.checkNames()
+	return shell.WithStatus(shell.StatusUsage, m.checkFlags())
 }
 
 // Close releases the files.
@@ -106,21 +106,27 @@ func (m *Import) assign(f *file) (err error) {
 	return err
 }
 
-// checkNames refuses a flag about a column that no file has.
-func (m *Import) checkNames() error {
+// checkFlags refuses a flag that would have no effect on any of the files.
+func (m *Import) checkFlags() error {
+	var files []*file
+	for _, t := range m.tables {
+		files = append(files, t.files...)
+	}
+	first := files[0]
+	if flag := m.layoutFlag(); flag != "" && !slices.ContainsFunc(files, (*file).isDelimited) {
+		return fmt.Errorf("--%s is for delimited text, and %s is %s", flag, first.src.name, first.layout)
+	}
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(m.Types)), m.Exclude) {
-		found := false
-		for _, t := range m.tables {
-			for _, f := range t.files {
-				for i := range f.columns {
-					found = found || f.isCalled(i, name)
+		hasIt := func(f *file) bool {
+			for i := range f.columns {
+				if f.isCalled(i, name) {
+					return true
 				}
 			}
+			return false
 		}
-		if !found {
-			first := m.tables[0].files[0]
-			return shell.WithStatus(shell.StatusUsage,
-				fmt.Errorf("there is no column %q: %s has %s", name, first.src.name, strings.Join(first.names, ", ")))
+		if !slices.ContainsFunc(files, hasIt) {
+			return fmt.Errorf("there is no column %q: %s has %s", name, first.src.name, strings.Join(first.names, ", "))
 		}
 	}
 	return nil
@@ -196,7 +202,9 @@ func (t *table) load(ctx context.Context, c *shell.Client, l *loader) error {
 		}
 	}
 	for _, f := range t.files {
-		l.src = f.src
+		if l.src = f.src; len(f.targets) == 0 {
+			continue
+		}
 		f.src.startBar = func() *progress.Bar { return c.Progress("Loading "+printable(f.src.name), f.src.size) }
 		err := f.content.load(ctx, l, f.targets)
 		f.src.bar.Stop()

@@ -133,7 +133,7 @@ func (d *delimited) readHeader(t *top, first int, origin position) ([]*sampleRow
 			var s splitter
 			s.reset(d.dialect, []byte(row.raw), 0)
 			s.next()
-			return nil, d.src.at(row.from.line, cmp.Or(s.fault, errBrokenQuote))
+			return nil, d.src.at(row.from.line, cmp.Or(s.fault, errQuote))
 		}
 		d.headerWhy = fmt.Sprintf("header on line %d (%s; --no-header if it is data)", row.from.line, why)
 		d.header, d.names, d.isTyped = row.cells, slices.Clone(row.cells), row.contrast > 0

@@ -1,6 +1,9 @@
 package importer
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/barge/barge/internal/infer"
 )
 
@@ -40,6 +43,19 @@ type Options struct {
 	RejectTable string
 	// Quiet leaves out of the report all but what was skipped or changed.
 	Quiet bool
+}
+
+// layoutFlag returns one that is given of the flags that only delimited text has use for.
+func (o *Options) layoutFlag() string {
+	names := strings.Fields("delimiter quote backslash trim comment header skip skip-after-header footer keep-blank-rows columns")
+	given := []bool{
+		o.Delimiter != nil, o.Quote != nil, o.Backslash != nil, o.Trim != nil, o.Comment != nil, o.Header != nil,
+		o.Skip != nil, o.SkipAfterHeader != nil, o.Footer != nil, o.KeepBlankRows, o.Columns != nil,
+	}
+	if i := slices.Index(given, true); i >= 0 {
+		return names[i]
+	}
+	return ""
 }
 
 func orElse[T any](given *T, otherwise T) T {

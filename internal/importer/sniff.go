@@ -48,7 +48,7 @@ func (p *sample) rows(d dialect, comment string) (rows []*sampleRow) {
 	s.reset(d, p.data, p.line)
 	afterBlank := false
 	for start := 0; len(rows) < sampleRows && s.next(); start = s.pos {
-		if !p.whole && len(rows) > 0 && (s.pos == len(p.data) || s.fault == errOpenQuote) {
+		if !p.whole && len(rows) > 0 && (s.pos == len(p.data) || s.unfinished) {
 			break
 		}
 		if s.filled() == 0 || comment != "" && bytes.HasPrefix(s.raw, []byte(comment)) {

@@ -120,14 +120,13 @@ type record struct {
 	// stray is set for a quote within an unquoted field, loose for spaces outside a quoted
 	// one, and padded for NULs at the end of one.
 	hasQuotes, stray, loose, padded bool
-	// fault is why it cannot be read.
-	fault *pgerr.Error
+	// fault is why it cannot be read, and unfinished says that more data might mend it.
+	fault      *pgerr.Error
+	unfinished bool
 }
 
 var (
-	errOpenQuote = pgerr.New(pgerr.BadCopyFileFormat, "a quoted field is not closed").
-			WithHint("If quotes are part of the values, give --quote none.")
-	errBrokenQuote = pgerr.New(pgerr.BadCopyFileFormat, "a quoted field has a stray quote, or is not closed").
+	errQuote = pgerr.New(pgerr.BadCopyFileFormat, "a quoted field is not closed, or has a stray quote").
 			WithHint(`If quotes are part of the values, give --quote none; if they are escaped as \", give --backslash.`)
 	errNUL           = pgerr.New(pgerr.CharacterNotInRepertoire, "a field has a NUL character, which text cannot hold")
 	errTooManyFields = pgerr.New(pgerr.TooManyColumns, "a row has more than %d fields", maxFields)
@@ -202,10 +201,8 @@ func (s *splitter) fieldWithQuote(from, quote int) (field, int) {
 				text = s.unescape(text)
 			}
 			return field{text, true}, next
-		case broken:
-			s.fault = errBrokenQuote
-		case unfinished:
-			s.fault = errOpenQuote
+		case broken, unfinished:
+			s.fault, s.unfinished = errQuote, q == unfinished
 		}
 	}
 	end := quote

@@ -92,6 +92,9 @@ func (t *table) plan() error {
 			return prefixed(f.src.name, err)
 		}
 	}
+	if len(t.columns) == 0 {
+		return pgerr.New(pgerr.BadCopyFileFormat, "%s is empty, so there are no columns for a table", t.files[0].src.name)
+	}
 	for _, f := range t.files {
 		for i, place := range f.places {
 			if typ := f.givenType(i, t.o); place != nil && typ != "" && !t.exists {
@@ -133,6 +136,11 @@ func (f *file) givenType(i int, o *Options) string {
 	return ""
 }
 
+func (f *file) isDelimited() bool {
+	_, is := f.content.(*delimited)
+	return is
+}
+
 func (f *file) isEmpty(i int) bool { return f.guesses[i] != nil && f.guesses[i].Empty }
 
 // wanted returns the columns of a file that are not left out.
@@ -159,8 +167,10 @@ func (t *table) wanted(f *file) (wanted []int) {
 
 // place matches the columns of a file with the table's, and adds to a new table those it lacks.
 func (t *table) place(f *file) error {
-	if len(f.columns) == 0 {
-		return pgerr.New(pgerr.BadCopyFileFormat, "the file has no columns")
+	if len(f.columns) == 0 && f.rows > 0 {
+		return pgerr.New(pgerr.BadCopyFileFormat, "its rows have no columns")
+	} else if len(f.columns) == 0 {
+		return nil
 	}
 	f.places = make([]*tableColumn, len(f.columns))
 	wanted := t.wanted(f)
@@ -230,8 +240,10 @@ func (t *table) placeColumn(f *file, i int) error {
 		f.notes = append(f.notes, fmt.Sprintf("left out column %q, which has no values and is not in the table", c.header))
 		return nil
 	case t.exists && place == nil:
-		return pgerr.New(pgerr.UndefinedColumn, "column %q is not in table %s", cmp.Or(c.header, f.names[i]), t.label).
-			WithHint("%s If the file has no header, give --no-header.", exclude)
+		if f.isDelimited() {
+			exclude += " If the file has no header, give --no-header."
+		}
+		return pgerr.New(pgerr.UndefinedColumn, "column %q is not in table %s", cmp.Or(c.header, f.names[i]), t.label).WithHint("%s", exclude)
 	case t.exists:
 		return nil
 	case place == nil && len(t.columns) == maxColumns:
