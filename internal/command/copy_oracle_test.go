@@ -23,8 +23,9 @@ var (
 
 // witness tells all that a client sees of a COPY.
 type witness struct {
-	conn *pgconn.PgConn
-	seen strings.Builder
+	conn  *pgconn.PgConn
+	seen  strings.Builder
+	skips bool
 }
 
 func newWitness(t *testing.T, config *pgx.ConnConfig, err error) *witness {
@@ -48,11 +49,17 @@ func (w *witness) note(e *pgconn.PgError) {
 	if strings.HasPrefix(e.Hint, "The data seems") {
 		e.Hint = ""
 	}
+	if w.skips && (e.Code == "22P04" || e.Code == "22021" || e.Code == "22P05") {
+		// After skipping a row, PostgreSQL goes on naming that row's column and value.
+		e.Where, _, _ = strings.Cut(e.Where, ", column")
+		e.Where, _, _ = strings.Cut(e.Where, ":")
+	}
 	fmt.Fprintf(&w.seen, "%s %s; %s; %s; %s; %d\n", e.Code, e.Message, e.Detail, e.Hint, e.Where, e.Position)
 }
 
 func (w *witness) outcome(t *testing.T, sql, input string) string {
 	w.seen.Reset()
+	w.skips = strings.Contains(sql, "on_error ignore")
 	tag, err := w.conn.CopyFrom(t.Context(), strings.NewReader(input), "begin; "+sql)
 	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
 		w.note(e)

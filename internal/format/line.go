@@ -253,7 +253,7 @@ const hintUTF16 = "The data seems to be UTF-16. Load it with barge import, or co
 // explainFile ends the load, with a hint, if the first line's bad bytes are due to the kind
 // of the file.
 func (s *splitter) explainFile(bad *problem) {
-	text, hint := s.data[:s.end], ""
+	text, hint := s.data[:s.lineEnd], ""
 	if len(text) >= 4 && (text[0] == 0) == (text[2] == 0) && (text[1] == 0) == (text[3] == 0) && (text[0] == 0) != (text[1] == 0) {
 		hint = hintUTF16
 	}

@@ -48,7 +48,7 @@ var dialects = map[string]struct {
 }
 
 // TestCases runs lines of a dialect, a quoted input, and what PostgreSQL made of
-// it: the rows written back, or the error. The input is cut in many ways.
+// it: the rows written back, or the error. The input is cut at every position.
 func TestCases(t *testing.T) {
 	if *postgres != "" {
 		rewrite(t)
@@ -58,17 +58,16 @@ func TestCases(t *testing.T) {
 		layout := newLayout(d.kind, sqltype.Text, sqltype.Int4, sqltype.Varchar.WithLength(3))
 		d.adjust(&layout)
 		input, _ := strconv.Unquote(fields[1])
-		for _, size := range []int{0, 1, 2, 3, 5, 7, 11, 19} {
-			r := Reader{Layout: layout, Table: "t", Workers: 1 + size%3, ChunkSize: size, BatchRows: size % 4}
+		everyCut(Reader{Layout: layout, Table: "t"}, len(input), func(r Reader) bool {
 			got, err := readBack(t.Context(), r, iotest.DataErrReader(strings.NewReader(input)))
 			if e := pgerr.From(err); e != nil {
 				got = describe(string(e.Code), e.Message, e.Hint, e.Where)
 			}
 			if got = strconv.Quote(got); got != fields[2] {
-				t.Errorf("line %d, chunks of %d: %s %s\n got %s\nwant %s", n+1, size, fields[0], fields[1], got, fields[2])
-				break
+				t.Errorf("line %d, chunks of %d: %s %s\n got %s\nwant %s", n+1, r.ChunkSize, fields[0], fields[1], got, fields[2])
 			}
-		}
+			return got == fields[2]
+		})
 	}
 }
 

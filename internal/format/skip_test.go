@@ -136,8 +136,7 @@ func TestSkippingDoesNotDependOnCuts(t *testing.T) {
 			input += pieces[rng.IntN(len(pieces))]
 		}
 		everyCut(r, len(input), func(r Reader) bool {
-			// A hint about the kind of file needs more than the smallest chunks.
-			got := strings.TrimSuffix(transcript(t.Context(), r, stream{strings.NewReader(input)}), " "+hintUTF16)
+			got := transcript(t.Context(), r, stream{strings.NewReader(input)})
 			if r.ChunkSize == 0 {
 				whole = got
 			}
@@ -147,6 +146,18 @@ func TestSkippingDoesNotDependOnCuts(t *testing.T) {
 			return true
 		})
 	}
+}
+
+func TestSkippingWhatHasNoEquivalent(t *testing.T) {
+	const input, want = "\x80,1\n\xe9\x81\x8d,2\nb\x00,3\nc,4\n\x81", "€|1;c|4; [2 22P05 é\x81\x8d,2] [3 22021 b\x00,3] [5 22P05 \x81]"
+	r := skipReader(CSV, RowFault)
+	r.Encoding, _ = FindEncoding("win1252")
+	everyCut(r, 2*len(input), func(r Reader) bool {
+		if got := transcript(t.Context(), r, stream{strings.NewReader(input)}); got != want {
+			t.Fatalf("in chunks of %d: got %q, want %q", r.ChunkSize, got, want)
+		}
+		return true
+	})
 }
 
 func TestFailedInputIsNeverSkipped(t *testing.T) {
@@ -285,6 +296,7 @@ type endless struct{ block []byte }
 func (e endless) Read(b []byte) (int, error) { return copy(b, e.block), nil }
 
 func TestStrayQuoteInAnEndlessFile(t *testing.T) {
+	t.Parallel()
 	r := skipReader(CSV, RowFault)
 	r.Workers = 2
 	in := io.MultiReader(strings.NewReader("a,1\n5\" pipe,2\n"), endless{[]byte(strings.Repeat("b,3\n", 1<<14))})

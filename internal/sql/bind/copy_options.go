@@ -54,7 +54,8 @@ func (b *binder) copyOptions(n *ast.CopyStmt, s *ir.Copy) error {
 }
 
 func (o *copyOptionSet) add(d *ast.DefElem) error {
-	if o.has(d.Defname) {
+	// PostgreSQL reads the argument of FORMAT before it looks for an earlier one.
+	if o.has(d.Defname) && (d.Defname != "format" || d.Arg != nil) {
 		return o.failAt(d.Location, pgerr.SyntaxError, "conflicting or redundant options")
 	}
 	o.given[d.Defname] = d
