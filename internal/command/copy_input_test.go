@@ -7,9 +7,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/klauspost/compress/zstd"
@@ -58,8 +58,10 @@ func twoCopyClients(t *testing.T, setup string) (a, b copyClient) {
 
 // await repeats a query until it gives some rows, for what another connection is about to do.
 func (c copyClient) await(query, want string) {
-	for c.run("copy ("+query+") to stdout csv", nil) != want {
-		runtime.Gosched()
+	for giveUp := time.Now().Add(30 * time.Second); c.run("copy ("+query+") to stdout csv", nil) != want; time.Sleep(time.Millisecond) {
+		if time.Now().After(giveUp) {
+			c.Fatalf("%s never gives %q", query, want)
+		}
 	}
 }
 
@@ -129,22 +131,23 @@ func TestCopyOfAGlobLeavesNothingIfItFails(t *testing.T) {
 }
 
 func TestCopyProgress(t *testing.T) {
-	c, other := twoCopyClients(t, `create table t (a int); create role stranger;
-		create function pause() returns trigger language plpgsql as 'begin perform pg_advisory_xact_lock(1); return null; end';
-		create trigger pause after insert on t execute function pause()`)
+	c, other := twoCopyClients(t, "create table t (a int); create role stranger")
 	progress := fmt.Sprintf(`copy (select datname, relid::regclass, command, type, bytes_processed, bytes_total, tuples_processed,
 		tuples_excluded, tuples_skipped from pg_stat_progress_copy where pid = %d) to stdout csv`, c.conn.PgConn().PID())
-	other.expect("select pg_advisory_lock(1)", "", "")
+	// The statement outlasts the end marker, until the client says that it has finished.
+	rest, finish := io.Pipe()
 	done := make(chan pgconn.CommandTag)
 	go func() {
-		tag, _ := c.conn.PgConn().CopyFrom(t.Context(), strings.NewReader("1\n2\n3\nx\n4\n5\n"), "copy t from stdin (on_error ignore) where a > 2")
+		in := io.MultiReader(strings.NewReader("1\n2\n3\nx\n4\n5\n\\.\n"+strings.Repeat(" ", 8<<20-15)), rest)
+		tag, _ := c.conn.PgConn().CopyFrom(t.Context(), in, "copy t from stdin (on_error ignore) where a > 2")
 		done <- tag
 	}()
-	other.await("select count(*) from pg_locks where not granted", "1\n")
-	other.expect(progress, "", "postgres,t,COPY FROM,PIPE,12,0,3,2,1\n")
+	other.await("select tuples_processed, tuples_skipped from pg_stat_progress_copy where command = 'COPY FROM'", "3,1\n")
+	other.expect(progress, "", "postgres,t,COPY FROM,PIPE,8388608,0,3,2,1\n")
 	other.expect("set role stranger", "", "")
 	other.expect(progress, "", "postgres,,,,,,,,\n")
-	other.expect("reset role; select pg_advisory_unlock(1)", "", "")
+	other.expect("reset role", "", "")
+	finish.Close()
 	if tag := <-done; tag.String() != "COPY 3" {
 		t.Errorf("got %q", tag)
 	}

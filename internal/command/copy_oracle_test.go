@@ -60,7 +60,15 @@ func (w *witness) note(e *pgconn.PgError) {
 func (w *witness) outcome(t *testing.T, sql, input string) string {
 	w.seen.Reset()
 	w.skips = strings.Contains(sql, "on_error ignore")
-	tag, err := w.conn.CopyFrom(t.Context(), strings.NewReader(input), "begin; "+sql)
+	var (
+		tag pgconn.CommandTag
+		err error
+	)
+	if strings.Contains(sql, "to stdout") {
+		tag, err = w.conn.CopyTo(t.Context(), &w.seen, "begin; "+sql)
+	} else {
+		tag, err = w.conn.CopyFrom(t.Context(), strings.NewReader(input), "begin; "+sql)
+	}
 	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
 		w.note(e)
 		err = nil

@@ -17,8 +17,8 @@ import (
 const (
 	// maxZstdWindow bounds the decoder's memory. It is what the zstd program accepts unasked,
 	// and is enough for its --long and --ultra.
-	maxZstdWindow    = 128 << 20
-	compressedBuffer = 64 << 10
+	maxZstdWindow = 128 << 20
+	inputBuffer   = 64 << 10
 	// MagicSize is how many bytes tell the kind of a file.
 	MagicSize = 4
 )
@@ -39,10 +39,10 @@ func Decompress(r io.Reader, name string, o Options) (_ io.ReadCloser, err error
 	d := &decompressor{kind: kind, source: source, viaText: name == "" && !o.IsBinary()}
 	switch kind {
 	case Gzip:
-		d.ReadCloser, err = gzip.NewReader(bufio.NewReaderSize(r, compressedBuffer))
+		d.ReadCloser, err = gzip.NewReader(bufio.NewReaderSize(r, inputBuffer))
 	case Zstd:
 		var z *zstd.Decoder
-		z, err = zstd.NewReader(bufio.NewReaderSize(r, compressedBuffer), zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false),
+		z, err = zstd.NewReader(bufio.NewReaderSize(r, inputBuffer), zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false),
 			zstd.WithDecoderMaxWindow(maxZstdWindow), zstd.WithDecoderMaxMemory(maxZstdWindow))
 		if err == nil {
 			d.ReadCloser = z.IOReadCloser()

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/hex"
 	"io"
@@ -185,7 +186,7 @@ func (k koi8U) Append(dst []byte, r rune) ([]byte, bool) {
 const faultMark = 0xff
 
 func (e *Encoding) reader(r io.Reader) io.Reader {
-	return transform.NewReader(r, decoder{Encoding: e, marks: true})
+	return transform.NewReader(bufio.NewReaderSize(r, inputBuffer), decoder{Encoding: e, marks: true})
 }
 
 // checkText is [datum.CheckUTF8] for what has come from a reader. The receiver may be nil.
@@ -197,7 +198,30 @@ func (e *Encoding) checkText(text []byte) error {
 			return e.fault(code)
 		}
 	}
+	if e != nil && len(text) > 0 && text[0] == 0 {
+		return pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "%s": 0x00`, e.name)
+	}
 	return datum.CheckUTF8(text)
+}
+
+// unmarked returns a line from a reader with the file's own bytes in place of the marks.
+func unmarked(line []byte) (out []byte) {
+	for i, part := range bytes.Split(line, []byte{faultMark}) {
+		if i%2 == 1 {
+			code, _ := hex.AppendDecode(nil, part)
+			part = brokenCharacter(code)
+		}
+		out = append(out, part...)
+	}
+	return out
+}
+
+// brokenCharacter leaves out a line end, quote or delimiter, which is no part of one.
+func brokenCharacter(code []byte) []byte {
+	if i := slices.IndexFunc(code, func(c byte) bool { return c < '@' }); i >= 0 {
+		return code[:i]
+	}
+	return code
 }
 
 // fault returns the error for a text that starts with no character.
@@ -241,11 +265,7 @@ func (d decoder) Transform(dst, src []byte, atEOF bool) (written, read int, err 
 		default:
 			code := rest[:min(size, len(rest))]
 			written = len(append(hex.AppendEncode(append(dst[:written], faultMark), code), faultMark))
-			// A line end, quote or delimiter is no part of a broken character.
-			if i := slices.IndexFunc(code, func(c byte) bool { return c < '@' }); i >= 0 {
-				code = code[:i]
-			}
-			read += len(code)
+			read += len(brokenCharacter(code))
 		}
 	}
 	return written, read, nil

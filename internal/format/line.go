@@ -226,7 +226,7 @@ func (s *splitter) following(pos int) []byte {
 
 func (s *splitter) encodingError() error {
 	if s.Encoding != nil {
-		return s.Encoding.checkText(s.data[s.invalid:s.end])
+		return s.Encoding.checkText(s.data[s.invalid:min(s.invalid+2*utf8.UTFMax+2, s.end)])
 	}
 	text := s.following(s.invalid)
 	if s.cutShort != nil && !utf8.FullRune(text) {

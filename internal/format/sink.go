@@ -87,6 +87,9 @@ func (s *Sink) keep(bad BadRow) error {
 		return &rowError{bad}
 	}
 	bad.Raw, bad.Value = bytes.Clone(bad.Raw), bytes.Clone(bad.Value)
+	if s.load.Encoding != nil && bytes.IndexByte(bad.Raw, faultMark) >= 0 {
+		bad.Raw = unmarked(bad.Raw)
+	}
 	// The message often repeats the value.
 	s.skipped, s.held = append(s.skipped, bad), s.held+badRowSize+len(bad.Raw)+2*len(bad.Value)
 	return nil
