@@ -78,6 +78,9 @@ func TestCopyGlobs(t *testing.T) {
 		c.expect("truncate t; copy t from '"+dir+pattern+"' csv header", "", "")
 		c.expect("copy t to stdout", "", strings.ReplaceAll(want, " ", "\n")+"\n")
 	}
+	c.expect("copy t from ''", "", "58P01")
+	c.expect("copy (select 'to' from t) to $$$$", "", "42602")
+	c.expect("copy t from stdin where a::text is distinct from ''", "1\n", "")
 	for _, pattern := range []string{"*.tsv", "missing/*", "[a", "a.csv/*"} {
 		c.expect("copy t from '"+dir+pattern+"'", "", "58P01")
 	}

@@ -142,6 +142,8 @@ func (d dice) data() (sql, input string) {
 			}
 		}
 	}
+	// PostgreSQL looks past a CR, and so blames its line for a bad byte that starts the next.
+	input = strings.NewReplacer("\r\x00", "\r", "\r\x81", "\r", "\r\xe2", "\r").Replace(input)
 	return "copy t from stdin (" + strings.Join(options, ", ") + ")" + d.pick("", "", " where b < 22"), input
 }
 

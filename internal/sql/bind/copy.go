@@ -8,12 +8,13 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/format"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/parse"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
 )
 
 func (b *binder) copy(n *ast.CopyStmt) (ir.Statement, error) {
-	s := &ir.Copy{Client: n.Filename == "", File: n.Filename}
+	s := &ir.Copy{Client: n.Filename == "" && !namesFile(b.source.Text), File: n.Filename}
 	switch {
 	case n.IsProgram:
 		return nil, pgerr.Unsupported("COPY with PROGRAM")
@@ -31,6 +32,24 @@ func (b *binder) copy(n *ast.CopyStmt) (ir.Statement, error) {
 		return s, err
 	}
 	return s, b.copyFallbacks(s)
+}
+
+// namesFile tells an empty file name from STDIN and STDOUT, which the parser's tree does not.
+func namesFile(statement string) bool {
+	tokens, depth := parse.Tokens(statement), 0
+	for i, t := range tokens {
+		switch {
+		case t.Is("("):
+			depth++
+		case t.Is(")"):
+			depth--
+		case depth == 0 && t.IsString():
+			return i > 0 && tokens[i-1].Is("from", "to")
+		case depth == 0 && t.Is("where"):
+			return false
+		}
+	}
+	return false
 }
 
 func (b *binder) copyQuery(n *ast.CopyStmt, s *ir.Copy) (err error) {

@@ -201,12 +201,15 @@ func (o *copyOptionSet) force(option string, flag func(*format.Column) *bool) er
 		}
 		return nil
 	}
-	for _, name := range identifiers(d.Arg.GetList().Items) {
+	names := identifiers(d.Arg.GetList().Items)
+	if rel != nil {
+		if _, err := copiedColumns(rel, names); err != nil {
+			return err
+		}
+	}
+	for _, name := range names {
 		switch i := slices.IndexFunc(columns, func(c format.Column) bool { return c.Name == name }); {
-		case i < 0 && rel != nil && rel.Column(name) >= 0:
-			if _, err := copiedColumns(rel, []string{name}); err != nil {
-				return err
-			}
+		case i < 0 && rel != nil:
 			return pgerr.New(pgerr.InvalidColumnReference, `%s column "%s" not referenced by COPY`, strings.ToUpper(option), name)
 		case i < 0:
 			return errNoCopyColumn(rel, name)
