@@ -127,7 +127,7 @@ func (x *execution) newCopyLoad(ctx context.Context, s *ir.Copy) *copyLoad {
 		l.reader.BatchRows = 1
 	}
 	if alone {
-		l.reader.Workers = 1
+		l.reader.Workers, l.reader.ReadAhead = 1, l.env.Workers > 1
 	}
 	return l
 }

@@ -187,7 +187,7 @@ func (c *chunker) cut(data []byte, final bool) int {
 	case c.Kind == Text:
 		return lastUnescaped(data, end) + 1
 	case c.Escape == c.Quote:
-		return lastUnquoted(data, end, c.Quote) + 1
+		return lastUnquoted(data, end, c.Quote, false) + 1
 	}
 	cut := 0
 	for i := c.rowLength(data, end); i < len(data); i = cut + c.rowLength(data[cut:], end) {
@@ -223,15 +223,15 @@ func lastUnescaped(data []byte, c byte) int {
 }
 
 // lastUnquoted relies on an escaped quote being two quotes: a byte is outside
-// quotes just when an even number of them come before it.
-func lastUnquoted(data []byte, c, quote byte) int {
+// quotes just when an even number of them come before it in its row.
+func lastUnquoted(data []byte, c, quote byte, startsQuoted bool) int {
 	mark := []byte{quote}
 	for quotes := bytes.Count(data, mark); ; {
 		i := bytes.LastIndexByte(data, c)
 		if i < 0 {
 			return i
 		}
-		if quotes -= bytes.Count(data[i:], mark); quotes%2 == 0 {
+		if quotes -= bytes.Count(data[i:], mark); (quotes%2 == 1) == startsQuoted {
 			return i
 		}
 		data = data[:i]

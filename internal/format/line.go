@@ -60,11 +60,17 @@ func (s *lineScanner) find(data []byte, a, b byte) int {
 	return len(data)
 }
 
-// passes goes through a block, and reports whether it has no such a or b.
+// passes goes through a block, and reports whether it has no such a or b. If it has one,
+// the scanner is spent.
 func (s *lineScanner) passes(data []byte, a, b byte) bool {
 	has := func(c byte) bool { return bytes.IndexByte(data, c) >= 0 }
 	if s.Kind == JSONL || !s.escaped && !has(s.opener()) && !has(s.Escape) {
 		return s.quoted || !has(a) && !has(b)
+	}
+	if s.Kind == CSV && s.Escape == s.Quote && a == b {
+		found := lastUnquoted(data, a, s.Quote, s.quoted) >= 0
+		s.quoted = s.quoted != (bytes.Count(data, []byte{s.Quote})%2 == 1)
+		return !found
 	}
 	return s.find(data, a, b) == len(data)
 }

@@ -27,6 +27,9 @@ type Reader struct {
 	Table string
 	// Workers is the most goroutines to use, with the caller's; at least 1.
 	Workers int
+	// ReadAhead gives a lone worker a second goroutine, so that one piece is received and
+	// decompressed while another is decoded. The two take turns at being worker 0.
+	ReadAhead bool
 	// BatchRows and ChunkSize limit a batch and suggest the bytes of a piece.
 	// Zero means the default, which a format finds filled in.
 	BatchRows, ChunkSize int
@@ -51,10 +54,14 @@ func (r Reader) Read(ctx context.Context, files ...File) (int64, error) {
 	}()
 	l := &load{Reader: &r, unread: files, namesFiles: len(files) > 1}
 	first := l.take(ctx, nil)
+	goroutines := r.Workers
 	if l.source == nil && len(l.unread) == 0 {
-		r.Workers = 1
+		goroutines = 1
+	} else if r.Workers == 1 && r.ReadAhead && r.Kind != Parquet {
+		// A codec reads as it decodes, and may use the session to open a file.
+		goroutines = 2
 	}
-	err := work.Parallel(ctx, r.Workers, func(_ context.Context, worker int) error {
+	err := work.Parallel(ctx, goroutines, func(_ context.Context, worker int) error {
 		t := first
 		if worker > 0 {
 			t = l.take(ctx, nil)
@@ -211,6 +218,12 @@ func (l *load) run(worker int, t *task) {
 	sink := &Sink{load: l, task: t}
 	var lines int64
 	err := work.Protect(func() (err error) {
+		if l.Workers == 1 {
+			if _, err := l.awaitTurn(t.ctx, t); err != nil {
+				return err
+			}
+			worker = 0
+		}
 		sink.part = l.Part(worker, t.number)
 		lines, err = sink.drain(t.ctx, t.piece)
 		return err

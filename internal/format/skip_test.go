@@ -75,7 +75,7 @@ func transcript(ctx context.Context, r Reader, files ...File) string {
 // everyCut calls f with readers whose first cut falls at each position of an input.
 func everyCut(r Reader, size int, f func(Reader) bool) {
 	for r.ChunkSize = 0; r.ChunkSize <= size+lookahead; r.ChunkSize++ {
-		if r.Workers, r.BatchRows = 1+r.ChunkSize%4, r.ChunkSize%3; !f(r) {
+		if r.Workers, r.BatchRows, r.ReadAhead = 1+r.ChunkSize%4, r.ChunkSize%3, r.ChunkSize%8 == 4; !f(r) {
 			return
 		}
 	}
@@ -240,6 +240,37 @@ func TestFilesAreClosedWhileAnEarlierOneWaits(t *testing.T) {
 		})
 	}
 	if rows, err := r.Read(t.Context(), files...); rows != 20 || err != nil {
+		t.Errorf("got %d rows, %v", rows, err)
+	}
+}
+
+// signalling closes a channel when it is first read.
+type signalling struct {
+	io.Reader
+	once    sync.Once
+	reached chan struct{}
+}
+
+func (s *signalling) Read(b []byte) (int, error) {
+	s.once.Do(func() { close(s.reached) })
+	return s.Reader.Read(b)
+}
+
+func TestLoneWorkerReadsAhead(t *testing.T) {
+	second := &signalling{Reader: strings.NewReader("b,2\nc,3\nd,4\n"), reached: make(chan struct{})}
+	r, done := skipReader(CSV, NoFault), 0
+	r.Workers, r.ReadAhead, r.ChunkSize = 1, true, 4+lookahead
+	r.Part = func(worker, n int) Part {
+		if worker != 0 || n != done {
+			t.Errorf("worker %d opens part %d after %d", worker, n, done)
+		}
+		return partFunc(func(context.Context, *Rows) error {
+			<-second.reached
+			done++
+			return nil
+		})
+	}
+	if rows, err := r.Read(t.Context(), stream{strings.NewReader("a,1\n")}, stream{second}); rows != 4 || err != nil {
 		t.Errorf("got %d rows, %v", rows, err)
 	}
 }
