@@ -45,9 +45,9 @@ func (m *importing) write(name, text string) string {
 }
 
 // run returns the status and all output.
-func (m *importing) run(stdin io.Reader, args ...string) (int, string) {
+func (m *importing) run(args ...string) (int, string) {
 	var out bytes.Buffer
-	return run(m.t.Context(), append([]string{"import", "--url", m.url}, args...), stdin, &out, &out), out.String()
+	return run(m.t.Context(), append([]string{"import", "--url", m.url}, args...), nil, &out, &out), out.String()
 }
 
 // query returns the last result, with | between values, " / " between rows and ∅ for NULL.
@@ -93,7 +93,7 @@ func (m *importing) check(setup string, cases []importCase) {
 		if want == "" {
 			want, wantStatus = m.table("t"), 1
 		}
-		status, out := m.run(nil, append(strings.Fields(c.flags), m.write("t.csv", c.file))...)
+		status, out := m.run(append(strings.Fields(c.flags), m.write("t.csv", c.file))...)
 		got := m.table("t")
 		if setup != "" && c.want != "" {
 			_, got, _ = strings.Cut(got, ": ")
@@ -141,7 +141,7 @@ func TestImportSeveralFiles(t *testing.T) {
 	m := startImporting(t)
 	a := m.write("2024 Sales.csv", "id,Day,n\n1,31/01/2024,5\n")
 	b := m.write("order.v2.tsv", "n\tday\tID\tmore\n1,5\t01/02/2024 10:30\t007\tx\n")
-	if status, out := m.run(nil, "--table", `public."A ""b"`, a, b); status != 0 {
+	if status, out := m.run("--table", `public."A ""b"`, a, b); status != 0 {
 		t.Fatal(out)
 	}
 	want := "id text, day timestamp, n numeric, more text: 1|2024-01-31 00:00:00|5|∅ / 007|2024-02-01 10:30:00|1.5|x"
@@ -149,10 +149,10 @@ func TestImportSeveralFiles(t *testing.T) {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
 	m.query("create table bad (id int check (id > 0))")
-	if status, out := m.run(nil, a, m.write("bad.csv", "id\n1\n0\n")); status != 1 || m.table("_2024_sales") != "" || !strings.Contains(out, "bad.csv, line 3") {
+	if status, out := m.run(a, m.write("bad.csv", "id\n1\n0\n")); status != 1 || m.table("_2024_sales") != "" || !strings.Contains(out, "bad.csv, line 3") {
 		t.Errorf("a failure in the second file: status %d\n%s", status, out)
 	}
-	if status, out := m.run(nil, "--date-order", "mdy", "--all-text", a, b); status != 0 || m.table("_2024_sales") == "" || m.table("order_v2") == "" {
+	if status, out := m.run("--date-order", "mdy", "--all-text", a, b); status != 0 || m.table("_2024_sales") == "" || m.table("order_v2") == "" {
 		t.Errorf("a table for each: status %d\n%s", status, out)
 	}
 }
@@ -162,7 +162,7 @@ func TestImportRejects(t *testing.T) {
 	m.query("create table t (id int primary key, price numeric(4,1))")
 	m.write("t.csv", "Prices\n\nid;price\n1;1,5\n\n2;2,55\n1;3,5\n4;4;4\n\"5\n5\";1\n6\n7;7,5\n")
 	m.write("u.csv", "id,price\n8,1\n7,1\n")
-	if status, out := m.run(nil, "--table", "t", "--reject-table", `"it's bad"`, "t.csv", "u.csv"); status != 0 || !strings.Contains(out, "6 bad rows") {
+	if status, out := m.run("--table", "t", "--reject-table", `"it's bad"`, "t.csv", "u.csv"); status != 0 || !strings.Contains(out, "6 bad rows") {
 		t.Fatal(out)
 	}
 	if got := m.query("table t"); got != "1|1.5 / 7|7.5 / 8|1.0" {

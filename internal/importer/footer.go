@@ -105,7 +105,14 @@ func (d *delimited) isNote(r *record, setApart bool) bool {
 	case d.least == 1:
 		return isMarked && (spoils || setApart || string(text) == "```")
 	case filled == 1:
-		return isMarked || spoils && (setApart || bytes.ContainsAny(text, " :")) || setApart && d.isUnlike(r) && bytes.Contains(text, []byte(" "))
+		isPhrase := bytes.ContainsAny(text, " :")
+		if spoils {
+			return isMarked || setApart || isPhrase
+		}
+		if isMarked {
+			return setApart || len(r.fields) < d.least || d.isUnlike(r) && bytes.Contains(text, []byte(":"))
+		}
+		return setApart && isPhrase && d.isUnlike(r)
 	default:
 		return filled < d.least && (isMarked && (setApart || spoils) || setApart && spoils && filled*2 <= d.least)
 	}

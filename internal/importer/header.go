@@ -230,6 +230,9 @@ func areLikeCodes(a, b string) bool {
 	return isCode(a) && isCode(b) && strings.IndexFunc(a, isDigit) == strings.IndexFunc(b, isDigit) && max(len(a), len(b)) <= 2*min(len(a), len(b))
 }
 
+// placeholders are short enough to be units, and are values.
+var placeholders = strings.Fields("tbd tba tbc todo unk err x xx xxx ?? ???")
+
 // isUnderHeader reports whether a row below the header is a rule, or gives units.
 func (t *top) isUnderHeader(i int) bool {
 	if i >= len(t.rows)-1 || i >= len(t.below) {
@@ -254,7 +257,8 @@ func (t *top) isUnderHeader(i int) bool {
 			return false
 		case t.below[i][j] <= infer.Text:
 			plain++
-		case slices.ContainsFunc(t.rows[i+1:], func(o *sampleRow) bool { return j < len(o.cells) && o.cells[j] == cell }):
+		case slices.Contains(placeholders, strings.ToLower(cell)),
+			slices.ContainsFunc(t.rows[i+1:len(t.rows)-1], func(o *sampleRow) bool { return j < len(o.cells) && o.families[j] == infer.Text }):
 			return false
 		case len(cell) > longestSymbol:
 			words++

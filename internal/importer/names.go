@@ -33,7 +33,7 @@ func fold(header string) string {
 	var b strings.Builder
 	var last rune
 	gap := false
-	for _, r := range plainLetters.Replace(strings.ToLower(norm.NFKD.String(header))) {
+	for _, r := range plainLetters.Replace(strings.ToLower(norm.NFKD.String(clip(header, 16*maxNameBytes)))) {
 		switch {
 		case unicode.IsMark(r):
 			if last >= utf8.RuneSelf && !unicode.Is(unicode.Latin, last) && !gap {
@@ -63,7 +63,7 @@ func clip(name string, size int) string {
 	if len(name) <= size {
 		return name
 	}
-	for !utf8.RuneStart(name[size]) {
+	for size > 0 && !utf8.RuneStart(name[size]) {
 		size--
 	}
 	return name[:size]

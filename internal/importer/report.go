@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 	"unicode"
 
+	"github.com/barge/barge/internal/infer"
 	"github.com/barge/barge/internal/progress"
 )
 
@@ -25,7 +26,7 @@ func (t *table) report(w io.Writer) {
 				missing = append(missing, c.name)
 			}
 		}
-		if missing != nil && !t.o.Quiet {
+		if missing != nil && f.rows > 0 && !t.o.Quiet {
 			f.notes = append(f.notes, "not in the file, and left to the default: "+strings.Join(missing, ", "))
 		}
 		for _, note := range f.notes {
@@ -64,7 +65,7 @@ func (t *table) reason(f *file, i int, remarks []string) string {
 	}
 	parts := append([]string{reason}, remarks...)
 	if c.header != "" && strings.ReplaceAll(strings.ToLower(c.header), " ", "_") != target.name && c.header != target.name {
-		parts = append(parts, fmt.Sprintf("named %q in the file", c.header))
+		parts = append(parts, fmt.Sprintf("named %q in the file", infer.Excerpt([]byte(c.header))))
 	}
 	return strings.Trim(strings.Join(parts, "; "), "; ")
 }

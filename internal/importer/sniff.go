@@ -248,7 +248,7 @@ func fitOf(rows []*sampleRow, delimiter byte) (f fit, ok bool) {
 	top := table[0]
 	isSetApart := top.afterBlank || width > 2 && len(table) > 1 && f.start <= len(table) || top.isWordsOver(table[1:])
 	return f, split(top) && f.start <= maxPreamble && even/n > 0.6 && (delimiter != ',' || numbers/n < 0.6) &&
-		(isSetApart || delimiter == '\t' || (typed > 0 || rows[0].isPhrase()) && f.start == 1 && even == n && !strings.Contains(top.raw, ", "))
+		(isSetApart || delimiter == '\t' && len(table) > f.start || (typed > 0 || rows[0].isPhrase()) && f.start == 1 && even == n && !strings.Contains(top.raw, ", "))
 }
 
 // isWordsOver reports whether a row has only text, and the next one has not.

@@ -243,7 +243,7 @@ func (t *table) placeColumn(f *file, i int) error {
 		if f.isDelimited() {
 			exclude += " If the file has no header, give --no-header."
 		}
-		return pgerr.New(pgerr.UndefinedColumn, "column %q is not in table %s", cmp.Or(c.header, f.names[i]), t.label).WithHint("%s", exclude)
+		return pgerr.New(pgerr.UndefinedColumn, "column %q is not in table %s", infer.Excerpt([]byte(cmp.Or(c.header, f.names[i]))), t.label).WithHint("%s", exclude)
 	case t.exists:
 		return nil
 	case place == nil && len(t.columns) == maxColumns:
