@@ -20,6 +20,7 @@ const (
 	orderColumns = `id bigint, customer_id int, product_id int, created_at timestamp, ship_date date, quantity smallint,
 		price numeric(10,2), discount numeric(8,2), weight float8, score float8, gift boolean,
 		status text, country text, channel text, token text, note text`
+	orderHeader     = "id,customer_id,product_id,created_at,ship_date,quantity,price,discount,weight,score,gift,status,country,channel,token,note"
 	customerColumns = "id int, name text, region text"
 )
 
@@ -27,10 +28,13 @@ const (
 type dataset struct {
 	scale             float64
 	orders, customers string
+	// parquet has the orders too, and exports is a directory.
+	parquet, exports string
 }
 
 func newDataset(dir string, scale float64) dataset {
-	return dataset{scale, filepath.Join(dir, "orders.csv"), filepath.Join(dir, "customers.csv")}
+	in := func(name string) string { return filepath.Join(dir, name) }
+	return dataset{scale, in("orders.csv"), in("customers.csv"), in("orders.parquet"), in("exports")}
 }
 
 func (d dataset) rows(full int) int { return max(1, int(float64(full)*d.scale)) }
@@ -38,9 +42,8 @@ func (d dataset) rows(full int) int { return max(1, int(float64(full)*d.scale)) 
 // generate writes the files. They are the same in every run.
 func (d dataset) generate() error {
 	g := newGenerator()
-	header := "id,customer_id,product_id,created_at,ship_date,quantity,price,discount,weight,score,gift,status,country,channel,token,note"
 	return errors.Join(
-		writeCSV(d.orders, header, d.rows(orderRows), g.order),
+		writeCSV(d.orders, orderHeader, d.rows(orderRows), g.order),
 		writeCSV(d.customers, "id,name,region", customerRows, g.customer))
 }
 

@@ -85,13 +85,18 @@ func run(ctx context.Context, o options) error {
 	if len(list)+len(others)+len(chosenStarts) == 0 && !rates {
 		return fmt.Errorf("no workload matches %q", o.only)
 	}
-	if slices.ContainsFunc(list, func(w workload) bool { return w.set == realistic }) ||
-		slices.ContainsFunc(others, func(s scenario) bool { return s.name == "space" }) {
+	runs := func(set string) bool { return slices.ContainsFunc(list, func(w workload) bool { return w.set == set }) }
+	if runs(realistic) || runs(files) || slices.ContainsFunc(others, func(s scenario) bool { return s.name == "space" || s.set == files }) {
 		if err := data.generate(); err != nil {
 			return err
 		}
 	}
-	if slices.ContainsFunc(list, func(w workload) bool { return w.set == tpch }) {
+	if runs(files) {
+		if err := data.generateParquet(ctx, dir, o); err != nil {
+			return err
+		}
+	}
+	if runs(tpch) {
 		if err := data.generateTPCH(); err != nil {
 			return err
 		}
@@ -107,6 +112,9 @@ func run(ctx context.Context, o options) error {
 		r.starts = append(r.starts, figures...)
 	}
 	for _, name := range o.systems {
+		if err := data.clearExports(); err != nil {
+			return err
+		}
 		results, err := runSystem(ctx, name, dir, o, list, others)
 		if err == nil {
 			r.systems = append(r.systems, results)

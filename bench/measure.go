@@ -25,7 +25,7 @@ var systemNames = []string{bargeHybrid, bargeHeap, postgresql, duckdb}
 // system is a running database.
 type system interface {
 	version() string
-	// query runs one statement to its durable end, and returns the first row.
+	// query runs statements to their durable end, and returns the first row of the last.
 	query(ctx context.Context, sql string) ([]string, error)
 	// sizeQuery asks for the bytes that a table takes on disk.
 	sizeQuery(table string) string
@@ -70,15 +70,19 @@ func runSystem(ctx context.Context, name, scratch string, o options, list []work
 	defer func() { err = errors.Join(err, s.stop(), os.RemoveAll(dir)) }()
 
 	out := systemResults{name: name, version: s.version(), results: make([]*result, len(list))}
-	b := bench{system: s, duck: name == duckdb}
+	b := bench{system: s, duck: name == duckdb, options: o}
 	for i, w := range list {
-		if b.duck && w.set == largeValues {
+		if b.duck && w.set == largeValues || name == postgresql && w.timed.beyondPostgres {
 			continue
 		}
-		if out.results[i], err = b.measure(ctx, w, o.runs); err != nil {
+		out.results[i], err = b.measure(ctx, w)
+		if err == nil {
+			fmt.Fprintf(os.Stderr, "%-10s %-32s %8.3f s\n", name, w.name, out.results[i].time.Seconds())
+		} else if err = unlessMissing(err); err != nil {
 			return out, fmt.Errorf("%s: %w", w.name, err)
+		} else if err = b.exec(ctx, w.after...); err != nil {
+			return out, err
 		}
-		fmt.Fprintf(os.Stderr, "%-10s %-32s %8.3f s\n", name, w.name, out.results[i].time.Seconds())
 	}
 	if err := b.prepare(ctx, nil); err != nil {
 		return out, err
@@ -99,6 +103,7 @@ func runSystem(ctx context.Context, name, scratch string, o options, list []work
 // bench runs workloads on a system.
 type bench struct {
 	system
+	options
 	duck bool
 	// made has the fixture that is in place, if any.
 	made *fixture
@@ -106,7 +111,11 @@ type bench struct {
 
 func (b *bench) exec(ctx context.Context, statements ...statement) error {
 	for _, s := range statements {
-		if _, err := b.query(ctx, s.text(b.duck)); err != nil {
+		if server, ok := b.system.(*server); ok && s.client != nil {
+			if err := s.client(ctx, server, b.options); err != nil {
+				return err
+			}
+		} else if _, err := b.query(ctx, s.text(b.duck)); err != nil {
 			return fmt.Errorf("%s: %w", s.text(b.duck), err)
 		}
 	}
@@ -129,14 +138,14 @@ func (b *bench) prepare(ctx context.Context, f *fixture) error {
 	return b.exec(ctx, f.create...)
 }
 
-func (b *bench) measure(ctx context.Context, w workload, runs int) (*result, error) {
+func (b *bench) measure(ctx context.Context, w workload) (*result, error) {
 	if err := b.prepare(ctx, w.fixture); err != nil {
 		return nil, err
 	}
 	r := new(result)
 	checkpoint := sql("CHECKPOINT")
 	var times []time.Duration
-	for range runs {
+	for range b.runs {
 		if err := b.exec(ctx, append(slices.Clone(w.before), checkpoint)...); err != nil {
 			return nil, err
 		}

@@ -49,7 +49,7 @@ func (r *report) resultsOf(name string) []*result {
 func (c ratio) over(workloads ...int) string {
 	logs := 0.0
 	for _, i := range workloads {
-		if c.peer[i] == nil {
+		if c.peer[i] == nil || c.ours[i] == nil {
 			return ""
 		}
 		logs += math.Log(c.peer[i].time.Seconds() / c.ours[i].time.Seconds())
@@ -69,6 +69,7 @@ func (r *report) print(w io.Writer, o options) {
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), strings.Join(versions, ""), o.scale, o.runs)
 	printTable(w, r.times())
 	printTable(w, r.figures(transactions, "pgbench, 8 clients"))
+	printTable(w, r.figures(files, "Files"))
 	printTable(w, r.figures(upkeep, "Upkeep"))
 	starts := [][]string{{"Start-up", ""}}
 	for _, f := range r.starts {
@@ -123,7 +124,7 @@ func (r *report) times() [][]string {
 		if i+1 < len(r.workloads) && r.workloads[i+1].set == w.set {
 			continue
 		}
-		if len(ratios) > 0 {
+		if len(ratios) > 0 && w.set != files {
 			mean := append([]string{"**Geometric mean, " + w.set + "**"}, make([]string, len(r.systems))...)
 			rows = append(rows, withRatios(mean, set...))
 		}

@@ -27,6 +27,7 @@ const (
 
 func scenarios(o options, d dataset) []scenario {
 	list := []scenario{
+		{files, "memory", func(ctx context.Context, _ *server, o options) ([]figure, error) { return loadMemory(ctx, d, o) }},
 		{upkeep, "many tables", func(ctx context.Context, s *server, _ options) ([]figure, error) { return manyTables(ctx, s, d) }},
 		{upkeep, "space", func(ctx context.Context, s *server, _ options) ([]figure, error) { return reclaimedSpace(ctx, s, d) }},
 	}

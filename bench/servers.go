@@ -155,7 +155,7 @@ func (s *server) start(ctx context.Context, port string, began time.Time) error 
 	deadline := time.After(time.Minute)
 	for {
 		var err error
-		if s.conn, err = pgconn.Connect(ctx, "host=127.0.0.1 user=postgres dbname=postgres sslmode=disable password="+password+" port="+port); err == nil {
+		if s.conn, err = pgconn.Connect(ctx, s.address()); err == nil {
 			s.startup = time.Since(began)
 			return nil
 		}
@@ -171,6 +171,10 @@ func (s *server) start(ctx context.Context, port string, began time.Time) error 
 	}
 }
 
+func (s *server) address() string {
+	return "host=127.0.0.1 user=postgres dbname=postgres sslmode=disable password=" + password + " port=" + s.port
+}
+
 func (s *server) version() string { return s.name }
 func (s *server) pid() int        { return s.backend }
 
@@ -180,11 +184,11 @@ func (s *server) sizeQuery(table string) string {
 
 func (s *server) query(ctx context.Context, sql string) ([]string, error) {
 	results, err := s.conn.Exec(ctx, sql).ReadAll()
-	if err != nil || len(results) == 0 || len(results[0].Rows) == 0 {
+	if err != nil || len(results) == 0 || len(results[len(results)-1].Rows) == 0 {
 		return nil, err
 	}
 	var row []string
-	for _, value := range results[0].Rows[0] {
+	for _, value := range results[len(results)-1].Rows[0] {
 		row = append(row, string(value))
 	}
 	return row, nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,7 +18,13 @@ const (
 const target = "t"
 
 // statement is SQL for Barge and PostgreSQL, with DuckDB's spelling if that differs.
-type statement struct{ postgres, duck string }
+type statement struct {
+	postgres, duck string
+	// client, if set, runs a program against the server in place of the SQL.
+	client func(context.Context, *server, options) error
+	// beyondPostgres marks what PostgreSQL cannot do.
+	beyondPostgres bool
+}
 
 func sql(format string, args ...any) statement {
 	return statement{postgres: fmt.Sprintf(format, args...)}
@@ -30,6 +37,11 @@ func (s statement) inDuckDB(format string, args ...any) statement {
 
 // notInDuckDB marks upkeep that DuckDB does better without.
 func (s statement) notInDuckDB() statement { return s.inDuckDB("SELECT 1") }
+
+func (s statement) notInPostgres() statement {
+	s.beyondPostgres = true
+	return s
+}
 
 func (s statement) text(duck bool) string {
 	if duck && s.duck != "" {
@@ -60,7 +72,7 @@ var (
 )
 
 func workloads(d dataset) []workload {
-	return slices.Concat(classicSet(d), largeValueSet(d), realisticSet(d), tpchSet(d))
+	return slices.Concat(classicSet(d), largeValueSet(d), realisticSet(d), fileSet(d), tpchSet(d))
 }
 
 // duckSeries is generate_series as PostgreSQL has it: a column i of 32-bit integers.
@@ -148,9 +160,16 @@ func largeValueSet(d dataset) []workload {
 func load(table, columns, file string) []statement {
 	return []statement{
 		sql("CREATE TABLE %s (%s)", table, columns),
-		sql("COPY %s FROM '%s' (FORMAT csv, HEADER)", table, strings.ReplaceAll(file, "'", "''")),
+		sql("COPY %s FROM %s (FORMAT csv, HEADER)", table, literal(file)),
 	}
 }
+
+// everyColumn describes the orders. Products with the id notice values that have moved to another row.
+const everyColumn = `count(*), sum(id), sum(customer_id * (id % 7)), sum(product_id * (id % 11)),
+	sum(floor(extract(epoch FROM created_at))::bigint % 1000 * (id % 5)), sum(ship_date - DATE '2020-01-01'), count(ship_date),
+	sum(quantity * price), sum(discount), sum(floor(weight * 100)::bigint), sum(floor(score * 1000)::bigint),
+	count(*) FILTER (WHERE gift), count(DISTINCT status), min(country), max(channel), min(token), max(token),
+	sum(ascii(token) * (id % 3)), count(note), sum(length(note) * (id % 13)), max(note)`
 
 func realisticSet(d dataset) []workload {
 	loaded := &fixture{
@@ -160,17 +179,11 @@ func realisticSet(d dataset) []workload {
 	derive := func(name, query, check string) workload {
 		return workload{realistic, name, loaded, nil, dropTable, sql("CREATE TABLE t AS %s", query), check}
 	}
-	// Products with the id notice values that have moved to another row.
-	const everything = `count(*), sum(id), sum(customer_id * (id % 7)), sum(product_id * (id % 11)),
-		sum(floor(extract(epoch FROM created_at))::bigint % 1000 * (id % 5)), sum(ship_date - DATE '2020-01-01'), count(ship_date),
-		sum(quantity * price), sum(discount), sum(floor(weight * 100)::bigint), sum(floor(score * 1000)::bigint),
-		count(*) FILTER (WHERE gift), count(DISTINCT status), min(country), max(channel), min(token), max(token),
-		sum(ascii(token) * (id % 3)), count(note), sum(length(note) * (id % 13)), max(note)`
 	middle := fmt.Sprintf("(SELECT customer_id FROM t LIMIT 1 OFFSET %d)", d.rows(orderRows)*2/3)
 	copyOrders := load("t", orderColumns, d.orders)
 	return []workload{
-		{realistic, "COPY, 3M rows of CSV", nil, copyOrders[:1], dropTable, copyOrders[1], "SELECT " + everything + " FROM t"},
-		derive("CTAS, everything", "SELECT * FROM src", "SELECT "+everything+" FROM t"),
+		{realistic, "COPY, 3M rows of CSV", nil, copyOrders[:1], dropTable, copyOrders[1], "SELECT " + everyColumn + " FROM t"},
+		derive("CTAS, everything", "SELECT * FROM src", "SELECT "+everyColumn+" FROM t"),
 		derive("CTAS, filter and compute",
 			`SELECT id, customer_id, product_id, created_at, ship_date, quantity * price AS total,
 				price - coalesce(discount, 0) AS net, weight * quantity AS load, score, gift, upper(status) AS status,
@@ -180,7 +193,7 @@ func realisticSet(d dataset) []workload {
 			`SELECT c.region, o.product_id, o.ship_date, count(*) AS orders, sum(o.quantity * o.price) AS revenue, max(o.weight) AS heaviest
 				FROM src o JOIN customers c ON c.id = o.customer_id GROUP BY c.region, o.product_id, o.ship_date`,
 			"SELECT count(*), sum(orders * orders), sum(revenue * (product_id % 7)), sum(floor(heaviest * 100)::bigint), count(ship_date), max(region) FROM t"),
-		derive("CTAS, order by skewed key", "SELECT * FROM src ORDER BY customer_id", "SELECT "+everything+", "+middle+" FROM t"),
+		derive("CTAS, order by skewed key", "SELECT * FROM src ORDER BY customer_id", "SELECT "+everyColumn+", "+middle+" FROM t"),
 		{
 			realistic, "CREATE INDEX on that key", loaded, []statement{sql("CREATE TABLE t AS SELECT * FROM src")}, dropTable,
 			sql("CREATE INDEX by_customer ON t (customer_id)"), "SELECT count(*), sum(id) FROM t WHERE customer_id IN (900, 20000, 49999)",
