@@ -71,6 +71,7 @@ const (
 	strayQuote
 	paddedValue
 	nullValue
+	quotedNull
 	// These do not stop a server from reading the file as it is.
 	spacedValue
 	quotedRow
@@ -184,6 +185,11 @@ func (d *delimited) summary() summary {
 	note(spacedValue, "%s with spaces at an end, %s: they are kept (--trim drops them)", "text value")
 	if d.o.Nulls == nil {
 		note(nullValue, `%s of \N, %s: read as NULL (--null '' keeps it)`, "value")
+		if d.quotesMeanText() {
+			note(quotedNull, `%s of \N in quotes, %s: kept in a text column, and otherwise read as NULL`, "value")
+		} else {
+			note(quotedNull, `%s of "\N", %s: read as NULL, since all values are quoted`, "value")
+		}
 		if d.emptyIsNull() {
 			note(quotedEmpty, `%s of "", %s: read as NULL, since all values are quoted`, "value")
 		}

@@ -72,6 +72,8 @@ func TestLateRowsCount(t *testing.T) {
 		{"1,x", `2,"a \"b\", c"`, "2\ta \"b\", c"},
 		{"1\tx", "2\t\"open\n3\tx", "2\t\"open\n3"},
 		{"1\tx", "2\t\"all\"\n3\t5\" nail", "2\t\"all\"\n3"},
+		{"1,x", `2,"\N"`, `\N in quotes, on line 602: kept in a text column`},
+		{"1,x", `2,"\N"`, "2\t\\\\N\n"},
 		{"1,x", "2,x,y", "line 602: the row has 3 fields"},
 	} {
 		header := "a" + c[0][len(c[0])-2:len(c[0])-1] + "b\n"

@@ -97,6 +97,8 @@ func (t *tally) add(d *delimited, s *splitter, offset int64) {
 			if i < d.least {
 				t.note(bareEmpty, s.line)
 			}
+		case d.isNullWord(f.text) && f.quoted:
+			t.note(quotedNull, s.line)
 		case d.isNullWord(f.text):
 			t.note(nullValue, s.line)
 		default:
