@@ -68,7 +68,7 @@ func (p *copyPart) store(ctx context.Context, rows *format.Rows, b *vector.Batch
 		err = p.sieve.Sift(ctx, b, p.refuser(rows))
 	default:
 		var size int
-		size, err = p.ordered.Hold(ctx, b, p.refuser(p.keep(rows)))
+		size, err = p.ordered.Hold(ctx, b, p.lateRefuser(ctx, p.keep(rows)))
 		p.held += size
 	}
 	if e, ok := errors.AsType[*table.RowError](err); ok {
@@ -81,6 +81,17 @@ func (p *copyPart) refuser(rows *format.Rows) table.Refuse {
 	return func(row int, reason error) error {
 		p.load.x.copied.Processed.Add(-1)
 		return rows.Refuse(row, nil, format.RowFault, reason)
+	}
+}
+
+// lateRefuser is for rows that are held. A whole piece of them may turn out to be duplicates.
+func (p *copyPart) lateRefuser(ctx context.Context, rows *format.Rows) table.Refuse {
+	refuse := p.refuser(rows)
+	return func(row int, reason error) error {
+		if err := refuse(row, reason); err != nil {
+			return err
+		}
+		return rows.Settled(ctx, row)
 	}
 }
 

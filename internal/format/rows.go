@@ -83,6 +83,15 @@ func (r *Rows) Refuse(row int, column *Column, fault Fault, err error) error {
 	return r.sink.keep(bad)
 }
 
+// Settled says that a [Settler] will refuse no more rows up to this one, so that the bad ones
+// among them need not be kept. It may wait for the earlier pieces.
+func (r *Rows) Settled(ctx context.Context, row int) error {
+	if r.sink.held < maxHeld {
+		return nil
+	}
+	return r.sink.report(ctx, r.Origin(row).Line)
+}
+
 // Origin is where a row comes from.
 type Origin struct {
 	// Line counts from 1, within the piece until [Reader.Skipped] gets it. In a format

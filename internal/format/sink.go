@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"sort"
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/work"
@@ -36,6 +38,8 @@ type Sink struct {
 	// skipped has the bad rows that the load has not been told of, and held their size.
 	skipped []BadRow
 	held    int
+	// unreported is the error of a report, which comes before that of any later row.
+	unreported error
 }
 
 // Append stores some rows, or none.
@@ -56,7 +60,7 @@ func (s *Sink) Append(ctx context.Context, rows *Rows) error {
 	if err := s.settle(ctx); err != nil {
 		return err
 	}
-	return s.report(ctx, nil)
+	return s.report(ctx, math.MaxInt64)
 }
 
 func (s *Sink) settle(ctx context.Context) error {
@@ -106,30 +110,32 @@ func (s *Sink) drain(ctx context.Context, piece Piece) (lines int64, err error) 
 			err = earlier
 		}
 	}
-	return lines, cmp.Or(s.report(ctx, err), err)
+	last := int64(math.MaxInt64)
+	if stop, ok := errors.AsType[*rowError](err); ok {
+		last = stop.Line
+	}
+	return lines, cmp.Or(s.report(ctx, last), err)
 }
 
 // report waits for the earlier pieces, and tells the load of the rows that were skipped
-// before failure, which may be nil.
-func (s *Sink) report(ctx context.Context, failure error) error {
-	skipped := s.skipped
-	s.skipped, s.held = s.skipped[:0], 0
-	if stop, ok := errors.AsType[*rowError](failure); ok {
-		skipped = slices.DeleteFunc(skipped, func(bad BadRow) bool { return bad.Line > stop.Line })
-	}
-	if len(skipped) == 0 {
-		return nil
+// up to a line.
+func (s *Sink) report(ctx context.Context, last int64) error {
+	slices.SortStableFunc(s.skipped, func(a, b BadRow) int { return cmp.Compare(a.Line, b.Line) })
+	n := sort.Search(len(s.skipped), func(i int) bool { return s.skipped[i].Line > last })
+	// The rest go with the next report. Counting them would bring that on at once.
+	if s.held = 0; n == 0 || s.unreported != nil {
+		return s.unreported
 	}
 	before, err := s.load.awaitTurn(ctx, s.task)
-	if err != nil {
-		return err
+	if err == nil {
+		for i := range n {
+			s.skipped[i].File = s.task.file.Name()
+			s.skipped[i].Line += before
+		}
+		err = s.load.Skipped(ctx, s.skipped[:n])
 	}
-	slices.SortStableFunc(skipped, func(a, b BadRow) int { return cmp.Compare(a.Line, b.Line) })
-	for i := range skipped {
-		skipped[i].File = s.task.file.Name()
-		skipped[i].Line += before
-	}
-	return s.load.Skipped(ctx, skipped)
+	s.skipped, s.unreported = slices.Delete(s.skipped, 0, n), err
+	return err
 }
 
 // rowError ends a load at a line that is counted from the start of its piece.

@@ -232,3 +232,19 @@ func TestTwoLoadsCreateOneRejectTable(t *testing.T) {
 	}
 	first.expect("SELECT raw FROM bad", "x\nx")
 }
+
+// A piece may have more duplicates than a worker keeps, among rows that it has found bad earlier.
+func TestManyDuplicatesAreReportedInOrder(t *testing.T) {
+	lines := slices.Repeat([]string{"1," + strings.Repeat(" ", 80)}, 2*75000)
+	for i := range lines {
+		if i < len(lines)/2 {
+			lines[i] = "0,"
+		} else if i%100 == 0 {
+			lines[i] = "x,"
+		}
+	}
+	c := config{method: "hybrid", workers: 2}.start(t, vfs.NewMem()).connect(t)
+	c.must("CREATE TABLE t (a int PRIMARY KEY, b text); CREATE TABLE bad (line int, n serial)")
+	c.must("COPY t FROM '" + writeFiles(t, lines, len(lines)/2) + "' (FORMAT csv, REJECT_TABLE bad) WHERE a > 0")
+	c.expect("SELECT count(*), count(*) FILTER (WHERE line <> n + (n > 1)::int) FROM bad", "74999|0")
+}

@@ -197,11 +197,7 @@ func (c *claims) settle(ctx context.Context, w *workspace, l *lot) error {
 		case err != nil:
 			return err
 		case lost:
-			reason, err := w.duplicateIn(ctx, in.in.indexShape, &l.Batch, row)
-			if err != nil {
-				return err
-			}
-			l.fault(row, reason)
+			l.fault(row, keyTaken{in.in.indexShape})
 			c.nextRow()
 			at++
 		}
@@ -336,6 +332,12 @@ func (w *workspace) overcome(ctx context.Context, in obstacle, key []byte) (lost
 	}
 	return true, w.reportLookup(r.indexShape, w.trees[r.number], key)
 }
+
+// keyTaken stands for a duplicate's reason until the row is refused. So it takes no memory
+// while the lot is held, nor time while other parts wait for their turn.
+type keyTaken struct{ in *indexShape }
+
+func (k keyTaken) Error() string { return errTaken(k.in).Error() }
 
 // duplicateIn returns the reason for refusing a row of b whose key is taken.
 func (w *workspace) duplicateIn(ctx context.Context, ix *indexShape, b *vector.Batch, row int) (reason, err error) {

@@ -26,7 +26,8 @@ type Sieve interface {
 // gets it. Only claiming is sequential: parts may hold and store rows at the same time.
 type OrderedSieve interface {
 	Sieve
-	// Hold tests all other rules and keeps a copy of the rows. It returns their size.
+	// Hold tests all other rules and keeps a copy of the rows. It returns about how much
+	// memory that takes.
 	Hold(ctx context.Context, b *vector.Batch, refuse Refuse) (bytes int, err error)
 	// Claim settles the keys of the rows that are held. Calls for one writer never overlap.
 	Claim(ctx context.Context) error
@@ -127,14 +128,28 @@ func (s sieve) test(ctx context.Context, l *lot, b *vector.Batch, refuse Refuse)
 	return nil
 }
 
-func (s sieve) storeLot(ctx context.Context, l *lot) error {
-	h := s.hand
-	h.lots = append(h.lots, l)
-	for row := 0; row < l.Rows && l.found > 0; row++ {
-		if l.faults[row] != nil {
-			if err := l.refuse(row, l.faults[row]); err != nil {
+func (s sieve) refuseFaulty(ctx context.Context, l *lot) (err error) {
+	for row, reason := range l.faults {
+		if taken, ok := reason.(keyTaken); ok { //nolint:errorlint // It is never wrapped.
+			if reason, err = s.hand.duplicateIn(ctx, taken.in, &l.Batch, row); err != nil {
 				return err
 			}
+		}
+		if reason != nil {
+			if err := l.refuse(row, reason); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s sieve) storeLot(ctx context.Context, l *lot) error {
+	h := s.hand
+	if h.lots = append(h.lots, l); l.found > 0 {
+		defer clear(l.faults)
+		if err := s.refuseFaulty(ctx, l); err != nil {
+			return err
 		}
 	}
 	if l.narrow(); len(l.sound) == 0 {
@@ -245,6 +260,12 @@ func (l *link) lacking(ctx context.Context, keys *keySet) ([]bool, error) {
 	return marks, nil
 }
 
+// A held row takes about heldRowSize besides its values, and faultSize more if it is faulty.
+const (
+	heldRowSize = 48
+	faultSize   = 400
+)
+
 type orderedSieve struct {
 	sieve
 	held, settled []*lot
@@ -266,7 +287,7 @@ func (s *orderedSieve) Hold(ctx context.Context, b *vector.Batch, refuse Refuse)
 		l.Columns[i], bytes = kept, bytes+kept.Size()
 	}
 	s.held = append(s.held, l)
-	return bytes, nil
+	return bytes + l.Rows*heldRowSize + l.found*faultSize, nil
 }
 
 func (s *orderedSieve) Claim(ctx context.Context) error {
