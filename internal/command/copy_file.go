@@ -1,6 +1,8 @@
 package command
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -8,13 +10,17 @@ import (
 	"syscall"
 
 	"github.com/barge/barge/internal/safefile"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
 
 // copyTarget is the file of COPY TO, with PostgreSQL's errors.
-type copyTarget struct{ *safefile.File }
+type copyTarget struct {
+	*safefile.File
+	ctx context.Context
+}
 
-func createCopyFile(path string) (copyTarget, error) {
+func createCopyFile(ctx context.Context, path string) (copyTarget, error) {
 	if !filepath.IsAbs(path) {
 		return copyTarget{}, pgerr.New(pgerr.InvalidName, "relative path not allowed for COPY to file")
 	}
@@ -22,13 +28,13 @@ func createCopyFile(path string) (copyTarget, error) {
 	if err != nil {
 		return copyTarget{}, openError(err, path, "writing", "COPY TO instructs the server process to write a file.")
 	}
-	return copyTarget{file}, nil
+	return copyTarget{file, ctx}, nil
 }
 
 func (t copyTarget) Write(b []byte) (int, error) {
 	n, err := t.File.Write(b)
 	if err != nil {
-		return n, fileError(err, "could not write to COPY file")
+		return n, cmp.Or(work.Err(t.ctx), error(fileError(err, "could not write to COPY file")))
 	}
 	return n, nil
 }
@@ -36,7 +42,7 @@ func (t copyTarget) Write(b []byte) (int, error) {
 // Close does not wait for the disk, as PostgreSQL does not.
 func (t copyTarget) Close() error {
 	if err := t.KeepUnsynced(); err != nil {
-		return fileError(err, `could not close file "`+t.Name()+`"`)
+		return cmp.Or(work.Err(t.ctx), error(fileError(err, `could not close file "`+t.Name()+`"`)))
 	}
 	return nil
 }

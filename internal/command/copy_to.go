@@ -37,11 +37,13 @@ func (x *execution) copyTo(ctx context.Context, s *ir.Copy) (rows int64, err err
 			return 0, err
 		}
 	} else {
-		file, err := createCopyFile(s.File)
+		file, err := createCopyFile(ctx, s.File)
 		if err != nil {
 			return 0, err
 		}
 		defer file.Discard()
+		// That also ends a write that is waiting on a pipe.
+		defer context.AfterFunc(ctx, file.Discard)()
 		target = file
 	}
 	if err := write(ctx, s, countedWriter{target, &x.copied.Bytes}); err != nil {

@@ -2,17 +2,21 @@
 // never see half of it and a failure leaves what was there before.
 //
 // A symbolic link stays, and its target is replaced. What cannot be replaced is written in
-// place: pipes, devices, and files in a directory that may not be written to.
+// place: pipes, devices, and files in a directory that may not be written to. A file that cannot
+// be renamed over, or would lose its owner or group by that, is overwritten at the end.
 package safefile
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 )
 
 // File is being written. Discard may be called from any goroutine.
@@ -21,13 +25,15 @@ type File struct {
 	name string
 	// target is what the file will replace, or empty if it is written in place.
 	target string
+	// foreign says that the target has an owner or group that the file cannot be given.
+	foreign bool
 
 	mu   sync.Mutex
 	over bool
 }
 
 // Create starts a file, which must be kept or discarded. One that replaces another has
-// its permissions, and any other has perm less the umask.
+// its owner and permissions, and any other has perm less the umask.
 func Create(path string, perm fs.FileMode) (*File, error) {
 	f := &File{name: path}
 	if target, old, ok := replaceable(path); ok {
@@ -50,13 +56,18 @@ func Create(path string, perm fs.FileMode) (*File, error) {
 // may be written.
 func replaceable(path string) (target string, old fs.FileInfo, ok bool) {
 	const maxLinks = 40
+	// The system has the say on links and files that others have put in a shared directory.
+	given := path
+	if _, err := os.Stat(given); errors.Is(err, fs.ErrPermission) {
+		return "", nil, false
+	}
 	for range maxLinks {
 		info, err := os.Lstat(path)
 		switch {
 		case err != nil:
 			return path, nil, errors.Is(err, fs.ErrNotExist) && path != ""
 		case info.Mode().IsRegular():
-			file, err := os.OpenFile(path, os.O_WRONLY, 0)
+			file, err := os.OpenFile(given, os.O_WRONLY|os.O_CREATE, info.Mode().Perm())
 			return path, info, err == nil && file.Close() == nil && !isDescriptor(path)
 		}
 		link, err := os.Readlink(path)
@@ -84,15 +95,15 @@ func sibling(path, name string) string {
 
 func (f *File) createBeside(target string, old fs.FileInfo, perm fs.FileMode) error {
 	if old != nil {
-		perm = old.Mode().Perm()
+		perm = 0o600
 	}
 	file, err := os.OpenFile(sibling(target, ".barge-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}
-	if old != nil {
-		// This only undoes the umask, and some file systems have no permissions.
-		_ = file.Chmod(perm)
+	if f.foreign = old != nil && !copyOwner(file, old); old != nil && !f.foreign {
+		// Some file systems have no permissions.
+		_ = file.Chmod(old.Mode().Perm())
 	}
 	f.file, f.target = file, target
 	return nil
@@ -115,38 +126,70 @@ func (f *File) Write(p []byte) (int, error) {
 }
 
 // Keep gives the file its name once it is on the disk.
-func (f *File) Keep() error {
-	if f.target == "" {
-		return f.KeepUnsynced()
-	}
-	if err := f.file.Sync(); err != nil {
-		return f.failure("sync", err)
-	}
-	if err := f.KeepUnsynced(); err != nil {
-		return err
-	}
-	// Not every system can sync a directory, and the old file is gone either way.
-	if dir, err := os.Open(sibling(f.target, ".")); err == nil {
-		_ = dir.Sync()
-		dir.Close()
-	}
-	return nil
-}
+func (f *File) Keep() error { return f.keep(true) }
 
 // KeepUnsynced is Keep for a file that need not outlast a loss of power.
-func (f *File) KeepUnsynced() error {
+func (f *File) KeepUnsynced() error { return f.keep(false) }
+
+func (f *File) keep(durable bool) error {
+	if durable = durable && f.target != ""; durable && !f.foreign {
+		if err := f.file.Sync(); err != nil {
+			return f.failure("sync", err)
+		}
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if err := f.file.Close(); err != nil {
 		return f.failure("close", err)
 	}
 	if f.target != "" {
-		if err := os.Rename(f.file.Name(), f.target); err != nil {
+		if err := f.replace(durable); err != nil {
 			return f.failure("replace", err)
 		}
 	}
 	f.over = true
 	return nil
+}
+
+func (f *File) replace(durable bool) error {
+	if !f.foreign {
+		switch err := os.Rename(f.file.Name(), f.target); {
+		case err == nil && durable:
+			// Not every system can sync a directory, and the old file is gone either way.
+			if dir, err := os.Open(sibling(f.target, ".")); err == nil {
+				_ = dir.Sync()
+				dir.Close()
+			}
+			return nil
+		case !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EBUSY):
+			return err
+		}
+	}
+	// EBUSY is for a file that is mounted by itself, as into a container.
+	if err := overwrite(f.target, f.file.Name(), durable); err != nil {
+		return err
+	}
+	os.Remove(f.file.Name())
+	return nil
+}
+
+func overwrite(target, source string, durable bool) error {
+	from, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := os.OpenFile(target, os.O_WRONLY|os.O_TRUNC, 0)
+	if err != nil {
+		return err
+	}
+	if _, err = io.Copy(to, from); err == nil && durable {
+		err = to.Sync()
+	}
+	if err != nil {
+		_ = to.Truncate(0)
+	}
+	return cmp.Or(err, to.Close())
 }
 
 // Discard takes back what has been written, unless it has been kept. There is an error

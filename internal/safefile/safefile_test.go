@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -77,5 +78,35 @@ func TestErrorsNameTheUsersFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "missing", "file")
 	if _, err := Create(path, 0o644); !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), path+":") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestReplacedFileKeepsItsOwner(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	must(t, os.WriteFile(path, []byte("old"), 0o640))
+	if os.Chown(path, 1234, 5678) != nil {
+		t.Skip("files cannot be given away")
+	}
+	must(t, start(t, path, "new").Keep())
+	info, err := os.Stat(path)
+	must(t, err)
+	if s := info.Sys().(*syscall.Stat_t); s.Uid != 1234 || s.Gid != 5678 || info.Mode() != 0o640 {
+		t.Errorf("got %d:%d %v", s.Uid, s.Gid, info.Mode())
+	}
+}
+
+func TestAnothersFileIsOverwrittenAtTheEnd(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("file", []byte("old and long"), 0o644))
+	before, err := os.Stat("file")
+	must(t, err)
+	f := start(t, "file", "new")
+	f.foreign = true
+	must(t, f.Keep())
+	after, err := os.Stat("file")
+	must(t, err)
+	got, err := os.ReadFile("file")
+	if names, _ := filepath.Glob("*"); err != nil || string(got) != "new" || !os.SameFile(before, after) || len(names) != 1 {
+		t.Errorf("got %q among %q, %v", got, names, err)
 	}
 }
