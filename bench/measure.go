@@ -155,7 +155,10 @@ func (b *bench) measure(ctx context.Context, w workload) (*result, error) {
 			return nil, err
 		}
 		times = append(times, time.Since(start))
-		r.memory = max(r.memory, peakMemory(b.pid()))
+		// A client program has a backend of its own, which is gone by now.
+		if w.timed.client == nil {
+			r.memory = max(r.memory, peakMemory(b.pid()))
+		}
 		if err := b.inspect(ctx, w, r); err != nil {
 			return nil, err
 		}

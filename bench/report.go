@@ -82,8 +82,19 @@ func (r *report) print(w io.Writer, o options) {
 		}
 		return fmt.Sprintf("%.1f", float64(bytes)/1e6)
 	}
-	printTable(w, r.table("MB on disk", func(x *result) string { return megabytes(x.bytes) }))
-	printTable(w, r.table("Peak memory, MB", func(x *result) string { return strings.Split(megabytes(x.memory), ".")[0] }))
+	printTable(w, r.without(r.table("MB on disk", func(x *result) string { return megabytes(x.bytes) }), tpch, files))
+	printTable(w, r.without(r.table("Peak memory, MB", func(x *result) string { return strings.Split(megabytes(x.memory), ".")[0] }), tpch))
+}
+
+// without leaves some sets out of a table that has a row for each workload.
+func (r *report) without(rows [][]string, sets ...string) [][]string {
+	kept := rows[:1]
+	for i, w := range r.workloads {
+		if !slices.Contains(sets, w.set) {
+			kept = append(kept, rows[i+1])
+		}
+	}
+	return kept
 }
 
 func (r *report) table(title string, cell func(*result) string) [][]string {
