@@ -83,6 +83,19 @@ func TestLateRowsCount(t *testing.T) {
 	}
 }
 
+func TestRowNames(t *testing.T) {
+	for text, want := range map[string]string{
+		"\"w\",\"n\"\n\"1\",26.5,NA\n\"2\",27.5,5\n":     "\"row_name\" bigint,\n    \"w\" numeric,\n    \"n\" bigint\n);\n1\t26.5\t\\N\n2\t27.5\t5\n",
+		"\"w\"\t\"n\"\n\"Fiat\"\t1\t2\n\"Saab\"\t3\t4\n": "\"n\" bigint\n);\nFiat\t1\t2\nSaab\t3\t4\n",
+		"\"id\",\"s\"\n\"1\",\"a\",\n\"2\",\"b\",\n":     "\"s\" text\n);\n1\ta\n2\tb\n",
+		"id,price\n1,1,50\n2,2,50\n":                     "line 2: the row has 3 fields",
+	} {
+		if got := convert(t, text); !strings.Contains(got, want) {
+			t.Errorf("%q: no %q in\n%s", text, want, got)
+		}
+	}
+}
+
 func TestLongRowsAreRefused(t *testing.T) {
 	set(t, &maxRecordBytes, 1<<20)
 	long := strings.Repeat("x", 3<<20)

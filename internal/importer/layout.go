@@ -151,6 +151,10 @@ func (d *delimited) readHeader(t *top, first int, origin position) ([]*sampleRow
 		if first > 0 && !row.afterBlank && t.rows[first-1].filled > 1 {
 			d.fillNames(t.rows[first-1])
 		}
+		if d.hasRowNames(row, data) {
+			d.names = slices.Insert(d.names, 0, "row_name")
+			d.skipped = append(d.skipped, "the header has no name for the first column, as R writes row names: it is row_name (--columns names them all)")
+		}
 		for d.least = len(d.names); d.least > 1 && d.names[d.least-1] == ""; {
 			d.least--
 		}
@@ -163,6 +167,19 @@ func (d *delimited) readHeader(t *top, first int, origin position) ([]*sampleRow
 	}
 	d.start, d.firstLine = start.offset, start.line
 	return data, nil
+}
+
+// hasRowNames reports whether every row starts with a quoted label of its own, for which
+// the quoted header has no field.
+func (l *layout) hasRowNames(header *sampleRow, data []*sampleRow) bool {
+	labels, fillsLast := map[string]bool{}, false
+	for _, r := range data {
+		if len(r.cells) != len(header.cells)+1 || r.raw[0] != l.quote || labels[r.cells[0]] {
+			return false
+		}
+		labels[r.cells[0]], fillsLast = true, fillsLast || r.cells[len(header.cells)] != ""
+	}
+	return header.bare == 0 && len(data) > 1 && fillsLast
 }
 
 // joinNames reads a header whose first row has a name for each group of columns.
