@@ -24,6 +24,12 @@ func (x *execution) copy(ctx context.Context, s *ir.Copy) (tag string, err error
 	return "COPY " + strconv.FormatInt(rows, 10), err
 }
 
+// namesObjects reports whether the columns' parsers and printers look names up, which no
+// goroutine may do beside the session's.
+func namesObjects(s *ir.Copy) bool {
+	return slices.ContainsFunc(s.Columns, func(c format.Column) bool { return ir.NamesObject(c.Type) })
+}
+
 func (x *execution) copyLayout(ctx context.Context, s *ir.Copy) format.Layout {
 	layout := format.Layout{Options: s.Options, Columns: slices.Clone(s.Columns), Style: x.Settings.Style}
 	layout.Forms = datum.Forms{Parser: func(t sqltype.Type) datum.Parser { return x.TextParser(ctx, t) }, Printer: x.TextPrinter}

@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"slices"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
@@ -98,7 +97,7 @@ type copyExpr struct {
 func (x *execution) newCopyLoad(ctx context.Context, s *ir.Copy) *copyLoad {
 	l := &copyLoad{Copy: s, x: x, env: x.env(ctx), ctx: ctx}
 	l.reader = format.Reader{Layout: x.copyLayout(ctx, s), Table: s.Relation.Name, Workers: l.env.Workers}
-	alone := l.env.RowByRow || slices.ContainsFunc(s.Columns, func(c format.Column) bool { return ir.NamesObject(c.Type) })
+	alone := l.env.RowByRow || namesObjects(s)
 	for i, e := range s.Domains {
 		if e != nil {
 			check := l.prepare(e, s.Fields, i)
@@ -127,7 +126,7 @@ func (x *execution) newCopyLoad(ctx context.Context, s *ir.Copy) *copyLoad {
 		l.reader.BatchRows = 1
 	}
 	if alone {
-		l.reader.Workers, l.reader.ReadAhead = 1, l.env.Workers > 1
+		l.reader.Workers, l.reader.ReadAhead = 1, l.env.Workers > 1 && !namesObjects(s)
 	}
 	return l
 }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"io"
-	"slices"
 	"sync/atomic"
 
 	"github.com/barge/barge/internal/format"
@@ -90,8 +89,7 @@ func (x *execution) printRows(ctx context.Context, s *ir.Copy, out io.Writer, ro
 		x.copied.Processed.Add(int64(p.Rows()))
 		return w.Write(p)
 	}
-	if slices.ContainsFunc(s.Columns, func(c format.Column) bool { return ir.NamesObject(c.Type) }) {
-		// Only the session's goroutine may look names up.
+	if namesObjects(s) {
 		_, err = x.stream(ctx, s.Query, func(b *vector.Batch) error {
 			return w.Print(b, func(p *format.Printed, _ int) error { return emit(p) })
 		})
@@ -113,7 +111,11 @@ func (x *execution) writeParquet(ctx context.Context, s *ir.Copy, out io.Writer)
 		return err
 	}
 	buffered := bufio.NewWriterSize(out, copyOutBuffer)
-	w, err := codec.Create(buffered, x.copyLayout(ctx, s), x.Settings.Workers, x.Txn.Engine().TempFile)
+	workers := x.Settings.Workers
+	if namesObjects(s) {
+		workers = 1
+	}
+	w, err := codec.Create(buffered, x.copyLayout(ctx, s), workers, x.Txn.Engine().TempFile)
 	if err != nil {
 		return err
 	}

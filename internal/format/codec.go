@@ -14,6 +14,7 @@ type Codec interface {
 	// Open matches the columns of a file with the reader's, by [Layout.Match].
 	Open(r *Reader, f File) (Source, error)
 	// Create starts a file, which up to workers goroutines may encode.
+	// With one worker, the columns' printers are called only within the writer's methods.
 	Create(out io.Writer, layout Layout, workers int, tempFile func() (vfs.File, error)) (BatchWriter, error)
 }
 

@@ -33,6 +33,8 @@ type writer struct {
 	offset   int64
 	fields   []*field
 	encoders []chunkEncoder
+	// alone says that all the work is done on the caller's goroutine.
+	alone bool
 	// unsettled has a flag for each column.
 	unsettled []bool
 	meta      pq.FileMetaData
@@ -61,7 +63,7 @@ func (Codec) Create(out io.Writer, layout format.Layout, workers int, tempFile f
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "a Parquet file must have at least one column")
 	}
 	w := &writer{
-		out: out, tempFile: tempFile, encoders: make([]chunkEncoder, max(min(workers, n), 1)),
+		out: out, tempFile: tempFile, alone: workers <= 1, encoders: make([]chunkEncoder, max(min(workers, n), 1)),
 		filling: make([]vector.Vector, n), busy: make([]vector.Vector, n), encoded: make([]encoded, n),
 	}
 	for i, c := range layout.Columns {
@@ -117,7 +119,11 @@ func (w *writer) Append(ctx context.Context, b *vector.Batch) error {
 	for i := range w.filling {
 		w.filling[i].Reset(w.filling[i].Type, 0)
 	}
-	go func() { w.done <- w.eachColumn(ctx, w.encodeOrSurvey) }()
+	if encode := func() { w.done <- w.eachColumn(ctx, w.encodeOrSurvey) }; w.alone {
+		encode()
+	} else {
+		go encode()
+	}
 	return nil
 }
 
