@@ -83,6 +83,16 @@ func TestLateRowsCount(t *testing.T) {
 	}
 }
 
+func TestOnlyUnitsAreSkippedUnderTheHeader(t *testing.T) {
+	for cell, isUnit := range map[string]bool{
+		"m3": true, "m/s^2": true, "s-1": true, "%": true, "#": true, "=1+1": false, "=A1": false, "<2": false, "~13": false, "#REF!": false, "A12": false,
+	} {
+		if got := convert(t, "a,b\nkg,"+cell+"\n1,2\n3,4\n5,6\n"); strings.Contains(got, "under the header") != isUnit {
+			t.Errorf("%q:\n%s", cell, got)
+		}
+	}
+}
+
 func TestRowNames(t *testing.T) {
 	for text, want := range map[string]string{
 		"\"w\",\"n\"\n\"1\",26.5,NA\n\"2\",27.5,5\n":     "\"row_name\" bigint,\n    \"w\" numeric,\n    \"n\" bigint\n);\n1\t26.5\t\\N\n2\t27.5\t5\n",

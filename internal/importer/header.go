@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -230,6 +231,10 @@ func areLikeCodes(a, b string) bool {
 	return isCode(a) && isCode(b) && strings.IndexFunc(a, isDigit) == strings.IndexFunc(b, isDigit) && max(len(a), len(b)) <= 2*min(len(a), len(b))
 }
 
+// unit has digits only as powers, as in m3 or s-1. So it is no number with something
+// beside it, and neither is it a spreadsheet's formula or error.
+var unit = regexp.MustCompile(`^(?:#|(?:[^\d#=]|\pL\^?-?[123])(?:\D|\pL\^?-?[123])*)$`)
+
 // placeholders are short enough to be units, and are values.
 var placeholders = strings.Fields("tbd tba tbc todo unk err x xx xxx ?? ???")
 
@@ -252,8 +257,7 @@ func (t *top) isUnderHeader(i int) bool {
 		case r.families[j] == infer.Missing:
 		case strings.ContainsAny(cell[:1], "([") && strings.ContainsAny(cell[len(cell)-1:], ")]"):
 			bracketed++
-		case cell[0] == '#' && len(cell) > 1 || strings.ContainsAny(cell, "0456789") || strings.ContainsAny(cell[:1], "123"):
-			// It is a spreadsheet's error, or a number with something beside it, unlike m3.
+		case !unit.MatchString(cell):
 			return false
 		case t.below[i][j] <= infer.Text:
 			plain++
