@@ -199,7 +199,7 @@ func TestJSONLKeysThatNeverRepeat(t *testing.T) {
 }
 
 // jsonlRecords returns a reader that drops its rows, and a file for it.
-func jsonlRecords(rows int) (Reader, string) {
+func jsonlRecords(rows int) (Reader, []byte) {
 	r := Reader{Workers: 1, Layout: newLayout(JSONL, sqltype.Int8, sqltype.Timestamp, sqltype.NumericOf(12, 2), sqltype.Bool,
 		sqltype.Text, sqltype.Text, sqltype.TextArray)}
 	r.Part = func(_, _ int) Part { return partFunc(func(context.Context, *Rows) error { return nil }) }
@@ -208,30 +208,7 @@ func jsonlRecords(rows int) (Reader, string) {
 		note := []string{`,"f":"plain words"`, `,"f":"a \"quoted\" word"`, `,"f":null`, ``}[i%4]
 		fmt.Fprintf(&file, `{"a":%d,"b":"2024-03-01T10:%02d:07","c":%d.25,"d":%t,"e":"%x"%s,"g":["x","y"]}`+"\n", i, i%60, i%999, i%3 == 0, i*7919, note)
 	}
-	return r, file.String()
-}
-
-func TestJSONLRowsDoNotAllocate(t *testing.T) {
-	const rows = 20000
-	r, file := jsonlRecords(rows)
-	allocs := testing.AllocsPerRun(1, func() {
-		if n, err := r.Read(t.Context(), stream{strings.NewReader(file)}); n != rows || err != nil {
-			t.Fatal(n, err)
-		}
-	})
-	if allocs > rows/50 {
-		t.Errorf("%v allocations for %d rows", allocs, rows)
-	}
-}
-
-func BenchmarkReadJSONL(b *testing.B) {
-	r, file := jsonlRecords(500000)
-	b.SetBytes(int64(len(file)))
-	for b.Loop() {
-		if _, err := r.Read(b.Context(), stream{strings.NewReader(file)}); err != nil {
-			b.Fatal(err)
-		}
-	}
+	return r, []byte(file.String())
 }
 
 // FuzzReadJSONL checks that the outcome does not depend on where the input is cut, and that

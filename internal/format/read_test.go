@@ -237,26 +237,38 @@ func records(rows int) (Reader, []byte) {
 	return r, file
 }
 
+var recordFormats = []struct {
+	name              string
+	records           func(rows int) (Reader, []byte)
+	rowsPerAllocation float64
+}{{"csv", records, 100}, {"jsonl", jsonlRecords, 50}}
+
 func TestRowsDoNotAllocate(t *testing.T) {
 	const rows = 20000
-	r, file := records(rows)
-	allocs := testing.AllocsPerRun(1, func() {
-		if n, err := r.Read(t.Context(), stream{bytes.NewReader(file)}); n != rows || err != nil {
-			t.Fatal(n, err)
+	for _, f := range recordFormats {
+		r, file := f.records(rows)
+		allocs := testing.AllocsPerRun(1, func() {
+			if n, err := r.Read(t.Context(), stream{bytes.NewReader(file)}); n != rows || err != nil {
+				t.Fatal(f.name, n, err)
+			}
+		})
+		if allocs > rows/f.rowsPerAllocation {
+			t.Errorf("%s: %v allocations for %d rows", f.name, allocs, rows)
 		}
-	})
-	if allocs > rows/100 {
-		t.Errorf("%v allocations for %d rows", allocs, rows)
 	}
 }
 
 func BenchmarkRead(b *testing.B) {
-	r, file := records(500000)
-	b.SetBytes(int64(len(file)))
-	for b.Loop() {
-		if _, err := r.Read(b.Context(), stream{bytes.NewReader(file)}); err != nil {
-			b.Fatal(err)
-		}
+	for _, f := range recordFormats {
+		b.Run(f.name, func(b *testing.B) {
+			r, file := f.records(500000)
+			b.SetBytes(int64(len(file)))
+			for b.Loop() {
+				if _, err := r.Read(b.Context(), stream{bytes.NewReader(file)}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 
