@@ -57,7 +57,7 @@ func (t *Txn) CasualtiesOf(ctx context.Context, named []Part, reads ColumnFinder
 	})
 	for i, c := range found {
 		t, isTrigger := c.Object.(*Trigger)
-		if w.expected[c.key()] || w.seen[whole(ownerOf(c.Object))] || isTrigger && w.seen[whole(t.From)] {
+		if w.expected[c.key()] || isState(c.Object) || w.seen[whole(ownerOf(c.Object))] || isTrigger && w.seen[whole(t.From)] {
 			found[i].Needs = Part{}
 		}
 	}

@@ -25,6 +25,8 @@ func ownerOf(o Object) OID {
 			return o.Index.Table
 		} else if o.Sequence != nil {
 			return o.Sequence.Owner
+		} else if o.IsState() {
+			return o.Uses[0]
 		}
 	}
 	return 0
@@ -93,7 +95,7 @@ func (r *Relation) list(dependent Object) {
 		}
 	case *Relation:
 		switch {
-		case ownerOf(o) != r.OID:
+		case ownerOf(o) != r.OID, o.IsState():
 		case o.Sequence != nil:
 			r.Sequences = append(r.Sequences, o)
 		case !o.Index.Retired:
@@ -102,8 +104,8 @@ func (r *Relation) list(dependent Object) {
 	}
 }
 
-// Indexable reports whether the relation is a table or a materialized view.
-func (r *Relation) Indexable() bool { return r.Kind == Table || r.Kind == MaterializedView }
+// Indexable reports whether the relation's rows are kept by an access method.
+func (r *Relation) Indexable() bool { return r.Kind == Table || r.Kind == MaterializedView || r.IsState() }
 
 // Constraint returns the table's constraint with a name, or nil.
 func (r *Relation) Constraint(name string) *Constraint {

@@ -88,6 +88,8 @@ const (
 	SequenceRelation RelationKind = 'S'
 	// CompositeType has columns and nothing else.
 	CompositeType RelationKind = 'c'
+	// StateTable belongs to the incremental view that it Uses.
+	StateTable RelationKind = 't'
 )
 
 // String names the kind as messages do.
@@ -103,6 +105,8 @@ func (k RelationKind) String() string {
 		return "sequence"
 	case CompositeType:
 		return "composite type"
+	case StateTable:
+		return "state table"
 	default:
 		return "table"
 	}

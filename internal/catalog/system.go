@@ -47,7 +47,7 @@ func checkSystemLock(r *Relation, mode lock.Mode) error {
 }
 
 func (m *image) relationByID(id OID) *Relation {
-	if r, ok := m.object(id).(*Relation); ok {
+	if r, ok := m.object(id).(*Relation); ok && !r.IsState() {
 		return r
 	}
 	return systemRelations.byID[id]
@@ -65,7 +65,7 @@ func (t *layer) frozen() layer {
 	return layer{catalog: c}
 }
 
-// Objects returns all objects, the system's relations included, in order of id. The
+// Objects returns all objects but state tables, the system's relations included, in order of id. The
 // result is read-only.
 func (t *Txn) Objects() []Object { return t.image().inOrder(systemRelations.byID) }
 
@@ -78,8 +78,9 @@ func (m *image) inOrder(system map[OID]*Relation) []Object {
 		all = append(all, r)
 	}
 	for it := m.objects.Iterator(); !it.Done(); {
-		_, o, _ := it.Next()
-		all = append(all, o)
+		if _, o, _ := it.Next(); !isState(o) {
+			all = append(all, o)
+		}
 	}
 	slices.SortFunc(all, func(a, b Object) int { return cmp.Compare(a.ID(), b.ID()) })
 	m.sorted.Store(&all)
@@ -130,5 +131,8 @@ func (t *Txn) Definer(id OID) Object {
 	if r := systemRelations.byID[id]; r != nil {
 		return r
 	}
-	return t.image().definerOf(id)
+	if o := t.image().definerOf(id); !isState(o) {
+		return o
+	}
+	return nil
 }

@@ -56,13 +56,17 @@ func (c *Catalog) ForCopy(number OID, t *Template) *Catalog {
 	return own
 }
 
-// Own returns the objects of the transaction's database, without the system's,
-// in order of id.
+// Own returns the objects of the transaction's database, without the system's.
 func (t *Txn) Own() (objects []Object) {
 	m := t.image()
 	for _, o := range t.Objects() {
 		if m.object(o.ID()) != nil && systemImage.object(o.ID()) == nil {
 			objects = append(objects, o)
+		}
+		if r, ok := o.(*Relation); ok && r.Kind == MaterializedView {
+			for _, state := range t.States(r.OID) {
+				objects = append(objects, state)
+			}
 		}
 	}
 	return objects

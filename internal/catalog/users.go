@@ -20,7 +20,9 @@ func (t *Txn) Dependents(id OID) []Part {
 		switch o := m.object(p.id); o.(type) {
 		case *Comments, *Access, *DefaultPrivileges:
 		default:
-			parts = append(parts, Part{o, p.column, p.typed})
+			if !isState(o) {
+				parts = append(parts, Part{o, p.column, p.typed})
+			}
 		}
 	}
 	slices.Reverse(parts)
