@@ -61,11 +61,16 @@ type Storage interface {
 	Blocks() BlockFile
 	Large() LargeValues
 
-	// Status returns the state of a write. One that a crash cut short is Aborted. It
-	// and SeenByAll may be called under a latch, and say nothing useful about NoID.
+	// Status returns the state of a write. One that a crash cut short is Aborted. It,
+	// SeenByAll and Obsolete may be called under a latch, and say nothing useful about NoID.
 	Status(id WriteID) Status
 	// SeenByAll reports whether every present and future snapshot sees a write.
 	SeenByAll(id WriteID) bool
+	// Obsolete reports whether a version with these stamps may be removed. That is so
+	// once SeenByAll(end), and sooner if the only snapshots that do not see end are kept
+	// for a Comparer and do not see begin either. Then the versions before it may have
+	// to stay, but nobody will follow their successors.
+	Obsolete(begin, end WriteID) bool
 }
 
 const (
@@ -93,7 +98,7 @@ type Page [PageSize]byte
 type PageFile interface {
 	Count() PageNo
 	// View calls read with a page, under a shared latch. read keeps no
-	// reference to it and makes no call on the storage but Status and SeenByAll.
+	// reference to it and makes no call on the storage but those about stamps.
 	View(no PageNo, read func(*Page) error) error
 	// Read copies consecutive pages, each in a consistent state, into dst. It
 	// is meant for scans, and does not push other pages out of the cache.

@@ -116,3 +116,5 @@ func (f blockFile) Retain(live func(keep func(tableam.BlockRef)) error) error {
 	})
 	return nil
 }
+
+func (a *area) Obsolete(_, end tableam.WriteID) bool { return a.SeenByAll(end) }
