@@ -178,6 +178,8 @@ type image struct {
 	dependents *immutable.Map[OID, partSet]
 	// constraints are kept out of names, since any number may share a name.
 	constraints *immutable.Map[nameKey, partSet]
+	// scheduled has the materialized views with a refresh_interval.
+	scheduled partSet
 	// schemas is in order of id.
 	schemas []*Namespace
 	// sorted holds the result of Txn.Objects, once that has been asked for.
@@ -194,6 +196,7 @@ func emptyImage() *image {
 		dependents: immutable.NewMap[OID, partSet](hasher[OID]{}),
 
 		constraints: immutable.NewMap[nameKey, partSet](hasher[nameKey]{}),
+		scheduled:   immutable.NewSortedMap[part, struct{}](partOrder{}),
 	}
 }
 
@@ -222,6 +225,9 @@ func (m *image) with(changes map[OID]Object) *image {
 
 func (m *image) add(o Object) {
 	m.objects = m.objects.Set(o.ID(), o)
+	if isScheduled(o) {
+		m.scheduled = m.scheduled.Set(whole(o.ID()), struct{}{})
+	}
 	if n, ok := o.(*Namespace); ok {
 		at, _ := slices.BinarySearchFunc(m.schemas, n.OID, func(n *Namespace, id OID) int { return cmp.Compare(n.OID, id) })
 		m.schemas = slices.Insert(slices.Clip(m.schemas), at, n)
@@ -238,6 +244,9 @@ func (m *image) add(o Object) {
 
 func (m *image) remove(o Object) {
 	m.objects = m.objects.Delete(o.ID())
+	if isScheduled(o) {
+		m.scheduled = m.scheduled.Delete(whole(o.ID()))
+	}
 	if n, ok := o.(*Namespace); ok {
 		m.schemas = slices.DeleteFunc(slices.Clone(m.schemas), func(other *Namespace) bool { return other.OID == n.OID })
 	}

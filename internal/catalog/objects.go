@@ -132,7 +132,7 @@ type Relation struct {
 	Persistence Persistence
 	// Method names the access method. A plain view has none.
 	Method string
-	// Schema has the columns and the WITH options.
+	// Schema has the columns, and the WITH options but for those of refreshing: see Options.
 	Schema *tableam.Schema
 	// Rules has an entry for each column of Schema.
 	Rules []ColumnRules
@@ -159,6 +159,7 @@ type Relation struct {
 	Triggers []*Trigger
 
 	rowType sqltype.Type
+	refresh refreshOptions
 }
 
 // OnCommit says what each commit does to a temporary table.

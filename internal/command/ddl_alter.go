@@ -252,12 +252,13 @@ func (a *alteration) setOptions(ctx context.Context, s *ir.SetOptions) error {
 		}
 	}
 	rel := a.table().Clone()
-	rel.Schema.Options = slices.DeleteFunc(slices.Clone(rel.Schema.Options), func(old tableam.Option) bool {
+	options := slices.DeleteFunc(slices.Clone(rel.Options()), func(old tableam.Option) bool {
 		return slices.ContainsFunc(s.Options, func(o tableam.Option) bool { return o.Name == old.Name })
 	})
 	if !s.Reset {
-		rel.Schema.Options = append(rel.Schema.Options, s.Options...)
+		options = append(options, s.Options...)
 	}
+	rel.SetOptions(options)
 	if err := a.chooseMethod(rel); err != nil {
 		return err
 	}

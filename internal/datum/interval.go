@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"strconv"
+	"time"
 
 	"github.com/barge/barge/vector"
 )
@@ -68,6 +69,12 @@ func (x Interval) Inf() int {
 func (x Interval) span() (days, micros int64) {
 	days, micros = SplitTimestamp(x.Micros)
 	return days + int64(x.Days) + int64(x.Months)*daysPerMonth, micros
+}
+
+// Duration returns the length that Cmp goes by, which must be under 292 years.
+func (x Interval) Duration() time.Duration {
+	days, micros := x.span()
+	return time.Duration(days)*24*time.Hour + time.Duration(micros)*time.Microsecond
 }
 
 // Cmp orders by length, with months of 30 days and days of 24 hours.

@@ -85,7 +85,7 @@ func (e Entry) records(emit func(table int, r record)) {
 		for i, c := range o.Schema.Columns {
 			emit(columns, &columnRow{item{o.OID, i}, c, o.Rules[i]})
 		}
-		for i, option := range o.Schema.Options {
+		for i, option := range o.Options() {
 			emit(options, &optionRow{item{o.OID, i}, option})
 		}
 		if o.Index != nil {
@@ -258,7 +258,9 @@ func (r *optionRow) attach(e *Entry) error {
 	if !ok || r.position < 0 {
 		return r.stray()
 	}
-	place(&rel.Schema.Options, r.position, r.Option)
+	all := rel.Options()
+	place(&all, r.position, r.Option)
+	rel.SetOptions(all)
 	return nil
 }
 

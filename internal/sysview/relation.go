@@ -101,7 +101,7 @@ func classColumns() []column[relation] {
 		aclOf("relacl", itself[relation]),
 		texts("reloptions", sqltype.TextArray, func(r relation) []string {
 			// No table of large values shows the options that PostgreSQL would keep with one.
-			own := slices.DeleteFunc(slices.Clone(r.Schema.Options), func(o tableam.Option) bool { return strings.HasPrefix(o.Name, "toast.") })
+			own := slices.DeleteFunc(slices.Clone(r.Options()), func(o tableam.Option) bool { return strings.HasPrefix(o.Name, "toast.") })
 			return each(own, func(o tableam.Option) string { return o.Name + "=" + o.Value })
 		}),
 		null[relation]("relpartbound", sqltype.NodeTree),

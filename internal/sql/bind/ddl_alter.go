@@ -85,8 +85,15 @@ func actionOf(c *ast.AlterTableCmd) alterAction {
 		a.pass = existingIndexPass
 	case len(con.GetKeys()) > 0:
 		a.pass = newIndexPass
+	case a.mode == lock.ShareUpdateExclusive && slices.ContainsFunc(c.Def.GetList().GetItems(), namesIncremental):
+		// It changes what a refresh keeps, so it takes the same lock.
+		a.mode = lock.Exclusive
 	}
 	return a
+}
+
+func namesIncremental(option *ast.Node) bool {
+	return option.GetDefElem().GetDefname() == catalog.IncrementalOption
 }
 
 func (b *binder) alterRelation(n *ast.AlterTableStmt) (ir.Statement, error) {
@@ -218,9 +225,13 @@ func (b *binder) alterOptions(rel *catalog.Relation, nodes []*ast.Node, reset bo
 		return nil, pgerr.New(pgerr.SyntaxError, "RESET must not include values for parameters")
 	}
 	read := storageOptions
-	if !reset && rel.Kind == catalog.View {
+	switch {
+	case reset:
+	case rel.Kind == catalog.View:
 		read = viewOptions
-	} else if !reset && rel.Kind == catalog.IndexRelation {
+	case rel.Kind == catalog.MaterializedView:
+		read = matviewOptions
+	case rel.Kind == catalog.IndexRelation:
 		read = indexOptions
 	}
 	options, err := read(nodes)

@@ -26,14 +26,19 @@ func (b *binder) newRelation(kind catalog.RelationKind, into *ast.IntoClause) (*
 	if err != nil {
 		return nil, err
 	}
-	options, err := storageOptions(into.Options)
+	read := storageOptions
+	if kind == catalog.MaterializedView {
+		read = matviewOptions
+	}
+	options, err := read(into.Options)
 	if err != nil {
 		return nil, err
 	}
 	rel := &catalog.Relation{
 		Name: name.Name, Kind: kind, Persistence: catalog.Permanent, Method: into.AccessMethod,
-		Schema: &tableam.Schema{Options: options},
+		Schema: &tableam.Schema{},
 	}
+	rel.SetOptions(options)
 	if p := into.Rel.Relpersistence; p != "" {
 		rel.Persistence = catalog.Persistence(p[0])
 	}
@@ -72,6 +77,15 @@ func storageOptions(nodes []*ast.Node) ([]tableam.Option, error) {
 		}
 	}
 	return options, nil
+}
+
+// matviewOptions is storageOptions, and validates those that the method never sees.
+func matviewOptions(nodes []*ast.Node) ([]tableam.Option, error) {
+	options, err := storageOptions(nodes)
+	if err != nil {
+		return nil, err
+	}
+	return options, catalog.CheckRefreshOptions(options)
 }
 
 // definitionText returns the value of an option. A bare name means true.
