@@ -74,7 +74,7 @@ func Initial() []Object {
 }
 
 // IsSystem reports whether the schema belongs to the database system.
-func (n *Namespace) IsSystem() bool { return n.OID == SystemSchema || n.OID == InformationSchema }
+func (n *Namespace) IsSystem() bool { return isSystemSchema(n.OID) }
 
 // RelationKind tells relations apart, with PostgreSQL's letters.
 type RelationKind byte

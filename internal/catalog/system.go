@@ -8,7 +8,7 @@ import (
 	"github.com/barge/barge/pgerr"
 )
 
-// systemRelations holds the relations of pg_catalog and information_schema, which are
+// systemRelations holds the relations of the system schemas, which are
 // the same in every database and so are in no image. It is read-only once the program
 // has started.
 var systemRelations = struct {
@@ -31,8 +31,10 @@ func DefineSystem(r *Relation) {
 }
 
 // IsSystem reports whether the relation's rows are computed from the catalog.
-func (r *Relation) IsSystem() bool {
-	return r.Namespace == SystemSchema || r.Namespace == InformationSchema
+func (r *Relation) IsSystem() bool { return isSystemSchema(r.Namespace) }
+
+func isSystemSchema(id OID) bool {
+	return id == SystemSchema || id == InformationSchema || id == BargeSchema
 }
 
 func systemRelation(namespace OID, name string) *Relation {

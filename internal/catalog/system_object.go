@@ -6,11 +6,12 @@ import (
 	"github.com/barge/barge/sqltype"
 )
 
-// systemImage has the domains and functions of information_schema. Every database's image
-// grows from it, so they are never stored. It is read-only once the program has started.
+// systemImage has the domains and functions of information_schema, and the schema barge with
+// its procedures. Every database's image grows from it, so they are never stored. It is
+// read-only once the program has started.
 var systemImage = emptyImage()
 
-// DefineSystemObject adds a type or a function to every database, and returns it as they
+// DefineSystemObject adds a schema, a type or a function to every database, and returns it as they
 // have it. It may be called only while packages are being initialized.
 func DefineSystemObject(o Object) Object {
 	systemImage = systemImage.with(map[OID]Object{o.ID(): o})

@@ -86,6 +86,13 @@ func (t *Txn) Lock(ctx context.Context, id OID, mode lock.Mode) (Object, error) 
 	return o, nil
 }
 
+// MarkLocks returns a function that releases the locks that have been taken since. Nothing
+// may have been changed under them.
+func (t *Txn) MarkLocks() (release func()) {
+	mark := t.locks.Mark()
+	return func() { t.locks.ReleaseSince(mark) }
+}
+
 // lockFound locks what find returns, and returns it as it is once locked. While
 // this waits the name may go, or pass to another object, so it looks again.
 func (t *Txn) lockFound(ctx context.Context, mode lock.Mode, find func(*image) (Object, error)) (Object, error) {
@@ -155,6 +162,10 @@ func (t *Txn) Put(ctx context.Context, o Object) error {
 	for _, d := range needs(o) {
 		if d.On == AnyRole {
 			return pgerr.New(pgerr.FeatureNotSupported, "constant of the type regrole cannot be used here")
+		}
+		// Only a GRANT may refer to that schema, since a dump fails on what lies in an unlisted one.
+		if _, isAccess := o.(*Access); d.On == BargeSchema && !isAccess {
+			return pgerr.New(pgerr.InsufficientPrivilege, `permission denied: "%s" is a system schema`, BargeSchemaName)
 		}
 		if systemRelations.byID[d.On] != nil || systemRelations.byType[d.On] != nil {
 			continue

@@ -56,6 +56,10 @@ func checkSchemaName(name string) error {
 		return pgerr.New(pgerr.ReservedName, `unacceptable schema name "%s"`, name).
 			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
 	}
+	if name == catalog.BargeSchemaName {
+		return pgerr.New(pgerr.ReservedName, `unacceptable schema name "%s"`, name).
+			WithDetail("The name is reserved for a system schema.")
+	}
 	return nil
 }
 

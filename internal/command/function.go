@@ -112,6 +112,9 @@ func (x *execution) callProcedure(ctx context.Context, s *ir.CallProcedure) erro
 	if err != nil {
 		return err
 	}
+	if catalog.IsBarge(s.Procedure.OID) {
+		return x.callBarge(ctx, s.Procedure, args)
+	}
 	f, out := s.Procedure, vector.New(s.Result)
 	// Its settings and its user could not be put back across the end of a transaction.
 	a := &activation{x: x, function: f, endsTransaction: x.endsTransaction && len(f.Settings) == 0 && !f.SecurityDefiner}

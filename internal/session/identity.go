@@ -127,11 +127,15 @@ func (s *Session) commandSettings() *command.Settings {
 		return now.settings
 	}
 	settings := now.values.command
-	settings.SearchPath = slices.Clone(settings.SearchPath)
-	for i, schema := range settings.SearchPath {
+	settings.SearchPath = make([]string, 0, len(settings.SearchPath))
+	for _, schema := range now.values.command.SearchPath {
 		if schema == "$user" {
-			settings.SearchPath[i] = now.roles.Name(now.role)
+			// The system schema is not the own schema of a role with its name.
+			if schema = now.roles.Name(now.role); schema == catalog.BargeSchemaName {
+				continue
+			}
 		}
+		settings.SearchPath = append(settings.SearchPath, schema)
 	}
 	if now.values != s.resolved.values || !slices.Equal(settings.SearchPath, now.settings.SearchPath) {
 		now.settings = &settings

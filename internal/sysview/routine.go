@@ -112,7 +112,7 @@ var (
 )
 
 func (r routine) language() language {
-	return choose(r.builtin != nil, internalLanguage, choose(r.Language == catalog.SQL, sqlLanguage, plpgsqlLanguage))
+	return choose(r.builtin != nil || catalog.IsBarge(r.OID), internalLanguage, choose(r.Language == catalog.SQL, sqlLanguage, plpgsqlLanguage))
 }
 
 func paramType(p catalog.Param) catalog.OID { return p.Type.ID() }

@@ -66,7 +66,7 @@ func forOwner[R any](c column[R], pick func(R) holding) column[R] {
 
 func standardSchemas(s *Source) []*catalog.Namespace {
 	rights := s.Catalog.Rights()
-	return slices.DeleteFunc(s.Catalog.Namespaces(), func(n *catalog.Namespace) bool { return !rights.Owns(n) && !rights.Has(n, catalog.OnSchemas.All()) })
+	return slices.DeleteFunc(schemas(s), func(n *catalog.Namespace) bool { return !rights.Owns(n) && !rights.Has(n, catalog.OnSchemas.All()) })
 }
 
 // A granted is one privilege of one grant.

@@ -1,4 +1,4 @@
-// Package sysview computes the relations of pg_catalog and information_schema, and
+// Package sysview computes the relations of pg_catalog, information_schema and barge, and
 // the functions that describe objects, from the catalog image.
 //
 // A view is a function that lists its rows and a table of columns, each a
@@ -83,10 +83,17 @@ func (v *view[R]) kind() catalog.RelationKind {
 	return catalog.Table
 }
 
+func viewSchema(id catalog.OID) catalog.OID {
+	if catalog.IsBarge(id) {
+		return catalog.BargeSchema
+	}
+	return choose(id > catalog.InformationSchema, catalog.InformationSchema, catalog.SystemSchema)
+}
+
 func define[R any](v view[R]) {
 	rel := &catalog.Relation{
 		OID: v.oid, Name: v.name, Kind: catalog.Table, Persistence: catalog.Permanent,
-		Namespace: choose(v.oid > catalog.InformationSchema, catalog.InformationSchema, catalog.SystemSchema),
+		Namespace: viewSchema(v.oid),
 		Method:    "catalog", Schema: &tableam.Schema{}, Rules: make([]catalog.ColumnRules, len(v.columns)),
 	}
 	v.columns = slices.Clone(v.columns)
@@ -130,6 +137,7 @@ func init() {
 	defineStandardConstraints()
 	defineStandardRoutines()
 	defineStandardFunctions()
+	defineMatviews()
 	provideDefinitions()
 	provideProperties()
 	provideIdentities()

@@ -1,0 +1,49 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/barge/barge/sqltype"
+)
+
+// BargeSchemaName names the system schema of what PostgreSQL does not have.
+const BargeSchemaName = "barge"
+
+// The ids of that schema and its members, which no other object's lie between.
+const (
+	BargeSchema OID = 13800 + IDStep*iota
+	RefreshAllStale
+	RefreshStale
+	ReplaceMatview
+	MatviewsView
+	endOfBarge
+)
+
+func init() {
+	DefineSystemObject(&Namespace{OID: BargeSchema, Name: BargeSchemaName})
+	procedure := func(id OID, name string, params ...Param) {
+		DefineSystemObject(&Function{
+			OID: id, Namespace: BargeSchema, Name: name, Procedure: true, Params: params,
+			Result: sqltype.Void, Volatility: Volatile, Cost: 100, Body: name,
+		})
+	}
+	view := Param{Name: "name", Type: sqltype.Regclass}
+	procedure(RefreshAllStale, "refresh_stale")
+	procedure(RefreshStale, "refresh_stale", view)
+	procedure(ReplaceMatview, "replace_matview", view, Param{Name: "query", Type: sqltype.Text})
+}
+
+// IsBarge reports whether an id is that of the schema barge or of a member of it. Its
+// procedures have no body to run: package command knows them by their ids.
+func IsBarge(id OID) bool { return id >= BargeSchema && id < endOfBarge }
+
+// Listed leaves the schema barge and its members out of some objects, unless the search
+// path names it. Tools take any schema that they do not know for a user's, and would
+// dump it, migrate it or drop it.
+func Listed[O Object](s *Scope, objects []O) []O {
+	hidden := func(o O) bool { return IsBarge(o.ID()) }
+	if slices.Contains(s.Path, BargeSchemaName) || !slices.ContainsFunc(objects, hidden) {
+		return objects
+	}
+	return slices.DeleteFunc(slices.Clone(objects), hidden)
+}
