@@ -52,7 +52,6 @@ func (a *area) Change(w tableam.Write, edit func(tableam.Editor) error) error {
 func (*area) Large() tableam.LargeValues { return nil }
 
 func (a *area) Status(id tableam.WriteID) tableam.Status { return a.store.Status(id) }
-func (a *area) SeenByAll(id tableam.WriteID) bool        { return a.store.SeenByAll(id) }
 
 type pageFile struct {
 	*page.File
@@ -116,5 +115,3 @@ func (f blockFile) Retain(live func(keep func(tableam.BlockRef)) error) error {
 	})
 	return nil
 }
-
-func (a *area) Obsolete(_, end tableam.WriteID) bool { return a.SeenByAll(end) }

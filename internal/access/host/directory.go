@@ -43,7 +43,7 @@ var checkpointFiles = [2]string{"checkpoint.0", "checkpoint.1"}
 //	+------------+---------+----------+------+-----+
 const (
 	formatMagic   = "BARGEDB\n"
-	formatVersion = 2
+	formatVersion = 3
 )
 
 type format struct {

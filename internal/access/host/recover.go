@@ -97,7 +97,7 @@ func generationOf(body []byte) uint64 { return wal.NewDecoder(body[1:]).Uint() }
 
 func (s *Store) redoRecord(c *checkpoint, dropped map[uint64]wal.LSN, end wal.LSN, body []byte) error {
 	switch kind, d := body[0], wal.NewDecoder(body[1:]); kind {
-	case wal.KindCommit, wal.KindTouch, wal.KindWriteLease:
+	case wal.KindCommit, wal.KindTouch, wal.KindChanged, wal.KindWriteLease:
 		return c.txns.Redo(kind, d)
 	case wal.KindObjectLease:
 		c.idLimit = max(c.idLimit, d.Uint())

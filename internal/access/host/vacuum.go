@@ -8,7 +8,7 @@ import (
 
 // touch lets an abort of the write know that it may have left stamps in g.
 func (w *Write) touch(g *Generation) error {
-	if w.touched.Load() == g || g.stampless.Load() {
+	if w.touched.Load() == g && !w.txn.state.Watches(&g.stamps) || g.stampless.Load() {
 		return nil
 	}
 	err := w.txn.state.Touch(&g.stamps, w.id, !g.space.Temporary())

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync/atomic"
 
 	"github.com/barge/barge/internal/storage/wal"
 	"github.com/barge/barge/tableam"
@@ -14,8 +15,13 @@ import (
 // Generation is something that writes put their stamps in. There is one for each
 // number at a time.
 type Generation struct {
-	Number  uint64
-	dropped bool // guarded by Table.mu
+	Number uint64
+	// These are guarded by Table.mu. lastCommit is the number of the last one that has
+	// touched the generation.
+	dropped    bool
+	lastCommit uint64
+	// watchers is replaced under Table.mu, and loaded without it.
+	watchers atomic.Pointer[[]*Watcher]
 }
 
 // span bounds the ids, not aborted, under which a transaction has written to a
@@ -36,6 +42,9 @@ func (x *Txn) Touch(g *Generation, id tableam.WriteID, durable bool) error {
 	x.touching.Lock()
 	defer x.touching.Unlock()
 	n := uint64(id)
+	if len(x.placed) > 0 {
+		x.noteLate(g, n)
+	}
 	s, known := x.touched[g]
 	if known && s.first <= n && n <= s.last && (s.durable || !durable) {
 		return nil
@@ -229,10 +238,13 @@ func (t *Table) BeginVacuum(generation uint64) (done func()) {
 	}
 }
 
-// Drop says that a generation is gone, with its stamps.
+// Drop says that a generation is gone, with its stamps and its watchers.
 func (t *Table) Drop(g *Generation) {
 	t.mu.Lock()
 	g.dropped = true
+	for _, w := range g.watching() {
+		w.release()
+	}
 	e := t.holds.byGeneration[g.Number]
 	if e != nil {
 		heap.Remove(&t.holds, e.index)

@@ -2,6 +2,7 @@ package txn
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/barge/barge/internal/storage/interval"
@@ -11,13 +12,15 @@ import (
 // State is the outcome of every id, were the database to crash. A checkpoint
 // stores it as
 //
-//	limit (uvarint) | uncommitted ids (set) | count | { generation | id } ...
+//	limit (uvarint) | uncommitted ids (set) | touches | changed watchers
 //
-// and recovery brings it up to date with Redo. The zero value is a new database.
+// where each of the last two is count | { generation | id } ..., and recovery
+// brings it up to date with Redo. The zero value is a new database.
 type State struct {
 	limit       uint64       // no id at or above it has been leased
 	uncommitted interval.Set // aborted, running, or leased and not issued
 	touches     []touch
+	changed     []touch // the watchers that have seen a change
 }
 
 // touch says that a generation holds aborted stamps, unless the id commits.
@@ -53,6 +56,7 @@ func (t *Table) State() State {
 		}
 	}
 	slices.SortFunc(s.touches, compareTouches)
+	s.changed = slices.SortedFunc(maps.Keys(t.changed), compareTouches)
 	return s
 }
 
@@ -87,8 +91,12 @@ func (t *Table) Surrender() { t.lease.Surrender() }
 // Append appends the stored form.
 func (s *State) Append(dst []byte) []byte {
 	dst = wal.AppendSet(wal.AppendUints(dst, s.limit), s.uncommitted)
-	dst = wal.AppendUints(dst, uint64(len(s.touches)))
-	for _, c := range s.touches {
+	return appendTouches(appendTouches(dst, s.touches), s.changed)
+}
+
+func appendTouches(dst []byte, touches []touch) []byte {
+	dst = wal.AppendUints(dst, uint64(len(touches)))
+	for _, c := range touches {
 		dst = wal.AppendUints(dst, c.generation, c.id)
 	}
 	return dst
@@ -96,14 +104,17 @@ func (s *State) Append(dst []byte) []byte {
 
 // DecodeState reads the stored form.
 func DecodeState(d *wal.Decoder) State {
-	s := State{limit: d.Uint(), uncommitted: d.Set()}
-	for n := d.Uint(); n > 0 && d.Err() == nil; n-- {
-		s.touches = append(s.touches, touch{d.Uint(), d.Uint()})
-	}
-	return s
+	return State{limit: d.Uint(), uncommitted: d.Set(), touches: decodeTouches(d), changed: decodeTouches(d)}
 }
 
-// Redo applies a record of KindCommit, KindTouch or KindWriteLease, which the
+func decodeTouches(d *wal.Decoder) (touches []touch) {
+	for n := d.Uint(); n > 0 && d.Err() == nil; n-- {
+		touches = append(touches, touch{d.Uint(), d.Uint()})
+	}
+	return touches
+}
+
+// Redo applies a record of KindCommit, KindTouch, KindChanged or KindWriteLease, which the
 // state may reflect already.
 func (s *State) Redo(kind wal.Kind, d *wal.Decoder) error {
 	switch kind {
@@ -115,6 +126,8 @@ func (s *State) Redo(kind wal.Kind, d *wal.Decoder) error {
 			s.touches = slices.Grow(s.touches, len(s.touches))
 		}
 		s.touches = append(s.touches, touch{d.Uint(), d.Uint()})
+	case wal.KindChanged:
+		s.changed = append(s.changed, touch{d.Uint(), d.Uint()})
 	default:
 		if limit := d.Uint(); limit > s.limit {
 			s.uncommitted.Add(max(s.limit, firstID), limit)

@@ -12,6 +12,9 @@
 // The table also knows which generations may hold aborted stamps. An aborted id
 // that none holds is in time forgotten, and then counts as committed.
 //
+// A Bookmark is a snapshot that can be stored. Through a Watcher on a generation it learns
+// of changes there, and may keep that generation's versions as a live snapshot would.
+//
 // Lock order: Table.issue or Txn.touching, then the lease and the log, or
 // Table.mu. The last is never held during I/O, so it may be taken under a page
 // latch.
@@ -61,6 +64,9 @@ type Table struct {
 	deferred  []deferred
 	holds     holds
 	forgotten uint64 // the aborted ranges below it are gone, or soon will be
+	// changed has the watchers that a checkpoint must report, by generation and id. Those of
+	// an earlier process are nil until they are resumed.
+	changed map[touch]*Watcher
 }
 
 // block is a run of ids that one transaction has taken.
@@ -82,6 +88,10 @@ func NewTable(log *wal.Log, s State) *Table {
 		if aborted.Contains(touch.id) {
 			t.holds.add(touch.generation, touch.id, true)
 		}
+	}
+	t.changed = make(map[touch]*Watcher, len(s.changed))
+	for _, key := range s.changed {
+		t.changed[key] = nil
 	}
 	return t
 }

@@ -18,7 +18,7 @@ const (
 	manyAborts = 1024
 )
 
-// Txn is a transaction. Owns and Touch are safe for concurrent use; calls of
+// Txn is a transaction. Owns, Touch, Watches and HasChanged are safe for concurrent use; calls of
 // the other methods must not overlap.
 type Txn struct {
 	// Owner is for the caller, to find its own state from the result of Watch. It
@@ -36,10 +36,12 @@ type Txn struct {
 	ended      bool
 	changed    chan struct{}
 	touched    map[*Generation]span // stored under touching as well
+	placed     []*Watcher           // likewise
 
 	touching  sync.Mutex
 	commit    atomic.Uint64 // stored under table.mu, like hasAborts
 	hasAborts atomic.Bool
+	hasPlaced atomic.Bool
 	firstIDs  [1]interval.Range // spares most transactions an allocation for ids
 }
 
@@ -98,6 +100,7 @@ func (x *Txn) abort(lo, hi uint64, end bool) {
 	t.mu.Lock()
 	x.hasAborts.Store(true)
 	unlogged := x.holdAborted(lo)
+	x.forgetLate(lo)
 	for _, r := range x.ids {
 		t.aborted.Add(max(r.Lo, lo), min(r.Hi, hi))
 	}
@@ -151,7 +154,8 @@ func (x *Txn) Commit(durable bool, needs wal.LSN) error {
 	defer t.mu.Unlock()
 	t.commits++
 	x.commit.Store(t.commits)
-	x.ended, x.touched, x.Owner = true, nil, nil
+	x.publishChanges()
+	x.ended, x.touched, x.placed, x.Owner = true, nil, nil, nil
 	x.wake()
 	t.settle()
 	return nil
@@ -166,10 +170,17 @@ func (x *Txn) Commit(durable bool, needs wal.LSN) error {
 func (x *Txn) logCommit(durable bool) error {
 	t := x.table
 	// The record may fall before a checkpoint's redo point while the commit is
-	// not visible yet, so checkpoints count it as committed from here on.
+	// not visible yet, so checkpoints count it as committed from here on. They must
+	// then find its watchers changed.
 	t.mu.Lock()
 	x.committing = true
+	unreported := x.markWatchers()
 	t.mu.Unlock()
+	for _, w := range unreported {
+		if err := w.report(); err != nil {
+			return err
+		}
+	}
 	record := append(make([]byte, 0, 24), wal.KindCommit)
 	end, err := t.log.Append(wal.AppendSet(record, x.ids))
 	if err != nil || !durable {

@@ -45,6 +45,7 @@ const (
 	KindTouch
 	KindTruncate
 	KindDropPiece
+	KindChanged
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
