@@ -281,6 +281,7 @@ func (c *change) end(a *allocator, slot int) (outcome tableam.Outcome, err error
 		c.ended.data = append(c.ended.data, row...)
 	}
 	p.revive(slot)
+	c.table.watermarks.raise(a.no, endStamps, id)
 	if p.setEnd(slot, id); len(c.successors.pos) == 0 {
 		return outcome, nil
 	}
@@ -288,6 +289,7 @@ func (c *change) end(a *allocator, slot int) (outcome tableam.Outcome, err error
 	if next == noSlot {
 		return outcome, err
 	}
+	c.table.watermarks.raise(a.no, beginStamps, id)
 	outcome.Successor, outcome.Chained = rowID(a.no, next), c.sameKeys != nil && c.sameKeys[c.next]
 	if p.setSuccessor(slot, outcome.Successor); outcome.Chained {
 		p.join(slot, next)

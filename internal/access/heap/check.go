@@ -35,7 +35,7 @@ func (r *reader) eachPage(ctx context.Context, t *Table, visit func(no tableam.P
 		if err := work.Err(ctx); err != nil {
 			return err
 		}
-		if err := r.readWindow(t, first, min(windowPages, pages-first)); err != nil {
+		if err := r.readWindow(&scan{table: t}, first, min(windowPages, pages-first)); err != nil {
 			return err
 		}
 		for i := range r.window {

@@ -17,13 +17,14 @@
 //   - Rows go into a zero page only if this Table extended the file by it. Any
 //     other may be part of an append that is still under way, or have been lost in
 //     a crash that the index entries for its rows have survived.
+//   - Whoever puts a stamp on a page raises its watermark (watermark.go).
 //   - The free space map is a hint, and is checked against the page.
 //   - Versions begun by an aborted write are never interpreted: their columns
 //     and their large values may no longer exist.
 //
 // Lock order: Table.growing; then freeSpace.mu, visibilityMap.mu or census.mu; then
-// page latches in rising order of file. A writer's mutex is never held during a
-// call on the storage.
+// page latches in rising order of file; then watermarks.mu. A writer's mutex is never
+// held during a call on the storage.
 package heap
 
 import (
@@ -57,13 +58,14 @@ func (method) Open(s tableam.Storage) (tableam.Table, error) {
 // Table is a heap. Its row ids are never zero, leave bit 63 clear and rise in
 // the order of a scan.
 type Table struct {
-	storage tableam.Storage
-	file    int
-	pages   tableam.PageFile
-	visible visibilityMap
-	space   freeSpace
-	layout  atomic.Pointer[layout] // of the schema used last
-	census  census
+	storage    tableam.Storage
+	file       int
+	pages      tableam.PageFile
+	visible    visibilityMap
+	space      freeSpace
+	layout     atomic.Pointer[layout] // of the schema used last
+	census     census
+	watermarks watermarks
 	// growing is shared by those who add rows to pages of their own choosing, or add
 	// pages. A vacuum holds it alone to see the file at rest.
 	growing sync.RWMutex
@@ -77,6 +79,7 @@ func Open(s tableam.Storage, firstFile int) (*Table, error) {
 	t := &Table{storage: s, file: firstFile, pages: s.Pages(firstFile)}
 	t.visible.mapFile = newMapFile(s, firstFile+1)
 	t.space.mapFile, t.space.rows = newMapFile(s, firstFile+2), t.pages
+	t.watermarks.inherited = int(t.pages.Count())
 	t.census.known = t.pages.Count() == 0
 	return t, nil
 }

@@ -161,6 +161,9 @@ func (o *output) appendPages(c *chunk) error {
 	if err != nil {
 		return err
 	}
+	for i := range c.pages {
+		t.watermarks.raise(first+tableam.PageNo(i), beginStamps, o.begin)
+	}
 	if o.begin == tableam.FrozenID {
 		if err := t.visible.markFrozen(o.write, first, c.pages); err != nil {
 			return err

@@ -81,6 +81,7 @@ func (f *filling) editPage(e tableam.Editor) error {
 		return err
 	}
 	f.floor = f.no + 1
+	t.watermarks.raise(f.no, beginStamps, f.begin)
 	if f.begin != tableam.FrozenID || first > 0 && !p.has(pageFrozen) {
 		return t.visible.unmark(e, f.no, p, marked)
 	}

@@ -25,10 +25,22 @@ type scan struct {
 	options tableam.ScanOptions
 	pages   int
 	morsel  int
+	// comparison is nil in a plain scan. If runs is not nil, only the runs that start
+	// at those pages are read, and pages counts what they hold.
+	comparison *tableam.Comparison
+	runs       []int
 }
 
 // Scan implements tableam.Table.
 func (t *Table) Scan(_ context.Context, o tableam.ScanOptions) (tableam.Scan, error) {
+	s, err := t.newScan(o)
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (t *Table) newScan(o tableam.ScanOptions) (*scan, error) {
 	l, err := t.layoutOf(o.Schema)
 	if err != nil {
 		return nil, err
@@ -60,8 +72,20 @@ func (s *scan) sizeMorsels() error {
 
 func (s *scan) Morsels() int { return (s.pages + s.morsel - 1) / s.morsel }
 
+// pageAt returns the number of the ith page to be read.
+func (s *scan) pageAt(i int) int {
+	if s.runs == nil {
+		return i
+	}
+	return s.runs[i/runPages] + i%runPages
+}
+
 func (s *scan) Cursor() tableam.Cursor {
-	return &cursor{scan: s, reader: newReader(s.table, s.layout, &s.options)}
+	c := &cursor{scan: s, reader: newReader(s.table, s.layout, &s.options)}
+	if s.comparison != nil {
+		c.comparer = &comparer{Comparison: *s.comparison, later: s.options.Snapshot}
+	}
+	return c
 }
 
 // reader holds copies of rows, and hands them out in batches.
@@ -130,19 +154,34 @@ func (r *reader) nextBatch() (*vector.Batch, error) {
 	return r.present(rowList{rest.data, rest.pos[:n]}), nil
 }
 
-// readWindow copies n pages, and forgets the rows found before.
-func (r *reader) readWindow(t *Table, first, n int) error {
+// readWindow copies n of a scan's pages, and forgets the rows found before.
+func (r *reader) readWindow(s *scan, first, n int) error {
 	r.empty()
 	r.window = resize(r.window, n)
 	r.found.data = bytesOf(r.window)
-	if err := t.pages.Read(tableam.PageNo(first), r.window); err != nil {
+	for from, to := 0, 0; from < n; from = to {
+		no := s.pageAt(first + from)
+		for to < n && s.pageAt(first+to) == no+to-from {
+			to = min(to+runPages, n)
+		}
+		if err := s.table.readRuns(no, r.window[from:to]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readRuns copies pages from the start of a run to the end of one, or of the file.
+func (t *Table) readRuns(first int, dst []tableam.Page) error {
+	if err := t.pages.Read(tableam.PageNo(first), dst); err != nil {
 		return err
 	}
-	for i := range r.window {
-		if !(*page)(&r.window[i]).sound() {
+	for i := range dst {
+		if !(*page)(&dst[i]).sound() {
 			return damagedPage(tableam.PageNo(first + i))
 		}
 	}
+	t.watermarks.learn(first, dst)
 	return nil
 }
 
@@ -153,10 +192,14 @@ func (r *reader) findVisible(i int, no tableam.PageNo, o *tableam.ScanOptions) {
 	if p.has(pageGaps) || p.has(pageMixed) && !p.has(pageAllVisible) {
 		r.findEach(p, base, no, o.RowIDs && o.Indexed)
 	} else if p.count() != 0 && r.judge.seesRow(p, 0) {
-		r.found.pos = p.appendOffsets(r.found.pos, base)
-		if o.RowIDs {
-			r.ids = appendIDs(r.ids, no, 0, p.count())
-		}
+		r.findAll(p, base, no, o.RowIDs)
+	}
+}
+
+func (r *reader) findAll(p *page, base int, no tableam.PageNo, rowIDs bool) {
+	r.found.pos = p.appendOffsets(r.found.pos, base)
+	if rowIDs {
+		r.ids = appendIDs(r.ids, no, 0, p.count())
 	}
 }
 
@@ -197,6 +240,11 @@ func (v *verdict) sees(s tableam.Snapshot, id tableam.WriteID) bool {
 	return v.seen
 }
 
+// seesEnd keeps the last answer through the versions that have not ended.
+func (v *verdict) seesEnd(s tableam.Snapshot, id tableam.WriteID) bool {
+	return id != tableam.NoID && v.sees(s, id)
+}
+
 func (j *judge) seesRow(p *page, slot int) bool {
 	if p.has(pageAllVisible) {
 		return true
@@ -228,7 +276,8 @@ func (j *judge) follow(p *page, root int) int {
 type cursor struct {
 	scan      *scan
 	reader    *reader
-	next, end int // the pages of the morsel that are still to be read
+	comparer  *comparer // nil in a plain scan
+	next, end int       // the pages of the morsel that are still to be read
 }
 
 func (c *cursor) Seek(morsel int) {
@@ -247,11 +296,15 @@ func (c *cursor) Next(ctx context.Context) (*vector.Batch, error) {
 			return b, err
 		}
 		n := min(windowPages, c.end-c.next)
-		if err := r.readWindow(c.scan.table, c.next, n); err != nil {
+		if err := r.readWindow(c.scan, c.next, n); err != nil {
 			return nil, err
 		}
 		for i := range n {
-			r.findVisible(i, tableam.PageNo(c.next+i), &c.scan.options)
+			if no := tableam.PageNo(c.scan.pageAt(c.next + i)); c.comparer == nil {
+				r.findVisible(i, no, &c.scan.options)
+			} else {
+				r.findCompared(i, no, c.comparer, c.scan.options.RowIDs)
+			}
 		}
 		c.next += n
 		r.stats.VisibilityChecks.Add(r.judge.checks)

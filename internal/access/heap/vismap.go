@@ -139,18 +139,43 @@ func (v *visibilityMap) forget(from, to tableam.PageNo) (err error) {
 	return err
 }
 
+// markReader reads the map through a copy of one of its pages.
+type markReader struct {
+	of   *visibilityMap
+	copy *marks
+	no   tableam.PageNo // of the copy
+}
+
+// moveTo makes the copy that of the page which has the mark for a page of rows.
+func (r *markReader) moveTo(no tableam.PageNo) error {
+	if r.copy != nil && r.no == no/marksPerPage {
+		return nil
+	}
+	if r.copy, r.no = new(marks), no/marksPerPage; r.no >= r.of.pages.Count() {
+		return nil
+	}
+	return r.of.pages.View(r.no, func(p *tableam.Page) error { *r.copy = marks(*p); return nil })
+}
+
+func (r *markReader) allFrozen(from, to int) (bool, error) {
+	for no := tableam.PageNo(from); no < tableam.PageNo(to); no++ {
+		if err := r.moveTo(no); err != nil || r.copy.get(no)&pageFrozen == 0 {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
 // eachUnmarked calls visit with the unmarked pages before end, holding no latch.
 // It returns the number of rows on the pages that it passed over.
 func (v *visibilityMap) eachUnmarked(end tableam.PageNo, visit func(tableam.PageNo) error) (rows int64, err error) {
-	m := new(marks)
+	r := markReader{of: v}
 	for no := tableam.PageNo(0); no < end && err == nil; no++ {
 		if no%marksPerPage == 0 {
-			if *m = (marks{}); no/marksPerPage < v.pages.Count() {
-				err = v.pages.View(no/marksPerPage, func(p *tableam.Page) error { *m = marks(*p); return nil })
-			}
-			rows += int64(le.Uint64(m[rowCountAt:]))
+			err = r.moveTo(no)
+			rows += int64(le.Uint64(r.copy[rowCountAt:]))
 		}
-		if err == nil && m.get(no) == 0 {
+		if err == nil && r.copy.get(no) == 0 {
 			err = visit(no)
 		}
 	}

@@ -33,6 +33,12 @@ func (b bitset) addRange(from, to int) {
 	}
 }
 
+func (b bitset) invert() {
+	for w := range b {
+		b[w] = ^b[w]
+	}
+}
+
 func (b bitset) countRange(from, to int) (n int) {
 	for w := from >> 6; 64*w < to && w < len(b); w++ {
 		n += bits.OnesCount64(b[w] & rangeMask(w, from, to))

@@ -19,6 +19,7 @@ type segmentCursor struct {
 	ahead []*segment
 	// tested says that the first of ahead is known to be wanted.
 	tested  bool
+	offsets offsetRange
 	segment *layout
 	// hidden has the positions that the snapshot does not see, and may be nil.
 	hidden bitset
@@ -29,8 +30,8 @@ type segmentCursor struct {
 	unsent    []int32
 }
 
-func (c *segmentCursor) seek(segments []*segment) {
-	c.ahead, c.tested, c.segment, c.unsent = segments, true, nil, nil
+func (c *segmentCursor) seek(segments []*segment, offsets offsetRange) {
+	c.ahead, c.offsets, c.tested, c.segment, c.unsent = segments, offsets, true, nil, nil
 }
 
 func (c *segmentCursor) next(ctx context.Context) (*vector.Batch, error) {
@@ -61,7 +62,7 @@ func (c *segmentCursor) enterSegment(ctx context.Context) error {
 	if err := work.Err(ctx); err != nil {
 		return err
 	}
-	s, tested := c.ahead[0], c.tested
+	s, tested := c.ahead[0], c.tested || c.scan.comparison != nil
 	c.segment, c.ahead, c.tested, c.group = nil, c.ahead[1:], false, -1
 	if !tested && !wanted(s, &c.sight, &c.scan.ScanOptions) {
 		return nil
@@ -88,16 +89,26 @@ func (c *segmentCursor) readStamps(s *segment) error {
 	}
 	c.segment, c.hidden = l, l.gone
 	c.scan.Stats.VisibilityChecks.Add(int64(len(c.stamps.runs)))
+	if comparison := c.scan.comparison; comparison != nil && comparison.Rows == tableam.Removed {
+		c.hideUnremoved(comparison)
+		return nil
+	}
 	copied := false
-	for _, r := range c.stamps.runs {
-		if !c.sight.sees(r.end) {
-			continue
-		}
+	hide := func(from, to int) {
 		if !copied {
 			c.unseen = c.unseen.copyOf(l.gone, l.rows())
 			c.hidden, copied = c.unseen, true
 		}
-		c.hidden.addRange(l.before(r.from), l.before(r.to))
+		c.hidden.addRange(l.before(from), l.before(to))
+	}
+	for _, r := range c.stamps.runs {
+		if c.sight.sees(r.end) {
+			hide(r.from, r.to)
+		}
+	}
+	if c.offsets != (offsetRange{}) {
+		hide(0, c.offsets.from)
+		hide(c.offsets.to, l.span)
 	}
 	return nil
 }

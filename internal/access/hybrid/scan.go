@@ -19,14 +19,20 @@ type scan struct {
 	// read lists Columns, then the other columns that Filters name. filterAt has
 	// each filter's position in it.
 	read, filterAt []int
+	// comparison is nil in a plain scan. With one, all segments of a morsel are wanted.
+	comparison *tableam.Comparison
 }
 
 // morsel is some segments, of which the first is wanted, or, if there are none, a
 // piece of the heap.
 type morsel struct {
 	segments []*segment
+	// offsets, unless zero, leaves out the other rows of the segments.
+	offsets offsetRange
 	piece
 }
+
+type offsetRange struct{ from, to int }
 
 func (t *table) Scan(ctx context.Context, o tableam.ScanOptions) (tableam.Scan, error) {
 	bundles, err := t.wantedBundles(ctx, &o)
@@ -36,6 +42,17 @@ func (t *table) Scan(ctx context.Context, o tableam.ScanOptions) (tableam.Scan, 
 	if len(bundles) == 0 {
 		return t.rows.Scan(ctx, o)
 	}
+	s := t.newScan(o)
+	// Where segments lie among the heap's rows, only ids tell which come first.
+	o.RowIDs = o.RowIDs || bundles[len(bundles)-1][0].after != 0
+	if s.rows, err = t.rows.Scan(ctx, o); err != nil {
+		return nil, err
+	}
+	s.plan(bundles)
+	return s, nil
+}
+
+func (t *table) newScan(o tableam.ScanOptions) *scan {
 	s := &scan{ScanOptions: o, table: t, read: slices.Clip(o.Columns)}
 	for _, f := range o.Filters {
 		at := slices.Index(s.read, f.Column)
@@ -44,13 +61,7 @@ func (t *table) Scan(ctx context.Context, o tableam.ScanOptions) (tableam.Scan, 
 		}
 		s.filterAt = append(s.filterAt, at)
 	}
-	// Where segments lie among the heap's rows, only ids tell which come first.
-	o.RowIDs = o.RowIDs || bundles[len(bundles)-1][0].after != 0
-	if s.rows, err = t.rows.Scan(ctx, o); err != nil {
-		return nil, err
-	}
-	s.plan(bundles)
-	return s, nil
+	return s
 }
 
 // wantedBundles returns the bundles that have a wanted segment, each from that
@@ -74,9 +85,10 @@ func (t *table) wantedBundles(ctx context.Context, o *tableam.ScanOptions) ([][]
 
 // wanted reports whether the snapshot sees a segment and the filters allow it.
 func wanted(s *segment, sight *sight, o *tableam.ScanOptions) bool {
-	if !sight.seesSegment(s, o.Stats) {
-		return false
-	}
+	return sight.seesSegment(s, o.Stats) && allowed(s, o)
+}
+
+func allowed(s *segment, o *tableam.ScanOptions) bool {
 	l := s.layout.Load()
 	for _, f := range o.Filters {
 		if c := l.column(f.Column); c != nil && c.kind == sqltype.Int && disjoint(f, c.min, c.max) {
@@ -122,7 +134,7 @@ func (c *cursor) Seek(n int) {
 	if c.inHeap = m.segments == nil; c.inHeap {
 		c.rows.seek(m.piece)
 	} else {
-		c.segments.seek(m.segments)
+		c.segments.seek(m.segments, m.offsets)
 	}
 }
 

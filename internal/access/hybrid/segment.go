@@ -40,6 +40,8 @@ type segment struct {
 	slot   int
 	begun  atomic.Uint64
 	layout atomic.Pointer[layout]
+	// highestEnd is at or above every end stamp. It is raised under changing.
+	highestEnd atomic.Uint64
 
 	// changing is held from reading rows' end stamps until writing new ones, and
 	// by a vacuum while it changes the layout or the stamps.
@@ -60,6 +62,10 @@ func newSegment(l *layout, begin tableam.WriteID, slot int) *segment {
 
 // begin returns the stamp of all the segment's rows.
 func (s *segment) begin() tableam.WriteID { return tableam.WriteID(s.begun.Load()) }
+
+func (s *segment) noteEnd(id tableam.WriteID) {
+	s.highestEnd.Store(max(s.highestEnd.Load(), uint64(id)))
+}
 
 // ordinal is a segment's place in the order of a scan.
 type ordinal struct {

@@ -35,6 +35,7 @@ func (d *directory) loadStamps(ctx context.Context, byNumber map[uint64]*segment
 		s.stampPages = slices.Insert(s.stampPages, s.pageFor(first)+1, stampPage{no, first})
 		for _, r := range runs {
 			if !aborted.of(r.end) {
+				s.noteEnd(r.end)
 				ended += int64(s.layout.Load().existing(r))
 			}
 		}
@@ -145,6 +146,9 @@ func covering(runs []run, offset int) (rest []run, found bool) {
 
 // stamp stores sorted runs. The caller holds s.changing.
 func (s *segment) stamp(d *directory, w tableam.Write, runs []run) error {
+	if len(runs) > 0 {
+		s.noteEnd(w.ID())
+	}
 	for len(runs) > 0 {
 		i := s.pageFor(runs[0].from)
 		end, n := s.pageEnd(i), 0
