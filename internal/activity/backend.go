@@ -32,7 +32,13 @@ const (
 	Internal Kind = iota
 	Session
 	Autovacuum
+	Refresh
 )
+
+// String names the kind as pg_stat_activity does.
+func (k Kind) String() string {
+	return [...]string{"internal", "client backend", "autovacuum worker", "refresh worker"}[k]
+}
 
 // Identity is what never changes about a backend.
 type Identity struct {

@@ -272,7 +272,7 @@ func (a *autovacuum) tend(ctx context.Context, t *Txn, rel *catalog.Relation) er
 	if !ok {
 		return nil
 	}
-	ctx, stop := untilWaitedFor(ctx, t)
+	ctx, stop := untilWaitedFor(ctx, t.conn.locks)
 	defer stop()
 	ctx, unlist := a.list(ctx, t, rel, vacuum, analyze)
 	defer unlist()
@@ -351,15 +351,15 @@ func (a *autovacuum) due(ctx context.Context, t *Txn, rel *catalog.Relation) (va
 	return vacuum, exceeds(n.Changed, "autovacuum_analyze", 50, 0.1)
 }
 
-// untilWaitedFor returns a context that ends when another transaction waits for t.
-func untilWaitedFor(ctx context.Context, t *Txn) (_ context.Context, stop func()) {
+// untilWaitedFor returns a context that ends when another transaction waits for o.
+func untilWaitedFor(ctx context.Context, o *lock.Owner) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
 		defer cancel()
 		tick := time.NewTicker(waiterPoll)
 		defer tick.Stop()
-		for ctx.Err() == nil && !t.Blocking() {
+		for ctx.Err() == nil && !o.Blocking() {
 			select {
 			case <-tick.C:
 			case <-ctx.Done():

@@ -13,6 +13,8 @@ import (
 // Conn is one connection: a series of transactions, and the owner of temporary
 // objects. It is for one goroutine at a time.
 type Conn struct {
+	// LoadsDump, if set, reports whether the connection is restoring a dump.
+	LoadsDump func() bool
 	// onCommit has the temporary tables that are emptied or dropped by a commit.
 	onCommit []catalog.OID
 

@@ -59,6 +59,7 @@ type instance struct {
 	// keeps one that is being renamed or dropped.
 	listed atomic.Pointer[[]*Engine]
 
+	refresher atomic.Pointer[Refresher]
 	batchRows int
 }
 
@@ -138,6 +139,7 @@ func (e *Engine) checkFree(name string) error {
 }
 
 func (e *Engine) list(name string) {
+	defer e.schedule.resume()
 	e.listing.Lock()
 	defer e.listing.Unlock()
 	if e.opened == nil {
@@ -228,7 +230,11 @@ func (e *Engine) unlist(ctx context.Context, name string, force Eviction) (*Engi
 	} else if target.base == 0 {
 		return nil, pgerr.Unsupported(`dropping or renaming the database "%s"`, name)
 	}
-	return target, target.awaitDepartures(ctx, "database", 0, force, func() { delete(e.databases, name) })
+	if err := target.awaitDepartures(ctx, "database", 0, force, func() { delete(e.databases, name) }); err != nil {
+		return nil, err
+	}
+	target.schedule.pause()
+	return target, nil
 }
 
 // awaitDepartures waits until no more than stay sessions are using the database, and then

@@ -94,6 +94,7 @@ type Engine struct {
 	generations   generations
 	activities    activities
 	autovacuum    autovacuum
+	schedule      schedule
 	reaper        reaper
 	serializable  ssi.Manager
 	totals        activity.Totals
@@ -145,6 +146,7 @@ func (in *instance) newEngine(number catalog.OID) *Engine {
 	}
 	e.reaper = reaper{store: e.store, generations: &e.generations, activities: &e.activities, logger: in.storage.Logger, inline: in.storage.ManualCheckpoints}
 	e.autovacuum = autovacuum{engine: e, logger: in.storage.Logger, naptime: in.naptime}
+	e.schedule.engine = e
 	return e
 }
 
@@ -277,6 +279,7 @@ func (e *Engine) close(last func() error) (err error) {
 
 // stop ends the background work of one database.
 func (e *Engine) stop() error {
+	e.schedule.close()
 	e.autovacuum.close()
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -25,10 +25,6 @@ func (t *Txn) WaitForLockers(ctx context.Context, id catalog.OID, mode lock.Mode
 	return t.conn.locks.WaitForHolders(ctx, objectTag(id), mode)
 }
 
-// Blocking reports whether another transaction is waiting for this one. It is safe
-// for concurrent use.
-func (t *Txn) Blocking() bool { return t.conn.locks.Blocking() }
-
 func (t *Txn) waitForWrite(ctx context.Context, other *host.Txn, changed <-chan struct{}) error {
 	return t.conn.locks.WaitFor(ctx, changed, other.Owner.(*lock.Owner))
 }

@@ -133,7 +133,7 @@ func ErrNoTemplate(name string) error {
 }
 
 // keepStill waits for the sessions of a database to end, and until reopen is called keeps
-// both sessions and autovacuum from changing it.
+// both sessions and the background from changing it.
 func (e *Engine) keepStill(ctx context.Context, callerIsInside bool) (reopen func(), err error) {
 	copied := make(chan struct{})
 	stay := 0
@@ -143,8 +143,10 @@ func (e *Engine) keepStill(ctx context.Context, callerIsInside bool) (reopen fun
 	if err := e.awaitDepartures(ctx, "source database", stay, nil, func() { e.copied = copied }); err != nil {
 		return nil, err
 	}
+	e.schedule.pause()
 	e.autovacuum.running.Lock()
 	return func() {
+		e.schedule.resume()
 		e.autovacuum.running.Unlock()
 		e.listing.Lock()
 		defer e.listing.Unlock()

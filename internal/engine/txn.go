@@ -153,6 +153,7 @@ func (t *Txn) commit() error {
 	t.made = nil // from here on, not even a panic may discard them
 	stored()
 	storedShared()
+	e.schedule.follow(t.conn, changes)
 	e.reaper.retire(t.obsolete(changes, made), w.ID())
 	return nil
 }

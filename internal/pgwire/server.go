@@ -57,7 +57,8 @@ var (
 	errClosed   = pgerr.New(pgerr.CannotConnectNow, "the database is closed")
 )
 
-// NewServer returns a server for an engine, which the caller closes afterwards.
+// NewServer returns a server for an engine, which the caller closes afterwards. It starts
+// the refreshes in the background, which end with the engine.
 func NewServer(e *engine.Engine, config Config) (*Server, error) {
 	if config.Logger == nil {
 		config.Logger = slog.New(slog.DiscardHandler)
@@ -75,6 +76,7 @@ func NewServer(e *engine.Engine, config Config) (*Server, error) {
 	most := config.Settings.MaxConnections()
 	s.lobby.capacity, s.slots.free, s.slots.reserved = 2*most+lobbySlack, most, config.Settings.ReservedConnections()
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
+	e.SetRefresher(session.Refresher(config.Settings))
 	return s, nil
 }
 

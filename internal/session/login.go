@@ -41,6 +41,11 @@ func New(e *engine.Engine, config *Config, client Client, login Login) (*Session
 	if err != nil {
 		return nil, err
 	}
+	return start(conn, config, client, role, login)
+}
+
+// start makes a session of a listed connection, which leaves if that fails.
+func start(conn *engine.Conn, config *Config, client Client, role *catalog.Role, login Login) (*Session, error) {
 	s := &Session{
 		engine:     conn.Engine(),
 		database:   login.Database,
@@ -52,6 +57,8 @@ func New(e *engine.Engine, config *Config, client Client, login Login) (*Session
 		statements: map[string]*statement{},
 		portals:    map[string]*portal{},
 	}
+	// Every script of pg_dump begins by turning this off.
+	conn.LoadsDump = func() bool { return !s.settings.current.command.CheckFunctionBodies }
 	s.cursors.Portals = (*boundPortals)(s)
 	s.statementTime, s.statementStart = s.backend.Started, time.Now()
 	if err := s.initSettings(config, role, login.Settings); err != nil {

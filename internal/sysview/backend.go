@@ -102,9 +102,7 @@ func defineBackends() {
 		cheap("query", sqltype.Text, func(_ *Source, b backend, out *vector.Vector) {
 			out.AppendString(choose(b.shown, b.Query, "<insufficient privilege>"))
 		}),
-		private(text("backend_type", func(b backend) string {
-			return choose(b.Kind == activity.Session, "client backend", "autovacuum worker")
-		})),
+		private(text("backend_type", func(b backend) string { return b.Kind.String() })),
 	}})
 
 	clients := func(s *Source) []backend {

@@ -20,6 +20,9 @@ type edge struct {
 // edges is a deadlock. Any other is broken by letting a request pass its queue,
 // which removes edges and adds none that lead to a waiting owner.
 func (m *Manager) breakCycles(r *request) error {
+	if r.owner.yields() {
+		return nil
+	}
 	if cycle := findCycle(r, false); cycle != nil {
 		if r.owner.OnDeadlock != nil {
 			r.owner.OnDeadlock()
@@ -52,7 +55,7 @@ func findCycle(start *request, soft bool) []edge {
 				slices.Reverse(cycle)
 				return cycle
 			}
-			if _, seen := reachedBy[e.to]; !seen && e.to.waiting != nil {
+			if _, seen := reachedBy[e.to]; !seen && e.to.waiting != nil && !e.to.yields() {
 				reachedBy[e.to] = e
 				pending = append(pending, e.to.waiting)
 			}

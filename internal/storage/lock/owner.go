@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Owner holds the locks of one connection: those of its present transaction, and
@@ -19,6 +20,8 @@ type Owner struct {
 	database uint32
 	id       uint64
 	timeout  atomic.Int64
+	// patience is zero unless the owner yields.
+	patience time.Duration
 
 	mu sync.Mutex
 	// held has the transaction's locks, and taken the order in which it got them.

@@ -12,6 +12,13 @@ import (
 // SetTimeout limits each later wait of the owner. Zero means no limit.
 func (o *Owner) SetTimeout(d time.Duration) { o.timeout.Store(int64(d)) }
 
+// Yield marks an owner, before its first request, as one that gives up its locks whenever it
+// is Blocking. No wait of its own lasts longer than patience, whatever the timeout. So a
+// cycle through it ends by itself, and is no deadlock.
+func (o *Owner) Yield(patience time.Duration) { o.patience = patience }
+
+func (o *Owner) yields() bool { return o.patience > 0 }
+
 // WaitFor waits until done is closed, which cannot happen while any of the others
 // is itself waiting. It is how to wait for a row lock or an uncommitted write: the
 // holder closes done when it ends or rolls back to a savepoint, and the waiter
@@ -40,7 +47,11 @@ func (o *Owner) WaitAs(ctx context.Context, cause Cause, done <-chan struct{}, o
 
 func (o *Owner) await(ctx context.Context, r *request) (err error) {
 	var expired <-chan time.Time
-	if d := time.Duration(o.timeout.Load()); d > 0 {
+	d := time.Duration(o.timeout.Load())
+	if o.yields() && (d == 0 || d > o.patience) {
+		d = o.patience
+	}
+	if d > 0 {
 		timer := time.NewTimer(d)
 		defer timer.Stop()
 		expired = timer.C
