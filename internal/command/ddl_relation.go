@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
@@ -109,20 +108,8 @@ func (x *execution) replaceView(ctx context.Context, old, view *catalog.Relation
 	if old.Kind != catalog.View {
 		return errWrongKind(old, catalog.View)
 	}
-	if len(view.Schema.Columns) < len(old.Schema.Columns) {
-		return pgerr.New(pgerr.InvalidTableDefinition, "cannot drop columns from view")
-	}
-	for i, was := range old.Schema.Columns {
-		switch c := view.Schema.Columns[i]; {
-		case c.Name != was.Name:
-			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change name of view column "%s" to "%s"`, was.Name, c.Name).
-				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
-		case c.Type.ID() != was.Type.ID() || c.Type.Mod != was.Type.Mod:
-			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change data type of view column "%s" from %s to %s`, c.Name, was.Type, c.Type)
-		case collation.OID(c.Type) != collation.OID(was.Type):
-			return pgerr.New(pgerr.InvalidTableDefinition, `cannot change collation of view column "%s" from "%s" to "%s"`,
-				c.Name, collation.Name(collation.Of(was.Type)), collation.Name(collation.Of(c.Type)))
-		}
+	if err := checkKeepsColumns(old, view); err != nil {
+		return err
 	}
 	view.OID = old.OID
 	copy(view.Rules, old.Rules)
@@ -135,28 +122,16 @@ func errWrongKind(rel *catalog.Relation, want catalog.RelationKind) *pgerr.Error
 
 func (x *execution) createAs(ctx context.Context, s *ir.CreateAs) (tag string, err error) {
 	rel, err := x.createRelation(ctx, s.Create)
-	if rel == nil || s.Query == nil || err != nil {
+	var rows int64
+	switch {
+	case rel == nil || err != nil:
+	case rel.Kind == catalog.MaterializedView:
+		rows, err = x.populateNew(ctx, rel, s.Query)
+	case s.Query != nil:
+		rows, err = x.load(ctx, rel, s.Query, true)
+	}
+	if rel == nil || s.Query == nil {
 		return s.Command(), err
 	}
-	rows, err := x.load(ctx, rel, s.Query, true)
 	return "SELECT " + strconv.FormatInt(rows, 10), err
-}
-
-func (x *execution) refresh(ctx context.Context, s *ir.Refresh) error {
-	if s.Concurrently && !x.Txn.IsPopulated(s.Relation) {
-		return pgerr.New(pgerr.FeatureNotSupported, "CONCURRENTLY cannot be used when the materialized view is not populated")
-	}
-	if s.Concurrently && s.Query == nil {
-		return pgerr.New(pgerr.SyntaxError, "CONCURRENTLY and WITH NO DATA options cannot be used together")
-	}
-	if err := x.Txn.CheckIdle(s.Relation, s.Command()); err != nil {
-		return err
-	}
-	if s.Query == nil {
-		return x.Txn.Reset(s.Relation)
-	}
-	return x.asOwnerOf(s.Relation, func() error {
-		_, err := x.load(ctx, s.Relation, s.Query, true)
-		return err
-	})
 }

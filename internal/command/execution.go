@@ -59,11 +59,7 @@ type shared struct {
 
 // execute runs the bound statement from start to end.
 func (x *execution) execute(ctx context.Context) (tag string, err error) {
-	defer func() {
-		if x.writing != nil {
-			x.writing.Close()
-		}
-	}()
+	defer x.closeWriting()
 	if x.binding.Refusal != nil {
 		return "", x.binding.Refusal
 	}
@@ -87,10 +83,8 @@ func (x *execution) complete(ctx context.Context, statement ir.Statement) (tag s
 	if err := x.runCTEs(ctx, x.changingCTEs()); err != nil {
 		return "", err
 	}
-	if x.writing != nil {
-		if err := x.writing.Finish(ctx); err != nil {
-			return "", err
-		}
+	if err := x.finishWriting(ctx); err != nil {
+		return "", err
 	}
 	for _, b := range x.held {
 		if err := x.emit(b); err != nil {
@@ -110,6 +104,19 @@ func (x *execution) statement() *engine.Statement {
 		})
 	}
 	return x.writing
+}
+
+func (x *execution) finishWriting(ctx context.Context) error {
+	if x.writing == nil {
+		return nil
+	}
+	return x.writing.Finish(ctx)
+}
+
+func (x *execution) closeWriting() {
+	if x.writing != nil {
+		x.writing.Close()
+	}
 }
 
 func (x *execution) run(ctx context.Context, statement ir.Statement) (tag string, err error) {
@@ -244,7 +251,7 @@ func (x *execution) load(ctx context.Context, rel *catalog.Relation, q *ir.Query
 
 // insert gives fill a writer for rel. Every statement that adds rows comes here.
 func (x *execution) insert(ctx context.Context, rel *catalog.Relation, env *exec.Env, o engine.InsertOptions, fill func(tableam.Writer) error) (rows int64, err error) {
-	o.Flushes = env.RowByRow || len(x.changingCTEs()) != 0
+	o.Flushes = o.Flushes || env.RowByRow || len(x.changingCTEs()) != 0
 	w, err := x.statement().Insert(ctx, rel, o)
 	if err != nil {
 		return 0, err

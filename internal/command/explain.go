@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
@@ -28,6 +29,8 @@ type report struct {
 	// target is set once rows have been written.
 	target *catalog.Relation
 	write  tableam.WriteStats
+	// refresh is set once an incremental view has been refreshed.
+	refresh *engine.Refresh
 }
 
 func (x *execution) explain(ctx context.Context, s *ir.Explain) error {
@@ -112,6 +115,9 @@ func (r *report) describeWrite(name string, input *step) *step {
 	if input != nil {
 		s.inputs = []*step{input}
 	}
+	if r.refresh != nil {
+		s.details = describeRefresh(r.refresh)
+	}
 	if r.target == nil {
 		return s
 	}
@@ -129,8 +135,15 @@ func (r *report) describeWrite(name string, input *step) *step {
 			fmt.Sprintf("Large Values Out of Line: %d", w.Large.OutOfLine))
 	}
 	s.title += fmt.Sprintf(" using %s (actual rows=%d)", r.target.Method, w.Rows)
-	s.facts, s.details = append(s.facts, textFact("Access Method", r.target.Method), numberFact("Actual Rows", float64(w.Rows))), details
+	s.facts, s.details = append(s.facts, textFact("Access Method", r.target.Method), numberFact("Actual Rows", float64(w.Rows))), append(s.details, details...)
 	return s
+}
+
+func describeRefresh(r *engine.Refresh) []string {
+	if !r.Incremental {
+		return []string{"Refresh Mode: full", "Reason: " + r.Reason}
+	}
+	return []string{"Refresh Mode: incremental", fmt.Sprintf("Rows Inserted: %d", r.Inserted), fmt.Sprintf("Rows Deleted: %d", r.Deleted)}
 }
 
 func (r *report) describeApart(title string, n plan.Node) *step {

@@ -71,6 +71,16 @@ func (t *Txn) EstimateRows(ctx context.Context, rel *catalog.Relation) int64 {
 	return summary.Rows
 }
 
+// CanCompare reports whether a table is a tableam.Comparer.
+func (t *Txn) CanCompare(rel *catalog.Relation) (ok bool, err error) {
+	err = t.inspect(rel, func(g *generation) error {
+		stored, err := g.open(t.Engine(), rel)
+		_, ok = stored.(tableam.Comparer)
+		return err
+	})
+	return ok, err
+}
+
 // RelationSize returns the bytes of a relation's rows and of its large values.
 func (t *Txn) RelationSize(rel *catalog.Relation) (rows, large int64, err error) {
 	err = t.inspect(rel, func(g *generation) error {

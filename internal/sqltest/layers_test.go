@@ -13,7 +13,7 @@ const module = "github.com/barge/barge"
 var layers = strings.Fields(`
 	/cmd/barge /internal/importer /internal/infer /internal/exporter /internal/shell /internal/progress /bench /examples/pipeline /internal/sqltest /internal/sqlgen /tableam/amtest /bargetest /cjk /parquet /
 	/internal/pgwire /internal/session /internal/command /internal/plpgsql /internal/sysview
-	/internal/sql/exec /internal/sql/plan /internal/sql/bind /internal/sql/spell /internal/sql/deparse /internal/sql/builtin /internal/sql/ir /internal/sql/parse
+	/internal/sql/maintain /internal/sql/exec /internal/sql/plan /internal/sql/bind /internal/sql/spell /internal/sql/deparse /internal/sql/builtin /internal/sql/ir /internal/sql/parse
 	/internal/engine /internal/systable /internal/table /internal/index /internal/activity /internal/catalog
 	/internal/parquet /internal/format /internal/safefile
 	/internal/access/host /internal/access/hybrid /internal/access/heap /internal/access/btree /internal/access/toast /internal/access/colenc

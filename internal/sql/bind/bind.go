@@ -95,6 +95,8 @@ type binder struct {
 	// clauses and shared WITH queries, which must not be bound twice.
 	withs   []*withQuery
 	effects int
+	// inlinesWith binds a WITH query anew for each use, unless it is recursive.
+	inlinesWith bool
 
 	// executed is set once an EXECUTE has given way to its statement.
 	executed *executed

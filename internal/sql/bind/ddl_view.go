@@ -165,8 +165,7 @@ func (b *binder) refresh(n *ast.RefreshMatViewStmt) (ir.Statement, error) {
 	}
 	s := &ir.Refresh{Relation: rel, Concurrently: n.Concurrent}
 	if !n.SkipData {
-		b.caller = b.caller.OfOwner(rel)
-		s.Query, err = b.storedQuery(rel)
+		err = b.refreshQuery(s)
 	}
 	return s, err
 }

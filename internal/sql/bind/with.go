@@ -142,7 +142,7 @@ func (b *binder) readWith(owner *scope, at int32) (*ir.Query, error) {
 	// The query that has the WITH clause runs a use once each time it runs itself.
 	// One further in may run it again for each outer row.
 	repeated := w.used || b.scope != owner && !b.scope.isRightInside(owner)
-	if w.cte == nil && (w.Ctematerialized == ast.CTEMaterialize_CTEMaterializeAlways || w.volatile && repeated ||
+	if w.cte == nil && (w.recursive || !b.inlinesWith) && (w.Ctematerialized == ast.CTEMaterialize_CTEMaterializeAlways || w.volatile && repeated ||
 		w.used && (w.recursive || w.Ctematerialized == ast.CTEMaterialize_CTEMaterializeDefault)) {
 		b.share(owner)
 	}

@@ -67,7 +67,9 @@ func (s *CreateAs) Load() (string, *Query) { return s.Create.Relation.Name, s.Qu
 type Refresh struct {
 	Relation *catalog.Relation
 	// Query is nil for WITH NO DATA.
-	Query        *Query
+	Query *Query
+	// Rows, a scan of the view, is set beside Query if it is incremental.
+	Rows         *TableScan
 	Concurrently bool
 }
 
