@@ -91,6 +91,7 @@ func open(source engine.Options, o options) (db *DB, err error) {
 		return nil, err
 	}
 	source.MemoryLimit, source.AutovacuumNaptime = settings.MemoryLimit(), settings.AutovacuumNaptime()
+	source.Retention = new(settings.Retention())
 	source.Methods, source.Logger = o.methods, o.logger
 	e, err := engine.Open(source)
 	if err != nil {

@@ -9,6 +9,7 @@ package command
 import (
 	"context"
 	"io"
+	"time"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
@@ -51,6 +52,8 @@ type Settings struct {
 	SelfGrant struct{ Set, Inherit bool }
 	// Workers is the most goroutines that one statement uses, at least 1.
 	Workers int
+	// Retention is incremental_retention.
+	Retention time.Duration
 }
 
 // Severity is the level of a notice, as the protocol spells it.

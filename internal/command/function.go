@@ -85,6 +85,7 @@ func (x *execution) within(f *catalog.Function, run func(*routine) error) error 
 	if err != nil {
 		return err
 	}
+	x.Txn.NoteUse(f)
 	if f.SecurityDefiner {
 		defer x.Session.ActAs(x.schema().OwnerOf(f))()
 	}

@@ -162,7 +162,15 @@ func (x *execution) lockForVacuum(ctx context.Context, s *ir.Vacuum, found *cata
 func (x *execution) vacuumInPlace(ctx context.Context, s *ir.Vacuum, rel *catalog.Relation) error {
 	name := x.Session.Database() + "." + x.dottedName(rel)
 	x.inform(s.Verbose, `vacuuming "%s"`, name)
-	r, err := x.Txn.Vacuum(ctx, rel, vacuumOptions(s))
+	o := vacuumOptions(s)
+	o.Retention = new(x.Settings.Retention)
+	r, err := x.Txn.Vacuum(ctx, rel, o)
+	for _, view := range r.Lapsed {
+		x.inform(s.Verbose, `materialized view "%s" is older than incremental_retention, and its next refresh will recompute it`, view)
+	}
+	for _, view := range r.HeldBy {
+		x.inform(s.Verbose, `dead rows are kept for the next refresh of materialized view "%s"`, view)
+	}
 	if err == nil && s.Verbose {
 		x.inform(true, "finished vacuuming \"%s\": index scans: %d\npages and segments: %d scanned, %d rewritten\n"+
 			"tuples: %d removed, %d remain, %d are dead but not yet removable",

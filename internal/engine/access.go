@@ -18,6 +18,7 @@ func errNoStorage(rel *catalog.Relation) error {
 // valid while the snapshot is held, even if the transaction drops or truncates
 // the relation meanwhile. Read is safe for concurrent use.
 func (t *Txn) Read(rel *catalog.Relation, snapshot tableam.Snapshot) (tableam.Table, error) {
+	t.NoteUse(rel)
 	g, seen := t.Engine().generations.seenBy(rel.OID, snapshot)
 	if g == nil {
 		return nil, errNoStorage(rel)
@@ -136,6 +137,7 @@ func (t *Txn) Reset(rel *catalog.Relation) error {
 		}
 		return err
 	}
+	t.forgetRefresh(rel.OID, w)
 	made, err := t.newGenerations(rel, w, rel.Kind != catalog.MaterializedView)
 	for _, g := range made {
 		t.list(g)

@@ -56,6 +56,9 @@ type autovacuum struct {
 
 	mu    sync.Mutex
 	timer *time.Timer
+	// alarm goes off when the first of the parked tables is due.
+	alarm  *time.Timer
+	parked map[catalog.OID]parked
 	// cancel is set during a round in the background.
 	cancel     context.CancelFunc
 	closed     bool
@@ -106,6 +109,7 @@ func (a *autovacuum) begin(cancel context.CancelFunc) bool {
 func (a *autovacuum) close() {
 	a.mu.Lock()
 	a.closed = true
+	a.setAlarm()
 	if a.timer != nil {
 		a.timer.Stop()
 	}
@@ -137,6 +141,7 @@ func (e *Engine) Autovacuum(ctx context.Context) error {
 	defer a.running.Unlock()
 	errs := []error{a.survey(ctx)}
 	catalogIsOld := a.touchOld()
+	a.unparkOverdue()
 	for _, id := range e.activities.takeTouched() {
 		if err := work.Err(ctx); err != nil {
 			return err
@@ -345,6 +350,7 @@ func (a *autovacuum) due(ctx context.Context, t *Txn, rel *catalog.Relation) (va
 		threshold = options.number(prefix+"_threshold", threshold)
 		return threshold >= 0 && float64(count) > threshold && float64(count) > threshold+options.number(prefix+"_scale_factor", scale)*rows()
 	}
+	n.Dead -= a.parkedRows(g)
 	most := options.number("autovacuum_vacuum_max_threshold", 1e8)
 	vacuum = vacuum || most >= 0 && float64(n.Dead) > most ||
 		exceeds(n.Dead, "autovacuum_vacuum", 50, 0.2) || exceeds(n.Inserted, "autovacuum_vacuum_insert", 1000, 0.2)

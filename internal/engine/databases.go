@@ -37,6 +37,7 @@ const (
 type instance struct {
 	storage       host.Options
 	naptime       time.Duration
+	retention     time.Duration
 	closing       sync.Once
 	store         *host.Store
 	budget        *mem.Budget
@@ -87,6 +88,7 @@ func (in *instance) loadAll() error {
 		}
 		e.list(d.Name)
 	}
+	in.store.Resumed()
 	return in.store.RemoveOrphans(func(id uint64) bool { return live[id] })
 }
 

@@ -13,8 +13,12 @@
 //
 // An index has generations of its own, each tied to one of its table's.
 //
+// A materialized view has a record of its last refresh, whose versions are stamped and listed
+// likewise. The record's bookmark watches the generations that the refresh read, and may hold
+// them. Its predecessor's watchers are released only once the commit is durable.
+//
 // Lock order: the lock on a database, instance.changing, autovacuum.running, Engine.mu, table locks,
-// unstored.mu, reaper.deleting, activities.mu, then any one of reaper.mu, generations.mu and generation.mu.
+// unstored.mu, reaper.deleting, activities.mu, then any one of reaper.mu, records.mu, generations.mu and generation.mu.
 package engine
 
 import (
@@ -61,6 +65,9 @@ type Options struct {
 	// AutovacuumNaptime is the least time between rounds of autovacuum. With zero,
 	// they run only when Engine.Autovacuum is called.
 	AutovacuumNaptime time.Duration
+	// Retention is how long autovacuum lets the bookmark of an incremental view hold it back.
+	// Nil means DefaultRetention.
+	Retention *time.Duration
 	// Logger may be nil.
 	Logger *slog.Logger
 	// Tune lets tests change the options of the storage. With ManualCheckpoints
@@ -74,7 +81,7 @@ const defaultMemoryLimit = 512 << 20
 
 // metaPrefix has the version of the catalog's tables. In the directory's meta
 // bytes, the name of their access method follows it, and then a line of random text.
-const metaPrefix = "catalog 7 "
+const metaPrefix = "catalog 8 "
 
 // Engine is an open database. It is safe for concurrent use.
 type Engine struct {
@@ -92,6 +99,7 @@ type Engine struct {
 	tables        *systable.Tables
 	unstored      unstored
 	generations   generations
+	records       records
 	activities    activities
 	autovacuum    autovacuum
 	schedule      schedule
@@ -118,12 +126,13 @@ func Open(o Options) (*Engine, error) {
 		return nil, err
 	}
 	in.storage, in.naptime = o.storage(in.budget), o.AutovacuumNaptime
+	in.retention = *cmp.Or(o.Retention, new(DefaultRetention))
 	var err error
 	if in.store, err = host.Open(in.storage); err != nil {
 		return nil, err
 	}
 	if o.Base != nil {
-		in.restore(o.Base)
+		err = in.restore(o.Base)
 	} else if err = in.findCatalogMethod(); err == nil {
 		err = work.Protect(in.loadAll)
 	}
@@ -196,12 +205,16 @@ func (e *Engine) load(live map[uint64]bool) (err error) {
 		}
 	}
 	var objects, shared []catalog.Object
+	var refreshes []storedRecord
 	for _, entry := range entries {
 		if catalog.IsShared(entry.Object) {
 			shared = append(shared, entry.Object)
 			continue
 		}
 		objects = append(objects, entry.Object)
+		if entry.Refresh != nil {
+			refreshes = append(refreshes, storedRecord{view: entry.Object.ID(), Refresh: entry.Refresh})
+		}
 		if rel, ok := entry.Object.(*catalog.Relation); ok && rel.HasStorage() {
 			e.generations.add(&generation{Storage: entry.Storage, relation: rel.OID, method: rel.Method, stamp: tableam.FrozenID})
 			live[entry.Storage.Generation] = true
@@ -218,7 +231,7 @@ func (e *Engine) load(live map[uint64]bool) (err error) {
 	} else {
 		e.catalog = e.shared.ForDatabase(e.number, objects)
 	}
-	return nil
+	return e.resumeRecords(refreshes)
 }
 
 // bootstrap stores the first objects of the first database, and the shared ones, in one

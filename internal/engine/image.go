@@ -20,6 +20,7 @@ type Image struct {
 type contents struct {
 	schema    *catalog.Template
 	relations []storedRelation
+	records   []storedRecord
 }
 
 // storedRelation is what a copy keeps of a generation.
@@ -33,7 +34,7 @@ type storedRelation struct {
 
 // contents needs the sequences to have been surrendered.
 func (e *Engine) contents() contents {
-	c, schema := contents{schema: e.catalog.Template()}, e.Committed()
+	c, schema := contents{schema: e.catalog.Template(), records: e.storedRecords()}, e.Committed()
 	for _, id := range schema.Relations() {
 		if g := e.generations.last(id); g != nil && !g.temporary {
 			c.relations = append(c.relations, storedRelation{g.Storage, id, g.method, g.statistics.Load(), g.sampled.Load()})
@@ -42,8 +43,8 @@ func (e *Engine) contents() contents {
 	return c
 }
 
-// adopt gives a new database its catalog, and lists its generations as if found on disk.
-func (e *Engine) adopt(c contents) {
+// adopt gives a new database its catalog, and lists its generations and records as if found on disk.
+func (e *Engine) adopt(c contents) error {
 	e.catalog = e.shared.ForCopy(e.number, c.schema)
 	all, lists := make([]generation, len(c.relations)), make([]*generation, len(c.relations))
 	e.generations.lists = make(map[catalog.OID][]*generation, len(c.relations))
@@ -55,6 +56,7 @@ func (e *Engine) adopt(c contents) {
 		lists[i] = g
 		e.generations.lists[r.id] = lists[i : i+1 : i+1]
 	}
+	return e.resumeRecords(c.records)
 }
 
 // Freeze is Close, but keeps what the directory holds as an image. That of a directory on
@@ -89,7 +91,7 @@ func (e *Engine) capture() (_ *Image, err error) {
 }
 
 // restore is loadAll for a store that has started from an image.
-func (in *instance) restore(image *Image) {
+func (in *instance) restore(image *Image) error {
 	in.first = in.newEngine(firstDatabaseOID)
 	in.shared = catalog.NewFrom(image.shared, in.first.newOID)
 	for number, c := range image.databases {
@@ -97,7 +99,10 @@ func (in *instance) restore(image *Image) {
 		if number != firstDatabaseOID {
 			e = in.newEngine(number)
 		}
-		e.adopt(c)
+		if err := e.adopt(c); err != nil {
+			return err
+		}
 		e.list(e.Database().Name)
 	}
+	return nil
 }

@@ -16,30 +16,39 @@ import (
 // of its table. It reports false if the index is not valid, or may lack rows that
 // the snapshot sees. It is safe for concurrent use.
 func (t *Txn) ReadIndex(rel, ix *catalog.Relation, snapshot tableam.Snapshot) (*index.Index, bool) {
+	t.NoteUse(rel)
+	g := t.usableIndex(rel, ix, snapshot)
+	if g == nil {
+		return nil, false
+	}
+	if t.serial != nil && t.newest[ix.OID] != nil {
+		// Once the index is rolled back, no writer would report its keys. A
+		// failure here dooms the transaction, and so is not lost.
+		_ = t.serial.ReadTable(rel.OID)
+	}
+	return g.openIndex(t.Engine(), ix), true
+}
+
+func (t *Txn) usableIndex(rel, ix *catalog.Relation, snapshot tableam.Snapshot) *generation {
 	e := t.Engine()
 	rows, _ := e.generations.seenBy(rel.OID, snapshot)
 	if rows == nil || !ix.Index.Valid {
-		return nil, false
+		return nil
 	}
 	for _, g := range slices.Backward(e.generations.of(ix.OID)) {
 		switch {
 		case !g.indexes(rows):
 		case snapshot.Sees(g.stamp):
 			if s, ok := snapshot.(*host.Snapshot); !ok || s.CommitNumber() < g.builtAt.Load() {
-				return nil, false
+				return nil
 			}
-			if t.serial != nil && t.newest[ix.OID] != nil {
-				// Once the index is rolled back, no writer would report its keys. A
-				// failure here dooms the transaction, and so is not lost.
-				_ = t.serial.ReadTable(rel.OID)
-			}
-			return g.openIndex(e, ix), true
+			return g
 		case g.reshaped.Load(), t.changes != nil && t.changes.HasChanged(rel.OID):
 			// An older generation would have other keys, or lack the transaction's own rows.
-			return nil, false
+			return nil
 		}
 	}
-	return nil, false
+	return nil
 }
 
 // disuseIncomplete keeps older snapshots away from the generations that an index had

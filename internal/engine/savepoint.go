@@ -33,6 +33,7 @@ func (t *Txn) Release(number int) {
 func (t *Txn) RollbackTo(number int) {
 	t.Release(number + 1)
 	s := t.savepoints[number]
+	t.rollbackRecords(s.lastWrite)
 	if t.lastWrite > s.lastWrite {
 		t.storage.AbortFrom(s.lastWrite + 1)
 	}

@@ -84,6 +84,9 @@ func (e *Engine) entries(objects []catalog.Object) []systable.Change {
 		if g := e.generations.last(o.ID()); g != nil {
 			changes[i].Storage = g.Storage
 		}
+		if r := e.records.last(o.ID()); r != nil {
+			changes[i].Refresh, changes[i].Refreshed = r.Refresh, true
+		}
 	}
 	return changes
 }
@@ -181,7 +184,12 @@ func (e *Engine) copyFrom(ctx context.Context, template *Engine, d *catalog.Data
 		r := &c.relations[i]
 		sources[i], r.Generation = r.Generation, host.CopyID(r.Generation, e.base)
 	}
-	e.adopt(c)
+	for i := range c.records {
+		c.records[i].renumber(e.base)
+	}
+	if err := e.adopt(c); err != nil {
+		return err
+	}
 
 	txn := e.Connect().Begin()
 	defer txn.Abort()

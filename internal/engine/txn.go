@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/activity"
@@ -29,6 +30,10 @@ type Txn struct {
 	// last that it has listed for each relation.
 	made   []*generation
 	newest map[catalog.OID]*generation
+	// recorded has the versions that it has added to the records of views, in order.
+	recorded []*record
+	// refreshing is the innermost refresh that is under way, or nil.
+	refreshing atomic.Pointer[Refreshing]
 	// writers has the writers that are open, the innermost statement's last.
 	writers []*writer
 	// reshaping has the former descriptors of the tables that are being reshaped.
@@ -128,10 +133,13 @@ func (t *Txn) commit() error {
 	if err := t.prepareSerializable(changes); err != nil {
 		return err
 	}
-	if len(changes) == 0 && len(shared) == 0 && len(t.made) == 0 {
+	if len(changes) == 0 && len(shared) == 0 && len(t.made) == 0 && len(t.recorded) == 0 {
 		return t.storage.Commit()
 	}
 	t.disuseIncomplete(changes)
+	if err := t.lapseOvertaken(); err != nil {
+		return err
+	}
 	e := t.Engine()
 	w, err := t.NewWrite()
 	if err != nil {
@@ -151,6 +159,7 @@ func (t *Txn) commit() error {
 	}
 	made := t.made
 	t.made = nil // from here on, not even a panic may discard them
+	t.commitRecords(changes)
 	stored()
 	storedShared()
 	e.schedule.follow(t.conn, changes)
@@ -201,7 +210,7 @@ func (t *Txn) storedChanges(changes []catalog.Change) []systable.Change {
 			stored = append(stored, systable.Change{ID: id, Entry: entry, StorageOnly: true})
 		}
 	}
-	return stored
+	return t.withRecords(stored)
 }
 
 // obsolete returns the generations that the commit has replaced or dropped.
@@ -229,6 +238,7 @@ func (t *Txn) Abort() {
 	if t.ended() {
 		return
 	}
+	t.rollbackRecords(tableam.NoID)
 	t.storage.Abort()
 	t.conn.mailbox.RollbackTo(activity.Mark{})
 	e := t.Engine()

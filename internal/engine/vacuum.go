@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/activity"
@@ -16,6 +18,8 @@ type VacuumOptions struct {
 	Truncate *bool
 	// SkipRows and SkipLarge leave out the rows with their indexes, and the large values.
 	SkipRows, SkipLarge bool
+	// Retention is how long a bookmark may hold the table. Nil means Options.Retention.
+	Retention *time.Duration
 }
 
 // VacuumReport is what a vacuum has done.
@@ -23,6 +27,9 @@ type VacuumReport struct {
 	tableam.VacuumStats
 	// IndexScans counts the passes over the indexes.
 	IndexScans int
+	// HeldBy names the incremental views that dead rows may have been kept for, and Lapsed those
+	// that have lost their hold on the table.
+	HeldBy, Lapsed []string
 }
 
 // Vacuum removes from a table and its indexes what no snapshot can see. The table
@@ -38,6 +45,12 @@ func (t *Txn) Vacuum(ctx context.Context, rel *catalog.Relation, o VacuumOptions
 	if err != nil {
 		return r, err
 	}
+	lapsed, err := e.lapseOld(g, *cmp.Or(o.Retention, &e.retention))
+	if err != nil {
+		return r, err
+	}
+	r.Lapsed = t.viewNames(lapsed)
+	holders := e.holders(g)
 	e.autovacuum.outwait()
 	before, began := e.activities.of(rel.OID), activity.Now()
 	r.VacuumStats, err = o.run(ctx, g.files(e.store), stored, rel.Schema, func(dead *tableam.RowSet) error {
@@ -51,9 +64,19 @@ func (t *Txn) Vacuum(ctx context.Context, rel *catalog.Relation, o VacuumOptions
 		return r, nil
 	}
 	e.activities.deduct(rel.OID, Activity{Inserted: before.Inserted, Dead: max(before.Dead-r.Kept, 0)})
-	if r.Kept > 0 {
+	switch {
+	case r.Kept == 0:
+		e.autovacuum.unpark(rel.OID)
+	case len(holders) == 0:
 		// The snapshot in the way may end with no further change to the table.
 		e.autovacuum.revisit(rel.OID)
+	default:
+		e.autovacuum.park(rel.OID, g, min(r.Kept, before.Dead), holders)
+		views := make([]catalog.OID, len(holders))
+		for i, h := range holders {
+			views[i] = h.view
+		}
+		r.HeldBy = t.viewNames(views)
 	}
 	return r, nil
 }

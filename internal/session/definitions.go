@@ -115,6 +115,8 @@ func behaviorSettings() []*definition {
 			parse: boolean.then(func(v *values, text string) { v.autovacuum = text == "on" })},
 		{name: "autovacuum_naptime", initial: "3s", scope: atStart, description: "The least time between rounds of autovacuum.",
 			parse: integer(seconds, 1, math.MaxInt32/1000, func(v *values, n int64) { v.naptime = time.Duration(n) * time.Second })},
+		{name: "incremental_retention", initial: "7d", description: "How long vacuum keeps dead rows for the next refresh of an incremental view.",
+			parse: integer(seconds, 0, math.MaxInt32, func(v *values, n int64) { v.command.Retention = time.Duration(n) * time.Second })},
 		{name: "memory_limit", initial: "512MB", scope: atStart, description: "The memory that caches, sorts and hash tables share.",
 			parse: integer(kilobytes, 1024, math.MaxInt32, func(v *values, n int64) { v.memoryLimit = n << 10 })},
 		{name: "search_path", initial: `"$user", public`, flags: report | list | quoted, parse: stringOf(parseSearchPath),

@@ -206,6 +206,9 @@ func (c *Config) AutovacuumNaptime() time.Duration {
 	return c.values.naptime
 }
 
+// Retention returns incremental_retention.
+func (c *Config) Retention() time.Duration { return c.values.command.Retention }
+
 // MaxConnections returns max_connections.
 func (c *Config) MaxConnections() int { return c.values.maxConnections }
 

@@ -84,6 +84,15 @@ func (c *codec) text(name string, s *string) {
 	}
 }
 
+func (c *codec) bytes(name string, b *[]byte) {
+	switch v := c.column(name, sqltype.Bytea); c.direction {
+	case encoding:
+		v.AppendBytes(*b)
+	case decoding:
+		*b = slices.Clone(v.Bytes(c.row))
+	}
+}
+
 // columnIDs keeps a list as text, with a space after each number.
 func (c *codec) columnIDs(name string, ids *[]int) {
 	var text string

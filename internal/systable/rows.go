@@ -33,6 +33,7 @@ const (
 	indexes
 	indexColumns
 	sequences
+	refreshes
 	tableCount
 )
 
@@ -71,6 +72,7 @@ var layouts = [tableCount]struct {
 	options:           {"options", func() record { return new(optionRow) }},
 	parameters:        {"parameters", func() record { return new(parameterRow) }},
 	dependencies:      {"dependencies", func() record { return new(dependencyRow) }},
+	refreshes:         {"refreshes", func() record { return new(refreshRow) }},
 }
 
 // records calls emit for each row of an entry.
@@ -96,6 +98,9 @@ func (e Entry) records(emit func(table int, r record)) {
 		}
 		if o.Sequence != nil {
 			emit(sequences, &sequenceRow{o.OID, o.Sequence})
+		}
+		if e.Refresh != nil {
+			emit(refreshes, &refreshRow{o.OID, *e.Refresh})
 		}
 	case *catalog.Constraint:
 		emit(constraints, constraintRow{o})

@@ -26,6 +26,7 @@
 //	indexes        index
 //	index_columns  column of an index
 //	sequences      sequence
+//	refreshes      populated materialized view, about its last refresh
 //
 // Databases, roles, memberships and defaults are shared, and have rows only in the
 // tables of the first database.
@@ -53,6 +54,8 @@ import (
 type Entry struct {
 	Object  catalog.Object
 	Storage Storage
+	// Refresh is nil but for a populated materialized view.
+	Refresh *Refresh
 }
 
 // Storage says where the rows of a relation are. It is zero for other objects.
@@ -140,9 +143,16 @@ type Change struct {
 	Entry
 	// StorageOnly says that a relation's descriptor is as it was.
 	StorageOnly bool
+	// Refreshed says that Refresh replaces the stored one, which otherwise lasts as long as its view.
+	Refreshed bool
 }
 
-func (c Change) touches(table int) bool { return !c.StorageOnly || table == relations }
+func (c Change) touches(table int) bool {
+	if table == refreshes {
+		return c.Refreshed || c.Object == nil
+	}
+	return !c.StorageOnly || table == relations
+}
 
 // Write stores changes under a write. If its transaction then commits, the
 // caller calls committed before it releases its locks.

@@ -35,6 +35,7 @@ func TestLayout(t *testing.T) {
 21 indexes: object oid, table oid, keys int2, unique bool, nulls_not_distinct bool, deferrable bool, predicate text, valid bool, retired bool, clustered bool
 22 index_columns: object oid, position int4, column int2, expression text, descending bool, nulls_first bool, class text, collated bool
 23 sequences: object oid, type oid, type_modifier int4, type_collation oid, start int8, increment int8, min int8, max int8, cache int8, cycle bool, owner oid, owner_column int2
+24 refreshes: view oid, id int8, at int8, duration int8, rows int8, inserted int8, deleted int8, incremental bool, reason text, signature bytea, bookmark bytea, lapsed text, inputs bytea, definitions bytea
 `
 	var got strings.Builder
 	for i, layout := range layouts {

@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/barge/barge/internal/access/host"
+	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/tableam"
+)
+
+// LastRefresh returns the newest refresh of a materialized view that a snapshot sees. It needs no
+// lock, and is safe for concurrent use.
+func (t *Txn) LastRefresh(view *catalog.Relation, s tableam.Snapshot) (Refresh, bool) {
+	if r := t.Engine().records.seenBy(view.OID, s); r != nil {
+		return r.Report, true
+	}
+	return Refresh{}, false
+}
+
+// Stale reports whether a materialized view, as a live snapshot sees it, is unpopulated or behind
+// its inputs, its definitions or the inputs of those. A commit counts even if the snapshot does
+// not see it. It needs no lock.
+func (t *Txn) Stale(view *catalog.Relation, s tableam.Snapshot) bool {
+	return t.stale(view.OID, s, map[catalog.OID]bool{})
+}
+
+// stale passes over the views that have been met, since one that is stale ends the search.
+func (t *Txn) stale(view catalog.OID, s tableam.Snapshot, met map[catalog.OID]bool) bool {
+	met[view] = true
+	r := t.Engine().records.seenBy(view, s)
+	if r == nil {
+		return true
+	}
+	for i, in := range r.Inputs {
+		rel, ok := t.schema.Object(in.Relation).(*catalog.Relation)
+		if !ok || t.Generation(rel, s) != in.Generation || t.changed(r.watchers[i]) ||
+			rel.Kind == catalog.MaterializedView && !met[rel.OID] && t.stale(rel.OID, s, met) {
+			return true
+		}
+	}
+	return t.redefined(r) != ""
+}
+
+func (t *Txn) changed(w *host.Watcher) bool {
+	return w == nil || w.Changed() || t.storage.HasChanged(w)
+}
+
+// ViewInputs returns, in rising order, the tables and materialized views that a materialized view
+// reads: those that its query leads to, and those that its last refresh read. It needs no lock.
+func (t *Txn) ViewInputs(view *catalog.Relation, s tableam.Snapshot) []catalog.OID {
+	inputs := t.sourcesOf(view).inputs
+	if r := t.Engine().records.seenBy(view.OID, s); r != nil {
+		for _, in := range r.Inputs {
+			if in.Indirect && t.schema.Object(in.Relation) != nil {
+				inputs[in.Relation] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(inputs))
+}
