@@ -6,8 +6,9 @@ import "context"
 // optional: incremental materialized views can read only tables that have it.
 //
 // Barge keeps the earlier snapshot in force for the table, across restarts too, through
-// Storage.SeenByAll. So a method that freezes and removes only what its Storage allows has
-// all the stamps that it needs, and its writers have nothing to record.
+// Storage.SeenByAll and Storage.Obsolete. So a method that freezes and removes only what its
+// Storage allows has all the stamps that it needs, and its writers have nothing to record.
+// That snapshot is also given to Scan and Fetch, but nobody changes rows under it.
 type Comparer interface {
 	Table
 	// Compare is Scan for some of the row versions that o.Snapshot or c.Base sees, in any

@@ -69,7 +69,8 @@ type Storage interface {
 	// Obsolete reports whether a version with these stamps may be removed. That is so
 	// once SeenByAll(end), and sooner if the only snapshots that do not see end are kept
 	// for a Comparer and do not see begin either. Then the versions before it may have
-	// to stay, but nobody will follow their successors.
+	// to stay, but nobody will follow their successors. Obsolete(id, id) thus asks
+	// whether all other snapshots see id.
 	Obsolete(begin, end WriteID) bool
 }
 

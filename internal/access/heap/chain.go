@@ -12,6 +12,9 @@ import (
 // A chain is the versions of a row between which nothing indexed has changed, all
 // on one page. Indexes hold the id of its root: the first version, or the redirect
 // that pruning has left in its place. The others are heap-only.
+//
+// A version that is kept only for a comparison outlasts those after it. It then leads
+// to the next that is left, or nowhere, and a successor outside the chain may be gone.
 
 const noSlot = -1
 

@@ -73,7 +73,14 @@ func (t *Table) checkPage(l *layout, no tableam.PageNo, p *page) error {
 
 func (t *Table) dead(p *page, slot int) bool {
 	end := p.end(slot)
-	return t.status(p.beginOf(slot)) == tableam.Aborted || end != tableam.NoID && t.storage.SeenByAll(end)
+	return t.status(p.beginOf(slot)) == tableam.Aborted || end != tableam.NoID && t.storage.Obsolete(p.beginOf(slot), end)
+}
+
+// passed reports whether a version has ended for all but the snapshots that are kept
+// for comparisons, so that its successor may be gone.
+func (t *Table) passed(p *page, slot int) bool {
+	end := p.end(slot)
+	return end != tableam.NoID && t.storage.Obsolete(end, end)
 }
 
 // tiled reports whether rows and holes are in bounds and apart, and leave no other
@@ -100,7 +107,7 @@ func (t *Table) slotProblem(no tableam.PageNo, p *page, slot, root int) string {
 	case state&slotChained != 0 && (next == noSlot || p.successor(slot) != rowID(no, next)):
 		return "leads to no heap-only version"
 	case !p.holds(slot):
-	case next != noSlot && p.beginOf(next) != p.end(slot) && p.beginOf(next) != tableam.FrozenID:
+	case next != noSlot && p.beginOf(next) != p.end(slot) && p.beginOf(next) != tableam.FrozenID && !t.passed(p, slot):
 		return "does not end where its successor begins"
 	case state&slotHeapOnly != 0 && (!p.has(pageMixed|pageGaps) || root == slot):
 		return "is heap-only, but in no chain"
@@ -127,7 +134,7 @@ func (t *Table) stampProblem(p *page, slot int) string {
 		return "is not visible to all, though its page is"
 	case p.has(pageFrozen) && begin != tableam.FrozenID:
 		return "is not frozen, though its page is"
-	case successor != 0 && (end == tableam.NoID || !exists && t.status(end) != tableam.Aborted && !t.dead(p, slot)):
+	case successor != 0 && (end == tableam.NoID || !exists && t.status(end) != tableam.Aborted && !t.dead(p, slot) && !t.passed(p, slot)):
 		return "has an impossible successor"
 	}
 	return ""

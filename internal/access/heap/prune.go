@@ -23,6 +23,22 @@ type fates struct {
 	storage tableam.Storage
 	ids     [8]tableam.WriteID
 	known   [8]fate
+	// last is the last answer of Obsolete.
+	last struct {
+		begin, end tableam.WriteID
+		obsolete   bool
+	}
+}
+
+// obsolete reports whether a version with these stamps may go.
+func (f *fates) obsolete(begin, end tableam.WriteID) bool {
+	if fate := f.of(end); fate != committed {
+		return fate == seenByAll
+	}
+	if last := &f.last; last.begin != begin || last.end != end {
+		last.begin, last.end, last.obsolete = begin, end, f.storage.Obsolete(begin, end)
+	}
+	return f.last.obsolete
 }
 
 func (f *fates) of(id tableam.WriteID) fate {
@@ -90,25 +106,44 @@ func (p *page) pruneChain(no tableam.PageNo, root int, f *fates) (removed int) {
 	}
 	// Versions after one that an aborted write began are of the same transaction.
 	undone := first != noSlot && f.of(p.beginOf(first)) == aborted
-	for ; first != noSlot && (undone || f.of(p.end(first)) == seenByAll); removed++ {
-		next := p.next(first)
-		p.vacate(first, slotUnused)
-		first = next
-	}
-	switch {
-	case removed == 0:
-	case first == noSlot:
-		p.vacate(root, slotDead)
-	default:
-		p.vacate(root, slotRedirect)
-		p.setSuccessor(root, rowID(no, first))
-	}
-	for slot := range p.chain(root) {
-		if f.of(p.end(slot)) == aborted {
-			removed += p.revive(slot)
+	// kept is the last version that stays, and gap says that those after it have gone.
+	kept, gap := noSlot, false
+	// A damaged page may have a cycle.
+	for slot, left := first, p.count(); slot != noSlot && left > 0; left-- {
+		next, end := p.next(slot), p.end(slot)
+		if undone || f.obsolete(p.beginOf(slot), end) {
+			p.vacate(slot, slotUnused)
+			slot, gap, removed = next, true, removed+1
+			continue
 		}
+		if gap {
+			p.bridge(no, root, kept, slot)
+		}
+		if f.of(end) == aborted {
+			return removed + p.revive(slot)
+		}
+		kept, slot, gap = slot, next, false
+	}
+	if gap {
+		p.bridge(no, root, kept, noSlot)
 	}
 	return removed
+}
+
+// bridge closes a gap in a chain, from a version to a later one. Either may be noSlot,
+// for a gap at the start or at the end.
+func (p *page) bridge(no tableam.PageNo, root, from, to int) {
+	switch {
+	case from == noSlot && to == noSlot:
+		p.vacate(root, slotDead)
+	case from == noSlot:
+		p.vacate(root, slotRedirect)
+		p.setSuccessor(root, rowID(no, to))
+	case to == noSlot:
+		p.setEnd(from, p.end(from))
+	default:
+		p.setSuccessor(from, rowID(no, to))
+	}
 }
 
 // revive clears an aborted end stamp, and removes the rest of the chain, whose

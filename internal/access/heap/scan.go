@@ -258,8 +258,8 @@ func (j *judge) seesRow(p *page, slot int) bool {
 	return j.begin.sees(j.snapshot, p.beginOf(slot)) && (end == tableam.NoID || !j.end.sees(j.snapshot, end))
 }
 
-// follow returns the version of a chain that the snapshot sees, or noSlot. Each
-// begins where the last one ends, so only the first that has not ended can be it.
+// follow returns the version of a chain that the snapshot sees, or noSlot. None
+// begins before the last one ends, so only the first that has not ended can be it.
 func (j *judge) follow(p *page, root int) int {
 	for slot := range p.chain(root) {
 		if end := p.end(slot); end != tableam.NoID && j.snapshot != nil && j.end.sees(j.snapshot, end) {

@@ -1,6 +1,7 @@
 package hybrid
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -24,21 +25,34 @@ func (t *table) Summary(ctx context.Context) (tableam.Summary, error) {
 }
 
 // census describes the segments, counting rows that have end stamps. It holds
-// until the epoch changes, or one of the undecided writes is decided.
+// until the epoch changes, a running write ends, or all snapshots come to see oldest.
 type census struct {
 	tableam.Summary
 	epoch uint64
-	// undecided lists the writes of segments that were neither aborted nor seen by all.
-	undecided []tableam.WriteID
+	// Of the writes that made segments, running lists those that had not ended, and
+	// oldest is the lowest that had committed and was not seen by all. It stands for
+	// the rest, which pile up for as long as a snapshot is kept for comparisons.
+	running []tableam.WriteID
+	oldest  tableam.WriteID
 }
 
 func (c *census) holds(d *directory) bool {
-	for _, id := range c.undecided {
-		if d.storage.SeenByAll(id) || d.storage.Status(id) == tableam.Aborted {
+	for _, id := range c.running {
+		if d.storage.Status(id) != tableam.Running {
 			return false
 		}
 	}
-	return c.epoch == d.epoch.Load()
+	return c.epoch == d.epoch.Load() && (c.oldest == tableam.NoID || !d.storage.SeenByAll(c.oldest))
+}
+
+// watch notes a write that is not seen by all. The status was read before its rows
+// were counted.
+func (c *census) watch(id tableam.WriteID, status tableam.Status) {
+	if status == tableam.Committed {
+		c.oldest = min(cmp.Or(c.oldest, id), id)
+	} else if n := len(c.running); n == 0 || c.running[n-1] != id {
+		c.running = append(c.running, id)
+	}
 }
 
 func (d *directory) takeCensus(ctx context.Context) (*census, error) {
@@ -50,20 +64,21 @@ func (d *directory) takeCensus(ctx context.Context) (*census, error) {
 		return nil, err
 	}
 	c := &census{epoch: list.epoch}
-	aborted, seenByAll := abortedIn(d.storage), memo{ask: d.storage.SeenByAll}
+	seenByAll, last, status := memo{ask: d.storage.SeenByAll}, tableam.NoID, tableam.Aborted
 	for _, s := range list.segments {
 		begin, l := s.begin(), s.layout.Load()
 		frozen := begin == tableam.FrozenID
-		if !frozen && aborted.of(begin) {
+		if !frozen && begin != last {
+			last, status = begin, d.storage.Status(begin)
+		}
+		if !frozen && status == tableam.Aborted {
 			continue
 		}
 		c.Rows += int64(l.liveRows())
 		c.Units++
-		switch n := len(c.undecided); {
+		switch {
 		case !frozen && !seenByAll.of(begin):
-			if n == 0 || c.undecided[n-1] != begin {
-				c.undecided = append(c.undecided, begin)
-			}
+			c.watch(begin, status)
 		case !s.stamped():
 			c.AllVisible++
 			c.Frozen += int64(bit(frozen))

@@ -118,11 +118,11 @@ func (v *vacuum) surveyStamps(s *segment) error {
 	}
 	v.stats.Visited++
 	var gone bitset
-	seenByAll, needed := memo{ask: v.table.storage.SeenByAll}, 0
+	obsolete, needed := memo{ask: func(end tableam.WriteID) bool { return v.table.storage.Obsolete(s.begin(), end) }}, 0
 	for _, r := range liveRuns(v.stamps.runs, v.table.storage) {
 		switch rows := l.existing(r); {
 		case rows == 0:
-		case !seenByAll.of(r.end):
+		case !obsolete.of(r.end):
 			v.stats.Kept += int64(rows)
 			needed++
 		default:

@@ -73,11 +73,18 @@ func (v *vacuum) sweep(ctx context.Context) error {
 	return v.rewind(firstFree)
 }
 
-func (v *vacuum) beginStatus(entry []byte) tableam.Status {
+func beginOf(entry []byte) tableam.WriteID {
 	if le.Uint32(entry[flagsAt:])&entryFrozen != 0 {
-		return tableam.Committed
+		return tableam.FrozenID
 	}
-	return v.store.storage.Status(tableam.WriteID(le.Uint64(entry)))
+	return tableam.WriteID(le.Uint64(entry))
+}
+
+func (v *vacuum) beginStatus(entry []byte) tableam.Status {
+	if begin := beginOf(entry); begin != tableam.FrozenID {
+		return v.store.storage.Status(begin)
+	}
+	return tableam.Committed
 }
 
 // sweepEntry reports whether an entry is unused afterwards.
@@ -88,7 +95,7 @@ func (v *vacuum) sweepEntry(entry []byte) bool {
 	s := v.store.storage
 	begin, end := v.beginStatus(entry), tableam.WriteID(le.Uint64(entry[endAt:]))
 	switch {
-	case begin == tableam.Aborted || end != tableam.NoID && s.SeenByAll(end):
+	case begin == tableam.Aborted || end != tableam.NoID && s.Obsolete(beginOf(entry), end):
 		clear(entry)
 		return true
 	case end != tableam.NoID && s.Status(end) == tableam.Aborted:
