@@ -262,7 +262,14 @@ func (a *alteration) setOptions(ctx context.Context, s *ir.SetOptions) error {
 	if err := a.chooseMethod(rel); err != nil {
 		return err
 	}
-	return a.schema().Put(ctx, rel)
+	wasIncremental := a.table().IsIncremental()
+	if err := a.schema().Put(ctx, rel); err != nil || rel.IsIncremental() == wasIncremental {
+		return err
+	}
+	if wasIncremental {
+		return a.releaseIncremental(ctx, a.table())
+	}
+	return a.checkIncremental(ctx, a.table())
 }
 
 func (a *alteration) clusterOn(ctx context.Context, name string) error {
