@@ -151,7 +151,7 @@ func (r *viewRefresh) update(ctx context.Context, program *maintain.Program, ste
 	case last == nil:
 		return maintain.Declined(reason)
 	case last.Signature != r.Signature:
-		return maintain.Declined("a setting or a row type that the query depends on has changed")
+		return maintain.Declined("the time zone or another setting that the query follows has changed")
 	case !intact:
 		return maintain.Declined("the types of its groups have changed")
 	}

@@ -11,7 +11,6 @@ package maintain
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
@@ -35,8 +34,6 @@ type Program struct {
 	inputs []*catalog.Relation
 	// styled is set if a function in the query follows the settings.
 	styled bool
-	// shapes describes the composite types in the query.
-	shapes []string
 }
 
 // Compile fails with 0A000, naming the construct, for a query that cannot be maintained.
@@ -72,11 +69,10 @@ func (p *Program) Attach(states []*catalog.Relation) {
 
 // Signature describes what the rows depend on, beyond the inputs and the definitions.
 func (p *Program) Signature(style *datum.Style) string {
-	parts := append([]string{fmt.Sprint(stateVersion)}, p.shapes...)
-	if p.styled {
-		parts = append(parts, fmt.Sprint(style.Zone, " ", style.FloatDigits, style.ByteaEscape, style.DateOrder, style.Dates, style.Intervals))
+	if !p.styled {
+		return fmt.Sprint(stateVersion)
 	}
-	return strings.Join(parts, "; ")
+	return fmt.Sprint(stateVersion, " ", style.Zone, " ", style.FloatDigits, style.ByteaEscape, style.DateOrder, style.Dates, style.Intervals)
 }
 
 // query returns q with its groupings replaced by scans of their states.

@@ -91,7 +91,6 @@ func (p *Program) checkExprs(q *ir.Query) (err error) {
 }
 
 func (p *Program) checkExpr(e ir.Expr) error {
-	e.Type().Contains(p.noteShape)
 	switch e := e.(type) {
 	case *ir.Subquery:
 		return refuse("a subquery in an expression").WithHint("A subquery in FROM can be maintained.")
@@ -116,18 +115,6 @@ func refuseFunction(name string, v catalog.Volatility) *pgerr.Error {
 		kind = "volatile"
 	}
 	return refuse("the %s function %s", kind, name).WithDetail("Its result can change while the inputs do not.")
-}
-
-// noteShape remembers the names of fields, which show in JSON, and change with ALTER TABLE.
-func (p *Program) noteShape(t sqltype.Type) bool {
-	var shape strings.Builder
-	for _, f := range t.Fields {
-		fmt.Fprintf(&shape, "%q ", f.Name)
-	}
-	if shape.Len() != 0 && !slices.Contains(p.shapes, shape.String()) {
-		p.shapes = append(p.shapes, shape.String())
-	}
-	return false
 }
 
 // styledFunctions are stable only because they follow the time zone or the formats of values.
