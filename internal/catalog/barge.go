@@ -1,8 +1,7 @@
 package catalog
 
 import (
-	"slices"
-
+	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -37,13 +36,5 @@ func init() {
 // procedures have no body to run: package command knows them by their ids.
 func IsBarge(id OID) bool { return id >= BargeSchema && id < endOfBarge }
 
-// Listed leaves the schema barge and its members out of some objects, unless the search
-// path names it. Tools take any schema that they do not know for a user's, and would
-// dump it, migrate it or drop it.
-func Listed[O Object](s *Scope, objects []O) []O {
-	hidden := func(o O) bool { return IsBarge(o.ID()) }
-	if slices.Contains(s.Path, BargeSchemaName) || !slices.ContainsFunc(objects, hidden) {
-		return objects
-	}
-	return slices.DeleteFunc(slices.Clone(objects), hidden)
-}
+// errBargeSchema refuses what would lie in that schema, on which a dump would fail.
+var errBargeSchema = pgerr.New(pgerr.InsufficientPrivilege, `permission denied: "%s" is a system schema`, BargeSchemaName)

@@ -65,6 +65,9 @@ func (m *image) defaultACL(role, namespace OID, class Securable) ACL {
 // ChangeDefaults is ChangeAccess for default privileges. The roles and the schema, unless it
 // is zero, must be locked against dropping.
 func (t *Txn) ChangeDefaults(ctx context.Context, role, namespace OID, class Securable, change func(ACL) (ACL, error)) (err error) {
+	if namespace == BargeSchema {
+		return errBargeSchema
+	}
 	key := (&DefaultPrivileges{Role: role, Namespace: namespace, Class: class}).key()
 	if _, err := t.locks.Acquire(ctx, lock.Tag{Kind: lock.Name, ID: uint64(namespace), Name: key.name}, lock.AccessExclusive); err != nil {
 		return err

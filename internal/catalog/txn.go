@@ -159,13 +159,12 @@ func (t *Txn) NewID(ctx context.Context) (OID, error) {
 // replaces one that has been locked against other changes. It locks whatever
 // the object needs, and fails if any of that has been dropped meanwhile.
 func (t *Txn) Put(ctx context.Context, o Object) error {
+	if NamespaceOf(o) == BargeSchema {
+		return errBargeSchema
+	}
 	for _, d := range needs(o) {
 		if d.On == AnyRole {
 			return pgerr.New(pgerr.FeatureNotSupported, "constant of the type regrole cannot be used here")
-		}
-		// Only a GRANT may refer to that schema, since a dump fails on what lies in an unlisted one.
-		if _, isAccess := o.(*Access); d.On == BargeSchema && !isAccess {
-			return pgerr.New(pgerr.InsufficientPrivilege, `permission denied: "%s" is a system schema`, BargeSchemaName)
 		}
 		if systemRelations.byID[d.On] != nil || systemRelations.byType[d.On] != nil {
 			continue

@@ -171,6 +171,9 @@ func TestOracle(t *testing.T) {
 		return client{conn, t}
 	}
 	forEachScript(t, func(t *testing.T, s script) {
+		if strings.HasPrefix(filepath.Base(s.path), "barge_") {
+			t.Skip("PostgreSQL lacks what it tests")
+		}
 		name := "corpus_" + filepath.Base(t.Name())
 		admin := connect(t, "")
 		admin.must("DROP DATABASE IF EXISTS " + name + " (FORCE)")

@@ -10,4 +10,6 @@
 // is indented. The data of COPY FROM STDIN follows it, up to "\.". A file whose
 // statements rely on settings, temporary tables or sequences starts with
 // "-- session".
+//
+// The files named barge_*.sql test what PostgreSQL lacks, so it does not check them.
 package sqltest

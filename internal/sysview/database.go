@@ -57,7 +57,7 @@ func defineDatabase() {
 
 func single(*Source) []unit { return []unit{{}} }
 
-func schemas(s *Source) []*catalog.Namespace { return catalog.Listed(s.Catalog, s.Catalog.Namespaces()) }
+func schemas(s *Source) []*catalog.Namespace { return listed(s, s.Catalog.Namespaces()) }
 
 func databases(s *Source) []*catalog.Database { return s.Catalog.Databases() }
 

@@ -91,7 +91,7 @@ func (v *view[R]) scan(ctx context.Context, t table, o tableam.ScanOptions) (_ t
 
 // shown returns the objects that a view, with the given keys, lists rows for.
 func (t table) shown(id catalog.OID, keys []string, usedKey string, o tableam.ScanOptions) []catalog.Object {
-	objects := catalog.Listed(t.source.Catalog, t.objects(keys, usedKey, o))
+	objects := listed(t.source, t.objects(keys, usedKey, o))
 	if viewSchema(id) == catalog.InformationSchema {
 		return t.source.disclosed(t.source.relation(id).Name, objects)
 	}

@@ -37,6 +37,8 @@ type Source struct {
 	// Style says how the constants in definitions are written.
 	Style   *datum.Style
 	Session Session
+	// AsksForBarge is what the function of that name says of the statement.
+	AsksForBarge bool
 }
 
 // Read opens a system relation, or passes any other on to the transaction. It is
