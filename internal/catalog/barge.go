@@ -38,3 +38,25 @@ func IsBarge(id OID) bool { return id >= BargeSchema && id < endOfBarge }
 
 // errBargeSchema refuses what would lie in that schema, on which a dump would fail.
 var errBargeSchema = pgerr.New(pgerr.InsufficientPrivilege, `permission denied: "%s" is a system schema`, BargeSchemaName)
+
+// checkApartFromBarge refuses the objects that a dump could not describe without listing that schema.
+func checkApartFromBarge(o Object) error {
+	if NamespaceOf(o) == BargeSchema {
+		return errBargeSchema
+	}
+	if table, ok := o.(*Relation); ok && table.Kind == Table {
+		for _, c := range table.Schema.Columns {
+			if !c.Dropped && IsBarge(definingSystemRelation(c.Type)) {
+				return pgerr.Unsupported("a table column of the row type of barge.matviews").WithHint("Store its fields as columns.")
+			}
+		}
+	}
+	return nil
+}
+
+func definingSystemRelation(t sqltype.Type) OID {
+	if r := systemRelations.byType[t.ID()]; r != nil {
+		return r.OID
+	}
+	return 0
+}

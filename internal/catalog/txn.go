@@ -159,8 +159,8 @@ func (t *Txn) NewID(ctx context.Context) (OID, error) {
 // replaces one that has been locked against other changes. It locks whatever
 // the object needs, and fails if any of that has been dropped meanwhile.
 func (t *Txn) Put(ctx context.Context, o Object) error {
-	if NamespaceOf(o) == BargeSchema {
-		return errBargeSchema
+	if err := checkApartFromBarge(o); err != nil {
+		return err
 	}
 	for _, d := range needs(o) {
 		if d.On == AnyRole {

@@ -95,6 +95,8 @@ CREATE VIEW behind AS SELECT m.matviewname FROM barge.matviews m WHERE m.stale;
 --> CREATE VIEW
 CREATE FUNCTION is_behind(m barge.matviews) RETURNS boolean RETURN m.stale;
 --> CREATE FUNCTION
+CREATE TABLE history AS SELECT array_agg(m) FROM barge.matviews m;
+--> ERROR 0A000
 CREATE MATERIALIZED VIEW one WITH (refresh_interval = '36 hours') AS SELECT 1 AS n WITH NO DATA;
 --> CREATE MATERIALIZED VIEW
 SELECT pg_get_viewdef('behind') ~ 'FROM barge.matviews m', * FROM behind;
