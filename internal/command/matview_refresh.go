@@ -253,5 +253,8 @@ func (x *execution) dropStates(ctx context.Context, view *catalog.Relation) erro
 
 // releaseIncremental gives up what a view that is no longer incremental has kept.
 func (x *execution) releaseIncremental(ctx context.Context, view *catalog.Relation) error {
-	return x.dropStates(ctx, view)
+	if err := x.dropStates(ctx, view); err != nil {
+		return err
+	}
+	return x.Txn.ReleaseHold(view)
 }

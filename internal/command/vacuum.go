@@ -91,7 +91,7 @@ func (x *execution) ownTables() (tables []*catalog.Relation) {
 	own := schema.TemporarySchema()
 	for _, id := range schema.Relations() {
 		rel := x.relation(id)
-		if rel == nil || !rel.Indexable() || rel.IsSystem() {
+		if rel == nil || !rel.Indexable() || rel.IsSystem() || rel.IsState() {
 			continue
 		}
 		if rel.Persistence != catalog.Temporary || own != nil && own.OID == rel.Namespace {
@@ -131,10 +131,22 @@ func (x *execution) vacuumOne(ctx context.Context, s *ir.Vacuum, target vacuumTa
 	default:
 		err = x.vacuumInPlace(ctx, s, rel)
 	}
+	if err == nil && !s.AnalyzeOnly {
+		err = x.vacuumStates(ctx, s, rel)
+	}
 	if err != nil || !s.Analyze {
 		return err
 	}
 	return x.analyze(ctx, rel, columns, s.Verbose)
+}
+
+// vacuumStates vacuums the hidden tables of an incremental view, in place even for FULL.
+func (x *execution) vacuumStates(ctx context.Context, s *ir.Vacuum, view *catalog.Relation) error {
+	states, err := x.schema().LockStates(ctx, view.OID, lock.ShareUpdateExclusive)
+	for i := 0; err == nil && i < len(states); i++ {
+		_, err = x.Txn.Vacuum(ctx, states[i], vacuumOptions(s))
+	}
+	return err
 }
 
 // lockForVacuum returns nil for a table that is to be passed over.

@@ -364,7 +364,7 @@ func (c *Conn) check(ctx context.Context, id catalog.OID) error {
 	defer txn.Abort()
 	o, err := txn.schema.Lock(ctx, id, lock.AccessShare)
 	rel, ok := o.(*catalog.Relation)
-	if !ok || rel.Kind != catalog.Table && rel.Kind != catalog.MaterializedView {
+	if !ok || !rel.Indexable() {
 		return err
 	}
 	if err := txn.Check(ctx, rel, nil); err != nil {

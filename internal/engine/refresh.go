@@ -93,7 +93,7 @@ func (r *Refreshing) Baseline(s *host.Snapshot) (b *Baseline, reason string) {
 	case last.overtaken():
 		return nil, reasonOvertaken
 	}
-	if name := t.redefined(last); name != "" {
+	if name := last.redefined(&t.schema); name != "" {
 		return nil, name + " was redefined"
 	}
 	b = &Baseline{

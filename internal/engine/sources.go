@@ -172,9 +172,9 @@ func digest(id catalog.OID, o catalog.Object) uint64 {
 
 // redefined returns the first object whose definition is no longer the one that a refresh
 // found, as messages name it, or nothing.
-func (t *Txn) redefined(r *record) string {
+func (r *record) redefined(schema *catalog.Txn) string {
 	for _, d := range r.Definitions {
-		o := t.schema.Object(catalog.Owner(d.Object))
+		o := schema.Object(catalog.Owner(d.Object))
 		if o != nil && digest(d.Object, o) == d.Digest {
 			continue
 		}

@@ -22,24 +22,29 @@ func (t *Txn) LastRefresh(view *catalog.Relation, s tableam.Snapshot) (Refresh, 
 // its inputs, its definitions or the inputs of those. A commit counts even if the snapshot does
 // not see it. It needs no lock.
 func (t *Txn) Stale(view *catalog.Relation, s tableam.Snapshot) bool {
-	return t.stale(view.OID, s, map[catalog.OID]bool{})
+	return t.StaleIn(&t.schema, view, s)
+}
+
+// StaleIn is Stale under another catalog. With a frozen one it is safe for concurrent use.
+func (t *Txn) StaleIn(schema *catalog.Txn, view *catalog.Relation, s tableam.Snapshot) bool {
+	return t.stale(schema, view.OID, s, map[catalog.OID]bool{})
 }
 
 // stale passes over the views that have been met, since one that is stale ends the search.
-func (t *Txn) stale(view catalog.OID, s tableam.Snapshot, met map[catalog.OID]bool) bool {
+func (t *Txn) stale(schema *catalog.Txn, view catalog.OID, s tableam.Snapshot, met map[catalog.OID]bool) bool {
 	met[view] = true
 	r := t.Engine().records.seenBy(view, s)
 	if r == nil {
 		return true
 	}
 	for i, in := range r.Inputs {
-		rel, ok := t.schema.Object(in.Relation).(*catalog.Relation)
+		rel, ok := schema.Object(in.Relation).(*catalog.Relation)
 		if !ok || t.Generation(rel, s) != in.Generation || t.changed(r.watchers[i]) ||
-			rel.Kind == catalog.MaterializedView && !met[rel.OID] && t.stale(rel.OID, s, met) {
+			rel.Kind == catalog.MaterializedView && !met[rel.OID] && t.stale(schema, rel.OID, s, met) {
 			return true
 		}
 	}
-	return t.redefined(r) != ""
+	return r.redefined(schema) != ""
 }
 
 func (t *Txn) changed(w *host.Watcher) bool {

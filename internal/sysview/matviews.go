@@ -54,7 +54,7 @@ func defineMatviews() {
 		flag("incremental", matview.IsIncremental),
 		when(func(m matview) bool { return m.RefreshInterval() > 0 }, span("refresh_interval", matview.RefreshInterval)),
 		state("populated", func(s *Source, r relation) bool { return s.Txn.Populated(r, s.Snapshot) }),
-		state("stale", func(s *Source, r relation) bool { return s.Txn.Stale(r, s.Snapshot) }),
+		state("stale", func(s *Source, r relation) bool { return s.Txn.StaleIn(s.Catalog.Txn, r, s.Snapshot) }),
 		ofLast(moment("last_refresh", func(m matview) int64 { return datum.TimestampFromTime(m.last.At) })),
 		ofLast(span("duration", func(m matview) time.Duration { return m.last.Duration })),
 		count("rows", func(m matview) int64 { return m.last.Rows }),
