@@ -18,7 +18,7 @@ func TestAutovacuumGivesWayToAWaiter(t *testing.T) {
 	if !background.TryLock(table, lock.ShareUpdateExclusive) {
 		t.Fatal("the table is locked")
 	}
-	ctx, stop := untilWaitedFor(t.Context(), background)
+	ctx, stop := untilWaitedFor(t.Context(), background.conn.locks)
 	defer stop()
 	if !user.TryLock(table, lock.RowExclusive) || ctx.Err() != nil {
 		t.Fatal("a writer and a vacuum are in each other's way")
