@@ -93,8 +93,8 @@ func (r *Refreshing) Baseline(s *host.Snapshot) (b *Baseline, reason string) {
 	case last.overtaken():
 		return nil, reasonOvertaken
 	}
-	if name := last.redefined(&t.schema); name != "" {
-		return nil, name + " was redefined"
+	if reason := last.redefined(&t.schema); reason != "" {
+		return nil, reason
 	}
 	b = &Baseline{
 		Refresh: last.Report, Snapshot: last.bookmark, Agreed: last.bookmark.Agreed(),

@@ -170,8 +170,8 @@ func digest(id catalog.OID, o catalog.Object) uint64 {
 	return binary.LittleEndian.Uint64(h.Sum(nil))
 }
 
-// redefined returns the first object whose definition is no longer the one that a refresh
-// found, as messages name it, or nothing.
+// redefined tells of the first object whose definition is no longer the one that a refresh
+// found, or returns nothing.
 func (r *record) redefined(schema *catalog.Txn) string {
 	for _, d := range r.Definitions {
 		o := schema.Object(catalog.Owner(d.Object))
@@ -180,13 +180,13 @@ func (r *record) redefined(schema *catalog.Txn) string {
 		}
 		switch o := o.(type) {
 		case *catalog.Relation:
-			return nameOf(o)
+			return nameOf(o) + " was redefined"
 		case *catalog.Function:
-			return fmt.Sprintf(`%s "%s"`, o.Kind(), o.Name)
+			return fmt.Sprintf(`%s "%s" was redefined`, o.Kind(), o.Name)
 		case *catalog.Type:
-			return fmt.Sprintf(`type "%s"`, o.Name)
+			return fmt.Sprintf(`type "%s" was redefined`, o.Name)
 		}
-		return "an object that it used"
+		return "an object that it used was dropped"
 	}
 	return ""
 }
