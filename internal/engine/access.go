@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
@@ -82,12 +83,19 @@ func (t *Txn) CanCompare(rel *catalog.Relation) (ok bool, err error) {
 	return ok, err
 }
 
-// RelationSize returns the bytes of a relation's rows and of its large values.
+// RelationSize returns the bytes of a relation's rows, and of its large values and state tables.
 func (t *Txn) RelationSize(rel *catalog.Relation) (rows, large int64, err error) {
-	err = t.inspect(rel, func(g *generation) error {
-		rows, large = g.files(t.Engine().store).Size()
-		return nil
-	})
+	for _, part := range append(t.schema.States(rel.OID), rel) {
+		err = errors.Join(err, t.inspect(part, func(g *generation) error {
+			main, apart := g.files(t.Engine().store).Size()
+			if large += apart; part == rel {
+				rows = main
+			} else {
+				large += main
+			}
+			return nil
+		}))
+	}
 	return rows, large, err
 }
 

@@ -205,6 +205,7 @@ func TestStateTablesAreOutOfSight(t *testing.T) {
 	c.must(`SELECT relation::regclass, pg_relation_size(relation), pg_describe_object('pg_class'::regclass, relation, 0), pg_table_is_visible(relation),
 		(SELECT relname FROM pg_class WHERE oid = relation) FROM pg_locks WHERE relation IS NOT NULL`)
 	c.must("COMMIT")
+	c.expect("SELECT pg_table_size('v') > pg_relation_size('v')", "t")
 	for _, statement := range []string{"VACUUM (VERBOSE, ANALYZE)", "VACUUM FULL", "REINDEX DATABASE", "ALTER TYPE mood ADD VALUE 'mid'"} {
 		c.must(statement)
 	}
