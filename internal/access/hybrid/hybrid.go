@@ -22,6 +22,7 @@
 //   - A row's id passes through Forget before the row is gone.
 //   - A segment number never recurs, so a stale row id finds nothing.
 //   - Scans give rows in the order of their writes, and of each write's input.
+//     Comparisons (compare.go) do not.
 //
 // Locks are taken in this order, and all before page latches: table.vacuuming,
 // segments' changing locks by rising number, a writer's outbox or catalogue lock,
