@@ -34,30 +34,20 @@ func (x *execution) replaceMatview(ctx context.Context, old *catalog.Relation, q
 			return err
 		}
 	}
-	populated := x.Txn.IsPopulated(old)
-	if old.IsIncremental() {
-		// What has been kept for the old query says nothing about the new one.
-		if err := x.releaseIncremental(ctx, old); err != nil {
-			return err
-		}
-	}
 	if err := x.schema().Put(ctx, view); err != nil {
 		return err
 	}
-	if view.IsIncremental() {
-		if err := x.checkIncremental(ctx, x.relation(view.OID)); err != nil {
-			return err
-		}
+	view = x.relation(view.OID)
+	if err := x.checkIncremental(ctx, view); err != nil || !x.Txn.IsPopulated(view) {
+		return err
 	}
-	if !populated {
-		return nil
-	}
+	// The record of the last refresh knows its query, so an incremental view starts anew.
 	base, err := x.newSnapshot(ctx)
 	if err != nil {
 		return err
 	}
 	defer base.Release()
-	if err := x.refreshView(ctx, x.relation(view.OID), base); err != nil {
+	if err := x.refreshView(ctx, view, base); err != nil {
 		return x.inRefreshOf(view, err)
 	}
 	return nil

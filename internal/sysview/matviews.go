@@ -25,7 +25,7 @@ func matviews(s *Source, objects []catalog.Object) []matview {
 	return each(ofKind(catalog.MaterializedView)(s, objects), func(r relation) matview {
 		m := matview{relation: r}
 		m.last, m.refreshed = s.Txn.LastRefresh(r, s.Snapshot)
-		if err, at := s.Txn.Engine().RefreshFailure(r.OID); err != nil && !at.Before(m.last.At.Add(m.last.Duration)) {
+		if err, at := s.Txn.Engine().RefreshFailure(r.OID); err != nil {
 			// The message may quote rows that only the view's owner can read.
 			m.failedAt, m.failure = datum.TimestampFromTime(at), choose(rights.Has(r, catalog.MayMaintain), err.Message, "")
 		}
@@ -35,8 +35,9 @@ func matviews(s *Source, objects []catalog.Object) []matview {
 
 func defineMatviews() {
 	ofLast := func(c column[matview]) column[matview] { return when(func(m matview) bool { return m.refreshed }, c) }
-	count := func(name string, value func(matview) int64) column[matview] {
-		return ofLast(number(name, sqltype.Int8, value))
+	// A full refresh does not compare its rows with the old ones.
+	changed := func(name string, value func(matview) int64) column[matview] {
+		return when(func(m matview) bool { return m.last.Incremental }, number(name, sqltype.Int8, value))
 	}
 	span := func(name string, value func(matview) time.Duration) column[matview] {
 		return cheap(name, sqltype.Interval, func(_ *Source, m matview, out *vector.Vector) {
@@ -57,11 +58,11 @@ func defineMatviews() {
 		state("stale", func(s *Source, r relation) bool { return s.Txn.StaleIn(s.Catalog.Txn, r, s.Snapshot) }),
 		ofLast(moment("last_refresh", func(m matview) int64 { return datum.TimestampFromTime(m.last.At) })),
 		ofLast(span("duration", func(m matview) time.Duration { return m.last.Duration })),
-		count("rows", func(m matview) int64 { return m.last.Rows }),
+		ofLast(number("rows", sqltype.Int8, func(m matview) int64 { return m.last.Rows })),
 		ofLast(text("mode", func(m matview) string { return choose(m.last.Incremental, "incremental", "full") })),
 		text("reason", func(m matview) string { return m.last.Reason }),
-		count("rows_inserted", func(m matview) int64 { return m.last.Inserted }),
-		count("rows_deleted", func(m matview) int64 { return m.last.Deleted }),
+		changed("rows_inserted", func(m matview) int64 { return m.last.Inserted }),
+		changed("rows_deleted", func(m matview) int64 { return m.last.Deleted }),
 		text("last_error", func(m matview) string { return m.failure }),
 		moment("last_error_at", func(m matview) int64 { return m.failedAt }),
 	}})
