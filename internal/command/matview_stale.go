@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
@@ -72,12 +73,29 @@ func (x *execution) lockStale(ctx context.Context, root catalog.OID) (staleViews
 		}
 		unlock()
 		unlock = x.schema().MarkLocks()
-		for _, id := range slices.Sorted(maps.Keys(locked)) {
-			if _, err := x.schema().Lock(ctx, id, lock.Exclusive); err != nil {
-				return staleViews{}, nil, x.inRefreshOf(locked[id], err)
+		if err := x.lockToRefresh(ctx, locked); err != nil {
+			return staleViews{}, nil, err
+		}
+	}
+}
+
+// lockToRefresh locks some views and then, by binding their queries, what they read. A
+// snapshot that is taken afterwards sees any TRUNCATE or rewrite that this has waited for.
+func (x *execution) lockToRefresh(ctx context.Context, views map[catalog.OID]*catalog.Relation) error {
+	ids := slices.Sorted(maps.Keys(views))
+	for _, id := range ids {
+		if _, err := x.schema().Lock(ctx, id, lock.Exclusive); err != nil {
+			return x.inRefreshOf(views[id], err)
+		}
+	}
+	for _, id := range ids {
+		if view := x.relation(id); view != nil {
+			if _, err := bind.ViewQuery(ctx, x.storedEnv(), view); err != nil {
+				return x.inRefreshOf(view, err)
 			}
 		}
 	}
+	return nil
 }
 
 // staleViews has the views that the role may refresh, each after those that it reads, and

@@ -1,7 +1,7 @@
 package sqltest
 
 import (
-	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -50,6 +50,24 @@ func TestRefreshStaleUsesOneSnapshot(t *testing.T) {
 	})
 }
 
+func TestRefreshStaleSeesWhatItWaitedFor(t *testing.T) {
+	onBothMethods(t, func(t *testing.T, db *database) {
+		caller, other := db.connect(t), db.connect(t)
+		other.must(twoViews + "; INSERT INTO t VALUES (1)")
+		other.must("BEGIN; TRUNCATE t; INSERT INTO t VALUES (50)")
+		call := db.blocked(caller, "CALL barge.refresh_stale()")
+		other.must("COMMIT")
+		mustSucceed(t, call)
+		other.expect("TABLE a", "50")
+
+		other.must("INSERT INTO t VALUES (1)")
+		other.must("BEGIN; DROP MATERIALIZED VIEW a")
+		call = db.blocked(caller, "CALL barge.refresh_stale()")
+		other.must("COMMIT")
+		mustSucceed(t, call)
+	})
+}
+
 func TestReplaceMatviewAndItsReaders(t *testing.T) {
 	onBothMethods(t, func(t *testing.T, db *database) {
 		owner, reader, old := db.connect(t), db.connect(t), db.connect(t)
@@ -94,9 +112,9 @@ func TestMatviewProceduresExplainThemselves(t *testing.T) {
 	l.must(twoViews + "; INSERT INTO t VALUES (1); CREATE ROLE guest; ALTER MATERIALIZED VIEW b OWNER TO guest; SET ROLE guest")
 	for sql, want := range map[string]string{
 		"CALL barge.refresh_stale()":                     `WARNING 01000 permission denied to refresh "a", skipping it`,
-		"CALL barge.replace_matview('b', 'SELECT nope')": `ERROR 42703 column "nope" does not exist [internal position: 8] [internal query: SELECT nope]`,
+		"CALL barge.replace_matview('b', 'SELECT nope')": `ERROR 42703 column "nope" does not exist;  internal position: 8;  internal query: SELECT nope`,
 	} {
-		if got := l.errors(testCase{sql: sql}); !slices.Equal(got, []string{want}) {
+		if got := strings.Join(l.errors(testCase{sql: sql}), ";"); got != want {
 			t.Errorf("%s: got %q, want %q", sql, got, want)
 		}
 	}

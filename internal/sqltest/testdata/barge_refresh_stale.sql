@@ -61,7 +61,7 @@ SELECT matviewname, incremental, populated, rows, mode, reason, rows_inserted, r
 --> [matviewname name, incremental boolean, populated boolean, rows bigint, mode text, reason text, rows_inserted bigint, rows_deleted bigint, ?column? boolean, ?column? boolean, last_error text]
 --> base|t|t|6|incremental|NULL|2|0|t|t|NULL
 --> even|t|t|1|incremental|NULL|1|1|t|t|NULL
---> odd|f|t|1|full|NULL|0|0|t|t|NULL
+--> odd|f|t|1|full|NULL|NULL|NULL|t|t|NULL
 DO $$ DECLARE view text := 'public.top'; BEGIN CALL barge.refresh_stale(view); END $$;
 --> DO
 SELECT refreshed(), * FROM behind, top;

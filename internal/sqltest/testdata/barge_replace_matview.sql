@@ -187,4 +187,4 @@ CALL barge.replace_matview('picked', 'SELECT n FROM u WHERE n < 8');
 --> CALL
 SELECT p.*, mode, reason, stale FROM picked p, barge.matviews WHERE matviewname = 'picked';
 --> [n integer, mode text, reason text, stale boolean]
---> 7|full|the view was not incremental since its last refresh|f
+--> 7|full|materialized view "picked" was redefined|f
