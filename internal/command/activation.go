@@ -74,6 +74,12 @@ func (a *activation) Holds(ctx context.Context, s plpgsql.Statement) (bool, erro
 }
 
 func (a *activation) execution(s plpgsql.Statement, params []*vector.Vector, emit plpgsql.Emit) *execution {
+	// Tables are noted as they are read, but views have gone by then.
+	for _, use := range s.(*binding).Relations {
+		if use.Relation.Kind == catalog.View {
+			a.x.Txn.NoteUse(use.Relation)
+		}
+	}
 	return &execution{Context: a.x.current(), shared: a.x.shared, binding: s.(*binding), params: params, snapshot: a.x.snapshot, emit: emit, firing: a.firing}
 }
 

@@ -174,11 +174,16 @@ func (r *Refreshing) addUsed(incremental bool) {
 		if now := s.schema.Object(id); now == nil || s.schema.IsTemporary(now) {
 			continue
 		}
-		if f, ok := o.(*catalog.Function); ok {
-			s.addFunction(f)
-		} else if rel := o.(*catalog.Relation); s.addInput(rel) {
-			// A body that is bound at each call may say SELECT *.
-			s.addColumns(rel)
+		switch o := o.(type) {
+		case *catalog.Function:
+			s.addFunction(o)
+		case *catalog.Relation:
+			if o.Kind == catalog.View {
+				s.add(id)
+			} else if s.addInput(o) {
+				// A body that is bound at each call may say SELECT *.
+				s.addColumns(o)
+			}
 		}
 	}
 	last := r.txn.Engine().records.last(s.view)

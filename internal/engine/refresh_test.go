@@ -23,7 +23,7 @@ func relation(txn *Txn, name string) *catalog.Relation {
 }
 
 func (d *db) createView(name, input string) step {
-	return func(ctx context.Context, txn *Txn) error {
+	return func(_ context.Context, txn *Txn) error {
 		return do(txn, d.createIn("public", name, catalog.MaterializedView), redefine(name, "first", input))
 	}
 }
@@ -53,8 +53,9 @@ func copyInto(name, input string, during ...step) step {
 	})
 }
 
-func deleteAll(name string) step {
-	return on(name, lock.RowExclusive, func(ctx context.Context, txn *Txn, rel *catalog.Relation) error {
+// deleteAll and vacuum work on the table t.
+func deleteAll() step {
+	return on("t", lock.RowExclusive, func(ctx context.Context, txn *Txn, rel *catalog.Relation) error {
 		s := txn.Snapshot()
 		defer s.Release()
 		stored, err := txn.Read(rel, s)
@@ -76,8 +77,8 @@ func deleteAll(name string) step {
 	})
 }
 
-func vacuum(name string, retention time.Duration, report *VacuumReport) step {
-	return on(name, lock.ShareUpdateExclusive, func(ctx context.Context, txn *Txn, rel *catalog.Relation) (err error) {
+func vacuum(retention time.Duration, report *VacuumReport) step {
+	return on("t", lock.ShareUpdateExclusive, func(ctx context.Context, txn *Txn, rel *catalog.Relation) (err error) {
 		*report, err = txn.Vacuum(ctx, rel, VacuumOptions{Freeze: true, Retention: &retention})
 		return err
 	})
@@ -134,7 +135,7 @@ func TestRecordFollowsItsTransaction(t *testing.T) {
 		}
 		d.ok(do(txn, copyInto("v", "t")))
 		txn.Savepoint()
-		d.ok(do(txn, deleteAll("t"), copyInto("v", "t"), truncate("v")))
+		d.ok(do(txn, deleteAll(), copyInto("v", "t"), truncate("v")))
 		txn.RollbackTo(0)
 		d.expects(false, nil, reasonUnseen)
 		old := d.begin()
@@ -150,7 +151,7 @@ func TestRecordFollowsItsTransaction(t *testing.T) {
 
 		// A commit in flight during a refresh is left for the next.
 		writer := d.begin()
-		d.ok(do(writer, deleteAll("t")))
+		d.ok(do(writer, deleteAll()))
 		d.ok(d.run(copyInto("v", "t", func(context.Context, *Txn) error { return writer.Commit() })))
 		d.expects(true, slices.Concat(first, rows(2, 1)), "")
 		if n := len(d.records.all()[0]); n != 1 {
@@ -212,19 +213,19 @@ func TestRetention(t *testing.T) {
 	each(t, func(t *testing.T, d *db) {
 		var r VacuumReport
 		first := d.setUpView()
-		d.ok(d.run(vacuum("t", 0, &r)))
+		d.ok(d.run(vacuum(0, &r)))
 		d.expects(false, first, "")
-		d.ok(d.run(deleteAll("t")))
-		d.ok(d.run(vacuum("t", time.Hour, &r)))
+		d.ok(d.run(deleteAll()))
+		d.ok(d.run(vacuum(time.Hour, &r)))
 		if r.Kept != 100 || !slices.Equal(r.HeldBy, []string{"v"}) {
 			t.Errorf("within the retention: %+v", r)
 		}
 		refresher := d.begin()
 		d.ok(do(refresher, copyInto("v", "t")))
-		d.ok(d.run(vacuum("t", 0, &r)))
+		d.ok(d.run(vacuum(0, &r)))
 		refresher.Abort()
 		d.expects(true, first, "")
-		d.ok(d.run(vacuum("t", 0, &r)))
+		d.ok(d.run(vacuum(0, &r)))
 		if r.Removed != 100 || !slices.Equal(r.Lapsed, []string{"v"}) {
 			t.Errorf("past the retention: %+v", r)
 		}
@@ -243,7 +244,7 @@ func TestAutovacuumWaitsForAHoldToEnd(t *testing.T) {
 			d.ok(err)
 			defer d.Close()
 			d.setUpView()
-			d.ok(d.run(deleteAll("t")))
+			d.ok(d.run(deleteAll()))
 			id := relation(d.begin(), "t").OID
 			d.activities.assume(id, Activity{Dead: 100, stored: d.generations.last(id).stored.Load()})
 			d.autovacuum.wake()
@@ -273,14 +274,14 @@ func TestCopiesKeepRecordsApart(t *testing.T) {
 		return &db{Engine: sibling, t: t, method: d.method}
 	}
 	d.ok(d.CreateDatabase(t.Context(), catalog.NewDatabase("fresh"), d.Engine))
-	d.ok(d.run(deleteAll("t")))
+	d.ok(d.run(deleteAll()))
 	d.ok(d.CreateDatabase(t.Context(), catalog.NewDatabase("behind"), d.Engine))
 	d.ok(d.run(copyInto("v", "t")))
 	check := func(e *Engine) {
 		t.Helper()
 		in(e, FirstDatabase).expects(false, nil, "")
 		in(e, "fresh").expects(false, first, "")
-		d.ok(in(e, "behind").run(vacuum("t", time.Hour, new(VacuumReport))))
+		d.ok(in(e, "behind").run(vacuum(time.Hour, new(VacuumReport))))
 		in(e, "behind").expects(true, first, "")
 	}
 	check(d.Engine)
@@ -293,8 +294,8 @@ func TestCopiesKeepRecordsApart(t *testing.T) {
 		d.ok(err)
 		check(clone)
 		fresh := in(clone, "fresh")
-		d.ok(fresh.run(deleteAll("t")))
-		d.ok(fresh.run(vacuum("t", time.Hour, new(VacuumReport))))
+		d.ok(fresh.run(deleteAll()))
+		d.ok(fresh.run(vacuum(time.Hour, new(VacuumReport))))
 		fresh.expects(true, first, "")
 		d.ok(clone.Close())
 	}
@@ -307,18 +308,18 @@ func TestPowerCutAtEachStepOfRefreshes(t *testing.T) {
 	initial.setUpView()
 	initial.ok(initial.Close())
 	checkpoint := func(ctx context.Context, txn *Txn) error { return txn.Engine().Checkpoint(ctx) }
-	clean := vacuum("t", time.Hour, new(VacuumReport))
+	clean := vacuum(time.Hour, new(VacuumReport))
 	script := []struct {
 		steps  []step
 		writes bool
 	}{
-		{[]step{deleteAll("t"), checkpoint}, true},
+		{[]step{deleteAll(), checkpoint}, true},
 		{[]step{clean}, false},
 		{[]step{checkpoint}, false},
 		{[]step{insert("t", rows(2, 9)), copyInto("v", "t")}, true},
 		{[]step{clean}, false},
-		{[]step{copyInto("v", "t"), checkpoint, deleteAll("t")}, true},
-		{[]step{vacuum("t", 0, new(VacuumReport))}, false},
+		{[]step{copyInto("v", "t"), checkpoint, deleteAll()}, true},
+		{[]step{vacuum(0, new(VacuumReport))}, false},
 		{[]step{copyInto("v", "t")}, false},
 	}
 	for cut, finished := 0, false; !finished; cut++ {

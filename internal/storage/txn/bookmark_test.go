@@ -2,6 +2,7 @@ package txn
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -164,4 +165,27 @@ func TestWatcherBesideACommitAwaitingItsSync(t *testing.T) {
 		table.Drop(g)
 		expect(t, "so are those that have ended", len(table.State().changed) == 0)
 	})
+}
+
+func TestWatcherRacesWithACommit(t *testing.T) {
+	sim := vfs.NewSim(1)
+	expect(t, "the log is created", wal.Create(sim, ".") == nil)
+	durable, err := wal.Open(wal.Options{FS: sim, Dir: ".", Fuse: new(vfs.Fuse), FileBytes: 1 << 20}, 0)
+	expect(t, "the log opens", err == nil)
+	for _, log := range []*wal.Log{nil, durable} {
+		table, g := NewTable(log, State{}), &Generation{Number: 1}
+		for i := range 500 {
+			writer, x, done := table.Begin(), table.Begin(), make(chan error)
+			id := write(t, writer, g)
+			go func() { done <- writer.Commit(false, 0) }()
+			if i%2 == 0 {
+				runtime.Gosched()
+			}
+			w := place(t, x, g, x.Snapshot())
+			expect(t, "the commit is either seen or a change", <-done == nil && w.bookmark.Sees(id) != w.Changed())
+			expect(t, "and is held unless seen", table.SeenByAllIn(g, id) == w.bookmark.Sees(id))
+			w.Release()
+			commit(t, x)
+		}
+	}
 }
