@@ -105,7 +105,9 @@ func (r *Relation) list(dependent Object) {
 }
 
 // Indexable reports whether the relation's rows are kept by an access method.
-func (r *Relation) Indexable() bool { return r.Kind == Table || r.Kind == MaterializedView || r.IsState() }
+func (r *Relation) Indexable() bool {
+	return r.Kind == Table || r.Kind == MaterializedView || r.IsState()
+}
 
 // Constraint returns the table's constraint with a name, or nil.
 func (r *Relation) Constraint(name string) *Constraint {

@@ -104,7 +104,9 @@ func identity(id, array OID, name string) sqltype.Identity {
 }
 
 // HasRowType reports whether the relation's name is also that of a type.
-func (r *Relation) HasRowType() bool { return r.Kind != IndexRelation && r.Kind != SequenceRelation && !r.IsState() }
+func (r *Relation) HasRowType() bool {
+	return r.Kind != IndexRelation && r.Kind != SequenceRelation && !r.IsState()
+}
 
 // RowType returns the composite type of the relation's rows. It has a field for each
 // column id, dropped columns included.

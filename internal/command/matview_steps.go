@@ -12,6 +12,7 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/maintain"
 	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/table"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -125,15 +126,30 @@ func (r *refreshSteps) Delete(ctx context.Context, from *catalog.Relation, ids *
 			for _, id := range b.Columns[0].Words {
 				batch = append(batch, tableam.RowID(id))
 			}
-			outcomes, err := changer.Delete(ctx, batch, &vector.Batch{Columns: make([]*vector.Vector, len(from.Schema.Columns)), Rows: len(batch)})
-			if slices.ContainsFunc(outcomes, func(o tableam.Outcome) bool { return o.Result != tableam.Done }) && err == nil {
-				return pgerr.Internal(`a row of "%s" was changed during its refresh`, from.Name)
-			}
 			rows += int64(len(batch))
-			return err
+			return deleteRows(ctx, changer, from, batch)
 		})
 	})
 	return rows, err
+}
+
+// deleteRows is for a relation that has no dropped column, and no other writer.
+func deleteRows(ctx context.Context, changer *table.Changer, rel *catalog.Relation, ids []tableam.RowID) error {
+	old := &vector.Batch{Columns: make([]*vector.Vector, len(rel.Schema.Columns)), Rows: len(ids)}
+	if needed := changer.NeedsOld(); len(needed) != 0 {
+		values, err := changer.Fetch(ctx, ids, needed)
+		if err != nil {
+			return err
+		}
+		for i, column := range needed {
+			old.Columns[column] = values[i]
+		}
+	}
+	outcomes, err := changer.Delete(ctx, ids, old)
+	if err == nil && slices.ContainsFunc(outcomes, func(o tableam.Outcome) bool { return o.Result != tableam.Done }) {
+		return pgerr.Internal(`a row of "%s" was changed during its refresh`, rel.Name)
+	}
+	return err
 }
 
 func (r *refreshSteps) Integers(ctx context.Context, q *ir.Query) (values []int64, err error) {
@@ -153,7 +169,7 @@ func (r *refreshSteps) Compare(ctx context.Context, rel *catalog.Relation) (*mai
 	t, since := r.x.Txn, tableam.Comparison{Base: r.x.snapshot, Agreed: r.last.Agreed}
 	snapshot := t.Prolong(r.x.snapshot.(*host.Snapshot))
 	defer snapshot.Release()
-	table, err := t.Read(rel, snapshot)
+	rows, err := t.Read(rel, snapshot)
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +182,7 @@ func (r *refreshSteps) Compare(ctx context.Context, rel *catalog.Relation) (*mai
 			return nil, err
 		}
 	}
-	comparer, ok := table.(tableam.Comparer)
+	comparer, ok := rows.(tableam.Comparer)
 	if !ok {
 		return nil, maintain.Declined(pgerr.From(maintain.RefuseMethod(rel)).Message)
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/internal/table"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
@@ -36,29 +35,6 @@ func (t *target) idsOf(b *vector.Batch, rows []int32) []tableam.RowID {
 	return t.ids
 }
 
-// fetch returns copies of some columns of row versions, large values packed.
-func (t *target) fetch(ctx context.Context, ids []tableam.RowID, columns []int) ([]*vector.Vector, error) {
-	values := make([]*vector.Vector, len(columns))
-	for i, id := range columns {
-		values[i] = vector.New(t.scan.Columns[id].Type)
-	}
-	found := 0
-	err := t.Fetch(ctx, ids, columns, func(f tableam.Fetched) error {
-		found += len(f.IDs)
-		for i, v := range f.Batch.Columns {
-			if err := v.Load(); err != nil {
-				return err
-			}
-			values[i].Append(v, nil)
-		}
-		return nil
-	})
-	if err == nil && found != len(ids) {
-		err = pgerr.Internal(`a row of "%s" that is in use has vanished`, t.scan.Relation.Name)
-	}
-	return values, err
-}
-
 // substitute puts other versions of the table's rows into a dense batch.
 func (t *target) substitute(ctx context.Context, b *vector.Batch, ids []tableam.RowID) error {
 	var columns, at []int
@@ -67,7 +43,7 @@ func (t *target) substitute(ctx context.Context, b *vector.Batch, ids []tableam.
 			columns, at = append(columns, id), append(at, i)
 		}
 	}
-	values, err := t.fetch(ctx, ids, columns)
+	values, err := t.Fetch(ctx, ids, columns)
 	if err != nil {
 		return err
 	}

@@ -252,7 +252,7 @@ func (m *modifier) oldRows(a *action, b *vector.Batch, ids []tableam.RowID) (_ *
 	if len(missing) == 0 {
 		return old, nil
 	}
-	values, err := m.fetch(m.w.ctx(), ids, missingIDs)
+	values, err := m.Fetch(m.w.ctx(), ids, missingIDs)
 	for i, v := range values {
 		old.Columns[missing[i]] = v
 	}

@@ -110,7 +110,12 @@ func (g *grouping) average(a *ir.Aggregate) ir.Expr {
 		arg = cast(arg, a.Type)
 	}
 	sum, count := g.sum(a.Filter, arg)
-	return onlyIf(operator(count.stored, ">", number(0)), operator(cast(sum.stored, a.Type), "/", cast(count.stored, divisor)))
+	total := cast(sum.stored, a.Type)
+	if a.Type.Is(sqltype.Float8) {
+		// Unlike a sum, an average is never minus zero.
+		total = operator(total, "+", cast(number(0), a.Type))
+	}
+	return onlyIf(operator(count.stored, ">", number(0)), operator(total, "/", cast(count.stored, divisor)))
 }
 
 // extreme is in doubt once a row that has its value is lost.
