@@ -55,8 +55,9 @@ type Storage interface {
 	// Change runs edit and logs what it did to pages as one atomic record. If
 	// edit fails, no page changes. After a crash, changes survive in the order
 	// in which they were made: all up to some point at or after the last commit.
-	// The write is nil for upkeep that belongs to no transaction. A write's id is
-	// first stored under that write, which is how an abort finds the table.
+	// The write is nil for upkeep that belongs to no transaction. Rows are added and
+	// ended under their write, which is how an abort finds the table, and how a
+	// materialized view learns that it is stale.
 	Change(w Write, edit func(Editor) error) error
 	Blocks() BlockFile
 	Large() LargeValues
