@@ -71,6 +71,7 @@ func (r *report) print(w io.Writer, o options) {
 	printTable(w, r.figures(transactions, "pgbench, 8 clients"))
 	printTable(w, r.figures(files, "Files"))
 	printTable(w, r.figures(upkeep, "Upkeep"))
+	printTable(w, r.figures(matviews, "Incremental views"))
 	starts := [][]string{{"Start-up", ""}}
 	for _, f := range r.starts {
 		starts = append(starts, []string{f.name, format(f.value)})

@@ -23,6 +23,7 @@ type figure struct {
 const (
 	transactions = "transactions"
 	upkeep       = "upkeep"
+	matviews     = "matviews"
 )
 
 func scenarios(o options, d dataset) []scenario {
@@ -31,6 +32,7 @@ func scenarios(o options, d dataset) []scenario {
 		{upkeep, "many tables", func(ctx context.Context, s *server, _ options) ([]figure, error) { return manyTables(ctx, s, d) }},
 		{upkeep, "space", func(ctx context.Context, s *server, _ options) ([]figure, error) { return reclaimedSpace(ctx, s, d) }},
 	}
+	list = append(list, matviewScenarios(d)...)
 	if o.soak {
 		list = append(list, scenario{upkeep, "growth", steadyGrowth})
 	}
