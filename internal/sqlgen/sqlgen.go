@@ -4,6 +4,8 @@
 // Most statements are built from expressions that cannot fail, since which rows an
 // expression is computed for depends on the plan. Those that can fail stand only where
 // every row reaches them.
+//
+// Views is a second generator, for incremental materialized views.
 package sqlgen
 
 import (

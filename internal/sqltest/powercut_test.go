@@ -16,6 +16,8 @@ type powerCut struct {
 	steps []string
 	// probes describe the state of the database.
 	probes []string
+	// resume, unless nil, carries on from the state that the last recovery has found.
+	resume func(client)
 }
 
 const (
@@ -75,6 +77,23 @@ var powerCuts = map[string]powerCut{
 		steps:  []string{"REFRESH MATERIALIZED VIEW m", "TRUNCATE src", "REFRESH MATERIALIZED VIEW m"},
 		probes: []string{digest("src"), digest("m")},
 	},
+	"incremental": {
+		setup: []string{
+			"CREATE TABLE src AS SELECT g % 10 AS n, g AS v FROM generate_series(1, 30) g;" +
+				"CREATE MATERIALIZED VIEW m WITH (incremental = true) AS " + groupedSrc + "; CREATE UNIQUE INDEX ON m (n);" +
+				"CREATE MATERIALIZED VIEW chained WITH (incremental = true) AS " + joinedToSrc,
+		},
+		steps: []string{
+			"DELETE FROM src WHERE n = 5 OR v < 3; INSERT INTO src SELECT g, 0 FROM generate_series(8, 12) g",
+			"REFRESH MATERIALIZED VIEW m",
+			"BEGIN; REFRESH MATERIALIZED VIEW chained; CHECKPOINT; DELETE FROM src WHERE v = 13; COMMIT",
+		},
+		probes: []string{
+			rowsOf("src"), rowsOf("m"), rowsOf("chained"),
+			"SELECT string_agg(concat_ws(' ', mode, rows), ',' ORDER BY matviewname) FROM barge.matviews",
+		},
+		resume: resumeRefreshes,
+	},
 	"mixed": {
 		setup: []string{createSrc, "CREATE TABLE other AS SELECT 1 AS n, 'old' AS note"},
 		steps: []string{
@@ -116,6 +135,26 @@ var powerCuts = map[string]powerCut{
 		},
 		probes: []string{digest("src"), throughIndex},
 	},
+}
+
+const (
+	groupedSrc  = "SELECT n, min(v) AS least, count(*) FROM src GROUP BY n"
+	joinedToSrc = "SELECT least, count, v FROM m JOIN src USING (n)"
+)
+
+func rowsOf(table string) string {
+	return "SELECT string_agg(r::text, '' ORDER BY r::text) FROM " + table + " r"
+}
+
+// resumeRefreshes checks that the bookmarks match the contents, and that what they need
+// outlasts a vacuum.
+func resumeRefreshes(c client) {
+	c.must("VACUUM (FREEZE) src, m")
+	c.must("BEGIN; CALL barge.refresh_stale()")
+	c.expect(rowsOf("m"), c.must(rowsOf("("+groupedSrc+")")))
+	c.expect(rowsOf("chained"), c.must(rowsOf("("+joinedToSrc+")")))
+	c.expect("SELECT count(*) FROM barge.matviews WHERE stale OR reason <> 'first refresh'", "0")
+	c.must("ROLLBACK")
 }
 
 var loadedCSV = func() string {
@@ -188,11 +227,11 @@ func (p powerCut) run(t *testing.T, c config) {
 		// The step that was under way may have committed.
 		allowed := states[acknowledged:min(acknowledged+2, len(states))]
 		disk = disk.Crash()
-		got := p.recover(t, c, disk)
+		got := p.recover(t, c, disk, nil)
 		if !slices.Contains(allowed, got) {
 			t.Fatalf("cut at operation %d of %d, after %d steps: state is %q, want one of %q", cut, operations, acknowledged, got, allowed)
 		}
-		if again := p.recover(t, c, disk.Crash()); again != got {
+		if again := p.recover(t, c, disk.Crash(), p.resume); again != got {
 			t.Fatalf("cut at operation %d: state changes from %q to %q after a second crash", cut, got, again)
 		}
 	}
@@ -200,7 +239,7 @@ func (p powerCut) run(t *testing.T, c config) {
 }
 
 // recover opens the database, checks it and writes to it, then cuts the power.
-func (p powerCut) recover(t *testing.T, c config, disk *vfs.Sim) string {
+func (p powerCut) recover(t *testing.T, c config, disk *vfs.Sim, then func(client)) string {
 	db, err := c.open(disk)
 	if err != nil {
 		t.Fatal(err)
@@ -212,5 +251,9 @@ func (p powerCut) recover(t *testing.T, c config, disk *vfs.Sim) string {
 		t.Fatal(err)
 	}
 	defer func() { disk.CutAfter(disk.Ops()) }()
-	return p.state(conn)
+	state := p.state(conn)
+	if then != nil {
+		then(conn)
+	}
+	return state
 }
