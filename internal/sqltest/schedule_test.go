@@ -104,7 +104,7 @@ func TestBackgroundCanBeRunByHand(t *testing.T) {
 }
 
 func TestBackgroundKeepsToTheInterval(t *testing.T) {
-	inBubble(t, func(t *testing.T, _ *database, c client) {
+	inBubble(t, func(_ *testing.T, _ *database, c client) {
 		c.must(`create table t (k int); create materialized view below as table t;
 			create materialized view v with (refresh_interval = '1 min') as select count(*) from below;
 			create materialized view blank with (refresh_interval = '1 min') as select 7 with no data;
@@ -138,7 +138,7 @@ func TestBackgroundKeepsToTheInterval(t *testing.T) {
 }
 
 func TestBackgroundWorksAsTheOwner(t *testing.T) {
-	inBubble(t, func(t *testing.T, _ *database, c client) {
+	inBubble(t, func(_ *testing.T, _ *database, c client) {
 		c.must(`create role keeper nologin connection limit 0; alter role keeper set work_mem = '9MB'; alter database postgres set timezone = 'Asia/Tokyo';
 			create table t (k int); insert into t values (1);
 			create materialized view v with (refresh_interval = '1 min') as
@@ -155,7 +155,7 @@ func TestBackgroundWorksAsTheOwner(t *testing.T) {
 }
 
 func TestBackgroundFailureLastsUntilARefresh(t *testing.T) {
-	inBubble(t, func(t *testing.T, _ *database, c client) {
+	inBubble(t, func(_ *testing.T, _ *database, c client) {
 		c.must(scheduledView + "; create unique index on v (k); insert into t values (1)")
 		const failed = "select last_error like '%unique%', now() - last_error_at from barge.matviews"
 		pass(150 * time.Second)
