@@ -228,7 +228,7 @@ func TestBackgroundIsNotHeldUpByOneView(t *testing.T) {
 }
 
 func TestBackgroundIsNoPartOfADeadlock(t *testing.T) {
-	inBubble(t, func(t *testing.T, _ *database, c client) {
+	inBubble(t, func(_ *testing.T, _ *database, c client) {
 		c.must(scheduledView + "; insert into t values (2)")
 		c.must("begin; truncate t")
 		pass(time.Minute)
@@ -240,7 +240,7 @@ func TestBackgroundIsNoPartOfADeadlock(t *testing.T) {
 }
 
 func TestBackgroundWaitsForARestore(t *testing.T) {
-	inBubble(t, func(t *testing.T, _ *database, c client) {
+	inBubble(t, func(_ *testing.T, _ *database, c client) {
 		c.must("set check_function_bodies = false;" + scheduledView + " with no data")
 		pass(time.Hour)
 		c.expectError("table v", "55000")
