@@ -48,13 +48,13 @@ type Spelling struct {
 // table grows to about mostRows, and the others stay small.
 func NewViews(seed uint64, mostRows int) (*Views, []string) {
 	v := &Views{g: New(seed)}
-	setup := []string{"CREATE EXTENSION citext", "CREATE TYPE mood AS ENUM ('sad', 'calm', 'glad')"}
+	setup := []string{"CREATE EXTENSION citext", "CREATE TYPE mood AS ENUM ('sad', 'calm', 'glad')", "CREATE DOMAIN price AS numeric(8,2)"}
 	for _, rows := range []int{mostRows, 20, 10} {
 		name := v.g.name("t")
 		t := relation{sql: name, rows: rows, reads: []string{name}}
 		t.columns = []term{{sql: "id", family: families[0], serial: true}, {sql: "k", family: families[0]}}
 		for i, f := range families {
-			if i < 2 || f.long || v.g.chance(50) {
+			if i < 2 || f.long || v.g.chance(40) {
 				t.columns = append(t.columns, term{sql: f.column, family: f})
 			}
 		}

@@ -36,9 +36,10 @@ var families = []*family{
 	{
 		name: "numeric", column: "n", canonical: "trim_scale(@)",
 		values: strings.Fields("1 1.0 1.00 2.5 2.50 2.5 -1 0 0.000 0.125 -3.75 7 123456789012345678901234567890.5 NaN Infinity -Infinity"),
-		forms:  []string{"{numeric} * 1.5", "{numeric} + {int}", "round({numeric}, 1)", "{int} * 0.10"},
+		forms:  []string{"{numeric} * 1.5", "{numeric} + {int}", "round({numeric}, 1)", "{int} * 0.10", "{price}::numeric(9,3)"},
 		aggregates: []string{
 			"sum({numeric})", "sum({numeric})", "sum(DISTINCT {numeric})", "sum({int}::bigint)", "avg({numeric!})", "avg({int})", "avg(DISTINCT {int})",
+			"sum({price})", "avg({price}::numeric(8,2))",
 		},
 	},
 	{
@@ -60,6 +61,10 @@ var families = []*family{
 		aggregates: []string{"sum({interval})", "avg({interval!})"},
 	},
 	{name: "citext", column: "ci", canonical: "lower(@::text)", values: strings.Fields("x X y")},
+	{name: "bpchar", column: "ch", canonical: "@::text", values: []string{"x", "x  ", "y"}},
+	{name: "numeric[]", column: "na", canonical: "trim_scale((@)[1])", values: []string{"{1}", "{1.0}", "{2}"}},
+	{name: "jsonb", column: "jb", canonical: "(@ ->> 'a')::float8", values: []string{`{"a": 1}`, `{"a": 1.0}`, `{"a": 2}`}, noExtremes: true},
+	{name: "price", column: "p", values: strings.Fields("0 1 9.99 -0.5 NaN")},
 	{name: "mood", column: "m", values: strings.Fields("sad calm glad")},
 	{name: "int[]", column: "a", values: []string{"{}", "{1}", "{1,NULL}"}, forms: []string{"ARRAY[{int}::int]"}},
 	{name: "json", column: "j", unordered: true, values: []string{`{"a":1}`, `{"a": 1}`, `{"a": 2, "b": []}`, "null"}, forms: []string{"json_build_object('a', {int})"}},
