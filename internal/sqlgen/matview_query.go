@@ -140,13 +140,13 @@ func (v *Views) query(depth int) relation {
 	switch n := v.g.random.IntN(100); {
 	case n < 10 && depth > 0:
 		return v.with(depth)
-	case n < 20 && v.wanted == nil:
+	case n < 25 && v.wanted == nil:
 		return v.summary()
-	case n < 57:
+	case n < 60:
 		return v.grouped(depth)
-	case n < 70:
+	case n < 73:
 		return v.union(depth)
-	case n < 80:
+	case n < 82:
 		in := v.source(depth)
 		return distinct(project(in, v.terms(in, 3, v.g.orderedFamily)), "SELECT", "SELECT DISTINCT")
 	}
@@ -228,9 +228,12 @@ func (v *Views) summary() relation {
 	t := pick(v.g, v.tables).relation
 	r := from(t)
 	integer, numeric := families[0], families[1]
-	list := r.output([]term{
-		{sql: pick(v.g, []string{"k", "k", "id % 9"}), family: integer}, {sql: "min(v)", family: integer}, {sql: "sum(n)", family: numeric}, {sql: "avg(n)", family: numeric},
-	})
+	k := term{sql: "k", family: integer}
+	key := pick(v.g, []term{k, k, {sql: "id % 9", family: integer}, {sql: "n", family: numeric}, {sql: "doc", family: familyNamed("varchar")}})
+	if key.canonical != "" {
+		r.spellings = []Spelling{{Candidates: project(t, []term{key}).sql}}
+	}
+	list := r.output([]term{key.merged(), {sql: "min(v)", family: integer}, {sql: "sum(n)", family: numeric}, {sql: "avg(n)", family: numeric}})
 	r.sql, r.roles = "SELECT "+list+" FROM "+t.sql+" GROUP BY 1", []Role{Key, Minimum, NumericSum, Other}
 	return r
 }

@@ -83,6 +83,9 @@ type viewRun struct {
 // logged is a statement, and the view that alone it concerns, if any.
 type logged struct{ view, text string }
 
+// unlisted is the view of a statement that changes nothing.
+const unlisted = "-"
+
 // fail ends the test with the statements that bear on a view, or with all.
 func (r *viewRun) fail(v *modelView, format string, args ...any) {
 	r.t.Helper()
@@ -219,7 +222,12 @@ func (r *viewRun) control(a *actor) {
 		a.open = r.do(a, "", "BEGIN")
 		r.write(a)
 	case !a.open:
-		a.open, a.snapshot = r.do(a, "", "BEGIN ISOLATION LEVEL "+oneOf(r, levels[1:]...).name+"; SELECT 1"), r.commits
+		// With two serializable transactions, the reads that check them could fail.
+		level := "REPEATABLE READ"
+		if a == r.actors[0] {
+			level = "SERIALIZABLE"
+		}
+		a.open, a.snapshot = r.do(a, "", "BEGIN ISOLATION LEVEL "+level+"; SELECT 1"), r.commits
 	case n < 2:
 		r.do(a, "", "SAVEPOINT s")
 		a.savepoints = append(a.savepoints, len(r.events))
@@ -248,10 +256,12 @@ func (r *viewRun) locked(a *actor, names ...string) bool {
 
 func (r *viewRun) write(a *actor) {
 	table := oneOf(r, r.sql.Tables()...)
-	if r.locked(a, table) || !r.do(a, "-", "SELECT count(*) FROM "+table) {
+	if r.locked(a, table) {
 		return
 	}
-	r.change(a, table, r.sql.Change(table, int(a.measure("SELECT count(*) FROM "+table))))
+	if rows, ok := r.try(a, unlisted, "SELECT FROM "+table); ok {
+		r.change(a, table, r.sql.Change(table, rows))
+	}
 }
 
 func (r *viewRun) change(a *actor, table, sql string) {
