@@ -78,25 +78,7 @@ func (c *Changer) NeedsOld() []int {
 // Fetch returns copies of some columns, by id, of exactly the given versions, whoever sees
 // them. Large values stay packed.
 func (c *Changer) Fetch(ctx context.Context, ids []tableam.RowID, columns []int) ([]*vector.Vector, error) {
-	values := make([]*vector.Vector, len(columns))
-	for i, id := range columns {
-		values[i] = vector.New(c.table.rel.Schema.Columns[id].Type)
-	}
-	found := 0
-	err := c.w.fetch(ctx, nil, ids, columns, func(f tableam.Fetched) error {
-		found += len(f.IDs)
-		for i, v := range f.Batch.Columns {
-			if err := v.Load(); err != nil {
-				return err
-			}
-			values[i].Append(v, nil)
-		}
-		return nil
-	})
-	if err == nil && found != len(ids) {
-		err = pgerr.Internal(`a row of "%s" that is in use has vanished`, c.table.rel.Name)
-	}
-	return values, err
+	return c.w.copyRows(ctx, ids, columns)
 }
 
 // Lock locks rows until the transaction ends.
