@@ -2,9 +2,12 @@ package vfs
 
 import (
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
+
+	"github.com/barge/barge/internal/storage/interval"
 )
 
 const sectorSize = 512
@@ -15,10 +18,13 @@ type disk struct {
 	rand      *rand.Rand
 	root      *node
 	histories map[*node]*history
+	capacity  int64
+	// stale has the files that show what a failed sync has lost.
+	stale []*node
 }
 
 func newDisk(seed uint64) *disk {
-	return &disk{rand: rand.New(rand.NewPCG(seed, 0)), root: newDir(), histories: map[*node]*history{}}
+	return &disk{rand: rand.New(rand.NewPCG(seed, 0)), root: newDir(), histories: map[*node]*history{}, capacity: Unlimited}
 }
 
 // history is a node as it was last synced, and what has been done to it since.
@@ -26,6 +32,8 @@ type history struct {
 	synced node
 	writes []write
 	links  [][]link // each group survives or is lost as a whole
+	// taken has the sectors that take up space, which those of a hole do not.
+	taken interval.Set
 }
 
 func (d *disk) history(n *node) *history {
@@ -48,6 +56,33 @@ func (h *history) sync() {
 		setLinks(h.synced.entries, links)
 	}
 	h.writes, h.links = nil, nil
+}
+
+// failSync forgets a file's unsynced writes, after storing what a power cut might
+// have. Truncations are the journal's affair, and are not lost.
+func (d *disk) failSync(n *node) {
+	h, c := d.history(n), crash{rand: d.rand}
+	odds := c.odds()
+	for _, w := range h.writes {
+		if w.truncate {
+			_ = w.apply(&h.synced.content)
+		} else {
+			c.maybeApply(w, odds, &h.synced.content)
+		}
+	}
+	h.writes, d.stale = nil, append(d.stale, n)
+}
+
+// evict drops some stale files from the system's cache.
+func (d *disk) evict() {
+	for _, n := range d.stale {
+		if h := d.history(n); d.rand.IntN(4) == 0 {
+			n.copyFrom(&h.synced.content)
+			for _, w := range h.writes {
+				_ = w.apply(&n.content)
+			}
+		}
+	}
 }
 
 type write struct {
@@ -97,14 +132,16 @@ func (c *crash) survivor(old *node) *node {
 	}
 	n := &node{}
 	c.done[old] = n
-	if h := c.from.history(old); old.entries != nil {
+	h := c.from.history(old)
+	if old.entries != nil {
 		n.entries = c.survivingEntries(h)
 	} else {
 		c.survivingContent(h, &n.content)
 	}
-	synced := &c.to.history(n).synced
-	synced.entries = maps.Clone(n.entries)
-	synced.copyFrom(&n.content)
+	next := c.to.history(n)
+	next.synced.entries, next.taken = maps.Clone(n.entries), slices.Clone(h.taken)
+	next.synced.copyFrom(&n.content)
+	next.taken.Remove(sectorsTo(n.size), math.MaxUint64)
 	return n
 }
 
@@ -125,13 +162,17 @@ func (c *crash) survivingContent(h *history, dst *content) {
 	dst.copyFrom(&h.synced.content)
 	odds := c.odds()
 	for _, w := range h.writes {
-		switch {
-		case c.rand.Float64() >= odds:
-		case w.truncate || c.rand.IntN(2) == 0:
-			_ = w.apply(dst)
-		default:
-			c.tear(w, dst)
-		}
+		c.maybeApply(w, odds, dst)
+	}
+}
+
+func (c *crash) maybeApply(w write, odds float64, dst *content) {
+	switch {
+	case c.rand.Float64() >= odds:
+	case w.truncate || c.rand.IntN(2) == 0:
+		_ = w.apply(dst)
+	default:
+		c.tear(w, dst)
 	}
 }
 

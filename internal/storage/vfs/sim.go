@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"sync/atomic"
+	"syscall"
 )
 
 // Sim is a file system in memory that can lose power. It stands for one run of
@@ -18,16 +18,18 @@ type Sim struct {
 	hook atomic.Pointer[func(Op) error]
 
 	// Guarded by disk.mu.
-	ops, cutAfter, open int
-	dead                bool
+	ops, cutAfter int
+	open          map[*simFile]struct{}
+	dead          bool
 }
 
-// Op describes an operation that changes or syncs something.
+// Op describes an operation.
 type Op struct {
 	Kind OpKind
 	Name string
-	// Bytes is the length of a write.
-	Bytes int
+	// Offset and Bytes are the range of a read or a write.
+	Offset int64
+	Bytes  int
 }
 
 // OpKind is what an Op does, in the words of its error message.
@@ -43,7 +45,17 @@ const (
 	OpTruncate OpKind = "truncate file"
 	OpSync     OpKind = "fsync file"
 	OpSyncDir  OpKind = "fsync directory"
+	OpOpen     OpKind = "open file"
+	OpRead     OpKind = "read file"
+	OpSize     OpKind = "stat file"
+	OpList     OpKind = "read directory"
+	OpClose    OpKind = "close file"
 )
+
+// Counts reports whether the operation changes or syncs something.
+func (k OpKind) Counts() bool {
+	return k != OpOpen && k != OpRead && k != OpSize && k != OpList && k != OpClose
+}
 
 var errPowerCut = errors.New("simulated power cut")
 
@@ -51,7 +63,7 @@ var errPowerCut = errors.New("simulated power cut")
 func NewSim(seed uint64) *Sim { return newDisk(seed).mount() }
 
 func (d *disk) mount() *Sim {
-	return &Sim{disk: d, live: &memFS{root: d.root}, cutAfter: math.MaxInt}
+	return &Sim{disk: d, live: &memFS{root: d.root}, cutAfter: math.MaxInt, open: map[*simFile]struct{}{}}
 }
 
 // Ops returns the number of operations so far that changed or synced something.
@@ -65,7 +77,7 @@ func (s *Sim) Ops() int {
 func (s *Sim) OpenFiles() int {
 	s.disk.mu.Lock()
 	defer s.disk.mu.Unlock()
-	return s.open
+	return len(s.open)
 }
 
 // CutAfter lets Ops reach n. The next operation that would count fails, and so
@@ -76,10 +88,25 @@ func (s *Sim) CutAfter(n int) {
 	s.cutAfter = n
 }
 
-// Intercept has hook called, with no lock held, before each operation that
-// would count. If it returns an error the operation fails with it, though a
-// write first stores half of its bytes. A nil hook ends this.
-func (s *Sim) Intercept(hook func(Op) error) { s.hook.Store(&hook) }
+// Intercept is InterceptAll for the operations that count.
+func (s *Sim) Intercept(hook func(Op) error) {
+	s.InterceptAll(func(op Op) error {
+		if hook == nil || !op.Kind.Counts() {
+			return nil
+		}
+		return hook(op)
+	})
+}
+
+// InterceptAll has hook called, with no lock held, before each operation. If it
+// returns an error, such as syscall.EIO or syscall.ENOSPC, the operation fails with
+// it. A nil hook ends this.
+//
+// A write that fails first stores half of its bytes, or what a [ShortWrite] says. A
+// sync of a file that fails does as Linux does: some or all of the unsynced writes
+// never reach the disk, though reads still show them and the next sync succeeds. A
+// close that fails still closes.
+func (s *Sim) InterceptAll(hook func(Op) error) { s.hook.Store(&hook) }
 
 // Crash cuts the power, and returns what survives: all that was synced, and a
 // random choice among the sectors and names that were not. Each call chooses anew.
@@ -89,16 +116,18 @@ func (s *Sim) Crash() *Sim {
 	s.dead = true
 	next := newDisk(s.disk.rand.Uint64())
 	c := crash{from: s.disk, to: next, rand: rand.New(rand.NewPCG(s.disk.rand.Uint64(), 0)), done: map[*node]*node{}}
-	next.root = c.survivor(s.disk.root)
+	next.root, next.capacity = c.survivor(s.disk.root), s.disk.capacity
 	return next.mount()
 }
 
 // Restart kills the process but keeps the power on. The result has everything
-// that was written, and can still lose what was not synced.
+// that was written, and can still lose what was not synced. What a failed sync has
+// lost may or may not still show.
 func (s *Sim) Restart() *Sim {
 	s.disk.mu.Lock()
 	defer s.disk.mu.Unlock()
 	s.dead = true
+	s.disk.evict()
 	return s.disk.mount()
 }
 
@@ -128,11 +157,14 @@ func (s *Sim) change(op Op, run func() error) error {
 }
 
 // look runs an operation that does not count, unless the power is off.
-func (s *Sim) look(name string, run func() error) error {
+func (s *Sim) look(op Op, run func() error) error {
+	if err := s.intercept(op); err != nil {
+		return err
+	}
 	s.disk.mu.Lock()
 	defer s.disk.mu.Unlock()
 	if s.dead {
-		return failure("read", name, errPowerCut)
+		return failure(string(op.Kind), op.Name, errPowerCut)
 	}
 	return run()
 }
@@ -140,6 +172,9 @@ func (s *Sim) look(name string, run func() error) error {
 // relink runs an operation on names, and notes what it did to their directories.
 func (s *Sim) relink(kind OpKind, run func() error, names ...string) error {
 	return s.change(Op{Kind: kind, Name: names[0]}, func() error {
+		if (kind == OpCreate || kind == OpMkdir) && s.room() == 0 {
+			return failure(string(kind), names[0], syscall.ENOSPC)
+		}
 		if err := run(); err != nil {
 			return err
 		}
@@ -161,11 +196,11 @@ func (s *Sim) relink(kind OpKind, run func() error, names ...string) error {
 
 // Open implements FS.
 func (s *Sim) Open(name string) (f File, err error) {
-	err = s.look(name, func() error {
+	err = s.look(Op{Kind: OpOpen, Name: name}, func() error {
 		p, err := s.live.open(name, false)
 		if err == nil {
-			f = &simFile{sim: s, name: name, node: p.node}
-			s.open++
+			opened := &simFile{sim: s, name: name, node: p.node}
+			f, s.open[opened] = opened, struct{}{}
 		}
 		return err
 	})
@@ -204,7 +239,7 @@ func (s *Sim) Mkdir(name string) error {
 
 // List implements FS.
 func (s *Sim) List(dir string) (names []string, err error) {
-	err = s.look(dir, func() error {
+	err = s.look(Op{Kind: OpList, Name: dir}, func() error {
 		names, err = s.live.List(dir)
 		return err
 	})
@@ -229,85 +264,9 @@ func (s *Sim) Lock(name string) (lock io.Closer, err error) {
 		return nil, err
 	}
 	f.Close()
-	err = s.look(name, func() error {
+	err = s.look(Op{Kind: OpOpen, Name: name}, func() error {
 		lock, err = s.live.Lock(name)
 		return err
 	})
 	return lock, err
-}
-
-type simFile struct {
-	sim    *Sim
-	name   string
-	node   *node
-	closed bool // guarded by the disk's mutex
-}
-
-// ifOpen makes run fail on a closed file, as a real one does.
-func (f *simFile) ifOpen(run func() error) func() error {
-	return func() error {
-		if f.closed {
-			return failure("use file", f.name, fs.ErrClosed)
-		}
-		return run()
-	}
-}
-
-func (f *simFile) ReadAt(p []byte, off int64) (n int, err error) {
-	err = f.sim.look(f.name, f.ifOpen(func() error {
-		n, err = f.node.ReadAt(p, off)
-		return err
-	}))
-	return n, err
-}
-
-func (f *simFile) Size() (size int64, err error) {
-	err = f.sim.look(f.name, f.ifOpen(func() error {
-		size, err = f.node.Size()
-		return err
-	}))
-	return size, err
-}
-
-func (f *simFile) WriteAt(p []byte, off int64) (int, error) {
-	op := Op{Kind: OpWrite, Name: f.name, Bytes: len(p)}
-	refusal := f.sim.intercept(op)
-	if refusal != nil {
-		p = p[:len(p)/2]
-	}
-	if err := f.sim.count(op, f.apply(write{off: off, data: slices.Clone(p)})); err != nil {
-		return 0, err
-	}
-	return len(p), refusal
-}
-
-func (f *simFile) Truncate(size int64) error {
-	return f.sim.change(Op{Kind: OpTruncate, Name: f.name}, f.apply(write{off: size, truncate: true}))
-}
-
-func (f *simFile) apply(w write) func() error {
-	return f.ifOpen(func() error {
-		h := f.sim.disk.history(f.node)
-		h.writes = append(h.writes, w)
-		return w.apply(&f.node.content)
-	})
-}
-
-func (f *simFile) Sync() error {
-	return f.sim.change(Op{Kind: OpSync, Name: f.name}, f.ifOpen(func() error {
-		f.sim.disk.history(f.node).sync()
-		return nil
-	}))
-}
-
-func (*simFile) StartWriteback(int64, int64) {}
-
-func (f *simFile) Close() error {
-	f.sim.disk.mu.Lock()
-	defer f.sim.disk.mu.Unlock()
-	return f.ifOpen(func() error {
-		f.closed = true
-		f.sim.open--
-		return nil
-	})()
 }
