@@ -12,6 +12,7 @@ import (
 	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/systable"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
@@ -27,6 +28,8 @@ const (
 	surveyTables, surveyBytes = 500, 32 << 10
 	// After a round comes a rest that is restRatio times as long, up to maxRest.
 	restRatio, maxRest = 4, time.Minute
+	// fullDiskRest is the least rest after a round that found the disk full.
+	fullDiskRest = 10 * time.Second
 	// waiterPoll is how often a running vacuum looks for someone to give way to.
 	waiterPoll = time.Millisecond
 )
@@ -85,13 +88,18 @@ func (a *autovacuum) run() {
 	}
 	defer a.background.Done()
 	start := time.Now()
-	if err := work.Protect(func() error { return a.engine.Autovacuum(ctx) }); err != nil && ctx.Err() == nil {
+	err := work.Protect(func() error { return a.engine.Autovacuum(ctx) })
+	if err != nil && ctx.Err() == nil {
 		a.logger.Warn("autovacuum failed", "error", err)
+	}
+	rest := min(restRatio*time.Since(start), maxRest)
+	if vfs.IsFull(err) {
+		rest = max(rest, fullDiskRest)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.cancel = nil; !a.closed && a.armed.Load() {
-		a.timer = time.AfterFunc(max(a.naptime, min(restRatio*time.Since(start), maxRest)), a.run)
+		a.timer = time.AfterFunc(max(a.naptime, rest), a.run)
 	}
 }
 
@@ -150,7 +158,10 @@ func (e *Engine) Autovacuum(ctx context.Context) error {
 	}
 	if n := a.catalogChanges.Load(); n >= catalogThreshold || catalogIsOld {
 		a.catalogChanges.Add(-n)
-		errs = append(errs, e.VacuumCatalog(ctx, VacuumOptions{}))
+		err := e.VacuumCatalog(ctx, VacuumOptions{})
+		if errs = append(errs, err); vfs.IsFull(err) {
+			a.catalogChanged(catalogThreshold)
+		}
 	}
 	return errors.Join(errs...)
 }
@@ -285,6 +296,9 @@ func (a *autovacuum) tend(ctx context.Context, t *Txn, rel *catalog.Relation) er
 	if ctx.Err() != nil {
 		a.revisit(id)
 		return nil
+	}
+	if vfs.IsFull(err) {
+		a.revisit(id)
 	}
 	return err
 }

@@ -297,7 +297,8 @@ func (e *Engine) stop() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.closed = true
-	return errors.Join(e.reaper.close(), e.surrenderSequences())
+	// On a full disk sequences skip some values, as after a crash.
+	return errors.Join(e.reaper.close(), vfs.UnlessFull(e.surrenderSequences()))
 }
 
 // Checkpoint deletes the generations that no snapshot needs, and writes every

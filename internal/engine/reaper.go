@@ -53,7 +53,8 @@ func (r *reaper) wake() {
 	if !r.waiting.Load() {
 		return
 	}
-	if r.inline {
+	// On a full disk the next statement is likely to want the room.
+	if r.inline || r.store.Scarce() {
 		r.report(r.reap())
 		return
 	}

@@ -145,6 +145,9 @@ func (t *Txn) commit() error {
 	if err != nil {
 		return err
 	}
+	if t.frees(changes, shared) {
+		defer t.storage.Freeing(w)()
+	}
 	stored, err := e.write(w, t.storedChanges(changes))
 	if err != nil {
 		return err
@@ -165,6 +168,18 @@ func (t *Txn) commit() error {
 	e.schedule.follow(t.conn, changes)
 	e.reaper.retire(t.obsolete(changes, made), w.ID())
 	return nil
+}
+
+// frees reports whether the transaction drops something, or replaces storage that was
+// there before it. A full disk must not refuse its commit.
+func (t *Txn) frees(changes, shared []catalog.Change) bool {
+	for relation := range t.newest {
+		if list := t.Engine().generations.of(relation); len(list) > 1 && list[0].madeBy != t.storage.ID() {
+			return true
+		}
+	}
+	drops := func(c catalog.Change) bool { return c.Old != nil && c.New == nil }
+	return slices.ContainsFunc(changes, drops) || slices.ContainsFunc(shared, drops)
 }
 
 // write is systable.Tables.Write, for a database that may have no such tables.

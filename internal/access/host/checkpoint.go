@@ -82,12 +82,21 @@ func (s *Store) Checkpoint(ctx context.Context) error {
 	if s.log == nil {
 		return s.Err()
 	}
+	return s.whileCheckpointing(ctx, func() error { return s.checkpointIfBehind(ctx) })
+}
+
+func (s *Store) whileCheckpointing(ctx context.Context, run func() error) error {
 	select {
 	case s.checkpointing <- struct{}{}:
 		defer func() { <-s.checkpointing }()
 	case <-ctx.Done():
 		return work.Err(ctx)
 	}
+	return run()
+}
+
+// checkpointIfBehind needs s.checkpointing.
+func (s *Store) checkpointIfBehind(ctx context.Context) error {
 	if s.sinceCheckpoint(s.log.End()) == 0 {
 		return s.Err()
 	}
@@ -125,7 +134,8 @@ func (s *Store) storeCheckpoint(c *checkpoint) error {
 		return err
 	}
 	defer f.Close()
-	if _, err := f.WriteAt(c.encode(), 0); err != nil {
+	data := c.encode()
+	if err := s.pages.Spend(len(data), func() error { _, err := f.WriteAt(data, 0); return err }); err != nil {
 		return err
 	}
 	return s.fuse.Blow(f.Sync())
@@ -134,10 +144,14 @@ func (s *Store) storeCheckpoint(c *checkpoint) error {
 // logWritten wakes the background goroutine when the log has grown enough.
 func (s *Store) logWritten(end wal.LSN) {
 	if s.sinceCheckpoint(end) >= s.opts.CheckpointBytes {
-		select {
-		case s.logGrew <- struct{}{}:
-		default:
-		}
+		s.wakeCheckpointer()
+	}
+}
+
+func (s *Store) wakeCheckpointer() {
+	select {
+	case s.logGrew <- struct{}{}:
+	default:
 	}
 }
 
@@ -163,11 +177,11 @@ func (s *Store) runCheckpointer(ctx context.Context) {
 			return
 		case <-timer.C:
 		case <-logGrew:
-			if s.sinceCheckpoint(s.log.End()) < s.opts.CheckpointBytes {
+			if s.sinceCheckpoint(s.log.End()) < s.opts.CheckpointBytes && !s.pressed.Load() {
 				continue
 			}
 		}
-		if err := work.Protect(func() error { return s.Checkpoint(ctx) }); err != nil && ctx.Err() == nil {
+		if err := work.Protect(func() error { return s.checkpointOrRelieve(ctx) }); err != nil && ctx.Err() == nil {
 			s.opts.Logger.Error("checkpoint failed", "error", err)
 			logGrew = nil // or a full disk would be tried again at every commit
 			timer.Reset(checkpointRetry)

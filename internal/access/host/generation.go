@@ -8,6 +8,7 @@ import (
 	"github.com/barge/barge/internal/access/toast"
 	"github.com/barge/barge/internal/storage/page"
 	"github.com/barge/barge/internal/storage/txn"
+	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/tableam"
 )
 
@@ -87,6 +88,9 @@ func (g *Generation) LogEnd() LogPosition {
 func (g *Generation) Drop() error {
 	s, id := g.store, g.space.ID()
 	err := g.space.Drop()
+	if id >= FirstID && s.Err() == nil {
+		err = vfs.UnlessFull(err) // without its record it is an orphan after a crash
+	}
 	s.txns.Drop(&g.stamps)
 	s.mu.Lock()
 	if s.generations[id] == g {

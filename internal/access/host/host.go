@@ -15,7 +15,6 @@ package host
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"io"
 	"log/slog"
@@ -123,6 +122,7 @@ type Store struct {
 	lastTxn, lastTemp atomic.Uint64
 	closing           sync.Once
 	checkpointer
+	shortage
 
 	mu          sync.Mutex
 	generations map[uint64]*Generation
@@ -161,6 +161,7 @@ func (s *Store) openVolatile() error {
 func (s *Store) newPageStore() *page.Store {
 	return page.NewStore(page.Options{
 		FS: s.opts.FS, Dir: s.dir.path(dataDir), TempDir: s.dir.path(tempDir), ManifestDir: s.dir.root,
+		ReservePath: s.dir.path(reserveFile), Full: s.noteFull, Scarce: s.Scarce,
 		Log: s.log, Fuse: &s.fuse, Budget: s.opts.Budget,
 		CacheBytes: s.opts.CacheBytes, DirectBytes: s.opts.DirectWriteBytes, OpenFiles: maxOpenFiles,
 		PieceBytes: s.opts.PieceBytes, Status: s.Status, Base: s.opts.Base.spaces,
@@ -186,7 +187,7 @@ func (s *Store) Close() (err error) {
 			defer func() { <-s.checkpointing }()
 			s.txns.Surrender()
 			s.ids.Surrender()
-			err = s.takeCheckpoint(context.Background())
+			err = s.takeLastCheckpoint()
 		}
 		err = cmp.Or(err, s.release())
 	})

@@ -135,7 +135,7 @@ func TestDescriptorsAreBounded(t *testing.T) {
 		refs = append(refs, must(s.Generation(id, false).Blocks().Append(w, [][]byte{bytes.Repeat([]byte{byte(id)}, 1000)}))...)
 	}
 	ok(t, errors.Join(x.Commit(), s.Checkpoint(t.Context())))
-	if n := sim.OpenFiles(); n > maxOpenFiles+1 {
+	if n := sim.OpenFiles(); n > maxOpenFiles+2 { // with the log and the reserve
 		t.Errorf("%d files are open", n)
 	}
 	s = open(t, sim.Crash())

@@ -35,6 +35,9 @@ func (s *Store) openDurable() (err error) {
 		}
 		s.opts.Logger.Error("checkpoint failed", "error", err)
 	}
+	if err := s.secureReserves(); err != nil {
+		return err
+	}
 	if !s.opts.ManualCheckpoints {
 		s.startCheckpointer()
 	}
@@ -50,7 +53,7 @@ func (s *Store) recoverState(salt uint32) error {
 	s.redo.Store(uint64(c.redo))
 	s.log, err = wal.Open(wal.Options{
 		FS: s.opts.FS, Dir: s.dir.path(logDir), Fuse: &s.fuse,
-		Salt: salt, FileBytes: s.opts.LogFileBytes, Written: s.logWritten,
+		Salt: salt, FileBytes: s.opts.LogFileBytes, Written: s.logWritten, Full: s.noteFull,
 	}, c.redo)
 	if err != nil {
 		return err
@@ -64,6 +67,9 @@ func (s *Store) recoverState(salt uint32) error {
 	}
 	if n := s.sinceCheckpoint(s.log.End()); n > 0 {
 		s.opts.Logger.Info("database was not closed cleanly; replaying the log", "bytes", n)
+	}
+	if err := s.pages.BeginRedo(); err != nil {
+		return err
 	}
 	dropped, err := s.preview(c.redo)
 	if err != nil {

@@ -99,6 +99,7 @@ func (x *Txn) NewWrite(wait WaitFunc) (*Write, error) {
 	if err := x.store.Err(); err != nil {
 		return nil, err
 	}
+	x.store.relieve()
 	id, err := x.state.NewID()
 	if err != nil {
 		return nil, err

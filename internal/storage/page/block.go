@@ -56,7 +56,8 @@ func (b *Blocks) append(w *Write, blocks [][]byte, total int) ([]tableam.BlockRe
 	b.space.noteChange()
 	out := blockWriters.Get().(*blockWriter)
 	defer out.release()
-	out.file, out.off, out.direct = &p.File, off, direct
+	out.file, out.off, out.direct, out.need = &p.File, off, direct, b.space.store.need(w)
+	start := off
 	refs := make([]tableam.BlockRef, len(blocks))
 	for i, block := range blocks {
 		refs[i] = tableam.BlockRef{Offset: int64(p.number())<<pieceBits | off, Len: uint32(len(block))}
@@ -66,6 +67,7 @@ func (b *Blocks) append(w *Write, blocks [][]byte, total int) ([]tableam.BlockRe
 		off += int64(len(block)) + crcSize
 	}
 	if out.flush(); out.err != nil {
+		p.discard(start, int64(total))
 		return nil, out.err
 	}
 	if direct {
@@ -79,6 +81,7 @@ type blockWriter struct {
 	file           *File
 	off            int64
 	direct         bool
+	need           wal.Need
 	err            error
 	crc            [crcSize]byte
 	buffer, record []byte
@@ -109,11 +112,11 @@ func (w *blockWriter) flush() {
 	if w.err != nil || len(data) == 0 {
 		return
 	}
-	if w.err = f.writeAt(data, off, w.direct); w.err != nil || w.direct || f.space.temp {
+	if w.err = f.writeFresh(w.need, data, off, w.direct); w.err != nil || w.direct || f.space.temp {
 		return
 	}
 	w.record = appendBlocksRecord(w.record[:0], f, off, data)
-	_, w.err = f.space.store.opts.Log.Append(w.record)
+	_, w.err = f.space.store.opts.Log.AppendFor(w.need, w.record)
 }
 
 // locate returns the piece that has a block, and the offset in it.

@@ -9,12 +9,18 @@ import (
 
 	"github.com/barge/barge/internal/invariant"
 	"github.com/barge/barge/internal/mem"
+	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/storage/wal"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 )
 
-const chunkPages = 64
+const (
+	chunkPages = 64
+	// spareFrames is how far the cache grows past its limit so that reads go on, when it is
+	// all dirty pages for which the disk has no room.
+	spareFrames = 1024
+)
 
 // frame is the memory for one cached page. A pin keeps it from being given to
 // another page. Pins are taken under the mutex of its file, except that the
@@ -23,6 +29,7 @@ type frame struct {
 	page   *tableam.Page
 	pins   atomic.Int32
 	recent atomic.Bool
+	place  atomic.Int32 // placed, unplaced or owed
 	// file and no change under the file's mutex. A frame with no file and no pin
 	// belongs to whoever pins it.
 	file atomic.Pointer[File]
@@ -53,13 +60,21 @@ type cache struct {
 	frames []*frame // only ever appended to
 	free   []*frame // each holds one pin
 	hand   int
+	// ceiling is the number of frames from which a full disk adds no more.
+	ceiling int
 }
 
-func (c *cache) init(o *Options) { c.opts, c.limit = o, int(max(1, o.CacheBytes/pageSize)) }
+func (c *cache) init(o *Options) {
+	c.opts, c.limit = o, int(max(1, o.CacheBytes/pageSize))
+	c.setCeiling()
+}
+
+// setCeiling is for when nobody else uses the cache.
+func (c *cache) setCeiling() { c.ceiling = max(c.limit, len(c.frames)) + spareFrames }
 
 // take returns a pinned frame that has no file.
 func (c *cache) take() (*frame, error) {
-	var failure error // once a write has failed, only clean pages are tried
+	var failure error // once a write has failed, only clean pages are tried, and those that need no room
 	for steps := 0; ; {
 		fr, err := c.candidate(&steps, failure)
 		if err != nil {
@@ -88,10 +103,10 @@ func (c *cache) candidate(steps *int, failure error) (*frame, error) {
 	if len(c.free) == 0 {
 		n := min(chunkPages, c.limit-len(c.frames))
 		if n <= 0 || !c.opts.Budget.TryReserve(int64(n)*pageSize) {
-			if fr := c.turnClock(steps, failure == nil); fr != nil {
+			if fr := c.turnClock(steps, failure); fr != nil {
 				return fr, nil
 			}
-			if failure != nil {
+			if failure != nil && (!vfs.IsFull(failure) || len(c.frames) >= c.ceiling) {
 				return nil, failure
 			}
 			// Waiting for a frame while holding latches could deadlock.
@@ -107,12 +122,14 @@ func (c *cache) candidate(steps *int, failure error) (*frame, error) {
 	return fr, nil
 }
 
-func (c *cache) turnClock(steps *int, takeDirty bool) *frame {
+func (c *cache) turnClock(steps *int, failure error) *frame {
+	full := vfs.IsFull(failure)
 	for *steps < 3*len(c.frames) {
 		*steps++
 		c.hand = (c.hand + 1) % len(c.frames)
 		fr := c.frames[c.hand]
-		if !fr.recent.Swap(false) && (takeDirty || !fr.dirty()) && fr.pins.CompareAndSwap(0, 1) {
+		writable := failure == nil || full && fr.place.Load() == placed
+		if !fr.recent.Swap(false) && (writable || !fr.dirty()) && fr.pins.CompareAndSwap(0, 1) {
 			return fr
 		}
 	}
@@ -210,9 +227,11 @@ func (f *File) store(fr *frame, p *tableam.Page) error {
 	if fr.file.Load() != f {
 		return nil
 	}
-	if err := f.writeAt(p[:], offset(fr.no), false); err != nil {
+	reserve := f.space.store.reserve
+	if err := reserve.spend(pageSize, func() error { return f.writeAt(p[:], offset(fr.no), false) }); err != nil {
 		return err
 	}
+	reserve.place(fr, placed)
 	// From here the log protects the page, until a checkpoint has synced the file.
 	no := uint64(fr.no)
 	f.mu.Lock()
@@ -230,6 +249,7 @@ func (f *File) store(fr *frame, p *tableam.Page) error {
 func (f *File) detach(fr *frame) {
 	if fr.file.CompareAndSwap(f, nil) {
 		delete(f.frames, fr.no)
+		f.space.store.reserve.place(fr, placed)
 	}
 }
 
@@ -298,7 +318,11 @@ func (f *File) pinUnchecked(no tableam.PageNo, read bool) (*frame, error) {
 	f.frames[no], fr.no = fr, no
 	fr.file.Store(f)
 	fr.recent.Store(true)
-	read = read && !f.blank.Contains(uint64(no))
+	state := int32(placed)
+	if f.blank.Contains(uint64(no)) {
+		state, read = unplaced, false
+	}
+	f.space.store.reserve.place(fr, state)
 	f.mu.Unlock()
 	if fr.err = fr.load(f, read); fr.err != nil {
 		f.mu.Lock()

@@ -15,6 +15,7 @@ const maxEditPages = 16
 // editor is the pages that one change has latched, each with a copy from before.
 type editor struct {
 	space     *Space
+	need      wal.Need
 	firstPart int
 	pages     []editedPage
 	record    []byte
@@ -34,12 +35,12 @@ var editors = sync.Pool{New: func() any { return new(editor) }}
 // The write is nil for upkeep.
 func (sp *Space) Change(w *Write, firstPart int, edit func(tableam.Editor) error) error {
 	w.touch(sp)
-	return sp.change(firstPart, func(e *editor) error { return edit(e) })
+	return sp.change(w, firstPart, func(e *editor) error { return edit(e) })
 }
 
-func (sp *Space) change(firstPart int, edit func(*editor) error) error {
+func (sp *Space) change(w *Write, firstPart int, edit func(*editor) error) error {
 	e := editors.Get().(*editor)
-	e.space, e.firstPart = sp, firstPart
+	e.space, e.need, e.firstPart = sp, sp.store.need(w), firstPart
 	defer e.release()
 	return sp.store.underLatch(func() error {
 		err := edit(e)
@@ -121,6 +122,9 @@ func (e *editor) latch(f *File, fr *frame) error {
 // publish logs the pages that differ from their copies, and marks them dirty.
 func (e *editor) publish() error {
 	if e.space.temp {
+		if err := e.claim(); err != nil {
+			return err
+		}
 		for _, p := range e.pages {
 			p.frame.version.Add(1)
 		}
@@ -132,7 +136,10 @@ func (e *editor) publish() error {
 	if !e.encode(s.redo) {
 		return nil
 	}
-	end, err := s.opts.Log.Append(e.record)
+	if err := e.claim(); err != nil {
+		return err
+	}
+	end, err := s.opts.Log.AppendFor(e.need, e.record)
 	if err != nil {
 		return err
 	}
@@ -140,6 +147,20 @@ func (e *editor) publish() error {
 		if p.changed {
 			p.frame.lsn = end
 			p.frame.version.Add(1)
+		}
+	}
+	return nil
+}
+
+// claim secures room on the disk for the changed pages that have none yet.
+func (e *editor) claim() error {
+	r := e.space.store.reserve
+	for _, p := range e.pages {
+		if (p.changed || e.space.temp) && r.claim(p.frame) {
+			if err := r.admit(e.need); err != nil {
+				r.place(p.frame, unplaced)
+				return err
+			}
 		}
 	}
 	return nil

@@ -15,10 +15,14 @@ import (
 // later records, so store must sync the log first. Calls must not overlap.
 func (s *Store) Checkpoint(ctx context.Context, store func(redo wal.LSN, state []byte) error) error {
 	s.gate.Lock()
-	redo := s.opts.Log.End()
+	previous, redo := s.redo, s.opts.Log.End()
 	s.redo = redo
 	s.gate.Unlock()
 	if err := s.writeDirtyPages(ctx); err != nil {
+		// Otherwise each attempt on a full disk would have pages logged whole again.
+		s.gate.Lock()
+		s.redo = previous
+		s.gate.Unlock()
 		return err
 	}
 	// The order matters. A page that is still blank here has no change before the
@@ -36,6 +40,7 @@ func (s *Store) Checkpoint(ctx context.Context, store func(redo wal.LSN, state [
 		return err
 	}
 	s.manifest = c.manifest
+	s.reserve.checkpointed(int64(len(state)) + int64(c.manifest.length))
 	return nil
 }
 

@@ -144,6 +144,7 @@ func (f *File) copyPiece(ctx context.Context, w *Write, from *File) error {
 	out := blockWriters.Get().(*blockWriter)
 	defer out.release()
 	out.file, out.off, out.direct = f, 0, w.goesDirect(f.space, int(min(size, math.MaxInt32)))
+	out.need = w.Need
 	f.size.Store(uint64(size))
 	f.space.noteChange()
 	buffer := make([]byte, min(size, blockChunk))

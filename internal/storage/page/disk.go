@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/barge/barge/internal/storage/vfs"
+	"github.com/barge/barge/internal/storage/wal"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
@@ -202,6 +203,28 @@ func (f *File) writeAt(p []byte, off int64, direct bool) error {
 	return err
 }
 
+// writeFresh is writeAt for bytes that have no room set aside.
+func (f *File) writeFresh(need wal.Need, p []byte, off int64, direct bool) error {
+	s := f.space.store
+	if need == wal.Finishing {
+		return s.reserve.spend(len(p), func() error { return f.writeAt(p, off, direct) })
+	}
+	if err := s.reserve.admit(need); err != nil {
+		return err
+	}
+	err := f.writeAt(p, off, direct)
+	s.opts.noteFull(err)
+	return err
+}
+
+// discard frees the room of a range that nothing refers to, where the system can.
+func (f *File) discard(off, n int64) {
+	_ = f.space.store.disk.use(f, false, func(h vfs.File) error {
+		h.Discard(off, n)
+		return nil
+	})
+}
+
 func (f *File) startWriteback(off, n int64) {
 	// It is only a hint, and the sync will report what is wrong.
 	_ = f.space.store.disk.use(f, false, func(h vfs.File) error {
@@ -295,7 +318,7 @@ func (d *disk) remove(f *File) error {
 }
 
 func (d *disk) unlink(f *File) error {
-	if d.opts.Serial || f.size.Load() < slowDeleteBytes {
+	if d.opts.Serial || d.opts.Scarce != nil && d.opts.Scarce() || f.size.Load() < slowDeleteBytes {
 		return d.opts.FS.Remove(f.path())
 	}
 	trash := filepath.Join(d.opts.TempDir, "dropped."+strconv.FormatUint(d.trash.Add(1), 10))

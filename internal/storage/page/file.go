@@ -204,14 +204,19 @@ func (f *File) readRun(from source, first tableam.PageNo, dst []tableam.Page) er
 }
 
 // Extend implements tableam.PageFile.
-func (f *File) Extend(n int) (tableam.PageNo, error) { return f.reserve(n, false) }
+func (f *File) Extend(n int) (tableam.PageNo, error) { return f.reserve(nil, n, false) }
 
 // reserve adds blank pages. If they are to be filled, they are kept out of the
 // cache until endFilling, so that nobody takes them for free space.
-func (f *File) reserve(n int, fill bool) (tableam.PageNo, error) {
+func (f *File) reserve(w *Write, n int, fill bool) (tableam.PageNo, error) {
 	if err := f.space.usable(); err != nil || n <= 0 {
 		return f.Count(), err
 	}
+	room, err := f.space.secure(f.space.store.need(w), wal.ShortRecord)
+	if err != nil {
+		return 0, err
+	}
+	defer room.Release()
 	f.shape.RLock()
 	defer f.shape.RUnlock()
 	f.mu.Lock()
@@ -230,7 +235,7 @@ func (f *File) reserve(n int, fill bool) (tableam.PageNo, error) {
 		return first, nil
 	}
 	f.space.noteChange()
-	if err := f.space.store.opts.Log.AppendUints(wal.KindGrow, f.space.id, uint64(f.part), hi); err != nil {
+	if err := room.AppendUints(wal.KindGrow, f.space.id, uint64(f.part), hi); err != nil {
 		f.endFilling(first, n)
 		return 0, err
 	}
@@ -258,7 +263,7 @@ func (f *File) endFilling(first tableam.PageNo, n int) {
 // Append adds pages for a write, which is nil for upkeep. If it fails, any of
 // them may stay blank.
 func (f *File) Append(w *Write, pages []tableam.Page) (tableam.PageNo, error) {
-	first, err := f.reserve(len(pages), true)
+	first, err := f.reserve(w, len(pages), true)
 	if err != nil || len(pages) == 0 {
 		return first, err
 	}
@@ -267,7 +272,7 @@ func (f *File) Append(w *Write, pages []tableam.Page) (tableam.PageNo, error) {
 		return first, f.appendDirect(w, first, pages)
 	}
 	for i := range pages {
-		if err := f.appendCached(first+tableam.PageNo(i), &pages[i]); err != nil {
+		if err := f.appendCached(w, first+tableam.PageNo(i), &pages[i]); err != nil {
 			return 0, err
 		}
 	}
@@ -284,7 +289,8 @@ func (f *File) appendDirect(w *Write, first tableam.PageNo, pages []tableam.Page
 		for i := range run {
 			f.seal(no+tableam.PageNo(i), &run[i], 0)
 		}
-		if err := f.writeAt(pageBytes(run), offset(no), true); err != nil {
+		if err := f.writeFresh(w.Need, pageBytes(run), offset(no), true); err != nil {
+			f.discard(offset(first), int64(done+len(run))*pageSize)
 			return err
 		}
 	}
@@ -297,8 +303,8 @@ func (f *File) appendDirect(w *Write, first tableam.PageNo, pages []tableam.Page
 	return nil
 }
 
-func (f *File) appendCached(no tableam.PageNo, p *tableam.Page) error {
-	return f.space.change(0, func(e *editor) error {
+func (f *File) appendCached(w *Write, no tableam.PageNo, p *tableam.Page) error {
+	return f.space.change(w, 0, func(e *editor) error {
 		fr, err := f.pinUnchecked(no, false)
 		if err == nil {
 			err = e.latch(f, fr)

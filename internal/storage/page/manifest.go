@@ -123,7 +123,7 @@ func (s *Store) manifestPath(m manifest) string {
 func (s *Store) state(c *capture) ([]byte, error) {
 	m, inline := &c.manifest, c.entries
 	if c.filed {
-		if err := s.writeManifest(*m, c.entries); err != nil {
+		if err := s.Spend(len(c.entries), func() error { return s.writeManifest(*m, c.entries) }); err != nil {
 			return nil, err
 		}
 		m.length += uint64(len(c.entries))

@@ -234,6 +234,11 @@ func (b *Blocks) Retain(live func(keep func(tableam.BlockRef)) error) (release f
 // retire takes pieces out of the durable state. From then on a crash leaves them
 // as strays. The sync covers the changes that dropped the references too.
 func (b *Blocks) retire(pieces []*piece) error {
+	room, err := b.space.secure(wal.Finishing, len(pieces)*wal.ShortRecord)
+	if err != nil {
+		return err
+	}
+	defer room.Release()
 	for _, p := range pieces {
 		p.shape.Lock()
 		p.retired.Store(true)
@@ -245,7 +250,7 @@ func (b *Blocks) retire(pieces []*piece) error {
 	b.space.noteChange()
 	log := b.space.store.opts.Log
 	for _, p := range pieces {
-		if err := log.AppendUints(wal.KindDropPiece, b.space.id, uint64(p.part)); err != nil {
+		if err := room.AppendUints(wal.KindDropPiece, b.space.id, uint64(p.part)); err != nil {
 			return err
 		}
 	}

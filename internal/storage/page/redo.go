@@ -61,6 +61,13 @@ type truncation struct {
 	pages uint64
 }
 
+// BeginRedo takes over the room that the last run had set aside. Until FinishRedo, the cache
+// keeps whatever the disk has no room for, as it did in that run.
+func (s *Store) BeginRedo() error {
+	s.cache.ceiling = math.MaxInt
+	return s.reserve.adopt()
+}
+
 // Preview must be shown every record of KindTruncate before Redo begins.
 func (s *Store) Preview(d *wal.Decoder, end wal.LSN) error {
 	if s.truncations == nil {
@@ -152,6 +159,7 @@ func (f *File) redoChange(d *wal.Decoder, end wal.LSN) error {
 	}
 	applyRuns(fr.page, d)
 	fr.lsn = end
+	f.space.store.reserve.claim(fr)
 	fr.version.Add(1)
 	return nil
 }
@@ -167,7 +175,7 @@ func (f *File) redoSynced(size uint64, pages interval.Set) {
 
 func (f *File) redoBlocks(off uint64, data []byte) error {
 	f.size.Store(max(off+uint64(len(data)), f.size.Load()))
-	return f.writeAt(data, int64(off), false)
+	return f.space.store.reserve.spend(len(data), func() error { return f.writeAt(data, int64(off), false) })
 }
 
 var fileName = regexp.MustCompile(`^[0-9]+\.[0-9]+$`)
@@ -192,6 +200,7 @@ func (s *Store) FinishRedo() error {
 		}
 	}
 	s.truncations = nil
+	s.cache.setCeiling()
 	for _, name := range names {
 		if !known[name] && fileName.MatchString(name) {
 			if err := s.opts.FS.Remove(filepath.Join(s.opts.Dir, name)); err != nil {

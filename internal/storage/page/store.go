@@ -22,14 +22,15 @@
 //
 // Sizes and blank sets change in memory before the change is logged, and their
 // redo is idempotent. A checkpoint can therefore capture them without stopping
-// anyone, at any time after its redo point.
+// anyone, at any time after its redo point. Room in the log is secured before any
+// such change, so that a full disk refuses it whole.
 //
 // Redo passes over the changes to pages that a later record truncates away, as
 // direct writes may have taken their place.
 //
 // # Lock order
 //
-// Page latches by file and page; Store.gate or File.shape; the log. Store.mu,
+// Page latches by file and page; Store.gate or File.shape; reserve.mu or the log. Store.mu,
 // cache.mu, Blocks.mu and File.mu come after those and are not held during I/O;
 // File.mu is last. Eviction runs under other pages' latches, so it never waits for
 // one.
@@ -60,11 +61,17 @@ type Options struct {
 	Dir, TempDir string
 	// ManifestDir holds the state of the files that is too old for a checkpoint.
 	ManifestDir string
+	// ReservePath names the file that keeps room for cached pages, if there is a log.
+	ReservePath string
+	// Full, if set, is told when the disk is too full for something. It must not block.
+	Full func()
+	// Scarce, if set, reports whether the disk has been full lately.
+	Scarce func() bool
 	// Log is nil if every space is temporary.
 	Log    *wal.Log
 	Fuse   *vfs.Fuse
 	Budget *mem.Budget
-	// CacheBytes is exceeded only while every cached page is in use. Cached blocks
+	// CacheBytes is exceeded only while every cached page is in use or cannot be written. Cached blocks
 	// may take half as much again.
 	CacheBytes int64
 	// DirectBytes is how much a write appends before it bypasses the log.
@@ -88,6 +95,8 @@ type Store struct {
 	cache      cache
 	disk       disk
 	blockCache blockCache
+	reserve    *reserve     // nil without a log or a path
+	freeing    atomic.Int32 // the number of calls of Freeing that are not done
 	// manifest is that of the last checkpoint.
 	manifest manifest
 	// truncations has those that redo has yet to reach.
@@ -107,6 +116,9 @@ type Store struct {
 func NewStore(o Options) *Store {
 	s := &Store{opts: o, spaces: map[uint64]*Space{}, recent: map[uint64]struct{}{}}
 	s.blockCache.budget, s.blockCache.limit = o.Budget, o.CacheBytes/2
+	if o.Log != nil && o.ReservePath != "" {
+		s.reserve = &reserve{opts: &s.opts}
+	}
 	s.cache.init(&s.opts)
 	s.disk.opts = &s.opts
 	return s
@@ -116,7 +128,7 @@ func NewStore(o Options) *Store {
 // without writing anything. The fuse must have been blown.
 func (s *Store) Close() error {
 	s.blockCache.close()
-	return errors.Join(s.cache.close(), s.disk.close())
+	return errors.Join(s.cache.close(), s.disk.close(), s.reserve.close())
 }
 
 // A space has two areas, each of page files and then a block file.
@@ -239,6 +251,14 @@ func (sp *Space) usable() error {
 	return nil
 }
 
+// secure returns room in the log, unless the space is not logged.
+func (sp *Space) secure(need wal.Need, bytes int) (wal.Room, error) {
+	if sp.temp {
+		return wal.Room{}, nil
+	}
+	return sp.store.opts.Log.Secure(need, bytes)
+}
+
 // Drop deletes a space that nobody uses, and that no committed state refers to.
 // The record need not be durable: if it is lost, the space is an orphan whose
 // files recovery never reads.
@@ -248,7 +268,7 @@ func (sp *Space) Drop() error {
 	}
 	written, err := sp.discard()
 	if written && !sp.temp {
-		if err := sp.store.opts.Log.AppendUints(wal.KindDrop, sp.id); err != nil {
+		if err := sp.store.opts.Log.AppendUints(wal.Finishing, wal.KindDrop, sp.id); err != nil {
 			return err
 		}
 	}

@@ -26,12 +26,17 @@ func (f *File) Truncate(have, n tableam.PageNo) (bool, error) {
 	if refused || n == have {
 		return !refused, nil
 	}
+	room, err := f.space.secure(wal.Finishing, wal.ShortRecord)
+	if err != nil {
+		return false, err
+	}
+	defer room.Release()
 	f.cut(n)
 	if !f.space.temp {
 		// Until the record is durable, recovery expects the old pages: they may be
 		// neither cut off nor overwritten by a direct write.
 		log := f.space.store.opts.Log
-		if err := log.AppendUints(wal.KindTruncate, f.space.id, uint64(f.part), uint64(n)); err != nil {
+		if err := room.AppendUints(wal.KindTruncate, f.space.id, uint64(f.part), uint64(n)); err != nil {
 			return false, err
 		}
 		if err := log.Sync(log.End()); err != nil {

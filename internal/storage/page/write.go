@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/barge/barge/internal/storage/interval"
+	"github.com/barge/barge/internal/storage/wal"
 	"github.com/barge/barge/tableam"
 )
 
@@ -39,6 +40,7 @@ func (fp *Footprint) Durable() bool { return fp.durable.Load() }
 type Write struct {
 	ID        tableam.WriteID
 	Footprint *Footprint
+	Need      wal.Need
 	appended  atomic.Int64
 }
 
@@ -122,9 +124,16 @@ func (f *File) logSynced(d *directWrites) error {
 	}
 	f.mu.Lock()
 	d.catchUp(f)
+	f.mu.Unlock()
+	record := syncedRecord(f, d.pages)
+	room, err := f.space.secure(wal.Finishing, wal.RecordSize(record))
+	if err != nil {
+		return err
+	}
+	f.mu.Lock()
 	f.unsynced.RemoveSet(d.pages)
 	f.mu.Unlock()
 	f.space.noteChange()
-	_, err := f.space.store.opts.Log.Append(syncedRecord(f, d.pages))
+	_, err = room.Append(record)
 	return err
 }

@@ -53,20 +53,35 @@ func (x *Txn) Touch(g *Generation, id tableam.WriteID, durable bool) error {
 		s.first = n
 	}
 	now := span{min(s.first, n), max(s.last, n), s.durable || durable}
+	var room wal.Room
+	logged := now.durable && (!s.durable || n < s.first)
+	if logged {
+		var err error
+		if room, err = x.table.log.Secure(x.Need, wal.ShortRecord); err != nil {
+			return err
+		}
+		defer room.Release()
+	}
 	x.table.mu.Lock()
 	if x.touched == nil {
 		x.touched = map[*Generation]span{}
 	}
 	x.touched[g] = now
 	x.table.mu.Unlock()
-	if now.durable && (!s.durable || n < s.first) {
-		return x.table.logTouch(touch{g.Number, now.first})
+	if logged {
+		return room.AppendUints(wal.KindTouch, g.Number, now.first)
 	}
 	return nil
 }
 
-func (t *Table) logTouch(c touch) error {
-	return t.log.AppendUints(wal.KindTouch, c.generation, c.id)
+// logAborted logs where aborted ids have left stamps. Until it has, x must not commit.
+func (x *Txn) logAborted(need wal.Need) error {
+	for ; len(x.unlogged) > 0; x.unlogged = x.unlogged[1:] {
+		if err := x.table.log.AppendUints(need, wal.KindTouch, x.unlogged[0].generation, x.unlogged[0].id); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // holdAborted records where the ids from lo on have left stamps, before they are
@@ -167,7 +182,7 @@ func (t *Table) Inherit(to, from uint64, durable bool) error {
 	if !durable {
 		return nil
 	}
-	return t.logTouch(c)
+	return t.log.AppendUints(wal.Ordinary, wal.KindTouch, c.generation, c.id)
 }
 
 // FrozenIn returns the id below which a generation has no aborted stamp, and

@@ -24,9 +24,12 @@ type Txn struct {
 	// Owner is for the caller, to find its own state from the result of Watch. It
 	// is cleared at the end, as the table may keep the transaction for long.
 	Owner any
+	// Need is that of the records of Touch. It must not change while anyone may call that.
+	Need wal.Need
 
 	table                     *Table
-	next, blockEnd, blockSize uint64 // next is above every id in use
+	next, blockEnd, blockSize uint64  // next is above every id in use
+	unlogged                  []touch // of aborted ids, for want of room
 
 	// Guarded by table.mu once the transaction has an id.
 	// ids holds whole blocks, less what was aborted. Their unused ids share the
@@ -112,8 +115,8 @@ func (x *Txn) abort(lo, hi uint64, end bool) {
 	t.settle()
 	t.mu.Unlock()
 	slices.SortFunc(unlogged, compareTouches)
-	for _, c := range unlogged {
-		_ = t.logTouch(c) // a failure stops the database, so that no commit follows
+	if x.unlogged = append(x.unlogged, unlogged...); !end {
+		_ = x.logAborted(wal.Ordinary) // the commit tries again
 	}
 	if len(*t.settledAborts.Load()) >= manyAborts {
 		t.forgetAborts()
@@ -130,8 +133,8 @@ func (x *Txn) wake() {
 
 // Commit makes the surviving writes visible, after syncing the log: all of it if
 // durable is set, and in any case up to needs. Everything that they did must be in
-// the log already. If it fails the database has stopped, and only recovery can
-// tell the outcome.
+// the log already. If it fails and the database has stopped, only recovery can tell
+// the outcome; otherwise the transaction has aborted.
 func (x *Txn) Commit(durable bool, needs wal.LSN) error {
 	if x.ended {
 		return errEnded
@@ -168,23 +171,49 @@ func (x *Txn) Commit(durable bool, needs wal.LSN) error {
 // A transaction that needs no durability logs it too, or each would leave an
 // aborted range after a crash.
 func (x *Txn) logCommit(durable bool) error {
-	t := x.table
-	// The record may fall before a checkpoint's redo point while the commit is
-	// not visible yet, so checkpoints count it as committed from here on. They must
-	// then find its watchers changed.
-	t.mu.Lock()
-	x.committing = true
-	unreported := x.markWatchers()
-	t.mu.Unlock()
+	if err := x.logAborted(wal.Finishing); err != nil {
+		return err
+	}
+	record := wal.AppendSet(append(make([]byte, 0, 24), wal.KindCommit), x.ids)
+	room, unreported, err := x.beginCommit(wal.RecordSize(record))
+	if err != nil {
+		return err
+	}
+	defer room.Release()
 	for _, w := range unreported {
-		if err := w.report(); err != nil {
+		if err := w.report(&room); err != nil {
 			return err
 		}
 	}
-	record := append(make([]byte, 0, 24), wal.KindCommit)
-	end, err := t.log.Append(wal.AppendSet(record, x.ids))
+	end, err := room.Append(record)
 	if err != nil || !durable {
 		return err
 	}
-	return t.log.Sync(end)
+	return x.table.log.Sync(end)
+}
+
+// beginCommit returns the watchers to report, and room for that and for a record of some bytes.
+//
+// The record may fall before a checkpoint's redo point while the commit is not visible
+// yet, so checkpoints count it as committed from here on. They must then find its
+// watchers changed, and a full disk can no longer be allowed to refuse it.
+func (x *Txn) beginCommit(bytes int) (wal.Room, []*Watcher, error) {
+	t := x.table
+	for watchers := 0; ; {
+		room, err := t.log.Secure(wal.Finishing, bytes+watchers*wal.ShortRecord)
+		if err != nil {
+			return room, nil, err
+		}
+		t.mu.Lock()
+		unreported := x.unreported()
+		if len(unreported) <= watchers {
+			x.committing = true
+			markAll(unreported)
+			t.mu.Unlock()
+			return room, unreported, nil
+		}
+		t.mu.Unlock()
+		room.Release()
+		watchers = len(unreported)
+	}
 }

@@ -105,20 +105,29 @@ func (t *Table) Resumed() {
 	maps.DeleteFunc(t.changed, func(_ touch, w *Watcher) bool { return w == nil })
 }
 
-// MarkChanged records a change, which is durable along with the next commit.
+// MarkChanged records a change, which is durable along with the next commit. If it fails for a
+// full disk, Changed says so all the same, but a crash may undo that.
 func (w *Watcher) MarkChanged() error {
 	t := w.bookmark.table
 	t.mu.Lock()
 	w.mark()
 	t.mu.Unlock()
-	return w.report()
-}
-
-func (w *Watcher) report() error {
 	if w.reported.Load() {
 		return nil
 	}
-	err := w.bookmark.table.log.AppendUints(wal.KindChanged, w.generation.Number, w.id)
+	room, err := t.log.Secure(wal.Upkeep, wal.ShortRecord)
+	if err != nil {
+		return err
+	}
+	defer room.Release()
+	return w.report(&room)
+}
+
+func (w *Watcher) report(room *wal.Room) error {
+	if w.reported.Load() {
+		return nil
+	}
+	err := room.AppendUints(wal.KindChanged, w.generation.Number, w.id)
 	if err == nil {
 		w.reported.Store(true)
 	}
@@ -201,13 +210,18 @@ func (x *Txn) forgetLate(lo uint64) {
 	}
 }
 
-// markWatchers marks those that a commit changes, and returns the ones that it has to report.
-// It needs table.mu.
-func (x *Txn) markWatchers() (unreported []*Watcher) {
+// markAll needs Table.mu.
+func markAll(watchers []*Watcher) {
+	for _, w := range watchers {
+		w.mark()
+	}
+}
+
+// unreported returns the watchers that a commit has to mark and report. It needs table.mu.
+func (x *Txn) unreported() (unreported []*Watcher) {
 	for g := range x.touched {
 		for _, w := range g.watching() {
 			if !w.reported.Load() && w.misses(x) {
-				w.mark()
 				unreported = append(unreported, w)
 			}
 		}
@@ -221,7 +235,7 @@ func (x *Txn) publishChanges() {
 		g.lastCommit = x.table.commits
 	}
 	if x.table.log == nil {
-		x.markWatchers()
+		markAll(x.unreported())
 	}
 }
 

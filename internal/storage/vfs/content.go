@@ -111,6 +111,14 @@ func (c *content) Size() (int64, error) {
 	return c.size, nil
 }
 
+func (c *content) Allocate(off, n int64) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.size = max(c.size, off+n)
+	return nil
+}
+
+func (*content) Discard(int64, int64)        {}
 func (*content) Sync() error                 { return nil }
 func (*content) StartWriteback(int64, int64) {}
 func (*content) Close() error                { return nil }

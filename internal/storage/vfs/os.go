@@ -92,3 +92,8 @@ func (f osFile) Truncate(size int64) error {
 func (f osFile) Sync() error                 { return failure("fsync file", f.f.Name(), syncData(f.f)) }
 func (f osFile) StartWriteback(off, n int64) { startWriteback(f.f, off, n) }
 func (f osFile) Close() error                { return failure("close file", f.f.Name(), f.f.Close()) }
+func (f osFile) Discard(off, n int64)        { discard(f.f, off, n) }
+
+func (f osFile) Allocate(off, n int64) error {
+	return failure("extend file", f.f.Name(), allocate(f.f, off, n))
+}

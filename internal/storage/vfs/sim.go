@@ -43,6 +43,8 @@ const (
 	OpMkdir    OpKind = "create directory"
 	OpWrite    OpKind = "write to file"
 	OpTruncate OpKind = "truncate file"
+	OpAllocate OpKind = "extend file"
+	OpDiscard  OpKind = "free part of file"
 	OpSync     OpKind = "fsync file"
 	OpSyncDir  OpKind = "fsync directory"
 	OpOpen     OpKind = "open file"

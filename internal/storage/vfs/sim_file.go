@@ -79,6 +79,30 @@ func (f *simFile) Truncate(size int64) error {
 	}))
 }
 
+func (f *simFile) Allocate(off, n int64) error {
+	op := Op{Kind: OpAllocate, Name: f.name, Offset: off, Bytes: int(n)}
+	return f.sim.change(op, f.ifOpen(func() error {
+		got := f.sim.take(f.node, off, n)
+		if size, _ := f.node.Size(); got > 0 && off+got > size {
+			_ = f.apply(write{off: off + got, truncate: true})
+		}
+		if got < n {
+			return failure(string(op.Kind), f.name, syscall.ENOSPC)
+		}
+		return nil
+	}))
+}
+
+func (f *simFile) Discard(off, n int64) {
+	_ = f.sim.change(Op{Kind: OpDiscard, Name: f.name, Offset: off, Bytes: int(n)}, f.ifOpen(func() error {
+		f.sim.disk.history(f.node).taken.Remove(sectorsTo(off), uint64(off+n)/sectorSize)
+		if size, _ := f.node.Size(); off < size {
+			return f.apply(write{off: off, data: make([]byte, min(n, size-off))})
+		}
+		return nil
+	}))
+}
+
 func (f *simFile) apply(w write) error {
 	h := f.sim.disk.history(f.node)
 	h.writes = append(h.writes, w)

@@ -50,6 +50,13 @@ type File interface {
 	Sync() error
 	// StartWriteback hints that a range will soon be synced.
 	StartWriteback(off, n int64)
+	// Allocate sets room aside for a range, so that writing there cannot find the disk
+	// full, unless the file system copies on write. The range must be beyond the end of
+	// the file, which grows, or hold only zeros.
+	Allocate(off, n int64) error
+	// Discard hints that a range will not be read before it is written again, so that its
+	// room can be freed. The size stays.
+	Discard(off, n int64)
 }
 
 // ErrLocked is the error of Lock for a file that is held.

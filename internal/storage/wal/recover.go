@@ -1,6 +1,8 @@
 package wal
 
 import (
+	"errors"
+	"io"
 	"slices"
 	"strconv"
 
@@ -44,30 +46,6 @@ func Open(o Options, from LSN) (*Log, error) {
 		return nil, err
 	}
 	return l, nil
-}
-
-// settle removes whatever follows the last record: whole records may lie beyond
-// a torn one, and must not come back to life once the gap is filled. It syncs
-// because a killed process can leave records that the disk does not have yet.
-// It first writes the records from a position on again: after a failed sync the
-// system may still return them from its cache, and yet never store them.
-func (l *Log) settle(from LSN) error {
-	if err := l.file.Truncate(int64(l.end - l.start)); err != nil {
-		return err
-	}
-	if from < l.end {
-		records, err := l.readFrom(l.start, from)
-		if err != nil {
-			return err
-		}
-		if _, err := l.file.WriteAt(records, int64(from-l.start)); err != nil {
-			return err
-		}
-	}
-	if err := l.file.Sync(); err != nil {
-		return err
-	}
-	return l.opts.FS.SyncDir(l.opts.Dir)
 }
 
 // Replay calls apply with each record from a position on, and the position after
@@ -130,14 +108,20 @@ func (l *Log) readFrom(start, at LSN) ([]byte, error) {
 		return nil, l.damaged(start, start+LSN(size))
 	default:
 		data := make([]byte, size-off)
-		_, err = f.ReadAt(data, off)
-		return data, err
+		n, err := f.ReadAt(data, off)
+		if errors.Is(err, io.EOF) {
+			err = nil // a log that is in use has given back spare room
+		}
+		return data[:n], err
 	}
 }
 
 // wasSynced reports whether any record in tail, which starts with an invalid
 // one at bad, was made after the log had been synced beyond that.
 func wasSynced(tail []byte, salt uint32, bad LSN) bool {
+	if allZeros(tail) {
+		return false
+	}
 	for off := alignment; off < len(tail); off += alignment {
 		if _, lag, ok := parseHeader(tail[off:], salt, bad+LSN(off)); ok && lag != unknownLag && int64(lag) < int64(off) {
 			return true

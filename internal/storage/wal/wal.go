@@ -6,7 +6,12 @@
 // before the next is created, so only the last can have a torn tail. Any failure
 // to write or sync blows the fuse.
 //
-// The log's mutex is last in every lock order, and is not held during I/O.
+// The last file is given its room on the disk before a record is accepted, so a full
+// disk refuses an append, which changes nothing, and cannot fail a write. The end of
+// that room is a reserve, which only some records may use: see Need.
+//
+// Log.sizing and then Log.mu are last in every lock order, and the latter is not held
+// during I/O.
 package wal
 
 import (
@@ -16,7 +21,6 @@ import (
 	"sync/atomic"
 
 	"github.com/barge/barge/internal/storage/vfs"
-	"github.com/barge/barge/internal/work"
 )
 
 // LSN is a position in the log, in bytes since the database was created.
@@ -33,6 +37,9 @@ type Options struct {
 	FileBytes int64
 	// Written, if set, is told the end of the log after each write. It must not block.
 	Written func(end LSN)
+	// Full, if set, is told when the disk is too full for a record, or soon will be and
+	// the log is long. It must not block.
+	Full func()
 }
 
 const (
@@ -41,17 +48,20 @@ const (
 	flushBytes     = 1 << 20
 	maxBufferBytes = 8 << 20
 	// Zeros are written ahead of small writes, so that most syncs have no
-	// change of the file's size to commit.
+	// change of the file's extents to commit.
 	fillBytes  = 128 << 10
 	smallWrite = 32 << 10
 )
-
-var zeros [fillBytes]byte
 
 // Log is an open log. It is safe for concurrent use.
 type Log struct {
 	opts   Options
 	synced atomic.Uint64
+	// limit is the position up to which the last file has room, and changes under sizing.
+	// free is how much of that room is neither used nor promised.
+	limit  atomic.Uint64
+	free   atomic.Int64
+	sizing sync.Mutex
 
 	mu      sync.Mutex
 	idle    sync.Cond // signalled when a leader is done
@@ -61,10 +71,11 @@ type Log struct {
 	end     LSN
 	starts  []LSN // of the files, rising
 
-	// Owned by the leader.
+	// Owned by the leader, which changes file and start under sizing.
 	spare                  []byte
 	file                   vfs.File
 	start, written, filled LSN
+	nextAt                 LSN // where to begin another file
 }
 
 func (o *Options) path(start LSN) string {
@@ -78,27 +89,30 @@ func (l *Log) End() LSN {
 	return l.end
 }
 
-// Append adds a record that starts with its Kind, and returns the position after
-// it. It does not keep body.
-func (l *Log) Append(body []byte) (LSN, error) {
-	crc := Checksum(0, body)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.awaitRoom()
-	return l.add(body, crc)
+// Append adds an Ordinary record that starts with its Kind, and returns the position
+// after it. It does not keep body.
+func (l *Log) Append(body []byte) (LSN, error) { return l.AppendFor(Ordinary, body) }
+
+// AppendFor is Append for any need.
+func (l *Log) AppendFor(need Need, body []byte) (LSN, error) {
+	room, err := l.Secure(need, RecordSize(body))
+	if err != nil {
+		return 0, err
+	}
+	return room.Append(body)
 }
 
-// AppendUints adds a record of uvarints.
-func (l *Log) AppendUints(kind Kind, values ...uint64) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.awaitRoom()
-	l.short = AppendUints(append(l.short[:0], kind), values...)
-	_, err := l.add(l.short, Checksum(0, l.short))
-	return err
+// AppendUints adds a record of up to three uvarints.
+func (l *Log) AppendUints(need Need, kind Kind, values ...uint64) error {
+	room, err := l.Secure(need, ShortRecord)
+	if err != nil {
+		return err
+	}
+	defer room.Release()
+	return room.AppendUints(kind, values...)
 }
 
-func (l *Log) awaitRoom() {
+func (l *Log) awaitBuffer() {
 	for l.leading && len(l.buffer) >= maxBufferBytes {
 		l.idle.Wait()
 	}
@@ -135,9 +149,9 @@ func (l *Log) Sync(upTo LSN) error {
 	return nil
 }
 
-// AppendSync adds a record and makes it durable.
+// AppendSync adds a record, for which the reserve may be used, and makes it durable.
 func (l *Log) AppendSync(body []byte) error {
-	end, err := l.Append(body)
+	end, err := l.AppendFor(Finishing, body)
 	if err != nil {
 		return err
 	}
@@ -150,13 +164,8 @@ func (l *Log) lead(durable bool) error {
 		return err
 	}
 	batch := l.buffer
-	l.buffer, l.spare, l.leading = l.spare[:0], batch, true
-	l.mu.Unlock()
-	err := l.opts.Fuse.Blow(work.Protect(func() error { return l.write(batch, durable) }))
-	l.mu.Lock()
-	l.leading = false
-	l.idle.Broadcast()
-	return err
+	l.buffer, l.spare = l.spare[:0], batch
+	return l.asLeader(func() error { return l.write(batch, durable) })
 }
 
 func (l *Log) write(batch []byte, durable bool) error {
@@ -173,7 +182,7 @@ func (l *Log) write(batch []byte, durable bool) error {
 }
 
 func (l *Log) writeBatch(batch []byte) error {
-	if int64(l.written-l.start) >= l.opts.FileBytes {
+	if l.written >= l.nextAt {
 		if err := l.nextFile(); err != nil {
 			return err
 		}
@@ -182,11 +191,10 @@ func (l *Log) writeBatch(batch []byte) error {
 		return err
 	}
 	l.written += LSN(len(batch))
-	size := int64(l.written - l.start)
-	if n := min(fillBytes, l.opts.FileBytes-size); n > 0 && l.written >= l.filled && len(batch) < smallWrite {
-		// The zeros only buy speed, so a full disk need not fail this commit.
-		done, _ := l.file.WriteAt(zeros[:n], size)
-		l.filled = l.written + LSN(done)
+	if end := min(l.written+fillBytes, l.nextAt, LSN(l.limit.Load())); end > l.written && l.written >= l.filled && len(batch) < smallWrite {
+		// The zeros only buy speed, so a failure need not fail this commit.
+		_ = vfs.WriteZeros(l.file, int64(l.written-l.start), int64(end-l.written))
+		l.filled = end
 	}
 	if l.opts.Written != nil {
 		l.opts.Written(l.written)
@@ -203,47 +211,6 @@ func (l *Log) syncFile() error {
 	}
 	l.synced.Store(uint64(l.written))
 	return nil
-}
-
-func (l *Log) nextFile() error {
-	if err := l.syncFile(); err != nil {
-		return err
-	}
-	next, err := l.opts.FS.Create(l.opts.path(l.written))
-	if err != nil {
-		return err
-	}
-	old := l.file
-	l.file, l.start, l.filled = next, l.written, l.written
-	if err := old.Close(); err != nil {
-		return err
-	}
-	if err := l.opts.FS.SyncDir(l.opts.Dir); err != nil {
-		return err
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.starts = append(l.starts, l.start)
-	return nil
-}
-
-// Trim deletes the files that hold nothing at or after a position. Calls must
-// not overlap.
-func (l *Log) Trim(before LSN) error {
-	for {
-		l.mu.Lock()
-		oldest, needed := l.starts[0], len(l.starts) == 1 || l.starts[1] > before
-		if !needed {
-			l.starts = l.starts[1:]
-		}
-		l.mu.Unlock()
-		if needed {
-			return nil
-		}
-		if err := l.opts.FS.Remove(l.opts.path(oldest)); err != nil {
-			return err
-		}
-	}
 }
 
 // Close drops the records that were not written. If the log may still be in

@@ -1,0 +1,96 @@
+package host
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/barge/barge/internal/storage/vfs"
+	"github.com/barge/barge/internal/storage/wal"
+	"github.com/barge/barge/tableam"
+)
+
+// reserveFile keeps room for cached pages and checkpoints. Its contents mean nothing.
+const reserveFile = "reserve"
+
+// scarceFor is how long after a refusal the disk counts as short of room.
+const scarceFor = 10 * time.Minute
+
+// shortage is the part of a Store that knows of a full disk.
+type shortage struct {
+	lastFull atomic.Pointer[time.Time]
+	// pressed is set from a refusal until the store has given back what room it can.
+	pressed atomic.Bool
+}
+
+func (s *Store) noteFull() {
+	s.lastFull.Store(new(time.Now()))
+	s.pressed.Store(true)
+	s.wakeCheckpointer()
+}
+
+// Scarce reports whether the disk has been full lately, so that room is worth waiting for.
+func (s *Store) Scarce() bool {
+	last := s.lastFull.Load()
+	return last != nil && time.Since(*last) < scarceFor
+}
+
+// secureReserves comes at the start, so that a disk which is full by then counts as such.
+func (s *Store) secureReserves() error {
+	s.pages.Refit()
+	_, err := s.log.Secure(wal.Ordinary, 0)
+	return vfs.UnlessFull(err)
+}
+
+// relieve comes before a write, which is not to be refused for room that the log holds
+// only for want of a checkpoint.
+func (s *Store) relieve() {
+	if s.pressed.Load() && s.log != nil {
+		_ = s.giveBack(context.Background()) // if the write needs the room, it will report that
+	}
+}
+
+func (s *Store) checkpointOrRelieve(ctx context.Context) error {
+	if s.pressed.Load() {
+		return s.giveBack(ctx)
+	}
+	return s.Checkpoint(ctx)
+}
+
+// giveBack frees all the room that the log and the reserve can do without. Those who call it
+// at the same time share the work.
+func (s *Store) giveBack(ctx context.Context) error {
+	return s.whileCheckpointing(ctx, func() error {
+		if !s.pressed.Load() {
+			return nil
+		}
+		// Its own refusals must not call for it again.
+		defer s.pressed.Store(false)
+		defer s.pages.Refit()
+		if err := s.checkpointIfBehind(ctx); err != nil {
+			return err
+		}
+		redo := wal.LSN(s.redo.Load())
+		if err := s.log.Trim(redo); err != nil {
+			return err
+		}
+		return s.log.Recycle(redo)
+	})
+}
+
+// takeLastCheckpoint does not mind a full disk, since the log is synced and has everything.
+func (s *Store) takeLastCheckpoint() error {
+	err := s.takeCheckpoint(context.Background())
+	if vfs.IsFull(err) && s.Err() == nil {
+		s.opts.Logger.Warn("checkpoint failed; the next start will replay the log", "error", err)
+		return nil
+	}
+	return err
+}
+
+// Freeing lets the transaction's last write use the room that is kept for a full disk, until
+// done is called. It is for one whose commit frees space.
+func (x *Txn) Freeing(w tableam.Write) (done func()) {
+	x.state.Need = wal.Finishing
+	return x.store.pages.Freeing(&w.(*Write).pages)
+}
