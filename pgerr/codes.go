@@ -131,6 +131,7 @@ const (
 	SystemError                         Code = "58000"
 	IOError                             Code = "58030"
 	UndefinedFile                       Code = "58P01"
+	DuplicateFile                       Code = "58P02"
 	ConfigFileError                     Code = "F0000"
 	LockFileExists                      Code = "F0001"
 	InternalError                       Code = "XX000"

@@ -83,7 +83,7 @@ func (c *connection) text() string {
 		switch {
 		case value == "":
 		case !isURL:
-			text += " " + key + "='" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(value) + "'"
+			text += keyword(key, value)
 		default:
 			separator := "?"
 			if strings.Contains(text, "?") {
@@ -93,4 +93,9 @@ func (c *connection) text() string {
 		}
 	}
 	return text
+}
+
+// keyword returns a space and one more part of a connection string.
+func keyword(key, value string) string {
+	return " " + key + "='" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(value) + "'"
 }

@@ -2,8 +2,11 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
@@ -12,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/barge/barge"
+	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/session"
 	"github.com/barge/barge/internal/shell"
 )
@@ -36,6 +40,20 @@ func (d *database) parseSettings() (settings []session.Setting, err error) {
 		}
 	}
 	return settings, nil
+}
+
+// requireDatabase keeps a mistyped -D from making a database.
+func (d *database) requireDatabase() error {
+	if d.dir == "" {
+		return nil
+	}
+	if _, err := os.Stat(d.dir); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf(`directory "%s" does not exist`, d.dir)
+	}
+	if _, err := os.Stat(filepath.Join(d.dir, host.FormatFile)); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf(`directory "%s" holds no database`, d.dir)
+	}
+	return nil
 }
 
 // use opens the database, calls f and closes it.

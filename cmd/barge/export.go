@@ -3,15 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
 
-	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/exporter"
 	"github.com/barge/barge/internal/shell"
 )
@@ -112,18 +108,4 @@ func (f *exportFlags) job(cmd *cobra.Command, args []string) (*exporter.Job, err
 	}
 	f.NoHeader = f.NoHeader || !f.header
 	return exporter.NewJob(f.Options)
-}
-
-// requireDatabase keeps a mistyped -D from making a database.
-func (f *exportFlags) requireDatabase() error {
-	if f.dir == "" {
-		return nil
-	}
-	if _, err := os.Stat(f.dir); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf(`directory "%s" does not exist`, f.dir)
-	}
-	if _, err := os.Stat(filepath.Join(f.dir, host.FormatFile)); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf(`directory "%s" holds no database`, f.dir)
-	}
-	return nil
 }

@@ -101,6 +101,7 @@ func (s *server) run(ctx context.Context, out io.Writer) error {
 			return err
 		}
 		defer s.reloadOnHangup(certificate)()
+		defer s.announce()()
 		fmt.Fprint(out, s.banner(secret))
 		return s.serve(ctx, db, access)
 	}, options...)

@@ -7,13 +7,14 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/pgerr"
 )
 
 // passwordFile holds the generated password. That it exists, even empty, says that the
 // superusers have been given one, so that a start does not undo an ALTER ROLE.
-const passwordFile = "barge.password"
+const passwordFile = host.PasswordFile
 
 // passwordVariables leave out PGPASSWORD, which is often set for some other server.
 var passwordVariables = []string{"BARGE_PASSWORD", "POSTGRES_PASSWORD"}

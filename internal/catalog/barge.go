@@ -15,6 +15,7 @@ const (
 	RefreshStale
 	ReplaceMatview
 	MatviewsView
+	SendBackup
 	endOfBarge
 )
 
@@ -29,6 +30,7 @@ func init() {
 	view := Param{Name: "name", Type: sqltype.Regclass}
 	procedure(RefreshAllStale, "refresh_stale")
 	procedure(RefreshStale, "refresh_stale", view)
+	procedure(SendBackup, "send_backup")
 	procedure(ReplaceMatview, "replace_matview", view, Param{Name: "query", Type: sqltype.Text})
 }
 

@@ -10,6 +10,9 @@ import (
 
 // callBarge runs a procedure of the schema barge.
 func (x *execution) callBarge(ctx context.Context, f *catalog.Function, args []*vector.Vector) error {
+	if f.OID == catalog.SendBackup {
+		return x.sendBackup(ctx)
+	}
 	if x.ReadOnly {
 		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s.%s() in a read-only transaction", catalog.BargeSchemaName, f.Name)
 	}

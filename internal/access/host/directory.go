@@ -27,10 +27,21 @@ const (
 	logDir        = "log"
 	dataDir       = "data"
 	tempDir       = "temp"
+	// unfinishedFile marks a backup that is being written, or that has failed.
+	unfinishedFile = "barge.unfinished"
+	lostAndFound   = "lost+found"
 )
 
-// SettingsFile is the user's, and may be in a directory before the database is.
-const SettingsFile = "barge.conf"
+// The files of a server.
+const (
+	// SettingsFile is the user's, and may be in a directory before the database is.
+	SettingsFile = "barge.conf"
+	// PasswordFile holds the generated password of the superusers.
+	PasswordFile = "barge.password"
+	// AddressFile says how to reach the server. Opening the directory removes it, so it
+	// never names another process than the one that has the lock.
+	AddressFile = "barge.address"
+)
 
 var checkpointFiles = [2]string{"checkpoint.0", "checkpoint.1"}
 
@@ -95,7 +106,7 @@ func (d directory) inspect() (exists bool, err error) {
 		_, err := d.readFormat()
 		return true, err
 	}
-	allowed := []string{"lost+found", SettingsFile}
+	allowed := []string{lostAndFound, SettingsFile}
 	if slices.Contains(names, lockFile) {
 		allowed = append(allowed, lockFile, newFormatFile, logDir, dataDir, tempDir, checkpointFiles[0], checkpointFiles[1])
 	}
@@ -109,9 +120,23 @@ func (d directory) inspect() (exists bool, err error) {
 	return false, nil
 }
 
+// checkFinished refuses what a backup has left before it was done.
+func (d directory) checkFinished(allowed bool) error {
+	if names, err := d.fs.List(d.root); allowed || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if !slices.Contains(names, unfinishedFile) {
+		return err
+	}
+	return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `directory "%s" holds an unfinished backup`, d.root).
+		WithHint("Unless the backup is still running, remove the directory and take it again.")
+}
+
 // acquire locks the directory, and creates the database if there is none. The
 // lock may be returned along with an error.
-func (d directory) acquire(meta []byte, serial bool) (io.Closer, error) {
+func (d directory) acquire(o *Options) (io.Closer, error) {
+	if err := d.checkFinished(o.Unfinished); err != nil {
+		return nil, err
+	}
 	if _, err := d.inspect(); err != nil {
 		return nil, err
 	}
@@ -126,13 +151,23 @@ func (d directory) acquire(meta []byte, serial bool) (io.Closer, error) {
 	// Someone else may have created the database before the lock was taken.
 	exists, err := d.inspect()
 	if err == nil && !exists {
-		err = d.create(meta, serial)
+		err = d.create(o.Meta, o.ManualCheckpoints)
+	}
+	if err == nil {
+		err = d.removeAddress()
 	}
 	if err != nil {
 		return lock, err
 	}
 	// This makes the format file's name durable, whichever process gave it.
 	return lock, d.fs.SyncDir(d.root)
+}
+
+func (d directory) removeAddress() error {
+	if names, err := d.fs.List(d.root); !slices.Contains(names, AddressFile) {
+		return err
+	}
+	return d.fs.Remove(d.path(AddressFile))
 }
 
 func (d directory) create(meta []byte, serial bool) error {

@@ -37,6 +37,8 @@ type Options struct {
 	// FS is the operating system's by default.
 	FS  vfs.FS
 	Dir string
+	// Unfinished opens a Target that has not been finished, so that it can be checked.
+	Unfinished bool
 	// Volatile keeps the database in memory of its own, with no log, sync or
 	// checkpoint. FS and Dir are not used.
 	Volatile bool
@@ -123,6 +125,7 @@ type Store struct {
 	closing           sync.Once
 	checkpointer
 	shortage
+	backups
 
 	mu          sync.Mutex
 	generations map[uint64]*Generation
@@ -182,6 +185,7 @@ var errClosed = pgerr.New(pgerr.AdminShutdown, "the database is closed")
 func (s *Store) Close() (err error) {
 	s.closing.Do(func() {
 		if s.log != nil {
+			s.stopBackups()
 			s.stopCheckpointer()
 			s.checkpointing <- struct{}{}
 			defer func() { <-s.checkpointing }()

@@ -11,7 +11,7 @@ import (
 )
 
 func (s *Store) openDurable() (err error) {
-	if s.lock, err = s.dir.acquire(s.opts.Meta, s.opts.ManualCheckpoints); err != nil {
+	if s.lock, err = s.dir.acquire(&s.opts); err != nil {
 		return err
 	}
 	format, err := s.dir.readFormat()

@@ -40,6 +40,7 @@ SELECT routine_name, routine_type, external_language FROM information_schema.rou
 --> refresh_stale|PROCEDURE|INTERNAL
 --> refresh_stale|PROCEDURE|INTERNAL
 --> replace_matview|PROCEDURE|INTERNAL
+--> send_backup|PROCEDURE|INTERNAL
 PREPARE named(name) AS SELECT count(*) FROM pg_views WHERE schemaname = $1;
 --> PREPARE
 EXECUTE named('barge');

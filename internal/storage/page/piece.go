@@ -277,7 +277,7 @@ func (b *Blocks) delete(doomed func(*piece) bool) (err error) {
 	for _, p := range gone {
 		p.deleted.Store(true)
 		b.space.store.blockCache.forget(p)
-		err = errors.Join(err, b.space.store.disk.remove(&p.File))
+		err = errors.Join(err, b.space.store.remove(&p.File))
 	}
 	return err
 }

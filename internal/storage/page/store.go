@@ -102,6 +102,9 @@ type Store struct {
 	// truncations has those that redo has yet to reach.
 	truncations map[fileID][]truncation
 
+	// backup is the one that is running, if any.
+	backup atomic.Pointer[Backup]
+
 	// gate makes the choice between a whole page and a difference, and the
 	// logging of it, atomic with respect to a move of the redo point.
 	gate sync.RWMutex
@@ -287,7 +290,7 @@ func (sp *Space) discard() (written bool, err error) {
 		if f := sp.files[part].Load(); f != nil && (f.size.Load() > 0 || f.reach.Load() > 0) {
 			written = true
 			s.cache.forget(f, 0)
-			err = errors.Join(err, s.disk.remove(f))
+			err = errors.Join(err, s.remove(f))
 		}
 	}
 	for area := range sp.blocks {

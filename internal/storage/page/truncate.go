@@ -64,6 +64,9 @@ func (f *File) cut(n tableam.PageNo) {
 
 // shrink gives back what the disk holds beyond the file's size.
 func (f *File) shrink() error {
+	if f.postpone() {
+		return nil
+	}
 	d := &f.space.store.disk
 	err := d.use(f, false, func(h vfs.File) error {
 		size := int64(f.size.Load())
