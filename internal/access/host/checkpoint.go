@@ -125,7 +125,7 @@ func (s *Store) takeCheckpoint(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.log.Trim(wal.LSN(s.redo.Load()))
+	return s.log.Trim(s.trimPoint())
 }
 
 func (s *Store) storeCheckpoint(c *checkpoint) error {

@@ -181,6 +181,7 @@ func (f *File) readAt(p []byte, off int64) error {
 // writeAt does nothing once the file is dropped. A direct write is left for its
 // commit to sync, and any other for the next checkpoint.
 func (f *File) writeAt(p []byte, off int64, direct bool) error {
+	f.preserve(off, len(p))
 	d := &f.space.store.disk
 	err := d.use(f, true, func(h vfs.File) error {
 		if _, err := h.WriteAt(p, off); err != nil || f.space.temp {
