@@ -21,7 +21,7 @@ SET search_path = public, barge;
 --> SET
 TABLE listed;
 --> [schemas bigint, relations bigint, types bigint, columns bigint, procedures bigint, schemata bigint, tables bigint]
---> 1|1|2|1|3|4|1
+--> 1|1|2|1|4|4|1
 SELECT count(*) FROM matviews;
 --> [count bigint]
 --> 0
