@@ -129,12 +129,12 @@ func (b *backup) start(ctx context.Context) error {
 	if err := s.Checkpoint(ctx); err != nil && (pgerr.CodeOf(err) != pgerr.DiskFull || s.Err() != nil) {
 		return err
 	}
-	select {
-	case s.checkpointing <- struct{}{}:
-		defer func() { <-s.checkpointing }()
-	case <-ctx.Done():
-		return work.Err(ctx)
-	}
+	return s.whileCheckpointing(ctx, b.hold)
+}
+
+// hold keeps the last checkpoint's log and the files as they are now.
+func (b *backup) hold() error {
+	s := b.store
 	path := s.dir.path(checkpointFiles[s.number%2])
 	stored, err := vfs.ReadFile(s.opts.FS, path)
 	if err != nil {

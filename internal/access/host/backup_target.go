@@ -231,7 +231,7 @@ func (t *Target) Finish() error {
 }
 
 // ownEntry matches what a backup, or opening it, puts at the top of the directory.
-var ownEntry = regexp.MustCompile(`^((barge|checkpoint|manifest)\..*|reserve|` + logDir + `|` + dataDir + `|` + tempDir + `)$`)
+var ownEntry = regexp.MustCompile(`^((barge|checkpoint|manifest)\..*|` + reserveFile + `|` + logDir + `|` + dataDir + `|` + tempDir + `)$`)
 
 // Discard takes back all that it can. The mark goes last, and only if all else has gone.
 func (t *Target) Discard() {

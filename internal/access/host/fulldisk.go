@@ -67,7 +67,7 @@ func (s *Store) giveBack(ctx context.Context) error {
 		// Its own refusals must not call for it again.
 		defer s.pressed.Store(false)
 		defer s.pages.Refit()
-		if err := s.checkpointIfBehind(ctx); err != nil {
+		if err := s.checkpointIfBehind(ctx); err != nil || s.keptLog.Load() != nil {
 			return err
 		}
 		redo := wal.LSN(s.redo.Load())

@@ -220,6 +220,7 @@ func (f *File) writeFresh(need wal.Need, p []byte, off int64, direct bool) error
 
 // discard frees the room of a range that nothing refers to, where the system can.
 func (f *File) discard(off, n int64) {
+	f.preserve(off, int(n))
 	_ = f.space.store.disk.use(f, false, func(h vfs.File) error {
 		h.Discard(off, n)
 		return nil
