@@ -15,7 +15,11 @@ import (
 
 // change runs UPDATE, DELETE, MERGE or an INSERT that is more than a load.
 func (x *execution) change(ctx context.Context, c *ir.Change) (tag string, err error) {
-	batches, err := x.runChange(ctx, c, x.planChange(ctx, c))
+	p, err := x.planChange(ctx, c)
+	if err != nil {
+		return "", err
+	}
+	batches, err := x.runChange(ctx, c, p)
 	if c.Returning != nil {
 		x.held = batches
 	}
@@ -49,8 +53,16 @@ func countRows(batches []*vector.Batch) (rows int64) {
 	return rows
 }
 
-func (x *execution) planChange(ctx context.Context, c *ir.Change) *plan.Plan {
-	return x.cachedPlan(ctx, func(t plan.Tables) *plan.Plan { return plan.Change(c, t) })
+func (x *execution) planChange(ctx context.Context, c *ir.Change) (*plan.Plan, error) {
+	return x.cachedPlan(ctx, func(t plan.Tables) (*plan.Plan, error) { return plan.Change(c, t) })
+}
+
+func (x *execution) collectQuery(ctx context.Context, q *ir.Query) ([]*vector.Batch, error) {
+	p, err := x.plan(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	return x.collect(ctx, p)
 }
 
 // collect runs a plan to its end and returns its rows.
@@ -86,22 +98,26 @@ func (x *execution) runCTEs(ctx context.Context, ctes []*ir.CTE) error {
 }
 
 func (x *execution) runCTE(ctx context.Context, cte *ir.CTE) ([]*vector.Batch, error) {
-	if cte.Change != nil {
-		return x.runChange(ctx, cte.Change, x.planCTE(ctx, cte))
+	p, err := x.planCTE(ctx, cte)
+	switch {
+	case err != nil:
+		return nil, err
+	case cte.Change != nil:
+		return x.runChange(ctx, cte.Change, p)
 	}
-	return x.collect(ctx, x.planCTE(ctx, cte))
+	return x.collect(ctx, p)
 }
 
-func (x *execution) planCTE(ctx context.Context, cte *ir.CTE) (p *plan.Plan) {
+func (x *execution) planCTE(ctx context.Context, cte *ir.CTE) (p *plan.Plan, err error) {
 	if cte.Change != nil {
-		p = plan.Change(cte.Change, x.estimator(ctx))
+		p, err = plan.Change(cte.Change, x.estimator(ctx))
 	} else {
-		p = plan.Query(cte.Query, x.estimator(ctx))
+		p, err = plan.Query(cte.Query, x.estimator(ctx))
 	}
-	if x.report != nil {
+	if x.report != nil && err == nil {
 		x.report.ctes[cte] = p
 	}
-	return p
+	return p, err
 }
 
 // changingCTEs returns the statement's WITH queries that change rows, last first.

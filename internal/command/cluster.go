@@ -93,7 +93,11 @@ func (x *execution) rewrite(ctx context.Context, rel, index *catalog.Relation, v
 	// The rows stay as they are, so a serializable transaction has read nothing.
 	env.Snapshot, env.Reads = latest, nil
 	err = x.maintainAs(ctx, rel, func(s *engine.Statement) error {
-		return s.Rewrite(ctx, rel, func(w tableam.Writer) error { return exec.Write(ctx, env, plan.Query(q, x.estimator(ctx)), w) })
+		p, err := plan.Query(q, x.estimator(ctx))
+		if err != nil {
+			return err
+		}
+		return s.Rewrite(ctx, rel, func(w tableam.Writer) error { return exec.Write(ctx, env, p, w) })
 	})
 	if err == nil && verbose {
 		x.inform(true, `"%s": kept %d row versions`, x.dottedName(rel), x.Txn.EstimateRows(ctx, rel))

@@ -47,6 +47,7 @@ func (c storedCompiler) Compile(ctx context.Context, stored *table.Expressions) 
 			return nil, err
 		}
 	}
+	c.x.storedDepth.Store(max(c.x.storedDepth.Load(), int32(p.bound.Depth)))
 	env := c.x.env(ctx)
 	env.Workers = 1
 	evaluator, err := exec.NewEvaluator(ctx, env, p.plan)

@@ -24,6 +24,10 @@ func createCopyFile(ctx context.Context, path string) (copyTarget, error) {
 	if !filepath.IsAbs(path) {
 		return copyTarget{}, pgerr.New(pgerr.InvalidName, "relative path not allowed for COPY to file")
 	}
+	defer awaitReader(ctx, path)()
+	if err := work.Err(ctx); err != nil {
+		return copyTarget{}, err
+	}
 	file, err := safefile.Create(path, 0o644)
 	if err != nil {
 		return copyTarget{}, openError(err, path, "writing", "COPY TO instructs the server process to write a file.")

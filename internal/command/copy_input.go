@@ -2,6 +2,7 @@ package command
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -87,16 +88,16 @@ func (in *copyInput) open() error {
 	if in.source != nil {
 		return nil
 	}
-	file, err := os.Open(in.name)
+	file, err := openToRead(in.ctx, in.name)
 	if err != nil {
-		return openError(err, in.name, "reading", "COPY FROM instructs the server process to read a file.")
+		return cmp.Or(work.Err(in.ctx), openError(err, in.name, "reading", "COPY FROM instructs the server process to read a file."))
 	}
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		file.Close()
 		return pgerr.New(pgerr.WrongObjectType, `"%s" is a directory`, in.name)
 	}
 	// Closing the file ends a read that is waiting on a pipe.
-	in.source, in.file, in.stopWatch = file, file, context.AfterFunc(in.ctx, func() { file.Close() })
+	in.source, in.file, in.stopWatch = file, file, context.AfterFunc(in.ctx, work.Contained(func() { file.Close() }))
 	return nil
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/barge/barge/internal/format"
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
@@ -42,7 +44,7 @@ func (x *execution) copyTo(ctx context.Context, s *ir.Copy) (rows int64, err err
 		}
 		defer file.Discard()
 		// That also ends a write that is waiting on a pipe.
-		defer context.AfterFunc(ctx, file.Discard)()
+		defer context.AfterFunc(ctx, work.Contained(file.Discard))()
 		target = file
 	}
 	if err := write(ctx, s, countedWriter{target, &x.copied.Bytes}); err != nil {
@@ -94,8 +96,11 @@ func (x *execution) printRows(ctx context.Context, s *ir.Copy, out io.Writer, ro
 			return w.Print(b, func(p *format.Printed, _ int) error { return emit(p) })
 		})
 	} else {
-		p := x.plan(ctx, s.Query)
-		if err = x.runCTEs(ctx, p.CTEs); err == nil {
+		var p *plan.Plan
+		if p, err = x.plan(ctx, s.Query); err == nil {
+			err = x.runCTEs(ctx, p.CTEs)
+		}
+		if err == nil {
 			err = exec.Render(ctx, x.env(ctx), p, w.Print, emit)
 		}
 	}

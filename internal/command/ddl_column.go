@@ -96,7 +96,7 @@ func (a *alteration) fillColumn(ctx context.Context, id int) error {
 		return nil
 	}
 	inner := a.running(bound, a.snapshot)
-	batches, err := inner.collect(ctx, inner.plan(ctx, q))
+	batches, err := inner.collectQuery(ctx, q)
 	if err != nil {
 		return err
 	}

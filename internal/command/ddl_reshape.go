@@ -46,7 +46,11 @@ func (a *alteration) reshape(ctx context.Context, old *catalog.Relation) error {
 	latest := a.Txn.Latest()
 	defer latest.Release()
 	inner := a.running(bound, latest)
-	env, p := inner.env(ctx), inner.plan(ctx, bound.Statement.(*ir.Select).Query)
+	env := inner.env(ctx)
+	p, err := inner.plan(ctx, bound.Statement.(*ir.Select).Query)
+	if err != nil {
+		return err
+	}
 	// Every row is carried over, so a serializable transaction has read nothing.
 	env.Reads = nil
 	rel, later := a.withoutOwnersCode(rel)

@@ -7,6 +7,7 @@ import (
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/vector"
 )
 
@@ -60,3 +61,5 @@ func (t tables) CanUse(table, index *catalog.Relation) bool {
 	_, ok := t.x.Txn.ReadIndex(table, index, t.x.snapshot)
 	return ok
 }
+
+func (t tables) Err() error { return work.Err(t.ctx) }

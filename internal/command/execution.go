@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
@@ -45,6 +46,8 @@ type execution struct {
 	skipped *skippedRows
 	// copied is set in a COPY.
 	copied *activity.Copy
+	// storedDepth is that of the deepest default, check or other stored expression in use.
+	storedDepth atomic.Int32
 }
 
 // shared is what the client's statement has in common with those in the
@@ -52,7 +55,8 @@ type execution struct {
 type shared struct {
 	// writers has the open writers whose rows a volatile function must see.
 	writers []tableam.Writer
-	depth   int
+	// levels measures the calls in progress, against maxLevels.
+	levels int
 	// restricted is set under asOwnerOf.
 	restricted bool
 }
@@ -123,7 +127,7 @@ func (x *execution) run(ctx context.Context, statement ir.Statement) (tag string
 	switch s := statement.(type) {
 	case *ir.Select:
 		if len(x.changingCTEs()) != 0 {
-			x.held, err = x.collect(ctx, x.plan(ctx, s.Query))
+			x.held, err = x.collectQuery(ctx, s.Query)
 			return "SELECT " + strconv.FormatInt(countRows(x.held), 10), err
 		}
 		rows, err := x.stream(ctx, s.Query, x.emit)
@@ -179,15 +183,17 @@ func (x *execution) write() (_ tableam.Write, err error) {
 }
 
 // plan plans the statement's query.
-func (x *execution) plan(ctx context.Context, q *ir.Query) *plan.Plan {
-	return x.cachedPlan(ctx, func(t plan.Tables) *plan.Plan { return plan.Query(q, t) })
+func (x *execution) plan(ctx context.Context, q *ir.Query) (*plan.Plan, error) {
+	return x.cachedPlan(ctx, func(t plan.Tables) (*plan.Plan, error) { return plan.Query(q, t) })
 }
 
 // cachedPlan returns the statement's last plan if it still serves, or a new one.
-func (x *execution) cachedPlan(ctx context.Context, build func(plan.Tables) *plan.Plan) *plan.Plan {
+func (x *execution) cachedPlan(ctx context.Context, build func(plan.Tables) (*plan.Plan, error)) (_ *plan.Plan, err error) {
 	p, known := x.binding.plan, tables{ctx, x}
 	if p == nil || !p.Holds(known) {
-		p = build(known)
+		if p, err = build(known); err != nil {
+			return nil, err
+		}
 	}
 	if !p.Transient {
 		x.binding.plan = p
@@ -195,7 +201,7 @@ func (x *execution) cachedPlan(ctx context.Context, build func(plan.Tables) *pla
 	if x.report != nil {
 		x.report.plan = p
 	}
-	return p
+	return p, nil
 }
 
 // env returns what the statement's plans run against.
@@ -228,7 +234,10 @@ func (x *execution) env(ctx context.Context) *exec.Env {
 
 // stream runs a query and passes its rows to emit.
 func (x *execution) stream(ctx context.Context, q *ir.Query, emit func(*vector.Batch) error) (rows int64, err error) {
-	p := x.plan(ctx, q)
+	p, err := x.plan(ctx, q)
+	if err != nil {
+		return 0, err
+	}
 	if err := x.runCTEs(ctx, p.CTEs); err != nil {
 		return 0, err
 	}
@@ -242,7 +251,11 @@ func (x *execution) stream(ctx context.Context, q *ir.Query, emit func(*vector.B
 // load runs a query and stores its rows in rel, in place of those that it has if
 // replace is set.
 func (x *execution) load(ctx context.Context, rel *catalog.Relation, q *ir.Query, replace bool) (rows int64, err error) {
-	env, p := x.env(ctx), x.plan(ctx, q)
+	env := x.env(ctx)
+	p, err := x.plan(ctx, q)
+	if err != nil {
+		return 0, err
+	}
 	if err := x.runCTEs(ctx, p.CTEs); err != nil {
 		return 0, err
 	}

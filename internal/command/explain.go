@@ -45,14 +45,16 @@ func (x *execution) explain(ctx context.Context, s *ir.Explain) error {
 	r, emit := &report{Explain: s, ctes: map[*ir.CTE]*plan.Plan{}}, x.emit
 	x.report, x.emit = r, func(*vector.Batch) error { return nil }
 	start := time.Now()
+	var err error
 	if s.Analyze {
-		if _, err := x.complete(ctx, s.Statement); err != nil {
-			return err
-		}
+		_, err = x.complete(ctx, s.Statement)
 	} else if q != nil {
-		x.plan(ctx, q)
+		_, err = x.plan(ctx, q)
 	} else if c, ok := s.Statement.(*ir.Change); ok {
-		x.planChange(ctx, c)
+		_, err = x.planChange(ctx, c)
+	}
+	if err != nil {
+		return err
 	}
 	elapsed := time.Since(start)
 
@@ -68,7 +70,9 @@ func (x *execution) explain(ctx context.Context, s *ir.Explain) error {
 	}
 	for _, cte := range x.binding.CTEs {
 		if r.ctes[cte] == nil {
-			x.planCTE(ctx, cte)
+			if _, err := x.planCTE(ctx, cte); err != nil {
+				return err
+			}
 		}
 		others = append(append(others, r.describeApart("CTE "+cte.Name, r.ctes[cte].Root)), r.describeSubplans(r.ctes[cte])...)
 	}

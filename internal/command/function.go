@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"runtime"
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
@@ -11,6 +10,7 @@ import (
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -40,15 +40,14 @@ type routine struct {
 	instances  []*instance
 }
 
-func (rs *Routines) routine(f *catalog.Function) (r *routine, err error) {
+func (rs *Routines) routine(ctx context.Context, f *catalog.Function) (r *routine, err error) {
 	if r := rs.parsed[f.OID]; r != nil && r.function == f {
 		return r, nil
 	}
-	r = &routine{function: f}
-	if f.Language == catalog.PLpgSQL {
-		r.program, err = plpgsql.Parse(f)
+	if len(f.Body) > parse.QuickBytes {
+		r, err = work.Detach(ctx, func() (*routine, error) { return parseRoutine(f) })
 	} else {
-		r.statements, err = parseBody(f)
+		r, err = parseRoutine(f)
 	}
 	if err != nil {
 		return nil, err
@@ -60,13 +59,23 @@ func (rs *Routines) routine(f *catalog.Function) (r *routine, err error) {
 	return r, nil
 }
 
+func parseRoutine(f *catalog.Function) (r *routine, err error) {
+	r = &routine{function: f}
+	if f.Language == catalog.PLpgSQL {
+		r.program, err = plpgsql.Parse(f)
+	} else {
+		r.statements, err = parseBody(f)
+	}
+	return r, err
+}
+
 // Call runs a function for the executor.
 func (x *execution) Call(ctx context.Context, f *catalog.Function, args []*vector.Vector, out *vector.Vector) error {
 	return x.call(ctx, &activation{x: x, function: f}, args, out)
 }
 
 func (x *execution) call(ctx context.Context, a *activation, args []*vector.Vector, out *vector.Vector) error {
-	return x.within(a.function, func(r *routine) error {
+	return x.within(ctx, a.function, func(r *routine) error {
 		if r.program != nil {
 			return x.Routines.interpreter.Call(ctx, a, r.program, args, out)
 		}
@@ -75,16 +84,23 @@ func (x *execution) call(ctx context.Context, a *activation, args []*vector.Vect
 }
 
 // within gives run the body of f, one level deeper and with the settings of f in force.
-func (x *execution) within(f *catalog.Function, run func(*routine) error) error {
-	x.depth++
-	defer func() { x.depth-- }()
-	if err := checkStack(x.depth); err != nil {
+func (x *execution) within(ctx context.Context, f *catalog.Function, run func(*routine) error) error {
+	if err := work.Err(ctx); err != nil {
 		return err
 	}
-	r, err := x.Routines.routine(f)
+	r, err := x.Routines.routine(ctx, f)
 	if err != nil {
 		return err
 	}
+	levels := callLevels + max(x.binding.Depth, int(x.storedDepth.Load()))
+	if r.program != nil {
+		levels += r.program.Depth
+	}
+	if x.levels+levels > maxLevels {
+		return errCallsTooDeep
+	}
+	x.levels += levels
+	defer func() { x.levels -= levels }()
 	x.Txn.NoteUse(f)
 	if f.SecurityDefiner {
 		defer x.Session.ActAs(x.schema().OwnerOf(f))()
@@ -95,17 +111,15 @@ func (x *execution) within(f *catalog.Function, run func(*routine) error) error 
 	return x.Session.WithSettings(f.Settings, func() error { return run(r) })
 }
 
-// checkStack bounds recursion, since Go cannot recover from a stack overflow. It
-// counts frames, because one level of calls may hold a deep expression, and does
-// so only now and then, because that walks the stack.
-func checkStack(depth int) error {
-	const every, maxFrames = 16, 60_000
-	var pc [1]uintptr
-	if depth%every == 0 && runtime.Callers(maxFrames, pc[:]) > 0 {
-		return pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").WithHint("Check for a function that calls itself without end.")
-	}
-	return nil
-}
+// Go cannot recover from a stack overflow, so recursion is bounded by counting levels. A call
+// counts callLevels, and as many more as the calling statement and the called body are deep.
+// Unlike the size of a stack, that adds up across the goroutines that one statement uses.
+const (
+	maxLevels  = 60_000
+	callLevels = 8
+)
+
+var errCallsTooDeep = pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").WithHint("Check for a function that calls itself without end.")
 
 // callProcedure runs CALL, and returns the values of the output parameters as a row.
 func (x *execution) callProcedure(ctx context.Context, s *ir.CallProcedure) error {
@@ -144,7 +158,7 @@ func (x *execution) procedureArguments(ctx context.Context, s *ir.CallProcedure)
 	}
 	defer snapshot.Release()
 	inputs := &execution{Context: x.Context, shared: x.shared, binding: x.binding, params: x.params, snapshot: snapshot}
-	batches, err := inputs.collect(ctx, inputs.plan(ctx, s.Inputs))
+	batches, err := inputs.collectQuery(ctx, s.Inputs)
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +167,7 @@ func (x *execution) procedureArguments(ctx context.Context, s *ir.CallProcedure)
 
 func (x *execution) do(ctx context.Context, s *ir.Do) error {
 	a := &activation{x: x, function: s.Block, endsTransaction: x.endsTransaction}
-	err := x.within(s.Block, func(r *routine) error {
+	err := x.within(ctx, s.Block, func(r *routine) error {
 		if err := x.Routines.interpreter.Check(ctx, a, r.program); err != nil {
 			return err
 		}
@@ -192,7 +206,7 @@ func (x *execution) observesRows(ctx context.Context, functions []*catalog.Funct
 
 // survey reports whether f itself may read or write a table, and what it may call.
 func (x *execution) survey(ctx context.Context, f *catalog.Function) (touchesTables bool, calls []*catalog.Function) {
-	r, err := x.Routines.routine(f)
+	r, err := x.Routines.routine(ctx, f)
 	switch {
 	case err != nil:
 		// The call reports it, if there ever is one.

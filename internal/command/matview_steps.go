@@ -57,7 +57,11 @@ func (r *refreshSteps) run(ctx context.Context, q *ir.Query, body func(refreshSt
 	}
 	env.Context.Style = &style
 	r.standIns.serve(env)
-	if err := body(refreshStep{x, env, plan.Query(q, standInTables{x.estimator(ctx), r.standIns})}); err != nil {
+	p, err := plan.Query(q, standInTables{x.estimator(ctx), r.standIns})
+	if err != nil {
+		return err
+	}
+	if err := body(refreshStep{x, env, p}); err != nil {
 		return err
 	}
 	return x.finishWriting(ctx)

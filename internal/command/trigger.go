@@ -62,7 +62,7 @@ func (x *execution) Fire(ctx context.Context, f *table.Firing, out *vector.Vecto
 		// In PostgreSQL the action is a trigger too.
 		x.Routines.triggerDepth++
 	}
-	return x.within(function, func(r *routine) error { return x.Routines.interpreter.Fire(ctx, a, r.program, call, out) })
+	return x.within(ctx, function, func(r *routine) error { return x.Routines.interpreter.Fire(ctx, a, r.program, call, out) })
 }
 
 // NewRowStore implements table.Triggers.

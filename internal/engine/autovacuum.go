@@ -76,7 +76,7 @@ func (a *autovacuum) wake() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if !a.closed && !a.armed.Swap(true) && a.cancel == nil {
-		a.timer = time.AfterFunc(a.naptime, a.run)
+		a.timer = time.AfterFunc(a.naptime, work.Contained(a.run))
 	}
 }
 
@@ -99,7 +99,7 @@ func (a *autovacuum) run() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.cancel = nil; !a.closed && a.armed.Load() {
-		a.timer = time.AfterFunc(max(a.naptime, rest), a.run)
+		a.timer = time.AfterFunc(max(a.naptime, rest), work.Contained(a.run))
 	}
 }
 
@@ -375,7 +375,7 @@ func (a *autovacuum) due(ctx context.Context, t *Txn, rel *catalog.Relation) (va
 func untilWaitedFor(ctx context.Context, o *lock.Owner) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var watcher sync.WaitGroup
-	watcher.Go(func() {
+	watcher.Go(work.Contained(func() {
 		defer cancel()
 		tick := time.NewTicker(waiterPoll)
 		defer tick.Stop()
@@ -385,7 +385,7 @@ func untilWaitedFor(ctx context.Context, o *lock.Owner) (_ context.Context, stop
 			case <-ctx.Done():
 			}
 		}
-	})
+	}))
 	return ctx, func() {
 		cancel()
 		watcher.Wait()

@@ -51,7 +51,7 @@ type instance struct {
 	locks  lock.Manager
 
 	// changing is held while a database is created, renamed or dropped.
-	changing sync.Mutex
+	changing work.Mutex
 	// listing guards databases, and is held while a session joins backends.
 	listing   sync.Mutex
 	databases map[string]*Engine
@@ -159,7 +159,9 @@ func (t *Txn) RenameDatabase(ctx context.Context, name, newName string) error {
 	if err != nil {
 		return err
 	}
-	e.changing.Lock()
+	if err := e.changing.Lock(ctx); err != nil {
+		return err
+	}
 	defer e.changing.Unlock()
 	if err := e.checkFree(newName); err != nil {
 		return err
@@ -192,7 +194,9 @@ func (t *Txn) DropDatabase(ctx context.Context, name string, force Eviction) err
 	if err != nil {
 		return err
 	}
-	e.changing.Lock()
+	if err := e.changing.Lock(ctx); err != nil {
+		return err
+	}
 	defer e.changing.Unlock()
 	target, err := e.unlist(ctx, name, force)
 	if err != nil {

@@ -62,7 +62,7 @@ func (r *reaper) wake() {
 	defer r.mu.Unlock()
 	if !r.running && r.hasWork() {
 		r.running = true
-		r.background.Go(r.run)
+		r.background.Go(work.Contained(r.run))
 	}
 }
 

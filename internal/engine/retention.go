@@ -8,6 +8,7 @@ import (
 	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/work"
 )
 
 // DefaultRetention is how long a bookmark holds back the vacuum of a table that has changed.
@@ -103,7 +104,7 @@ func (a *autovacuum) setAlarm() {
 		return
 	}
 	first := slices.MinFunc(slices.Collect(maps.Values(a.parked)), func(x, y parked) int { return x.until.Compare(y.until) })
-	a.alarm = time.AfterFunc(time.Until(first.until), a.wake)
+	a.alarm = time.AfterFunc(time.Until(first.until), work.Contained(a.wake))
 }
 
 func (a *autovacuum) unpark(id catalog.OID) {

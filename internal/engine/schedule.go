@@ -135,7 +135,7 @@ func (s *schedule) enter(view *catalog.Relation) *scheduled {
 func (s *schedule) arm(at time.Time) {
 	s.disarm()
 	if s.active && len(s.views) > 0 && s.engine.refresher.Load() != nil && !s.engine.storage.ManualCheckpoints {
-		s.timer = time.AfterFunc(time.Until(at), s.tick)
+		s.timer = time.AfterFunc(time.Until(at), work.Contained(s.tick))
 	}
 }
 
@@ -151,7 +151,7 @@ func (s *schedule) tick() {
 	defer s.mu.Unlock()
 	now := time.Now()
 	for _, a := range s.claim(context.Background(), now, maxRefreshWorkers-len(s.running)) {
-		go s.run(a)
+		go work.Contained(func() { s.run(a) })()
 	}
 	// What is due but has not started waits for a worker, whose end brings another tick.
 	var next time.Time

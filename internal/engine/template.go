@@ -98,7 +98,9 @@ func (e *Engine) entries(objects []catalog.Object) []systable.Change {
 // The copy has the template's object ids, row ids and stamps. In memory it shares the
 // template's pages and blocks until either changes them.
 func (e *Engine) CreateDatabase(ctx context.Context, d *catalog.Database, template *Engine) (err error) {
-	e.changing.Lock()
+	if err := e.changing.Lock(ctx); err != nil {
+		return err
+	}
 	defer e.changing.Unlock()
 	if !slices.Contains(e.Databases(), template) {
 		return ErrNoTemplate(template.Database().Name)

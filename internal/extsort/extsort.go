@@ -12,6 +12,7 @@ package extsort
 
 import (
 	"bytes"
+	"context"
 	"hash/crc32"
 	"slices"
 	"sync"
@@ -34,8 +35,8 @@ type Options struct {
 	Spilled *atomic.Int64
 }
 
-// New starts a sort, which must be closed.
-func New(o Options) *Sort { return &Sort{opts: o} }
+// New starts a sort, which must be closed. Its writers give up once ctx is done.
+func New(ctx context.Context, o Options) *Sort { return &Sort{ctx: ctx, opts: o} }
 
 // Len returns the number of records that writers have flushed.
 func (s *Sort) Len() int { return s.rows }
@@ -73,6 +74,7 @@ func (r *sortedRun) blockEnd(i int) int {
 
 // Sort keeps the runs of one sort.
 type Sort struct {
+	ctx  context.Context
 	opts Options
 	// ranges has the first record of each range of the merge.
 	ranges []boundary

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -92,7 +93,9 @@ func (s *Writer) Flush() error {
 	if len(s.entries) == 0 {
 		return nil
 	}
-	s.sortEntries()
+	if err := s.sortEntries(); err != nil {
+		return err
+	}
 	sorted, size := s.entries, len(s.records)
 	if int64(len(sorted)) >= s.top {
 		sorted, size = sorted[:s.top], 0
@@ -108,10 +111,10 @@ func (s *Writer) Flush() error {
 
 // sortEntries sorts by radix on the first few bytes in which prefixes differ,
 // and then by comparison wherever those bytes are equal.
-func (s *Writer) sortEntries() {
+func (s *Writer) sortEntries() error {
 	const minRadixRows, maxPasses = 256, 4
 	if s.rising() {
-		return
+		return nil
 	}
 	var differs, sorted keyPrefix
 	for _, e := range s.entries {
@@ -134,6 +137,7 @@ func (s *Writer) sortEntries() {
 		}
 		return cmp.Compare(a.offset, b.offset)
 	}
+	meter := work.Meter{Ctx: s.sort.ctx}
 	for rest := s.entries; len(rest) > 1; {
 		n := 1
 		for n < len(rest) && (rest[n].hi^rest[0].hi)&sorted.hi|(rest[n].lo^rest[0].lo)&sorted.lo == 0 {
@@ -141,10 +145,16 @@ func (s *Writer) sortEntries() {
 		}
 		// Radix passes are stable, so keys that are known to be equal are in order.
 		if n > 1 && (rest[0].keyPrefix != rest[n-1].keyPrefix || !s.allEqual(rest[:n])) {
-			slices.SortFunc(rest[:n], compare)
+			if err := work.Sort(s.sort.ctx, rest[:n], compare); err != nil {
+				return err
+			}
+			if err := meter.Spend(n); err != nil {
+				return err
+			}
 		}
 		rest = rest[n:]
 	}
+	return work.Err(s.sort.ctx)
 }
 
 // rising reports whether the prefixes alone show that the entries are in order.

@@ -102,7 +102,7 @@ func (g *gzipWriter) begin(end func(*flate.Writer) error) {
 	if g.begun++; g.begun == 1 {
 		b.packed.WriteString(gzipHeader)
 	}
-	b.running.Go(func() { b.err = work.Protect(func() error { return b.deflate(end) }) })
+	b.running.Go(work.Contained(func() { b.err = work.Protect(func() error { return b.deflate(end) }) }))
 }
 
 func (b *gzipBlock) deflate(end func(*flate.Writer) error) (err error) {

@@ -38,8 +38,8 @@ type Builder struct {
 type Worker struct{ records *extsort.Writer }
 
 // NewBuilder starts a build.
-func (x *Index) NewBuilder(o BuildOptions) *Builder {
-	return &Builder{index: x, opts: o, sort: extsort.New(extsort.Options{Budget: o.Budget, TempFile: o.TempFile, Workers: o.Workers})}
+func (x *Index) NewBuilder(ctx context.Context, o BuildOptions) *Builder {
+	return &Builder{index: x, opts: o, sort: extsort.New(ctx, extsort.Options{Budget: o.Budget, TempFile: o.TempFile, Workers: o.Workers})}
 }
 
 // Worker returns the adder for one goroutine. It is safe for concurrent use.

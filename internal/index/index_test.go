@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"encoding/hex"
 	"errors"
 	"math/rand/v2"
@@ -245,7 +246,7 @@ func TestUniqueInserts(t *testing.T) {
 }
 
 func (x fixture) builder(t testing.TB, budget int64, lists ...*Entries) *Builder {
-	b := x.NewBuilder(BuildOptions{Budget: mem.NewBudget(budget), TempFile: x.store.TempFile, Workers: 2})
+	b := x.NewBuilder(context.Background(), BuildOptions{Budget: mem.NewBudget(budget), TempFile: x.store.TempFile, Workers: 2})
 	t.Cleanup(b.Close)
 	for _, e := range lists {
 		ok(t, b.Worker().Add(e))

@@ -122,7 +122,7 @@ func (w *writer) Append(ctx context.Context, b *vector.Batch) error {
 	if encode := func() { w.done <- w.eachColumn(ctx, w.encodeOrSurvey) }; w.alone {
 		encode()
 	} else {
-		go encode()
+		go work.Contained(encode)()
 	}
 	return nil
 }

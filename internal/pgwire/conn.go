@@ -63,7 +63,7 @@ func newConn(ctx context.Context, s *Server, nc net.Conn, access Access) *conn {
 
 func (c *conn) serve() {
 	defer c.end(errConnectionLost)
-	defer context.AfterFunc(c.ctx, func() { _ = c.nc.SetDeadline(time.Now()) })()
+	defer context.AfterFunc(c.ctx, work.Contained(func() { _ = c.nc.SetDeadline(time.Now()) }))()
 
 	err := work.Protect(c.run)
 	if err != nil && c.ctx.Err() != nil {

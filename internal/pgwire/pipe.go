@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/barge/barge/internal/work"
 )
 
 // pipeCapacity is how far a writer may run ahead of its reader. Without that
@@ -187,7 +189,7 @@ func (s *stream) setDeadline(d *deadline, t time.Time) {
 	if d.passed() {
 		s.changed.Broadcast()
 	} else if !t.IsZero() && !s.closed {
-		d.timer = time.AfterFunc(time.Until(t), s.wake)
+		d.timer = time.AfterFunc(time.Until(t), work.Contained(s.wake))
 	}
 }
 

@@ -111,7 +111,7 @@ func (s *Server) Serve(l net.Listener, access Access) error {
 		return errClosed
 	}
 	defer s.running.Done()
-	defer context.AfterFunc(s.ctx, func() { l.Close() })()
+	defer context.AfterFunc(s.ctx, work.Contained(func() { l.Close() }))()
 	for {
 		nc, err := l.Accept()
 		switch {
@@ -159,9 +159,9 @@ func (s *Server) start(ctx context.Context, nc net.Conn, access Access) bool {
 	c := newConn(ctx, s, nc, access)
 	if !c.inProcess() {
 		s.lobby.enter(c)
-		s.running.Go(c.watch)
+		s.running.Go(work.Contained(c.watch))
 	}
-	go func() {
+	go work.Contained(func() {
 		defer s.running.Done()
 		defer nc.Close()
 		defer s.lobby.leave(c)
@@ -169,7 +169,7 @@ func (s *Server) start(ctx context.Context, nc net.Conn, access Access) bool {
 			c.serve()
 			return nil
 		}))
-	}()
+	})()
 	return true
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/session"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -22,7 +23,7 @@ const (
 
 // startup starts the session, unless the connection carries a cancel request.
 func (c *conn) startup() error {
-	timeout := time.AfterFunc(c.server.config.Settings.Duration("authentication_timeout"), func() { c.end(errLoginTimeout) })
+	timeout := time.AfterFunc(c.server.config.Settings.Duration("authentication_timeout"), work.Contained(func() { c.end(errLoginTimeout) }))
 	defer timeout.Stop()
 	if err := c.acceptDirectTLS(); err != nil {
 		return err

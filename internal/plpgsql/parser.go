@@ -26,7 +26,7 @@ type parser struct {
 	// lineStarts has the offset of each line.
 	lineStarts []int
 	scope      *scope
-	depth      int
+	nesting    int
 	// endings counts the statements so far that may end the transaction.
 	endings int
 	err     error

@@ -100,6 +100,8 @@ type Program struct {
 	// Calls has every name that may be that of a function which it calls.
 	TouchesTables bool
 	Calls         []catalog.Name
+	// Depth is how deeply its statements nest.
+	Depth int
 
 	function *catalog.Function
 	body     *block

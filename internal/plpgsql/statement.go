@@ -32,9 +32,9 @@ var returning = new(jump)
 
 // statements reads a list of statements, up to the word that ends it.
 func (p *parser) statements() (list []statement) {
-	p.depth++
-	defer func() { p.depth-- }()
-	if p.depth > maxNesting {
+	p.nesting++
+	defer func() { p.nesting-- }()
+	if p.Depth = max(p.Depth, p.nesting); p.nesting > maxNesting {
 		p.fail(pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").WithDetail("The function is nested too deeply."))
 	}
 	for !p.atEnd() && (p.atAssignment() || !p.at("end", "else", "elsif", "elseif", "when", "exception")) {

@@ -359,7 +359,7 @@ func (s *Session) pull(ctx context.Context, p *portal, limit int64, emit func(Ro
 		p.cursor = s.newCursor(ctx, p)
 	}
 	c := p.cursor
-	detach := context.AfterFunc(ctx, func() { c.cancel(context.Cause(ctx)) })
+	detach := context.AfterFunc(ctx, work.Contained(func() { c.cancel(context.Cause(ctx)) }))
 	defer detach()
 	for sent < limit {
 		if c.unsent.First == c.unsent.End {

@@ -131,7 +131,7 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 				return err
 			}
 		}
-		parsed, err := parse.Parse(sql)
+		parsed, err := s.parse(ctx, sql)
 		if err != nil {
 			return err
 		}
@@ -151,6 +151,13 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 		}
 		return s.commitImplicit(ctx)
 	})
+}
+
+// parse reads the statements of a Query, under a timeout of its own.
+func (s *Session) parse(ctx context.Context, sql string) ([]*parse.Statement, error) {
+	timed, stop := s.withTimeout(ctx)
+	defer stop()
+	return parse.Within(timed, sql)
 }
 
 func (s *Session) runRecent(ctx context.Context, sql string, last bool) (found bool, err error) {

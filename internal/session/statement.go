@@ -98,7 +98,7 @@ func (s *Session) prepareRecent(ctx context.Context, r source) (*statement, erro
 }
 
 func (s *Session) prepareText(ctx context.Context, sql string, paramTypes []uint32) (*statement, error) {
-	parsed, err := parse.Parse(sql)
+	parsed, err := parse.Within(ctx, sql)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -57,7 +58,7 @@ type alarm struct{ timer *time.Timer }
 
 func (a *alarm) set(after time.Duration, client Client, cause error) {
 	if a.stop(); after > 0 {
-		a.timer = time.AfterFunc(after, func() { client.Terminate(cause) })
+		a.timer = time.AfterFunc(after, work.Contained(func() { client.Terminate(cause) }))
 	}
 }
 

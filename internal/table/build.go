@@ -82,7 +82,7 @@ func (x *indexer) errDuplicated(ctx context.Context, id tableam.RowID) error {
 // BuildIndex fills an empty index that nobody else reaches, bottom-up. The table is
 // locked against writers.
 func (s *Statement) BuildIndex(ctx context.Context, from Source, o index.BuildOptions) error {
-	x, b := s.newIndexer(from), from.Tree.NewBuilder(o)
+	x, b := s.newIndexer(from), from.Tree.NewBuilder(ctx, o)
 	defer x.close()
 	defer b.Close()
 	if err := x.sort(ctx, b); err != nil {
@@ -96,7 +96,7 @@ func (s *Statement) BuildIndex(ctx context.Context, from Source, o index.BuildOp
 
 // FillIndex adds the missing rows to an index that every writer maintains already.
 func (s *Statement) FillIndex(ctx context.Context, from Source, o index.BuildOptions) error {
-	x, b := s.newIndexer(from), from.Tree.NewBuilder(o)
+	x, b := s.newIndexer(from), from.Tree.NewBuilder(ctx, o)
 	defer x.close()
 	defer b.Close()
 	if err := x.sort(ctx, b); err != nil {
@@ -157,7 +157,7 @@ func (x *indexer) findAll(ctx context.Context, o index.BuildOptions) (rows int, 
 	// A key that many rows share is looked up once.
 	var last []byte
 	var ids []tableam.RowID
-	b := x.trees[0].NewBuilder(o)
+	b := x.trees[0].NewBuilder(ctx, o)
 	defer b.Close()
 	if err := x.sort(ctx, b); err != nil {
 		return 0, err

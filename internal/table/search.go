@@ -168,7 +168,9 @@ func (s *side) probe(ctx context.Context, p path, keys *keySet, emit func([]tabl
 		}
 		probes[i] = arena[start:len(arena):len(arena)]
 	}
-	slices.SortFunc(probes, bytes.Compare)
+	if err := work.Sort(ctx, probes, bytes.Compare); err != nil {
+		return err
+	}
 	probes = slices.CompactFunc(probes, bytes.Equal)
 	var ids []tableam.RowID
 	for i, key := range probes {

@@ -99,7 +99,7 @@ func newWriter(ctx context.Context, t target, fresh *Fresh) (*writer, error) {
 	}
 	if fresh != nil {
 		for _, tree := range w.trees {
-			w.builders = append(w.builders, tree.NewBuilder(fresh.Build))
+			w.builders = append(w.builders, tree.NewBuilder(ctx, fresh.Build))
 		}
 	}
 	return w, nil

@@ -1,9 +1,11 @@
 // Package work runs goroutines that cannot take the host process down: a panic
-// becomes an error with SQLSTATE XX000.
+// becomes an error with SQLSTATE XX000. It also has the ways for long computations
+// to end soon after their context does.
 package work
 
 import (
 	"context"
+	"log/slog"
 	"runtime/debug"
 	"sync"
 
@@ -12,7 +14,11 @@ import (
 
 // Recover, when deferred, turns a panic into *err.
 func Recover(err *error) {
-	if r := recover(); r != nil {
+	switch r := recover().(type) {
+	case nil:
+	case aborted:
+		*err = r.error
+	default:
 		*err = pgerr.Internal("internal error: %v", r).WithDetail("%s", debug.Stack())
 	}
 }
@@ -21,6 +27,16 @@ func Recover(err *error) {
 func Protect(f func() error) (err error) {
 	defer Recover(&err)
 	return f()
+}
+
+// Contained wraps the whole of a goroutine or a callback, which has nobody to return
+// an error to. A panic is logged.
+func Contained(f func()) func() {
+	return func() {
+		if e := pgerr.From(Protect(func() error { f(); return nil })); e != nil {
+			slog.Error("barge: "+e.Message, "sqlstate", string(e.Code), "detail", e.Detail)
+		}
+	}
 }
 
 // Parallel calls f for workers 0 to n-1 at once, with worker 0 on the caller's
@@ -46,7 +62,7 @@ func Parallel(ctx context.Context, n int, f func(ctx context.Context, worker int
 		}
 	}
 	for worker := 1; worker < n; worker++ {
-		wg.Go(func() { run(worker) })
+		wg.Go(Contained(func() { run(worker) }))
 	}
 	run(0)
 	wg.Wait()

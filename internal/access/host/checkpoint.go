@@ -158,7 +158,7 @@ func (s *Store) wakeCheckpointer() {
 func (s *Store) startCheckpointer() {
 	ctx, cancel := context.WithCancel(context.Background())
 	s.cancel = cancel
-	s.background.Go(func() { s.runCheckpointer(ctx) })
+	s.background.Go(work.Contained(func() { s.runCheckpointer(ctx) }))
 }
 
 func (s *Store) stopCheckpointer() {

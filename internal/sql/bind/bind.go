@@ -110,8 +110,8 @@ type binder struct {
 	knowsDefault     bool
 
 	// start is the earliest location seen in the expression being bound.
-	start        int32
-	depth, nodes int
+	start                 int32
+	depth, deepest, nodes int
 	// textSize counts the bytes of the statement and, once each, of its views.
 	textSize int
 
@@ -248,7 +248,7 @@ func (b *binder) finish(statement ir.Statement) (*ir.Bound, error) {
 	if err := b.checkParams(); err != nil {
 		return nil, err
 	}
-	bound := &ir.Bound{Statement: statement, Params: b.params, Relations: b.relations, Functions: b.functions, CTEs: b.ctes()}
+	bound := &ir.Bound{Statement: statement, Params: b.params, Relations: b.relations, Functions: b.functions, CTEs: b.ctes(), Depth: b.deepest}
 	bound.SpareColumn, bound.Refusal, bound.Supplied = ir.ColumnID(len(b.origins)+1), b.refusal, b.supplied
 	if b.executed != nil {
 		bound.Params, bound.Arguments, bound.Executes = b.executed.params, b.executed.arguments, true
@@ -296,6 +296,7 @@ func (b *binder) enter() error {
 		}
 	}
 	b.depth++
+	b.deepest = max(b.deepest, b.depth)
 	return nil
 }
 

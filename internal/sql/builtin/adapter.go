@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -78,7 +79,14 @@ func (m *memo[T]) get(key []byte, derive func(string) (T, error)) (T, error) {
 func each(f func(*row) error) ir.Kernel {
 	return func(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 		r := &row{Context: c, args: args, out: out}
+		mask, written := checkMask(args), checkBytes
 		for r.i = range out.Words {
+			if r.i&mask == mask || len(out.Data) > written {
+				if err := work.Err(c.Ctx); err != nil {
+					return err
+				}
+				written = len(out.Data) + checkBytes
+			}
 			if err := f(r); err != nil {
 				return err
 			}

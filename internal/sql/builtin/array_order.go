@@ -68,12 +68,9 @@ func sortSlices(r *row, order []int32) ([]int32, error) {
 		// Slices compare as arrays do, and are never NULL themselves.
 		nullSign = sign
 	}
-	v, size, steps := &a.elements, a.sliceSize(), 0
-	slices.SortFunc(order, func(x, y int32) int {
-		if steps++; steps%(1<<16) == 0 && err == nil {
-			err = work.Err(r.Ctx)
-		}
-		for k := 0; k < size && err == nil; k++ {
+	v, size := &a.elements, a.sliceSize()
+	err = work.Sort(r.Ctx, order, func(x, y int32) int {
+		for k := range size {
 			i, j := int(x)*size+k, int(y)*size+k
 			c := nullSign * int(flag(v.IsNull(i))-flag(v.IsNull(j)))
 			if !v.IsNull(i) && !v.IsNull(j) {

@@ -132,6 +132,7 @@ func newTable() *table {
 	} {
 		family(t)
 	}
+	detachSlowKernels(t)
 	addCollations(t)
 	return t
 }

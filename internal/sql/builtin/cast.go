@@ -8,6 +8,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -161,8 +162,15 @@ var (
 
 func toText(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 	v, show, clip := args[0], printer(c, args[0].Type), out.Type.Is(tName)
+	written := checkBytes
 	for i := range out.Words {
 		start := len(out.Data)
+		if start > written {
+			if err := work.Err(c.Ctx); err != nil {
+				return err
+			}
+			written = start + checkBytes
+		}
 		out.Data = show(c.Style, out.Data, v, i)
 		if clip {
 			out.Data = out.Data[:start+len(clipName(out.Data[start:]))]

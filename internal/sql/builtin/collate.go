@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/collation"
-	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -67,10 +66,7 @@ func (o ordering) collated() ordering {
 			o.less(c, a, b, out, flip)
 			return
 		}
-		compare := datum.Comparer(a.Type)
-		for i := range out {
-			out[i] = flag(compare(a, i, b, i) < 0) ^ flip
-		}
+		typeOrdering(a.Type).less(c, a, b, out, flip)
 	}}
 }
 

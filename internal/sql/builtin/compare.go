@@ -6,13 +6,14 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
 // ordering is the two tests from which all six comparisons follow. Each sets
-// out to its answers, exclusive-ored with flip.
+// out to its answers, exclusive-ored with flip, or gives up once the statement is cancelled.
 type ordering struct{ equal, less test }
 
 type test func(c *ir.Context, a, b *vector.Vector, out []int64, flip int64)
@@ -21,7 +22,7 @@ type test func(c *ir.Context, a, b *vector.Vector, out []int64, flip int64)
 func (f test) kernel(left int, flip int64) ir.Kernel {
 	return func(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 		f(c, args[left], args[1-left], out.Words, flip)
-		return nil
+		return work.Err(c.Ctx)
 	}
 }
 
@@ -170,12 +171,20 @@ func differences(a, b *vector.Vector, out []int64) {
 func orderingOf(compare func(c *ir.Context, a, b *vector.Vector, i int) int) ordering {
 	return ordering{
 		equal: func(c *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
+			mask := checkMask([]*vector.Vector{a, b})
 			for i := range out {
+				if i&mask == mask && c.Ctx.Err() != nil {
+					return
+				}
 				out[i] = flag(compare(c, a, b, i) == 0) ^ flip
 			}
 		},
 		less: func(c *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
+			mask := checkMask([]*vector.Vector{a, b})
 			for i := range out {
+				if i&mask == mask && c.Ctx.Err() != nil {
+					return
+				}
 				out[i] = flag(compare(c, a, b, i) < 0) ^ flip
 			}
 		},
@@ -232,7 +241,7 @@ func (t *table) checkedComparisons(typ sqltype.Type, compare func(c *ir.Context,
 }
 
 // compareValues serves checkedComparisons for any one type of kind Bytes.
-func compareValues(_ *ir.Context, a, b *vector.Vector, out []int64, needsOrder bool) error {
+func compareValues(c *ir.Context, a, b *vector.Vector, out []int64, needsOrder bool) error {
 	if err := checkComparable(a.Type, needsOrder); err != nil {
 		return err
 	}
@@ -241,7 +250,11 @@ func compareValues(_ *ir.Context, a, b *vector.Vector, out []int64, needsOrder b
 		t = datum.Uncollated(t)
 	}
 	compare := datum.Comparer(t)
+	mask := checkMask([]*vector.Vector{a, b})
 	for i := range out {
+		if i&mask == mask && c.Ctx.Err() != nil {
+			return work.Err(c.Ctx)
+		}
 		if out[i] = 0; !bytes.Equal(a.Bytes(i), b.Bytes(i)) {
 			out[i] = int64(compare(a, i, b, i))
 		}

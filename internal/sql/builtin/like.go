@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -45,9 +46,13 @@ type likePattern struct {
 	// dangling is set for a pattern that ends in the escape character, which is
 	// an error only for a string that gets that far.
 	dangling bool
+	length   int
 
 	pieces   []likePiece
 	literals []byte
+	// meter counts the bytes compared, and err says why matching has given up.
+	meter work.Meter
+	err   error
 }
 
 // likePiece is a literal followed by a number of underscores.
@@ -59,6 +64,7 @@ type likePiece struct {
 // compile reuses the memory of the previous pattern.
 func (p *likePattern) compile(text []byte) {
 	p.runs, p.pieces, p.literals, p.dangling = p.runs[:0], append(p.pieces[:0], likePiece{}), p.literals[:0], false
+	p.length = len(text)
 	run := 0
 	endRun := func() {
 		p.runs, run = append(p.runs, p.pieces[run:]), len(p.pieces)
@@ -177,14 +183,18 @@ func (p *likePattern) cutThrough(s []byte, run []likePiece) ([]byte, bool) {
 		if rest, ok := p.cutPrefix(s, run); ok || len(s) == 0 {
 			return rest, ok
 		}
+		// Each try may go nearly to the end of the pattern.
+		if p.err = p.meter.Spend(p.length); p.err != nil {
+			return nil, false
+		}
 		s = s[p.first(s):]
 	}
 }
 
 func like(fold bool) ir.Kernel {
-	return func(_ *ir.Context, args []*vector.Vector, out *vector.Vector) error {
+	return func(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 		values, patterns := args[0], args[1]
-		p := likePattern{binary: values.Type.Is(tBytea)}
+		p := likePattern{binary: values.Type.Is(tBytea), meter: work.Meter{Ctx: c.Ctx}}
 		var lowered []byte
 		lower := lowering(values.Type.Collation)
 		read := func(v *vector.Vector, i int) []byte {
@@ -196,7 +206,11 @@ func like(fold bool) ir.Kernel {
 		}
 		var literal []byte
 		var test func(s, literal []byte) bool
+		mask := checkMask(args)
 		for i := range out.Words {
+			if i&mask == mask && c.Ctx.Err() != nil {
+				return work.Err(c.Ctx)
+			}
 			if i == 0 || !patterns.Const && !bytes.Equal(patterns.Bytes(i), patterns.Bytes(i-1)) {
 				p.compile(read(patterns, i))
 				literal, test = p.shortcut()
@@ -206,6 +220,9 @@ func like(fold bool) ir.Kernel {
 				continue
 			}
 			matched := p.match(read(values, i))
+			if p.err != nil {
+				return p.err
+			}
 			if matched && p.dangling {
 				return errDanglingEscape
 			}

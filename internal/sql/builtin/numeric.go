@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"math/big"
 	"math/bits"
 
 	"github.com/barge/barge/internal/datum"
@@ -223,16 +224,12 @@ func numericLCM(x, y numeric) (numeric, error) {
 
 func factorial(r *row) (numeric, error) {
 	const largest = 32177
-	n, product := r.int(0), datum.NumericFromInt(1)
+	n := r.int(0)
 	switch {
 	case n < 0:
-		return product, pgerr.New(pgerr.NumericValueOutOfRange, "factorial of a negative number is undefined")
+		return numeric{}, pgerr.New(pgerr.NumericValueOutOfRange, "factorial of a negative number is undefined")
 	case n > largest:
-		return product, pgerr.New(pgerr.NumericValueOutOfRange, "value overflows numeric format")
+		return numeric{}, pgerr.New(pgerr.NumericValueOutOfRange, "value overflows numeric format")
 	}
-	var c calculation
-	for ; n > 1; n-- {
-		product = c.mul(product, datum.NumericFromInt(n))
-	}
-	return product, c.err
+	return datum.NumericFromBig(new(big.Int).MulRange(1, n), 0), nil
 }

@@ -65,7 +65,7 @@ func (r *row) pattern(source, flags []byte) (*pattern, error) {
 		r.scratch = append(r.scratch, 'i')
 	}
 	r.scratch = append(append(append(r.scratch, flags...), 0), source...)
-	return r.lastRegexp.get(r.scratch, findPattern)
+	return r.lastRegexp.get(r.scratch, func(key string) (*pattern, error) { return findPattern(r.Ctx, key) })
 }
 
 func isGlobal(flags []byte) bool { return bytes.IndexByte(flags, 'g') >= 0 }

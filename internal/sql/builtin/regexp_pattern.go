@@ -1,12 +1,18 @@
 package builtin
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"io"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/barge/barge/internal/collation"
+	"github.com/barge/barge/internal/work"
 )
 
 // pattern is a compiled regular expression.
@@ -24,6 +30,7 @@ type pattern struct {
 	// program stands in for both if there are back-references or look-arounds.
 	// Only then can a match take more than linear time.
 	program *program
+	size    int
 }
 
 // patterns caches compiled expressions by alphabet, flags and source.
@@ -35,10 +42,27 @@ var patterns struct {
 const (
 	maxCachedPatterns = 64
 	maxCachedSource   = 4096
+	// quickPattern is the size up to which a pattern compiles in a few milliseconds, and
+	// quickSteps the product of that and a text's length up to which it matches in as many.
+	quickPattern = 1 << 10
+	quickSteps   = 1 << 20
 )
 
+// sizeOfPattern estimates the states of a pattern. A bound repeats some of it.
+func sizeOfPattern(source string) int {
+	const mostCopies = 1000
+	copies := 1
+	for _, rest, ok := strings.Cut(source, "{"); ok; _, rest, ok = strings.Cut(rest, "{") {
+		bounds, _, _ := strings.Cut(rest[:min(len(rest), len("255,255}"))], "}")
+		least, most, _ := strings.Cut(bounds, ",")
+		n, _ := strconv.Atoi(cmp.Or(most, least))
+		copies = min(copies*max(n, 1), mostCopies)
+	}
+	return (len(source) + 1) * copies
+}
+
 // findPattern takes a byte for the alphabet, the flags, a NUL and the source.
-func findPattern(key string) (*pattern, error) {
+func findPattern(ctx context.Context, key string) (*pattern, error) {
 	patterns.Lock()
 	p := patterns.byKey[key]
 	patterns.Unlock()
@@ -46,7 +70,13 @@ func findPattern(key string) (*pattern, error) {
 		return p, nil
 	}
 	flags, source, _ := strings.Cut(key[1:], "\x00")
-	p, err := compilePattern(source, flags, collation.Alphabet(key[0]))
+	compile := func() (*pattern, error) { return compilePattern(source, flags, collation.Alphabet(key[0])) }
+	var err error
+	if sizeOfPattern(source) > quickPattern {
+		p, err = work.Detach(ctx, compile)
+	} else {
+		p, err = compile()
+	}
 	if err != nil || len(key) > maxCachedSource {
 		return p, err
 	}
@@ -90,7 +120,7 @@ func compilePattern(source, flags string, alphabet collation.Alphabet) (*pattern
 		}
 		return re
 	}
-	p := &pattern{re: compile("")}
+	p := &pattern{re: compile(""), size: sizeOfPattern(source)}
 	if t.looksBack {
 		p.resumed = compile("(?s:.)")
 	}
@@ -99,11 +129,56 @@ func compilePattern(source, flags string, alphabet collation.Alphabet) (*pattern
 
 // matches reports whether the pattern occurs in a text.
 func (p *pattern) matches(ctx context.Context, text []byte) (bool, error) {
-	if p.program == nil {
-		return p.re.Match(text), nil
+	switch {
+	case p.program != nil:
+		m, err := p.program.find(ctx, text, 0, false)
+		return m != nil, err
+	case p.isQuickOn(text):
+		found := p.re.Match(text)
+		return found, work.Err(ctx)
 	}
-	m, err := p.program.find(ctx, text, 0, false)
-	return m != nil, err
+	in := p.feed(ctx, text[p.firstChance(text):])
+	found := p.re.MatchReader(in)
+	return found, in.err
+}
+
+func (p *pattern) isQuickOn(text []byte) bool { return len(text) <= quickSteps/p.size }
+
+// firstChance returns an offset before which no match starts.
+func (p *pattern) firstChance(text []byte) int {
+	prefix, _ := p.re.LiteralPrefix()
+	if p.resumed != nil {
+		return 0
+	}
+	if at := bytes.Index(text, []byte(prefix)); at >= 0 {
+		return at
+	}
+	return len(text)
+}
+
+// feed gives a text to package regexp, and ends it early once the statement is cancelled.
+// Nothing else interrupts a match.
+type feed struct {
+	rest  []byte
+	size  int
+	meter work.Meter
+	err   error
+}
+
+func (p *pattern) feed(ctx context.Context, text []byte) *feed {
+	return &feed{rest: text, size: p.size, meter: work.Meter{Ctx: ctx}}
+}
+
+func (f *feed) ReadRune() (r rune, size int, err error) {
+	if f.err == nil {
+		f.err = f.meter.Spend(f.size)
+	}
+	if len(f.rest) == 0 || f.err != nil {
+		return 0, 0, io.EOF
+	}
+	r, size = utf8.DecodeRune(f.rest)
+	f.rest = f.rest[size:]
+	return r, size, nil
 }
 
 // search walks over the matches in a string.
@@ -124,7 +199,7 @@ func (s *search) next() (m []int) {
 	case s.program != nil:
 		m, s.err = s.program.find(s.ctx, s.text, s.from, s.program.longest)
 	default:
-		m = s.findLinear()
+		m, s.err = s.findLinear()
 	}
 	if m == nil {
 		s.from = len(s.text) + 1
@@ -134,19 +209,27 @@ func (s *search) next() (m []int) {
 	return m
 }
 
-func (s *search) findLinear() []int {
+func (s *search) findLinear() (m []int, err error) {
 	re, base := s.re, s.from
 	if s.from > 0 && s.resumed != nil {
 		re, base = s.resumed, lastChars(s.text[:s.from], 1)
 	}
-	m := re.FindSubmatchIndex(s.text[base:])
+	if s.isQuickOn(s.text[base:]) {
+		m = re.FindSubmatchIndex(s.text[base:])
+	} else {
+		base += s.firstChance(s.text[base:])
+		m = re.FindReaderSubmatchIndex(s.feed(s.ctx, s.text[base:]))
+	}
+	if err := work.Err(s.ctx); err != nil {
+		return nil, err
+	}
 	for i := range m {
 		m[i] += base * int(flag(m[i] >= 0))
 	}
 	if m != nil && re == s.resumed {
 		m[0] += skipChars(s.text[m[0]:], 1)
 	}
-	return m
+	return m, nil
 }
 
 // nth returns match number n, counting from 1, or nil.

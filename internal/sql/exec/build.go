@@ -5,6 +5,7 @@ import (
 
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
@@ -12,6 +13,9 @@ import (
 // build returns the stream of a node, first running the pipelines that it
 // depends on.
 func (r *run) build(ctx context.Context, n plan.Node) (stream, error) {
+	if err := work.Err(ctx); err != nil {
+		return stream{}, err
+	}
 	s, err := r.buildNode(ctx, n)
 	if err != nil {
 		return s, err

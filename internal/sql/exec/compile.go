@@ -53,6 +53,9 @@ func (c *compiler) evaluate(e ir.Expr, b *vector.Batch) (*vector.Vector, error) 
 }
 
 func (c *compiler) compile(e ir.Expr) (evaluator, error) {
+	if err := c.w.cancelled(); err != nil {
+		return nil, err
+	}
 	switch e := e.(type) {
 	case *ir.Const:
 		return &constant{value: e.Value, literal: true}, nil

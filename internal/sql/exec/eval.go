@@ -5,6 +5,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -157,6 +158,9 @@ func (e *call) apply(n int) error {
 }
 
 func (e *call) kernel(args []*vector.Vector, out *vector.Vector, n int) error {
+	if err := work.Err(e.context.Ctx); err != nil {
+		return err
+	}
 	out.Reset(e.t, n)
 	if err := e.f.Kernel(e.context, args, out); err != nil {
 		return err

@@ -101,11 +101,11 @@ func (e *exchange[T]) byBatch(ctx context.Context, s stream) error {
 				return err
 			}
 			b = cloneBatch(b)
-			renderers.Go(func() {
+			renderers.Go(work.Contained(func() {
 				send := func(piece T, bytes int) error { return l.send(ctx, piece, bytes) }
 				// The consumer sees the end of ctx for itself.
 				_ = l.end(ctx, work.Protect(func() error { return e.render(b, send) }))
-			})
+			}))
 			return nil
 		}
 		failure = e.drain(ctx, s, 1, func(*worker) (sink, error) { return sink{push: push}, nil })

@@ -136,13 +136,13 @@ func (h *hashGrouping) result(ctx context.Context) (stream, error) {
 		return h.partial[0].stream(), nil
 	}
 	starts, rows := make([][]int32, len(h.partial)), make([][]int32, len(h.partial))
-	err := work.Parallel(ctx, len(h.partial), func(_ context.Context, i int) error {
+	err := work.Parallel(ctx, len(h.partial), func(ctx context.Context, i int) error {
 		division := make([]int32, h.partial[i].len())
 		for j, hash := range h.partial[i].table.hashes {
 			division[j] = by.of(hash)
 		}
-		starts[i], rows[i] = listByKey(division, by.fanout)
-		return nil
+		starts[i], rows[i] = listByKey(ctx, division, by.fanout)
+		return work.Err(ctx)
 	})
 	return stream{by.fanout, func(w *worker, out consumer) (producer, error) {
 		o, scratch := newGroupOutput(w, h.spec.output, out), newVectors(h.spec.keys)

@@ -81,7 +81,9 @@ func (s *indexScan) findRanges(w *worker) error {
 		return err
 	}
 	if len(prefixes) > 1 {
-		slices.SortFunc(prefixes, bytes.Compare)
+		if err := work.Sort(w.ctx(), prefixes, bytes.Compare); err != nil {
+			return err
+		}
 		prefixes = slices.CompactFunc(prefixes, bytes.Equal)
 	}
 	if path.Backward {

@@ -2,10 +2,12 @@ package exec
 
 import (
 	"context"
+	"iter"
 	"math"
 	"math/bits"
 
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -30,32 +32,55 @@ func newJoinIndex(ctx context.Context, columns []ir.Column, keys []*vector.Vecto
 	count := 1
 	if len(keys) == 0 {
 		numbers = make([]int32, n)
-	} else if x.dense = newDenseKeys(keys, 24*n+spare); x.dense != nil {
+	} else if x.dense = newDenseKeys(ctx, keys, 24*n+spare); x.dense != nil {
 		numbers, count = make([]int32, n), x.dense.count
-		x.dense.find(numbers, keys[0])
+		for from, to := range stretches(ctx, n) {
+			part := vector.Vector{Words: keys[0].Words[from:to]}
+			if len(keys[0].Nulls) != 0 {
+				part.Nulls = keys[0].Nulls[from:to]
+			}
+			x.dense.find(numbers[from:to], &part)
+		}
+	} else if err := work.Err(ctx); err != nil {
+		return x, err
 	} else if x.hashed, numbers, err = indexRows(ctx, columns, keys, n, workers); err != nil {
 		return x, err
 	} else {
 		count = n
 	}
 	found, inPlace := 0, true
-	for row, k := range numbers {
-		found += int(bit(k >= 0))
-		inPlace = inPlace && (k < 0 || int(k) == row)
+	for from, to := range stretches(ctx, n) {
+		for i, k := range numbers[from:to] {
+			found += int(bit(k >= 0))
+			inPlace = inPlace && (k < 0 || int(k) == from+i)
+		}
 	}
 	switch {
 	case inPlace:
 	case x.dense != nil && found == count:
 		x.rows = make([]int32, count)
-		for row, k := range numbers {
-			if k >= 0 {
-				x.rows[k] = int32(row)
+		for from, to := range stretches(ctx, n) {
+			for i, k := range numbers[from:to] {
+				if k >= 0 {
+					x.rows[k] = int32(from + i)
+				}
 			}
 		}
 	default:
-		x.starts, x.rows = listByKey(numbers, count)
+		x.starts, x.rows = listByKey(ctx, numbers, count)
 	}
-	return x, nil
+	return x, work.Err(ctx)
+}
+
+// stretches cuts a pass over n rows of a table into ranges, and ends early once ctx is
+// done. What the pass has made is then of no use, which the caller learns from ctx.
+func stretches(ctx context.Context, n int) iter.Seq2[int, int] {
+	const rows = 1 << 16
+	return func(yield func(from, to int) bool) {
+		for from := 0; from < n && ctx.Err() == nil && yield(from, min(from+rows, n)); {
+			from += rows
+		}
+	}
 }
 
 // find returns the number of the key in each of n rows, or -1. The table must
@@ -74,21 +99,29 @@ func (x *joinIndex) find(p *keyProbe, keys []*vector.Vector, n int) []int32 {
 
 // listByKey sorts the positions in keys by their values, which are below n, and
 // leaves out the negative ones. Those with value k are rows[starts[k]:starts[k+1]].
-func listByKey(keys []int32, n int) (starts, rows []int32) {
+// It gives up once ctx is done.
+func listByKey(ctx context.Context, keys []int32, n int) (starts, rows []int32) {
 	starts = make([]int32, n+2)
-	for _, k := range keys {
-		if k >= 0 {
-			starts[k+2]++
+	for from, to := range stretches(ctx, len(keys)) {
+		for _, k := range keys[from:to] {
+			if k >= 0 {
+				starts[k+2]++
+			}
 		}
+	}
+	if ctx.Err() != nil {
+		return nil, nil
 	}
 	for k := 2; k < len(starts); k++ {
 		starts[k] += starts[k-1]
 	}
 	rows = make([]int32, starts[n+1])
-	for row, k := range keys {
-		if k >= 0 {
-			rows[starts[k+1]] = int32(row)
-			starts[k+1]++
+	for from, to := range stretches(ctx, len(keys)) {
+		for i, k := range keys[from:to] {
+			if k >= 0 {
+				rows[starts[k+1]] = int32(from + i)
+				starts[k+1]++
+			}
 		}
 	}
 	return starts[:n+1], rows
@@ -106,7 +139,8 @@ type denseKeys struct {
 }
 
 // newDenseKeys returns nil unless there is one integer key that fits in maxBytes.
-func newDenseKeys(keys []*vector.Vector, maxBytes int) *denseKeys {
+// It gives up once ctx is done.
+func newDenseKeys(ctx context.Context, keys []*vector.Vector, maxBytes int) *denseKeys {
 	v := keys[0]
 	if len(keys) != 1 || v.Type.Kind != sqltype.Int {
 		return nil
@@ -117,10 +151,15 @@ func newDenseKeys(keys []*vector.Vector, maxBytes int) *denseKeys {
 		return nil
 	}
 	d := &denseKeys{least: least, cells: make([]uint64, span/32+1)}
-	for i, w := range v.Words {
-		if at := uint64(w - least); !v.IsNull(i) {
-			d.cells[at/32] |= 1 << (at % 32)
+	for from, to := range stretches(ctx, v.Len()) {
+		for i, w := range v.Words[from:to] {
+			if at := uint64(w - least); !v.IsNull(from + i) {
+				d.cells[at/32] |= 1 << (at % 32)
+			}
 		}
+	}
+	if ctx.Err() != nil {
+		return nil
 	}
 	for i, cell := range d.cells {
 		d.cells[i] |= uint64(d.count) << 32

@@ -101,7 +101,7 @@ func (r *run) buildJoinTable(ctx context.Context, n *plan.Join) (*joinTable, *pa
 	defer memory.release()
 	writer := spilled.writer()
 	for _, piece := range pieces {
-		if err := writer.add(piece.Batch); err != nil {
+		if err := cmp.Or(writer.add(piece.Batch), work.Err(ctx)); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -123,9 +123,11 @@ func newJoinTable(ctx context.Context, n *plan.Join, pieces []tablePiece, worker
 		all = pieces[0].Columns
 	} else {
 		var next atomic.Int64
-		err := work.Parallel(ctx, min(workers, len(all), morselsFor(int64(t.rows))), func(context.Context, int) error {
+		err := work.Parallel(ctx, min(workers, len(all), morselsFor(int64(t.rows))), func(ctx context.Context, _ int) error {
 			for c := int(next.Add(1) - 1); c < len(all); c = int(next.Add(1) - 1) {
-				joinPieces(all[c], pieces, c, t.rows)
+				if err := joinPieces(ctx, all[c], pieces, c, t.rows); err != nil {
+					return err
+				}
 			}
 			return nil
 		})
@@ -143,17 +145,21 @@ func newJoinTable(ctx context.Context, n *plan.Join, pieces []tablePiece, worker
 }
 
 // joinPieces moves one column of all the pieces to v.
-func joinPieces(v *vector.Vector, pieces []tablePiece, column, rows int) {
+func joinPieces(ctx context.Context, v *vector.Vector, pieces []tablePiece, column, rows int) error {
 	bytes := 0
 	for _, piece := range pieces {
 		bytes += len(piece.Columns[column].Data)
 	}
 	v.Words, v.Data = make([]int64, 0, rows), make([]byte, 0, bytes)
 	for _, piece := range pieces {
+		if err := work.Err(ctx); err != nil {
+			return err
+		}
 		v.Append(piece.Columns[column], nil)
 		piece.Columns[column] = nil
 	}
 	v.UnifyScale()
+	return nil
 }
 
 func (t *joinTable) isMarked(row int32) bool { return t.matched[row>>5].Load()>>(row&31)&1 != 0 }

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -110,9 +111,9 @@ func (k *keyedLookup) fill() error {
 		}
 		return collect(t.columns, b.Columns[keys:], kept)
 	})
-	t.starts, t.rows = listByKey(numbers, t.keys.len())
+	t.starts, t.rows = listByKey(k.w.ctx(), numbers, t.keys.len())
 	k.scope.hold(t.keys.size() + sizeOf(t.columns) + 4*(len(t.starts)+len(t.rows)))
-	return err
+	return cmp.Or(err, k.w.cancelled())
 }
 
 // answers reports whether the table has the result of the i-th row looked up.

@@ -26,7 +26,7 @@ func (r *run) sort(ctx context.Context, n *plan.Sort, in stream) (stream, error)
 	at := positions(n.Inputs()[0].Output(), slices.Concat(keyColumns(n.Keys), n.Output()))
 	in = in.through(rearrange(at)).through(flatten)
 	workers := r.workersFor(in)
-	records := extsort.New(extsort.Options{
+	records := extsort.New(ctx, extsort.Options{
 		Budget: r.env.Budget, TempFile: r.env.TempFile, Workers: workers, Top: top, Spilled: &r.env.Profile.Of(n).SpilledBytes,
 	})
 	r.cleanups = append(r.cleanups, records.Close)
@@ -54,7 +54,7 @@ type rowSorter struct {
 
 // newRowSorter returns one of so many sorters that run at once. It must be closed.
 func (r *run) newRowSorter(n plan.Node, keys []plan.SortKey, columns []ir.Column, sorters int) *rowSorter {
-	store := extsort.New(extsort.Options{
+	store := extsort.New(r.lifetime, extsort.Options{
 		Budget: r.env.Budget, TempFile: r.env.TempFile, Workers: sorters, Spilled: &r.env.Profile.Of(n).SpilledBytes,
 	})
 	return &rowSorter{sorter{records: store.Writer(), encoder: newKeyEncoder(keys)}, store, columns}

@@ -34,6 +34,8 @@ type Bound struct {
 	CTEs []*CTE
 	// SpareColumn is above the id of every column in the statement.
 	SpareColumn ColumnID
+	// Depth is that of the deepest part of the tree, views included.
+	Depth int
 }
 
 // Supplied is the columns of a table that a statement gives values to, by id.

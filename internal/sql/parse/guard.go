@@ -61,6 +61,8 @@ type guard struct {
 	// overrun is the number of reads beyond the free ones in this statement.
 	overrun int
 	recount int64
+	// slow is set once the parser has much more to do than the length of the text suggests.
+	slow bool
 
 	// blanked is the source without the comments that confuse the parser, or nil.
 	blanked []byte
@@ -81,6 +83,9 @@ func (g *guard) text() string {
 func (g *guard) top() *frame { return &g.frames[len(g.frames)-1] }
 
 func (g *guard) check() error {
+	if err := checkEncoding(g.src); err != nil {
+		return err
+	}
 	g.frames = append(make([]frame, 0, 2), frame{reads: 1})
 	for {
 		t := g.next()
@@ -124,6 +129,7 @@ func (g *guard) account(t token) error {
 		g.run = 0
 	}
 	g.overrun += top.reads - freeReads
+	g.slow = g.slow || top.reads > freeReads/4 || g.overrun > 0
 	switch {
 	case top.base+top.operators > maxDepth:
 		return g.errorAt(t, pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").

@@ -8,6 +8,7 @@
 package parse
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -47,14 +48,16 @@ func position(source string, offset int) int {
 
 // Parse returns the statements of sql, leaving out empty ones.
 func Parse(sql string) ([]*Statement, error) {
-	if err := checkEncoding(sql); err != nil {
-		return nil, err
-	}
 	g := guard{lexer: lexer{src: sql}}
 	if err := g.check(); err != nil {
 		return nil, err
 	}
-	text := g.text()
+	return g.parse()
+}
+
+// parse parses a text that has passed the check.
+func (g *guard) parse() ([]*Statement, error) {
+	sql, text := g.src, g.text()
 	quoted, added := rewrite(text, g.calls, g.tests.found)
 	statements, err := parse(sql, quoted, added)
 	if err != nil && len(g.operators) > 0 {
@@ -69,6 +72,22 @@ func Parse(sql string) ([]*Statement, error) {
 		statements[0].Notices = g.notices
 	}
 	return statements, err
+}
+
+// QuickBytes is the length up to which a text of ordinary SQL parses in a few milliseconds.
+const QuickBytes = 16 << 10
+
+// Within is Parse that returns as soon as ctx is done. The parser may run on for a while.
+func Within(ctx context.Context, sql string) ([]*Statement, error) {
+	if len(sql) <= QuickBytes {
+		g := guard{lexer: lexer{src: sql}}
+		if err := g.check(); err != nil {
+			return nil, err
+		} else if !g.slow {
+			return g.parse()
+		}
+	}
+	return work.Detach(ctx, func() ([]*Statement, error) { return Parse(sql) })
 }
 
 // Canonical parses SQL that the deparser wrote. That is wordier than the

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -45,7 +46,8 @@ type CTEScan struct {
 
 // Change plans c. The plan has a row for each row changed, with the columns of
 // RETURNING.
-func Change(c *ir.Change, tables Tables) *Plan {
+func Change(c *ir.Change, tables Tables) (_ *Plan, err error) {
+	defer work.Recover(&err)
 	p, original := newPlanner(tables), c
 	if c.On != nil {
 		c = new(*c)
@@ -78,7 +80,7 @@ func Change(c *ir.Change, tables Tables) *Plan {
 	}
 	p.plan.Root = p.project(n, c.Returning)
 	p.examine(original.Contains)
-	return p.plan
+	return p.plan, nil
 }
 
 // proposed plans the rows of an INSERT, with room for what they conflict with.

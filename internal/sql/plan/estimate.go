@@ -28,6 +28,8 @@ type Tables interface {
 	Count(*Plan, *vector.Batch) (n int, ok bool)
 	// CanUse reports whether the statement's snapshot can read an index.
 	CanUse(table, index *catalog.Relation) bool
+	// Err returns why the statement is no longer wanted, or nil.
+	Err() error
 }
 
 // Statistics describes a column.

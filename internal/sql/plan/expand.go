@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"context"
 	"slices"
 
 	"github.com/barge/barge/internal/sql/ir"
@@ -103,7 +104,7 @@ func setRows(e ir.Expr) float64 {
 		}
 		args[i] = ir.Int(arg.Type(), x).Value
 	}
-	if set.Start(&ir.Context{}, args, 0) != nil {
+	if set.Start(&ir.Context{Ctx: context.Background()}, args, 0) != nil {
 		return rowsPerSet
 	}
 	return float64(max(set.Len(), 1))

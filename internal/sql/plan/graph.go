@@ -5,7 +5,12 @@ import (
 
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
 )
+
+// maxItems bounds a join, since ordering it keeps an estimate for every pair.
+const maxItems = 1000
 
 // graph is a FROM clause and its conditions, taken apart so that its joins can be
 // made in any order.
@@ -85,6 +90,9 @@ func (p *planner) joins(s ir.Source, need Columns, filters []ir.Expr) Node {
 }
 
 func (g *graph) newItem(s ir.Source, kind joinKind) *item {
+	if len(g.items) == maxItems {
+		work.Abort(pgerr.New(pgerr.StatementTooComplex, "too many tables in one join (maximum %d)", maxItems))
+	}
 	it := &item{number: len(g.items), source: s, kind: kind}
 	g.items = append(g.items, it)
 	for _, c := range s.Output() {
@@ -95,6 +103,7 @@ func (g *graph) newItem(s ir.Source, kind joinKind) *item {
 
 // add takes a source apart as far as its joins can move.
 func (g *graph) add(s ir.Source) {
+	g.p.check()
 	switch s := s.(type) {
 	case *ir.Join:
 		if !isLateral(s) && g.addJoin(s) {
@@ -169,6 +178,7 @@ func (g *graph) merge(q *ir.Query) bool {
 
 // itemsOf returns the items that an expression mentions.
 func (g *graph) itemsOf(e ir.Expr) (items []*item) {
+	g.p.check()
 	ir.Contains(e, func(e ir.Expr) bool {
 		if r, ok := e.(*ir.Ref); ok && g.home[r.Column.ID] != nil && !slices.Contains(items, g.home[r.Column.ID]) {
 			items = append(items, g.home[r.Column.ID])

@@ -68,6 +68,7 @@ func (g *graph) order() *tree {
 	for len(trees) > exhaustive {
 		var best *tree
 		for _, a := range trees {
+			g.p.check()
 			for _, b := range trees {
 				t, ok := known[[2]*tree{a, b}]
 				if !ok && a != b {
@@ -129,7 +130,7 @@ func (c *condition) completedBy(a, b *tree) bool {
 
 // estimate returns the join of a with b, or nil if they cannot be joined so.
 func (g *graph) estimate(a, b *tree) *tree {
-	if a.kind() != innerJoin || b.item != nil && !a.hasAll(b.item.after) {
+	if g.p.check(); a.kind() != innerJoin || b.item != nil && !a.hasAll(b.item.after) {
 		return nil
 	}
 	t := &tree{left: a, right: b, blind: a.blind + b.blind}

@@ -4,15 +4,17 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/sqltype"
 )
 
 // Query plans q.
-func Query(q *ir.Query, tables Tables) *Plan {
+func Query(q *ir.Query, tables Tables) (_ *Plan, err error) {
+	defer work.Recover(&err)
 	p := newPlanner(tables)
 	p.plan.Root = p.exact(q)
 	p.examine(q.Contains)
-	return p.plan
+	return p.plan, nil
 }
 
 // Exprs plans expressions over some input columns, as the Project at the root.
@@ -47,6 +49,10 @@ type planner struct {
 func newPlanner(tables Tables) *planner {
 	return &planner{plan: &Plan{}, tables: tables}
 }
+
+// check leaves the planner if the statement has been cancelled. Every step that is
+// repeated for each query, item or condition of a statement calls it.
+func (p *planner) check() { work.Abort(p.tables.Err()) }
 
 func (p *planner) newColumn(name string, t sqltype.Type) ir.Column {
 	p.lastID--
@@ -150,7 +156,7 @@ func (in *inputs) node() Node {
 }
 
 func (p *planner) filter(in Node, conditions []ir.Expr) Node {
-	if len(conditions) == 0 {
+	if p.check(); len(conditions) == 0 {
 		return in
 	}
 	p.planSubqueries(conditions)

@@ -10,6 +10,7 @@ import (
 // query plans q to produce at least the targets in need, for the rows that meet
 // filters.
 func (p *planner) query(q *ir.Query, need Columns, filters []ir.Expr) Node {
+	p.check()
 	pushed, filters := pushInto(q, filters)
 	need = need.with(filters...)
 	targets := usedTargets(q, need)

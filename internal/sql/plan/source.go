@@ -20,7 +20,7 @@ func (p *planner) source(s ir.Source, need Columns, filters []ir.Expr) Node {
 
 // single is source for an item whose joins, if any, stay where they are.
 func (p *planner) single(s ir.Source, need Columns, filters []ir.Expr) Node {
-	if p.repeated > 0 {
+	if p.check(); p.repeated > 0 {
 		// Filters on outer columns are tested above a Keyed node, whichever input it reads.
 		need = need.with(filters...)
 	}

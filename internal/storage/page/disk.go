@@ -327,10 +327,10 @@ func (d *disk) unlink(f *File) error {
 	if err := d.opts.FS.Rename(f.path(), trash); err != nil {
 		return d.opts.FS.Remove(f.path())
 	}
-	d.deleting.Go(func() {
+	d.deleting.Go(work.Contained(func() {
 		// What stays behind is removed at the next start.
 		_ = work.Protect(func() error { return d.opts.FS.Remove(trash) })
-	})
+	}))
 	return nil
 }
 
