@@ -91,6 +91,7 @@ func open(source engine.Options, o options) (db *DB, err error) {
 		return nil, err
 	}
 	source.MemoryLimit, source.AutovacuumNaptime = settings.MemoryLimit(), settings.AutovacuumNaptime()
+	source.HardMemoryLimit, source.HeapLimit = settings.HardMemoryLimit(), settings.HeapLimit()
 	source.Retention = new(settings.Retention())
 	source.Methods, source.Logger = o.methods, o.logger
 	e, err := engine.Open(source)

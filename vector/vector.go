@@ -83,6 +83,14 @@ func (v *Vector) Size() int {
 	return 8*cap(v.Words) + cap(v.Nulls) + cap(v.Data) + cap(v.Scales)
 }
 
+// OwnSize is Size without an arena that is borrowed.
+func (v *Vector) OwnSize() int {
+	if v.borrowed {
+		return v.Size() - cap(v.Data) + cap(v.arena)
+	}
+	return v.Size()
+}
+
 // IsNull reports whether row i is NULL.
 func (v *Vector) IsNull(i int) bool { return len(v.Nulls) != 0 && v.Nulls[i] }
 

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
+	"strconv"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -67,6 +68,9 @@ func (d *database) use(logger *slog.Logger, f func(*barge.DB) error, options ...
 		return usage(err)
 	}
 	options = append(options, barge.WithLogger(logger))
+	if d.dir != "" {
+		options = append(options, barge.WithSetting("heap_limit", ownHeapLimit(config)))
+	}
 	for _, s := range settings {
 		options = append(options, barge.WithSetting(s.Name, s.Value))
 	}
@@ -123,6 +127,13 @@ func tuneGC(memoryLimit int64, inMemory bool) {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(memoryLimit + headroom)
 	}
+}
+
+// ownHeapLimit returns heap_limit for a process whose heap has nothing but what the other
+// limits allow.
+func ownHeapLimit(config *session.Config) string {
+	const uncounted = 512 << 20
+	return strconv.FormatInt(min(config.HeapLimit(), config.MemoryLimit()+config.HardMemoryLimit()+uncounted)>>10, 10)
 }
 
 // ballast is never touched. It keeps a small heap from being collected hundreds of

@@ -6,9 +6,11 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -65,6 +67,12 @@ type Backend struct {
 	Secret  [4]byte
 	Client
 	gone chan struct{}
+
+	// Memory is charged with what the backend holds and cannot spill. It is nil for the
+	// engine's own work.
+	Memory *mem.Account
+	// starved is when the guard last cancelled it.
+	starved atomic.Int64
 
 	totals *Totals
 

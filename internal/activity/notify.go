@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -17,6 +18,8 @@ type Notification struct {
 const (
 	maxChannel = 63
 	maxPayload = 7999
+	// maxChannels bounds the subscriptions of a session.
+	maxChannels = 100_000
 	// MaxBacklog is how many bytes of notifications a listener may leave unread. Nobody waits
 	// for one that has more, and nothing is dropped behind its back: the next commit that has
 	// something for it ends its session.
@@ -98,6 +101,10 @@ func (m *Mailbox) Notify(channel, payload string) error {
 	if _, ok := m.sent[n]; ok {
 		return nil
 	}
+	// The set has a copy of the header, and room to spare.
+	if err := mem.Charge(m.backend.Memory, &n, n.size()+2*overhead); err != nil {
+		return err
+	}
 	if m.sent == nil {
 		m.sent = map[Notification]struct{}{}
 	}
@@ -106,7 +113,14 @@ func (m *Mailbox) Notify(channel, payload string) error {
 }
 
 // Listen subscribes to a channel when the transaction commits.
-func (m *Mailbox) Listen(channel string) { m.changes = append(m.changes, change{channel, true}) }
+func (m *Mailbox) Listen(channel string) error {
+	if len(m.channels)+len(m.changes) >= maxChannels {
+		return pgerr.New(pgerr.ProgramLimitExceeded, "too many channels").
+			WithDetail("A session's channels and its transaction's LISTEN and UNLISTEN statements may number %d.", maxChannels)
+	}
+	m.changes = append(m.changes, change{channel, true})
+	return nil
+}
 
 // Unlisten leaves a channel, or all if none is named, when the transaction commits.
 func (m *Mailbox) Unlisten(channel string) {

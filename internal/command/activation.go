@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/plpgsql"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/exec"
@@ -212,3 +213,5 @@ func (a *activation) Text(v *vector.Vector) string {
 	c := a.x.current()
 	return string(c.TextPrinter(v.Type)(c.Settings.Style, nil, v, 0))
 }
+
+func (a *activation) Memory() *mem.Account { return a.x.Memory() }

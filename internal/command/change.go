@@ -19,54 +19,50 @@ func (x *execution) change(ctx context.Context, c *ir.Change) (tag string, err e
 	if err != nil {
 		return "", err
 	}
-	batches, err := x.runChange(ctx, c, p)
-	if c.Returning != nil {
-		x.held = batches
+	if x.held, err = x.runChange(ctx, c, p); err != nil {
+		return "", err
 	}
 	if tag = c.Verb + " "; c.Verb == "INSERT" {
 		tag += "0 "
 	}
-	return tag + strconv.FormatInt(countRows(batches), 10), err
+	return tag + strconv.FormatInt(x.held.Rows, 10), nil
 }
 
-// runChange runs the plan of c between its statement triggers.
-func (x *execution) runChange(ctx context.Context, c *ir.Change, p *plan.Plan) (batches []*vector.Batch, err error) {
+// runChange runs the plan of c between its statement triggers. Any result must be closed.
+func (x *execution) runChange(ctx context.Context, c *ir.Change, p *plan.Plan) (rows *exec.Held, err error) {
 	rel := c.Target.Relation
 	if err := x.checkWritable(c.Verb, rel); err != nil {
 		return nil, err
 	}
 	if len(rel.Triggers) == 0 {
-		return x.collect(ctx, p)
+		return x.hold(ctx, p, c.Returning == nil)
 	}
 	events, assigned := c.Events()
 	err = x.triggering(ctx, rel, events, assigned, func() (err error) {
-		batches, err = x.collect(ctx, p)
+		rows, err = x.hold(ctx, p, c.Returning == nil)
 		return err
 	})
-	return batches, err
-}
-
-func countRows(batches []*vector.Batch) (rows int64) {
-	for _, b := range batches {
-		rows += int64(b.Rows)
-	}
-	return rows
+	return rows, err
 }
 
 func (x *execution) planChange(ctx context.Context, c *ir.Change) (*plan.Plan, error) {
 	return x.cachedPlan(ctx, func(t plan.Tables) (*plan.Plan, error) { return plan.Change(c, t) })
 }
 
+// hold is exec.Hold, after the WITH queries that the plan reads.
+func (x *execution) hold(ctx context.Context, p *plan.Plan, discard bool) (*exec.Held, error) {
+	if err := x.runCTEs(ctx, p.CTEs); err != nil {
+		return nil, err
+	}
+	return exec.Hold(ctx, x.env(ctx), p, discard)
+}
+
+// collectQuery runs a query of few rows and returns them.
 func (x *execution) collectQuery(ctx context.Context, q *ir.Query) ([]*vector.Batch, error) {
 	p, err := x.plan(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	return x.collect(ctx, p)
-}
-
-// collect runs a plan to its end and returns its rows.
-func (x *execution) collect(ctx context.Context, p *plan.Plan) ([]*vector.Batch, error) {
 	if err := x.runCTEs(ctx, p.CTEs); err != nil {
 		return nil, err
 	}
@@ -88,16 +84,18 @@ func (x *execution) runCTEs(ctx context.Context, ctes []*ir.CTE) error {
 		if _, done := x.ctes[cte]; done {
 			continue
 		}
-		batches, err := x.runCTE(ctx, cte)
+		rows, err := x.runCTE(ctx, cte)
+		if rows != nil {
+			x.ctes[cte] = rows
+		}
 		if err != nil {
 			return err
 		}
-		x.ctes[cte] = batches
 	}
 	return nil
 }
 
-func (x *execution) runCTE(ctx context.Context, cte *ir.CTE) ([]*vector.Batch, error) {
+func (x *execution) runCTE(ctx context.Context, cte *ir.CTE) (*exec.Held, error) {
 	p, err := x.planCTE(ctx, cte)
 	switch {
 	case err != nil:
@@ -105,7 +103,7 @@ func (x *execution) runCTE(ctx context.Context, cte *ir.CTE) ([]*vector.Batch, e
 	case cte.Change != nil:
 		return x.runChange(ctx, cte.Change, p)
 	}
-	return x.collect(ctx, p)
+	return x.hold(ctx, p, false)
 }
 
 func (x *execution) planCTE(ctx context.Context, cte *ir.CTE) (p *plan.Plan, err error) {

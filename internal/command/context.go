@@ -14,6 +14,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/password"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sysview"
@@ -36,6 +37,9 @@ type Context struct {
 	// TransactionTime and StatementTime are timestamptz values.
 	TransactionTime, StatementTime int64
 }
+
+// Memory returns the session's account.
+func (c *Context) Memory() *mem.Account { return c.Txn.Backend().Memory }
 
 // Settings are the settings that commands obey. A change makes a new value.
 type Settings struct {

@@ -79,7 +79,7 @@ type copyInput struct {
 }
 
 func (x *execution) newCopyInput(ctx context.Context, s *ir.Copy, name string) *copyInput {
-	return &copyInput{ctx: ctx, name: name, options: &s.Options, tempFile: x.Txn.Engine().TempFile, progress: &x.copied.Bytes}
+	return &copyInput{ctx: ctx, name: name, options: &s.Options, tempFile: x.Txn.TempFile, progress: &x.copied.Bytes}
 }
 
 func (in *copyInput) Name() string { return in.name }

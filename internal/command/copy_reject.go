@@ -77,7 +77,7 @@ func (t *rejectTable) errChanged() error {
 
 func (t *rejectTable) add(bad *format.BadRow) (err error) {
 	if t.file == nil {
-		if t.file, err = t.x.Txn.Engine().TempFile(); err != nil {
+		if t.file, err = t.x.Txn.TempFile(); err != nil {
 			return err
 		}
 		t.spool = io.NewOffsetWriter(t.file, 0)

@@ -120,7 +120,7 @@ func (x *execution) writeParquet(ctx context.Context, s *ir.Copy, out io.Writer)
 	if namesObjects(s) {
 		workers = 1
 	}
-	w, err := codec.Create(buffered, x.copyLayout(ctx, s), workers, x.Txn.Engine().TempFile)
+	w, err := codec.Create(buffered, x.copyLayout(ctx, s), workers, x.Txn.TempFile)
 	if err != nil {
 		return err
 	}

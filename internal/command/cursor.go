@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sysview"
@@ -155,12 +156,15 @@ func (cs *Cursors) columnsOf(name string) []ir.Column {
 	return nil
 }
 
+// cursorBytes is about what a cursor takes besides its rows.
+const cursorBytes = 8 << 10
+
 // openCursor fills a cursor with the rows that run gives for a statement, and returns
 // its name.
 func (x *execution) openCursor(name string, c *Cursor, s *tracking, run func(keep func(*vector.Batch) error) error) (_ string, err error) {
 	e := x.Txn.Engine()
 	columns, _ := s.Result()
-	c.store = exec.NewRowStore(e.Budget(), e.TempFile, columns)
+	c.store = exec.NewRowStore(e.Budget(), x.Memory(), x.Txn.TempFile, columns)
 	c.columns, c.tables, c.reads = columns[:len(columns)-len(s.tables)], s.tables, s.Relations
 	c.statement = s.Statement
 	if c.tables != nil {
@@ -172,6 +176,9 @@ func (x *execution) openCursor(name string, c *Cursor, s *tracking, run func(kee
 			c.forget()
 		}
 	}()
+	if err := mem.Charge(x.Memory(), c, cursorBytes+len(c.text)); err != nil {
+		return "", err
+	}
 	if err := run(c.store.Add); err != nil {
 		return "", err
 	}

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/internal/table"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -30,10 +32,10 @@ type execution struct {
 	writeID tableam.Write
 	// writing is set once the statement has touched the write path.
 	writing *engine.Statement
-	ctes    map[*ir.CTE][]*vector.Batch
+	ctes    map[*ir.CTE]*exec.Held
 	// held is a result that waits until the statement has succeeded, since a client
 	// may stop reading it.
-	held []*vector.Batch
+	held *exec.Held
 	// report is set under EXPLAIN ANALYZE.
 	report *report
 	// endsTransaction lets the procedure of a CALL, or the block of a DO, do so.
@@ -63,7 +65,7 @@ type shared struct {
 
 // execute runs the bound statement from start to end.
 func (x *execution) execute(ctx context.Context) (tag string, err error) {
-	defer x.closeWriting()
+	defer x.close()
 	if x.binding.Refusal != nil {
 		return "", x.binding.Refusal
 	}
@@ -71,7 +73,7 @@ func (x *execution) execute(ctx context.Context) (tag string, err error) {
 		return "", err
 	}
 	if len(x.binding.CTEs) != 0 {
-		x.ctes = map[*ir.CTE][]*vector.Batch{}
+		x.ctes = map[*ir.CTE]*exec.Held{}
 	}
 	if s, ok := x.binding.Statement.(*ir.Explain); ok {
 		return s.Command(), x.explain(ctx, s)
@@ -90,12 +92,10 @@ func (x *execution) complete(ctx context.Context, statement ir.Statement) (tag s
 	if err := x.finishWriting(ctx); err != nil {
 		return "", err
 	}
-	for _, b := range x.held {
-		if err := x.emit(b); err != nil {
-			return "", err
-		}
+	if x.held == nil {
+		return tag, nil
 	}
-	return tag, nil
+	return tag, x.held.Each(func(b *vector.Batch) error { return cmp.Or(x.emit(b), work.Err(ctx)) })
 }
 
 // statement returns the way into the write path.
@@ -103,7 +103,7 @@ func (x *execution) statement() *engine.Statement {
 	if x.writing == nil {
 		x.writing = x.Txn.Statement(engine.StatementOptions{
 			Snapshot: x.snapshot, Write: x.write, Compression: x.Settings.DefaultCompression,
-			Style: x.Settings.Style, Compiler: x.compiler(), Workers: x.Settings.Workers,
+			Style: x.Settings.Style, Compiler: x.compiler(), Workers: x.Settings.Workers, Memory: x.Memory(),
 			Triggers: x, Role: x.Session.CurrentRole(), Authority: x, Restricted: x.restricted, Replica: x.Settings.Replica,
 		})
 	}
@@ -117,7 +117,14 @@ func (x *execution) finishWriting(ctx context.Context) error {
 	return x.writing.Finish(ctx)
 }
 
-func (x *execution) closeWriting() {
+// close ends the statement's writing, and drops the rows that it has held.
+func (x *execution) close() {
+	for _, rows := range x.ctes {
+		rows.Close()
+	}
+	if x.held != nil {
+		x.held.Close()
+	}
 	if x.writing != nil {
 		x.writing.Close()
 	}
@@ -127,8 +134,14 @@ func (x *execution) run(ctx context.Context, statement ir.Statement) (tag string
 	switch s := statement.(type) {
 	case *ir.Select:
 		if len(x.changingCTEs()) != 0 {
-			x.held, err = x.collectQuery(ctx, s.Query)
-			return "SELECT " + strconv.FormatInt(countRows(x.held), 10), err
+			p, err := x.plan(ctx, s.Query)
+			if err == nil {
+				x.held, err = x.hold(ctx, p, false)
+			}
+			if err != nil {
+				return "", err
+			}
+			return "SELECT " + strconv.FormatInt(x.held.Rows, 10), nil
 		}
 		rows, err := x.stream(ctx, s.Query, x.emit)
 		return "SELECT " + strconv.FormatInt(rows, 10), err
@@ -147,8 +160,7 @@ func (x *execution) run(ctx context.Context, statement ir.Statement) (tag string
 	case *ir.LockTable:
 		return s.Command(), x.lockTables(ctx, s)
 	case *ir.Listen:
-		x.Txn.Mailbox().Listen(s.Channel)
-		return s.Command(), nil
+		return s.Command(), x.Txn.Mailbox().Listen(s.Channel)
 	case *ir.Unlisten:
 		x.Txn.Mailbox().Unlisten(s.Channel)
 		return s.Command(), nil
@@ -211,11 +223,12 @@ func (x *execution) env(ctx context.Context) *exec.Env {
 		Context: ir.Context{
 			Style: x.Settings.Style, TransactionTime: x.TransactionTime, StatementTime: x.StatementTime,
 			Session: x.Session, Catalog: x.catalog(), Sequences: x.Txn, ReadOnly: x.ReadOnly, RelationSize: x.Txn.RelationSize, Storage: x.Txn, Types: x,
+			Memory: x.Memory(),
 		},
 		Snapshot: x.snapshot, Table: x.Txn.Read, Index: x.Txn.ReadIndex, Changer: x.changer, CTEs: x.ctes, Reads: x.Txn.Serializable(),
 		Backend: x.Txn.Backend(), CurrentRow: x.currentRow, Functions: x, Params: x.params, Firing: x.firing,
 		RowByRow: x.rowByRow(ctx),
-		Workers:  x.Settings.Workers, Budget: e.Budget(), TempFile: e.TempFile, BatchRows: e.BatchRows(),
+		Workers:  x.Settings.Workers, Budget: e.Budget(), TempFile: x.Txn.TempFile, BatchRows: e.BatchRows(),
 	}
 	if slices.ContainsFunc(x.binding.Relations, func(use ir.Use) bool { return use.Relation.IsSystem() }) {
 		env.Table = x.system().Read

@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/plpgsql"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
@@ -37,17 +38,18 @@ type routine struct {
 	function   *catalog.Function
 	program    *plpgsql.Program
 	statements []*parse.Statement
+	claim      *mem.Claim
 	instances  []*instance
 }
 
-func (rs *Routines) routine(ctx context.Context, f *catalog.Function) (r *routine, err error) {
+func (rs *Routines) routine(ctx context.Context, memory *mem.Account, f *catalog.Function) (r *routine, err error) {
 	if r := rs.parsed[f.OID]; r != nil && r.function == f {
 		return r, nil
 	}
 	if len(f.Body) > parse.QuickBytes {
-		r, err = work.Detach(ctx, func() (*routine, error) { return parseRoutine(f) })
+		r, err = work.Detach(ctx, func() (*routine, error) { return parseRoutine(memory, f) })
 	} else {
-		r, err = parseRoutine(f)
+		r, err = parseRoutine(memory, f)
 	}
 	if err != nil {
 		return nil, err
@@ -59,8 +61,11 @@ func (rs *Routines) routine(ctx context.Context, f *catalog.Function) (r *routin
 	return r, nil
 }
 
-func parseRoutine(f *catalog.Function) (r *routine, err error) {
+func parseRoutine(memory *mem.Account, f *catalog.Function) (r *routine, err error) {
 	r = &routine{function: f}
+	if r.claim, err = parse.Claim(memory, f.Body); err != nil {
+		return nil, err
+	}
 	if f.Language == catalog.PLpgSQL {
 		r.program, err = plpgsql.Parse(f)
 	} else {
@@ -88,7 +93,7 @@ func (x *execution) within(ctx context.Context, f *catalog.Function, run func(*r
 	if err := work.Err(ctx); err != nil {
 		return err
 	}
-	r, err := x.Routines.routine(ctx, f)
+	r, err := x.Routines.routine(ctx, x.Memory(), f)
 	if err != nil {
 		return err
 	}
@@ -206,7 +211,7 @@ func (x *execution) observesRows(ctx context.Context, functions []*catalog.Funct
 
 // survey reports whether f itself may read or write a table, and what it may call.
 func (x *execution) survey(ctx context.Context, f *catalog.Function) (touchesTables bool, calls []*catalog.Function) {
-	r, err := x.Routines.routine(ctx, f)
+	r, err := x.Routines.routine(ctx, x.Memory(), f)
 	switch {
 	case err != nil:
 		// The call reports it, if there ever is one.

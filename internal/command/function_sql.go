@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/plpgsql"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
@@ -99,7 +100,7 @@ func (a *activation) runSQL(ctx context.Context, r *routine, args []*vector.Vect
 	for i := range r.statements {
 		emit := discard
 		if i == len(r.statements)-1 && !f.Result.Is(sqltype.Void) {
-			emit = resultOf(f, out)
+			emit = resultOf(a.Memory(), f, out)
 		}
 		b, err := body.acquire(ctx, a.x.current(), i)
 		if err == nil {
@@ -115,17 +116,18 @@ func (a *activation) runSQL(ctx context.Context, r *routine, args []*vector.Vect
 	return nil
 }
 
-func resultOf(f *catalog.Function, out *vector.Vector) func(*vector.Batch) error {
+func resultOf(memory *mem.Account, f *catalog.Function, out *vector.Vector) func(*vector.Batch) error {
 	return func(b *vector.Batch) error {
 		v := b.Columns[0]
 		if !f.ReturnsSet {
 			out.AppendRow(v, 0)
 			return errHaveRow
 		}
-		if len(out.Data) > vector.MaxValue {
+		if len(out.Data)+8*out.Len() > vector.MaxValue {
 			return pgerr.New(pgerr.ProgramLimitExceeded, `result of function "%s" is larger than 1 GB`, f.Name)
 		}
+		before := out.Size()
 		out.Append(v, nil)
-		return nil
+		return mem.Charge(memory, out, out.Size()-before)
 	}
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/sql/bind"
+	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/maintain"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
-	"github.com/barge/barge/vector"
 )
 
 func (x *execution) refresh(ctx context.Context, s *ir.Refresh) error {
@@ -74,8 +74,8 @@ func (x *execution) rebindAndPopulate(ctx context.Context, view *catalog.Relatio
 	snapshot := x.Txn.Prolong(base)
 	defer snapshot.Release()
 	inner := x.running(bound, snapshot)
-	inner.ctes, inner.report = map[*ir.CTE][]*vector.Batch{}, x.report
-	defer inner.closeWriting()
+	inner.ctes, inner.report = map[*ir.CTE]*exec.Held{}, x.report
+	defer inner.close()
 	if rows, err = inner.populate(ctx, bound.Statement.(*ir.Refresh)); err != nil {
 		return 0, err
 	}

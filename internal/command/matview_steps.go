@@ -49,7 +49,7 @@ func (r *refreshSteps) run(ctx context.Context, q *ir.Query, body func(refreshSt
 	snapshot := r.x.Txn.Prolong(r.x.snapshot.(*host.Snapshot))
 	defer snapshot.Release()
 	x := r.x.running(r.x.binding.Bound, snapshot)
-	defer x.closeWriting()
+	defer x.close()
 	env, style := x.env(ctx), *x.Settings.Style
 	style.Now = func() int64 {
 		r.readClock.Store(true)

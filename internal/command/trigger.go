@@ -72,7 +72,7 @@ func (x *execution) NewRowStore(types []sqltype.Type) table.RowStore {
 		columns[i].Type = t
 	}
 	e := x.Txn.Engine()
-	return exec.NewRowStore(e.Budget(), e.TempFile, columns)
+	return exec.NewRowStore(e.Budget(), x.Memory(), x.Txn.TempFile, columns)
 }
 
 // transitions returns the transition tables that the function's statements can name.

@@ -38,8 +38,11 @@ func AppendBounds(dst []byte, dims []Dim) []byte {
 }
 
 func (a *arrayType) printLevel(s *Style, w *workspace, dst []byte, dims []Dim, cells []byte) (_, rest []byte) {
-	separator := byte('{')
+	separator, begun := byte('{'), len(dst)
 	for range dims[0].Len {
+		if overgrown(dst, begun) {
+			break
+		}
 		if dst, separator = append(dst, separator), ','; len(dims) > 1 {
 			dst, cells = a.printLevel(s, w, dst, dims[1:], cells)
 			continue

@@ -2,6 +2,7 @@ package datum
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -91,7 +92,11 @@ func Cardinality(dims []Dim) int {
 // ReadArray appends the dimensions of an array to dims and, unless that is nil, its
 // elements to elements.
 func ReadArray(array []byte, dims []Dim, elements *vector.Vector) []Dim {
+	first := len(dims)
 	dims, cells := CutArray(array, dims)
+	if elements != nil {
+		elements.Words = slices.Grow(elements.Words, min(max(Cardinality(dims[first:]), 0), len(cells)))
+	}
 	for elements != nil && len(cells) > 0 {
 		cells = ReadCell(cells, elements, elements.Extend(1))
 	}

@@ -167,11 +167,15 @@ func (w *workspace) key(dst []byte, m *member, c cell) []byte {
 	return m.key(append(dst, keyMember), w.a.show(m.t, c), 0)
 }
 
+// overgrown reports that the text from start on is too large for any use, and need not be
+// finished. It can be thousands of times the size of its value.
+func overgrown(dst []byte, start int) bool { return len(dst)-start > vector.MaxValue }
+
 // quote puts the end of dst, from start on, in double quotes. A backslash is doubled,
 // and a quote follows the given escape. Quoting doubles the text of each level of
 // nesting, so a text that is already too large for any use is left as it is.
 func (w *workspace) quote(dst []byte, start int, escape byte) []byte {
-	if len(dst)-start > vector.MaxValue {
+	if overgrown(dst, start) {
 		return dst
 	}
 	w.text = append(w.text[:0], dst[start:]...)

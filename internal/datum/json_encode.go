@@ -115,7 +115,7 @@ func (e *jsonCellEncoder) array(dst, cells []byte, dims []Dim, separator string)
 		return e.next(dst, cells)
 	}
 	dst = append(dst, '[')
-	for i := range dims[0].Len {
+	for i, start := int32(0), len(dst); i < dims[0].Len && !overgrown(dst, start); i++ {
 		if i > 0 {
 			dst = append(dst, separator...)
 		}
@@ -149,8 +149,9 @@ func (f Forms) newJSONRowEncoder(s *Style, t sqltype.Type, separator string) fun
 	}
 	return func(dst, row []byte) []byte {
 		dst = append(dst, '{')
+		start := len(dst)
 		for i, field := range fields {
-			if field == nil {
+			if field == nil || overgrown(dst, start) {
 				_, row = CutCells(row, 1)
 			} else {
 				dst, row = field.next(append(dst, labels[i]...), row)

@@ -50,8 +50,11 @@ func (r *rowType) print(s *Style, dst, row []byte) []byte {
 	w := newWorkspace()
 	defer w.release()
 	dst = append(dst, '(')
-	separator := ""
+	separator, begun := "", len(dst)
 	for _, field := range r.fields() {
+		if overgrown(dst, begun) {
+			break
+		}
 		var c cell
 		if c, row = cutCell(row); field == nil {
 			continue

@@ -6,7 +6,6 @@ import (
 	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/lock"
-	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/table"
 )
 
@@ -98,25 +97,4 @@ func (t *Txn) done(rel *catalog.Relation, chore, automatic activity.Chore, began
 		chore = automatic
 	}
 	t.Engine().totals.Done(rel.OID, chore, began)
-}
-
-// TempFile returns a file for spilling, which is deleted when it is closed.
-func (e *Engine) TempFile() (vfs.File, error) {
-	f, err := e.store.TempFile()
-	if err != nil {
-		return nil, err
-	}
-	return countedFile{f, &e.totals}, nil
-}
-
-type countedFile struct {
-	vfs.File
-	totals *activity.Totals
-}
-
-func (f countedFile) Close() error {
-	if size, err := f.Size(); err == nil {
-		f.totals.Add(activity.Work{TempFiles: 1, TempBytes: size})
-	}
-	return f.File.Close()
 }

@@ -23,6 +23,7 @@ type Conn struct {
 	mailbox  activity.Mailbox
 	locks    *lock.Owner
 	tempName string
+	temp     tempSpace
 	// current is the transaction that has not ended, if any.
 	current   *Txn
 	sequences usedSequences
@@ -36,7 +37,12 @@ func (e *Engine) connect(who activity.Identity) *Conn {
 	b := e.backends.NewBackend(who, &e.totals)
 	locks := e.locks.NewOwner(uint32(e.number), uint64(b.ProcessID))
 	locks.OnDeadlock = func() { e.totals.Add(activity.Work{Deadlocks: 1}) }
-	return &Conn{engine: e, backend: b, mailbox: e.notifications.Mailbox(b), locks: locks, tempName: "pg_temp_" + strconv.Itoa(int(b.ProcessID))}
+	if who.Kind == activity.Session || who.Kind == activity.Refresh {
+		b.Memory = e.pool.NewAccount()
+	}
+	c := &Conn{engine: e, backend: b, mailbox: e.notifications.Mailbox(b), locks: locks, tempName: "pg_temp_" + strconv.Itoa(int(b.ProcessID))}
+	c.SetTempFileLimit(-1)
+	return c
 }
 
 // Begin starts a transaction, first aborting the last one if it has not ended.

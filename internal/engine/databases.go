@@ -41,6 +41,8 @@ type instance struct {
 	closing       sync.Once
 	store         *host.Store
 	budget        *mem.Budget
+	pool          *mem.Pool
+	unguard       func()
 	methods       map[string]tableam.Method
 	catalogMethod tableam.Method
 

@@ -58,6 +58,9 @@ type Options struct {
 	FS vfs.FS
 	// MemoryLimit is in bytes. Zero means 512 MiB.
 	MemoryLimit int64
+	// HardMemoryLimit bounds what sessions hold and cannot spill. Past HeapLimit, of the whole
+	// process, statements that make the heap grow are cancelled. Zero means a default.
+	HardMemoryLimit, HeapLimit int64
 	// Methods come besides heap and hybrid, or replace them by name.
 	Methods []tableam.Method
 	// CatalogMethod stores the catalog of a new directory. The default is heap.
@@ -117,6 +120,7 @@ type Engine struct {
 // database.
 func Open(o Options) (*Engine, error) {
 	in := &instance{budget: mem.NewBudget(cmp.Or(o.MemoryLimit, defaultMemoryLimit)), methods: map[string]tableam.Method{}, databases: map[string]*Engine{}}
+	in.pool = mem.NewPool(cmp.Or(o.HardMemoryLimit, mem.DefaultHardLimit(in.budget.Limit())))
 	in.batchRows, in.backends = o.BatchRows, activity.NewRegistry()
 	for _, m := range slices.Concat([]tableam.Method{heap.New(), hybrid.New()}, o.Methods) {
 		in.methods[m.Name()] = m
@@ -139,6 +143,7 @@ func Open(o Options) (*Engine, error) {
 	if err != nil {
 		return nil, errors.Join(err, in.store.Close())
 	}
+	in.unguard = in.backends.Guard(cmp.Or(o.HeapLimit, mem.DefaultHeapLimit(in.budget.Limit())))
 	for _, e := range in.databases {
 		if len(e.autovacuum.unsurveyed) > 0 {
 			e.autovacuum.wake()
@@ -279,6 +284,7 @@ func (e *Engine) Close() error { return e.close(func() error { return nil }) }
 // close calls last once all work has stopped, unless that fails.
 func (e *Engine) close(last func() error) (err error) {
 	e.closing.Do(func() {
+		e.unguard()
 		for _, database := range e.Databases() {
 			err = errors.Join(err, database.stop())
 		}

@@ -68,7 +68,7 @@ func (t *Txn) disuseIncomplete(changes []catalog.Change) {
 func (s *Statement) buildOptions() (index.BuildOptions, error) {
 	e := s.txn.Engine()
 	w, err := s.rows.Write()
-	return index.BuildOptions{Write: w, Budget: e.budget, TempFile: e.TempFile, Workers: s.workers}, err
+	return index.BuildOptions{Write: w, Budget: e.budget, TempFile: s.txn.TempFile, Workers: s.workers}, err
 }
 
 // BuildIndex gives an index a new generation, from the latest state of a table that
@@ -154,7 +154,7 @@ func (t *Txn) Check(ctx context.Context, rel *catalog.Relation, compiler table.C
 			return err
 		}
 		from := table.Source{Table: rel, Stored: stored, Snapshot: latest, Index: ix, Tree: tree}
-		if err := s.rows.CheckIndex(ctx, from, index.BuildOptions{Budget: e.budget, TempFile: e.TempFile, Workers: 1}); err != nil {
+		if err := s.rows.CheckIndex(ctx, from, index.BuildOptions{Budget: e.budget, TempFile: s.txn.TempFile, Workers: 1}); err != nil {
 			return err
 		}
 	}

@@ -25,7 +25,10 @@ import (
 
 // Options configures a sort.
 type Options struct {
-	Budget   *mem.Budget
+	Budget *mem.Budget
+	// Memory, if set, is charged with what does not spill: a key for each block, and the
+	// blocks that are being merged. Only very large records make that much.
+	Memory   *mem.Account
 	TempFile func() (vfs.File, error)
 	// Workers is the number of writers that share the budget.
 	Workers int
@@ -60,7 +63,11 @@ type runBlock struct {
 	checksum uint32
 }
 
-const blockBytes = 16 << 10
+const (
+	blockBytes = 16 << 10
+	// blockOverhead is about what a runBlock and its boundary take, besides the key.
+	blockOverhead = 96
+)
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -93,12 +100,17 @@ type Sort struct {
 func (s *Sort) add(records []byte, entries []sortEntry, size int) error {
 	r := new(sortedRun)
 	buf, keep := s.buffer(size)
+	keyBytes := 0
 	for _, e := range entries {
 		rec := recordAt(records[e.offset:])
 		if len(r.blocks) == 0 || len(buf)-r.blocks[len(r.blocks)-1].start >= blockBytes {
 			r.blocks = append(r.blocks, runBlock{firstKey: bytes.Clone(rec.key()), start: len(buf)})
+			keyBytes += len(rec.key()) + blockOverhead
 		}
 		buf = append(buf, rec...)
+	}
+	if err := mem.Charge(s.opts.Memory, r, keyBytes); err != nil {
+		return err
 	}
 	r.size = len(buf)
 	if keep {
@@ -163,7 +175,12 @@ func (s *Sort) read(r *sortedRun, first, end int, buf *[]byte) ([]byte, error) {
 	if r.data != nil {
 		return r.data[from:to], nil
 	}
-	*buf = resize(*buf, to-from+Slack)
+	room := cap(*buf)
+	if *buf = resize(*buf, to-from+Slack); cap(*buf) > room {
+		if err := mem.Charge(s.opts.Memory, &(*buf)[0], cap(*buf)); err != nil {
+			return nil, err
+		}
+	}
 	data := (*buf)[:to-from]
 	if _, err := s.file.ReadAt(data, r.offset+int64(from)); err != nil {
 		return nil, err

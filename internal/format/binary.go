@@ -126,6 +126,9 @@ func (s *splitter) splitBinary(fields []int64) int {
 func (w *Writer) appendBinaryRow(dst []byte, b *vector.Batch, row int) []byte {
 	dst = binary.BigEndian.AppendUint16(dst, uint16(len(w.Columns)))
 	for i, v := range b.Columns {
+		if len(dst) > maxPrinted {
+			break
+		}
 		dst = append(dst, 0xff, 0xff, 0xff, 0xff)
 		if start := len(dst); !v.IsNull(row) {
 			dst = w.Columns[i].Print(w.Style, dst, v, row)

@@ -33,6 +33,9 @@ func newJSONLEncoder(l *Layout) (func(dst []byte, b *vector.Batch, row int) []by
 	return func(dst []byte, b *vector.Batch, row int) []byte {
 		dst = append(dst, '{')
 		for i, v := range b.Columns {
+			if len(dst) > maxPrinted {
+				break
+			}
 			dst = fields[i].encode.OrNull(append(dst, fields[i].label...), v, row)
 		}
 		return append(dst, '}', '\n')

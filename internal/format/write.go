@@ -4,6 +4,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
 
@@ -33,7 +34,13 @@ type Printed struct {
 // Rows returns the number of rows.
 func (p *Printed) Rows() int { return len(p.ends) }
 
-// rowPrinter appends one row of a batch. It serves one goroutine at a time.
+// maxPrinted is the size of a piece whose last row is sure to be too large.
+const maxPrinted = printedBytes + maxRowSize
+
+var errRowTooLarge = pgerr.New(pgerr.ProgramLimitExceeded, "row is too large to write").WithDetail("A row may take up to %d bytes.", maxRowSize)
+
+// rowPrinter appends one row of a batch, and may give up past maxPrinted. It serves one
+// goroutine at a time.
 type rowPrinter func(dst []byte, b *vector.Batch, row int) []byte
 
 // NewWriter starts a file with its header.
@@ -90,7 +97,12 @@ func (w *Writer) Print(b *vector.Batch, out func(p *Printed, bytes int) error) (
 		data, ends := p.data[:0], p.ends[:0]
 		for ; len(rows) > 0 && len(data) < printedBytes; rows = rows[1:] {
 			start := len(data)
-			if data, failure = w.transcode(appendRow(data, b, int(rows[0])), start); failure != nil {
+			if data = appendRow(data, b, int(rows[0])); len(data)-start > maxRowSize {
+				failure = errRowTooLarge
+			} else {
+				data, failure = w.transcode(data, start)
+			}
+			if failure != nil {
 				data = data[:start]
 				break
 			}

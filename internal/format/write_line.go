@@ -69,6 +69,9 @@ func (p *linePrinter) appendHeader(dst []byte) []byte {
 
 func (p *linePrinter) appendRow(dst []byte, b *vector.Batch, row int) []byte {
 	for i, v := range b.Columns {
+		if len(dst) > maxPrinted {
+			break
+		}
 		switch f := &p.fields[i]; {
 		case v.IsNull(row):
 			if p.Null != "" {

@@ -1,5 +1,6 @@
-// Package mem accounts for memory under one limit, and allocates large
-// pointer-free buffers outside the Go heap.
+// Package mem accounts for memory, and allocates large pointer-free buffers outside
+// the Go heap. What can spill or be evicted is reserved from a Budget. What cannot,
+// and grows with a user's input, is charged to a session's Account in a Pool.
 package mem
 
 import "sync/atomic"

@@ -89,7 +89,7 @@ func encodeTexts(f *field, style *datum.Style, src, dst *vector.Vector) error {
 	dst.Reset(sqltype.Text, src.Len())
 	for i := range src.Words {
 		start := len(dst.Data)
-		if dst.Data = f.print(style, dst.Data, src, i); len(dst.Data) > math.MaxInt32 {
+		if dst.Data = f.print(style, dst.Data, src, i); len(dst.Data) > math.MaxInt32 || len(dst.Data)-start > vector.MaxValue {
 			return errValueSize
 		}
 		dst.SetTail(i, start)

@@ -87,6 +87,7 @@ func (c *conn) run() error {
 	if err := c.startup(); err != nil || c.session == nil {
 		return err
 	}
+	c.in.memory = c.session.Backend().Memory
 	for c.broken() == nil {
 		if c.session.Listening() {
 			if c.relay(); c.broken() != nil {
@@ -124,10 +125,12 @@ func (c *conn) handle(kind byte) error {
 		return nil
 	}
 	body, err := c.in.body()
-	if err != nil {
-		return err
+	if err == nil {
+		err = c.dispatch(c.requestContext(), kind, body)
+	} else if c.in.skip() != nil {
+		return c.in.err
 	}
-	if err = c.dispatch(c.requestContext(), kind, body); err != nil {
+	if err != nil {
 		if cause := c.broken(); cause != nil {
 			return cause
 		}

@@ -26,7 +26,7 @@ func newTestServer(t testing.TB, settings ...session.Setting) *Server {
 	t.Helper()
 	config, err := session.NewConfig(settings...)
 	must(t, err)
-	e, err := engine.Open(engine.Options{})
+	e, err := engine.Open(engine.Options{HardMemoryLimit: config.HardMemoryLimit()})
 	must(t, err)
 	s, err := NewServer(e, Config{Settings: config})
 	must(t, err)

@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
-	"slices"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -31,6 +31,8 @@ type input struct {
 	unread int
 	// position counts bytes up to the end of the current message.
 	position int64
+	// memory, once there is a session, is charged with large messages.
+	memory *mem.Account
 	// err is final: after it, where messages begin is unknown.
 	err error
 }
@@ -136,7 +138,8 @@ func (in *input) packet() ([]byte, error) {
 }
 
 // body returns the current message, until the next read. Memory grows with the
-// bytes that arrive, not with the length that the client claims.
+// bytes that arrive, not with the length that the client claims. Having none left is
+// the one failure that is not final.
 func (in *input) body() ([]byte, error) {
 	if n := in.unread; n <= bufferSize {
 		in.unread = 0
@@ -145,7 +148,11 @@ func (in *input) body() ([]byte, error) {
 	var body []byte
 	for in.unread > 0 {
 		if len(body) == cap(body) {
-			body = slices.Grow(body, min(in.unread, max(len(body), bufferSize)))
+			grown := make([]byte, len(body), len(body)+min(in.unread, max(len(body), bufferSize)))
+			if err := mem.Charge(in.memory, &grown[:1][0], cap(grown)); err != nil {
+				return nil, err
+			}
+			body = grown[:copy(grown, body)]
 		}
 		n, err := in.read(body[len(body):cap(body)])
 		if err != nil {

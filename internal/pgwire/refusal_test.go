@@ -75,6 +75,15 @@ func TestOversizedMessages(t *testing.T) {
 	}
 }
 
+func TestMessageBeyondMemoryFailsOnlyItself(t *testing.T) {
+	c := dialRaw(t, newTestServer(t, session.Setting{Name: "hard_memory_limit", Value: "2MB"})).login()
+	c.query("select 1"+strings.Repeat(" ", 200<<10), `DataRow "1"`)
+	c.query("select 1"+strings.Repeat(" ", 2<<20), "ErrorResponse ERROR 53200")
+	c.send(&pgproto3.Parse{Query: "select $1::text"}, &pgproto3.Bind{Parameters: [][]byte{make([]byte, 2<<20)}}, &pgproto3.Execute{}, &pgproto3.Sync{})
+	c.expect("ParseComplete", "ErrorResponse ERROR 53200", "ReadyForQuery")
+	c.query("select 2", `DataRow "2"`)
+}
+
 func TestClaimedLengthTakesNoMemory(t *testing.T) {
 	in := newInput(strings.NewReader("Q\x3f\xff\xff\xffselect"))
 	_, err := in.next()

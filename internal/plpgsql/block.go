@@ -101,8 +101,9 @@ func (b *block) runGuarded(f *frame) (j *jump, err error) {
 	outer := f.caught
 	defer func() { f.caught = outer }()
 	f.caught, f.at = pgerr.From(f.locate(err)), &b.site
-	f.define(b.sqlState, textValue(string(code)))
-	f.define(b.sqlErrm, textValue(f.caught.Message))
+	if err := cmp.Or(f.define(b.sqlState, textValue(string(code))), f.define(b.sqlErrm, textValue(f.caught.Message))); err != nil {
+		return nil, err
+	}
 	return f.runAll(b.handlers[i].body)
 }
 

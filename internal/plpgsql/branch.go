@@ -69,7 +69,9 @@ func (s *branch) run(f *frame) (*jump, error) {
 		if err != nil {
 			return nil, err
 		}
-		f.define(s.variable, v)
+		if err := f.define(s.variable, v); err != nil {
+			return nil, err
+		}
 	}
 	for _, arm := range s.arms {
 		if taken, err := f.test(arm.condition); err != nil {

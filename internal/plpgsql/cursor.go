@@ -168,8 +168,7 @@ func (s *openCursor) run(f *frame) (*jump, error) {
 	if f.refresh(); err != nil {
 		return nil, err
 	}
-	f.store(s.variable.slot, f.declared[s.variable.slot], textValue(name))
-	return nil, nil
+	return nil, f.store(s.variable.slot, f.declared[s.variable.slot], textValue(name))
 }
 
 // fetch is FETCH, or MOVE if it has no targets.
@@ -306,7 +305,9 @@ func (s *cursorLoop) run(f *frame) (j *jump, err error) {
 		}
 		found = true
 		f.declared[s.record.slot] = sqltype.Record
-		f.store(s.record.slot, current.record.Type, current.whole())
+		if err = f.store(s.record.slot, current.record.Type, current.whole()); err != nil {
+			break
+		}
 		over, j, err = s.round(f)
 	}
 	if f.setFound(found); unnamed {

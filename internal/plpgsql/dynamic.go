@@ -42,7 +42,7 @@ func (d *dynamic) requests(f *frame) ([]request, error) {
 		}
 		params[i], types[i] = v.Clone(), v.Type
 	}
-	statements, err := parse.Within(f.ctx, text)
+	statements, err := parse.Within(f.ctx, f.host.Memory(), text)
 	if err != nil {
 		return nil, pgerr.From(err).Inside(text, 0)
 	}

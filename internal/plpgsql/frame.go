@@ -44,6 +44,8 @@ type call struct {
 	// told of this frame.
 	caught, located *pgerr.Error
 	rowCount        int64
+	// charged is the size that out had when it was last charged.
+	charged int
 }
 
 const (
@@ -85,7 +87,7 @@ func (f *frame) leave() {
 // refresh notices what a statement may have changed.
 func (f *frame) refresh() { f.epoch = f.host.Epoch(f.ctx) }
 
-func (f *frame) passArguments(args []*vector.Vector) {
+func (f *frame) passArguments(args []*vector.Vector) error {
 	output := 0
 	for i, param := range f.function.Params {
 		t := param.Type
@@ -106,7 +108,9 @@ func (f *frame) passArguments(args []*vector.Vector) {
 			if t == sqltype.Record {
 				t = v.Type
 			}
-			f.store(firstParam+i, t, v)
+			if err := f.store(firstParam+i, t, v); err != nil {
+				return err
+			}
 			args = args[1:]
 		}
 		if param.IsOutput() {
@@ -116,6 +120,7 @@ func (f *frame) passArguments(args []*vector.Vector) {
 	if bind.IsPolymorphic(f.function.Result) {
 		f.clear(firstParam+len(f.function.Params), f.out.Type)
 	}
+	return nil
 }
 
 // The kinds of site that are not statements.

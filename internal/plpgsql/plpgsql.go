@@ -16,6 +16,7 @@ import (
 	"context"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
@@ -54,6 +55,9 @@ type Host interface {
 	// PinCursor keeps one that OpenCursor has just opened, even past the end of the
 	// transaction, until the returned function closes it.
 	PinCursor(name string) (release func())
+
+	// Memory is charged with variables, results and the text of EXECUTE.
+	Memory() *mem.Account
 
 	// Notify sends a message at a level such as NOTICE.
 	Notify(level string, message *pgerr.Error)
@@ -133,7 +137,9 @@ func (in *Interpreter) Call(ctx context.Context, h Host, p *Program, args []*vec
 	}
 	f := in.enter(ctx, h, p, out)
 	defer f.leave()
-	f.passArguments(args)
+	if err := f.passArguments(args); err != nil {
+		return err
+	}
 	return f.locate(f.runBody())
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -149,7 +150,12 @@ func (f *frame) checkResultSize() error {
 	if len(f.out.Data)+8*f.out.Len() > vector.MaxValue {
 		return pgerr.New(pgerr.ProgramLimitExceeded, `result of function "%s" is larger than 1 GB`, f.function.Name)
 	}
-	return nil
+	if !f.function.ReturnsSet {
+		return nil
+	}
+	grown := f.out.Size() - f.charged
+	f.charged += grown
+	return mem.Charge(f.host.Memory(), f.out, grown)
 }
 
 func isDropped(f sqltype.Field) bool { return f.Dropped }

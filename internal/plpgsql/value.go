@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -30,10 +31,18 @@ func (f *frame) clear(slot int, t sqltype.Type) {
 }
 
 // store copies v into a slot, as a value of type t.
-func (f *frame) store(slot int, t sqltype.Type, v *vector.Vector) {
+func (f *frame) store(slot int, t sqltype.Type, v *vector.Vector) error {
 	f.scratch.Reset(t, 1)
+	room := cap(f.scratch.Data)
 	f.scratch.Set(0, v, 0)
+	if data := f.scratch.Data; cap(data) > max(room, maxKept) {
+		if err := mem.Charge(f.host.Memory(), &data[0], cap(data)); err != nil {
+			f.scratch.Data = nil
+			return err
+		}
+	}
 	f.scratch, f.values[slot] = f.values[slot], f.scratch
+	return nil
 }
 
 func (f *frame) storeInt(slot int, t sqltype.Type, x int64) {
@@ -42,9 +51,9 @@ func (f *frame) storeInt(slot int, t sqltype.Type, x int64) {
 }
 
 // define gives a variable both the type and the value of v.
-func (f *frame) define(to *variable, v *vector.Vector) {
+func (f *frame) define(to *variable, v *vector.Vector) error {
 	f.declared[to.slot] = v.Type
-	f.store(to.slot, v.Type, v)
+	return f.store(to.slot, v.Type, v)
 }
 
 func (f *frame) setFound(found bool) {
@@ -72,8 +81,7 @@ func (f *frame) set(to *variable, v *vector.Vector) (err error) {
 	default:
 		return pgerr.New(pgerr.FeatureNotSupported, "input of anonymous composite types is not implemented")
 	}
-	f.store(to.slot, t, v)
-	return nil
+	return f.store(to.slot, t, v)
 }
 
 // assign sets a variable, or one of its fields.

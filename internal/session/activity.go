@@ -41,7 +41,7 @@ func (s *Session) reportResting() {
 	// The monotonic clock costs half as much as the time of day.
 	s.backend.Rest(state, s.statementTime+time.Since(s.statementStart).Microseconds())
 	s.reportApplication()
-	s.text = ""
+	s.text, s.started = "", nil
 }
 
 var applicationName = sync.OnceValue(func() *definition { return lookup("application_name") })

@@ -11,6 +11,7 @@ import (
 
 	"github.com/barge/barge/internal/command"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -82,6 +83,9 @@ func (s *Session) Bind(ctx context.Context, b Binding) error {
 		s.lastPortal++
 		p := &portal{statement: st, fields: withFormats(st.fields, b.ResultFormats), number: s.lastPortal, bound: s.statementTime}
 		if p.params, err = s.parseParams(ctx, st.params, &b); err != nil {
+			return err
+		}
+		if err := s.chargePortal(b.Portal, p); err != nil {
 			return err
 		}
 		s.portals[b.Portal] = p
@@ -356,6 +360,9 @@ func (s *Session) pull(ctx context.Context, p *portal, limit int64, emit func(Ro
 		return 0, err
 	}
 	if p.cursor == nil {
+		if err := mem.Charge(s.backend.Memory, p, suspendedBytes); err != nil {
+			return 0, err
+		}
 		p.cursor = s.newCursor(ctx, p)
 	}
 	c := p.cursor

@@ -3,6 +3,7 @@ package session
 import (
 	"slices"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 )
@@ -14,6 +15,7 @@ type savepoint struct {
 	// lastPortal is the number of the last portal that was made before it.
 	lastPortal uint64
 	cursors    uint64
+	claim      *mem.Claim
 }
 
 func (s *Session) runSavepoint(c *ir.Savepoint) error {
@@ -22,8 +24,12 @@ func (s *Session) runSavepoint(c *ir.Savepoint) error {
 		return errNoBlock(statement)
 	}
 	if c.Action == ir.DefineSavepoint {
-		s.savepoint(c.Name)
-		return nil
+		claim, err := s.backend.Memory.Claim(savepointBytes)
+		if err == nil {
+			number := s.savepoint(c.Name)
+			s.savepoints[number].claim = claim
+		}
+		return err
 	}
 	for i, point := range slices.Backward(s.savepoints) {
 		if point.name != c.Name {
@@ -43,7 +49,7 @@ func (s *Session) runSavepoint(c *ir.Savepoint) error {
 // savepoint adds a savepoint, and returns its number.
 func (s *Session) savepoint(name string) int {
 	s.engineTxn().Savepoint()
-	s.savepoints = append(s.savepoints, savepoint{name, s.settings.current, s.settings.pending, s.lastPortal, s.cursors.Mark()})
+	s.savepoints = append(s.savepoints, savepoint{name, s.settings.current, s.settings.pending, s.lastPortal, s.cursors.Mark(), nil})
 	return len(s.savepoints) - 1
 }
 

@@ -110,6 +110,7 @@ func (s *Session) Close(cause error) error {
 func (s *Session) request(f func() error) error {
 	err := work.Protect(f)
 	if err != nil {
+		err = s.backend.Explain(err, min(s.transactionTime, s.statementTime))
 		s.Fail()
 	}
 	return err
@@ -157,7 +158,7 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 func (s *Session) parse(ctx context.Context, sql string) ([]*parse.Statement, error) {
 	timed, stop := s.withTimeout(ctx)
 	defer stop()
-	return parse.Within(timed, sql)
+	return parse.Within(timed, s.backend.Memory, sql)
 }
 
 func (s *Session) runRecent(ctx context.Context, sql string, last bool) (found bool, err error) {

@@ -180,7 +180,8 @@ func TestShownValuesCanBeSet(t *testing.T) {
 		t.Errorf("SHOW ALL lists %d settings of %d", len(s.got.values), len(shown))
 	}
 	for _, d := range shown {
-		if got := s.settings.current.get(d); got != d.initial {
+		settled := d.name == "hard_memory_limit" || d.name == "heap_limit"
+		if got := s.settings.current.get(d); (got == d.initial) == settled {
 			t.Errorf("%s: %q is shown as %q", d.name, d.initial, got)
 		}
 	}

@@ -3,7 +3,9 @@ package session
 import (
 	"iter"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"github.com/barge/barge/internal/command"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 )
@@ -38,17 +41,18 @@ type values struct {
 	custom map[string]string
 
 	// command has "$user" in its search path as it was written.
-	command              command.Settings
-	sessionRole, role    persona
-	isolation            engine.Isolation
-	readOnly, deferrable bool
-	minMessages          int
-	timeouts             timeouts
-	memoryLimit          int64
-	maxConnections       int
-	autovacuum           bool
-	naptime              time.Duration
-	logging              Logging
+	command                                   command.Settings
+	sessionRole, role                         persona
+	isolation                                 engine.Isolation
+	readOnly, deferrable                      bool
+	minMessages                               int
+	timeouts                                  timeouts
+	memoryLimit                               int64
+	hardMemoryLimit, heapLimit, tempFileLimit int64
+	maxConnections                            int
+	autovacuum                                bool
+	naptime                                   time.Duration
+	logging                                   Logging
 }
 
 func (v *values) clone() *values {
@@ -177,7 +181,16 @@ func NewConfig(settings ...Setting) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	v.settle("hard_memory_limit", v.hardMemoryLimit, mem.DefaultHardLimit(v.memoryLimit))
+	v.settle("heap_limit", v.heapLimit, mem.DefaultHeapLimit(v.memoryLimit))
 	return &Config{v}, nil
+}
+
+// settle gives a size that has been left at zero its default, in whole megabytes, for SHOW.
+func (v *values) settle(name string, given, bytes int64) {
+	if given == 0 {
+		v.restore(lookup(name), strconv.FormatInt(min(bytes>>20<<10, math.MaxInt32), 10))
+	}
 }
 
 // initialValues is parsed once for all the databases of a process.
@@ -197,6 +210,12 @@ var initialValues = sync.OnceValues(func() (*values, error) {
 
 // MemoryLimit returns memory_limit in bytes.
 func (c *Config) MemoryLimit() int64 { return c.values.memoryLimit }
+
+// HardMemoryLimit returns hard_memory_limit in bytes.
+func (c *Config) HardMemoryLimit() int64 { return c.values.hardMemoryLimit }
+
+// HeapLimit returns heap_limit in bytes.
+func (c *Config) HeapLimit() int64 { return c.values.heapLimit }
 
 // AutovacuumNaptime returns autovacuum_naptime, or zero if autovacuum is off.
 func (c *Config) AutovacuumNaptime() time.Duration {
@@ -296,6 +315,9 @@ func (s *Session) changed(d *definition, text string) (*values, error) {
 // adopt puts values in force that differ from the current ones in one setting.
 func (s *Session) adopt(d *definition, next *values, local bool) error {
 	if err := s.checkMode(d, next); err != nil {
+		return err
+	}
+	if err := s.chargeSetting(d, next); err != nil {
 		return err
 	}
 	s.settings.current = next

@@ -79,6 +79,9 @@ func (s *Session) keep(name string, st *statement, text string, fromSQL bool) er
 		// The same text may be prepared under other names.
 		st = new(*st)
 		st.origin = origin{s.statementTime, fromSQL}
+		if err := s.chargeStatement(st, text); err != nil {
+			return err
+		}
 	}
 	st.text = text
 	s.statements[name] = st
@@ -98,7 +101,7 @@ func (s *Session) prepareRecent(ctx context.Context, r source) (*statement, erro
 }
 
 func (s *Session) prepareText(ctx context.Context, sql string, paramTypes []uint32) (*statement, error) {
-	parsed, err := parse.Within(ctx, sql)
+	parsed, err := parse.Within(ctx, s.backend.Memory, sql)
 	if err != nil {
 		return nil, err
 	}

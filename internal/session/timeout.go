@@ -27,11 +27,12 @@ func (s *Session) withTimeout(ctx context.Context) (context.Context, context.Can
 	return ctx, func() {}
 }
 
-// applyTimeouts puts lock_timeout and transaction_timeout into force, within a
-// transaction. The second keeps its deadline when it is merely changed.
+// applyTimeouts puts lock_timeout, temp_file_limit and transaction_timeout into force, within a
+// transaction. The last keeps its deadline when it is merely changed.
 func (s *Session) applyTimeouts() {
 	t := &s.settings.current.timeouts
 	s.conn.Locks().SetTimeout(t.lock)
+	s.conn.SetTempFileLimit(s.settings.current.tempFileLimit)
 	if t.transaction == 0 {
 		s.transactionAlarm.stop()
 	} else if s.transactionAlarm.timer == nil {

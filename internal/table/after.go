@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -340,8 +341,11 @@ func (s *Statement) postponeRow(from *series, row *vector.Batch) error {
 	}
 	s.lastPostponed = rows
 	s.postpone(rows)
-	return nil
+	return mem.Charge(s.options.Memory, rows, spanBytes)
 }
+
+// spanBytes is about what a span takes in a queue, without its rows.
+const spanBytes = 64
 
 // An ending is the task of firing AFTER STATEMENT triggers.
 type ending struct {

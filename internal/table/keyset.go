@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -87,6 +88,16 @@ type keySet struct {
 	appenders []func(dst []byte, v *vector.Vector, row int) []byte
 	buffer    []byte
 	rows      []int32
+	meter     mem.Meter
+}
+
+// charge accounts for what the set has grown to.
+func (s *keySet) charge(memory *mem.Account) error {
+	size := cap(s.arena) + 8*(cap(s.ends)+cap(s.slots))
+	for _, v := range s.values {
+		size += v.Size()
+	}
+	return s.meter.Cover(memory, size)
 }
 
 // shapeLike makes an empty set fit for columns, of which width are the key.

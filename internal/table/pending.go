@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/vector"
 )
 
@@ -31,6 +32,9 @@ const (
 	uniqueKey
 )
 
+// checkBytes is about what a check of a few keys takes.
+const checkBytes = 1 << 10
+
 // earlyKeys bounds the keys that a bulk load remembers for each foreign key.
 const earlyKeys = 1 << 18
 
@@ -45,7 +49,7 @@ func (c *check) origin() catalog.OID {
 func (c *check) perform(ctx context.Context, s *Statement) error {
 	if c.deferrable() && s.defers(c.constraint.OID, c.constraint.Deferrable, c.constraint.InitiallyDeferred) {
 		s.postpone(c)
-		return nil
+		return mem.Charge(s.options.Memory, c, checkBytes)
 	}
 	return s.run(ctx, c)
 }
@@ -107,7 +111,7 @@ func (w *workspace) noteRemoved(key keyShape, old, next *vector.Batch) error {
 		columns = slices.Concat(columns, replacements)
 	}
 	c.keys.collect(columns, width, func(row int) bool { return countNulls(columns[:width], row) == 0 })
-	return nil
+	return c.keys.charge(w.statement.options.Memory)
 }
 
 // noteReferences remembers every foreign key of some new rows.
@@ -129,8 +133,9 @@ func (w *workspace) noteReference(ctx context.Context, key keyShape, b *vector.B
 		return err
 	}
 	c := w.checkFor(keyReferred, key.constraint)
-	if c.collectReferences(columns); c.keys.len() < c.limit {
-		return nil
+	c.collectReferences(columns)
+	if err := c.keys.charge(w.statement.options.Memory); err != nil || c.keys.len() < c.limit {
+		return err
 	}
 	return w.exprs.exclusively(func() error { return w.statement.checkEarly(ctx, c) })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/index"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
@@ -36,6 +37,8 @@ type Options struct {
 	Replica bool
 	// Workers is the most goroutines for building an index.
 	Workers int
+	// Memory is charged with the keys that await a check.
+	Memory *mem.Account
 }
 
 // Statement is the writes of one statement, and the work that they leave for its

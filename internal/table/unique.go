@@ -161,7 +161,9 @@ func (w *workspace) feed(ctx context.Context, ix *indexShape, e *index.Entries, 
 		var held index.Entries
 		for _, clash := range clashes {
 			held.Append(e, clash.Entry)
-			w.suspect(ix, e.Key(clash.Entry))
+			if err := w.suspect(ix, e.Key(clash.Entry)); err != nil {
+				return err
+			}
 		}
 		return tree.Insert(ctx, write, &held)
 	}
@@ -178,8 +180,10 @@ func (w *workspace) feed(ctx context.Context, ix *indexShape, e *index.Entries, 
 }
 
 // suspect remembers a key that a deferrable index may have twice.
-func (w *workspace) suspect(ix *indexShape, key []byte) {
-	w.checkFor(uniqueKey, ix.constraint).keys.add(key)
+func (w *workspace) suspect(ix *indexShape, key []byte) error {
+	keys := w.checkFor(uniqueKey, ix.constraint).keys
+	keys.add(key)
+	return keys.charge(w.statement.options.Memory)
 }
 
 // checkUnique fails if two live rows have one of the suspect keys.

@@ -291,7 +291,7 @@ func (h *hand) suspectRow(ctx context.Context, ix *indexShape, id tableam.RowID)
 		h.entries.Reset()
 		err := h.trees[ix.number].Encode(&h.entries, values, 1)
 		if err == nil {
-			h.suspect(ix, h.entries.Key(0))
+			err = h.suspect(ix, h.entries.Key(0))
 		}
 		return err
 	})

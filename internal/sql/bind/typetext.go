@@ -21,6 +21,10 @@ func Names(ctx context.Context, env Env) builtin.Names {
 // typeNamed reads a type as SQL spells it, in a statement that has room for nothing else.
 // That is never run.
 func typeNamed(ctx context.Context, env Env, text string) (sqltype.Type, error) {
+	const maxText = 10_000
+	if len(text) > maxText {
+		return sqltype.Type{}, pgerr.New(pgerr.ProgramLimitExceeded, "type name is too long").WithDetail("It may have %d bytes.", maxText)
+	}
 	invalid := pgerr.New(pgerr.SyntaxError, `invalid type name "%s"`, text)
 	if strings.TrimSpace(text) == "" {
 		return sqltype.Type{}, invalid

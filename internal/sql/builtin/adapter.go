@@ -251,16 +251,28 @@ func fill(words []int64, x int64) {
 var errValueTooLarge = pgerr.New(pgerr.ProgramLimitExceeded, "requested length too large")
 
 // reserve makes room for n more bytes in the arena of a result, and fails
-// before allocating if the batch, or its only value, would be too large.
-func reserve(out *vector.Vector, n int64) error {
+// before allocating if the batch, or its only value, would be too large, or the
+// session has no memory for it.
+func reserve(c *ir.Context, out *vector.Vector, n int64) error {
 	switch {
 	case len(out.Words) > 1 && int64(len(out.Data))+n > vector.MaxArena:
 		return vector.ErrTooLarge
 	case n > vector.MaxValue:
 		return errValueTooLarge
 	}
+	if err := cover(c, len(out.Data)+int(n)); err != nil {
+		return err
+	}
 	out.Data = slices.Grow(out.Data, int(n))
 	return nil
+}
+
+// cover charges the session with the size that a kernel's result is about to have.
+func cover(c *ir.Context, size int) error {
+	if c == nil || c.Result == nil {
+		return nil
+	}
+	return c.Result.Cover(c.Memory, size)
 }
 
 // totalLength adds up the lengths of the values of a text or bytea vector.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -359,12 +360,20 @@ func (k *keeper) Result(first int, out *vector.Vector) error {
 	return nil
 }
 
+// chargeState charges an accumulator with n more bytes, and the spare room that appending leaves.
+func chargeState[T any](c *ir.Context, state *T, n int) error {
+	return mem.Charge(c.Memory, state, n+n/8)
+}
+
 // joiner is string_agg. The text of a group that has no values is nil.
 type joiner struct{ texts [][]byte }
 
 func (a *joiner) Grow(n int) { a.texts = grow(a.texts, n, nil) }
 
-func (a *joiner) Add(_ *ir.Context, groups []int32, args []*vector.Vector, n int) error {
+func (a *joiner) Add(c *ir.Context, groups []int32, args []*vector.Vector, n int) error {
+	if err := chargeState(c, a, int(totalLength(args[0])+totalLength(args[1]))); err != nil {
+		return err
+	}
 	for i := range n {
 		if args[0].IsNull(i) {
 			continue

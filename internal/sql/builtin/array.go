@@ -191,7 +191,7 @@ func fillArray(r *row, dst []byte) ([]byte, error) {
 	}
 	r.scratch = datum.AppendCell(r.scratch[:0], r.args[0], r.i)
 	n := datum.Cardinality(dims)
-	if err := reserve(r.out, int64(n)*int64(len(r.scratch))); err != nil {
+	if err := reserve(r.Context, r.out, int64(n)*int64(len(r.scratch))); err != nil {
 		return nil, err
 	}
 	dst = datum.AppendDims(r.out.Data[:len(dst)], dims)

@@ -158,9 +158,10 @@ func replaceElements(r *row, dst []byte) ([]byte, error) {
 	dims, _ := r.cutArray(0)
 	cells := r.scratch[:0]
 	for k := range a.elements.Words {
+		if err := r.checkGrowth(dst, int64(len(cells))); err != nil {
+			return nil, err
+		}
 		switch {
-		case len(cells) > vector.MaxValue:
-			return nil, errValueTooLarge
 		case !a.matches(k, r.args[1], r.i):
 			cells = datum.AppendCell(cells, &a.elements, k)
 		case r.has(2):

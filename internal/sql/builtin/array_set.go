@@ -69,14 +69,17 @@ type collection struct {
 
 func (a *collector) Grow(n int) { a.groups = grow(a.groups, n, collection{}) }
 
-func (a *collector) Add(_ *ir.Context, groups []int32, args []*vector.Vector, n int) error {
+func (a *collector) Add(ctx *ir.Context, groups []int32, args []*vector.Vector, n int) error {
+	added := 0
 	for i := range n {
 		c := &a.groups[groupOf(groups, i)]
+		before := len(c.data)
 		if !a.stacks {
 			c.data = datum.AppendCell(c.data, args[0], i)
 		} else if err := c.stack(args[0], i); err != nil {
 			return err
 		}
+		added += len(c.data) - before
 		switch c.count++; {
 		case c.count > datum.MaxElements:
 			return datum.ErrArraySize
@@ -84,7 +87,7 @@ func (a *collector) Add(_ *ir.Context, groups []int32, args []*vector.Vector, n 
 			return errValueTooLarge
 		}
 	}
-	return nil
+	return chargeState(ctx, a, added)
 }
 
 func (c *collection) stack(v *vector.Vector, i int) error {

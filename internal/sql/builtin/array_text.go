@@ -1,12 +1,14 @@
 package builtin
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -26,11 +28,12 @@ func joinElements(c *ir.Context, args []*vector.Vector, out *vector.Vector) erro
 			return dst, nil
 		}
 		var separator []byte
-		elements, start := &r.array(0).elements, len(dst)
+		elements := &r.array(0).elements
 		for k := range elements.Words {
+			if err := r.checkGrowth(dst, 0); err != nil {
+				return nil, err
+			}
 			switch {
-			case len(dst)-start > vector.MaxValue:
-				return nil, errValueTooLarge
 			case !elements.IsNull(k):
 				dst = show(r.Style, append(dst, separator...), elements, k)
 			case r.has(2) && !r.isNull(2):
@@ -46,18 +49,35 @@ func joinElements(c *ir.Context, args []*vector.Vector, out *vector.Vector) erro
 
 func splitToArray(r *row, dst []byte) ([]byte, error) {
 	var s stringFields
-	pieces := &r.arrayState(0).elements
-	pieces.Reset(tText, 0)
 	if err := s.Start(r.Context, r.args, r.i); err != nil {
 		return nil, err
 	}
-	if err := s.Next(pieces, datum.MaxElements+1); err != nil {
-		return nil, err
+	return appendFields(r, dst, &s)
+}
+
+// appendFields appends the array of the texts in a set that has been started. They become cells a batch
+// at a time, since a vector of them all could take many times the room.
+func appendFields(r *row, dst []byte, set ir.Generator) ([]byte, error) {
+	fields, count := &r.arrayState(0).elements, 0
+	for r.scratch = r.scratch[:0]; ; {
+		fields.Reset(tText, 0)
+		if err := cmp.Or(set.Next(fields, vector.MaxRows), r.checkGrowth(dst, int64(len(r.scratch))), work.Err(r.Ctx)); err != nil {
+			return nil, err
+		}
+		switch {
+		case count == 0 && fields.Len() < vector.MaxRows:
+			return datum.AppendList(dst, fields, 0, fields.Len()), nil
+		case count+fields.Len() > datum.MaxElements:
+			return nil, datum.ErrArraySize
+		}
+		for i := range fields.Words {
+			r.scratch = datum.AppendCell(r.scratch, fields, i)
+		}
+		if count += fields.Len(); fields.Len() < vector.MaxRows {
+			break
+		}
 	}
-	if pieces.Len() > datum.MaxElements {
-		return nil, datum.ErrArraySize
-	}
-	return datum.AppendList(dst, pieces, 0, pieces.Len()), nil
+	return append(datum.AppendDims(dst, []datum.Dim{{Len: int32(count), Lower: 1}}), r.scratch...), nil
 }
 
 func parseIdent(r *row, dst []byte) ([]byte, error) {

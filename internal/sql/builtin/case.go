@@ -34,10 +34,10 @@ func flipCase(s []byte, first byte) {
 // changeCase converts the arena as a whole when that is less work than
 // converting the rows, as it is for a dictionary.
 func changeCase(first byte) ir.Kernel {
-	return func(_ *ir.Context, args []*vector.Vector, out *vector.Vector) error {
+	return func(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 		v := args[0]
 		length := totalLength(v)
-		if err := reserve(out, min(length, int64(len(v.Data)))); err != nil {
+		if err := reserve(c, out, min(length, int64(len(v.Data)))); err != nil {
 			return err
 		}
 		if int64(len(v.Data)) <= length {

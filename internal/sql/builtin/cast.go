@@ -175,7 +175,7 @@ func toText(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 		if clip {
 			out.Data = out.Data[:start+len(clipName(out.Data[start:]))]
 		}
-		if err := reserve(out, 0); err != nil {
+		if err := reserve(c, out, 0); err != nil {
 			return err
 		}
 		if len(out.Data)-start > vector.MaxValue {

@@ -20,15 +20,15 @@ func construct(name string, syntax ir.Syntax, k ir.Kernel, list ...traits) *ir.F
 }
 
 var (
-	rowFunc       = construct("row", ir.RowSyntax, texts(buildRow), takesNulls)
-	wholeRowFunc  = construct(WholeRowName, ir.WholeRowSyntax, texts(buildRow), takesNulls)
-	paddedRowFunc = construct(PaddedRowName, ir.WholeRowSyntax, texts(buildPaddedRow), takesNulls)
+	rowFunc       = construct("row", ir.RowSyntax, gathering(buildRow), takesNulls)
+	wholeRowFunc  = construct(WholeRowName, ir.WholeRowSyntax, gathering(buildRow), takesNulls)
+	paddedRowFunc = construct(PaddedRowName, ir.WholeRowSyntax, gathering(buildPaddedRow), takesNulls)
 	fieldFunc     = construct("field", ir.FieldSyntax, each(selectField))
 	setFieldFunc  = construct("set_field", ir.FunctionSyntax, texts(replaceField), takesNulls)
 	allNullFunc   = construct("IS NULL", ir.PostfixSyntax, testFields(true), takesNulls)
 	noneNullFunc  = construct("IS NOT NULL", ir.PostfixSyntax, testFields(false), takesNulls)
-	listFunc      = construct("array", ir.ArraySyntax, texts(buildList), takesNulls)
-	stackFunc     = construct("array", ir.ArraySyntax, texts(buildStack), takesNulls)
+	listFunc      = construct("array", ir.ArraySyntax, gathering(buildList), takesNulls)
+	stackFunc     = construct("array", ir.ArraySyntax, gathering(buildStack), takesNulls)
 )
 
 // The names of the calls that WholeRow makes.
@@ -87,6 +87,28 @@ func ListElements(e ir.Expr) []ir.Expr {
 		return call.Args
 	}
 	return nil
+}
+
+// gathering is texts for a function that copies all its arguments, which may be one large value
+// many times over.
+func gathering(f func(r *row, dst []byte) ([]byte, error)) ir.Kernel {
+	k := texts(f)
+	return func(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
+		var n int64
+		for _, v := range args {
+			if v.Type.Kind == sqltype.Bytes {
+				n += totalLength(v)
+			}
+		}
+		if n > vector.TargetBytes {
+			// A header that did not fit would have it all copied.
+			const header = 16
+			if err := reserve(c, out, n+header*int64(len(args)+1)*int64(out.Len())); err != nil {
+				return err
+			}
+		}
+		return k(c, args, out)
+	}
 }
 
 func buildRow(r *row, dst []byte) ([]byte, error) { return datum.AppendRow(dst, r.args, r.i), nil }

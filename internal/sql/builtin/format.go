@@ -111,7 +111,7 @@ func (r *row) checkGrowth(dst []byte, more int64) error {
 	case size > vector.MaxValue:
 		return errValueTooLarge
 	}
-	return nil
+	return cover(r.Context, int(size))
 }
 
 func appendJoined(r *row, show showFunc, dst []byte, first int, separator []byte) ([]byte, error) {

@@ -36,6 +36,7 @@ func (a *jsonCollector) Add(c *ir.Context, groups []int32, args []*vector.Vector
 	if a.reader == nil {
 		a.reader, a.nested = a.jsonShape.reader(c, args), args[0].Type.IsRow() || args[0].Type.Category == sqltype.Array
 	}
+	added := 0
 	for i := range n {
 		if a.kind == datum.JSONObject && args[0].IsNull(i) && a.t.Is(tJSONB) {
 			return invalidParameter("field name must not be null")
@@ -49,8 +50,9 @@ func (a *jsonCollector) Add(c *ir.Context, groups []int32, args []*vector.Vector
 			return errValueTooLarge
 		}
 		*items = appendCounted(appendCounted(*items, key), value)
+		added += len(key) + len(value) + 2
 	}
-	return nil
+	return chargeState(c, a, added)
 }
 
 func appendCounted(dst, b []byte) []byte {

@@ -174,16 +174,24 @@ func (s jsonShape) constructor(c *ir.Context, args []*vector.Vector) ir.Kernel {
 				WithHint("The arguments of %s_build_object() must consist of alternating keys and values.", s.t.Name)
 		}
 		a.start(dst)
+		var size int64
 		for i, reader := range readers {
 			if width == 2 && r.isNull(2*i) && s.t.Is(tJSONB) {
 				return nil, invalidParameter("argument %d: key must not be null", 2*i+1)
 			}
 			key, value, err := reader.read(args[i*width:][:width], r.i)
 			if err == nil {
+				size += int64(len(key) + len(value))
+				err = r.checkGrowth(dst, size)
+			}
+			if err == nil {
 				err = a.add(key, value)
 			}
 			if err != nil {
 				return nil, err
+			}
+			if cap(reader.valueText) > vector.TargetBytes {
+				reader.valueText = nil
 			}
 		}
 		return a.finish()

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -47,12 +48,13 @@ type sortedGroups struct {
 	unmergeable
 	values *vector.Vector
 	// rows has the rows of values for each group.
-	rows [][]int32
+	rows  [][]int32
+	meter mem.Meter
 }
 
 func (a *sortedGroups) Grow(n int) { a.rows = grow(a.rows, n, nil) }
 
-func (a *sortedGroups) Add(_ *ir.Context, groups []int32, args []*vector.Vector, n int) error {
+func (a *sortedGroups) Add(c *ir.Context, groups []int32, args []*vector.Vector, n int) error {
 	v, at := args[len(args)-1], a.values.Len()
 	if int64(len(a.values.Data)) > maxGroupBytes || at > math.MaxInt32-n {
 		return errGroupsTooLarge
@@ -63,7 +65,7 @@ func (a *sortedGroups) Add(_ *ir.Context, groups []int32, args []*vector.Vector,
 			a.rows[g] = append(a.rows[g], int32(at+i))
 		}
 	}
-	return nil
+	return a.meter.Cover(c.Memory, a.values.Size()+4*a.values.Len())
 }
 
 // modeFinder finds the first of the most frequent values.

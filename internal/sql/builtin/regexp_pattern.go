@@ -46,6 +46,8 @@ const (
 	// quickSteps the product of that and a text's length up to which it matches in as many.
 	quickPattern = 1 << 10
 	quickSteps   = 1 << 20
+	// maxSource bounds a pattern, which takes hundreds of times its size to compile.
+	maxSource = 1 << 20
 )
 
 // sizeOfPattern estimates the states of a pattern. A bound repeats some of it.
@@ -90,6 +92,9 @@ func findPattern(ctx context.Context, key string) (*pattern, error) {
 }
 
 func compilePattern(source, flags string, alphabet collation.Alphabet) (*pattern, error) {
+	if len(source) > maxSource {
+		return nil, errTooComplex
+	}
 	t := translator{rest: source, alphabet: alphabet}
 	for _, letter := range flags {
 		if known, err := t.set(letter); err != nil {

@@ -8,7 +8,7 @@ import (
 
 // appendCaptures writes the array of what the groups of a match hold, or of the
 // whole match if there are none. elements is scratch space.
-func appendCaptures(dst, text []byte, m []int, elements *vector.Vector) []byte {
+func appendCaptures(dst, text []byte, m []int, elements *vector.Vector) ([]byte, error) {
 	if len(m) > 2 {
 		m = m[2:]
 	}
@@ -21,7 +21,11 @@ func appendCaptures(dst, text []byte, m []int, elements *vector.Vector) []byte {
 			elements.Words[i] = vector.Span(start, end-start)
 		}
 	}
-	return datum.AppendList(dst, elements, 0, elements.Len())
+	// Nested groups may each have the whole text.
+	if int64(len(dst))+totalLength(elements) > vector.MaxValue {
+		return nil, errValueTooLarge
+	}
+	return datum.AppendList(dst, elements, 0, elements.Len()), nil
 }
 
 func regexpMatch(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
@@ -37,7 +41,7 @@ func regexpMatch(c *ir.Context, args []*vector.Vector, out *vector.Vector) error
 		}
 		s := p.searchFrom(r.Ctx, r.bytes(0), 1)
 		if m := s.next(); m != nil {
-			return appendCaptures(dst, s.text, m, &elements), nil
+			return appendCaptures(dst, s.text, m, &elements)
 		}
 		r.setNull()
 		return dst, s.err
@@ -68,7 +72,11 @@ func (g *regexpMatches) Next(out *vector.Vector, n int) error {
 			break
 		}
 		start := len(out.Data)
-		out.Data = appendCaptures(out.Data, s.text, m, &g.elements)
+		data, err := appendCaptures(out.Data, s.text, m, &g.elements)
+		if err != nil {
+			return err
+		}
+		out.Data = data
 		if out.SetTail(out.Extend(1), start); !g.global {
 			s.from = len(s.text) + 1
 		}
@@ -112,13 +120,10 @@ func (g *regexpFields) Next(out *vector.Vector, n int) error {
 
 func regexpSplit(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 	var g regexpFields
-	var fields vector.Vector
 	return texts(func(r *row, dst []byte) ([]byte, error) {
 		if err := g.begin(r, "regexp_split_to_array"); err != nil {
 			return nil, err
 		}
-		fields.Reset(tText, 0)
-		err := g.Next(&fields, len(r.bytes(0))+1)
-		return datum.AppendList(dst, &fields, 0, fields.Len()), err
+		return appendFields(r, dst, &g)
 	})(c, args, out)
 }

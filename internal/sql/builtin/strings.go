@@ -45,9 +45,9 @@ func addStrings(t *table) {
 	t.set("string_to_table", three, tText, generator[stringFields], takesNulls)
 }
 
-func concatenate(_ *ir.Context, args []*vector.Vector, out *vector.Vector) error {
+func concatenate(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 	a, b := args[0], args[1]
-	if err := reserve(out, totalLength(a)+totalLength(b)); err != nil {
+	if err := reserve(c, out, totalLength(a)+totalLength(b)); err != nil {
 		return err
 	}
 	data := out.Data
@@ -101,7 +101,7 @@ func appendCopies(dst, s []byte, n int64) []byte {
 // room is reserve for a function under texts. Its result replaces dst, to which
 // nothing has been appended yet.
 func (r *row) room(n int64) ([]byte, error) {
-	err := reserve(r.out, max(n, 0))
+	err := reserve(r.Context, r.out, max(n, 0))
 	return r.out.Data, err
 }
 

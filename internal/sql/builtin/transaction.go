@@ -21,7 +21,7 @@ func addTransaction(t *table) {
 		add("pg_try_advisory_lock", tBool, func(r *row, tag lock.Tag) (bool, error) { return r.Session.Locks().Pin(r.Ctx, tag, mode, false) })
 		add("pg_advisory_unlock", tBool, func(r *row, tag lock.Tag) (bool, error) { return r.Session.Unlock(tag, mode), nil })
 		add("pg_advisory_xact_lock", tVoid, func(r *row, tag lock.Tag) (bool, error) { return r.Session.Locks().Acquire(r.Ctx, tag, mode) })
-		add("pg_try_advisory_xact_lock", tBool, func(r *row, tag lock.Tag) (bool, error) { return r.Session.Locks().TryAcquire(tag, mode), nil })
+		add("pg_try_advisory_xact_lock", tBool, func(r *row, tag lock.Tag) (bool, error) { return r.Session.Locks().Try(r.Ctx, tag, mode) })
 	}
 	t.fn("pg_advisory_unlock_all", nil, tVoid, ints(func(r *row) (int64, error) {
 		r.Session.Locks().UnpinAll()

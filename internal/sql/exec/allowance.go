@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/barge/barge/internal/mem"
+	"github.com/barge/barge/vector"
 )
 
 const (
@@ -13,6 +14,8 @@ const (
 	// It can count on an eighth of that however much others hold, or it would
 	// spill in pieces too small to get anywhere.
 	assuredShare = 8
+	// That ends at so many times the budget, since a session can have any number of cursors.
+	overdraft = 2
 )
 
 // allowance is the memory that an operator may fill before it spills. It is safe
@@ -34,7 +37,7 @@ func (r *run) share(parts int) int64 { return r.env.Budget.Limit() / int64(opera
 // grow takes n more bytes, if they are to be had.
 func (a *allowance) grow(n int) bool {
 	switch held := a.held.Add(int64(n)); {
-	case held <= a.limit/assuredShare:
+	case held <= a.limit/assuredShare && a.budget.Used() < overdraft*a.budget.Limit():
 		a.budget.Reserve(int64(n))
 	case held > a.limit || !a.budget.TryReserve(int64(n)):
 		a.held.Add(-int64(n))
@@ -56,3 +59,24 @@ func (a *allowance) charge(n int) bool {
 
 // release gives everything back. The allowance can be used again.
 func (a *allowance) release() { a.budget.Release(a.held.Swap(0)) }
+
+// gauge charges the session with memory that cannot spill, for as long as the object that
+// it is a field of lasts. It is for one goroutine at a time.
+type gauge struct {
+	account *mem.Account
+	meter   mem.Meter
+}
+
+func (r *run) gauge() gauge { return gauge{account: r.env.Context.Memory} }
+
+// reach says that the object has grown to so many bytes.
+func (g *gauge) reach(size int) error { return g.meter.Cover(g.account, size) }
+
+// cover is reach for the size of some vectors.
+func (g *gauge) cover(vectors ...*vector.Vector) error {
+	size := 0
+	for _, v := range vectors {
+		size += v.OwnSize()
+	}
+	return g.reach(size)
+}

@@ -85,7 +85,8 @@ type choice struct {
 	t                   sqltype.Type
 	open, chosen        subset
 	flags               []int64
-	out                 vector.Vector
+	gauge
+	out vector.Vector
 }
 
 func (e *choice) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
@@ -118,7 +119,7 @@ func (e *choice) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		}
 	}
 	e.out.UnifyScale()
-	return &e.out, nil
+	return &e.out, e.cover(&e.out)
 }
 
 type coalesce struct {
@@ -127,6 +128,7 @@ type coalesce struct {
 	open  subset
 	flags []int64
 	out   vector.Vector
+	gauge
 }
 
 func (e *coalesce) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
@@ -150,7 +152,7 @@ func (e *coalesce) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		e.open.take(&e.open, e.flags)
 	}
 	e.out.UnifyScale()
-	return &e.out, nil
+	return &e.out, e.cover(&e.out)
 }
 
 // scatter copies each row of src to its place in dst.

@@ -51,7 +51,7 @@ func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
 		if n.CTE.Transition != ir.NoTransition {
 			return r.transition(n.CTE.Transition), nil
 		}
-		return replay(r.env.CTEs[n.CTE]), nil
+		return r.env.CTEs[n.CTE].stream(), nil
 	case *plan.Append:
 		return r.concatenate(ctx, n)
 	case *plan.Keyed:

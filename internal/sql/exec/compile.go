@@ -90,7 +90,9 @@ func (c *compiler) compile(e ir.Expr) (evaluator, error) {
 	case *ir.NullIf:
 		return c.combine(e, func(args []evaluator) evaluator { return &nullIf{equal: c.newCall(e.Equal.Func, sqltype.Bool, args)} })
 	case *ir.UserCall:
-		return c.combine(e, func(args []evaluator) evaluator { return &userCall{w: c.w, f: e.Function, t: e.T, args: args} })
+		return c.combine(e, func(args []evaluator) evaluator {
+			return &userCall{w: c.w, gauge: c.w.gauge(), f: e.Function, t: e.T, args: args}
+		})
 	case *ir.Logic:
 		if e.Op == ir.Not {
 			return c.combine(e, func(args []evaluator) evaluator { return &not{arg: args[0]} })
@@ -108,7 +110,7 @@ func (c *compiler) compile(e ir.Expr) (evaluator, error) {
 		if err != nil {
 			return nil, err
 		}
-		return fold(&coalesce{args: args, t: e.T}, catalog.Immutable, args)
+		return fold(&coalesce{gauge: c.w.gauge(), args: args, t: e.T}, catalog.Immutable, args)
 	case *ir.Subquery:
 		return c.subquery(e)
 	}
@@ -124,7 +126,7 @@ func (c *compiler) reference(id ir.ColumnID) evaluator {
 		return &column{operand: operand.operand}
 	}
 	if at := position(c.layout, id); at >= 0 {
-		return &column{at: at}
+		return &column{at: at, gauge: c.w.gauge()}
 	}
 	if v := c.w.outer[id]; v != nil {
 		return &constant{value: v}
@@ -220,7 +222,7 @@ func (c *compiler) connective(op ir.LogicOp, exprs []ir.Expr) (evaluator, error)
 }
 
 func (c *compiler) choice(e *ir.Case) (evaluator, error) {
-	result := &choice{t: e.T}
+	result := &choice{t: e.T, gauge: c.w.gauge()}
 	last := e.Else
 	for _, when := range e.Whens {
 		cond, err := c.compile(when.Cond)

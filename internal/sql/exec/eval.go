@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/sqltype"
@@ -53,6 +54,7 @@ type column struct {
 	packed  bool
 	// scratch is made on first need, which a one-row statement seldom has.
 	scratch *vector.Vector
+	gauge
 }
 
 func (e *column) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
@@ -69,7 +71,11 @@ func (e *column) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 	if e.packed {
 		return vector.Select(v, rows, e.scratch)
 	}
-	return vector.Values(v, rows, e.scratch)
+	v, err := vector.Values(v, rows, e.scratch)
+	if err != nil {
+		return nil, err
+	}
+	return v, e.cover(e.scratch)
 }
 
 // leavePacked tells e that its consumer can take large values as they are stored.
@@ -108,6 +114,7 @@ type call struct {
 	out     vector.Vector
 	nulls   []bool
 	sparse  *sparseCall
+	meter   mem.Meter
 }
 
 // sparseCall is the scratch space for leaving NULL rows out of a call.
@@ -162,11 +169,12 @@ func (e *call) kernel(args []*vector.Vector, out *vector.Vector, n int) error {
 		return err
 	}
 	out.Reset(e.t, n)
+	e.context.Result = &e.meter
 	if err := e.f.Kernel(e.context, args, out); err != nil {
 		return err
 	}
 	out.UnifyScale()
-	return nil
+	return e.meter.Cover(e.context.Memory, out.OwnSize())
 }
 
 func (e *call) applySparse(n int) error {
@@ -333,6 +341,7 @@ type userCall struct {
 	t    sqltype.Type
 	args []evaluator
 	out  vector.Vector
+	gauge
 }
 
 func (e *userCall) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
@@ -353,7 +362,7 @@ func (e *userCall) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		}
 	}
 	e.out.UnifyScale()
-	return &e.out, nil
+	return &e.out, e.cover(&e.out)
 }
 
 // sliceRow makes dst row i of src, and reports whether any value is NULL.

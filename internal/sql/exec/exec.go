@@ -45,8 +45,8 @@ type Env struct {
 	Reads *ssi.Txn
 	// Backend counts the scans.
 	Backend *activity.Backend
-	// CTEs has the flat batches of each WITH query that has run.
-	CTEs      map[*ir.CTE][]*vector.Batch
+	// CTEs has the rows of each WITH query that has run.
+	CTEs      map[*ir.CTE]*Held
 	Functions Functions
 	// Firing has the transition tables, if the plan is part of a trigger with any.
 	Firing *table.Firing
@@ -146,7 +146,7 @@ func Render[T any](ctx context.Context, env *Env, p *plan.Plan, render Renderer[
 	})
 }
 
-// Collect runs a plan and returns its rows as flat batches.
+// Collect runs a plan of few rows and returns them as flat batches.
 func Collect(ctx context.Context, env *Env, p *plan.Plan) (batches []*vector.Batch, err error) {
 	r := newRun(ctx, env, p)
 	defer r.close()

@@ -161,10 +161,11 @@ type groupOutput struct {
 	columns []ir.Column
 	batch   vector.Batch
 	out     consumer
+	gauge
 }
 
 func newGroupOutput(w *worker, columns []ir.Column, out consumer) *groupOutput {
-	return &groupOutput{w, columns, vector.Batch{Columns: newVectors(columns)}, out}
+	return &groupOutput{w, columns, vector.Batch{Columns: newVectors(columns)}, out, w.gauge()}
 }
 
 // push outputs a range of groups.
@@ -180,6 +181,9 @@ func (o *groupOutput) push(g *groups, from, to int) error {
 			} else {
 				v.Reset(o.columns[i].Type, b.Rows)
 				if err := g.feeds[i-len(g.keys)].state.Result(from, v); err != nil {
+					return err
+				}
+				if err := o.cover(b.Columns[:i+1]...); err != nil {
 					return err
 				}
 			}

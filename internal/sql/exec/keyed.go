@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -20,6 +19,7 @@ type keyedTable struct {
 	columns []*vector.Vector
 	// The rows with key k are rows[starts[k]:starts[k+1]], in input order.
 	starts, rows []int32
+	gauge
 }
 
 // keyedLookup finds the results of outer rows in a keyedTable, for one goroutine.
@@ -90,6 +90,7 @@ func (k *keyedLookup) find(b *vector.Batch, rows []int32, runs int) (*keyedTable
 func (k *keyedLookup) fill() error {
 	t, in, keys := k.table, k.node.Inputs()[0], len(k.keys)
 	t.keys, t.columns = newKeyTable(in.Output()[:keys]), newVectors(in.Output()[keys:])
+	t.gauge = k.w.gauge()
 	var numbers, kept []int32
 	var seen []int64
 	err := k.scope.nested(k.w.ctx(), in, nil, nil, func(b *vector.Batch) error {
@@ -106,14 +107,19 @@ func (k *keyedLookup) fill() error {
 		}
 		if len(numbers) > maxCollectedRows {
 			return errTooMuchData
-		} else if len(kept) == 0 {
-			return nil
+		}
+		if err := t.reach(t.keys.size() + sizeOf(t.columns) + 8*(cap(seen)+cap(numbers))); err != nil || len(kept) == 0 {
+			return err
 		}
 		return collect(t.columns, b.Columns[keys:], kept)
 	})
+	if err != nil {
+		t.keys, t.columns = nil, nil
+		return err
+	}
 	t.starts, t.rows = listByKey(k.w.ctx(), numbers, t.keys.len())
 	k.scope.hold(t.keys.size() + sizeOf(t.columns) + 4*(len(t.starts)+len(t.rows)))
-	return cmp.Or(err, k.w.cancelled())
+	return k.w.cancelled()
 }
 
 // answers reports whether the table has the result of the i-th row looked up.

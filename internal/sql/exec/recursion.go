@@ -24,6 +24,7 @@ type recursion struct {
 	seen  *keyTable
 	probe keyProbe
 	fresh vector.Batch
+	gauge
 }
 
 // recursion outputs rows as they are made, so a LIMIT can end a query that would not.
@@ -33,7 +34,7 @@ func (r *run) recursion(ctx context.Context, n *plan.Recursion) (stream, error) 
 		return stream{}, err
 	}
 	return stream{1, func(w *worker, out consumer) (producer, error) {
-		c := &recursion{w: w, node: n, out: out, latest: r.newSpool(n, n.Output()), next: r.newSpool(n, n.Output())}
+		c := &recursion{w: w, gauge: r.gauge(), node: n, out: out, latest: r.newSpool(n, n.Output()), next: r.newSpool(n, n.Output())}
 		w.closers = append(w.closers, c.latest.close, c.next.close)
 		if n.Distinct {
 			c.seen, c.fresh.Columns = newKeyTable(n.Output()), newVectors(n.Output())
@@ -83,6 +84,9 @@ func (c *recursion) push(b *vector.Batch) error {
 	if c.seen != nil {
 		_, rows, err := c.seen.insert(&c.probe, b.Columns, b.Rows)
 		if err != nil || len(rows) == 0 {
+			return err
+		}
+		if err := c.reach(c.seen.size()); err != nil {
 			return err
 		}
 		slices.Sort(rows)

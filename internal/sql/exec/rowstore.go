@@ -19,8 +19,8 @@ type RowStore struct {
 }
 
 // NewRowStore returns an empty store, which must be closed.
-func NewRowStore(budget *mem.Budget, tempFile func() (vfs.File, error), columns []ir.Column) *RowStore {
-	s := (&run{env: &Env{Budget: budget, TempFile: tempFile}, workers: 1}).newSpool(nil, columns)
+func NewRowStore(budget *mem.Budget, memory *mem.Account, tempFile func() (vfs.File, error), columns []ir.Column) *RowStore {
+	s := (&run{env: &Env{Context: ir.Context{Memory: memory}, Budget: budget, TempFile: tempFile}, workers: 1}).newSpool(nil, columns)
 	return &RowStore{spool: s, reader: s.reader(), piece: vector.Batch{Columns: newVectors(columns)}}
 }
 

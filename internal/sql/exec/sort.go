@@ -28,6 +28,7 @@ func (r *run) sort(ctx context.Context, n *plan.Sort, in stream) (stream, error)
 	workers := r.workersFor(in)
 	records := extsort.New(ctx, extsort.Options{
 		Budget: r.env.Budget, TempFile: r.env.TempFile, Workers: workers, Top: top, Spilled: &r.env.Profile.Of(n).SpilledBytes,
+		Memory: r.env.Context.Memory,
 	})
 	r.cleanups = append(r.cleanups, records.Close)
 	err := r.drain(ctx, in, workers, func(*worker) (sink, error) {
@@ -56,6 +57,7 @@ type rowSorter struct {
 func (r *run) newRowSorter(n plan.Node, keys []plan.SortKey, columns []ir.Column, sorters int) *rowSorter {
 	store := extsort.New(r.lifetime, extsort.Options{
 		Budget: r.env.Budget, TempFile: r.env.TempFile, Workers: sorters, Spilled: &r.env.Profile.Of(n).SpilledBytes,
+		Memory: r.env.Context.Memory,
 	})
 	return &rowSorter{sorter{records: store.Writer(), encoder: newKeyEncoder(keys)}, store, columns}
 }

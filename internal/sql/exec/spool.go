@@ -3,7 +3,9 @@ package exec
 import (
 	"sort"
 	"sync"
+	"unsafe"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/vector"
@@ -24,6 +26,7 @@ type spool struct {
 	mu      sync.RWMutex
 	entries []spoolEntry
 	total   int64
+	account *mem.Account
 }
 
 type spoolEntry struct {
@@ -36,7 +39,7 @@ type spoolEntry struct {
 // newSpool returns a spool that must be closed. What it writes counts as spilled
 // by n.
 func (r *run) newSpool(n plan.Node, columns []ir.Column) *spool {
-	return &spool{columns: columns, memory: r.newAllowance(1), file: r.newSpillFile(n)}
+	return &spool{columns: columns, memory: r.newAllowance(1), file: r.newSpillFile(n), account: r.env.Context.Memory}
 }
 
 // add appends a copy of a flat batch.
@@ -54,7 +57,12 @@ func (s *spool) add(b *vector.Batch) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	e.firstRow = s.total
+	room := cap(s.entries)
 	s.entries, s.total = append(s.entries, e), s.total+int64(b.Rows)
+	// The list itself does not spill, and a batch may be a single row.
+	if size := cap(s.entries) * int(unsafe.Sizeof(e)); cap(s.entries) > room && size >= mem.Grain {
+		return mem.Charge(s.account, &s.entries[0], size)
+	}
 	return nil
 }
 

@@ -34,6 +34,7 @@ type subquery struct {
 
 	found subqueryResult
 	out   vector.Vector
+	gauge
 }
 
 // subqueryResult is what a subquery returned.
@@ -44,6 +45,14 @@ type subqueryResult struct {
 	// are kept only if there are several columns.
 	set       *keyTable
 	withNulls *subqueryResult
+	gauge
+}
+
+func (r *subqueryResult) size() int {
+	if r.set == nil {
+		return sizeOf(r.values)
+	}
+	return sizeOf(r.values) + r.set.size() + r.withNulls.size()
 }
 
 type sharedResult struct {
@@ -53,7 +62,7 @@ type sharedResult struct {
 
 func (c *compiler) subquery(e *ir.Subquery) (_ evaluator, err error) {
 	sub := c.w.plan.Subplans[e.Query]
-	s := &subquery{w: c.w, expr: e, root: sub.Root, scope: c.w.scopeOf(sub.Refs)}
+	s := &subquery{w: c.w, gauge: c.w.gauge(), expr: e, root: sub.Root, scope: c.w.scopeOf(sub.Refs)}
 	for id := range sub.Refs {
 		if c.operands[id] != nil || position(c.layout, id) >= 0 {
 			s.ids, s.outer = append(s.ids, id), append(s.outer, c.reference(id))
@@ -128,7 +137,7 @@ func (s *subquery) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		}
 	}
 	s.out.UnifyScale()
-	return &s.out, nil
+	return &s.out, s.cover(&s.out)
 }
 
 func sameBits(v *vector.Vector, i, j int) bool {
@@ -186,19 +195,25 @@ func (s *subquery) keep(result *subqueryResult) error {
 var errEnoughRows = errors.New("subquery has given enough rows")
 
 func (s *subquery) run(outer []*vector.Vector, hashed bool) (*subqueryResult, error) {
-	result := &subqueryResult{values: newVectors(s.root.Output())}
+	result := &subqueryResult{values: newVectors(s.root.Output()), gauge: s.w.gauge()}
 	if hashed {
 		result.set, result.withNulls = newKeyTable(s.root.Output()), &subqueryResult{values: newVectors(s.root.Output())}
 	}
 	err := s.w.nested(s.w.ctx(), s.root, s.ids, outer, func(b *vector.Batch) error {
 		result.rows += b.Rows
+		var err error
 		switch {
 		case s.hasEnough(result):
 			return errEnoughRows
 		case hashed:
-			return s.membership.insert(result, b)
+			err = s.membership.insert(result, b)
+		default:
+			err = collect(result.values, b.Columns, nil)
 		}
-		return collect(result.values, b.Columns, nil)
+		if err != nil {
+			return err
+		}
+		return result.reach(result.size())
 	})
 	// The same error stops the workers of an enclosing subquery, this one among them.
 	if errors.Is(err, errEnoughRows) && s.hasEnough(result) {

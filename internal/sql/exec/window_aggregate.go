@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/sqltype"
@@ -14,6 +15,7 @@ import (
 // frames, in constant time for each row. Those whose result depends on the order of their
 // rows, as rounding makes that of floats do, take a frame's rows one after another.
 type frameAggregate struct {
+	meter mem.Meter
 	plan.WindowCall
 	framer *framer
 	feed   frameFeed
@@ -116,6 +118,9 @@ func (a *frameAggregate) extend() error {
 		if a.values.Set(i, &a.one, 0); int64(len(a.values.Data)) > maxCollectedBytes {
 			return errTooMuchData
 		}
+		if err := a.meter.Cover(a.feed.w.context.Memory, a.values.OwnSize()); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -133,7 +138,10 @@ func (a *frameAggregate) repeat() error {
 	if err := a.feed.flush(); err != nil {
 		return err
 	}
-	return state.Result(0, &a.values)
+	if err := state.Result(0, &a.values); err != nil {
+		return err
+	}
+	return a.meter.Cover(a.feed.w.context.Memory, a.values.OwnSize())
 }
 
 // frameFeed brings spooled rows to the groups of an accumulator, many at a time.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -179,6 +180,10 @@ type Context struct {
 	Types        Types
 	// TriggerDepth counts the triggers that are running.
 	TriggerDepth *int
+	// Memory is charged with the states of aggregates, and through Result with the result of
+	// the kernel that is running. Either may be nil.
+	Memory *mem.Account
+	Result *mem.Meter
 }
 
 // Types does for serial functions what takes the binder.

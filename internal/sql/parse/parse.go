@@ -18,6 +18,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 	"github.com/sqlc-dev/oliphant/parser"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
@@ -31,6 +32,7 @@ type Statement struct {
 	Notices []*pgerr.Error
 
 	added insertions
+	claim *mem.Claim
 }
 
 // Position converts a node's location to the position of an error, which is
@@ -77,8 +79,9 @@ func (g *guard) parse() ([]*Statement, error) {
 // QuickBytes is the length up to which a text of ordinary SQL parses in a few milliseconds.
 const QuickBytes = 16 << 10
 
-// Within is Parse that returns as soon as ctx is done. The parser may run on for a while.
-func Within(ctx context.Context, sql string) ([]*Statement, error) {
+// Within is Parse that charges a long text to memory, and returns as soon as ctx is done. The
+// parser may run on for a while.
+func Within(ctx context.Context, memory *mem.Account, sql string) ([]*Statement, error) {
 	if len(sql) <= QuickBytes {
 		g := guard{lexer: lexer{src: sql}}
 		if err := g.check(); err != nil {
@@ -87,7 +90,7 @@ func Within(ctx context.Context, sql string) ([]*Statement, error) {
 			return g.parse()
 		}
 	}
-	return work.Detach(ctx, func() ([]*Statement, error) { return Parse(sql) })
+	return work.Detach(ctx, func() ([]*Statement, error) { return charged(memory, sql) })
 }
 
 // Canonical parses SQL that the deparser wrote. That is wordier than the

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/barge/barge/pgerr"
 )
 
 // Owner holds the locks of one connection: those of its present transaction, and
@@ -33,6 +35,12 @@ type Owner struct {
 
 	waiting *request // guarded by Manager.mu
 }
+
+// MaxLocks is the number of locks at which an owner is refused further advisory ones. Other
+// locks are bounded by the objects that exist.
+const MaxLocks = 1 << 20
+
+var errTooManyLocks = pgerr.New(pgerr.OutOfMemory, "out of shared memory").WithDetail("A session may hold %d locks.", MaxLocks)
 
 type grant struct {
 	tag  Tag
@@ -62,8 +70,14 @@ func (o *Owner) Acquire(ctx context.Context, tag Tag, mode Mode) (fresh bool, er
 
 // TryAcquire is like Acquire, but gives up instead of waiting.
 func (o *Owner) TryAcquire(tag Tag, mode Mode) bool {
-	_, granted, _ := o.acquire(context.Background(), grant{tag, mode}, false)
+	granted, _ := o.Try(context.Background(), tag, mode)
 	return granted
+}
+
+// Try is TryAcquire for a lock that may be refused with an error.
+func (o *Owner) Try(ctx context.Context, tag Tag, mode Mode) (bool, error) {
+	_, granted, err := o.acquire(ctx, grant{tag, mode}, false)
+	return granted, err
 }
 
 func (o *Owner) acquire(ctx context.Context, g grant, wait bool) (fresh, granted bool, err error) {
@@ -81,6 +95,9 @@ func (o *Owner) acquire(ctx context.Context, g grant, wait bool) (fresh, granted
 }
 
 func (o *Owner) obtain(ctx context.Context, g grant, wait bool) (bool, error) {
+	if len(o.held)+len(o.pinned) >= MaxLocks && (g.tag.Kind == Advisory || g.tag.Kind == AdvisoryPair) {
+		return false, errTooManyLocks
+	}
 	granted, r, err := o.manager.request(o, g.tag, g.mode, wait)
 	if r != nil && err == nil {
 		err = o.await(ctx, r)

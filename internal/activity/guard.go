@@ -1,0 +1,193 @@
+package activity
+
+import (
+	"cmp"
+	"math"
+	"runtime"
+	"runtime/metrics"
+	"sync"
+	"time"
+
+	"github.com/barge/barge/pgerr"
+)
+
+// ErrHeapFull is why the guard has cancelled a statement.
+var ErrHeapFull = pgerr.New(pgerr.OutOfMemory, "out of memory").
+	WithDetail(`The memory of the process grew past "heap_limit" while this transaction was at work.`)
+
+const (
+	// A backend is spared unless the heap has grown by one part in blameShare of its limit
+	// while it worked.
+	blameShare = 64
+	// unwindTime is how long a backend has to let go before another is stopped.
+	unwindTime = time.Second
+	// pollTime is the pause between looks at a heap that is in danger.
+	pollTime = 50 * time.Millisecond
+)
+
+// heapGuard is the last resort against memory that nobody has charged. It looks at the
+// live heap after each collection, and so costs an idle process nothing.
+//
+// Go does not tell whose an allocation is. So growth is laid to every transaction that was at
+// work meanwhile, and past the limit the one that has seen the most is cancelled, or ended
+// if that has been tried. Short ones see little, and are spared.
+//
+// Lock order: mu, then Registry.mu or Backend.mu.
+type heapGuard struct {
+	mu      sync.Mutex
+	limits  map[*Registry]int64
+	armed   bool
+	polling bool
+
+	suspects map[*Backend]suspect
+	// live is the heap as it was at the time looked.
+	live, looked int64
+	lastStop     time.Time
+}
+
+type suspect struct {
+	Status
+	blame   int64
+	stopped bool
+}
+
+// guard is one for the process, as the heap is.
+var guard heapGuard
+
+// Guard puts the backends at the mercy of the guard while the live heap is over limit, until
+// stop is called.
+func (r *Registry) Guard(limit int64) (stop func()) {
+	g := &guard
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.limits == nil {
+		g.limits = map[*Registry]int64{}
+	}
+	if g.limits[r] = limit; !g.armed {
+		g.live, g.looked = heapBytes(liveHeap), Now()
+		g.arm()
+	}
+	return func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if delete(g.limits, r); len(g.limits) == 0 {
+			g.suspects = nil
+		}
+	}
+}
+
+const liveHeap, wholeHeap = "/gc/heap/live:bytes", "/memory/classes/heap/objects:bytes"
+
+func heapBytes(metric string) int64 {
+	sample := []metrics.Sample{{Name: metric}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
+}
+
+// arm has the next collection call collected.
+func (g *heapGuard) arm() {
+	g.armed = true
+	runtime.AddCleanup(new(*byte), (*heapGuard).collected, g)
+}
+
+func (g *heapGuard) collected() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.armed = false; len(g.limits) == 0 {
+		return
+	}
+	g.arm()
+	if g.look(heapBytes(liveHeap), time.Now()); len(g.suspects) > 0 && !g.polling {
+		g.polling = true
+		time.AfterFunc(pollTime, g.poll)
+	}
+}
+
+// poll collects the heap once it may be over the limit, since the next collection may
+// otherwise not come before it has doubled.
+func (g *heapGuard) poll() {
+	g.mu.Lock()
+	limit, working := int64(math.MaxInt64), false
+	for _, l := range g.limits {
+		limit = min(limit, l)
+	}
+	for b, s := range g.suspects {
+		working = working || s.continuesIn(b.Status())
+	}
+	due := max(limit, g.live) + limit/8
+	if g.polling = working; working {
+		defer time.AfterFunc(pollTime, g.poll)
+	}
+	g.mu.Unlock()
+	if working && heapBytes(wholeHeap) > due {
+		runtime.GC()
+	}
+}
+
+// continuesIn reports whether a backend is in the same transaction, or in a statement that
+// spans several.
+func (s suspect) continuesIn(now Status) bool {
+	return now.State != Idle && (now.Transaction == s.Transaction || now.QueryStart == s.QueryStart)
+}
+
+// look lays the change in the live heap to the backends, and stops one if need be.
+func (g *heapGuard) look(live int64, now time.Time) {
+	growth, since, before := live-g.live, g.looked, g.suspects
+	g.live, g.looked, g.suspects = live, Now(), nil
+	var worst *Backend
+	for r, limit := range g.limits {
+		if live <= limit/2 {
+			continue
+		}
+		if g.suspects == nil {
+			g.suspects = map[*Backend]suspect{}
+		}
+		for _, b := range r.All() {
+			s, status := before[b], b.Status()
+			if status.State == Idle {
+				continue
+			}
+			if !s.continuesIn(status) {
+				s = suspect{}
+			}
+			working := status.State == Active && !status.Sleeping || status.Changed > since
+			if s.Status = status; working {
+				s.blame = max(s.blame+growth, 0)
+			}
+			g.suspects[b] = s
+			if working && live > limit && s.blame >= limit/blameShare && (worst == nil || s.compare(g.suspects[worst]) > 0) {
+				worst = b
+			}
+		}
+	}
+	if worst != nil && growth > 0 && now.Sub(g.lastStop) >= unwindTime {
+		g.lastStop = now
+		g.stop(worst)
+	}
+}
+
+// compare puts last, of two that have seen the same growth, the one that began just before it.
+func (s suspect) compare(other suspect) int {
+	return cmp.Or(cmp.Compare(s.blame, other.blame), cmp.Compare(s.TransactionStart, other.TransactionStart))
+}
+
+func (g *heapGuard) stop(b *Backend) {
+	s := g.suspects[b]
+	if s.stopped {
+		b.Terminate(ErrHeapFull)
+		return
+	}
+	s.stopped = true
+	g.suspects[b] = s
+	b.starved.Store(Now())
+	b.Cancel()
+}
+
+// Explain returns err, unless that is a cancellation which the guard has asked for since
+// some time.
+func (b *Backend) Explain(err error, since int64) error {
+	if pgerr.CodeOf(err) == pgerr.QueryCanceled && b.starved.Swap(0) >= since {
+		return ErrHeapFull
+	}
+	return err
+}
