@@ -49,6 +49,10 @@ const (
 // Storage is the disk space of one generation of a table. Files appear when
 // they are first written. Everything read from it has passed a checksum. It is
 // safe for concurrent use.
+//
+// Any call that writes may fail for a full disk, and the table then stays in use.
+// What an aborted write has appended may be lost as in a crash, once the snapshots
+// and the vacuums from before the abort have ended.
 type Storage interface {
 	// Pages returns one of the page files, numbered from 0 to MaxPageFiles-1.
 	Pages(file int) PageFile
@@ -96,7 +100,8 @@ type Page [PageSize]byte
 // Count survives a crash in order with changes, but what Append stored for a write
 // that had not committed may not. Each such page is then whole or all zeros,
 // whatever later changes to other pages say about it. Methods must take a zero
-// page for an empty one, whose row ids an index may still hold.
+// page for an empty one, whose row ids an index may still hold. On a full disk the
+// same may happen with no crash: see Storage.
 type PageFile interface {
 	Count() PageNo
 	// View calls read with a page, under a shared latch. read keeps no

@@ -123,6 +123,7 @@ func (o VacuumOptions) run(ctx context.Context, files *host.Generation, t tablea
 	if o.Truncate != nil {
 		truncate = *o.Truncate
 	}
+	defer files.KeepAborted()()
 	done := files.BeginVacuum()
 	if !o.SkipRows {
 		stats, err = t.Vacuum(ctx, tableam.VacuumOptions{Schema: schema, Freeze: o.Freeze, KeepSize: !truncate, Forget: forget})

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/barge/barge/tableam"
 )
@@ -19,6 +20,8 @@ import (
 type freeSpace struct {
 	mapFile
 	rows tableam.PageFile
+	// fresh is the number, plus one, of the zero page that may take rows. It is stored under mu.
+	fresh atomic.Uint64
 
 	mu     sync.Mutex
 	target tableam.PageNo
@@ -26,6 +29,7 @@ type freeSpace struct {
 	// bounds has an upper limit for the bytes of each page of the map, so that
 	// a search that found nothing is not repeated.
 	bounds []byte
+	vacant vacancies
 }
 
 const (
@@ -130,8 +134,13 @@ func (f *freeSpace) adoptOffer(floor tableam.PageNo, units int) (bool, error) {
 	}
 }
 
-// adopt makes an existing page the target, unless it is a zero page.
+// adopt makes an existing page the target, unless it is a zero page that is not vacant.
 func (f *freeSpace) adopt(no tableam.PageNo) (ok bool, err error) {
+	if f.vacant.has(no) {
+		f.vacant.remove(no)
+		f.aimAtFresh(no)
+		return true, nil
+	}
 	if no < f.rows.Count() {
 		err = f.rows.View(no, func(p *tableam.Page) error {
 			ok = !(*page)(p).blank()
@@ -147,7 +156,7 @@ func (f *freeSpace) adopt(no tableam.PageNo) (ok bool, err error) {
 func (f *freeSpace) extend() (tableam.PageNo, error) {
 	no, err := f.rows.Extend(1)
 	if err == nil {
-		f.target, f.known = no, true
+		f.aimAtFresh(no)
 	}
 	return no, err
 }
@@ -174,9 +183,11 @@ func (f *freeSpace) cut(from, to tableam.PageNo) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.known, f.bounds = false, nil
+	f.fresh.Store(0)
 	offers := make([]offer, to-from)
 	for i := range offers {
 		offers[i].no = from + tableam.PageNo(i)
+		f.vacant.remove(offers[i].no)
 	}
 	if err := f.record(offers...); err != nil {
 		return err

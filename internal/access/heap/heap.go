@@ -14,9 +14,10 @@
 //     as soon as it has been pruned; any other only after a vacuum has reported it.
 //   - A page's bits in the visibility map are set only if its own flags are, and
 //     both are cleared by the same change that stamps or adds a row.
-//   - Rows go into a zero page only if this Table extended the file by it. Any
-//     other may be part of an append that is still under way, or have been lost in
-//     a crash that the index entries for its rows have survived.
+//   - Rows go into a zero page only if this Table extended the file by it, or a
+//     vacuum has found it vacant (vacant.go). Any other may be part of an append that
+//     is still under way, or have been lost in a crash or an abort that the index
+//     entries for its rows have survived.
 //   - Whoever puts a stamp on a page raises its watermark (watermark.go).
 //   - The free space map is a hint, and is checked against the page.
 //   - Versions begun by an aborted write are never interpreted: their columns

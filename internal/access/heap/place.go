@@ -98,7 +98,7 @@ func (f *filling) editPage(e tableam.Editor) error {
 }
 
 func (f *filling) addRows(p *page) error {
-	if p.has(pageLost) {
+	if p.has(pageLost) || f.table.space.isLost(f.no, p) {
 		f.free = 0
 		return nil
 	}

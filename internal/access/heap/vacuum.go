@@ -30,6 +30,7 @@ type vacuum struct {
 
 	dead    tableam.RowSet
 	waiting []tableam.PageNo // the pages of dead
+	lost    []tableam.PageNo // likewise, those that are left as zeros
 	offers  []offer
 }
 
@@ -41,6 +42,9 @@ func (t *Table) Vacuum(ctx context.Context, o tableam.VacuumOptions) (tableam.Va
 	}
 	v := &vacuum{table: t, options: o, reserve: l.settings.reserve, fates: fates{storage: t.storage}}
 	marked, err := t.visible.eachUnmarked(t.settledPages(), func(no tableam.PageNo) error {
+		if t.space.isVacant(no) {
+			return nil
+		}
 		if err := v.visit(ctx, no, v.collect); err != nil || v.dead.Ranges() < maxDeadRanges {
 			return err
 		}
@@ -81,6 +85,11 @@ func (v *vacuum) visit(ctx context.Context, no tableam.PageNo, step func(tableam
 		if err != nil {
 			return err
 		}
+		if t.space.isLost(no, p) {
+			v.stats.Visited, v.lost = v.stats.Visited+1, append(v.lost, no)
+			v.dead.Add(rowID(no, 0), maxSlots)
+			return nil
+		}
 		v.stats.Removed += int64(p.prune(no, &v.fates, true))
 		s := step(no, p)
 		if p.has(pageLost) {
@@ -99,8 +108,15 @@ func (v *vacuum) visit(ctx context.Context, no tableam.PageNo, step func(tableam
 		p.unset(pageMixed)
 		return t.visible.mark(e, no, p)
 	})
-	if err == nil && len(v.offers) >= maxOffers {
-		err, v.offers = t.space.publish(v.offers), v.offers[:0]
+	if err != nil {
+		return err
+	}
+	return v.publishMany()
+}
+
+func (v *vacuum) publishMany() (err error) {
+	if len(v.offers) >= maxOffers {
+		err, v.offers = v.table.space.publish(v.offers), v.offers[:0]
 	}
 	return err
 }
@@ -136,7 +152,7 @@ func (v *vacuum) release(no tableam.PageNo, p *page) pageSurvey {
 }
 
 func (v *vacuum) forget(ctx context.Context) error {
-	if len(v.waiting) == 0 {
+	if len(v.waiting) == 0 && len(v.lost) == 0 {
 		return nil
 	}
 	if err := v.options.Forget(&v.dead); err != nil {
@@ -147,7 +163,14 @@ func (v *vacuum) forget(ctx context.Context) error {
 			return err
 		}
 	}
-	v.dead, v.waiting = tableam.RowSet{}, v.waiting[:0]
+	for _, no := range v.lost {
+		v.table.space.vacate(no)
+		v.offers = append(v.offers, offer{no, offerOf(emptyRoom, v.reserve)})
+		if err := v.publishMany(); err != nil {
+			return err
+		}
+	}
+	v.dead, v.waiting, v.lost = tableam.RowSet{}, v.waiting[:0], v.lost[:0]
 	return nil
 }
 
@@ -170,6 +193,10 @@ func (t *Table) truncateSome() (more bool, err error) {
 	have := t.pages.Count()
 	n, empty := have, true
 	for empty && n > 0 && have-n < truncateStep {
+		if t.space.isVacant(n - 1) {
+			n--
+			continue
+		}
 		err := t.view(n-1, func(p *page) error {
 			empty = p.count() == 0 && p.has(pageEmptied)
 			return nil

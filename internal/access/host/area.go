@@ -17,6 +17,7 @@ type area struct {
 // begin notes that a write is about to use the generation. It returns nil for
 // upkeep.
 func (a *area) begin(w tableam.Write) (*page.Write, error) {
+	a.store.relieve()
 	switch w := w.(type) {
 	case nil:
 		return nil, nil

@@ -42,8 +42,8 @@ func (s *Store) secureReserves() error {
 	return vfs.UnlessFull(err)
 }
 
-// relieve comes before a write, which is not to be refused for room that the log holds
-// only for want of a checkpoint.
+// relieve comes before a write or a change, with no latch held. Neither is to be refused for
+// room that the log holds only for want of a checkpoint.
 func (s *Store) relieve() {
 	if s.pressed.Load() && s.log != nil {
 		_ = s.giveBack(context.Background()) // if the write needs the room, it will report that
@@ -93,4 +93,29 @@ func (s *Store) takeLastCheckpoint() error {
 func (x *Txn) Freeing(w tableam.Write) (done func()) {
 	x.state.Need = wal.Finishing
 	return x.store.pages.Freeing(&w.(*Write).pages)
+}
+
+// shedAborted follows an abort. While room is scarce, it does not leave what was appended to a vacuum.
+func (x *Txn) shedAborted() {
+	s := x.store
+	if !x.wrote || !s.Scarce() {
+		return
+	}
+	if shed := s.pages.Forsake(&x.footprint); shed != nil {
+		s.txns.AfterSnapshots(shed)
+	}
+}
+
+// KeepAborted is for upkeep that holds no snapshot. Until done is called, it may go on reading
+// what a write has appended even if that write aborts.
+func (g *Generation) KeepAborted() (done func()) { return g.space.KeepAborted() }
+
+// shedLost follows redo. Only a write that did not commit can have left room taken.
+func (s *Store) shedLost() error {
+	for _, id := range s.HoldingBack() {
+		if err := s.pages.Space(id, false).ShedLost(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -79,7 +79,10 @@ func (s *Store) recoverState(salt uint32) error {
 		return err
 	}
 	s.resume(c)
-	return s.pages.FinishRedo()
+	if err := s.pages.FinishRedo(); err != nil || s.sinceCheckpoint(s.log.End()) == 0 {
+		return err
+	}
+	return s.shedLost()
 }
 
 // preview finds the log's truncations, and returns where it last drops each

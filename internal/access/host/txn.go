@@ -46,10 +46,16 @@ func (x *Txn) Snapshot() *Snapshot { return x.state.Snapshot() }
 func (x *Txn) SnapshotSince(base *Snapshot) *Snapshot { return x.state.SnapshotSince(base) }
 
 // AbortFrom aborts the transaction's writes whose ids are id or more.
-func (x *Txn) AbortFrom(id tableam.WriteID) { x.state.AbortFrom(id) }
+func (x *Txn) AbortFrom(id tableam.WriteID) {
+	x.state.AbortFrom(id)
+	x.shedAborted()
+}
 
 // Abort ends the transaction, unless it has ended already.
-func (x *Txn) Abort() { x.state.Abort() }
+func (x *Txn) Abort() {
+	x.state.Abort()
+	x.shedAborted()
+}
 
 // LogPosition is a place in the log. Zero is before all records.
 type LogPosition = wal.LSN
@@ -62,11 +68,14 @@ func (x *Txn) DependOn(p LogPosition) { x.needs = max(x.needs, p) }
 // even if it fails. If the store has stopped by then, only recovery can tell
 // whether the commit happened; otherwise it did not.
 func (x *Txn) Commit() error {
-	if err := x.prepare(); err != nil {
-		x.Abort()
-		return err
+	err := x.prepare()
+	if err == nil {
+		err = x.state.Commit(x.footprint.Durable(), x.needs)
 	}
-	return x.state.Commit(x.footprint.Durable(), x.needs)
+	if err != nil {
+		x.Abort()
+	}
+	return err
 }
 
 func (x *Txn) prepare() error {

@@ -70,6 +70,7 @@ func (b *Blocks) append(w *Write, blocks [][]byte, total int) ([]tableam.BlockRe
 		p.discard(start, int64(total))
 		return nil, out.err
 	}
+	w.noteAppend(&p.File, start, total)
 	if direct {
 		w.wroteDirectly(&p.File, 0, 0)
 	}

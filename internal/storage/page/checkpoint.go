@@ -72,6 +72,9 @@ func (s *Store) writeDirtyPages(ctx context.Context) error {
 	if err := s.opts.Log.Sync(s.opts.Log.End()); err != nil {
 		return err
 	}
+	if err := s.writeStranded(); err != nil {
+		return err
+	}
 	pages, started := s.dirtyPages(), 0
 	for i, p := range pages {
 		if err := work.Err(ctx); err != nil {

@@ -54,6 +54,9 @@ func (sp *Space) Image() (*Image, error) {
 }
 
 func (f *File) writeOutAll() error {
+	if err := f.writeStranded(); err != nil {
+		return err
+	}
 	var dirty []tableam.PageNo
 	f.mu.Lock()
 	for no, fr := range f.frames {
@@ -140,6 +143,9 @@ func (f *File) copyPages(ctx context.Context, w *Write, from *File) error {
 // copyPiece keeps every block at its offset. A piece may end in room that a failed write
 // had reserved, so what the disk lacks is copied as zeros, which pass for no block.
 func (f *File) copyPiece(ctx context.Context, w *Write, from *File) error {
+	if err := from.writeStranded(); err != nil {
+		return err
+	}
 	size := int64(from.size.Load())
 	out := blockWriters.Get().(*blockWriter)
 	defer out.release()

@@ -168,6 +168,9 @@ func (d *disk) takeHandle(f *File) vfs.File {
 }
 
 func (f *File) readAt(p []byte, off int64) error {
+	if list := f.stranded.Load(); list != nil {
+		return f.readStranded(*list, p, off)
+	}
 	err := f.space.store.disk.use(f, false, func(h vfs.File) error {
 		_, err := h.ReadAt(p, off)
 		return err

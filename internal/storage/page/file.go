@@ -41,6 +41,8 @@ type File struct {
 	reach atomic.Uint32
 	// A piece is retired when the durable state no longer has it, and later deleted.
 	retired, deleted atomic.Bool
+	// stranded is set only by redo, and is nearly always nil.
+	stranded atomic.Pointer[[]strand]
 	descriptor
 
 	// shape is held exclusively to truncate or retire the file, and shared by those
@@ -300,6 +302,7 @@ func (f *File) appendDirect(w *Write, first tableam.PageNo, pages []tableam.Page
 	f.unsynced.Add(lo, hi)
 	f.mu.Unlock()
 	w.wroteDirectly(f, lo, hi)
+	w.noteAppend(f, offset(first), len(pages)*pageSize)
 	return nil
 }
 

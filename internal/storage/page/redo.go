@@ -175,7 +175,7 @@ func (f *File) redoSynced(size uint64, pages interval.Set) {
 
 func (f *File) redoBlocks(off uint64, data []byte) error {
 	f.size.Store(max(off+uint64(len(data)), f.size.Load()))
-	return f.space.store.reserve.spend(len(data), func() error { return f.writeAt(data, int64(off), false) })
+	return f.restoreBlocks(data, int64(off))
 }
 
 var fileName = regexp.MustCompile(`^[0-9]+\.[0-9]+$`)

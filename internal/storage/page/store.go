@@ -99,6 +99,8 @@ type Store struct {
 	freeing    atomic.Int32 // the number of calls of Freeing that are not done
 	// manifest is that of the last checkpoint.
 	manifest manifest
+	// stranded has the files with strands. It is for redo, and then for checkpoints.
+	stranded []*File
 	// truncations has those that redo has yet to reach.
 	truncations map[fileID][]truncation
 
@@ -144,13 +146,14 @@ const (
 
 // Space is the files of one generation.
 type Space struct {
-	store   *Store
-	id      uint64
-	temp    bool
-	dropped atomic.Bool
-	noted   atomic.Bool // in Store.recent
-	files   [Parts]atomic.Pointer[File]
-	blocks  [Areas]atomic.Pointer[Blocks]
+	store    *Store
+	id       uint64
+	temp     bool
+	dropped  atomic.Bool
+	noted    atomic.Bool // in Store.recent
+	files    [Parts]atomic.Pointer[File]
+	blocks   [Areas]atomic.Pointer[Blocks]
+	shedding shedding
 }
 
 // Space returns the space with an id. One that was unknown is empty, unless

@@ -17,8 +17,9 @@ import (
 type Footprint struct {
 	durable atomic.Bool
 
-	mu     sync.Mutex
-	direct map[*File]*directWrites
+	mu       sync.Mutex
+	direct   map[*File]*directWrites
+	appended []extent
 }
 
 type directWrites struct {

@@ -59,7 +59,7 @@ func (l *Log) Secure(need Need, bytes int) (Room, error) {
 				return Room{}, err
 			}
 		} else if l.free.CompareAndSwap(free, free-n) {
-			if need == Finishing && free-n < Upkeep.Leaves(l.reserve()) {
+			if need != Ordinary && free-n < need.Leaves(l.reserve())+l.reserve()/4 {
 				_ = l.extend(Ordinary, 0) // so that Full is told before the last of it goes
 			}
 			return Room{l, n}, nil
@@ -125,7 +125,7 @@ func (l *Log) extend(need Need, n int64) error {
 func (l *Log) holdsMuch() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return int64(l.end-l.starts[0]) >= l.reserve()
+	return int64(l.end-l.starts[0]) >= l.reserve()/4
 }
 
 // grow needs l.sizing.
