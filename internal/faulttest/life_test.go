@@ -1,0 +1,265 @@
+package faulttest
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/barge/barge/internal/access/host"
+	"github.com/barge/barge/internal/access/hybrid"
+	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/session"
+	"github.com/barge/barge/internal/storage/vfs"
+	"github.com/barge/barge/tableam"
+)
+
+const (
+	directory = "db"
+	// The counts of mishaps are named by when they struck.
+	atWork, inRecovery = " at work", " in recovery"
+	// A round that takes longer than this has hung.
+	patience = 2 * time.Minute
+)
+
+// A life is all that befalls one database.
+type life struct {
+	ctx      context.Context
+	seed     uint64
+	rand     *rand.Rand
+	counts   *counts
+	parallel bool
+	options  engine.Options
+	settings *session.Config
+	// wrap stands between the engine and the disk.
+	wrap  func(vfs.FS) vfs.FS
+	trace func(format string, args ...any)
+
+	disk     *vfs.Sim
+	sites    map[string]*sites
+	clients  []*client
+	observed [clients]facts
+	expected facts
+
+	mu      sync.Mutex
+	failure error
+	// highest is the highest value of the sequence in an acknowledged transaction.
+	highest int64
+}
+
+func newLife(ctx context.Context, seed uint64, total *counts) *life {
+	l := &life{
+		ctx: ctx, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)), counts: total, parallel: seed%2 == 1, disk: vfs.NewSim(seed),
+		wrap: func(fs vfs.FS) vfs.FS { return fs }, trace: func(string, ...any) {},
+		sites: map[string]*sites{atWork: {seen: map[site]int{}}, inRecovery: {seen: map[site]int{}}},
+	}
+	l.configure()
+	for i := range clients {
+		s := &state{objects: map[string]object{}}
+		for _, name := range sharedTables {
+			s.objects[name] = object{kind: sharedTable, rows: rows{}}
+		}
+		l.clients = append(l.clients, &client{number: i, rand: l.fork(), state: s})
+	}
+	return l
+}
+
+func (l *life) fork() *rand.Rand { return rand.New(rand.NewPCG(l.rand.Uint64(), 0)) }
+
+// configure makes every size so small that a few rows reach the paths of large tables.
+func (l *life) configure() {
+	r := l.rand
+	direct, piece := pick[int64](r, 512, 4<<10, 16<<10), pick[int64](r, 16<<10, 64<<10)
+	logFile, cache := pick[int64](r, 8<<10, 32<<10, 64<<10), pick[int64](r, 128<<10, 256<<10, 512<<10)
+	l.options = engine.Options{
+		Dir: directory, CatalogMethod: pick(r, "heap", "hybrid"),
+		Methods: []tableam.Method{hybrid.NewWith(hybrid.Config{SegmentRows: pick(r, 40, 100), BlockRows: pick(r, 16, 64), MinSegmentRows: pick(r, 3, 10)})},
+		Tune: func(o *host.Options) {
+			o.DirectWriteBytes, o.PieceBytes, o.LogFileBytes, o.CacheBytes = direct, piece, logFile, cache
+			o.CheckpointBytes, o.ManualCheckpoints = 4*logFile, !l.parallel
+		},
+	}
+	// A client that takes turns would wait for ever.
+	settings := []session.Setting{{Name: "max_parallel_workers_per_gather", Value: "0"}, {Name: "lock_timeout", Value: "1ms"}}
+	if l.parallel {
+		l.options.AutovacuumNaptime = 2 * time.Millisecond
+		settings = []session.Setting{{Name: "max_parallel_workers_per_gather", Value: strconv.Itoa(r.IntN(3))}}
+	}
+	var err error
+	l.settings, err = session.NewConfig(settings...)
+	l.fail(err)
+}
+
+// fail keeps the first failure.
+func (l *life) fail(err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.failure == nil {
+		l.failure = err
+	}
+}
+
+func (l *life) err() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.failure
+}
+
+func (l *life) acknowledge(drawn []int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.highest = slices.Max(append(drawn, l.highest))
+}
+
+func (l *life) highestDrawn() int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.highest
+}
+
+// live runs so many rounds, or until done, and returns the first failure.
+func (l *life) live(rounds int, done func() bool) error {
+	watchdog := time.AfterFunc(patience, func() { panic(fmt.Sprintf("seed %d hangs", l.seed)) })
+	defer watchdog.Stop()
+	for n := 0; l.err() == nil; n++ {
+		watchdog.Reset(patience)
+		l.trace("round %d", n)
+		last := n >= rounds || done()
+		if r := l.recover(); r != nil {
+			if n == 0 {
+				l.fail(r.query(engine.FirstDatabase, statement{sql: setup}))
+			}
+			if r.settle(); last {
+				r.finish()
+			} else {
+				r.play()
+			}
+		}
+		if err := l.err(); err != nil {
+			return fmt.Errorf("seed %d, round %d: %w", l.seed, n, err)
+		} else if last {
+			break
+		}
+	}
+	return l.err()
+}
+
+// recover opens the database, in as many attempts as mishaps make it take.
+func (l *life) recover() *round {
+	for l.err() == nil {
+		r := &round{life: l, disk: l.disk}
+		if l.rand.IntN(5) < 3 {
+			if r.open() {
+				return r
+			}
+			continue
+		}
+		s := r.arm(pick(l.rand, powerCut, powerCut, kill, fault, fault), inRecovery, 15)
+		opened := r.open()
+		s.relent()
+		if opened && !s.hasStruck() {
+			return r
+		}
+		if opened {
+			r.abandon()
+		}
+		r.end(s)
+	}
+	return nil
+}
+
+// play has the clients work through a mishap, and ends the process.
+func (r *round) play() {
+	s := r.arm(pick(r.rand, powerCut, powerCut, powerCut, kill, fault, fault, fault, fullDisk), atWork, pick(r.rand, 10, 40, 100))
+	r.work(pick(r.rand, 3, 6))
+	if r.going() && r.rand.IntN(3) == 0 {
+		r.close() // the mishap may yet strike
+		r.countFullDisk()
+		s.relent()
+		r.end(s)
+		return
+	}
+	if s.relent(); r.going() && s.hasStruck() {
+		r.carryOn()
+	}
+	r.countFullDisk()
+	r.abandon()
+	r.end(s)
+}
+
+func (r *round) countFullDisk() {
+	if r.full.Load() {
+		r.counts.add(eventPrefix + "full disk")
+	}
+}
+
+// carryOn requires that a database that has not stopped is as good as ever, once the disk is.
+func (r *round) carryOn() {
+	// A fault may have stopped it with no client there to hear of it.
+	r.judge("probing", r.query(engine.FirstDatabase, statement{sql: "UPDATE tally SET c0 = c0"}))
+	if !r.going() {
+		return
+	}
+	if !r.parallel {
+		r.saboteur.Store(nil)
+	}
+	r.trace("carrying on")
+	if r.work(1); r.going() {
+		r.counts.add("databases verified after going on through faults")
+		r.settle()
+	}
+}
+
+// end follows the end of the process with a power cut, or only with the next process.
+func (r *round) end(s *saboteur) {
+	cutShort := s.mishap <= kill && s.hasStruck()
+	if cutShort && s.mishap == kill || !cutShort && r.rand.IntN(2) == 0 {
+		r.trace("restart")
+		if r.life.disk = r.disk.Restart(); cutShort {
+			r.counts.add(eventPrefix + "kill" + s.when)
+		}
+		return
+	}
+	r.trace("power cut")
+	r.life.disk = r.disk.Crash()
+	if !cutShort {
+		r.counts.add(eventPrefix + "power cut after the process")
+		return
+	}
+	r.counts.add(eventPrefix + "power cut" + s.when)
+	for s.when == atWork && r.rand.IntN(4) == 0 && r.err() == nil {
+		r.trace("another survivor")
+		if other := (&round{life: r.life, disk: r.disk.Crash()}); other.open() {
+			other.verify()
+			other.abandon()
+			r.counts.add(eventPrefix + "other outcome of a power cut")
+		}
+	}
+}
+
+// finish drops everything, and requires that no file of it is left.
+func (r *round) finish() {
+	drops := []statement{{sql: "DROP SCHEMA public CASCADE"}}
+	for _, c := range r.clients {
+		for _, name := range c.state.names(database) {
+			drops = append(drops, statement{sql: "DROP DATABASE " + name})
+		}
+	}
+	r.fail(r.query(engine.FirstDatabase, drops...))
+	r.close()
+	for dir, most := range map[string]int{"data": 0, "temp": 0, "log": 1} {
+		names, err := r.disk.List(directory + "/" + dir)
+		names = slices.DeleteFunc(names, func(name string) bool {
+			generation, _, _ := strings.Cut(name, ".")
+			id, err := strconv.ParseUint(generation, 10, 64)
+			return dir == "data" && err == nil && id < host.FirstID // the catalog's
+		})
+		if r.fail(err); len(names) > most {
+			r.fail(fmt.Errorf("files are left in %s: %v", dir, names))
+		}
+	}
+}
