@@ -81,7 +81,7 @@ func (c *client) work(transactions int) {
 func (c *client) send(to *conn, s statement) error {
 	c.pause()
 	err := to.run(s)
-	c.trace("client %d: %.200s: %v", c.number, s.sql, err)
+	c.trace("client %d: %s: %v", c.number, s.sql, err)
 	if err == nil && s.answered != nil {
 		c.fail(s.answered())
 	}

@@ -14,12 +14,17 @@ var standalone = []weighted{
 	{12, (*client).checkpoint},
 	{6, (*client).createIndexConcurrently},
 	{4, (*client).reindex},
+	{2, (*client).alterSequence},
 	{1, (*client).createDatabase},
 	{1, (*client).renameDatabase},
 	{8, (*client).dropDatabase},
 }
 
 func (*client) checkpoint(*state) statement { return statement{sql: "CHECKPOINT"} }
+
+func (c *client) alterSequence(*state) statement {
+	return sqlf("ALTER SEQUENCE numbers INCREMENT BY %d", 1+c.rand.IntN(3))
+}
 
 func (c *client) vacuum(s *state) statement {
 	name, _ := c.pick(s, anyTable|view)

@@ -17,9 +17,10 @@ var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first life; the next ones count up from it (default random)")
 	events    = flag.Int("events", 0, "stop after so many crashes and faults")
 	duration  = flag.Duration("duration", 0, "stop after so long")
-	rounds    = flag.Int("rounds", 0, "the rounds in one life (default 500 with -events or -duration, and otherwise few)")
+	lives     = flag.Int("lives", 0, "stop after so many lives")
+	rounds    = flag.Int("rounds", 0, "the rounds in one life (default 500 with one of the limits above, and otherwise few)")
 	keepGoing = flag.Bool("keep-going", false, "go on with the next seed after a failure")
-	tracing   = flag.Bool("steps", false, "print every statement and mishap")
+	steps     = flag.Int("steps", 100, "how many statements and mishaps to print before a failure")
 )
 
 // eventPrefix starts the names of the counts of crashes and faults.
@@ -56,7 +57,7 @@ func TestCrashesAndFaults(t *testing.T) {
 	for seed == 0 {
 		seed = uint64(rand.Uint32())
 	}
-	if wanted == 0 && *duration == 0 {
+	if wanted == 0 && *duration == 0 && *lives == 0 {
 		if wanted, length = 300, 40; testing.Short() {
 			wanted, length = 20, 4
 		}
@@ -70,15 +71,14 @@ func TestCrashesAndFaults(t *testing.T) {
 		defer total.mu.Unlock()
 		return wanted > 0 && total.events >= wanted || *duration > 0 && time.Since(start) > *duration
 	}
-	for ; !done() && (*keepGoing || !t.Failed()); seed++ {
+	for n := 0; !done() && (n < *lives || *lives == 0) && (*keepGoing || !t.Failed()); n, seed = n+1, seed+1 {
 		t.Logf("seed %d", seed)
 		l := newLife(t.Context(), seed, total)
-		if *tracing {
-			l.trace = t.Logf
-		}
 		if err := l.live(length, done); err != nil {
-			t.Errorf("%v\nRepeat with -seed %d -rounds %d -duration 1m -steps", err, seed, length)
-		}
+			t.Errorf("%s%v\nRepeat with -seed %d -rounds %d -lives 1", l.story(*steps), err, seed, length)
+		} else if *steps > 100000 {
+			t.Log(l.story(*steps))
+		} // TEMP
 	}
 	t.Log(total)
 }

@@ -33,11 +33,12 @@ type life struct {
 	rand     *rand.Rand
 	counts   *counts
 	parallel bool
+	// ids is how many each client has.
+	ids      int
 	options  engine.Options
 	settings *session.Config
 	// wrap stands between the engine and the disk.
-	wrap  func(vfs.FS) vfs.FS
-	trace func(format string, args ...any)
+	wrap func(vfs.FS) vfs.FS
 
 	disk     *vfs.Sim
 	sites    map[string]*sites
@@ -47,6 +48,7 @@ type life struct {
 
 	mu      sync.Mutex
 	failure error
+	steps   []step
 	// highest is the highest value of the sequence in an acknowledged transaction.
 	highest int64
 }
@@ -54,7 +56,7 @@ type life struct {
 func newLife(ctx context.Context, seed uint64, total *counts) *life {
 	l := &life{
 		ctx: ctx, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)), counts: total, parallel: seed%2 == 1, disk: vfs.NewSim(seed),
-		wrap: func(fs vfs.FS) vfs.FS { return fs }, trace: func(string, ...any) {},
+		wrap:  func(fs vfs.FS) vfs.FS { return fs },
 		sites: map[string]*sites{atWork: {seen: map[site]int{}}, inRecovery: {seen: map[site]int{}}},
 	}
 	l.configure()
@@ -75,12 +77,14 @@ func (l *life) configure() {
 	r := l.rand
 	direct, piece := pick[int64](r, 512, 4<<10, 16<<10), pick[int64](r, 16<<10, 64<<10)
 	logFile, cache := pick[int64](r, 8<<10, 32<<10, 64<<10), pick[int64](r, 128<<10, 256<<10, 512<<10)
+	openFiles := pick(r, 0, 6)
+	l.ids = pick(r, 40, 40, 40, 120, 120, 120, 120, 600)
 	l.options = engine.Options{
-		Dir: directory, CatalogMethod: pick(r, "heap", "hybrid"),
+		Dir: directory, MemoryLimit: pick[int64](r, 0, 0, 2<<20), CatalogMethod: pick(r, "heap", "hybrid"),
 		Methods: []tableam.Method{hybrid.NewWith(hybrid.Config{SegmentRows: pick(r, 40, 100), BlockRows: pick(r, 16, 64), MinSegmentRows: pick(r, 3, 10)})},
 		Tune: func(o *host.Options) {
 			o.DirectWriteBytes, o.PieceBytes, o.LogFileBytes, o.CacheBytes = direct, piece, logFile, cache
-			o.CheckpointBytes, o.ManualCheckpoints = 4*logFile, !l.parallel
+			o.CheckpointBytes, o.ManualCheckpoints, o.OpenFiles = 4*logFile, !l.parallel, openFiles
 		},
 	}
 	// A client that takes turns would wait for ever.
@@ -92,6 +96,31 @@ func (l *life) configure() {
 	var err error
 	l.settings, err = session.NewConfig(settings...)
 	l.fail(err)
+}
+
+// A step is a line of the story of a life, which is printed only if that fails.
+type step struct {
+	format string
+	args   []any
+}
+
+func (l *life) trace(format string, args ...any) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.failure == nil {
+		l.steps = append(l.steps, step{format, args})
+	}
+}
+
+// story returns the last n steps.
+func (l *life) story(n int) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var out strings.Builder
+	for _, s := range l.steps[max(0, len(l.steps)-n):] {
+		fmt.Fprintf(&out, s.format+"\n", s.args...)
+	}
+	return shorten(out.String())
 }
 
 // fail keeps the first failure.
@@ -123,7 +152,7 @@ func (l *life) highestDrawn() int64 {
 
 // live runs so many rounds, or until done, and returns the first failure.
 func (l *life) live(rounds int, done func() bool) error {
-	watchdog := time.AfterFunc(patience, func() { panic(fmt.Sprintf("seed %d hangs", l.seed)) })
+	watchdog := time.AfterFunc(patience, func() { panic(fmt.Sprintf("seed %d hangs after\n%s", l.seed, l.story(*steps))) })
 	defer watchdog.Stop()
 	for n := 0; l.err() == nil; n++ {
 		watchdog.Reset(patience)
@@ -158,10 +187,11 @@ func (l *life) recover() *round {
 			}
 			continue
 		}
-		s := r.arm(pick(l.rand, powerCut, powerCut, kill, fault, fault), inRecovery, 15)
+		s := r.arm(pick(l.rand, powerCut, powerCut, powerCut, kill, fault, fault, fault, fullDisk), inRecovery, 15)
 		opened := r.open()
 		s.relent()
-		if opened && !s.hasStruck() {
+		r.countFullDisk(s)
+		if opened && r.going() {
 			return r
 		}
 		if opened {
@@ -174,11 +204,20 @@ func (l *life) recover() *round {
 
 // play has the clients work through a mishap, and ends the process.
 func (r *round) play() {
-	s := r.arm(pick(r.rand, powerCut, powerCut, powerCut, kill, fault, fault, fault, fullDisk), atWork, pick(r.rand, 10, 40, 100))
-	r.work(pick(r.rand, 3, 6))
+	if r.rand.IntN(3) == 0 {
+		// Verifying has opened every table, and the mishap should strike that too.
+		r.abandon()
+		r.life.disk = r.disk.Restart()
+		if r = r.recover(); r == nil {
+			return
+		}
+	}
+	transactions := pick(r.rand, 1, 2, 3, 3, 5, 5, 8, 20)
+	s := r.arm(pick(r.rand, powerCut, powerCut, powerCut, kill, fault, fault, fault, fullDisk), atWork, 15*transactions)
+	r.work(transactions)
 	if r.going() && r.rand.IntN(3) == 0 {
 		r.close() // the mishap may yet strike
-		r.countFullDisk()
+		r.countFullDisk(s)
 		s.relent()
 		r.end(s)
 		return
@@ -186,14 +225,14 @@ func (r *round) play() {
 	if s.relent(); r.going() && s.hasStruck() {
 		r.carryOn()
 	}
-	r.countFullDisk()
+	r.countFullDisk(s)
 	r.abandon()
 	r.end(s)
 }
 
-func (r *round) countFullDisk() {
-	if r.full.Load() {
-		r.counts.add(eventPrefix + "full disk")
+func (r *round) countFullDisk(s *saboteur) {
+	if r.full.Swap(false) {
+		r.counts.add(eventPrefix + "full disk" + s.when)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,9 +12,9 @@ import (
 
 const (
 	clients = 3
-	// Client n has the ids from n*idStride on, idRange of them.
-	idStride, idRange = 1000, 120
-	groups            = 7
+	// Client n has ids from n*idStride on.
+	idStride = 1000
+	groups   = 7
 )
 
 type row struct {
@@ -153,7 +154,14 @@ func (f *facts) differences(want *facts) string {
 	maps.DeleteFunc(surplus, func(_ string, n int) bool { return n == 0 })
 	out := fmt.Sprintf("%d differences", len(surplus))
 	for _, line := range slices.Sorted(maps.Keys(surplus))[:min(most, len(surplus))] {
-		out += fmt.Sprintf("\n\t%+d %.60s", surplus[line], line)
+		out += fmt.Sprintf("\n\t%+d %s", surplus[line], shorten(line))
 	}
 	return out
+}
+
+var longWord = regexp.MustCompile(`[a-z]{24,}`)
+
+// shorten abbreviates the notes in some text.
+func shorten(text string) string {
+	return longWord.ReplaceAllStringFunc(text, func(word string) string { return fmt.Sprintf("%.8s<%d>", word, len(word)) })
 }

@@ -62,19 +62,17 @@ func (r *round) judge(doing string, err error) {
 	struck := s != nil && s.hasStruck()
 	switch code := pgerr.CodeOf(err); {
 	case code == pgerr.DeadlockDetected, code == pgerr.SerializationFailure, code == pgerr.LockNotAvailable:
-	case struck && s.mishap == fullDisk && code == pgerr.DiskFull && (!saysStopped(err) || !survivesFullDisk):
+	case struck && s.mishap == fullDisk && code == pgerr.DiskFull && !saysStopped(err):
 		r.full.Store(true)
 	case struck && s.mishap != fullDisk && (code == pgerr.IOError || code == pgerr.DiskFull):
 	default:
 		e := pgerr.From(err)
-		r.fail(fmt.Errorf("%.200s: %s: %w\n%s\n%s\n%s", doing, code, err, e.Detail, e.Hint, e.Where))
+		r.fail(fmt.Errorf("%s: %w %s", shorten(doing), err, []string{e.Detail, e.Hint, e.Where}))
 	}
 	if saysStopped(err) {
 		r.stopped.Store(true)
 	}
 }
-
-const survivesFullDisk = false
 
 // Handle judges the errors of work in the background.
 func (r *round) Handle(_ context.Context, record slog.Record) error {

@@ -20,6 +20,7 @@ var transactional = []weighted{
 	{4, (*client).count},
 	{4, (*client).draw},
 	{4, (*client).read},
+	{1, (*client).spill},
 	{6, (*client).createTable},
 	{3, (*client).alterTable},
 	{2, (*client).truncate},
@@ -58,15 +59,15 @@ func (c *client) value() int { return c.rand.IntN(1000) }
 // span returns the first and the last of up to n of the client's ids.
 func (c *client) span(n int) (lo, hi int) {
 	n = 1 + c.rand.IntN(n)
-	lo = c.number*idStride + c.rand.IntN(idRange-n+1)
+	lo = c.number*idStride + c.rand.IntN(c.ids-n+1)
 	return lo, lo + n - 1
 }
 
-func (c *client) anySpan() (lo, hi int) { return c.span(pick(c.rand, 2, 8, idRange)) }
+func (c *client) anySpan() (lo, hi int) { return c.span(pick(c.rand, 2, 8, c.ids)) }
 
 // mine is the condition for the client's rows.
 func (c *client) mine() string {
-	return fmt.Sprintf("id BETWEEN %d AND %d", c.number*idStride, c.number*idStride+idRange)
+	return fmt.Sprintf("id BETWEEN %d AND %d", c.number*idStride, c.number*idStride+c.ids)
 }
 
 func sqlf(format string, args ...any) statement { return statement{sql: fmt.Sprintf(format, args...)} }
@@ -114,7 +115,7 @@ func (c *client) insertMany(s *state) statement {
 
 // generate replaces a range of a table's rows.
 func (c *client) generate(into rows, table string) string {
-	lo, hi := c.span(idRange)
+	lo, hi := c.span(c.ids)
 	v, note := c.value(), c.excerpt(1+c.rand.IntN(300))
 	for id := lo; id <= hi; id++ {
 		into[id] = row{v + id, note + strconv.Itoa(id)}
@@ -124,16 +125,21 @@ func (c *client) generate(into rows, table string) string {
 }
 
 func (c *client) copyIn(s *state) statement {
-	name, _ := c.pick(s, anyTable)
-	into := s.edit(name)
+	name, o := c.pick(s, anyTable)
+	into, rejects := s.edit(name), ""
+	if o.kind == sharedTable && c.oneIn(3) {
+		rejects = ", REJECT_TABLE 'pg_temp.rejects'"
+	}
 	var input []byte
-	for id, last := c.span(idRange); id <= last; id++ {
+	for id, last := c.span(c.ids); id <= last; id++ {
 		if _, taken := into[id]; !taken {
-			into[id] = row{c.value(), c.note(60)}
+			into[id] = row{c.value(), c.note(c.ids / 2)}
 			input = fmt.Appendf(input, "%d,%d,%s\n", id, into[id].v, into[id].note)
+		} else if rejects != "" {
+			input = fmt.Appendf(input, "%d,0,duplicate\n", id)
 		}
 	}
-	return statement{sql: "COPY " + name + " (id, v, note) FROM STDIN (FORMAT csv)", input: string(input)}
+	return statement{sql: "COPY " + name + " (id, v, note) FROM STDIN (FORMAT csv" + rejects + ")", input: string(input)}
 }
 
 func (c *client) update(s *state) statement {
@@ -158,7 +164,7 @@ func (c *client) update(s *state) statement {
 
 func (c *client) delete(s *state) statement {
 	name, _ := c.pick(s, anyTable)
-	lo, hi := c.span(idRange)
+	lo, hi := c.span(c.ids)
 	spared := c.rand.IntN(2 * groups)
 	maps.DeleteFunc(s.edit(name), func(id int, _ row) bool { return lo <= id && id <= hi && id%groups != spared })
 	return sqlf("DELETE FROM %s WHERE id BETWEEN %d AND %d AND id %% %d <> %d", name, lo, hi, groups, spared)
@@ -168,7 +174,7 @@ func (c *client) delete(s *state) statement {
 func (c *client) transfer(s *state) statement {
 	from, source := c.pick(s, anyTable)
 	to, _ := c.pick(s, anyTable)
-	lo, hi := c.span(idRange)
+	lo, hi := c.span(c.ids)
 	into := s.edit(to)
 	for id := lo; id <= hi; id++ {
 		if delete(into, id); source.rows[id].note != "" {
@@ -206,16 +212,32 @@ func (c *client) draw(*state) statement {
 
 func (c *client) read(s *state) statement {
 	name, o := c.pick(s, anyTable|view)
-	var got, want facts
+	var want facts
 	want.addRows(name, o)
 	st := sqlf("SELECT * FROM %s", name)
 	if !o.grouped {
 		st.sql += " WHERE " + c.mine() + pick(c.rand, "", " ORDER BY id LIMIT 1000")
 	}
-	st.row = func(text []byte) { got.add(name, text) }
+	return st.expecting(name, &want)
+}
+
+// spill needs temporary files, where memory is short.
+func (c *client) spill(*state) statement {
+	if c.options.MemoryLimit == 0 {
+		return statement{}
+	}
+	var want facts
+	want.add("count", []byte("1200"))
+	return sqlf("SELECT count(pad) FROM (SELECT %s g || repeat('x', 1000) AS pad FROM generate_series(1, 1200) g %s) s",
+		pick(c.rand, "", "DISTINCT"), pick(c.rand, "GROUP BY 1", "ORDER BY 1 LIMIT 1e9")).expecting("count", &want)
+}
+
+func (st statement) expecting(subject string, want *facts) statement {
+	var got facts
+	st.row = func(text []byte) { got.add(subject, text) }
 	st.answered = func() error {
 		if got.sum != want.sum {
-			return fmt.Errorf("%s: %s", st.sql, got.differences(&want))
+			return fmt.Errorf("%s: %s", st.sql, got.differences(want))
 		}
 		return nil
 	}

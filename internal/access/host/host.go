@@ -60,6 +60,10 @@ type Options struct {
 	CacheBytes int64
 	// ManualCheckpoints starts no goroutine, so that I/O comes in a fixed order.
 	ManualCheckpoints bool
+	// OpenFiles bounds the descriptors that are kept while not in use.
+	OpenFiles int
+	// OmitPageImages is as in page.Options.
+	OmitPageImages bool
 }
 
 const (
@@ -69,7 +73,7 @@ const (
 	defaultLogFileBytes     = 16 << 20
 	defaultCheckpointBytes  = 256 << 20
 	maxPieceBytes           = 16 << 30
-	maxOpenFiles            = 256
+	defaultOpenFiles        = 256
 
 	// FirstID is the first number that NextID returns. Smaller ones are for the
 	// catalog's own tables.
@@ -166,9 +170,9 @@ func (s *Store) newPageStore() *page.Store {
 		FS: s.opts.FS, Dir: s.dir.path(dataDir), TempDir: s.dir.path(tempDir), ManifestDir: s.dir.root,
 		ReservePath: s.dir.path(reserveFile), Full: s.noteFull, Scarce: s.Scarce,
 		Log: s.log, Fuse: &s.fuse, Budget: s.opts.Budget,
-		CacheBytes: s.opts.CacheBytes, DirectBytes: s.opts.DirectWriteBytes, OpenFiles: maxOpenFiles,
+		CacheBytes: s.opts.CacheBytes, DirectBytes: s.opts.DirectWriteBytes, OpenFiles: cmp.Or(s.opts.OpenFiles, defaultOpenFiles),
 		PieceBytes: s.opts.PieceBytes, Status: s.Status, Base: s.opts.Base.spaces,
-		Serial: s.opts.ManualCheckpoints || s.opts.Volatile,
+		Serial: s.opts.ManualCheckpoints || s.opts.Volatile, OmitPageImages: s.opts.OmitPageImages,
 	})
 }
 

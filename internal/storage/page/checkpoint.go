@@ -16,7 +16,9 @@ import (
 func (s *Store) Checkpoint(ctx context.Context, store func(redo wal.LSN, state []byte) error) error {
 	s.gate.Lock()
 	previous, redo := s.redo, s.opts.Log.End()
-	s.redo = redo
+	if !s.opts.OmitPageImages {
+		s.redo = redo
+	}
 	s.gate.Unlock()
 	if err := s.writeDirtyPages(ctx); err != nil {
 		// Otherwise each attempt on a full disk would have pages logged whole again.

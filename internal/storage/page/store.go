@@ -87,6 +87,9 @@ type Options struct {
 	Base map[uint64]*Image
 	// Serial runs syncs and deletions on the caller's goroutine, in a fixed order.
 	Serial bool
+	// OmitPageImages leaves pages open to tearing after a checkpoint. It exists to prove
+	// that the crash test notices.
+	OmitPageImages bool
 }
 
 // Store is the files of one database. It is safe for concurrent use.
