@@ -1,8 +1,10 @@
 package faulttest
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/barge/barge/internal/engine"
@@ -33,6 +35,15 @@ type action func(*client, *state) statement
 type weighted struct {
 	weight int
 	action action
+}
+
+// skewed makes a few actions far more common, so that each life goes deep in other places.
+func skewed(r *rand.Rand, actions []weighted) []weighted {
+	actions = slices.Clone(actions)
+	for i := range actions {
+		actions[i].weight *= pick(r, 1, 1, 2, 2, 2, 4, 20)
+	}
+	return actions
 }
 
 func (c *client) choose(from []weighted, s *state) statement {
@@ -66,11 +77,11 @@ func (c *client) work(transactions int) {
 		c.drawn = c.drawn[:0]
 		switch next := c.state.clone(); c.rand.IntN(10) {
 		case 0, 1, 2, 3:
-			c.commit(c.conn, next, c.choose(transactional, next))
+			c.commit(c.conn, next, c.choose(c.transactional, next))
 		case 4, 5, 6:
 			c.block(next)
 		case 7, 8:
-			c.commit(c.conn, next, c.choose(standalone, next))
+			c.commit(c.conn, next, c.choose(c.standalone, next))
 		default:
 			c.elsewhere(next)
 		}
@@ -121,7 +132,7 @@ func (c *client) block(next *state) {
 				break
 			}
 		}
-		err = c.send(c.conn, c.choose(transactional, next))
+		err = c.send(c.conn, c.choose(c.transactional, next))
 		if saved != nil && (err != nil || c.oneIn(3)) && c.going() {
 			next, err = saved.clone(), c.sendSQL("ROLLBACK TO s")
 		}
@@ -136,24 +147,34 @@ func (c *client) block(next *state) {
 
 // elsewhere writes in one of the client's databases, or else has autovacuum run.
 func (c *client) elsewhere(next *state) {
-	name, o := c.pick(next, database)
-	if name == "" {
+	name, _ := c.pick(next, database)
+	if name == "" && !c.oneIn(20) {
 		c.judge("autovacuum", c.engine.Autovacuum(c.ctx))
 		return
 	}
+	// A template has no files until it is first changed.
+	s := statement{sql: "COMMENT ON SCHEMA public IS 'changed'"}
+	if name != "" {
+		s = c.writeElsewhere(next, name)
+	}
+	name = cmp.Or(name, "template1")
 	there, err := connect(c.engine, c.settings, name)
 	if err != nil {
 		c.judge("connecting", err)
 		return
 	}
-	sql := ""
-	if o.rows == nil {
-		sql, o.rows = fmt.Sprintf("CREATE TABLE t (id int PRIMARY KEY, v int, note text) USING %s;", c.method()), rows{}
-		next.objects[name] = o
-	}
-	s := c.generate(next.edit(name), "t")
-	c.commit(there, next, statement{sql: sql + s})
+	c.commit(there, next, s)
 	c.judge("closing", there.Close(nil))
+}
+
+func (c *client) writeElsewhere(next *state, name string) statement {
+	sql := ""
+	if next.objects[name].rows == nil {
+		sql = fmt.Sprintf("CREATE TABLE t (id serial PRIMARY KEY, v int, note text) USING %s;", c.method())
+		next.objects[name] = object{kind: database, rows: rows{}}
+	}
+	return sqlf("%s SELECT nextval('t_id_seq'); %s; %s", sql, c.generate(next.edit(name), "t"),
+		pick(c.rand, c.changeRole, c.checkpoint)(next).sql)
 }
 
 // pick returns an object of some kinds, or no name.
@@ -173,7 +194,7 @@ func (c *client) newName(letter byte) string {
 }
 
 func ownerOf(name string) (client int, ok bool) {
-	if len(name) < 4 || name[2] != '_' {
+	if len(name) < 4 || name[2] != '_' || name[1] < '0' || name[1] >= '0'+clients {
 		return 0, false
 	}
 	return int(name[1] - '0'), true

@@ -6,7 +6,7 @@ import (
 )
 
 // The most that one client has of each kind.
-const maxTables, maxIndexes, maxViews, maxDatabases = 1, 2, 1, 2
+const maxTables, maxIndexes, maxViews, maxDatabases, maxLabels = 1, 2, 1, 2, 4
 
 // standalone is what cannot run inside a transaction block, or seldom does.
 var standalone = []weighted{
@@ -68,13 +68,12 @@ func (c *client) alterTable(s *state) statement {
 	case o.extra == 0:
 		o.extra = 1 + c.value()
 		s.objects[name] = o
-		return sqlf("ALTER TABLE %s ADD extra int DEFAULT %d", name, o.extra)
+		return sqlf("ALTER TABLE %s ADD %s int DEFAULT %d", name, o.lastColumn(), o.extra)
 	case c.oneIn(2):
-		return sqlf("ALTER TABLE %s ALTER extra TYPE %s", name, pick(c.rand, "int", "bigint", "numeric"))
+		return sqlf("ALTER TABLE %s ALTER %s TYPE %s", name, o.lastColumn(), pick(c.rand, "int", "bigint", "numeric"))
 	}
-	o.extra = 0
-	s.objects[name] = o
-	return sqlf("ALTER TABLE %s DROP extra", name)
+	s.objects[name] = object{kind: ownTable, rows: o.rows}
+	return sqlf("ALTER TABLE %s DROP %s", name, o.lastColumn())
 }
 
 func (c *client) renameTable(s *state, old string) statement {
@@ -163,13 +162,34 @@ func (c *client) dropRelation(s *state) statement {
 	return sqlf("DROP %s %s CASCADE", map[kind]string{ownTable: "TABLE", index: "INDEX", view: "MATERIALIZED VIEW"}[o.kind], name)
 }
 
+// changeRole changes the catalog that all databases share.
+func (c *client) changeRole(s *state) statement {
+	if name, _ := c.pick(s, role); name != "" {
+		s.drop(name)
+		return sqlf("DROP ROLE %s", name)
+	}
+	name := c.newName('r')
+	s.objects[name] = object{kind: role}
+	return sqlf("CREATE ROLE %s", name)
+}
+
+func (c *client) changeLabel(s *state) statement {
+	old, _ := c.pick(s, label)
+	name := c.newName('l')
+	if s.objects[name] = (object{kind: label}); len(s.names(label)) <= maxLabels {
+		return sqlf("ALTER TYPE labels ADD VALUE '%s' BEFORE 'last'", name)
+	}
+	s.drop(old)
+	return sqlf("ALTER TYPE labels RENAME VALUE '%s' TO '%s'", old, name)
+}
+
 func (c *client) createDatabase(s *state) statement {
 	if len(s.names(database)) >= maxDatabases {
 		return statement{}
 	}
 	template, source := c.pick(s, database)
 	if template == "" {
-		template = "template0"
+		template = "template0" // a copy of template1 would wait for the others to leave it
 	}
 	name := c.newName('d')
 	s.objects[name] = object{kind: database, rows: maps.Clone(source.rows)}

@@ -34,9 +34,10 @@ type life struct {
 	counts   *counts
 	parallel bool
 	// ids is how many each client has.
-	ids      int
-	options  engine.Options
-	settings *session.Config
+	ids                       int
+	transactional, standalone []weighted
+	options                   engine.Options
+	settings                  *session.Config
 	// wrap stands between the engine and the disk.
 	wrap func(vfs.FS) vfs.FS
 
@@ -77,6 +78,7 @@ func (l *life) configure() {
 	r := l.rand
 	direct, piece := pick[int64](r, 512, 4<<10, 16<<10), pick[int64](r, 16<<10, 64<<10)
 	logFile, cache := pick[int64](r, 8<<10, 32<<10, 64<<10), pick[int64](r, 128<<10, 256<<10, 512<<10)
+	l.transactional, l.standalone = skewed(r, transactional), skewed(r, standalone)
 	openFiles := pick(r, 0, 6)
 	l.ids = pick(r, 40, 40, 40, 120, 120, 120, 120, 600)
 	l.options = engine.Options{
@@ -295,7 +297,7 @@ func (r *round) finish() {
 		names = slices.DeleteFunc(names, func(name string) bool {
 			generation, _, _ := strings.Cut(name, ".")
 			id, err := strconv.ParseUint(generation, 10, 64)
-			return dir == "data" && err == nil && id < host.FirstID // the catalog's
+			return dir == "data" && err == nil && id&^(engine.DefaultTemplateOID<<32) < host.FirstID // of the catalogs that remain
 		})
 		if r.fail(err); len(names) > most {
 			r.fail(fmt.Errorf("files are left in %s: %v", dir, names))

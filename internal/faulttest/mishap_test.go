@@ -72,6 +72,9 @@ type saboteur struct {
 }
 
 func (s *saboteur) hook(op vfs.Op) error {
+	if *steps > 100000 { // TEMP
+		s.trace("op %v", op) // TEMP
+	} // TEMP
 	s.mu.Lock()
 	err := s.decide(op)
 	yield := s.yield && s.rand.IntN(4) == 0

@@ -35,11 +35,14 @@ const (
 	view
 	// database has its rows in a table called t, unless they are nil.
 	database
+	role
+	// label is a value of an enum that all add to.
+	label
 
 	anyTable = ownTable | sharedTable
 )
 
-// An object is a relation or a database.
+// An object is anything with a name.
 type object struct {
 	kind kind
 	// rows of a view are those that its table had at the last refresh.
@@ -49,6 +52,14 @@ type object struct {
 	// extra is the value of a table's added column, or zero if it has none.
 	extra           int
 	unique, grouped bool
+}
+
+// lastColumn tells apart tables that differ in their added column, even if they are empty.
+func (o object) lastColumn() string {
+	if o.extra == 0 {
+		return "note"
+	}
+	return "extra" + strconv.Itoa(o.extra)
 }
 
 // A state is what one client has made of the database.
@@ -107,6 +118,9 @@ func (f *facts) addState(s *state) {
 	for name, o := range s.objects {
 		if o.kind != sharedTable {
 			f.add(name, nil)
+		}
+		if o.kind == ownTable {
+			f.add(name, []byte(o.lastColumn()))
 		}
 		f.addRows(name, o)
 	}

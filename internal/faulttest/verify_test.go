@@ -17,6 +17,7 @@ const setup = `
 	CREATE TABLE shared_hybrid (id int PRIMARY KEY, v int, note text) USING hybrid;
 	CREATE INDEX ON shared_hybrid (v);
 	CREATE TABLE tally AS SELECT 0 AS c0, 0 AS c1, 0 AS c2;
+	CREATE TYPE labels AS ENUM ('last');
 	CREATE SEQUENCE numbers`
 
 // verify compares the database with the model and checks its structures. It returns the state
@@ -73,6 +74,11 @@ func (r *round) observe() error {
 			r.observed[i].add("tally", value)
 		}
 	}}}
+	queries = append(queries, statement{sql: "SELECT unnest(enum_range(NULL::labels))::text UNION ALL SELECT rolname FROM pg_roles", row: func(text []byte) {
+		if owner, owned := ownerOf(string(text)); owned {
+			r.observed[owner].add(string(text), nil)
+		}
+	}})
 	for _, name := range sharedTables {
 		queries = append(queries, statement{sql: "TABLE " + name, row: func(text []byte) {
 			id, _ := strconv.Atoi(string(text[:bytes.IndexByte(text, '|')])) // a bad one is client 0's
@@ -82,8 +88,12 @@ func (r *round) observe() error {
 	schema := r.engine.Committed()
 	for _, id := range schema.Relations() {
 		rel := schema.Object(id).(*catalog.Relation)
-		if _, owned := ownerOf(rel.Name); !owned || rel.IsState() || isLeftover(rel) {
+		owner, owned := ownerOf(rel.Name)
+		if !owned || rel.IsState() || isLeftover(rel) {
 			continue
+		}
+		if live := rel.LiveColumns(); rel.Name[0] == 't' {
+			r.observed[owner].add(rel.Name, []byte(rel.Schema.Columns[live[len(live)-1]].Name))
 		}
 		if query := r.note(rel.Name, rel.Name); rel.Index == nil {
 			queries = append(queries, query)

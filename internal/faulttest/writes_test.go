@@ -28,6 +28,8 @@ var transactional = []weighted{
 	{4, (*client).createView},
 	{8, (*client).refresh},
 	{3, (*client).dropRelation},
+	{1, (*client).changeRole},
+	{1, (*client).changeLabel},
 	{3, (*client).checkpoint},
 }
 

@@ -40,6 +40,7 @@ package systable
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -100,8 +101,8 @@ func Open(ctx context.Context, m tableam.Method, storage func(generation uint64)
 		}
 	}
 	entries := make([]Entry, 0, len(found))
-	for _, e := range found {
-		entries = append(entries, e)
+	for _, id := range slices.Sorted(maps.Keys(found)) {
+		entries = append(entries, found[id])
 	}
 	return t, entries, nil
 }

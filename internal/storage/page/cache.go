@@ -1,9 +1,11 @@
 package page
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -362,6 +364,9 @@ func (c *cache) forget(f *File, from tableam.PageNo) {
 		}
 	}
 	f.mu.Unlock()
+	if c.opts.Serial {
+		slices.SortFunc(freed, func(a, b *frame) int { return cmp.Compare(a.no, b.no) })
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.free = append(c.free, freed...)
