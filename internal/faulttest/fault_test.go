@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -17,11 +19,14 @@ var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first life; the next ones count up from it (default random)")
 	events    = flag.Int("events", 0, "stop after so many crashes and faults")
 	duration  = flag.Duration("duration", 0, "stop after so long")
-	lives     = flag.Int("lives", 0, "stop after so many lives")
-	rounds    = flag.Int("rounds", 0, "the rounds in one life (default 500 with one of the limits above, and otherwise few)")
+	lives     = flag.Uint64("lives", 0, "stop after so many lives")
+	rounds    = flag.Int("rounds", 0, "the rounds in one life (default 300 with one of the limits above, and otherwise few)")
 	keepGoing = flag.Bool("keep-going", false, "go on with the next seed after a failure")
 	steps     = flag.Int("steps", 100, "how many statements and mishaps to print before a failure")
 )
+
+// A life of at least sweepRounds ends with a sweep, if its clients take turns.
+const sweepRounds = 100
 
 // eventPrefix starts the names of the counts of crashes and faults.
 const eventPrefix = "crashes and faults: "
@@ -42,6 +47,12 @@ func (c *counts) add(name string) {
 	}
 }
 
+func (c *counts) sum() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.events
+}
+
 func (c *counts) String() string {
 	out := fmt.Sprintf("\n%8d crashes and faults in all", c.events)
 	for _, name := range slices.Sorted(maps.Keys(c.byName)) {
@@ -53,7 +64,7 @@ func (c *counts) String() string {
 func TestCrashesAndFaults(t *testing.T) {
 	debug.SetTraceback("all") // for the watchdog
 	defer debug.SetGCPercent(debug.SetGCPercent(800))
-	seed, wanted, length := *firstSeed, *events, 500
+	seed, wanted, length := *firstSeed, *events, 300
 	for seed == 0 {
 		seed = uint64(rand.Uint32())
 	}
@@ -67,18 +78,38 @@ func TestCrashesAndFaults(t *testing.T) {
 	}
 	total, start := newCounts(), time.Now()
 	done := func() bool {
-		total.mu.Lock()
-		defer total.mu.Unlock()
-		return wanted > 0 && total.events >= wanted || *duration > 0 && time.Since(start) > *duration
+		return wanted > 0 && total.sum() >= wanted || *duration > 0 && time.Since(start) > *duration
 	}
-	for n := 0; !done() && (n < *lives || *lives == 0) && (*keepGoing || !t.Failed()); n, seed = n+1, seed+1 {
-		t.Logf("seed %d", seed)
-		l := newLife(t.Context(), seed, total)
-		if err := l.live(length, done); err != nil {
-			t.Errorf("%s%v\nRepeat with -seed %d -rounds %d -lives 1", l.story(*steps), err, seed, length)
-		} else if *steps > 100000 {
-			t.Log(l.story(*steps))
-		} // TEMP
+	var begun atomic.Uint64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for !done() && (*keepGoing || !t.Failed()) {
+				n := begun.Add(1) - 1
+				if *lives > 0 && n >= *lives {
+					return
+				}
+				t.Logf("seed %d, after %d crashes and faults", seed+n, total.sum())
+				l := newLife(t.Context(), seed+n, total)
+				l.sweeps = !l.parallel && length >= sweepRounds
+				if err := l.live(length, done); err != nil {
+					t.Errorf("%s%v\nRepeat with -seed %d -rounds %d -lives 1", l.story(*steps), err, l.seed, length)
+				}
+			}
+		})
 	}
+	workers.Wait()
 	t.Log(total)
+}
+
+func TestEveryOperationFails(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	l := newLife(t.Context(), 2, newCounts())
+	l.sweeps = true
+	if err := l.live(4, func() bool { return false }); err != nil {
+		t.Errorf("%s%v", l.story(*steps), err)
+	}
+	t.Log(l.counts)
 }

@@ -23,7 +23,7 @@ const (
 	// The counts of mishaps are named by when they struck.
 	atWork, inRecovery = " at work", " in recovery"
 	// A round that takes longer than this has hung.
-	patience = 2 * time.Minute
+	patience = 3 * time.Minute
 )
 
 // A life is all that befalls one database.
@@ -33,6 +33,9 @@ type life struct {
 	rand     *rand.Rand
 	counts   *counts
 	parallel bool
+	// sweeps makes the last round a sweep.
+	sweeps   bool
+	watchdog *time.Timer
 	// ids is how many each client has.
 	ids                       int
 	transactional, standalone []weighted
@@ -154,10 +157,9 @@ func (l *life) highestDrawn() int64 {
 
 // live runs so many rounds, or until done, and returns the first failure.
 func (l *life) live(rounds int, done func() bool) error {
-	watchdog := time.AfterFunc(patience, func() { panic(fmt.Sprintf("seed %d hangs after\n%s", l.seed, l.story(*steps))) })
-	defer watchdog.Stop()
+	l.watchdog = time.AfterFunc(patience, func() { panic(fmt.Sprintf("seed %d hangs after\n%s", l.seed, l.story(*steps))) })
+	defer l.watchdog.Stop()
 	for n := 0; l.err() == nil; n++ {
-		watchdog.Reset(patience)
 		l.trace("round %d", n)
 		last := n >= rounds || done()
 		if r := l.recover(); r != nil {
@@ -166,6 +168,8 @@ func (l *life) live(rounds int, done func() bool) error {
 			}
 			if r.settle(); last {
 				r.finish()
+			} else if l.sweeps && n == rounds-1 {
+				r.sweep()
 			} else {
 				r.play()
 			}
@@ -177,130 +181,4 @@ func (l *life) live(rounds int, done func() bool) error {
 		}
 	}
 	return l.err()
-}
-
-// recover opens the database, in as many attempts as mishaps make it take.
-func (l *life) recover() *round {
-	for l.err() == nil {
-		r := &round{life: l, disk: l.disk}
-		if l.rand.IntN(5) < 3 {
-			if r.open() {
-				return r
-			}
-			continue
-		}
-		s := r.arm(pick(l.rand, powerCut, powerCut, powerCut, kill, fault, fault, fault, fullDisk), inRecovery, 15)
-		opened := r.open()
-		s.relent()
-		r.countFullDisk(s)
-		if opened && r.going() {
-			return r
-		}
-		if opened {
-			r.abandon()
-		}
-		r.end(s)
-	}
-	return nil
-}
-
-// play has the clients work through a mishap, and ends the process.
-func (r *round) play() {
-	if r.rand.IntN(3) == 0 {
-		// Verifying has opened every table, and the mishap should strike that too.
-		r.abandon()
-		r.life.disk = r.disk.Restart()
-		if r = r.recover(); r == nil {
-			return
-		}
-	}
-	transactions := pick(r.rand, 1, 2, 3, 3, 5, 5, 8, 20)
-	s := r.arm(pick(r.rand, powerCut, powerCut, powerCut, kill, fault, fault, fault, fullDisk), atWork, 15*transactions)
-	r.work(transactions)
-	if r.going() && r.rand.IntN(3) == 0 {
-		r.close() // the mishap may yet strike
-		r.countFullDisk(s)
-		s.relent()
-		r.end(s)
-		return
-	}
-	if s.relent(); r.going() && s.hasStruck() {
-		r.carryOn()
-	}
-	r.countFullDisk(s)
-	r.abandon()
-	r.end(s)
-}
-
-func (r *round) countFullDisk(s *saboteur) {
-	if r.full.Swap(false) {
-		r.counts.add(eventPrefix + "full disk" + s.when)
-	}
-}
-
-// carryOn requires that a database that has not stopped is as good as ever, once the disk is.
-func (r *round) carryOn() {
-	// A fault may have stopped it with no client there to hear of it.
-	r.judge("probing", r.query(engine.FirstDatabase, statement{sql: "UPDATE tally SET c0 = c0"}))
-	if !r.going() {
-		return
-	}
-	if !r.parallel {
-		r.saboteur.Store(nil)
-	}
-	r.trace("carrying on")
-	if r.work(1); r.going() {
-		r.counts.add("databases verified after going on through faults")
-		r.settle()
-	}
-}
-
-// end follows the end of the process with a power cut, or only with the next process.
-func (r *round) end(s *saboteur) {
-	cutShort := s.mishap <= kill && s.hasStruck()
-	if cutShort && s.mishap == kill || !cutShort && r.rand.IntN(2) == 0 {
-		r.trace("restart")
-		if r.life.disk = r.disk.Restart(); cutShort {
-			r.counts.add(eventPrefix + "kill" + s.when)
-		}
-		return
-	}
-	r.trace("power cut")
-	r.life.disk = r.disk.Crash()
-	if !cutShort {
-		r.counts.add(eventPrefix + "power cut after the process")
-		return
-	}
-	r.counts.add(eventPrefix + "power cut" + s.when)
-	for s.when == atWork && r.rand.IntN(4) == 0 && r.err() == nil {
-		r.trace("another survivor")
-		if other := (&round{life: r.life, disk: r.disk.Crash()}); other.open() {
-			other.verify()
-			other.abandon()
-			r.counts.add(eventPrefix + "other outcome of a power cut")
-		}
-	}
-}
-
-// finish drops everything, and requires that no file of it is left.
-func (r *round) finish() {
-	drops := []statement{{sql: "DROP SCHEMA public CASCADE"}}
-	for _, c := range r.clients {
-		for _, name := range c.state.names(database) {
-			drops = append(drops, statement{sql: "DROP DATABASE " + name})
-		}
-	}
-	r.fail(r.query(engine.FirstDatabase, drops...))
-	r.close()
-	for dir, most := range map[string]int{"data": 0, "temp": 0, "log": 1} {
-		names, err := r.disk.List(directory + "/" + dir)
-		names = slices.DeleteFunc(names, func(name string) bool {
-			generation, _, _ := strings.Cut(name, ".")
-			id, err := strconv.ParseUint(generation, 10, 64)
-			return dir == "data" && err == nil && id&^(engine.DefaultTemplateOID<<32) < host.FirstID // of the catalogs that remain
-		})
-		if r.fail(err); len(names) > most {
-			r.fail(fmt.Errorf("files are left in %s: %v", dir, names))
-		}
-	}
 }

@@ -65,6 +65,8 @@ type saboteur struct {
 	odds   float64
 	left   int
 	struck bool
+	// only, unless zero, is the number of the one operation to strike.
+	only, passed int
 	// A persistent fault fails what matches with an error, until so many more operations have come.
 	matches func(vfs.Op) bool
 	failure error
@@ -72,9 +74,6 @@ type saboteur struct {
 }
 
 func (s *saboteur) hook(op vfs.Op) error {
-	if *steps > 100000 { // TEMP
-		s.trace("op %v", op) // TEMP
-	} // TEMP
 	s.mu.Lock()
 	err := s.decide(op)
 	yield := s.yield && s.rand.IntN(4) == 0
@@ -89,14 +88,7 @@ func (s *saboteur) decide(op vfs.Op) error {
 	if s.lasts--; s.lasts > 0 && s.matches(op) {
 		return s.failure
 	}
-	if s.left == 0 || s.mishap != fault && !op.Kind.Counts() {
-		return nil
-	}
-	odds := s.odds * s.sites.weight(siteOf(op))
-	if s.mishap == fault && !op.Kind.Counts() {
-		odds /= 3
-	}
-	if s.rand.Float64() >= min(odds, 0.3) {
+	if s.left == 0 || s.mishap != fault && !op.Kind.Counts() || !s.picks(op) {
 		return nil
 	}
 	s.left--
@@ -111,6 +103,17 @@ func (s *saboteur) decide(op vfs.Op) error {
 		s.disk.CutAfter(0)
 	}
 	return nil
+}
+
+func (s *saboteur) picks(op vfs.Op) bool {
+	if s.passed++; s.only > 0 {
+		return s.passed == s.only
+	}
+	odds := s.odds * s.sites.weight(siteOf(op))
+	if !op.Kind.Counts() {
+		odds /= 3
+	}
+	return s.rand.Float64() < min(odds, 0.3)
 }
 
 func (s *saboteur) fail(op vfs.Op) error {

@@ -93,9 +93,6 @@ func (r *round) WithGroup(string) slog.Handler                  { return r }
 func (r *round) open() bool {
 	o := r.options
 	o.FS, o.Logger = r.wrap(r.disk), slog.New(r)
-	if *steps > 100000 && r.saboteur.Load() == nil { // TEMP
-		r.disk.InterceptAll(func(op vfs.Op) error { r.trace("op %v", op); return nil }) // TEMP
-	} // TEMP
 	var err error
 	if r.engine, err = engine.Open(o); err != nil {
 		r.trace("opening: %v", err)
