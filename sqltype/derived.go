@@ -63,6 +63,9 @@ func NewDomain(id Identity, over Type) Type {
 
 func newType(array OID, b Base) Type {
 	b.SQLName, b.Storage = cmp.Or(b.SQLName, b.Name), cmp.Or(b.Storage, Plain)
+	for _, f := range b.Fields {
+		b.include(f.Type)
+	}
 	t := Type{Base: &b, Mod: NoMod}
 	if array != 0 {
 		b.Array = newArray(array, b.Name, b.SQLName, t, b.made)
@@ -71,8 +74,27 @@ func newType(array OID, b Base) Type {
 }
 
 func newArray(oid OID, name, sqlName string, element Type, made bool) *Base {
-	return &Base{OID: oid, Name: "_" + name, SQLName: sqlName + "[]", Kind: Bytes, Size: -1, Category: Array, Storage: Extended, Element: element, made: made}
+	b := &Base{OID: oid, Name: "_" + name, SQLName: sqlName + "[]", Kind: Bytes, Size: -1, Category: Array, Storage: Extended, Element: element, made: made}
+	b.include(element)
+	return b
 }
+
+// The limits on arrays and rows within each other. Code walks a type as a tree, which can double
+// with each declaration.
+const (
+	MaxDepth = 1000
+	MaxParts = 100_000
+)
+
+func (b *Base) include(part Type) {
+	if part.Base != nil {
+		b.depth, b.parts = max(b.depth, part.depth+1), min(b.parts+part.parts+1, MaxParts+1)
+	}
+}
+
+// TooComplex reports whether t nests more deeply than MaxDepth, or has more than MaxParts
+// elements and fields at all depths together.
+func (t Type) TooComplex() bool { return t.Base != nil && (t.depth > MaxDepth || t.parts > MaxParts) }
 
 // sameMade reports whether two descriptions are of one type that is not built in.
 // Records without a name are the same if the types of their fields are.

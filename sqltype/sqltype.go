@@ -97,6 +97,8 @@ type Base struct {
 
 	// made marks a type that is not built in.
 	made bool
+	// depth and parts measure the tree of elements and fields below the type.
+	depth, parts int
 }
 
 // Type is a base type with its modifier, and with labels that do not affect how

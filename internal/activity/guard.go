@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/internal/work"
 )
 
 // ErrHeapFull is why the guard has cancelled a statement.
@@ -99,7 +100,7 @@ func (g *heapGuard) collected() {
 	g.arm()
 	if g.look(heapBytes(liveHeap), time.Now()); len(g.suspects) > 0 && !g.polling {
 		g.polling = true
-		time.AfterFunc(pollTime, g.poll)
+		time.AfterFunc(pollTime, work.Contained(g.poll))
 	}
 }
 
@@ -116,7 +117,7 @@ func (g *heapGuard) poll() {
 	}
 	due := max(limit, g.live) + limit/8
 	if g.polling = working; working {
-		defer time.AfterFunc(pollTime, g.poll)
+		defer time.AfterFunc(pollTime, work.Contained(g.poll))
 	}
 	g.mu.Unlock()
 	if working && heapBytes(wholeHeap) > due {

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -189,4 +190,28 @@ func (m *image) replace(old, o Object) {
 	named := slices.Clone(m.named(o.key()))
 	named[slices.Index(named, old)] = o
 	m.objects, m.names = m.objects.Set(o.ID(), o), m.names.Set(o.key(), named)
+}
+
+// ErrTypeTooComplex is the error for a type that is [sqltype.Type.TooComplex].
+var ErrTypeTooComplex = pgerr.New(pgerr.StatementTooComplex, "type is too complex").
+	WithDetail("Arrays and rows can nest %d deep, and have %d fields in all.", sqltype.MaxDepth, sqltype.MaxParts)
+
+// checkTypes fails if the change of an object has made its type too complex, or one that holds it.
+func (m *image) checkTypes(changed OID, before *image) error {
+	seen := map[OID]bool{}
+	for queue := []OID{changed}; len(queue) > 0; queue = queue[1:] {
+		id := queue[0]
+		t, was := DefinedType(m.object(id)), DefinedType(before.object(id))
+		if t.TooComplex() {
+			return ErrTypeTooComplex
+		}
+		if was.Base == nil || t == was || seen[id] {
+			continue
+		}
+		seen[id] = true
+		for p := range m.dependentsOf(id) {
+			queue = append(queue, p.id)
+		}
+	}
+	return nil
 }

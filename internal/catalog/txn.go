@@ -181,8 +181,9 @@ func (t *Txn) Put(ctx context.Context, o Object) error {
 				WithDetail("%q would depend on %q.", o.key().name, used.key().name)
 		}
 	}
+	before := t.image()
 	t.set(o.ID(), o)
-	return nil
+	return t.image().checkTypes(o.ID(), before)
 }
 
 // Change is the net effect of a transaction on one object.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -50,7 +51,7 @@ type impatientWriter struct {
 func (w impatientWriter) Write(p []byte) (n int, err error) {
 	const most = 256 << 10 // so that a slow client is not taken for a stalled one
 	for n < len(p) && err == nil {
-		timer := time.AfterFunc(backupStall, w.stalled)
+		timer := time.AfterFunc(backupStall, work.Contained(w.stalled))
 		var done int
 		done, err = w.w.Write(p[n:min(len(p), n+most)])
 		n += done

@@ -15,6 +15,7 @@ import (
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
@@ -76,7 +77,12 @@ func (x *execution) explain(ctx context.Context, s *ir.Explain) error {
 		}
 		others = append(append(others, r.describeApart("CTE "+cte.Name, r.ctes[cte].Root)), r.describeSubplans(r.ctes[cte])...)
 	}
-	for lines := range slices.Chunk(r.format(root, others, elapsed), vector.MaxRows) {
+	// The text grows with the square of a plan's depth.
+	text, err := work.Detach(ctx, func() ([]string, error) { return r.format(root, others, elapsed), nil })
+	if err != nil {
+		return err
+	}
+	for lines := range slices.Chunk(text, vector.MaxRows) {
 		v := vector.New(s.ResultType())
 		for _, line := range lines {
 			v.AppendString(line)

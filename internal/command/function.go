@@ -97,14 +97,14 @@ func (x *execution) within(ctx context.Context, f *catalog.Function, run func(*r
 	if err != nil {
 		return err
 	}
-	levels := callLevels + max(x.binding.Depth, int(x.storedDepth.Load()))
+	depth := 0
 	if r.program != nil {
-		levels += r.program.Depth
+		depth = r.program.Depth
 	}
-	if x.levels+levels > maxLevels {
-		return errCallsTooDeep
+	levels, err := x.descend(depth)
+	if err != nil {
+		return err
 	}
-	x.levels += levels
 	defer func() { x.levels -= levels }()
 	x.Txn.NoteUse(f)
 	if f.SecurityDefiner {
@@ -125,6 +125,16 @@ const (
 )
 
 var errCallsTooDeep = pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").WithHint("Check for a function that calls itself without end.")
+
+// descend counts a call of a body of some depth. The caller takes the levels off again.
+func (x *execution) descend(depth int) (levels int, _ error) {
+	levels = callLevels + max(x.binding.Depth, int(x.storedDepth.Load())) + depth
+	if x.levels+levels > maxLevels {
+		return 0, errCallsTooDeep
+	}
+	x.levels += levels
+	return levels, nil
+}
 
 // callProcedure runs CALL, and returns the values of the output parameters as a row.
 func (x *execution) callProcedure(ctx context.Context, s *ir.CallProcedure) error {

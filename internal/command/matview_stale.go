@@ -142,19 +142,27 @@ func (x *execution) viewsNamed(id catalog.OID) (views []*catalog.Relation, _ err
 // each after its inputs. Functions and plain views can make a cycle, which it cuts.
 func (x *execution) inputsFirst(roots []*catalog.Relation, snapshot tableam.Snapshot) (order []*catalog.Relation) {
 	seen := map[catalog.OID]bool{}
-	var visit func(*catalog.Relation)
-	visit = func(view *catalog.Relation) {
-		if view == nil || view.Kind != catalog.MaterializedView || seen[view.OID] || x.isOthersTemporary(view) {
-			return
-		}
-		seen[view.OID] = true
-		for _, input := range x.Txn.ViewInputs(view, snapshot) {
-			visit(x.relation(input))
-		}
-		order = append(order, view)
+	type step struct {
+		view   *catalog.Relation
+		inputs []catalog.OID
 	}
-	for _, view := range roots {
-		visit(view)
+	// The stack is its own, since users choose the depth.
+	var stack []step
+	enter := func(view *catalog.Relation) {
+		if view != nil && view.Kind == catalog.MaterializedView && !seen[view.OID] && !x.isOthersTemporary(view) {
+			seen[view.OID], stack = true, append(stack, step{view, x.Txn.ViewInputs(view, snapshot)})
+		}
+	}
+	for _, root := range roots {
+		for enter(root); len(stack) > 0; {
+			if top := &stack[len(stack)-1]; len(top.inputs) == 0 {
+				order, stack = append(order, top.view), stack[:len(stack)-1]
+			} else {
+				next := top.inputs[0]
+				top.inputs = top.inputs[1:]
+				enter(x.relation(next))
+			}
+		}
 	}
 	return order
 }

@@ -52,6 +52,12 @@ func (x *execution) TypeNamed(ctx context.Context, text string) (sqltype.Type, e
 
 // CheckDomains is part of ir.Types.
 func (x *execution) CheckDomains(ctx context.Context, text string, t sqltype.Type) error {
+	// A check may ask whether a value is valid for its own domain.
+	levels, err := x.descend(0)
+	if err != nil {
+		return err
+	}
+	defer func() { x.levels -= levels }()
 	cast, err := x.compiler().Compile(ctx, &table.Expressions{
 		Relation:  &catalog.Relation{Schema: &tableam.Schema{Columns: []tableam.Column{{Type: sqltype.Text}}}},
 		Canonical: []string{fmt.Sprintf(`"#1"::"#%d"`, t.ID())},

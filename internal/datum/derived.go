@@ -76,6 +76,12 @@ type member struct {
 }
 
 func (f Forms) member(t sqltype.Type) member {
+	if t.Category == sqltype.Array {
+		// Deriving each function apart would multiply the work at every level of arrays.
+		c := f.arrayCodec(t)
+		c.receive = withMod(t, c.receive)
+		return member{t, c}
+	}
 	return member{t, codec{
 		parse: f.TextParser(t), receive: BinaryParser(t), print: f.TextPrinter(t), send: BinaryPrinter(t),
 		compare: Comparer(t), key: KeyAppender(t),

@@ -69,7 +69,7 @@ func transfer(ctx context.Context, target *host.Target, send func(context.Contex
 	r, w := io.Pipe()
 	return work.Parallel(ctx, 2, func(ctx context.Context, side int) error {
 		if side == 0 {
-			context.AfterFunc(ctx, func() { r.Close() })
+			context.AfterFunc(ctx, work.Contained(func() { r.Close() }))
 			if err := send(ctx, w); err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
@@ -22,24 +23,27 @@ type sources struct {
 	inputs map[catalog.OID]bool
 	// digests has views, functions and types. The columns of a relation go by its row type.
 	digests map[catalog.OID]uint64
+	// pending has what add has yet to look into.
+	pending []catalog.OID
 }
 
 // sourcesOf returns those that the catalog tells of.
 func (t *Txn) sourcesOf(view *catalog.Relation) *sources {
 	s := &sources{schema: &t.schema, view: view.OID, inputs: map[catalog.OID]bool{}, digests: map[catalog.OID]uint64{}}
 	s.addView(view)
-	s.markDirect(view, map[catalog.OID]bool{})
+	s.markDirect(view)
 	return s
 }
 
 // markDirect finds the inputs that a query names, itself or through views.
-func (s *sources) markDirect(view *catalog.Relation, met map[catalog.OID]bool) {
-	for _, id := range view.Uses {
+func (s *sources) markDirect(view *catalog.Relation) {
+	met := map[catalog.OID]bool{}
+	for queue := slices.Clip(view.Uses); len(queue) > 0; queue = queue[1:] {
+		id := queue[0]
 		if _, ok := s.inputs[id]; ok {
 			s.inputs[id] = false
 		} else if rel, ok := s.schema.Object(id).(*catalog.Relation); ok && rel.Kind == catalog.View && !met[id] {
-			met[id] = true
-			s.markDirect(rel, met)
+			met[id], queue = true, append(queue, rel.Uses...)
 		}
 	}
 }
@@ -63,7 +67,18 @@ func (s *sources) addUses(sql string, uses []catalog.OID) {
 	}
 }
 
+// add adds an object and what it leads to. Users choose the depth, so a call within another
+// only leaves the object for that one.
 func (s *sources) add(id catalog.OID) {
+	if s.pending = append(s.pending, id); len(s.pending) > 1 {
+		return
+	}
+	for ; len(s.pending) > 0; s.pending = s.pending[1:] {
+		s.lookInto(s.pending[0])
+	}
+}
+
+func (s *sources) lookInto(id catalog.OID) {
 	switch o := s.schema.Object(catalog.Owner(id)).(type) {
 	case *catalog.Relation:
 		switch {
@@ -129,13 +144,13 @@ func (s *sources) addValuesOf(rel *catalog.Relation) {
 
 // addValues adds what gives stored values of a type their meaning, which a domain's rules do not.
 func (s *sources) addValues(t sqltype.Type) {
-	if t.Base == nil {
-		return
-	}
-	if domain, ok := s.schema.Object(catalog.Owner(t.ID())).(*catalog.Type); ok && domain.Kind == catalog.Domain {
-		s.addValues(domain.Over)
-	} else {
-		s.add(t.ID())
+	for t.Base != nil {
+		domain, ok := s.schema.Object(catalog.Owner(t.ID())).(*catalog.Type)
+		if !ok || domain.Kind != catalog.Domain {
+			s.add(t.ID())
+			return
+		}
+		t = domain.Over
 	}
 }
 

@@ -27,24 +27,26 @@ func (t *Txn) Stale(view *catalog.Relation, s tableam.Snapshot) bool {
 
 // StaleIn is Stale under another catalog. With a frozen one it is safe for concurrent use.
 func (t *Txn) StaleIn(schema *catalog.Txn, view *catalog.Relation, s tableam.Snapshot) bool {
-	return t.stale(schema, view.OID, s, map[catalog.OID]bool{})
-}
-
-// stale passes over the views that have been met, since one that is stale ends the search.
-func (t *Txn) stale(schema *catalog.Txn, view catalog.OID, s tableam.Snapshot, met map[catalog.OID]bool) bool {
-	met[view] = true
-	r := t.Engine().records.seenBy(view, s)
-	if r == nil {
-		return true
-	}
-	for i, in := range r.Inputs {
-		rel, ok := schema.Object(in.Relation).(*catalog.Relation)
-		if !ok || t.Generation(rel, s) != in.Generation || t.changed(r.watchers[i]) ||
-			rel.Kind == catalog.MaterializedView && !met[rel.OID] && t.stale(schema, rel.OID, s, met) {
+	met := map[catalog.OID]bool{view.OID: true}
+	for queue := []catalog.OID{view.OID}; len(queue) > 0; queue = queue[1:] {
+		r := t.Engine().records.seenBy(queue[0], s)
+		if r == nil {
+			return true
+		}
+		for i, in := range r.Inputs {
+			rel, ok := schema.Object(in.Relation).(*catalog.Relation)
+			if !ok || t.Generation(rel, s) != in.Generation || t.changed(r.watchers[i]) {
+				return true
+			}
+			if rel.Kind == catalog.MaterializedView && !met[rel.OID] {
+				met[rel.OID], queue = true, append(queue, rel.OID)
+			}
+		}
+		if r.redefined(schema) != "" {
 			return true
 		}
 	}
-	return r.redefined(schema) != ""
+	return false
 }
 
 func (t *Txn) changed(w *host.Watcher) bool {

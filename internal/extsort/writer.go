@@ -52,6 +52,9 @@ func (s *Sort) Writer() *Writer {
 	return w
 }
 
+// Err returns why the sort is no longer wanted, or nil.
+func (s *Writer) Err() error { return work.Err(s.sort.ctx) }
+
 // Begin starts a record.
 func (s *Writer) Begin() []byte { return binary.LittleEndian.AppendUint64(s.records, 0) }
 
@@ -154,7 +157,7 @@ func (s *Writer) sortEntries() error {
 		}
 		rest = rest[n:]
 	}
-	return work.Err(s.sort.ctx)
+	return s.Err()
 }
 
 // rising reports whether the prefixes alone show that the entries are in order.

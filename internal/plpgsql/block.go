@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -94,8 +95,14 @@ func (b *block) runGuarded(f *frame) (j *jump, err error) {
 	i := slices.IndexFunc(b.handlers, func(h handler) bool {
 		return slices.ContainsFunc(h.conditions, func(condition pgerr.Code) bool { return catches(condition, code) })
 	})
+	if i < 0 {
+		return nil, err
+	}
 	// A cancelled statement stays cancelled, so no handler could run.
-	if i < 0 || f.ctx.Err() != nil {
+	if cause := work.Err(f.ctx); cause != nil {
+		if code != pgerr.CodeOf(cause) {
+			return nil, cause
+		}
 		return nil, err
 	}
 	outer := f.caught

@@ -62,7 +62,7 @@ func (s *Store) Backup(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	err := work.Protect(func() error { return b.start(ctx) })
-	context.AfterFunc(ctx, func() { b.release(work.Err(ctx)) })
+	context.AfterFunc(ctx, work.Contained(func() { b.release(work.Err(ctx)) }))
 	if err == nil {
 		err = work.Protect(func() error { return b.send(ctx, tar.NewWriter(w)) })
 	}

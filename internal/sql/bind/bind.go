@@ -290,7 +290,7 @@ func (b *binder) enter() error {
 		return pgerr.New(pgerr.StatementTooComplex, "statement is too complex").
 			WithDetail("It grows too large once its views and WITH queries are expanded.")
 	}
-	if b.nodes%1024 == 0 {
+	if b.nodes%64 == 0 {
 		if err := work.Err(b.ctx); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
@@ -30,6 +31,9 @@ func (b *binder) expr(node *ast.Node) (operand, error) {
 	outer := b.start
 	b.start = nowhere
 	e, err := b.exprNode(node)
+	if err == nil && e != nil && e.Type().TooComplex() {
+		return operand{}, catalog.ErrTypeTooComplex
+	}
 	if call, ok := e.(*ir.Call); ok && err == nil {
 		// Those with a syntax of their own may make text out of anything.
 		call.T = b.withDefault(call.T)

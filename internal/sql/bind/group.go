@@ -8,6 +8,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -233,6 +234,7 @@ func (g *grouping) rewrite(e ir.Expr) ir.Expr {
 	if isA[*ir.Const](e) || isA[*ir.Param](e) {
 		return e
 	}
+	work.Abort(work.Err(g.b.ctx))
 	if i := g.key(e); i >= 0 {
 		return g.q.GroupBy[i].Ref()
 	}

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -30,6 +31,9 @@ func (b *binder) orderRecursive(queries []*withQuery) (ordered []*withQuery, err
 	}
 	placed := map[*withQuery]bool{}
 	for len(queries) > 0 {
+		if err := work.Err(b.ctx); err != nil {
+			return nil, err
+		}
 		i := slices.IndexFunc(queries, func(w *withQuery) bool {
 			return !slices.ContainsFunc(reads[w], func(other *withQuery) bool { return !placed[other] })
 		})
@@ -110,10 +114,14 @@ func (f nameFinder) walk(m proto.Message) error {
 	if !m.ProtoReflect().IsValid() {
 		return nil
 	}
-	if node, ok := m.(*ast.Node); ok {
+	node, isNode := m.(*ast.Node)
+	if isNode {
 		if r := node.GetRangeVar(); r != nil && r.Schemaname == "" && !slices.Contains(f.hidden, r.Relname) {
 			return f.found(r, f.place)
 		}
+	}
+	// The sides of a set operation are not wrapped in nodes.
+	if s, ok := m.(*ast.SelectStmt); isNode || ok && s.Larg != nil {
 		if err := f.b.enter(); err != nil {
 			return err
 		}

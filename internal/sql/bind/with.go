@@ -35,12 +35,13 @@ type withQuery struct {
 // with pushes a scope for each query of a WITH clause, which may be nil.
 func (b *binder) with(n *ast.WithClause) error {
 	var queries []*withQuery
+	names := map[string]bool{}
 	for _, node := range n.GetCtes() {
 		w := &withQuery{CommonTableExpr: node.GetCommonTableExpr()}
-		if indexOfWith(queries, w.Ctename) >= 0 {
+		if names[w.Ctename] {
 			return b.failAt(w.Location, pgerr.DuplicateAlias, `WITH query name "%s" specified more than once`, w.Ctename)
 		}
-		queries = append(queries, w)
+		queries, names[w.Ctename] = append(queries, w), true
 	}
 	if n.GetRecursive() {
 		var err error

@@ -20,6 +20,8 @@ type row struct {
 	args []*vector.Vector
 	out  *vector.Vector
 	i    int
+	// meter is for loops that can take more than linear time.
+	meter work.Meter
 
 	scratch    []byte
 	lastZone   memo[*time.Location]
@@ -78,7 +80,7 @@ func (m *memo[T]) get(key []byte, derive func(string) (T, error)) (T, error) {
 // each makes a kernel of a function that sets one row of the result.
 func each(f func(*row) error) ir.Kernel {
 	return func(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
-		r := &row{Context: c, args: args, out: out}
+		r := &row{Context: c, args: args, out: out, meter: work.Meter{Ctx: c.Ctx}}
 		mask, written := checkMask(args), checkBytes
 		for r.i = range out.Words {
 			if r.i&mask == mask || len(out.Data) > written {

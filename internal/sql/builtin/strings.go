@@ -65,6 +65,9 @@ func trim(leading, trailing bool) ir.Kernel {
 	return parts(func(r *row) ([]byte, error) {
 		s, set := r.bytes(0), r.bytesOr(1, blank)
 		for leading && len(s) > 0 {
+			if err := r.meter.Spend(len(set)); err != nil {
+				return nil, err
+			}
 			n := r.skip(s, 1)
 			if !bytes.Contains(set, s[:n]) {
 				break
@@ -72,6 +75,9 @@ func trim(leading, trailing bool) ir.Kernel {
 			s = s[n:]
 		}
 		for trailing && len(s) > 0 {
+			if err := r.meter.Spend(len(set)); err != nil {
+				return nil, err
+			}
 			n := len(s) - 1
 			if !r.binary() {
 				n = lastChars(s, 1)
@@ -158,6 +164,9 @@ func replace(r *row, dst []byte) (_ []byte, err error) {
 func translate(r *row, dst []byte) ([]byte, error) {
 	from, to := r.bytes(1), r.bytes(2)
 	for s := r.bytes(0); len(s) > 0; {
+		if err := r.meter.Spend(len(from)); err != nil {
+			return nil, err
+		}
 		c := s[:skipChars(s, 1)]
 		s = s[len(c):]
 		if at := bytes.Index(from, c); at >= 0 {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/extsort"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
@@ -109,7 +110,12 @@ type sorter struct {
 
 func (s *sorter) push(b *vector.Batch) error {
 	keys, values := b.Columns[:len(s.encoder)], b.Columns[len(s.encoder):]
+	slow := slices.ContainsFunc(keys, func(v *vector.Vector) bool { return collation.OrderOf(v.Type.Collation) != nil })
 	for row := range b.Rows {
+		// The key of a text in a language's order takes long to make.
+		if slow && s.records.Err() != nil {
+			return s.records.Err()
+		}
 		// Ending keys with the morsel keeps equal rows in input order across workers.
 		buf := binary.BigEndian.AppendUint32(s.encoder.append(s.records.Begin(), keys, row), s.morsel)
 		if !s.records.EndKey(buf) {

@@ -81,11 +81,13 @@ func (p *planner) window(from Node, windows []*ir.Window, need Columns) Node {
 	in := &windowInputs{inputs: p.inputs(from, need.among(from.Output()))}
 	specs := make([]WindowSpec, len(windows))
 	for i, w := range windows {
+		p.check()
 		p.planSubqueries(w.Frame.Offsets())
 		specs[i] = in.spec(w)
 	}
-	n, passes := in.expanded(), shareSorts(specs)
+	n, passes := in.expanded(), p.shareSorts(specs)
 	for i, pass := range passes {
+		p.check()
 		keep := need.with()
 		for _, later := range passes[i:] {
 			for _, spec := range later.specs {
@@ -203,8 +205,9 @@ type windowPass struct {
 
 // shareSorts divides windows among few sorts. That of the first window comes last, so
 // that, as in PostgreSQL, its order is the one that the rows are left in.
-func shareSorts(specs []WindowSpec) (passes []windowPass) {
+func (p *planner) shareSorts(specs []WindowSpec) (passes []windowPass) {
 	for _, spec := range specs {
+		p.check()
 		order := spec.order()
 		for _, other := range specs {
 			if longer := other.order(); len(longer) > len(order) && spec.suits(longer) {
