@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
@@ -12,8 +14,12 @@ import (
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/progress"
 	"github.com/barge/barge/internal/shell"
+	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/pgerr"
 )
+
+// queueFile is in the data directory, and is only ever locked.
+const queueFile = "barge.queue"
 
 // backupFlags is the command line of barge backup.
 type backupFlags struct {
@@ -87,7 +93,12 @@ func (f *backupFlags) run(cmd *cobra.Command) error {
 		o := shell.Options{Config: config, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr()}
 		return shell.Connect(cmd.Context(), "barge backup", o, func(c *shell.Client) error { return f.save(cmd, c) })
 	}
-	err := f.reach(cmd, copyFrom)
+	done, err := takeTurn(cmd.Context(), f.dir)
+	if err != nil {
+		return err
+	}
+	err = f.reach(cmd, copyFrom)
+	done()
 	inUse, ok := errors.AsType[*pgerr.Error](err)
 	if reached || !ok || inUse.Code != pgerr.ObjectInUse {
 		return err
@@ -98,6 +109,26 @@ func (f *backupFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	return f.reachServer(copyFrom)
+}
+
+// takeTurn waits for other backups that are opening a directory themselves, which would
+// otherwise find it in use. Without a directory, or with a server, it does nothing.
+func takeTurn(ctx context.Context, dir string) (done func(), _ error) {
+	const retry = 50 * time.Millisecond
+	for dir != "" && serverAddress(dir) == "" {
+		lock, err := vfs.OS().Lock(filepath.Join(dir, queueFile))
+		if err == nil {
+			return func() { lock.Close() }, nil
+		} else if !errors.Is(err, vfs.ErrLocked) {
+			break // opening the directory will say what is wrong, if anything is
+		}
+		select {
+		case <-time.After(retry):
+		case <-ctx.Done():
+			return nil, shell.WithStatus(shell.StatusInterrupted, errors.New("interrupted"))
+		}
+	}
+	return func() {}, nil
 }
 
 func (f *backupFlags) save(cmd *cobra.Command, c *shell.Client) error {

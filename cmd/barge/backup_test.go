@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/barge/barge"
@@ -75,6 +76,10 @@ func TestBackupOfADirectory(t *testing.T) {
 		t.Error("a closed database was backed up")
 	}
 
-	backUp(t, 0, "Backed up ", "-D", first, "-o", second)
+	var both sync.WaitGroup
+	for _, to := range []string{second, filepath.Join(root, "third")} {
+		both.Go(func() { backUp(t, 0, "Backed up ", "-D", first, "-o", to) })
+	}
+	both.Wait()
 	check(t, nil, "n\n7\n", "", "sql", "-D", second, "--csv", "-c", "table t")
 }

@@ -78,7 +78,7 @@ func (b *Backup) End() wal.LSN { return b.end }
 // preserve must come before bytes of a file are overwritten.
 func (f *File) preserve(off int64, n int) {
 	b := f.space.store.backup.Load()
-	if b == nil || f.space.temp || f.part%AreaParts == blockPart {
+	if b == nil || f.space.temp || f.isPiece() {
 		return
 	}
 	b.mu.Lock()

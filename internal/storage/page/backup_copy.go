@@ -95,7 +95,7 @@ func (v *Survey) Finish() {
 			continue
 		}
 		for f := range sp.durableFiles {
-			if f.part%AreaParts == blockPart {
+			if f.isPiece() {
 				pieces, wanted[f.id()] = append(pieces, f), new(interval.Set)
 			} else if pages := v.pagesOf(f); len(pages) > 0 {
 				v.files, wanted[f.id()] = append(v.files, f), &pages
@@ -113,7 +113,7 @@ func (v *Survey) CopyFiles(create func(name string, size int64) (io.Writer, erro
 	buffer := make([]tableam.Page, directPages)
 	for _, f := range v.files {
 		copyFile := v.copyPages
-		if f.part%AreaParts == blockPart {
+		if f.isPiece() {
 			copyFile = v.copyPiece
 		}
 		if err := copyFile(f, buffer, create); err != nil {
