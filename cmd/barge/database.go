@@ -57,23 +57,29 @@ func (d *database) requireDatabase() error {
 	return nil
 }
 
-// use opens the database, calls f and closes it.
-func (d *database) use(logger *slog.Logger, f func(*barge.DB) error, options ...barge.Option) (err error) {
+// options returns the settings, both for package barge and as they will take effect.
+func (d *database) options() (options []barge.Option, _ *session.Config, _ error) {
 	settings, err := d.parseSettings()
 	if err != nil {
-		return err
-	}
-	config, err := session.NewConfig(settings...)
-	if err != nil {
-		return usage(err)
-	}
-	options = append(options, barge.WithLogger(logger))
-	if d.dir != "" {
-		options = append(options, barge.WithSetting("heap_limit", ownHeapLimit(config)))
+		return nil, nil, err
 	}
 	for _, s := range settings {
 		options = append(options, barge.WithSetting(s.Name, s.Value))
 	}
+	config, err := session.NewConfig(settings...)
+	return options, config, usage(err)
+}
+
+// use opens the database, calls f and closes it.
+func (d *database) use(logger *slog.Logger, f func(*barge.DB) error, options ...barge.Option) (err error) {
+	settings, config, err := d.options()
+	if err != nil {
+		return err
+	}
+	if d.dir != "" {
+		options = append(options, barge.WithSetting("heap_limit", ownHeapLimit(config)))
+	}
+	options = append(append(options, barge.WithLogger(logger)), settings...)
 	tuneGC(config.MemoryLimit(), d.dir == "")
 	if os.Getenv("GOMAXPROCS") == "" && d.dir != "" {
 		addProcessor()

@@ -46,7 +46,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	root.AddCommand(serveCommand(), sqlCommand(), importCommand(), exportCommand(), backupCommand(), versionCommand())
+	root.AddCommand(serveCommand(), sqlCommand(), importCommand(), exportCommand(), backupCommand(), checkCommand(), versionCommand())
 	addCompletion(root)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !understood {

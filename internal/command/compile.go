@@ -21,6 +21,11 @@ import (
 // compiler returns the statement's compiler of stored expressions.
 func (x *execution) compiler() table.Compiler { return storedCompiler{x} }
 
+// Compiler returns a compiler of stored expressions that belongs to no statement.
+func (c *Context) Compiler() table.Compiler {
+	return storedCompiler{&execution{Context: c, shared: &shared{restricted: true}, binding: &binding{Bound: new(ir.Bound)}}}
+}
+
 type storedCompiler struct{ x *execution }
 
 // A storedProgram is stored expressions, planned. Sessions share it.

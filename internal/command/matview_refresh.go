@@ -132,7 +132,10 @@ func (r *viewRefresh) maintain(ctx context.Context, s *ir.Refresh) error {
 	steps := newRefreshSteps(r.execution)
 	defer steps.close()
 	r.Signature = program.Signature(r.Settings.Style)
-	if err = r.update(ctx, program, steps, intact); err != nil {
+	if err = errDamaged; !r.Txn.IsDamaged(s.Relation) {
+		err = r.update(ctx, program, steps, intact)
+	}
+	if err != nil {
 		if r.Reason = reasonToRecompute(err); r.Reason != "" {
 			r.Rows, err = program.Recompute(ctx, steps)
 		}
@@ -143,7 +146,10 @@ func (r *viewRefresh) maintain(ctx context.Context, s *ir.Refresh) error {
 	return err
 }
 
-const errReadClock = maintain.Declined("the query read the clock")
+const (
+	errReadClock = maintain.Declined("the query read the clock")
+	errDamaged   = maintain.Declined("its storage was damaged")
+)
 
 func (r *viewRefresh) update(ctx context.Context, program *maintain.Program, steps *refreshSteps, intact bool) error {
 	last, reason := r.recorder.Baseline(r.snapshot.(*host.Snapshot))
@@ -167,13 +173,14 @@ func (r *viewRefresh) update(ctx context.Context, program *maintain.Program, ste
 }
 
 // reasonToRecompute returns nothing for an error that must fail the refresh. A bad value need
-// not: another order of joins may have tested rows that the query itself never comes to.
+// not: another order of joins may have tested rows that the query itself never comes to. Nor need
+// damage, which may be in what a recomputation replaces.
 func reasonToRecompute(err error) string {
 	const dataException = "22"
 	if declined, ok := errors.AsType[maintain.Declined](err); ok {
 		return string(declined)
 	}
-	if code := pgerr.CodeOf(err); strings.HasPrefix(string(code), dataException) {
+	if code := pgerr.CodeOf(err); strings.HasPrefix(string(code), dataException) || code == pgerr.DataCorrupted {
 		return "applying the changes failed with SQLSTATE " + string(code)
 	}
 	return ""

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -30,6 +31,8 @@ const (
 	restRatio, maxRest = 4, time.Minute
 	// fullDiskRest is the least rest after a round that found the disk full.
 	fullDiskRest = 10 * time.Second
+	// damagedRest is how long a table is left alone after its vacuum has met damage.
+	damagedRest = 5 * time.Minute
 	// waiterPoll is how often a running vacuum looks for someone to give way to.
 	waiterPoll = time.Millisecond
 )
@@ -54,6 +57,8 @@ type autovacuum struct {
 	// disk, whose counts and statistics went with the last process.
 	running    sync.Mutex
 	unsurveyed []catalog.OID
+	// damagedAt, under running, has the time at which work on a table last met damage.
+	damagedAt map[catalog.OID]time.Time
 	// sampling is held along with the snapshot of an analysis.
 	sampling sync.Mutex
 
@@ -148,6 +153,7 @@ func (e *Engine) Autovacuum(ctx context.Context) error {
 	a.running.Lock()
 	defer a.running.Unlock()
 	errs := []error{a.survey(ctx)}
+	maps.DeleteFunc(a.damagedAt, func(_ catalog.OID, at time.Time) bool { return time.Since(at) > damagedRest })
 	catalogIsOld := a.touchOld()
 	a.unparkOverdue()
 	for _, id := range e.activities.takeTouched() {
@@ -179,10 +185,13 @@ func (a *autovacuum) visit(ctx context.Context, id catalog.OID, do chore) error 
 	t := a.engine.connect(activity.Identity{Kind: activity.Autovacuum}).Begin()
 	defer t.Abort()
 	rel, ok := t.schema.Object(id).(*catalog.Relation)
-	if !ok {
+	if _, resting := a.damagedAt[id]; !ok || resting {
 		return nil
 	}
 	if err := work.Protect(func() error { return do(ctx, t, rel) }); err != nil {
+		if pgerr.CodeOf(err) == pgerr.DataCorrupted {
+			a.damagedAt[id] = time.Now()
+		}
 		return pgerr.From(err).WithWhere("automatic vacuum of %s %q", rel.Kind, rel.Name)
 	}
 	return nil

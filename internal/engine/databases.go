@@ -63,14 +63,18 @@ type instance struct {
 	listed atomic.Pointer[[]*Engine]
 
 	refresher atomic.Pointer[Refresher]
+	evaluator atomic.Pointer[Evaluator]
 	batchRows int
 }
 
 // loadAll opens every database, and removes the storage that none of them claims.
-func (in *instance) loadAll() error {
+func (in *instance) loadAll(skip func(fault error)) error {
 	live := map[uint64]bool{}
 	in.first = in.newEngine(firstDatabaseOID)
 	err := in.first.load(live)
+	if pgerr.CodeOf(err) == pgerr.DataCorrupted {
+		return blameCatalog(FirstDatabase, pgerr.From(err))
+	}
 	if err == nil && in.first.Database() == nil {
 		err = in.first.bootstrap(append(catalog.InitialRoles(), initialDatabases()...)...)
 	}
@@ -83,12 +87,20 @@ func (in *instance) loadAll() error {
 			continue
 		}
 		e := in.newEngine(d.Number)
-		if err := e.load(live); err != nil {
-			return err
-		} else if e.Committed().Object(catalog.SystemSchema) == nil {
-			return pgerr.Corrupt("the catalog of database %d is empty", d.Number)
+		err := e.load(live)
+		if err == nil && e.Committed().Object(catalog.SystemSchema) == nil {
+			err = pgerr.Corrupt("it is empty")
 		}
-		e.list(d.Name)
+		switch {
+		case err == nil:
+			e.list(d.Name)
+		case pgerr.CodeOf(err) != pgerr.DataCorrupted:
+			return err
+		case skip == nil:
+			return blameCatalog(d.Name, pgerr.From(err))
+		default:
+			skip(blameCatalog(d.Name, pgerr.From(err)))
+		}
 	}
 	in.store.Resumed()
 	return in.store.RemoveOrphans(func(id uint64) bool { return live[id] })

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 )
 
@@ -34,6 +35,10 @@ func (t *Txn) Extent(ctx context.Context, rel *catalog.Relation, snapshot tablea
 		return e, err
 	}
 	s, err := stored.Summary(ctx)
+	if pgerr.CodeOf(err) == pgerr.DataCorrupted {
+		// These are estimates, and one table must not keep the others from being listed or dumped.
+		return e, nil
+	}
 	if s.Units == 0 {
 		return Extent{}, err
 	}

@@ -39,7 +39,6 @@ import (
 	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/mem"
-	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/storage/ssi"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/systable"
@@ -78,6 +77,9 @@ type Options struct {
 	Tune func(*host.Options)
 	// BatchRows, unless zero, lets tests limit the rows in the batches of queries.
 	BatchRows int
+
+	// skipDatabase, if set, is told of a damaged catalog but the first, whose database is then left out.
+	skipDatabase func(fault error)
 }
 
 const defaultMemoryLimit = 512 << 20
@@ -130,6 +132,7 @@ func Open(o Options) (*Engine, error) {
 		return nil, err
 	}
 	in.storage, in.naptime = o.storage(in.budget), o.AutovacuumNaptime
+	in.storage.Blame = in.blameGeneration
 	in.retention = *cmp.Or(o.Retention, new(DefaultRetention))
 	var err error
 	if in.store, err = host.Open(in.storage); err != nil {
@@ -138,7 +141,7 @@ func Open(o Options) (*Engine, error) {
 	if o.Base != nil {
 		err = in.restore(o.Base)
 	} else if err = in.findCatalogMethod(); err == nil {
-		err = work.Protect(in.loadAll)
+		err = work.Protect(func() error { return in.loadAll(o.skipDatabase) })
 	}
 	if err != nil {
 		return nil, errors.Join(err, in.store.Close())
@@ -159,7 +162,7 @@ func (in *instance) newEngine(number catalog.OID) *Engine {
 		e.base = uint64(number) << catalogShift
 	}
 	e.reaper = reaper{store: e.store, generations: &e.generations, activities: &e.activities, logger: in.storage.Logger, inline: in.storage.ManualCheckpoints}
-	e.autovacuum = autovacuum{engine: e, logger: in.storage.Logger, naptime: in.naptime}
+	e.autovacuum = autovacuum{engine: e, logger: in.storage.Logger, naptime: in.naptime, damagedAt: map[catalog.OID]time.Time{}}
 	e.schedule.engine = e
 	return e
 }
@@ -336,46 +339,4 @@ func (in *instance) method(name string) (tableam.Method, error) {
 		return m, nil
 	}
 	return nil, pgerr.New(pgerr.UndefinedObject, `access method "%s" does not exist`, name)
-}
-
-// Check runs the structural check of every table in every database, the catalogs' included.
-func (e *Engine) Check(ctx context.Context) error {
-	for _, database := range e.Databases() {
-		if err := database.checkTables(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (e *Engine) checkTables(ctx context.Context) error {
-	if e.tables != nil {
-		if err := e.tables.Check(ctx); err != nil {
-			return err
-		}
-	}
-	conn := e.Connect()
-	txn := conn.Begin()
-	ids := txn.schema.Relations()
-	txn.Abort()
-	for _, id := range ids {
-		if err := conn.check(ctx, id); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *Conn) check(ctx context.Context, id catalog.OID) error {
-	txn := c.Begin()
-	defer txn.Abort()
-	o, err := txn.schema.Lock(ctx, id, lock.AccessShare)
-	rel, ok := o.(*catalog.Relation)
-	if !ok || !rel.Indexable() {
-		return err
-	}
-	if err := txn.Check(ctx, rel, nil); err != nil {
-		return pgerr.From(err).WithWhere("checking %s %q", rel.Kind, rel.Name)
-	}
-	return nil
 }

@@ -25,6 +25,8 @@ type generation struct {
 	method string
 	// reshaped is set if earlier generations have other columns, or keys of another form.
 	reshaped atomic.Bool
+	// damaged is set once a read of its files has failed a check.
+	damaged atomic.Bool
 	// madeBy is the transaction that made it, or 0 if it was found on disk.
 	madeBy uint64
 

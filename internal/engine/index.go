@@ -126,37 +126,3 @@ func (s *Statement) fromLatest(rel, ix *catalog.Relation, g *generation, fill fu
 	g.builtAt.Store(latest.CommitNumber())
 	return fill(table.Source{Table: rel, Stored: stored, Snapshot: latest, Index: ix, Tree: g.openIndex(e, ix)})
 }
-
-// Check verifies the structures of a table and of its indexes, and that they agree.
-// Without a compiler, it does not compare indexes that have expressions or predicates.
-func (t *Txn) Check(ctx context.Context, rel *catalog.Relation, compiler table.Compiler) error {
-	e, latest := t.Engine(), t.Latest()
-	defer latest.Release()
-	g, _ := e.generations.seenBy(rel.OID, latest)
-	if g == nil {
-		return nil
-	}
-	stored, err := g.openStored(e, rel)
-	if err != nil {
-		return err
-	}
-	if err := stored.Table.Check(ctx, rel.Schema); err != nil {
-		return err
-	}
-	s := t.Statement(StatementOptions{Snapshot: latest, Compiler: compiler})
-	defer s.Close()
-	for _, ix := range rel.Indexes {
-		tree, ok := t.ReadIndex(rel, ix, latest)
-		if !ok {
-			continue
-		}
-		if err := tree.Check(ctx); err != nil {
-			return err
-		}
-		from := table.Source{Table: rel, Stored: stored, Snapshot: latest, Index: ix, Tree: tree}
-		if err := s.rows.CheckIndex(ctx, from, index.BuildOptions{Budget: e.budget, TempFile: s.txn.TempFile, Workers: 1}); err != nil {
-			return err
-		}
-	}
-	return nil
-}

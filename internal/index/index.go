@@ -151,11 +151,3 @@ func (x *Index) Vacuum(ctx context.Context, dead *tableam.RowSet) error {
 // Summary returns the numbers of entries and of pages. After a restart, the first
 // is an estimate for a large index until it is vacuumed.
 func (x *Index) Summary() (entries, pages int64, err error) { return x.tree.Summary() }
-
-// Check verifies the tree and the form of its entries.
-func (x *Index) Check(ctx context.Context) error {
-	return x.tree.Check(ctx, func(entry []byte) bool {
-		_, id, end := x.parse(entry)
-		return id != 0 && (end == len(entry) || len(x.residues)+len(x.whole) > 0)
-	})
-}

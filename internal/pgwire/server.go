@@ -76,6 +76,7 @@ func NewServer(e *engine.Engine, config Config) (*Server, error) {
 	most := config.Settings.MaxConnections()
 	s.lobby.capacity, s.slots.free, s.slots.reserved = 2*most+lobbySlack, most, config.Settings.ReservedConnections()
 	s.ctx, s.stop = context.WithCancelCause(context.Background())
+	e.SetEvaluator(session.Evaluator(config.Settings))
 	e.SetRefresher(session.Refresher(config.Settings))
 	return s, nil
 }

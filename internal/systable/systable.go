@@ -289,10 +289,14 @@ func (t *Tables) Maintain(f func(generation uint64, table tableam.Table, schema 
 	return nil
 }
 
-// Check runs the method's structural check on each table.
-func (t *Tables) Check(ctx context.Context) error {
+// Check runs checkFiles, and then the method's structural check, on each table.
+func (t *Tables) Check(ctx context.Context, checkFiles func(generation uint64) error) error {
 	for n, table := range t.tables {
-		if err := table.Check(ctx, t.schemas[n]); err != nil {
+		err := checkFiles(uint64(n + 1))
+		if err == nil {
+			err = table.Check(ctx, t.schemas[n])
+		}
+		if err != nil {
 			return pgerr.From(err).WithWhere("checking catalog table %s", layouts[n].name)
 		}
 	}

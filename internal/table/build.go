@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"slices"
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/index"
@@ -141,63 +140,18 @@ func (s *Statement) CheckIndex(ctx context.Context, from Source, o index.BuildOp
 	if s.options.Compiler == nil && (x.ix.exprs != nil || x.ix.predicate != nil) {
 		return nil
 	}
-	rows, err := x.findAll(ctx, o)
-	if err != nil {
-		return err
-	}
-	reached, err := x.countReached(ctx)
-	if err == nil && reached != rows {
-		err = pgerr.Corrupt(`index "%s" leads to %d rows, but should hold %d`, x.ix.rel.Name, reached, rows)
-	}
-	return err
-}
-
-// findAll looks up every row, and returns their number.
-func (x *indexer) findAll(ctx context.Context, o index.BuildOptions) (rows int, err error) {
-	// A key that many rows share is looked up once.
-	var last []byte
-	var ids []tableam.RowID
-	b := x.trees[0].NewBuilder(ctx, o)
+	b := from.Tree.NewBuilder(ctx, o)
 	defer b.Close()
 	if err := x.sort(ctx, b); err != nil {
-		return 0, err
+		return err
 	}
-	err = b.Each(ctx, func(e *index.Entries) (err error) {
-		for i := range e.Len() {
-			if rows++; rows == 1 || !slices.Equal(last, e.Key(i)) {
-				last = append(last[:0], e.Key(i)...)
-				if ids, err = x.trees[0].Find(last, ids[:0]); err != nil {
-					return err
-				}
-				slices.Sort(ids)
-			} else if x.ix.Unique && (x.ix.NullsNotDistinct || !e.HasNull(i)) {
-				return pgerr.Corrupt(`unique index "%s" has a key twice`, x.ix.rel.Name)
+	fetch := tableam.ScanOptions{Schema: x.rel.Schema, Snapshot: x.snapshot, Indexed: true, Stats: &x.stats}
+	return b.Compare(ctx, x.ix.Unique, func(others []tableam.RowID) error {
+		return x.stored.Table.Fetch(ctx, fetch, others, func(f tableam.Fetched) error {
+			if len(f.IDs) == 0 {
+				return nil
 			}
-			if _, found := slices.BinarySearch(ids, e.ID(i)); !found {
-				return pgerr.Corrupt(`index "%s" lacks row %d`, x.ix.rel.Name, e.ID(i))
-			}
-		}
-		return nil
-	})
-	return rows, err
-}
-
-func (x *indexer) countReached(ctx context.Context) (reached int, _ error) {
-	cursor := x.trees[0].Cursor(nil)
-	defer cursor.Close()
-	cursor.Seek(index.Range{}, false)
-	o := tableam.ScanOptions{Schema: x.rel.Schema, Snapshot: x.snapshot, Indexed: true, Stats: &x.stats}
-	for {
-		ids, _, err := cursor.Next(vector.MaxRows)
-		if len(ids) == 0 || err != nil {
-			return reached, err
-		}
-		err = x.stored.Table.Fetch(ctx, o, ids, func(f tableam.Fetched) error {
-			reached += len(f.IDs)
-			return nil
+			return pgerr.Corrupt("an entry leads to row %d, which it does not describe", f.IDs[0])
 		})
-		if err != nil {
-			return 0, err
-		}
-	}
+	})
 }

@@ -143,6 +143,9 @@ func (s *Store) storeCheckpoint(c *checkpoint) error {
 
 // logWritten wakes the background goroutine when the log has grown enough.
 func (s *Store) logWritten(end wal.LSN) {
+	if !s.opts.ManualCheckpoints {
+		s.attester.wake(s.log)
+	}
 	if s.sinceCheckpoint(end) >= s.opts.CheckpointBytes {
 		s.wakeCheckpointer()
 	}

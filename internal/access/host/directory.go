@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math/bits"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -54,7 +55,7 @@ var checkpointFiles = [2]string{"checkpoint.0", "checkpoint.1"}
 //	+------------+---------+----------+------+-----+
 const (
 	formatMagic   = "BARGEDB\n"
-	formatVersion = 3
+	formatVersion = 4
 )
 
 type format struct {
@@ -81,11 +82,16 @@ func (d directory) readFormat() (format, error) {
 		return format{}, err
 	}
 	if len(b) >= 12 && bytes.HasPrefix(b, []byte(formatMagic)) {
-		if version := binary.LittleEndian.Uint32(b[8:]); version != formatVersion {
+		end, version := len(b)-4, binary.LittleEndian.Uint32(b[8:])
+		binary.LittleEndian.PutUint32(b[8:], formatVersion)
+		intact := end >= 16 && binary.LittleEndian.Uint32(b[end:]) == wal.Checksum(0, b[:end])
+		if intact && bits.OnesCount32(version^formatVersion) == 1 {
+			return format{}, pgerr.Corrupt(`file "%s" is damaged, and gives the unknown format version %d`, d.path(FormatFile), version)
+		} else if version != formatVersion {
 			return format{}, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `data directory "%s" has an unknown format`, d.root).
 				WithDetail("Its format version is %d, and this build of Barge reads version %d.", version, formatVersion)
 		}
-		if end := len(b) - 4; end >= 16 && binary.LittleEndian.Uint32(b[end:]) == wal.Checksum(0, b[:end]) {
+		if intact {
 			return format{salt: binary.LittleEndian.Uint32(b[12:]), meta: b[16:end]}, nil
 		}
 	}

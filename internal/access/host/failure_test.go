@@ -51,13 +51,14 @@ func TestDamagedControlFiles(t *testing.T) {
 		damage func(vfs.FS)
 		want   pgerr.Code
 	}{
-		"version":     {func(f vfs.FS) { flipBit(t, f, FormatFile, 8) }, pgerr.ObjectNotInPrerequisiteState},
-		"format":      {func(f vfs.FS) { flipBit(t, f, FormatFile, 17) }, pgerr.DataCorrupted},
-		"no format":   {func(f vfs.FS) { ok(t, f.Remove(testDir+"/"+FormatFile)) }, pgerr.DataCorrupted},
-		"checkpoint":  {func(f vfs.FS) { flipBit(t, f, checkpointFiles[0], 13) }, pgerr.DataCorrupted},
-		"its file":    {func(f vfs.FS) { ok(t, f.Remove(testDir+"/"+checkpointFiles[1])) }, pgerr.DataCorrupted},
-		"synced log":  {func(f vfs.FS) { flipBit(t, f, "log/0000000000000000", 60) }, pgerr.DataCorrupted},
-		"missing log": {func(f vfs.FS) { ok(t, f.Remove(testDir+"/log/0000000000000000")) }, pgerr.DataCorrupted},
+		"version":      {func(f vfs.FS) { flipBit(t, f, FormatFile, 8) }, pgerr.DataCorrupted},
+		"next version": {func(f vfs.FS) { writeFile(t, f, FormatFile, []byte(formatMagic+"\x63\x00\x00\x00")) }, pgerr.ObjectNotInPrerequisiteState},
+		"format":       {func(f vfs.FS) { flipBit(t, f, FormatFile, 17) }, pgerr.DataCorrupted},
+		"no format":    {func(f vfs.FS) { ok(t, f.Remove(testDir+"/"+FormatFile)) }, pgerr.DataCorrupted},
+		"checkpoint":   {func(f vfs.FS) { flipBit(t, f, checkpointFiles[0], 13) }, pgerr.DataCorrupted},
+		"its file":     {func(f vfs.FS) { ok(t, f.Remove(testDir+"/"+checkpointFiles[1])) }, pgerr.DataCorrupted},
+		"synced log":   {func(f vfs.FS) { flipBit(t, f, "log/0000000000000000", 60) }, pgerr.DataCorrupted},
+		"missing log":  {func(f vfs.FS) { ok(t, f.Remove(testDir+"/log/0000000000000000")) }, pgerr.DataCorrupted},
 	} {
 		t.Run(name, func(t *testing.T) {
 			sim := vfs.NewSim(1)

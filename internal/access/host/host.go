@@ -48,6 +48,8 @@ type Options struct {
 	// Meta is stored when the directory is created.
 	Meta   []byte
 	Logger *slog.Logger
+	// Blame, if set, says whose generation is damaged. It is called under page latches.
+	Blame func(generation uint64, fault *pgerr.Error) error
 
 	// DirectWriteBytes is how much a write appends before it bypasses the log.
 	DirectWriteBytes int64
@@ -127,6 +129,7 @@ type Store struct {
 
 	lastTxn, lastTemp atomic.Uint64
 	closing           sync.Once
+	attester          attester
 	checkpointer
 	shortage
 	backups
@@ -171,7 +174,7 @@ func (s *Store) newPageStore() *page.Store {
 		ReservePath: s.dir.path(reserveFile), Full: s.noteFull, Scarce: s.Scarce,
 		Log: s.log, Fuse: &s.fuse, Budget: s.opts.Budget,
 		CacheBytes: s.opts.CacheBytes, DirectBytes: s.opts.DirectWriteBytes, OpenFiles: cmp.Or(s.opts.OpenFiles, defaultOpenFiles),
-		PieceBytes: s.opts.PieceBytes, Status: s.Status, Base: s.opts.Base.spaces,
+		PieceBytes: s.opts.PieceBytes, Status: s.Status, Blame: s.opts.Blame, Base: s.opts.Base.spaces,
 		Serial: s.opts.ManualCheckpoints || s.opts.Volatile, OmitPageImages: s.opts.OmitPageImages,
 	})
 }
@@ -196,6 +199,7 @@ func (s *Store) Close() (err error) {
 			s.txns.Surrender()
 			s.ids.Surrender()
 			err = s.takeLastCheckpoint()
+			s.log.Attest()
 		}
 		err = cmp.Or(err, s.release())
 	})

@@ -153,7 +153,7 @@ func (p *piece) read(off int64, n int, buf []byte) ([]byte, error) {
 		return nil, err
 	}
 	if binary.LittleEndian.Uint32(buf[n:]) != wal.Checksum(p.address(off), buf[:n]) {
-		return nil, pgerr.Corrupt(`invalid block at offset %d in file "%s"`, off, p.path())
+		return nil, p.space.damaged(`invalid block at offset %d in file "%s"`, off, p.path())
 	}
 	return buf[:n], nil
 }

@@ -90,7 +90,7 @@ func (c *blockCache) remove(b *cachedBlock) {
 	c.budget.Release(b.cost())
 }
 
-// forget drops the blocks of a piece that is gone.
+// forget drops the blocks of a piece.
 func (c *blockCache) forget(p *piece) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -13,7 +13,6 @@ import (
 	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/storage/wal"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 )
 
@@ -343,7 +342,7 @@ func (fr *frame) load(f *File, read bool) error {
 	} else if err := f.readAt(fr.page[:], offset(fr.no)); err != nil {
 		return err
 	} else if !f.sealed(fr.no, fr.page) {
-		return pgerr.Corrupt(`invalid page %d in file "%s"`, fr.no, f.path())
+		return f.errInvalid(fr.no)
 	}
 	fr.lsn = wal.LSN(binary.LittleEndian.Uint64(fr.page[lsnAt:]))
 	return nil

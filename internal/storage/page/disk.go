@@ -176,7 +176,7 @@ func (f *File) readAt(p []byte, off int64) error {
 		return err
 	})
 	if errors.Is(err, io.EOF) || errors.Is(err, fs.ErrNotExist) {
-		return pgerr.Corrupt(`file "%s" is missing or shorter than %d bytes`, f.path(), off+int64(len(p)))
+		return f.space.damaged(`file "%s" is missing or shorter than %d bytes`, f.path(), off+int64(len(p)))
 	}
 	return err
 }

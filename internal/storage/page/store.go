@@ -80,6 +80,8 @@ type Options struct {
 	PieceBytes int64
 	// Status gives the state of a write. It is called under Blocks.mu.
 	Status func(tableam.WriteID) tableam.Status
+	// Blame, if set, says whose files are damaged. It is called under page latches.
+	Blame func(generation uint64, fault *pgerr.Error) error
 	// OpenFiles bounds the descriptors that are kept while not in use.
 	OpenFiles int
 	// Base has what some spaces start with. It is for a store without a log, which

@@ -51,13 +51,18 @@ func (osFS) Lock(name string) (io.Closer, error) {
 	if err != nil {
 		return nil, failure("open lock file", name, err)
 	}
-	got, err := tryLock(f)
+	return lockOS(f, false)
+}
+
+// lockOS closes f unless it gets the lock.
+func lockOS(f *os.File, shared bool) (io.Closer, error) {
+	got, err := tryLock(f, shared)
 	if got {
 		return osFile{f}, nil
 	}
 	f.Close()
 	if err != nil {
-		return nil, failure("lock file", name, err)
+		return nil, failure("lock file", f.Name(), err)
 	}
 	return nil, ErrLocked
 }

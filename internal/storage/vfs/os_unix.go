@@ -26,8 +26,12 @@ func syncDir(dir string) error {
 
 // tryLock uses flock because, unlike a POSIX lock, it also excludes other
 // descriptors of the same process.
-func tryLock(f *os.File) (bool, error) {
-	err := control(f, func(fd int) error { return unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB) })
+func tryLock(f *os.File, shared bool) (bool, error) {
+	how := unix.LOCK_EX
+	if shared {
+		how = unix.LOCK_SH
+	}
+	err := control(f, func(fd int) error { return unix.Flock(fd, how|unix.LOCK_NB) })
 	if errors.Is(err, unix.EWOULDBLOCK) {
 		return false, nil
 	}

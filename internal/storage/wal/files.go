@@ -26,7 +26,7 @@ func (l *Log) settle(from LSN) error {
 		return err
 	}
 	records, tail := data[:l.end-from], data[l.end-from:]
-	if !allZeros(tail) {
+	if !l.isSpare(tail) {
 		if err := l.file.Truncate(int64(l.end - l.start)); err != nil {
 			return err
 		}

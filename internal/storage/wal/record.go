@@ -14,17 +14,19 @@ import (
 //
 //	0        4          8       12           16     17
 //	+--------+----------+-------+------------+------+------+----------------+
-//	| length | body CRC | lag   | header CRC | kind | data | zeros, to 8n   |
+//	| length | body CRC | lag   | header CRC | kind | data | 0xFF, to 8n    |
 //	+--------+----------+-------+------------+------+------+----------------+
 //	                                         |<-- length ->|
 //
 // The header CRC covers the log's salt, the record's LSN and the 12 bytes before
 // it, so that neither a misplaced record nor a user's data passes for a record.
 // The lag is the distance back to the point up to which the log had been synced
-// when the record was made. It tells damage from a torn tail.
+// when the record was made. It tells damage from a torn tail, and so do the one to
+// eight trailing bytes, which no crash leaves at the end of an unfinished record.
 const (
 	headerSize = 16
 	alignment  = 8
+	trailer    = 0xff
 	unknownLag = math.MaxUint32
 )
 
@@ -64,7 +66,7 @@ func ChecksumWord(crc uint32, word uint64) uint32 {
 	return ^crc
 }
 
-func recordSize(body int) int { return (headerSize + body + alignment - 1) &^ (alignment - 1) }
+func recordSize(body int) int { return (headerSize + body + alignment) &^ (alignment - 1) }
 
 func headerChecksum(salt uint32, at LSN, header []byte) uint32 {
 	return Checksum(ChecksumWord(salt, uint64(at)), header[:12])
@@ -77,7 +79,7 @@ func appendRecord(dst []byte, salt uint32, at, synced LSN, body []byte, bodyCRC 
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(min(at-synced, unknownLag)))
 	dst = binary.LittleEndian.AppendUint32(dst, headerChecksum(salt, at, dst[start:]))
 	dst = append(dst, body...)
-	var padding [alignment]byte
+	padding := [alignment]byte{trailer, trailer, trailer, trailer, trailer, trailer, trailer, trailer}
 	return append(dst, padding[:start+recordSize(len(body))-len(dst)]...)
 }
 

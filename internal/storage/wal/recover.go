@@ -79,7 +79,7 @@ func (l *Log) scan(at LSN, apply func(LSN, []byte) error) (LSN, error) {
 			}
 		}
 		last := i == len(l.starts)-1
-		if last && !wasSynced(data, l.opts.Salt, at) {
+		if last && !wasSynced(data, l.opts.Salt, at) && !wasWhole(data, l.opts.Salt, at, int64(at-l.starts[i])) {
 			return at, nil
 		}
 		if last || l.starts[i+1] != at {
@@ -114,18 +114,4 @@ func (l *Log) readFrom(start, at LSN) ([]byte, error) {
 		}
 		return data[:n], err
 	}
-}
-
-// wasSynced reports whether any record in tail, which starts with an invalid
-// one at bad, was made after the log had been synced beyond that.
-func wasSynced(tail []byte, salt uint32, bad LSN) bool {
-	if allZeros(tail) {
-		return false
-	}
-	for off := alignment; off < len(tail); off += alignment {
-		if _, lag, ok := parseHeader(tail[off:], salt, bad+LSN(off)); ok && lag != unknownLag && int64(lag) < int64(off) {
-			return true
-		}
-	}
-	return false
 }

@@ -31,7 +31,7 @@ const (
 	minStep      = 4 << 10
 
 	// ShortRecord is the size of any record of up to three uvarints.
-	ShortRecord = (headerSize + 1 + 3*binary.MaxVarintLen64 + alignment - 1) &^ (alignment - 1)
+	ShortRecord = (headerSize + 1 + 3*binary.MaxVarintLen64 + alignment) &^ (alignment - 1)
 )
 
 func (l *Log) reserve() int64 {

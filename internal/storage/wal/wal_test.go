@@ -40,7 +40,7 @@ func create(t *testing.T, fsys vfs.FS) *Log {
 }
 
 // record makes a body that takes one sector, with its header.
-func record(c byte) []byte { return bytes.Repeat([]byte{c}, 512-headerSize) }
+func record(c byte) []byte { return bytes.Repeat([]byte{c}, 512-headerSize-1) }
 
 func reopen(t *testing.T, fsys vfs.FS, from LSN) (*Log, string) {
 	t.Helper()
@@ -99,8 +99,11 @@ func TestStaleRecordsStayDead(t *testing.T) {
 }
 
 func TestDamageIsNotATornTail(t *testing.T) {
-	for _, later := range [][]string{{"c"}, {"cdefgh", "i"}} {
+	for _, later := range [][]string{nil, {"c"}, {"cdefgh", "i"}} {
 		for off := int64(0); off < 1024; off += 7 {
+			if off%512 == 511 {
+				continue // the trailer holds nothing
+			}
 			fsys := vfs.NewMem()
 			l := create(t, fsys)
 			for _, records := range slices.Concat([]string{"ab"}, later) {
@@ -115,6 +118,29 @@ func TestDamageIsNotATornTail(t *testing.T) {
 			if !bytes.Equal(must(vfs.ReadFile(fsys, firstFile)), damaged) {
 				t.Fatal("the damaged log was changed")
 			}
+		}
+	}
+}
+
+func TestAttestedTail(t *testing.T) {
+	for _, attested := range []bool{false, true} {
+		fsys := vfs.NewMem()
+		l := create(t, fsys)
+		appendAll(t, l, "a")
+		l.Attest()
+		if appendAll(t, l, "bc"); attested {
+			l.Attest()
+		}
+		ok(t, l.Check(0))
+		if _, got := reopen(t, vfs.NewOverlay(fsys, vfs.NewMem(), "."), 0); got != "abc" {
+			t.Fatalf("got %q", got)
+		}
+		must(must(fsys.Open(firstFile)).WriteAt(make([]byte, 512), 1024))
+		if err := l.Check(0); pgerr.CodeOf(err) != pgerr.DataCorrupted {
+			t.Fatalf("checking a log that has lost a sector: %v", err)
+		}
+		if _, err := Open(options(fsys), 0); (pgerr.CodeOf(err) == pgerr.DataCorrupted) != attested {
+			t.Fatalf("opening a log that has lost its last sector, attested %v: %v", attested, err)
 		}
 	}
 }
