@@ -225,9 +225,10 @@ func (t *Txn) DropDatabase(ctx context.Context, name string, force Eviction) err
 	e.listing.Lock()
 	e.relist()
 	e.listing.Unlock()
-	err = target.stop()
+	// The database is gone, so what fails from here on must not tell the user otherwise.
+	target.reaper.report(target.stop())
 	target.reaper.discard(target.allGenerations())
-	return err
+	return nil
 }
 
 func (e *Engine) allGenerations() (all []*generation) {

@@ -83,7 +83,7 @@ func (l *life) configure() {
 	logFile, cache := pick[int64](r, 8<<10, 32<<10, 64<<10), pick[int64](r, 128<<10, 256<<10, 512<<10)
 	l.transactional, l.standalone = skewed(r, transactional), skewed(r, standalone)
 	openFiles := pick(r, 0, 6)
-	l.ids = pick(r, 40, 40, 40, 120, 120, 120, 120, 600)
+	l.ids = pick(r, 40, 40, 40, 40, 40, 40, 120, 120, 120, 120, 120, 600)
 	l.options = engine.Options{
 		Dir: directory, MemoryLimit: pick[int64](r, 0, 0, 2<<20), CatalogMethod: pick(r, "heap", "hybrid"),
 		Methods: []tableam.Method{hybrid.NewWith(hybrid.Config{SegmentRows: pick(r, 40, 100), BlockRows: pick(r, 16, 64), MinSegmentRows: pick(r, 3, 10)})},

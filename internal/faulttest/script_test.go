@@ -15,7 +15,7 @@ import (
 func (l *life) recover() *round {
 	for l.watchdog.Reset(patience); l.err() == nil; {
 		r := &round{life: l, disk: l.disk}
-		if l.rand.IntN(5) < 3 {
+		if l.rand.IntN(5) < 2 {
 			if r.open() {
 				return r
 			}

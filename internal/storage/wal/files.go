@@ -2,7 +2,10 @@ package wal
 
 import (
 	"bytes"
+	"errors"
+	"io/fs"
 	"path/filepath"
+	"slices"
 
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/work"
@@ -121,7 +124,10 @@ func (l *Log) Trim(before LSN) error {
 		if needed {
 			return nil
 		}
-		if err := l.opts.FS.Remove(l.opts.path(oldest)); err != nil {
+		if err := l.opts.FS.Remove(l.opts.path(oldest)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			l.mu.Lock()
+			l.starts = slices.Insert(l.starts, 0, oldest) // for the next call
+			l.mu.Unlock()
 			return err
 		}
 	}
