@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/session"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/pgerr"
 )
@@ -98,8 +99,10 @@ func (r *round) open() bool {
 		r.trace("opening: %v", err)
 		r.judge("opening", err)
 		r.checkClosed()
+		return false
 	}
-	return err == nil
+	r.engine.SetEvaluator(session.Evaluator(r.settings))
+	return true
 }
 
 func (r *round) close() {
