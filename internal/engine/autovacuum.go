@@ -12,7 +12,6 @@ import (
 
 	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/systable"
 	"github.com/barge/barge/internal/work"
@@ -27,20 +26,18 @@ const (
 	// surveyTables is how many of the tables found on disk one round looks at, and
 	// surveyBytes the size below which it leaves them unopened.
 	surveyTables, surveyBytes = 500, 32 << 10
-	// After a round comes a rest that is restRatio times as long, up to maxRest.
-	restRatio, maxRest = 4, time.Minute
 	// fullDiskRest is the least rest after a round that found the disk full.
 	fullDiskRest = 10 * time.Second
 	// damagedRest is how long a table is left alone after its vacuum has met damage.
 	damagedRest = 5 * time.Minute
-	// waiterPoll is how often a running vacuum looks for someone to give way to.
-	waiterPoll = time.Millisecond
+	// wholeCatalog stands for the catalog's tables in a pace.
+	wholeCatalog catalog.OID = 0
 )
 
 // An autovacuum vacuums and analyzes the tables that have changed enough, in rounds.
 // A change sets a timer for the next round, so an idle database has neither timer
-// nor goroutine. It never waits for a table lock, and gives one up as soon as
-// anybody waits for it.
+// nor goroutine. It never queues for a table lock, and gives one up as soon as
+// anybody waits for it, unless its pace says that the table has been put off too often.
 //
 // Lock order: running, table locks, sampling, mu.
 type autovacuum struct {
@@ -53,9 +50,10 @@ type autovacuum struct {
 	// catalogChanges counts the objects written since the catalog's last vacuum.
 	catalogChanges atomic.Int64
 
-	// running is held during a round, and guards unsurveyed: the tables found on
+	// running is held during a round, and guards pace and unsurveyed: the tables found on
 	// disk, whose counts and statistics went with the last process.
 	running    sync.Mutex
+	pace       pace
 	unsurveyed []catalog.OID
 	// damagedAt, under running, has the time at which work on a table last met damage.
 	damagedAt map[catalog.OID]time.Time
@@ -92,19 +90,18 @@ func (a *autovacuum) run() {
 		return
 	}
 	defer a.background.Done()
-	start := time.Now()
-	err := work.Protect(func() error { return a.engine.Autovacuum(ctx) })
+	err := work.Protect(func() error { return a.round(ctx, a.pace.resting) })
 	if err != nil && ctx.Err() == nil {
 		a.logger.Warn("autovacuum failed", "error", err)
 	}
-	rest := min(restRatio*time.Since(start), maxRest)
+	rest := a.naptime
 	if vfs.IsFull(err) {
 		rest = max(rest, fullDiskRest)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.cancel = nil; !a.closed && a.armed.Load() {
-		a.timer = time.AfterFunc(max(a.naptime, rest), work.Contained(a.run))
+		a.timer = time.AfterFunc(rest, work.Contained(a.run))
 	}
 }
 
@@ -147,24 +144,44 @@ func (a *autovacuum) outwait() {
 	defer a.sampling.Unlock()
 }
 
-// Autovacuum runs one round now. A table that fails does not keep it from the others.
+// Autovacuum runs one round now, in which no table rests.
 func (e *Engine) Autovacuum(ctx context.Context) error {
-	a := &e.autovacuum
+	return e.autovacuum.round(ctx, func(catalog.OID) bool { return false })
+}
+
+// round tends the tables that have changed. One that fails does not keep it from the others.
+func (a *autovacuum) round(ctx context.Context, resting func(catalog.OID) bool) error {
+	e := a.engine
 	a.running.Lock()
 	defer a.running.Unlock()
 	errs := []error{a.survey(ctx)}
 	maps.DeleteFunc(a.damagedAt, func(_ catalog.OID, at time.Time) bool { return time.Since(at) > damagedRest })
 	catalogIsOld := a.touchOld()
 	a.unparkOverdue()
-	for _, id := range e.activities.takeTouched() {
+	touched := e.activities.takeTouched()
+	a.pace.forget(func(id catalog.OID) bool {
+		_, found := slices.BinarySearch(touched, id)
+		return found
+	})
+	for _, id := range touched {
 		if err := work.Err(ctx); err != nil {
 			return err
 		}
-		errs = append(errs, a.visit(ctx, id, a.tend))
+		if resting(id) {
+			a.revisit(id)
+		} else {
+			errs = append(errs, a.visit(ctx, id, a.tend))
+		}
 	}
-	if n := a.catalogChanges.Load(); n >= catalogThreshold || catalogIsOld {
+	switch n := a.catalogChanges.Load(); {
+	case n < catalogThreshold && !catalogIsOld:
+	case resting(wholeCatalog):
+		a.wake()
+	default:
 		a.catalogChanges.Add(-n)
+		began := time.Now()
 		err := e.VacuumCatalog(ctx, VacuumOptions{})
+		a.pace.attempted(wholeCatalog, time.Since(began), false)
 		if errs = append(errs, err); vfs.IsFull(err) {
 			a.catalogChanged(catalogThreshold)
 		}
@@ -288,8 +305,9 @@ func (a *autovacuum) tend(ctx context.Context, t *Txn, rel *catalog.Relation) er
 	if !vacuum && !analyze {
 		return nil
 	}
-	id := rel.OID
-	if !t.TryLock(id, lock.ShareUpdateExclusive) {
+	id, patience := rel.OID, a.pace.patience(rel.OID)
+	if !t.lockWithin(ctx, id, patience) {
+		a.pace.attempted(id, 0, true)
 		a.revisit(id)
 		return nil
 	}
@@ -297,11 +315,13 @@ func (a *autovacuum) tend(ctx context.Context, t *Txn, rel *catalog.Relation) er
 	if !ok {
 		return nil
 	}
-	ctx, stop := untilWaitedFor(ctx, t.conn.locks)
+	ctx, stop := untilWaitedFor(ctx, t.conn.locks, patience)
 	defer stop()
 	ctx, unlist := a.list(ctx, t, rel, vacuum, analyze)
 	defer unlist()
+	began := time.Now()
 	err := a.work(ctx, t, rel, vacuum, analyze)
+	a.pace.attempted(id, time.Since(began), ctx.Err() != nil)
 	if ctx.Err() != nil {
 		a.revisit(id)
 		return nil
@@ -378,25 +398,4 @@ func (a *autovacuum) due(ctx context.Context, t *Txn, rel *catalog.Relation) (va
 	vacuum = vacuum || most >= 0 && float64(n.Dead) > most ||
 		exceeds(n.Dead, "autovacuum_vacuum", 50, 0.2) || exceeds(n.Inserted, "autovacuum_vacuum_insert", 1000, 0.2)
 	return vacuum, exceeds(n.Changed, "autovacuum_analyze", 50, 0.1)
-}
-
-// untilWaitedFor returns a context that ends when another transaction waits for o.
-func untilWaitedFor(ctx context.Context, o *lock.Owner) (_ context.Context, stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var watcher sync.WaitGroup
-	watcher.Go(work.Contained(func() {
-		defer cancel()
-		tick := time.NewTicker(waiterPoll)
-		defer tick.Stop()
-		for ctx.Err() == nil && !o.Blocking() {
-			select {
-			case <-tick.C:
-			case <-ctx.Done():
-			}
-		}
-	}))
-	return ctx, func() {
-		cancel()
-		watcher.Wait()
-	}
 }

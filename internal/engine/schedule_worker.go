@@ -66,7 +66,7 @@ func (a *attempt) refresh(e *Engine) error {
 	c := e.connect(activity.Identity{Kind: activity.Refresh, Role: owner})
 	c.locks.Yield(refreshPatience)
 	_ = e.backends.Add(c.backend, a, nil) // Nothing refuses it.
-	ctx, stop := untilWaitedFor(a.ctx, c.locks)
+	ctx, stop := untilWaitedFor(a.ctx, c.locks, 0)
 	defer stop()
 	err := (*e.refresher.Load())(ctx, c, a.view)
 	switch {
