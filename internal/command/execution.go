@@ -285,7 +285,7 @@ func (x *execution) insert(ctx context.Context, rel *catalog.Relation, env *exec
 	defer w.Abort()
 	if env.RowByRow {
 		x.writers = append(x.writers, w)
-		defer func() { x.writers = x.writers[:len(x.writers)-1] }()
+		defer func() { x.writers = slices.Delete(x.writers, len(x.writers)-1, len(x.writers)) }()
 	}
 	if err := fill(w); err != nil {
 		return 0, err

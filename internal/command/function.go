@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
@@ -22,6 +23,8 @@ import (
 type Routines struct {
 	interpreter plpgsql.Interpreter
 	parsed      map[catalog.OID]*routine
+	// pruneAt is the size of parsed at which dropped and replaced functions are forgotten.
+	pruneAt int
 	// epoch counts the changes of seen.
 	epoch uint64
 	seen  circumstances
@@ -30,8 +33,14 @@ type Routines struct {
 	triggerDepth int
 }
 
-// maxRoutines bounds what is kept, since nothing tells a session of dropped functions.
+// maxRoutines bounds what is kept.
 const maxRoutines = 1024
+
+// Rest lets go of the statements and the transaction that have called functions.
+func (rs *Routines) Rest() {
+	rs.seen, rs.outer, rs.inner = circumstances{}, nil, nil
+	rs.interpreter.Rest()
+}
 
 // routine is a parsed body: a program, or the statements of a SQL function.
 type routine struct {
@@ -42,7 +51,8 @@ type routine struct {
 	instances  []*instance
 }
 
-func (rs *Routines) routine(ctx context.Context, memory *mem.Account, f *catalog.Function) (r *routine, err error) {
+func (x *execution) routine(ctx context.Context, f *catalog.Function) (r *routine, err error) {
+	rs, memory := x.Routines, x.Memory()
 	if r := rs.parsed[f.OID]; r != nil && r.function == f {
 		return r, nil
 	}
@@ -54,8 +64,13 @@ func (rs *Routines) routine(ctx context.Context, memory *mem.Account, f *catalog
 	if err != nil {
 		return nil, err
 	}
+	if len(rs.parsed) >= rs.pruneAt {
+		schema := x.schema()
+		maps.DeleteFunc(rs.parsed, func(id catalog.OID, r *routine) bool { return schema.Object(id) != catalog.Object(r.function) })
+		rs.pruneAt = len(rs.parsed) + len(rs.parsed)/2 + 1
+	}
 	if rs.parsed == nil || len(rs.parsed) == maxRoutines {
-		rs.parsed = map[catalog.OID]*routine{}
+		rs.parsed, rs.pruneAt = map[catalog.OID]*routine{}, 0
 	}
 	rs.parsed[f.OID] = r
 	return r, nil
@@ -93,7 +108,7 @@ func (x *execution) within(ctx context.Context, f *catalog.Function, run func(*r
 	if err := work.Err(ctx); err != nil {
 		return err
 	}
-	r, err := x.Routines.routine(ctx, x.Memory(), f)
+	r, err := x.routine(ctx, f)
 	if err != nil {
 		return err
 	}
@@ -221,7 +236,7 @@ func (x *execution) observesRows(ctx context.Context, functions []*catalog.Funct
 
 // survey reports whether f itself may read or write a table, and what it may call.
 func (x *execution) survey(ctx context.Context, f *catalog.Function) (touchesTables bool, calls []*catalog.Function) {
-	r, err := x.Routines.routine(ctx, x.Memory(), f)
+	r, err := x.routine(ctx, f)
 	switch {
 	case err != nil:
 		// The call reports it, if there ever is one.

@@ -79,7 +79,7 @@ func checkReplaceable(old, f *catalog.Function) error {
 // checkFunction checks as much of a body as can be known before a call.
 func (x *execution) checkFunction(ctx context.Context, f *catalog.Function) error {
 	return x.Session.WithSettings(f.Settings, func() error {
-		r, err := x.Routines.routine(ctx, x.Memory(), f)
+		r, err := x.routine(ctx, f)
 		switch {
 		case err != nil:
 			return err

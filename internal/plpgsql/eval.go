@@ -31,6 +31,29 @@ func simpleExpression(b *ir.Bound) ir.Expr {
 	return q.Targets[0].Expr
 }
 
+// maxCompiled bounds the plans that keep evaluators, since those of DO blocks never recur.
+const maxCompiled = 4096
+
+// keep saves an evaluator for the plan's next use.
+func (in *Interpreter) keep(p *plan, e *exec.Evaluator) {
+	if !p.listed {
+		if len(in.compiled) == maxCompiled {
+			in.Rest()
+		}
+		p.listed, in.compiled = true, append(in.compiled, p)
+	}
+	p.idle = append(p.idle, e)
+}
+
+// Rest drops the evaluators that no call is using. Each keeps in memory the statement and the
+// transaction that it was compiled for.
+func (in *Interpreter) Rest() {
+	for _, p := range in.compiled {
+		p.listed, p.idle = false, nil
+	}
+	in.compiled = nil
+}
+
 // takeEvaluator returns one that reads the parameters as columns, since one that took
 // them for constants would serve only once.
 func (f *frame) takeEvaluator(p *plan, params int) (*exec.Evaluator, error) {
@@ -81,7 +104,7 @@ func (f *frame) evalOver(q *query, params *vector.Batch) (*vector.Vector, error)
 		f.refresh()
 	}
 	if p.epoch == epoch && len(p.idle) < maxIdleEvaluators {
-		p.idle = append(p.idle, evaluator)
+		f.interpreter.keep(p, evaluator)
 	}
 	v := results[0]
 	if t := p.columns[0].Type; v.Type != t {

@@ -127,6 +127,8 @@ type Interpreter struct {
 	// top is the innermost call.
 	top         *frame
 	conversions map[conversion]*query
+	// compiled has the plans that may have idle evaluators.
+	compiled []*plan
 }
 
 // Call runs a function or a procedure, with one row for each input. It appends the

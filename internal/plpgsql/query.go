@@ -55,7 +55,9 @@ type plan struct {
 	simple     ir.Expr
 	hasEffects bool
 	// idle has the evaluators for that epoch which no call is in the middle of.
-	idle     []*exec.Evaluator
+	idle []*exec.Evaluator
+	// listed says that the plan is among the interpreter's compiled ones.
+	listed   bool
 	labelled vector.Vector
 }
 

@@ -204,6 +204,9 @@ func (s *Session) detach() *engine.Txn {
 	txn := s.txn
 	s.state, s.txn, s.copyIn, s.savepoints = idle, nil, nil, nil
 	s.grouped, s.alone, s.queried = false, false, false
+	// An idle session would otherwise hold all that its last transaction made.
+	s.context = nil
+	s.routines.Rest()
 	return txn
 }
 
