@@ -220,3 +220,30 @@ func TestBackupsUnderLoad(t *testing.T) {
 		})
 	}
 }
+
+// The disk is full, and has so many files that the checkpoint leaves most to the manifest.
+func TestBackupOfAFullDisk(t *testing.T) {
+	disk, to := vfs.NewSim(0), vfs.NewSim(0)
+	db := backupConfig.start(t, disk)
+	conn := db.connect(t)
+	conn.must(createKept + "; DO $$ BEGIN FOR i IN 1..260 LOOP EXECUTE format('CREATE SEQUENCE s%s START %1$s', i); END LOOP; END $$")
+	conn.must("CHECKPOINT")
+	if !slices.ContainsFunc(namesIn(t, disk, "db"), func(name string) bool { return strings.HasPrefix(name, "manifest") }) {
+		t.Error("there is no manifest")
+	}
+	disk.SetCapacity(disk.Used())
+	defer disk.SetCapacity(vfs.Unlimited)
+	rows := 300
+	for ; ; rows += 2 {
+		if _, err := conn.run("INSERT INTO kept VALUES (1, repeat('a', 1900)), (2, repeat('b', 1900))", ""); err != nil {
+			if codeOf(err) != "53100" {
+				t.Fatal(err)
+			}
+			break
+		}
+	}
+	if err := db.backUp(t.Context(), to); err != nil {
+		t.Fatal(err)
+	}
+	backupConfig.restored(t, to, func(conn client) { conn.expect("SELECT count(*), nextval('s260') FROM kept", fmt.Sprint(rows, "|260")) })
+}
