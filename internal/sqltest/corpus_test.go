@@ -69,6 +69,19 @@ func readScript(t *testing.T, path string) script {
 	return s
 }
 
+// answered returns the case as a script has it, with some lines as its expected output.
+func (tc testCase) answered(lines []string) string {
+	var out strings.Builder
+	out.WriteString(tc.source)
+	for _, line := range lines {
+		if line != "" {
+			line = " " + line
+		}
+		out.WriteString(expectedPrefix + line + "\n")
+	}
+	return out.String()
+}
+
 func forEachScript(t *testing.T, test func(*testing.T, script)) {
 	paths, err := filepath.Glob("testdata/*.sql")
 	if err != nil || len(paths) == 0 {
@@ -185,14 +198,8 @@ func TestOracle(t *testing.T) {
 				conn.check(s, tc)
 				continue
 			}
-			out.WriteString(tc.source)
 			lines, _ := conn.output(tc)
-			for _, line := range lines {
-				if line != "" {
-					line = " " + line
-				}
-				out.WriteString(expectedPrefix + line + "\n")
-			}
+			out.WriteString(tc.answered(lines))
 		}
 		if *rewrite {
 			if err := os.WriteFile(s.path, []byte(out.String()), 0o644); err != nil {

@@ -42,6 +42,9 @@ func encode(t failer, e *Encoder, m *Model, v *vector.Vector) *Block {
 	if err := b.Parse(data[len("before"):]); err != nil || b.Info != info {
 		t.Fatalf("Parse: %v, %+v, want %+v", err, b.Info, info)
 	}
+	if err := b.Encodings(new([EncodingCount]bool)); err != nil {
+		t.Fatalf("Encodings: %v", err)
+	}
 	return b
 }
 

@@ -48,6 +48,8 @@ const (
 	KindTruncate
 	KindDropPiece
 	KindChanged
+	// KindLimit is above them all.
+	KindLimit
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
