@@ -161,6 +161,7 @@ func (w *pausedWriter) Write(p []byte) (int, error) {
 
 func TestBackupLetsGoOfAStalledClient(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Second) // the clock starts at a time that sessions take for none
 		disk := vfs.NewMem()
 		db := backupConfig.start(t, disk)
 		conn, stalled := db.connect(t), db.connect(t)
