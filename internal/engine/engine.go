@@ -143,7 +143,8 @@ func Open(o Options) (*Engine, error) {
 	} else if err = in.findCatalogMethod(); err == nil {
 		err = work.Protect(func() error { return in.loadAll(o.skipDatabase) })
 	}
-	if err != nil {
+	// A failed close of a file stops the store without failing the read that caused it.
+	if err = cmp.Or(err, in.store.Err()); err != nil {
 		return nil, errors.Join(err, in.store.Close())
 	}
 	in.unguard = in.backends.Guard(cmp.Or(o.HeapLimit, mem.DefaultHeapLimit(in.budget.Limit())))

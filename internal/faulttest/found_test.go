@@ -83,3 +83,30 @@ func TestLogFileIsRemovedAtTheNextAttempt(t *testing.T) {
 		t.Errorf("the log has the files %v (error: %v)", names, err)
 	}
 }
+
+func TestOpenReturnsNoStoppedDatabase(t *testing.T) {
+	for failing, closes := 1, 0; failing <= closes+1; failing++ {
+		disk := vfs.NewSim(1)
+		o := engine.Options{Dir: directory, FS: disk, Tune: func(o *host.Options) { o.OpenFiles, o.ManualCheckpoints = 1, true }}
+		e, err := engine.Open(o)
+		if err != nil || e.Close() != nil {
+			t.Fatalf("creating the database fails: %v", err)
+		}
+		closes = 0
+		disk.InterceptAll(func(op vfs.Op) error {
+			if siteOf(op) == (site{vfs.OpClose, "data"}) {
+				if closes++; closes == failing {
+					return syscall.EIO
+				}
+			}
+			return nil
+		})
+		if e, err = engine.Open(o); err != nil {
+			continue
+		}
+		disk.InterceptAll(nil)
+		if err := e.Close(); err != nil {
+			t.Errorf("after the failure of close %d, the database opens, but: %v", failing, err)
+		}
+	}
+}

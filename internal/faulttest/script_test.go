@@ -25,7 +25,8 @@ func (l *life) recover() *round {
 		opened := r.open()
 		s.relent()
 		r.countFullDisk(s)
-		if opened && r.going() {
+		// Work in the background may not have heard of its fault yet.
+		if opened && r.going() && (!l.parallel || !s.hasStruck()) {
 			return r
 		}
 		if opened {
@@ -87,8 +88,9 @@ func (r *round) carryOn() {
 	}
 	r.trace("carrying on")
 	if r.work(1); r.going() {
-		r.counts.add("databases verified after going on through faults")
-		r.settle()
+		if r.settle(); r.going() {
+			r.counts.add("databases verified after going on through faults")
+		}
 	}
 }
 

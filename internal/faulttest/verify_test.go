@@ -28,8 +28,10 @@ func (r *round) verify() (found [clients]*state) {
 		err = r.engine.Check(r.ctx)
 	}
 	if err != nil {
-		r.judge("verifying", err)
-		r.fail(fmt.Errorf("verifying: %w", err))
+		// A fault in the background may stop the database only now.
+		if r.judge("verifying", err); !r.parallel || !r.stopped.Load() {
+			r.fail(fmt.Errorf("verifying: %w", err))
+		}
 		return found
 	}
 	for i, c := range r.clients {
