@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
 )
 
 // ErrHeapFull is why the guard has cancelled a statement.
@@ -31,7 +31,7 @@ const (
 //
 // Go does not tell whose an allocation is. So growth is laid to every transaction that was at
 // work meanwhile, and past the limit the one that has seen the most is cancelled, or ended
-// if that has been tried. Short ones see little, and are spared.
+// if it has outlived that. Short ones see little, and are spared.
 //
 // Lock order: mu, then Registry.mu or Backend.mu.
 type heapGuard struct {
@@ -48,8 +48,9 @@ type heapGuard struct {
 
 type suspect struct {
 	Status
-	blame   int64
-	stopped bool
+	blame int64
+	// stopped is the start of the statement that has been cancelled, if any.
+	stopped int64
 }
 
 // guard is one for the process, as the heap is.
@@ -174,11 +175,11 @@ func (s suspect) compare(other suspect) int {
 
 func (g *heapGuard) stop(b *Backend) {
 	s := g.suspects[b]
-	if s.stopped {
+	if s.stopped != 0 && s.stopped != s.QueryStart {
 		b.Terminate(ErrHeapFull)
 		return
 	}
-	s.stopped = true
+	s.stopped = s.QueryStart
 	g.suspects[b] = s
 	b.starved.Store(Now())
 	b.Cancel()
@@ -187,7 +188,10 @@ func (g *heapGuard) stop(b *Backend) {
 // Explain returns err, unless that is a cancellation which the guard has asked for since
 // some time.
 func (b *Backend) Explain(err error, since int64) error {
-	if pgerr.CodeOf(err) == pgerr.QueryCanceled && b.starved.Swap(0) >= since {
+	if pgerr.CodeOf(err) != pgerr.QueryCanceled {
+		return err
+	}
+	if at := b.starved.Swap(0); at != 0 && at >= since {
 		return ErrHeapFull
 	}
 	return err

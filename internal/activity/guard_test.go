@@ -49,10 +49,14 @@ func TestGuardStopsWhoeverSawTheGrowth(t *testing.T) {
 		{6401, 0, []string{"cancel hog"}},
 		{7000, unwindTime / 2, nil},
 		{7000, unwindTime, nil},
-		{7100, 0, []string{"terminate hog"}},
+		{7100, 0, []string{"cancel hog"}},
+		{7200, unwindTime, []string{"terminate hog"}},
 	} {
 		short.EndTransaction(true)
 		short.Run("", int64(10+i), int64(10+i))
+		if step.live == 7200 {
+			hog.Run("", 4, 2)
+		}
 		now = now.Add(step.after)
 		g.look(step.live, now)
 		var got []string

@@ -96,7 +96,7 @@ type copyExpr struct {
 
 func (x *execution) newCopyLoad(ctx context.Context, s *ir.Copy) *copyLoad {
 	l := &copyLoad{Copy: s, x: x, env: x.env(ctx), ctx: ctx}
-	l.reader = format.Reader{Layout: x.copyLayout(ctx, s), Table: s.Relation.Name, Workers: l.env.Workers}
+	l.reader = format.Reader{Layout: x.copyLayout(ctx, s), Table: s.Relation.Name, Workers: l.env.Workers, Memory: x.Memory()}
 	alone := l.env.RowByRow || namesObjects(s)
 	for i, e := range s.Domains {
 		if e != nil {

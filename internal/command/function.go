@@ -33,6 +33,13 @@ type Routines struct {
 	triggerDepth int
 }
 
+// Forget drops what has been parsed and compiled, and with it the buffers of the last values
+// that functions have computed.
+func (rs *Routines) Forget() {
+	rs.parsed = nil
+	rs.interpreter.Forget()
+}
+
 // maxRoutines bounds what is kept.
 const maxRoutines = 1024
 

@@ -6,7 +6,9 @@ import (
 	"io"
 	"slices"
 	"unicode/utf8"
+	"unsafe"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
@@ -122,11 +124,18 @@ func (c *chunker) longRow(buf []byte) (_ []byte, unclosed bool, err error) {
 			return nil, false, errRowTooLong(maxQuotedRow).WithHint("A quote that opens in this row may never be closed.")
 		}
 		n := min(size, defaultChunkSize, maxRowSize-size)
-		buf, err = c.fill(make([]byte, 0, n), n)
+		buf = make([]byte, n)
+		if err := mem.Charge(c.Memory, unsafe.SliceData(buf), n); err != nil {
+			return nil, false, err
+		}
+		buf, err = c.fill(buf[:0], n)
 		blocks, size, open = append(blocks, buf), size+len(buf), scanner.passes(buf, a, b)
 	}
 	if len(blocks) > 1 {
 		buf = make([]byte, 0, size+size/16+2*blockSize)
+		if err := mem.Charge(c.Memory, unsafe.SliceData(buf), cap(buf)); err != nil {
+			return nil, false, err
+		}
 		for _, block := range blocks {
 			buf = append(buf, block...)
 		}
@@ -143,7 +152,14 @@ func (c *chunker) moreBinary(buf []byte) ([]byte, error) {
 	if len(buf) >= maxRowSize {
 		return nil, errRowTooLong(maxRowSize)
 	}
-	return c.fill(buf, min(2*len(buf), maxRowSize))
+	room := cap(buf)
+	buf, err := c.fill(buf, min(2*len(buf), maxRowSize))
+	if cap(buf) > room {
+		if err := mem.Charge(c.Memory, unsafe.SliceData(buf), cap(buf)); err != nil {
+			return nil, err
+		}
+	}
+	return buf, err
 }
 
 // fill reads until buf has size bytes.

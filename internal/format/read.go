@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -39,6 +40,8 @@ type Reader struct {
 	// input order, one call at a time, while other workers may be appending.
 	Tolerated Fault
 	Skipped   func(context.Context, []BadRow) error
+	// Memory, if set, is charged with rows that are longer than a piece.
+	Memory *mem.Account
 	// Placed, if set, is told where each piece starts, in order, up to the first that fails.
 	Placed func(file string, linesBefore int64)
 }

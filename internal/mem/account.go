@@ -61,6 +61,8 @@ type Account struct {
 	pool *Pool
 	// due is the bytes of small charges until the next that is recorded.
 	due atomic.Int64
+	// asked is the bytes of large charges, granted or not, since Strained last said yes.
+	asked atomic.Int64
 	// held is guarded by Pool.mu.
 	held int64
 }
@@ -117,12 +119,25 @@ func (m *Meter) raise(a *Account, size int) error {
 	return err
 }
 
+// Strained reports whether the session has asked for so much, since it last did, that it
+// should drop the caches which may have kept some of it.
+func (a *Account) Strained() bool {
+	if a == nil || a.asked.Load() < a.pool.limit/assuredShare {
+		return false
+	}
+	a.asked.Store(0)
+	return true
+}
+
 func (a *Account) records(n int) bool {
 	return a != nil && n > 0 && (n >= Grain || a.due.Add(-int64(n)) <= 0)
 }
 
 func (a *Account) record(owner *byte, n int) error {
 	p, e := a.pool, entry{weak.Make(owner), int64(max(n, Grain)), a}
+	if n >= Grain {
+		a.asked.Add(e.bytes)
+	}
 	if !p.admit(e, 0) {
 		if err := p.makeRoom(e); err != nil {
 			// The next small charge is put to the test too.

@@ -131,6 +131,9 @@ type Interpreter struct {
 	compiled []*plan
 }
 
+// Forget drops the conversions that have been compiled.
+func (in *Interpreter) Forget() { in.conversions = nil }
+
 // Call runs a function or a procedure, with one row for each input. It appends the
 // result, or all of a set, to out, whose type is that of the result in this call.
 func (in *Interpreter) Call(ctx context.Context, h Host, p *Program, args []*vector.Vector, out *vector.Vector) error {

@@ -1,12 +1,17 @@
 package session
 
 import (
+	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/sql/spell"
+	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/pgerr"
 )
@@ -102,6 +107,19 @@ func TestWhatSessionsKeepIsCharged(t *testing.T) {
 	s.returns("select length(repeat('x', 2500000))", "2500000")
 }
 
+func TestFunctionsLetGoOfLargeValues(t *testing.T) {
+	s := connect(t, cramped(t))
+	s.runs("create function f(n int) returns int language plpgsql as $$ begin return length(repeat('x', n)); end $$")
+	s.returns("select f(2500000)", "2500000")
+	s.returns("select length(repeat('x', 2500000))", "2500000")
+}
+
+func TestLongRowOfCopyIsCharged(t *testing.T) {
+	s, path := connect(t, cramped(t)), filepath.Join(t.TempDir(), "row")
+	must(t, os.WriteFile(path, bytes.Repeat([]byte("x"), 9<<20), 0o600))
+	s.fails("create table t (x text); copy t from "+spell.Literal(path), pgerr.OutOfMemory)
+}
+
 func TestTempFileLimit(t *testing.T) {
 	e := cramped(t)
 	s := connect(t, e)
@@ -179,6 +197,11 @@ func TestFixedLimits(t *testing.T) {
 	} {
 		s.runs(c.sql(c.most))
 		s.fails(c.sql(c.most+1), c.want)
+	}
+	if !testing.Short() {
+		s.returns(fmt.Sprintf("begin; select count(pg_advisory_xact_lock(g)) from generate_series(1, %d) g", lock.MaxLocks), strconv.Itoa(lock.MaxLocks))
+		s.fails("select pg_try_advisory_xact_lock(0)", pgerr.OutOfMemory)
+		s.runs("rollback")
 	}
 	for _, sql := range []string{
 		"select repeat('x', 1 << 30)",

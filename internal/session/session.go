@@ -113,6 +113,9 @@ func (s *Session) request(f func() error) error {
 		err = s.backend.Explain(err, min(s.transactionTime, s.statementTime))
 		s.Fail()
 	}
+	if s.backend.Memory.Strained() {
+		s.routines.Forget()
+	}
 	return err
 }
 

@@ -160,19 +160,37 @@ const (
 var errTooMuchData = pgerr.New(pgerr.ProgramLimitExceeded, "too much data to hold in memory for a join, an aggregate or a subquery").
 	WithDetail("The limits are 3 GB and a billion rows for each column.")
 
+// nextGrowth returns the room that a vector needs before it collects another batch. Doubling
+// copies less than append's gentler growth does.
+func nextGrowth(v *vector.Vector) (words, data int) {
+	if need := v.Len() + vector.MaxRows; need > cap(v.Words) && v.Len() > vector.MaxRows {
+		words = need
+	}
+	if len(v.Data) > cap(v.Data)-cap(v.Data)/16 {
+		data = len(v.Data)
+	}
+	return words, data
+}
+
+// peakOf returns the size of vectors that collect rows, with the buffers that the next batch
+// would allocate beside the present ones.
+func peakOf(vectors []*vector.Vector) int {
+	size := sizeOf(vectors)
+	for _, v := range vectors {
+		words, data := nextGrowth(v)
+		size += 2 * (8*words + data)
+	}
+	return size
+}
+
 // collect appends the given rows of flat vectors, or all if rows is nil, to dst.
 func collect(dst, src []*vector.Vector, rows []int32) error {
 	for i, v := range dst {
 		if int64(len(v.Data)) >= maxCollectedBytes || v.Len() >= maxCollectedRows {
 			return errTooMuchData
 		}
-		// Doubling copies less than append's gentler growth does.
-		if need := v.Len() + vector.MaxRows; need > cap(v.Words) && v.Len() > vector.MaxRows {
-			v.Words = slices.Grow(v.Words, need)
-		}
-		if len(v.Data) > cap(v.Data)-cap(v.Data)/16 {
-			v.Data = slices.Grow(v.Data, len(v.Data))
-		}
+		words, data := nextGrowth(v)
+		v.Words, v.Data = slices.Grow(v.Words, words), slices.Grow(v.Data, data)
 		v.Append(src[i], rows)
 	}
 	return nil

@@ -108,7 +108,7 @@ func (k *keyedLookup) fill() error {
 		if len(numbers) > maxCollectedRows {
 			return errTooMuchData
 		}
-		if err := t.reach(t.keys.size() + sizeOf(t.columns) + 8*(cap(seen)+cap(numbers))); err != nil || len(kept) == 0 {
+		if err := t.reach(t.keys.peak() + peakOf(t.columns) + 8*(cap(seen)+cap(numbers))); err != nil || len(kept) == 0 {
 			return err
 		}
 		return collect(t.columns, b.Columns[keys:], kept)

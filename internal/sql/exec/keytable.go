@@ -59,6 +59,15 @@ func (t *keyTable) len() int { return len(t.hashes) }
 
 func (t *keyTable) size() int { return 8*len(t.slots) + 4*cap(t.hashes) + sizeOf(t.keys) }
 
+// peak is size, with what the next batch could allocate.
+func (t *keyTable) peak() int {
+	slots := len(t.slots)
+	if 2*(t.len()+vector.MaxRows) > slots {
+		slots *= 3
+	}
+	return 8*slots + 4*cap(t.hashes) + peakOf(t.keys)
+}
+
 // insert returns the number of the key in each of n rows, adding those that are
 // new. fresh has the row that brought each new key, in the order of their numbers.
 func (t *keyTable) insert(p *keyProbe, keys []*vector.Vector, n int) (numbers, fresh []int32, err error) {

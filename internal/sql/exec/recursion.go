@@ -86,7 +86,7 @@ func (c *recursion) push(b *vector.Batch) error {
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		if err := c.reach(c.seen.size()); err != nil {
+		if err := c.reach(c.seen.peak()); err != nil {
 			return err
 		}
 		slices.Sort(rows)

@@ -48,11 +48,11 @@ type subqueryResult struct {
 	gauge
 }
 
-func (r *subqueryResult) size() int {
+func (r *subqueryResult) peak() int {
 	if r.set == nil {
-		return sizeOf(r.values)
+		return peakOf(r.values)
 	}
-	return sizeOf(r.values) + r.set.size() + r.withNulls.size()
+	return peakOf(r.values) + r.set.peak() + r.withNulls.peak()
 }
 
 type sharedResult struct {
@@ -213,7 +213,11 @@ func (s *subquery) run(outer []*vector.Vector, hashed bool) (*subqueryResult, er
 		if err != nil {
 			return err
 		}
-		return result.reach(result.size())
+		if result.rows == 1 {
+			// A lone value, however large, is seldom followed by another.
+			return result.reach(sizeOf(result.values))
+		}
+		return result.reach(result.peak())
 	})
 	// The same error stops the workers of an enclosing subquery, this one among them.
 	if errors.Is(err, errEnoughRows) && s.hasEnough(result) {

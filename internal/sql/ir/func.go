@@ -160,8 +160,8 @@ type Accumulator interface {
 	Result(first int, out *vector.Vector) error
 }
 
-// Context is what a function may know about the statement that calls it. It is
-// read-only.
+// Context is what a function may know about the statement that calls it. It is for one
+// goroutine, and read-only to functions.
 type Context struct {
 	// Ctx ends when the statement is cancelled.
 	Ctx   context.Context

@@ -38,7 +38,7 @@ type Owner struct {
 
 // MaxLocks is the number of locks at which an owner is refused further advisory ones. Other
 // locks are bounded by the objects that exist.
-const MaxLocks = 1 << 20
+const MaxLocks = 250_000
 
 var errTooManyLocks = pgerr.New(pgerr.OutOfMemory, "out of shared memory").WithDetail("A session may hold %d locks.", MaxLocks)
 
