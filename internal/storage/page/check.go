@@ -2,8 +2,10 @@ package page
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 
+	"github.com/barge/barge/internal/storage/wal"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
@@ -69,7 +71,7 @@ func (f *File) check(ctx context.Context, report func(error)) error {
 		failure := f.readAt(pageBytes(pages), offset(first))
 		for i := range pages {
 			no := first + tableam.PageNo(i)
-			if failure == nil && f.sealed(no, &pages[i]) {
+			if failure == nil && f.sealed(no, &pages[i]) && !f.isAhead(&pages[i]) {
 				continue
 			}
 			if err := f.checkAgain(no, &pages[i]); pgerr.CodeOf(err) == pgerr.DataCorrupted {
@@ -105,10 +107,21 @@ func (f *File) checkAgain(no tableam.PageNo, p *tableam.Page) error {
 	if !stored {
 		return nil
 	}
-	if err := f.readAt(p[:], offset(no)); err != nil || f.sealed(no, p) {
+	if err := f.readAt(p[:], offset(no)); err != nil {
 		return err
 	}
-	return f.errInvalid(no)
+	switch {
+	case !f.sealed(no, p):
+		return f.errInvalid(no)
+	case f.isAhead(p):
+		return f.space.damaged(`page %d in file "%s" has changes that the log has lost`, no, f.path())
+	}
+	return nil
+}
+
+// isAhead reports whether a page's last record lies beyond the end of the log.
+func (f *File) isAhead(p *tableam.Page) bool {
+	return !f.space.temp && wal.LSN(binary.LittleEndian.Uint64(p[lsnAt:])) > f.space.store.opts.Log.End()
 }
 
 // CheckManifest reads the manifest of the last checkpoint. It must not overlap with Checkpoint.
