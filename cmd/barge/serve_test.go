@@ -19,6 +19,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/pflag"
 
+	"github.com/barge/barge"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -50,6 +51,8 @@ func startServer(t *testing.T, dir string, args ...string) *served {
 	s := &served{t: t, banner: <-stdout, stop: sync.OnceValue(func() string {
 		if interrupt(); <-status != 0 {
 			t.Errorf("the server failed:\n%s", &log)
+		} else if err := barge.Check(context.Background(), dir); err != nil {
+			t.Error(err)
 		}
 		return log.String()
 	})}

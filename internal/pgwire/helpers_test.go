@@ -1,6 +1,7 @@
 package pgwire
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net"
@@ -32,6 +33,7 @@ func newTestServer(t testing.TB, settings ...session.Setting) *Server {
 	must(t, err)
 	t.Cleanup(func() {
 		s.Close()
+		must(t, e.Check(context.Background()))
 		must(t, e.Close())
 	})
 	return s

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"context"
+	"errors"
 	"io"
 	"slices"
 	"testing"
@@ -62,7 +64,7 @@ func must(t *testing.T, err error) {
 func openEngine(t *testing.T) *engine.Engine {
 	e, err := engine.Open(engine.Options{})
 	must(t, err)
-	t.Cleanup(func() { must(t, e.Close()) })
+	t.Cleanup(func() { must(t, errors.Join(e.Check(context.Background()), e.Close())) })
 	return e
 }
 
