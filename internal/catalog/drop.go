@@ -8,6 +8,7 @@ import (
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
+	"github.com/barge/barge/internal/work"
 )
 
 // Part is an object, or something within one that can be dropped by itself.
@@ -91,7 +92,9 @@ func (w *dropWalk) visit(ctx context.Context, root part) error {
 		}
 		next := top.dependents[0]
 		top.dependents = top.dependents[1:]
-		stack, err = w.enter(ctx, stack, next, top.Part)
+		if err = work.Err(ctx); err == nil {
+			stack, err = w.enter(ctx, stack, next, top.Part)
+		}
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/internal/work"
 )
 
 // Txn is the catalog as one transaction sees it: the latest committed image
@@ -159,7 +160,7 @@ func (t *Txn) NewID(ctx context.Context) (OID, error) {
 // replaces one that has been locked against other changes. It locks whatever
 // the object needs, and fails if any of that has been dropped meanwhile.
 func (t *Txn) Put(ctx context.Context, o Object) error {
-	if err := checkApartFromBarge(o); err != nil {
+	if err := cmp.Or(checkApartFromBarge(o), work.Err(ctx)); err != nil {
 		return err
 	}
 	for _, d := range needs(o) {

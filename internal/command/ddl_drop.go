@@ -13,6 +13,7 @@ import (
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/internal/work"
 )
 
 func (x *execution) drop(ctx context.Context, s *ir.Drop) error {
@@ -65,7 +66,13 @@ func (x *execution) dropParts(ctx context.Context, cascade bool, parts []catalog
 			return err
 		}
 	}
-	x.schema().Drop(casualties)
+	const atOnce = 256
+	for some := range slices.Chunk(casualties, atOnce) {
+		if err := work.Err(ctx); err != nil {
+			return err
+		}
+		x.schema().Drop(some)
+	}
 	return x.rekeyIndexes(ctx, casualties)
 }
 

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/barge/barge/internal/catalog"
@@ -8,6 +9,7 @@ import (
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/table"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/internal/work"
 )
 
 func (x *execution) truncate(ctx context.Context, s *ir.Truncate) error {
@@ -30,7 +32,7 @@ func (x *execution) truncate(ctx context.Context, s *ir.Truncate) error {
 		if rel = x.relation(rel.OID); rel == nil {
 			continue
 		}
-		if err := x.Txn.Reset(rel); err != nil {
+		if err := cmp.Or(x.Txn.Reset(rel), work.Err(ctx)); err != nil {
 			return err
 		}
 		if s.RestartIdentity {

@@ -59,26 +59,16 @@ func (x *execution) explain(ctx context.Context, s *ir.Explain) error {
 	}
 	elapsed := time.Since(start)
 
-	var root *step
-	var others []*step
-	if r.plan != nil {
-		root, others = r.describeNode(r.plan.Root), r.describeSubplans(r.plan)
-	}
-	if target != "" {
-		root = r.describeWrite(target, root)
-	} else if root == nil {
-		root = &step{title: "Utility Statement", facts: []fact{textFact("Node Type", "Utility Statement")}}
-	}
-	for _, cte := range x.binding.CTEs {
+	ctes := x.binding.CTEs
+	for _, cte := range ctes {
 		if r.ctes[cte] == nil {
 			if _, err := x.planCTE(ctx, cte); err != nil {
 				return err
 			}
 		}
-		others = append(append(others, r.describeApart("CTE "+cte.Name, r.ctes[cte].Root)), r.describeSubplans(r.ctes[cte])...)
 	}
-	// The text grows with the square of a plan's depth.
-	text, err := work.Detach(ctx, func() ([]string, error) { return r.format(root, others, elapsed), nil })
+	// The work and the text grow with the square of a plan's depth.
+	text, err := work.Detach(ctx, func() ([]string, error) { return r.describeAll(target, ctes, elapsed), nil })
 	if err != nil {
 		return err
 	}
@@ -92,6 +82,24 @@ func (x *execution) explain(ctx context.Context, s *ir.Explain) error {
 		}
 	}
 	return nil
+}
+
+// describeAll returns the rows of the result. target is the table that the statement loads, if any.
+func (r *report) describeAll(target string, ctes []*ir.CTE, elapsed time.Duration) []string {
+	var root *step
+	var others []*step
+	if r.plan != nil {
+		root, others = r.describeNode(r.plan.Root), r.describeSubplans(r.plan)
+	}
+	if target != "" {
+		root = r.describeWrite(target, root)
+	} else if root == nil {
+		root = &step{title: "Utility Statement", facts: []fact{textFact("Node Type", "Utility Statement")}}
+	}
+	for _, cte := range ctes {
+		others = append(append(others, r.describeApart("CTE "+cte.Name, r.ctes[cte].Root)), r.describeSubplans(r.ctes[cte])...)
+	}
+	return r.format(root, others, elapsed)
 }
 
 // format returns the rows of the result, for a plan and the plans apart from it.

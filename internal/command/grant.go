@@ -10,6 +10,7 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/internal/work"
 )
 
 const (
@@ -86,7 +87,9 @@ func (x *execution) grant(ctx context.Context, s *ir.Grant) error {
 	}
 	g, err := x.newGranting(ctx, s.GrantAction)
 	for i := 0; i < len(objects) && err == nil; i++ {
-		err = x.schema().ChangeAccess(ctx, objects[i], func(a *catalog.Access) error { return g.onObject(ctx, objects[i], a, s.Columns) })
+		if err = work.Err(ctx); err == nil {
+			err = x.schema().ChangeAccess(ctx, objects[i], func(a *catalog.Access) error { return g.onObject(ctx, objects[i], a, s.Columns) })
+		}
 	}
 	return err
 }

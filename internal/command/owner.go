@@ -9,6 +9,7 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/internal/work"
 )
 
 func (x *execution) alterOwner(ctx context.Context, s *ir.AlterOwner) error {
@@ -142,6 +143,9 @@ func (x *execution) reassignOwned(ctx context.Context, s *ir.ReassignOwned) erro
 func (x *execution) reassign(ctx context.Context, from, to catalog.OID) error {
 	objects, err := x.involved(from, "reassign ownership of")
 	for _, o := range objects {
+		if err := work.Err(ctx); err != nil {
+			return err
+		}
 		// Default privileges stay with their role, as in PostgreSQL.
 		if _, ok := o.(*catalog.DefaultPrivileges); ok {
 			continue
@@ -189,6 +193,9 @@ func (x *execution) disown(ctx context.Context, role catalog.OID) (owned []catal
 	schema := x.schema()
 	g := &granting{execution: x, GrantAction: ir.GrantAction{Revoke: true, All: true, Cascade: true}, grantees: []catalog.OID{role}}
 	for _, o := range objects {
+		if err := work.Err(ctx); err != nil {
+			return err
+		}
 		_, isDatabase := o.(*catalog.Database)
 		switch d, isDefault := o.(*catalog.DefaultPrivileges); {
 		case isDefault && d.Role == role:

@@ -18,7 +18,7 @@ import (
 
 var (
 	probed      = flag.String("cancel", "", "measure the cancellation of the statements whose names match this")
-	probePoints = flag.String("cancel.at", "10ms,50ms,200ms,600ms", "the processor times at which to cancel each")
+	probePoints = flag.String("cancel.at", "30ms,200ms,700ms", "the processor times at which to cancel each")
 )
 
 // cancelTarget is the most work that should follow a cancel request.

@@ -24,6 +24,7 @@ func TestEndlessStatementsAreCancelled(t *testing.T) {
 		`SELECT max(length(translate(repeat('é', 5000), repeat('ü', 5000) || i, ''))) FROM generate_series(1, 2048) i`,
 		`SELECT max(gcd(3 ^ 100000.0 + i, 7 ^ 50000.0)) FROM generate_series(1, 2048) i`,
 		`SELECT max(sha512(decode(repeat('ab', 600000) || '0' || i % 10, 'hex'))) FROM generate_series(1, 1000000) i`,
+		`SELECT max((repeat('é', 5000) || i) COLLATE "en-US-x-icu") FROM generate_series(1, 1000000) i`,
 		`SELECT count(*) FROM generate_series(1, 1000000) a, generate_series(1, 1000000) b WHERE a + b < 0`,
 		`WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT n + 1 FROM r) SELECT count(*) FROM r`,
 		`SELECT FROM generate_series(1, 9) i WHERE true` + strings.Repeat(" AND i IN (VALUES (1), (2))", 900),

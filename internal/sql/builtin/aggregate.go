@@ -10,6 +10,8 @@ import (
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
+	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/internal/collation"
 )
 
 func addAggregates(t *table) {
@@ -269,10 +271,18 @@ func (k *keeper) offer(g int, v *vector.Vector, i int) {
 }
 
 // Add spares most numbers the call of compare, since few beat the best so far.
-func (k *keeper) Add(_ *ir.Context, groups []int32, args []*vector.Vector, n int) error {
+func (k *keeper) Add(c *ir.Context, groups []int32, args []*vector.Vector, n int) error {
 	v := args[0]
 	switch {
 	case n == 0:
+	case k.sign != 0 && collation.OrderOf(v.Type.Collation) != nil:
+		// Each comparison may be costly.
+		for i := range n {
+			if err := work.Err(c.Ctx); err != nil {
+				return err
+			}
+			k.offer(int(groupOf(groups, i)), v, i)
+		}
 	case groups == nil:
 		k.offer(0, v, k.bestRow(v, n))
 	case v.Type.Kind == sqltype.Float:

@@ -9,6 +9,7 @@ import (
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
+	"github.com/barge/barge/internal/work"
 )
 
 // collatedNames lists the functions and operators that take notice of a collation, under
@@ -66,7 +67,16 @@ func (o ordering) collated() ordering {
 			o.less(c, a, b, out, flip)
 			return
 		}
-		typeOrdering(a.Type).less(c, a, b, out, flip)
+		less := typeOrdering(a.Type).less
+		if !hasHugeValue(a) && !hasHugeValue(b) {
+			less(c, a, b, out, flip)
+			return
+		}
+		answers := vector.Vector{Type: tBool, Words: out}
+		if err := detached(less.kernel(0, flip))(c, []*vector.Vector{a, b}, &answers); c.Ctx.Err() == nil {
+			work.Abort(err) // Only a bug can have caused it.
+		}
+		copy(out, answers.Words)
 	}}
 }
 

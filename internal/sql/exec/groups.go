@@ -6,6 +6,7 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
+	"github.com/barge/barge/internal/work"
 )
 
 // groups is a set of groups with the states of their aggregates.
@@ -23,6 +24,8 @@ type groups struct {
 	kept int
 	// charged is what growth has reported so far.
 	charged int
+	// fed counts the rows that the calls have been given.
+	fed int
 }
 
 func newGroups(spec *groupSpec) *groups {
@@ -99,6 +102,7 @@ func (g *groups) add(w *worker, b *vector.Batch) error {
 // feed gives a flat batch to the calls, given the group of each row. It leaves out
 // the skipped rows.
 func (g *groups) feed(w *worker, b *vector.Batch, numbers, skipped []int32) error {
+	g.fed += b.Rows
 	for _, f := range g.feeds {
 		if err := f.add(w, b, numbers, skipped); err != nil {
 			return err
@@ -180,7 +184,7 @@ func (o *groupOutput) push(g *groups, from, to int) error {
 				v.Slice(g.keys[i], from, from+b.Rows)
 			} else {
 				v.Reset(o.columns[i].Type, b.Rows)
-				if err := g.feeds[i-len(g.keys)].state.Result(from, v); err != nil {
+				if err := o.result(g, g.feeds[i-len(g.keys)], from, v); err != nil {
 					return err
 				}
 				if err := o.cover(b.Columns[:i+1]...); err != nil {
@@ -194,4 +198,16 @@ func (o *groupOutput) push(g *groups, from, to int) error {
 		}
 	}
 	return nil
+}
+
+// result has a call's state set v. One that keeps its rows may do most of its work only now, as
+// in sorting the keys of a jsonb object. Nothing uses it or v again after an error.
+func (o *groupOutput) result(g *groups, f *feed, from int, v *vector.Vector) error {
+	const manyRows = 1 << 15
+	state := f.state
+	if !f.call.Func.Ordered || g.fed < manyRows {
+		return state.Result(from, v)
+	}
+	_, err := work.Detach(o.w.ctx(), func() (struct{}, error) { return struct{}{}, state.Result(from, v) })
+	return err
 }
