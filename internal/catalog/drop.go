@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
-	"github.com/barge/barge/internal/work"
 )
 
 // Part is an object, or something within one that can be dropped by itself.

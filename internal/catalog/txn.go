@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/storage/lock"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
 )
 
 // Txn is the catalog as one transaction sees it: the latest committed image

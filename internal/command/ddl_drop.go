@@ -11,9 +11,9 @@ import (
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
-	"github.com/barge/barge/internal/work"
 )
 
 func (x *execution) drop(ctx context.Context, s *ir.Drop) error {

@@ -8,8 +8,8 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/table"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
 )
 
 func (x *execution) truncate(ctx context.Context, s *ir.Truncate) error {

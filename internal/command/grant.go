@@ -9,8 +9,8 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
 )
 
 func (x *execution) alterOwner(ctx context.Context, s *ir.AlterOwner) error {
@@ -194,7 +194,7 @@ func (x *execution) disown(ctx context.Context, role catalog.OID) (owned []catal
 	g := &granting{execution: x, GrantAction: ir.GrantAction{Revoke: true, All: true, Cascade: true}, grantees: []catalog.OID{role}}
 	for _, o := range objects {
 		if err := work.Err(ctx); err != nil {
-			return err
+			return nil, err
 		}
 		_, isDatabase := o.(*catalog.Database)
 		switch d, isDefault := o.(*catalog.DefaultPrivileges); {

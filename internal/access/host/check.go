@@ -11,6 +11,7 @@ import (
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/storage/wal"
 	"github.com/barge/barge/pgerr"
+	"github.com/barge/barge/internal/work"
 )
 
 // Check reads from the disk all that the next recovery would need, apart from generations, and
@@ -81,9 +82,9 @@ type attester struct{ armed atomic.Bool }
 
 func (a *attester) wake(log *wal.Log) {
 	if !a.armed.Load() && !a.armed.Swap(true) {
-		time.AfterFunc(attestDelay, func() {
+		time.AfterFunc(attestDelay, work.Contained(func() {
 			a.armed.Store(false)
 			log.Attest()
-		})
+		}))
 	}
 }

@@ -4,14 +4,14 @@ import (
 	"math"
 	"slices"
 
+	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
-	"github.com/barge/barge/internal/work"
-	"github.com/barge/barge/internal/collation"
 )
 
 func addAggregates(t *table) {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
-	"github.com/barge/barge/internal/work"
 )
 
 // collatedNames lists the functions and operators that take notice of a collation, under

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
-	"github.com/barge/barge/internal/work"
 )
 
 // groups is a set of groups with the states of their aggregates.
