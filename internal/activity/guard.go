@@ -89,7 +89,7 @@ func heapBytes(metric string) int64 {
 // arm has the next collection call collected.
 func (g *heapGuard) arm() {
 	g.armed = true
-	runtime.AddCleanup(new(*byte), (*heapGuard).collected, g)
+	runtime.AddCleanup(new(*byte), func(f func()) { f() }, work.Contained(g.collected))
 }
 
 func (g *heapGuard) collected() {

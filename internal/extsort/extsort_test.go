@@ -28,7 +28,7 @@ func ok(t *testing.T, err error) {
 
 func sorted(t *testing.T, o Options, input []pair) (output []pair, ranges int) {
 	t.Helper()
-	s := New(o)
+	s := New(t.Context(), o)
 	defer s.Close()
 	w := s.Writer()
 	for _, p := range input {

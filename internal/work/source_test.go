@@ -69,7 +69,8 @@ func startedBy(node ast.Node) ast.Expr {
 		case "Go":
 			return n.Args[0]
 		case "AfterFunc", "SetFinalizer", "AddCleanup":
-			return n.Args[1]
+			// For AddCleanup, that is the argument of a function which only calls it.
+			return n.Args[len(n.Args)-1]
 		}
 	}
 	return nil

@@ -10,8 +10,8 @@ import (
 
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/storage/wal"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
 )
 
 // Check reads from the disk all that the next recovery would need, apart from generations, and

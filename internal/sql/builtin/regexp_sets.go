@@ -58,7 +58,7 @@ type regexpMatches struct {
 
 func (g *regexpMatches) Start(c *ir.Context, args []*vector.Vector, i int) error {
 	r := &g.row
-	r.args, r.i = args, i
+	r.Context, r.args, r.i = c, args, i
 	p, err := r.pattern(r.bytes(1), r.bytesOr(2, nil))
 	g.search, g.global = p.searchFrom(c.Ctx, r.bytes(0), 1), isGlobal(r.bytesOr(2, nil))
 	return err
