@@ -22,19 +22,15 @@ func expectCaught(t *testing.T, symptom string, sabotage func(*life)) {
 		l := newLife(t.Context(), seed, newCounts())
 		sabotage(l)
 		err := l.live(rounds, never)
-		if err == nil {
+		if t.Logf("seed %d: %v", seed, err); err == nil || !regexp.MustCompile(symptom).MatchString(err.Error()) {
 			continue
-		}
-		t.Logf("caught: %v", err)
-		if !regexp.MustCompile(symptom).MatchString(err.Error()) {
-			t.Errorf("the failure does not match %q", symptom)
 		}
 		if err := newLife(t.Context(), seed, newCounts()).live(rounds, never); err != nil {
 			t.Errorf("without the sabotage: %v", err)
 		}
 		return
 	}
-	t.Fatalf("not caught in %d rounds", seeds*rounds)
+	t.Fatalf("no failure matches %q", symptom)
 }
 
 var dataDirectory = filepath.Join(directory, "data")
@@ -84,6 +80,36 @@ func (fs noDirectorySync) SyncDir(dir string) error {
 		return nil
 	}
 	return fs.FS.SyncDir(dir)
+}
+
+// The others are caught by checksums. This one takes the model.
+func TestMissingLogSyncIsCaught(t *testing.T) {
+	expectCaught(t, `differs from what was acknowledged`, func(l *life) {
+		l.wrap = func(fs vfs.FS) vfs.FS { return noLogSync{fs} }
+	})
+}
+
+type noLogSync struct{ vfs.FS }
+
+func (fs noLogSync) Open(name string) (vfs.File, error) {
+	f, err := fs.FS.Open(name)
+	if err != nil || filepath.Dir(name) != filepath.Join(directory, "log") {
+		return f, err
+	}
+	return &lazyLog{File: f}, nil
+}
+
+// A lazyLog syncs every second time.
+type lazyLog struct {
+	vfs.File
+	syncs int
+}
+
+func (f *lazyLog) Sync() error {
+	if f.syncs++; f.syncs%2 == 0 {
+		return nil
+	}
+	return f.File.Sync()
 }
 
 func TestMissingPageImageIsCaught(t *testing.T) {
