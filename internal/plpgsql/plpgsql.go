@@ -131,8 +131,11 @@ type Interpreter struct {
 	compiled []*plan
 }
 
-// Forget drops the conversions that have been compiled.
-func (in *Interpreter) Forget() { in.conversions = nil }
+// Forget is Rest, and drops the conversions too.
+func (in *Interpreter) Forget() {
+	in.Rest()
+	in.conversions = nil
+}
 
 // Call runs a function or a procedure, with one row for each input. It appends the
 // result, or all of a set, to out, whose type is that of the result in this call.

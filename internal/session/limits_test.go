@@ -110,7 +110,7 @@ func TestWhatSessionsKeepIsCharged(t *testing.T) {
 func TestFunctionsLetGoOfLargeValues(t *testing.T) {
 	s := connect(t, cramped(t))
 	s.runs("create function f(n int) returns int language plpgsql as $$ begin return length(repeat('x', n)); end $$")
-	s.returns("select f(2500000)", "2500000")
+	s.returns("begin; select f(2500000)", "2500000")
 	s.returns("select length(repeat('x', 2500000))", "2500000")
 }
 
