@@ -131,11 +131,11 @@ func TestDescriptorsAreBounded(t *testing.T) {
 	s := open(t, sim)
 	x, w := begin(s)
 	var refs []tableam.BlockRef
-	for id := range uint64(2 * maxOpenFiles) {
+	for id := range uint64(2 * defaultOpenFiles) {
 		refs = append(refs, must(s.Generation(id, false).Blocks().Append(w, [][]byte{bytes.Repeat([]byte{byte(id)}, 1000)}))...)
 	}
 	ok(t, errors.Join(x.Commit(), s.Checkpoint(t.Context())))
-	if n := sim.OpenFiles(); n > maxOpenFiles+2 { // with the log and the reserve
+	if n := sim.OpenFiles(); n > defaultOpenFiles+2 { // with the log and the reserve
 		t.Errorf("%d files are open", n)
 	}
 	s = open(t, sim.Crash())
