@@ -43,8 +43,6 @@ func (c *checker) check(ctx context.Context, no tableam.PageNo, level int, lower
 		return err
 	case level >= 0 && n.level() != level:
 		return t.corrupt(no, "is on the wrong level")
-	case !n.wellFormed():
-		return t.corrupt(no, "has bad cells")
 	case !n.ordered(lower, upper):
 		return t.corrupt(no, "has entries out of order")
 	}
@@ -74,7 +72,8 @@ func (n *node) wellFormed() bool {
 	size, start := n.get(garbageAt), tableam.PageSize-n.get(heapAt)
 	for i := range n.count() {
 		at := n.slot(i)
-		if at < start || at+2 > tableam.PageSize || at+cellSize(n[at:])+childSize*min(n.level(), 1) > tableam.PageSize {
+		if at < start || at >= tableam.PageSize || n[at] >= longCell && at+2 > tableam.PageSize ||
+			at+cellSize(n[at:])+childSize*min(n.level(), 1) > tableam.PageSize {
 			return false
 		}
 		size += len(n.cell(i))

@@ -18,6 +18,8 @@ type Cursor struct {
 	descent
 	low, high      []byte
 	bounded, ended bool
+	// stalled says that a leaf is out of order, so that the range no longer shrinks.
+	stalled bool
 
 	limit int
 	data  []byte
@@ -33,7 +35,7 @@ func (c *Cursor) Seek(t *Tree, low, high []byte, backward bool) {
 	c.tree, c.below = t, backward
 	c.low, c.high = append(c.low[:0], low...), append(c.high[:0], high...)
 	c.bounded = high != nil
-	c.ended = c.empty()
+	c.ended, c.stalled = c.empty(), false
 }
 
 // SeekPrefix starts on the entries that begin with prefix.
@@ -73,6 +75,9 @@ func (c *Cursor) Next(limit int) (int, error) {
 		if err := c.runUnlocked(); err != nil {
 			return 0, err
 		}
+		if c.stalled {
+			return 0, c.tree.corrupt(c.no, "has entries out of order")
+		}
 	}
 	c.data = slices.Grow(c.data, Slack)
 	return len(c.ends) - 1, nil
@@ -106,6 +111,7 @@ func (c *Cursor) readForward(n *node) {
 		}
 		if c.full() {
 			// Entries that arrive before this one are newer than the call.
+			c.stalled = compare(entry, c.low) <= 0
 			c.low = append(c.low[:0], entry...)
 			return
 		}
@@ -116,7 +122,8 @@ func (c *Cursor) readForward(n *node) {
 
 func (c *Cursor) readBackward(n *node) {
 	last, p := bytes.Compare(c.lower, c.low) <= 0, n.end()
-	if c.bounded {
+	bounded := c.bounded
+	if bounded {
 		p = n.locate(c.high)
 	}
 	c.bounded = true
@@ -125,6 +132,7 @@ func (c *Cursor) readBackward(n *node) {
 			break
 		}
 		if c.full() {
+			c.stalled = bounded && compare(entry, bytes.TrimSuffix(c.high, []byte{0})) >= 0
 			c.high = append(append(c.high[:0], entry...), 0)
 			return
 		}

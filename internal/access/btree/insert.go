@@ -183,12 +183,13 @@ func (in *inserter) changeLeaf() error {
 	return nil
 }
 
-func (in *inserter) editLeaf(e tableam.Editor) error {
+func (in *inserter) editLeaf(e tableam.Editor) (err error) {
 	p, err := e.Page(pageFile, in.no)
 	if err != nil {
 		return err
 	}
 	n := (*node)(p)
+	defer in.tree.blame(in.no, n, &err)
 	if !n.sane() || n.level() != 0 {
 		return in.tree.corrupt(in.no, "has a bad header")
 	}

@@ -84,7 +84,21 @@ func (t *Tree) load(no tableam.PageNo) (*node, error) {
 		}
 		return nil
 	})
+	if err == nil && !n.wellFormed() {
+		err = t.corrupt(no, "has bad cells")
+	}
 	return n, err
+}
+
+// blame, when deferred, turns a panic into corruption if the node is malformed. So a visit
+// need not verify every cell first, and a bad page does not stop the database.
+func (t *Tree) blame(no tableam.PageNo, n *node, err *error) {
+	if r := recover(); r == nil {
+		return
+	} else if n.sane() && n.wellFormed() {
+		panic(r)
+	}
+	*err = t.corrupt(no, "has bad cells")
 }
 
 var nodes = sync.Pool{New: func() any { return new(node) }}
@@ -199,8 +213,9 @@ func (d *descent) runUnlocked() error {
 	return d.run()
 }
 
-func (d *descent) visitPage(p *tableam.Page) error {
+func (d *descent) visitPage(p *tableam.Page) (err error) {
 	n := (*node)(p)
+	defer d.tree.blame(d.no, n, &err)
 	if d.tree.shape.Load() != d.shape {
 		return errMoved
 	}
@@ -219,6 +234,10 @@ func (d *descent) visitPage(p *tableam.Page) error {
 	}
 	if i+1 < n.count() {
 		d.upper = append(d.upper[:0], n.entry(i+1)...)
+		// Whoever goes on from such a bound would never end.
+		if !d.below && compare(d.upper, d.key) <= 0 {
+			return d.tree.corrupt(d.no, "has entries out of order")
+		}
 	}
 	d.path = append(d.path, step{d.no, i})
 	d.no, d.expect = n.child(i), n.level()-1

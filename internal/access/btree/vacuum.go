@@ -100,6 +100,9 @@ func (v *vacuum) clean(d *descent) error {
 			return err
 		}
 		n := (*node)(p)
+		if !n.wellFormed() {
+			return t.corrupt(d.no, "has bad cells")
+		}
 		n.settle()
 		removed = n.removeIf(func(i int) bool { return v.dead(n.entry(i)) })
 		v.used, v.count = n.used(), n.count()
@@ -143,6 +146,9 @@ func (v *vacuum) merge(key []byte, level int) error {
 	bound := parent.cell(up.slot)
 	if err != nil || !t.worthMerging(level, left.used(), right.used()+min(level, 1)*len(bound)) {
 		return err
+	}
+	if leftNo == d.no || left.level() != level || right.level() != level {
+		return t.corrupt(up.no, "has bad children")
 	}
 	left.settle()
 	right.settle()
