@@ -54,7 +54,8 @@ func decodeCheckpoint(b []byte) *checkpoint {
 		return nil
 	}
 	d := wal.NewDecoder(b[checkpointHeader:])
-	c := &checkpoint{number: d.Uint(), redo: wal.LSN(d.Uint()), idLimit: d.Uint(), txns: txn.DecodeState(d), files: d.Rest()}
+	c := &checkpoint{number: d.UpTo(wal.MaxCount), redo: wal.LSN(d.UpTo(wal.MaxCount)), idLimit: d.UpTo(wal.MaxCount)}
+	c.txns, c.files = txn.DecodeState(d), d.Rest()
 	if d.Err() != nil {
 		return nil
 	}

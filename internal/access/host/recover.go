@@ -109,7 +109,7 @@ func (s *Store) redoRecord(c *checkpoint, dropped map[uint64]wal.LSN, end wal.LS
 	case wal.KindCommit, wal.KindTouch, wal.KindChanged, wal.KindWriteLease:
 		return c.txns.Redo(kind, d)
 	case wal.KindObjectLease:
-		c.idLimit = max(c.idLimit, d.Uint())
+		c.idLimit = max(c.idLimit, d.UpTo(wal.MaxCount))
 		return d.Err()
 	default:
 		if end < dropped[generationOf(body)] {

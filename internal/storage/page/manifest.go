@@ -159,11 +159,15 @@ func (s *Store) readManifest(m manifest) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	entries := make([]byte, m.length)
+	size, err := f.Size()
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]byte, min(m.length, uint64(size)))
 	if _, err = f.ReadAt(entries, 0); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if uint64(wal.Checksum(uint32(m.number), entries)) != m.crc {
+	if m.length > uint64(size) || uint64(wal.Checksum(uint32(m.number), entries)) != m.crc {
 		return nil, pgerr.Corrupt(`file "%s" is damaged`, s.manifestPath(m))
 	}
 	return entries, nil
@@ -196,7 +200,7 @@ func (s *Store) restoreEntry(d *wal.Decoder) (id uint64) {
 	delete(s.spaces, id)
 	for n := d.Uint(); n > 0 && d.Err() == nil; n-- {
 		f := s.Space(id, false).decodeFile(d)
-		f.size.Store(d.Uint())
+		f.size.Store(f.decodeSize(d))
 		f.blank = d.Set()
 	}
 	return id

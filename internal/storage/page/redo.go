@@ -54,6 +54,30 @@ func (sp *Space) decodeFile(d *wal.Decoder) *File {
 	return sp.File(int(part))
 }
 
+// decodePageFile and decodePiece are for records that suit only one sort of file.
+func (sp *Space) decodePageFile(d *wal.Decoder) *File { return sp.decodeSort(d, false) }
+func (sp *Space) decodePiece(d *wal.Decoder) *File    { return sp.decodeSort(d, true) }
+
+func (sp *Space) decodeSort(d *wal.Decoder, piece bool) *File {
+	f := sp.decodeFile(d)
+	if f.isPiece() != piece {
+		d.Fail()
+	}
+	return f
+}
+
+// decodeSize reads a size in bytes, or an offset, that the file can have.
+func (f *File) decodeSize(d *wal.Decoder) uint64 {
+	if f.isPiece() {
+		return d.UpTo(1<<pieceBits - 1)
+	}
+	size := d.UpTo(math.MaxUint32 * pageSize)
+	if size%pageSize != 0 {
+		d.Fail()
+	}
+	return size
+}
+
 type fileID struct{ space, part uint64 }
 
 type truncation struct {
@@ -99,20 +123,24 @@ func (s *Store) Redo(kind wal.Kind, d *wal.Decoder, end wal.LSN) (err error) {
 	switch kind {
 	case wal.KindChange:
 		for d.More() && err == nil {
-			err = sp.decodeFile(d).redoChange(d, end)
+			err = sp.decodePageFile(d).redoChange(d, end)
 		}
 	case wal.KindGrow:
-		sp.decodeFile(d).growPages(d.Uint())
+		sp.decodePageFile(d).growPages(d.UpTo(math.MaxUint32))
 	case wal.KindSynced:
-		sp.decodeFile(d).redoSynced(d.Uint(), d.Set())
+		f := sp.decodeFile(d)
+		f.redoSynced(f.decodeSize(d), d.Set())
 	case wal.KindBlocks:
-		err = sp.decodeFile(d).redoBlocks(d.Uint(), d.Bytes(d.Uint()))
+		f := sp.decodePiece(d)
+		if off := f.decodeSize(d); d.Err() == nil {
+			err = f.redoBlocks(off, d.Bytes(d.UpTo(1<<pieceBits-1-off)))
+		}
 	case wal.KindTruncate:
-		if f, pages := sp.decodeFile(d), d.Uint(); d.Err() == nil {
+		if f, pages := sp.decodePageFile(d), d.UpTo(math.MaxUint32); d.Err() == nil {
 			f.cut(tableam.PageNo(pages))
 		}
 	case wal.KindDropPiece:
-		if f := sp.decodeFile(d); d.Err() == nil {
+		if f := sp.decodePiece(d); d.Err() == nil {
 			err = sp.Blocks(f.part % Parts / AreaParts).delete(func(p *piece) bool { return &p.File == f })
 		}
 	case wal.KindDrop:
@@ -165,7 +193,7 @@ func (f *File) redoChange(d *wal.Decoder, end wal.LSN) error {
 }
 
 func (f *File) redoSynced(size uint64, pages interval.Set) {
-	if f.part%AreaParts == blockPart {
+	if f.isPiece() {
 		f.size.Store(max(size, f.size.Load()))
 		return
 	}

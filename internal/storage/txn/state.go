@@ -104,7 +104,12 @@ func appendTouches(dst []byte, touches []touch) []byte {
 
 // DecodeState reads the stored form.
 func DecodeState(d *wal.Decoder) State {
-	return State{limit: d.Uint(), uncommitted: d.Set(), touches: decodeTouches(d), changed: decodeTouches(d)}
+	s := State{limit: d.UpTo(wal.MaxCount), uncommitted: d.Set(), touches: decodeTouches(d), changed: decodeTouches(d)}
+	// An id that is yet to be issued would count as aborted after its commit.
+	if s.uncommitted.End() > s.limit {
+		d.Fail()
+	}
+	return s
 }
 
 func decodeTouches(d *wal.Decoder) (touches []touch) {
@@ -129,7 +134,7 @@ func (s *State) Redo(kind wal.Kind, d *wal.Decoder) error {
 	case wal.KindChanged:
 		s.changed = append(s.changed, touch{d.Uint(), d.Uint()})
 	default:
-		if limit := d.Uint(); limit > s.limit {
+		if limit := d.UpTo(wal.MaxCount); limit > s.limit {
 			s.uncommitted.Add(max(s.limit, firstID), limit)
 			s.limit = limit
 		}

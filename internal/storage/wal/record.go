@@ -162,6 +162,20 @@ func (d *Decoder) Uint() uint64 {
 	return v
 }
 
+// MaxCount is above every id, position and number that a database can reach, and leaves
+// room to add to any of them.
+const MaxCount = 1 << 62
+
+// UpTo reads a uvarint that may not exceed a limit.
+func (d *Decoder) UpTo(limit uint64) uint64 {
+	v := d.Uint()
+	if v > limit {
+		d.Fail()
+		return 0
+	}
+	return v
+}
+
 // Bytes reads n bytes.
 func (d *Decoder) Bytes(n uint64) []byte {
 	if n > uint64(len(d.data)) {
@@ -176,8 +190,8 @@ func (d *Decoder) Bytes(n uint64) []byte {
 // Set reads what AppendSet wrote.
 func (d *Decoder) Set() (set interval.Set) {
 	for n := d.Uint(); n > 0 && !d.failed; n-- {
-		lo := set.End() + d.Uint()
-		set.Add(lo, lo+d.Uint())
+		lo := set.End() + d.UpTo(MaxCount-set.End())
+		set.Add(lo, lo+d.UpTo(MaxCount-lo))
 	}
 	return set
 }
