@@ -160,11 +160,15 @@ func (g *generation) checkRows(ctx context.Context, e *Engine, rel *catalog.Rela
 	if err := rows.Check(ctx, rel.Schema); err != nil {
 		return err
 	}
+	all := tableam.ScanOptions{Schema: rel.Schema, Snapshot: snapshot, Columns: rel.LiveColumns()}
+	if err := table.CheckValues(ctx, rows, all); err != nil {
+		return err
+	}
 	if _, large := files.Size(); large == 0 {
 		return nil
 	}
 	var scratch vector.Vector
-	return table.Scan(ctx, rows, tableam.ScanOptions{Schema: rel.Schema, Snapshot: snapshot, Columns: rel.LiveColumns()}, func(b *vector.Batch, _ []tableam.RowID) error {
+	return table.Scan(ctx, rows, all, func(b *vector.Batch, _ []tableam.RowID) error {
 		for _, column := range b.Columns {
 			v, err := vector.Select(column, b.Sel, &scratch)
 			for i := 0; err == nil && v.Large != nil && i < b.Len(); i++ {
