@@ -162,11 +162,13 @@ func TestNotParquet(t *testing.T) {
 
 var mutations = flag.Int("mutations", 40, "how many times to damage each Parquet file")
 
+const damageTables = forms + `CREATE TYPE doc AS (n int, tags jsonb); CREATE TABLE u (LIKE t); ALTER TABLE u DROP doc, ADD doc doc;
+	CREATE TABLE edges (u8 int, u32 text, u64 text, half real, wide numeric, ms time, ns date,
+		span interval, spans interval[], fixed bytea, nothing int, ragged int[], broken text)`
+
 func TestDamage(t *testing.T) {
 	t.Parallel()
-	s := open(t, forms+`CREATE TYPE doc AS (n int, tags jsonb); CREATE TABLE u (LIKE t); ALTER TABLE u DROP doc, ADD doc doc;
-		CREATE TABLE edges (u8 int, u32 text, u64 text, half real, wide numeric, ms time, ns date,
-			span interval, spans interval[], fixed bytea, nothing int, ragged int[], broken text)`)
+	s := open(t, damageTables)
 	seed := rand.Uint64()
 	random := rand.New(rand.NewPCG(seed, 0))
 	paths, _ := filepath.Glob("testdata/*.parquet")

@@ -200,27 +200,3 @@ func TestCheckUTF8(t *testing.T) {
 		}
 	}
 }
-
-// FuzzParsers checks that whatever a parser accepts prints as something that it
-// reads back.
-func FuzzParsers(f *testing.F) {
-	for _, seed := range []string{"", "1.5e3", "2001-02-03 04:05:06.7 pst", "J1.5", "1 day -2:03 ago", "P1Y2MT3S", `[0:1]={1,"2"}`, `{"(1,a)"}`, `\x00`, "\x00\x01\x00\x00\x00\x00\x00\x02\x00\x07"} {
-		f.Add([]byte(seed))
-	}
-	s := DefaultStyle()
-	f.Fuzz(func(t *testing.T, input []byte) {
-		for _, typ := range append(sqltype.All(), sqltype.TextArray, sqltype.Numeric.ArrayOf(), sqltype.Int2Vector, pair, pair.ArrayOf()) {
-			v := vector.New(typ)
-			v.Extend(1)
-			if BinaryParser(typ)(s, input, v, 0) == nil {
-				Text(s, v, 0)
-			}
-			if CheckUTF8(input) != nil || TextParser(typ)(s, input, v, 0) != nil || typ.Is(sqltype.Interval) {
-				continue
-			}
-			if text := Text(s, v, 0); Comparer(typ)(mustParse(t, typ, text), 0, v, 0) != 0 {
-				t.Errorf("%s %q changes when read back from %q", typ, input, text)
-			}
-		}
-	})
-}

@@ -1,12 +1,9 @@
 package datum
 
 import (
-	"bytes"
 	"encoding/hex"
-	"encoding/json"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -81,39 +78,4 @@ func TestJSONIsReadWithoutAllocating(t *testing.T) {
 	}); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
-}
-
-// FuzzJSON holds the parser to the standard library's idea of what is valid, and the
-// readers of json to those of jsonb.
-func FuzzJSON(f *testing.F) {
-	for _, seed := range []string{`{"b":[1,-0.0,1e2,null], "\u0061":"\ud83d\ude00\"", "b":{}}`, ` [true, "]", [ ] ] `, `"\ud800\`, `[1,]`} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, text []byte) {
-		if !utf8.Valid(text) {
-			return
-		}
-		if err := CheckJSON(text); (err == nil) != json.Valid(text) {
-			t.Fatalf("%q: %v", text, err)
-		}
-		v, err := Parse(nil, sqltype.JSONB, string(text))
-		if err != nil {
-			return
-		}
-		j := JSONB(v.Bytes(0))
-		if again := mustJSONB(t, string(j.AppendJSON(nil))); !bytes.Equal(j, again) {
-			t.Fatalf("%q changes when printed", text)
-		}
-		mustJSONB(t, string(JSON(text).AppendWithoutNulls(nil, true)))
-		i := 0
-		for key, want := range j.All {
-			got := JSON(text).Index(i)
-			if i++; j.Kind() == JSONObject {
-				got = JSON(text).Field(key)
-			}
-			if !bytes.Equal(mustJSONB(t, string(got)), want) {
-				t.Fatalf("%q has item %q", text, got)
-			}
-		}
-	})
 }

@@ -210,28 +210,3 @@ func jsonlRecords(rows int) (Reader, []byte) {
 	}
 	return r, []byte(file.String())
 }
-
-// FuzzReadJSONL checks that the outcome does not depend on where the input is cut, and that
-// only JSON is loaded.
-func FuzzReadJSONL(f *testing.F) {
-	f.Add("{\"a\":\"\\u00e9\",\"b\":[1,2.0]}\r\n\n{\"b\":{},\"x\":-1e3}\n{\"a\":\xe8\n", uint8(3))
-	f.Add(`{"a" : 1.5, "c":{"k":[true,null]}}`, uint8(1))
-	f.Fuzz(func(t *testing.T, input string, size uint8) {
-		r := Reader{Layout: newLayout(JSONL, sqltype.Text, sqltype.Int4.ArrayOf(), sqltype.JSONB), Workers: 1, Tolerated: Fault(size % 3)}
-		r.Listed = true
-		whole := jsonlOutcome(t.Context(), r, strings.NewReader(input))
-		r.ChunkSize, r.BatchRows = int(size), int(size%4)
-		if got := jsonlOutcome(t.Context(), r, strings.NewReader(input)); got != whole || strings.HasPrefix(got, "XX000 ") {
-			t.Errorf("got %q in chunks, and %q whole", got, whole)
-		}
-		r.Tolerated = NoFault
-		r.Part = func(_, _ int) Part { return partFunc(func(context.Context, *Rows) error { return nil }) }
-		if _, err := r.Read(t.Context(), stream{strings.NewReader(input)}); err == nil {
-			for line := range strings.Lines(strings.TrimPrefix(input, byteOrderMark)) {
-				if strings.TrimSpace(line) != "" && datum.CheckJSON([]byte(line)) != nil {
-					t.Errorf("%q is loaded", line)
-				}
-			}
-		}
-	})
-}

@@ -271,32 +271,3 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
-
-// FuzzRead checks that the outcome does not depend on where the input is cut.
-func FuzzRead(f *testing.F) {
-	f.Add("a\t\\N\r\nb\\\n\tc\r\n\\.\r\n", uint8(0), uint8(3))
-	f.Add("a,\"b\n\"\"\"\n"+strings.Repeat("c", 58)+"\xff,\n", uint8(1), uint8(1))
-	f.Add("\x00\x02\x00\x00\x00\x01a\xff\xff\xff\xff\xff\xff", uint8(2), uint8(5))
-	f.Add("\xe8\n0\n", uint8(0), uint8(1))
-	f.Fuzz(func(t *testing.T, input string, dialect, size uint8) {
-		r := Reader{Layout: newLayout(Kind(dialect%3), sqltype.Text, sqltype.Text), Workers: 1}
-		if r.Kind == Binary {
-			input = binarySignature + strings.Repeat("\x00", 8) + input
-		} else if r.Header = Header(dialect >> 5 % 3); dialect&16 != 0 {
-			r.Escape = '\\'
-		}
-		outcome := func() string {
-			out, err := readBack(t.Context(), r, strings.NewReader(input))
-			if e := pgerr.From(err); e != nil && e.Code == pgerr.InternalError {
-				t.Fatal(e, e.Detail)
-			} else if e != nil {
-				return e.Error() + e.Where
-			}
-			return out
-		}
-		whole := outcome()
-		if r.ChunkSize = int(size); outcome() != whole {
-			t.Errorf("got %q in chunks, and %q whole", outcome(), whole)
-		}
-	})
-}

@@ -145,10 +145,3 @@ func TestChangedFileIsNoticed(t *testing.T) {
 		t.Error("no error")
 	}
 }
-
-func FuzzDelimited(f *testing.F) {
-	for _, seed := range []string{"T\n\na,b\n,kg\n1,\"x\"\"\"\nTotal,1\n", "sep=;\r\n# c\r\na;b\r\n1,5;1.1.2024\r\n", "\xff\xfea\x00\n\x00", "a\tb\n'x'\t\"\\\"\n"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) { convert(t, text) })
-}

@@ -109,15 +109,3 @@ func TestValuesAreNotAllocated(t *testing.T) {
 		}
 	}
 }
-
-// FuzzColumn checks that whatever has been given a type can be read as that type.
-func FuzzColumn(f *testing.F) {
-	for _, seed := range []string{"1.234,5|-2", "(1 000)|1e5", "1 Jan 24 1:05 pm +01|2024-01-01T00:00Z", "13/1/2024|nan"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if values := strings.Split(text, "|"); read(t, values, 0) != read(t, values, 1) {
-			t.Error("the cut matters")
-		}
-	})
-}

@@ -78,7 +78,7 @@ func (c *rawClient) replay(exchange string) string {
 	return strings.Join(lines, "\n")
 }
 
-func frontendMessage(t *testing.T, line string) pgproto3.FrontendMessage {
+func frontendMessage(t testing.TB, line string) pgproto3.FrontendMessage {
 	kind, arg, _ := strings.Cut(line, " ")
 	switch kind {
 	case "Query":

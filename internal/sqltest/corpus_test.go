@@ -32,7 +32,7 @@ type testCase struct {
 	want               []string
 }
 
-func readScript(t *testing.T, path string) script {
+func readScript(t testing.TB, path string) script {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	if err != nil {

@@ -48,18 +48,6 @@ func TestEntryFormat(t *testing.T) {
 	}
 }
 
-func FuzzEntry(f *testing.F) {
-	f.Add(must(sampleLayout().encode()))
-	f.Fuzz(func(t *testing.T, entry []byte) {
-		l, err := parseEntry(entry, 5, sampleSpan)
-		if err == nil {
-			must(parseEntry(must(l.encode()), 5, sampleSpan))
-		} else if pgerr.CodeOf(err) != pgerr.DataCorrupted {
-			t.Fatal(err)
-		}
-	})
-}
-
 func TestPageAndChunkFormats(t *testing.T) {
 	var p tableam.Page
 	formatStampPage(&p, 5, 256, []run{{256, 259, 0x11, 0x22}})

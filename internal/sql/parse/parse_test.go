@@ -150,15 +150,3 @@ func TestSplit(t *testing.T) {
 		}
 	}
 }
-
-func FuzzParse(f *testing.F) {
-	f.Add(`select operator, E'a\'', $a$b$a$, ((select 1)) not /* c */ in (case when "a" then $1 end);`)
-	f.Fuzz(func(t *testing.T, sql string) {
-		if _, err := Parse(sql); pgerr.CodeOf(err) == pgerr.InternalError {
-			t.Fatal(err)
-		}
-		if statement, rest, _ := Split(sql); statement+rest != sql {
-			t.Fatalf("split into %q and %q", statement, rest)
-		}
-	})
-}
