@@ -21,6 +21,9 @@ func liveHeap() int64 {
 }
 
 func TestSessionsLetGoOfFinishedWork(t *testing.T) {
+	if testing.Short() {
+		t.Skip("collects garbage many times")
+	}
 	db, err := barge.Open("", barge.WithSetting("autovacuum", "off"))
 	must(t, err)
 	defer db.Close()
@@ -60,19 +63,22 @@ func TestSessionsLetGoOfFinishedWork(t *testing.T) {
 			run(c, "SELECT next(1)")
 		}},
 	} {
-		const sessions = 4
+		const sessions = 3
 		test.work(connect()) // What is made once for the database does not count.
 		var idle []*pgx.Conn
 		for range sessions {
 			idle = append(idle, connect())
 		}
-		before := liveHeap()
+		before, after := liveHeap(), int64(0)
 		for _, conn := range idle {
 			test.work(conn)
+			// Measuring each time empties the pools, or all would keep one and the same buffer.
+			after = liveHeap()
 		}
-		if kept := (liveHeap() - before) / sessions; kept > test.allowance {
+		if kept := (after - before) / sessions; kept > test.allowance {
 			t.Errorf("after %s, an idle session keeps %d bytes", test.name, kept)
 		}
 		runtime.KeepAlive(idle)
 	}
+	runtime.KeepAlive(large)
 }

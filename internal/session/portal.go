@@ -216,9 +216,6 @@ func (s *Session) ClosePortal(name string) {
 		return
 	}
 	delete(s.portals, name)
-	if p == s.started {
-		s.started = nil
-	}
 	if p.cursor != nil {
 		p.cursor.cancel(errPortalClosed)
 		p.cursor.stop()

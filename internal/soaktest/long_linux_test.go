@@ -14,7 +14,7 @@ import (
 var (
 	duration = flag.Duration("duration", 0, "how long TestLongRun lasts; from 30m it also asserts that the server's use is steady")
 	seedFlag = flag.Uint64("seed", 0, "the seed of the work, which does not fix its timing; by default a random one")
-	keep     = flag.String("keep", "", "a `directory` in which to leave the data, the samples and the heap profiles")
+	keep     = flag.String("keep", "", "a new `directory` in which to leave the data, the samples and the heap profiles")
 )
 
 func seed(t *testing.T) uint64 {
