@@ -36,7 +36,9 @@ func TestEndlessStatementsAreCancelled(t *testing.T) {
 	// The error that a handler would have caught is not the one to report.
 	c.expectError(`DO $$BEGIN RAISE EXCEPTION USING MESSAGE = pg_cancel_backend(pg_backend_pid());
 		EXCEPTION WHEN OTHERS THEN END$$`, "57014")
-	c.expect("SELECT 1", "1")
+	// Long numbers are added up one at a time.
+	c.expect(`SELECT sum(n) - 10 ^ 2000.0 * count(*) = sum(i) FROM (SELECT i, 10 ^ 2000.0 + i n FROM generate_series(1, 400) i) s
+		GROUP BY ROLLUP (i % 2)`, "t\nt\nt")
 }
 
 // chain runs a statement for 1 to n, with that number and the one before.

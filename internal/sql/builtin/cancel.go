@@ -17,7 +17,7 @@ import (
 
 const (
 	// checkBytes is how much a kernel writes between two looks at its context.
-	checkBytes = 16 << 10
+	checkBytes = 4 << 10
 	// bulkyBytes is the size of an arena in which a single row may be costly.
 	bulkyBytes = 128 << 10
 	// hugeBytes is the size of a value that keeps a slow function busy for tens of milliseconds.

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/barge/barge/internal/sql/ir"
@@ -85,7 +86,7 @@ func (f *feed) add(w *worker, b *vector.Batch, groups, skipped []int32) error {
 	if len(f.call.OrderBy) != 0 {
 		return f.hold(w, groups, len(rows))
 	}
-	return f.state.Add(&w.context, groups, f.values, len(rows))
+	return accumulate(w, f.state, groups, f.values, len(rows))
 }
 
 // eligible returns the rows that the call is to see.
@@ -143,7 +144,7 @@ func (f *feed) finish(w *worker) error {
 		for i, g := range b.Columns[args].Words {
 			f.groups[i] = int32(g)
 		}
-		return f.state.Add(&w.context, f.groups, b.Columns[:args], b.Rows)
+		return accumulate(w, f.state, f.groups, b.Columns[:args], b.Rows)
 	})
 }
 
@@ -151,4 +152,24 @@ func (f *feed) close() {
 	if f.held != nil {
 		f.held.close()
 	}
+}
+
+// accumulate gives n rows to a state. Numbers of very many digits take long to add up, so they
+// go one at a time, and the statement can be cancelled between them.
+func accumulate(w *worker, state ir.Accumulator, groups []int32, args []*vector.Vector, n int) error {
+	const bulkyBytes = 256 << 10
+	if !slices.ContainsFunc(args, func(v *vector.Vector) bool { return len(v.Data) > bulkyBytes && v.Type.Kind == sqltype.Decimal }) {
+		return state.Add(&w.context, groups, args, n)
+	}
+	row := newVectors(make([]ir.Column, len(args)))
+	for i := range n {
+		var group []int32
+		if sliceRow(row, args, i); groups != nil {
+			group = groups[i : i+1]
+		}
+		if err := cmp.Or(state.Add(&w.context, group, row, 1), w.cancelled()); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -209,7 +209,7 @@ func (f *frameFeed) flush() error {
 	for i, at := range f.at {
 		f.args[i].Gather(columns[at], f.rows)
 	}
-	return f.state.Add(&f.w.context, f.groups, f.args, len(f.rows))
+	return accumulate(f.w, f.state, f.groups, f.args, len(f.rows))
 }
 
 func (f *frameFeed) keep(test func(row int32) bool) {

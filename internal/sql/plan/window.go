@@ -52,10 +52,14 @@ func windowsIn(q *ir.Query, need Columns) (windows []*ir.Window) {
 
 // forWindows returns need with the columns that windows read.
 func forWindows(need Columns, windows []*ir.Window) Columns {
-	for _, w := range windows {
-		need = need.with(w.Exprs()...)
+	if len(windows) == 0 {
+		return need
 	}
-	return need
+	var exprs []ir.Expr
+	for _, w := range windows {
+		exprs = append(exprs, w.Exprs()...)
+	}
+	return need.with(exprs...)
 }
 
 // keepsPartitionsWhole reports whether a condition keeps all or none of the rows of each
