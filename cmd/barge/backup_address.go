@@ -13,7 +13,8 @@ import (
 // announce leaves in the data directory a connection string for barge backup -D, and
 // returns what takes it away. A server on a full disk does without.
 func (s *server) announce() (withdraw func()) {
-	place, port := "", s.port
+	var place string
+	port := s.port
 	if addr, ok := s.listeners[0].Addr().(*net.TCPAddr); !ok || len(s.socketDirs) > 0 {
 		place = s.socketDirs[0]
 	} else if place, port = addr.IP.String(), addr.Port; addr.IP.IsUnspecified() {

@@ -68,7 +68,7 @@ func TestCheck(t *testing.T) {
 	must(t, os.Remove(filepath.Join(killed, "barge.lock")))
 	for path := range contents(t, killed) {
 		must(t, os.Chmod(path, 0o500))
-		defer os.Chmod(path, 0o700)
+		defer func() { must(t, os.Chmod(path, 0o700)) }()
 	}
 	checkDirectory(t, killed, 0, "No damage")
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"slices"
 	"testing"
 	"unicode/utf8"
@@ -119,7 +120,7 @@ func fuzzJSON(t *testing.T, text []byte) {
 	if !utf8.Valid(text) {
 		return
 	}
-	if err := CheckJSON(text); (err == nil) != json.Valid(text) && err != ErrJSONDepth {
+	if err := CheckJSON(text); (err == nil) != json.Valid(text) && !errors.Is(err, ErrJSONDepth) {
 		t.Fatalf("%q: %v", text, err)
 	}
 	v, err := Parse(nil, sqltype.JSONB, string(text))

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -13,7 +14,7 @@ type blamed struct{ error }
 
 // blame puts an object in front of what is wrong with it, unless another is named there.
 func blame(object string, fault *pgerr.Error, hint string) *pgerr.Error {
-	if _, ok := fault.Unwrap().(blamed); ok {
+	if _, ok := errors.AsType[blamed](fault); ok {
 		return fault
 	}
 	if fault.Code != pgerr.DataCorrupted {

@@ -120,12 +120,11 @@ func (c *client) index(s *state, how string) statement {
 }
 
 func (c *client) reindex(s *state) statement {
-	switch name, o := c.pick(s, index|sharedTable); {
-	case o.kind == sharedTable:
+	name, o := c.pick(s, index|sharedTable)
+	if o.kind == sharedTable {
 		return sqlf("REINDEX TABLE %s", name)
-	default:
-		return sqlf("REINDEX INDEX %s %s", pick(c.rand, "", "CONCURRENTLY"), name)
 	}
+	return sqlf("REINDEX INDEX %s %s", pick(c.rand, "", "CONCURRENTLY"), name)
 }
 
 func (c *client) createView(s *state) statement {

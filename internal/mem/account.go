@@ -164,7 +164,7 @@ func (p *Pool) admit(e entry, slack int64) bool {
 	}
 	within := func(held, limit int64) bool { return held+e.bytes <= limit-slack*(limit/slackShare) }
 	own := e.account.held
-	if !within(own, p.limit/assuredShare) && !(within(own, p.sessionLimit()) && within(p.held, p.limit)) {
+	if !within(own, p.limit/assuredShare) && (!within(own, p.sessionLimit()) || !within(p.held, p.limit)) {
 		return false
 	}
 	p.entries, p.held, e.account.held = append(p.entries, e), p.held+e.bytes, own+e.bytes

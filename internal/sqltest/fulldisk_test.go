@@ -243,7 +243,10 @@ func TestDroppingATableMakesRoom(t *testing.T) {
 	d.create()
 	d.sim.SetCapacity(d.sim.Used() + 2<<20)
 	for range 2 {
-		for d.insert("plain", 100, 20) || d.insert("plain", 100, 20) {
+		for refusals := 0; refusals < 2; {
+			if refusals++; d.insert("plain", 100, 20) {
+				refusals = 0
+			}
 		}
 		if d.rows["plain"] < 2000 {
 			t.Errorf("the disk was full after %d rows", d.rows["plain"])

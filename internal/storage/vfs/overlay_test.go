@@ -24,10 +24,10 @@ func TestOverlayActsAsACopy(t *testing.T) {
 			op, name, other := random.IntN(6), names[random.IntN(4)], names[random.IntN(4)]
 			off, data := random.Int64N(120), bytes.Repeat([]byte{byte(step + 1)}, 1+random.IntN(30))
 			apply := func(fsys FS) error {
-				switch {
-				case op == 0:
+				switch op {
+				case 0:
 					return fsys.Remove(name)
-				case op == 1:
+				case 1:
 					return fsys.Rename(name, other)
 				}
 				f, err := fsys.Create(name)
