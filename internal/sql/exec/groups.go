@@ -85,6 +85,12 @@ func (g *groups) assign(keys []*vector.Vector, n int) (numbers, fresh []int32, e
 
 // add takes a flat batch.
 func (g *groups) add(w *worker, b *vector.Batch) error {
+	// Doubling a large table takes long, so it is done here, where it can be cancelled.
+	if len(g.keys) != 0 && len(g.table.slots) > cachedSlots {
+		if err := g.table.reserveWithin(w.ctx(), b.Rows); err != nil {
+			return err
+		}
+	}
 	numbers, fresh, err := g.assign(b.Columns[:len(g.keys)], b.Rows)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"bytes"
+	"context"
 	"math"
 	"math/bits"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -173,24 +175,32 @@ func (t *keyTable) claim(at, hash uint32) int32 {
 }
 
 // reserve makes room for n more keys.
-func (t *keyTable) reserve(n int) {
+func (t *keyTable) reserve(n int) { _ = t.reserveWithin(context.Background(), n) } // That never ends.
+
+// reserveWithin is reserve that leaves the table as it was if ctx ends meanwhile.
+func (t *keyTable) reserveWithin(ctx context.Context, n int) error {
 	need := 2 * (t.len() + n)
 	if need <= len(t.slots) {
-		return
+		return nil
 	}
-	old := t.slots
-	t.slots = make([]uint64, 1<<bits.Len(uint(need-1)))
-	t.hashes = slices.Grow(t.hashes, len(t.slots)/2-t.len())
-	mask := uint32(len(t.slots) - 1)
-	for _, slot := range old {
-		if slot != 0 {
-			at := uint32(slot>>32) & mask
-			for t.slots[at] != 0 {
-				at = (at + 1) & mask
+	slots := make([]uint64, 1<<bits.Len(uint(need-1)))
+	mask := uint32(len(slots) - 1)
+	for from, to := range stretches(ctx, len(t.slots)) {
+		for _, slot := range t.slots[from:to] {
+			if slot != 0 {
+				at := uint32(slot>>32) & mask
+				for slots[at] != 0 {
+					at = (at + 1) & mask
+				}
+				slots[at] = slot
 			}
-			t.slots[at] = slot
 		}
 	}
+	if err := work.Err(ctx); err != nil {
+		return err
+	}
+	t.slots, t.hashes = slots, slices.Grow(t.hashes, len(slots)/2-t.len())
+	return nil
 }
 
 // verify flags the rows whose key is not the one that they were given, and
