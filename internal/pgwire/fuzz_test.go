@@ -119,13 +119,16 @@ func addTranscripts(f *testing.F) {
 }
 
 func guestImage(f *testing.F) *engine.Image {
-	s := newTestServer(f)
+	e, err := engine.Open(engine.Options{})
+	must(f, err)
+	s, err := NewServer(e, Config{})
+	must(f, err)
 	conn, err := s.Connect(f.Context())
 	must(f, err)
 	must(f, conn.PgConn().Exec(f.Context(), `SET scram_iterations = 1; CREATE ROLE guest LOGIN PASSWORD 'secret';
 		ALTER ROLE guest SET statement_timeout = 200; GRANT ALL ON SCHEMA public TO guest`).Close())
 	s.Close()
-	image, err := s.engine.Freeze()
+	image, err := e.Freeze()
 	must(f, err)
 	return image
 }
