@@ -106,9 +106,17 @@ func ReadArray(array []byte, dims []Dim, elements *vector.Vector) []Dim {
 // CutArray appends the dimensions of an array to dims, and returns its cells too.
 func CutArray(array []byte, dims []Dim) (_ []Dim, cells []byte) {
 	cells = array[1:]
+	room := int64(len(array))
 	for range array[0] {
 		length, n := binary.Varint(cells)
 		lower, m := binary.Varint(cells[n:])
+		// Each element takes a byte at least. Missing ones would read as billions of NULLs.
+		if length <= 0 || length > room {
+			panic("an array has fewer elements than its dimensions say")
+		}
+		if array[0] > 1 {
+			room /= length
+		}
 		dims, cells = append(dims, Dim{int32(length), int32(lower)}), cells[n+m:]
 	}
 	return dims, cells

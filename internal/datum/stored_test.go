@@ -3,6 +3,7 @@ package datum
 import (
 	"testing"
 
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -27,5 +28,13 @@ func TestMalformedValues(t *testing.T) {
 				t.Errorf("%s %q: %v", typ, value, err)
 			}
 		}
+	}
+}
+
+func TestArrayWithMissingElements(t *testing.T) {
+	v := vector.New(sqltype.TextArray)
+	v.SetBytes(v.Extend(1), AppendDims(nil, []Dim{{1000, 1}, {1000, 1}}))
+	if work.Protect(func() error { Text(DefaultStyle(), v, 0); return nil }) == nil {
+		t.Error("it prints")
 	}
 }
