@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	firstSeed = flag.Uint64("seed", 0, "the seed of the first life; the next ones count up from it (default random)")
+	firstSeed = flag.Uint64("seed", 2, "the seed of the first life, or 0 for a random one; the next ones count up from it")
 	events    = flag.Int("events", 0, "stop after so many crashes and faults")
 	duration  = flag.Duration("duration", 0, "stop after so long")
 	lives     = flag.Uint64("lives", 0, "stop after so many lives")
