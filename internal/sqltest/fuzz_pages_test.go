@@ -42,7 +42,8 @@ var forgedTableUses = []string{
 func FuzzPages(f *testing.F) {
 	f.Add(false, []byte{0, 0, 0, 0, 0})
 	f.Add(true, []byte{0, 1, 0xff, 0xff, 0})
-	f.Add(true, []byte("\xcf\xef\xc8\x1e\xbb\xbb\xbb\xbb\xbb\xbb")) // an array with huge dimensions
+	f.Add(true, []byte("\xcf\xef\xc8\x1e\xbb\xbb\xbb\xbb\xbb\xbb"))            // an array with huge dimensions
+	f.Add(false, []byte("\x00\x00\x87\xff7\x00BBBMMMMMMMMMMMMMMMBX\x007\x1a")) // a link to a row that is not there
 	if fuzzcheck.Generating() {
 		for unit := range byte(60) {
 			f.Add(unit%2 == 0, []byte{unit / 2, unit, 0, unit, 1})

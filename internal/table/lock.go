@@ -221,7 +221,7 @@ func (w *workspace) copyRows(ctx context.Context, ids []tableam.RowID, columns [
 		return nil
 	})
 	if err == nil && found != len(ids) {
-		err = pgerr.Internal(`a row of "%s" that is in use has vanished`, w.rel.Name)
+		err = pgerr.Corrupt(`a row of "%s" that is in use has vanished`, w.rel.Name)
 	}
 	return values, err
 }

@@ -203,7 +203,8 @@ func (c *change) endVersions(ctx context.Context) error {
 	return nil
 }
 
-func unknownRow(id tableam.RowID) error { return pgerr.Internal("heap has no row with id %#x", id) }
+// unknownRow is for an id that an index or a successor link has given.
+func unknownRow(id tableam.RowID) error { return pgerr.Corrupt("heap has no row with id %#x", id) }
 
 func (c *change) endOnPage(e tableam.Editor) error {
 	t := c.table

@@ -262,7 +262,7 @@ func TestUnknownRowIDs(t *testing.T) {
 	for _, id := range []tableam.RowID{0, rowID(0, 3), rowID(1, 0), 1<<41 | 1, math.MaxUint64} {
 		ids := []tableam.RowID{id}
 		must(t, f.Fetch(t.Context(), f.scanOptions(), ids, func(tableam.Fetched) error { return errors.New("found a row") }))
-		if _, err := f.Delete(t.Context(), tableam.ChangeOptions{Schema: f.schema, Write: w}, ids); pgerr.CodeOf(err) != pgerr.InternalError {
+		if _, err := f.Delete(t.Context(), tableam.ChangeOptions{Schema: f.schema, Write: w}, ids); pgerr.CodeOf(err) != pgerr.DataCorrupted {
 			t.Errorf("delete of %#x gives %v", id, err)
 		}
 	}
