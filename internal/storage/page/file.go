@@ -56,8 +56,8 @@ type File struct {
 	// ones whose Append is under way.
 	blank, unsynced, filling interval.Set
 	filled                   chan struct{} // closed when filling shrinks
-	// cuts has the lengths of the truncations that took unsynced pages, which the
-	// footprints of their writers must forget too.
+	// cuts has the lengths of all truncations. A footprint must forget the pages that they
+	// took, even those that the cache had written since, as their numbers are used again.
 	cuts []uint64
 }
 

@@ -51,9 +51,7 @@ func (f *File) cut(n tableam.PageNo) {
 	f.mu.Lock()
 	f.reach.Store(max(f.reach.Load(), uint32(f.Count())))
 	f.size.Store(min(f.size.Load(), uint64(offset(n))))
-	if f.unsynced.End() > uint64(n) {
-		f.cuts = append(f.cuts, uint64(n))
-	}
+	f.cuts = append(f.cuts, uint64(n))
 	f.blank.Remove(uint64(n), math.MaxUint64)
 	f.unsynced.Remove(uint64(n), math.MaxUint64)
 	f.mu.Unlock()

@@ -29,6 +29,9 @@ type directWrites struct {
 
 // catchUp forgets the pages that have been truncated away. It needs f.mu.
 func (d *directWrites) catchUp(f *File) {
+	if len(d.pages) == 0 {
+		d.cuts = len(f.cuts)
+	}
 	for ; d.cuts < len(f.cuts); d.cuts++ {
 		d.pages.Remove(f.cuts[d.cuts], math.MaxUint64)
 	}
