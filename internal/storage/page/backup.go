@@ -99,11 +99,11 @@ func (b *Backup) save(f *File, no uint64) error {
 	p := scratchPages.Get().(*tableam.Page)
 	defer scratchPages.Put(p)
 	key := savedPage{f.id(), no}
-	err := f.readAt(p[:], offset(tableam.PageNo(no)))
+	err := f.tryReadAt(p[:], offset(tableam.PageNo(no)))
 	switch {
 	case errors.Is(err, errDropped):
 		return nil // it will not be written either
-	case pgerr.CodeOf(err) == pgerr.DataCorrupted:
+	case isAbsence(err) || pgerr.CodeOf(err) == pgerr.DataCorrupted:
 		b.saved[key] = absent
 		return nil
 	case err == nil && b.spill == nil:

@@ -68,7 +68,7 @@ func (f *File) check(ctx context.Context, report func(error)) error {
 			return err
 		}
 		pages = pages[:min(count-first, checkPages)]
-		failure := f.readAt(pageBytes(pages), offset(first))
+		failure := f.tryReadAt(pageBytes(pages), offset(first))
 		for i := range pages {
 			no := first + tableam.PageNo(i)
 			if failure == nil && f.sealed(no, &pages[i]) && !f.isAhead(&pages[i]) {

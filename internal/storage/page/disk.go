@@ -167,15 +167,22 @@ func (d *disk) takeHandle(f *File) vfs.File {
 	return h
 }
 
-func (f *File) readAt(p []byte, off int64) error {
+// tryReadAt is for bytes that the disk need not have, so that their absence is no damage.
+func (f *File) tryReadAt(p []byte, off int64) error {
 	if list := f.stranded.Load(); list != nil {
 		return f.readStranded(*list, p, off)
 	}
-	err := f.space.store.disk.use(f, false, func(h vfs.File) error {
+	return f.space.store.disk.use(f, false, func(h vfs.File) error {
 		_, err := h.ReadAt(p, off)
 		return err
 	})
-	if errors.Is(err, io.EOF) || errors.Is(err, fs.ErrNotExist) {
+}
+
+func isAbsence(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, fs.ErrNotExist) }
+
+func (f *File) readAt(p []byte, off int64) error {
+	err := f.tryReadAt(p, off)
+	if isAbsence(err) {
 		return f.space.damaged(`file "%s" is missing or shorter than %d bytes`, f.path(), off+int64(len(p)))
 	}
 	return err
