@@ -58,8 +58,9 @@ type evaluators struct {
 type evaluator struct {
 	Evaluator
 	source *Expressions
-	// ended tells whether the context that it was compiled under is over.
-	ended   func() error
+	// done is that of the context that it was compiled under. It serves no other, since that
+	// one may end in the middle of a call.
+	done    <-chan struct{}
 	results []*vector.Vector
 	scratch []vector.Vector
 }
@@ -74,11 +75,11 @@ func (e *evaluators) exclusively(f func() error) error {
 
 func (e *evaluators) get(ctx context.Context, x *Expressions) (*evaluator, error) {
 	for _, ev := range e.open {
-		if ev.source == x && ev.ended() == nil {
+		if ev.source == x && ev.done == ctx.Done() {
 			return ev, nil
 		}
 	}
-	ev := &evaluator{source: x, ended: ctx.Err}
+	ev := &evaluator{source: x, done: ctx.Done()}
 	err := e.exclusively(func() (err error) {
 		ev.Evaluator, err = e.compiler.Compile(ctx, x)
 		return err
