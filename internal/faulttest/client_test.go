@@ -17,6 +17,8 @@ type client struct {
 	number int
 	rand   *rand.Rand
 	conn   *conn
+	// onlooker is nil most of the time.
+	onlooker *onlooker
 	// pause gives the others their turn.
 	pause func()
 	// named counts the names that the client has made up.
@@ -75,17 +77,28 @@ func (c *client) work(transactions int) {
 	}
 	for ; transactions > 0 && c.going(); transactions-- {
 		c.drawn = c.drawn[:0]
-		switch next := c.state.clone(); c.rand.IntN(10) {
+		switch c.rand.IntN(40) {
+		case 0, 1, 2, 3:
+			c.look()
+		case 4, 5:
+			c.lookAway(true)
+		case 6:
+			c.backUp()
+		}
+		switch next := c.state.clone(); c.rand.IntN(11) {
 		case 0, 1, 2, 3:
 			c.commit(c.conn, next, c.choose(c.transactional, next))
 		case 4, 5, 6:
 			c.block(next)
 		case 7, 8:
 			c.commit(c.conn, next, c.choose(c.standalone, next))
+		case 9:
+			c.reload(next)
 		default:
 			c.elsewhere(next)
 		}
 	}
+	c.lookAway(true)
 	c.judge("closing", c.conn.Close(nil))
 }
 

@@ -47,6 +47,9 @@ func (r *round) play() {
 			return
 		}
 	}
+	if !r.parallel && r.rand.IntN(3) == 0 {
+		r.pinch()
+	}
 	transactions := pick(r.rand, 1, 2, 3, 3, 5, 5, 8, 20)
 	s := r.arm(pick(r.rand, powerCut, powerCut, powerCut, kill, fault, fault, fault, fullDisk), atWork, 15*transactions)
 	r.work(transactions)

@@ -117,8 +117,12 @@ func (c *client) insertMany(s *state) statement {
 
 // generate replaces a range of a table's rows.
 func (c *client) generate(into rows, table string) string {
+	return c.generateWide(into, table, 300)
+}
+
+func (c *client) generateWide(into rows, table string, width int) string {
 	lo, hi := c.span(c.ids)
-	v, note := c.value(), c.excerpt(1+c.rand.IntN(300))
+	v, note := c.value(), c.excerpt(1+c.rand.IntN(width))
 	for id := lo; id <= hi; id++ {
 		into[id] = row{v + id, note + strconv.Itoa(id)}
 	}
@@ -212,8 +216,11 @@ func (c *client) draw(*state) statement {
 	return st
 }
 
-func (c *client) read(s *state) statement {
-	name, o := c.pick(s, anyTable|view)
+func (c *client) read(s *state) statement { return c.readOne(s, anyTable|view) }
+
+func (c *client) readOne(s *state, kinds kind) statement { return c.readAll(c.pick(s, kinds)) }
+
+func (c *client) readAll(name string, o object) statement {
 	var want facts
 	want.addRows(name, o)
 	st := sqlf("SELECT * FROM %s", name)
