@@ -327,9 +327,6 @@ func (f *File) pinUnchecked(no tableam.PageNo, read bool) (*frame, error) {
 	f.mu.Unlock()
 	if fr.err = fr.load(f, read); fr.err != nil {
 		f.mu.Lock()
-		if fr.file.Load() != f {
-			fr.err = errTruncated
-		}
 		f.detach(fr)
 		f.mu.Unlock()
 	}
@@ -339,9 +336,13 @@ func (f *File) pinUnchecked(no tableam.PageNo, read bool) (*frame, error) {
 func (fr *frame) load(f *File, read bool) error {
 	if !read {
 		clear(fr.page[:])
-	} else if err := f.readAt(fr.page[:], offset(fr.no)); err != nil {
-		return err
-	} else if !f.sealed(fr.no, fr.page) {
+	} else if err := f.tryReadAt(fr.page[:], offset(fr.no)); err != nil || !f.sealed(fr.no, fr.page) {
+		switch {
+		case fr.file.Load() != f:
+			return errTruncated // which takes the frame before it touches the disk
+		case err != nil:
+			return f.judgeRead(err, offset(fr.no+1))
+		}
 		return f.errInvalid(fr.no)
 	}
 	fr.lsn = wal.LSN(binary.LittleEndian.Uint64(fr.page[lsnAt:]))

@@ -181,9 +181,13 @@ func (f *File) tryReadAt(p []byte, off int64) error {
 func isAbsence(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, fs.ErrNotExist) }
 
 func (f *File) readAt(p []byte, off int64) error {
-	err := f.tryReadAt(p, off)
+	return f.judgeRead(f.tryReadAt(p, off), off+int64(len(p)))
+}
+
+// judgeRead takes the outcome of a read of bytes that the disk must have.
+func (f *File) judgeRead(err error, end int64) error {
 	if isAbsence(err) {
-		return f.space.damaged(`file "%s" is missing or shorter than %d bytes`, f.path(), off+int64(len(p)))
+		return f.space.damaged(`file "%s" is missing or shorter than %d bytes`, f.path(), end)
 	}
 	return err
 }

@@ -184,9 +184,9 @@ func (f *File) readRun(from source, first tableam.PageNo, dst []tableam.Page) er
 		clear(dst)
 		return nil
 	case onDisk:
-		if err := f.readAt(pageBytes(dst), offset(first)); err != nil {
+		if err := f.tryReadAt(pageBytes(dst), offset(first)); err != nil {
 			if f.reach.Load() == 0 {
-				return err
+				return f.judgeRead(err, offset(first+tableam.PageNo(len(dst))))
 			}
 			from = inCache // which can tell a truncation from damage
 		}
