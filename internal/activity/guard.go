@@ -116,7 +116,7 @@ func (g *heapGuard) poll() {
 	for b, s := range g.suspects {
 		working = working || s.continuesIn(b.Status())
 	}
-	due := max(limit, g.live) + limit/8
+	due := collectionDue(limit, g.live)
 	if g.polling = working; working {
 		defer time.AfterFunc(pollTime, work.Contained(g.poll))
 	}
@@ -124,6 +124,27 @@ func (g *heapGuard) poll() {
 	if working && heapBytes(wholeHeap) > due {
 		runtime.GC()
 	}
+}
+
+// collectionDue returns the size of the heap, garbage included, at which it is worth a look.
+func collectionDue(limit, live int64) int64 { return max(limit, live) + limit/8 }
+
+// CheckRoom fails while the live heap is over its limit. It is for statements that add to
+// what stays in memory, since the guard spares short ones.
+func (r *Registry) CheckRoom() error {
+	limit := r.crowdedAt.Load()
+	if limit == 0 {
+		return nil
+	}
+	if live := heapBytes(liveHeap); live <= limit && heapBytes(wholeHeap) <= collectionDue(limit, live) {
+		return nil
+	}
+	// What has been dropped counts as live until the next collection.
+	if runtime.GC(); heapBytes(liveHeap) <= limit {
+		return nil
+	}
+	return pgerr.New(pgerr.OutOfMemory, "out of memory").WithDetail(`The memory of the process is past "heap_limit".`).
+		WithHint("Drop what is not needed, or raise the limit.")
 }
 
 // continuesIn reports whether a backend is in the same transaction, or in a statement that
@@ -139,8 +160,10 @@ func (g *heapGuard) look(live int64, now time.Time) {
 	var worst *Backend
 	for r, limit := range g.limits {
 		if live <= limit/2 {
+			r.crowdedAt.Store(0)
 			continue
 		}
+		r.crowdedAt.Store(limit)
 		if g.suspects == nil {
 			g.suspects = map[*Backend]suspect{}
 		}

@@ -17,6 +17,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/barge/barge/internal/catalog"
@@ -34,6 +35,9 @@ func Now() int64 { return datum.TimestampFromTime(time.Now()) }
 type Registry struct {
 	// Started is when the directory was opened.
 	Started int64
+
+	// crowdedAt is the heap's limit while more than half of that is live, and otherwise zero.
+	crowdedAt atomic.Int64
 
 	mu       sync.Mutex
 	backends map[int32]*Backend

@@ -38,6 +38,11 @@ func (x *execution) define(ctx context.Context, statement ir.Statement) (tag str
 	if x.ReadOnly {
 		return "", pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", tag)
 	}
+	if !frees(statement) {
+		if err := x.Txn.Engine().Backends().CheckRoom(); err != nil {
+			return "", err
+		}
+	}
 	switch s := statement.(type) {
 	case *ir.CreateExtension:
 		err = x.createExtension(ctx, s)
@@ -105,6 +110,15 @@ func (x *execution) define(ctx context.Context, statement ir.Statement) (tag str
 		err = pgerr.Internal("cannot run %s", tag)
 	}
 	return tag, err
+}
+
+// frees reports whether a statement only removes things.
+func frees(statement ir.Statement) bool {
+	switch statement.(type) {
+	case *ir.Drop, *ir.Truncate, *ir.DropDatabase, *ir.DropOwned:
+		return true
+	}
+	return false
 }
 
 // skipIf returns err unless the statement has said IF EXISTS or IF NOT EXISTS,

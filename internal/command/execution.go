@@ -178,10 +178,14 @@ func (x *execution) run(ctx context.Context, statement ir.Statement) (tag string
 	return x.define(ctx, statement)
 }
 
-// checkWritable refuses to change the rows of rel in a read-only transaction.
+// checkWritable refuses to change the rows of rel in a read-only transaction, and to add rows
+// to a database in memory that has no more room.
 func (x *execution) checkWritable(command string, rel *catalog.Relation) error {
 	if x.ReadOnly && rel.Persistence != catalog.Temporary {
 		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", command)
+	}
+	if e := x.Txn.Engine(); e.InMemory() && command != "DELETE" && command != "SELECT FOR UPDATE" {
+		return e.Backends().CheckRoom()
 	}
 	return nil
 }

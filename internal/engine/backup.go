@@ -17,6 +17,9 @@ import (
 // backupMemory is the memory limit under which a copy is opened, beside the database itself.
 const backupMemory = 64 << 20
 
+// InMemory reports whether the database has no directory.
+func (e *Engine) InMemory() bool { return e.storage.Dir == "" }
+
 // CanBackUp fails for a database in memory.
 func (e *Engine) CanBackUp() error { return e.store.CanBackUp() }
 

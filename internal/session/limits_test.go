@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -213,4 +214,47 @@ func TestFixedLimits(t *testing.T) {
 	}
 	s.returns("select string_agg(n || ':' || cardinality(a) || a[n], ' ') from unnest('{2047,2048,2049,4096}'::int[]) n, string_to_array(repeat('a,', n - 1) || 'z', ',') a",
 		"2047:2047z 2048:2048z 2049:2049z 4096:4096z")
+}
+
+func TestShortTransactionsCannotFillTheHeap(t *testing.T) {
+	runtime.GC()
+	var before runtime.MemStats
+	runtime.ReadMemStats(&before)
+	e, err := engine.Open(engine.Options{MemoryLimit: 1 << 20, HeapLimit: int64(before.HeapAlloc) + 24<<20})
+	must(t, err)
+	defer func() { must(t, e.Close()) }()
+	s := connect(t, e)
+	s.runs("create table kept as select 1 as n; create table t (x text); alter table t alter x set storage external")
+	const add = "insert into t values (repeat('x', 200000))"
+	// The guard may cancel some before the heap is full.
+	for n := 0; err == nil || pgerr.From(err).Hint == ""; n++ {
+		if err = s.Query(t.Context(), add); n > 1000 || err != nil && pgerr.CodeOf(err) != pgerr.OutOfMemory {
+			t.Fatalf("after %d rows: %v", n, err)
+		}
+	}
+	ballast := make([]byte, 4<<20) // so that no stray byte decides
+	s.fails("create table more ()", pgerr.OutOfMemory)
+	s.fails("update kept set n = 2", pgerr.OutOfMemory)
+	s.returns("table kept", "1")
+	s.runs("delete from kept; truncate t")
+	for err != nil && t.Context().Err() == nil { // until the old files have gone
+		err = s.Query(t.Context(), add)
+	}
+	runtime.KeepAlive(ballast)
+}
+
+func TestChannelsAndCustomSettingsAreLimited(t *testing.T) {
+	e, err := engine.Open(engine.Options{})
+	must(t, err)
+	defer func() { must(t, e.Close()) }()
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	s := connect(t, e)
+	s.fails("do $$ begin for i in 0..100000 loop listen c; end loop; end $$", pgerr.ProgramLimitExceeded)
+	for n := range maxCustomSettings - 1 {
+		s.settings.customNames["old.n"+strconv.Itoa(n)] = true
+	}
+	s.runs("set a.b = 1; set a.b = 2")
+	s.fails("set a.c = 1", pgerr.ProgramLimitExceeded)
 }
