@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/barge/barge"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/shell"
 	"github.com/barge/barge/pgerr"
 )
@@ -40,7 +41,7 @@ func (d *database) check(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	tuneGC(config.MemoryLimit(), false)
+	mem.TuneGC(config.MemoryLimit())
 	err = barge.Check(cmd.Context(), d.dir, options...)
 	if err == nil {
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "No damage was found in \"%s\".\n", d.dir)

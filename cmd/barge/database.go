@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"runtime/pprof"
 	"strconv"
 	"sync"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/barge/barge"
 	"github.com/barge/barge/internal/access/host"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/session"
 	"github.com/barge/barge/internal/shell"
 )
@@ -77,10 +77,10 @@ func (d *database) use(logger *slog.Logger, f func(*barge.DB) error, options ...
 		return err
 	}
 	if d.dir != "" {
+		mem.TuneGC(config.MemoryLimit())
 		options = append(options, barge.WithSetting("heap_limit", ownHeapLimit(config)))
 	}
 	options = append(append(options, barge.WithLogger(logger)), settings...)
-	tuneGC(config.MemoryLimit(), d.dir == "")
 	if os.Getenv("GOMAXPROCS") == "" && d.dir != "" {
 		addProcessor()
 	}
@@ -116,32 +116,9 @@ func startProfile(path string) (stop func() error, err error) {
 // fsync of the log, while other sessions have work to do.
 var addProcessor = sync.OnceFunc(func() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
 
-// tuneGC collects seldom while the heap is small, and often as it nears
-// memory_limit. GOGC and GOMEMLIMIT win. A database in memory gets no limit,
-// since its tables are on the heap.
-func tuneGC(memoryLimit int64, inMemory bool) {
-	// headroom is for what memory_limit does not count: batches in flight,
-	// connections and the catalog.
-	const gcPercent, headroom, ballastBytes = 300, 128 << 20, 8 << 20
-	if inMemory {
-		return
-	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-		ballast = make([]byte, ballastBytes)
-	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(memoryLimit + headroom)
-	}
-}
-
 // ownHeapLimit returns heap_limit for a process whose heap has nothing but what the other
 // limits allow.
 func ownHeapLimit(config *session.Config) string {
 	const uncounted = 512 << 20
 	return strconv.FormatInt(min(config.HeapLimit(), config.MemoryLimit()+config.HardMemoryLimit()+uncounted)>>10, 10)
 }
-
-// ballast is never touched. It keeps a small heap from being collected hundreds of
-// times a second under short statements.
-var ballast []byte //nolint:unused // being reachable is its use

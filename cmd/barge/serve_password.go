@@ -75,7 +75,7 @@ func writePrivate(path string, contents []byte) error {
 		err = os.Rename(f.Name(), path)
 	}
 	if err != nil {
-		return pgerr.New(pgerr.IOError, `could not write "%s": %w`, path, err)
+		return vfs.Failure("write", path, err)
 	}
 	return vfs.OS().SyncDir(dir)
 }

@@ -22,6 +22,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/barge/barge"
+	"github.com/barge/barge/internal/mem"
+	"github.com/barge/barge/internal/session"
 )
 
 // serverEnv makes the test binary a server. Its arguments are then a directory and settings.
@@ -41,10 +43,12 @@ func TestMain(m *testing.M) {
 // its input with one line. It ends with that input, so it cannot outlive the test.
 func serve(dir string, settings []string) error {
 	options := []barge.Option{barge.WithLogger(slog.New(slog.NewTextHandler(os.Stderr, nil)))}
+	var parsed []session.Setting
 	for _, s := range settings {
 		name, value, _ := strings.Cut(s, "=")
-		options = append(options, barge.WithSetting(name, value))
+		options, parsed = append(options, barge.WithSetting(name, value)), append(parsed, session.Setting{Name: name, Value: value})
 	}
+	mem.TuneGC(must(session.NewConfig(parsed...)).MemoryLimit())
 	fmt.Println("opening")
 	db, err := barge.Open(dir, options...)
 	if err != nil {

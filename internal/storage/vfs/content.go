@@ -26,7 +26,7 @@ func NewMemFile() File { return new(content) }
 
 func (c *content) ReadAt(p []byte, off int64) (int, error) {
 	if off < 0 {
-		return 0, failure("read file", "in memory", fs.ErrInvalid)
+		return 0, Failure("read file", "in memory", fs.ErrInvalid)
 	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
@@ -48,7 +48,7 @@ func (c *content) ReadAt(p []byte, off int64) (int, error) {
 
 func (c *content) WriteAt(p []byte, off int64) (int, error) {
 	if off < 0 {
-		return 0, failure("write to file", "in memory", fs.ErrInvalid)
+		return 0, Failure("write to file", "in memory", fs.ErrInvalid)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -92,7 +92,7 @@ func (c *content) chunk(i, n int) []byte {
 
 func (c *content) Truncate(size int64) error {
 	if size < 0 {
-		return failure("truncate file", "in memory", fs.ErrInvalid)
+		return Failure("truncate file", "in memory", fs.ErrInvalid)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -81,7 +81,7 @@ func (m *memFS) findDir(name string) (*node, error) {
 	case p.node.entries == nil:
 		err = errNotDir
 	}
-	return p.node, failure("open directory", name, err)
+	return p.node, Failure("open directory", name, err)
 }
 
 func (m *memFS) open(name string, create bool) (place, error) {
@@ -92,7 +92,7 @@ func (m *memFS) open(name string, create bool) (place, error) {
 		p.node = &node{}
 		p.dir.entries[p.base] = p.node
 	}
-	return p, failure("open file", name, err)
+	return p, Failure("open file", name, err)
 }
 
 func (m *memFS) openFile(name string, create bool) (File, error) {
@@ -113,7 +113,7 @@ func (m *memFS) Remove(name string) error {
 	if err == nil {
 		delete(p.dir.entries, p.base)
 	}
-	return failure("remove file", name, err)
+	return Failure("remove file", name, err)
 }
 
 func (m *memFS) Rename(from, to string) error {
@@ -121,11 +121,11 @@ func (m *memFS) Rename(from, to string) error {
 	defer m.mu.Unlock()
 	src, err := m.findFile(from, true)
 	if err != nil {
-		return failure("rename file", from, err)
+		return Failure("rename file", from, err)
 	}
 	dst, err := m.findFile(to, false)
 	if err != nil {
-		return failure("rename file", from, err)
+		return Failure("rename file", from, err)
 	}
 	delete(src.dir.entries, src.base)
 	dst.dir.entries[dst.base] = src.node
@@ -143,7 +143,7 @@ func (m *memFS) Mkdir(name string) error {
 	default:
 		p.dir.entries[p.base] = newDir()
 	}
-	return failure("create directory", name, err)
+	return Failure("create directory", name, err)
 }
 
 func (m *memFS) List(dir string) ([]string, error) {

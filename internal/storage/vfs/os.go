@@ -18,38 +18,38 @@ func (osFS) Create(name string) (File, error) { return openOS("create file", nam
 func openOS(action, name string, flag int) (File, error) {
 	f, err := os.OpenFile(name, os.O_RDWR|flag, 0o600)
 	if err != nil {
-		return nil, failure(action, name, err)
+		return nil, Failure(action, name, err)
 	}
 	return osFile{f}, nil
 }
 
-func (osFS) Remove(name string) error { return failure("remove file", name, os.Remove(name)) }
+func (osFS) Remove(name string) error { return Failure("remove file", name, os.Remove(name)) }
 
 func (osFS) Rename(from, to string) error {
-	return failure("rename file", from, os.Rename(from, to))
+	return Failure("rename file", from, os.Rename(from, to))
 }
 
 func (osFS) Mkdir(name string) error {
-	return failure("create directory", name, os.Mkdir(name, 0o700))
+	return Failure("create directory", name, os.Mkdir(name, 0o700))
 }
 
 func (osFS) List(dir string) ([]string, error) {
 	f, err := os.Open(dir)
 	if err != nil {
-		return nil, failure("open directory", dir, err)
+		return nil, Failure("open directory", dir, err)
 	}
 	defer f.Close()
 	names, err := f.Readdirnames(0)
 	slices.Sort(names)
-	return names, failure("read directory", dir, err)
+	return names, Failure("read directory", dir, err)
 }
 
-func (osFS) SyncDir(dir string) error { return failure("fsync directory", dir, syncDir(dir)) }
+func (osFS) SyncDir(dir string) error { return Failure("fsync directory", dir, syncDir(dir)) }
 
 func (osFS) Lock(name string) (io.Closer, error) {
 	f, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
-		return nil, failure("open lock file", name, err)
+		return nil, Failure("open lock file", name, err)
 	}
 	return lockOS(f, false)
 }
@@ -62,7 +62,7 @@ func lockOS(f *os.File, shared bool) (io.Closer, error) {
 	}
 	f.Close()
 	if err != nil {
-		return nil, failure("lock file", f.Name(), err)
+		return nil, Failure("lock file", f.Name(), err)
 	}
 	return nil, ErrLocked
 }
@@ -74,31 +74,31 @@ func (f osFile) ReadAt(p []byte, off int64) (int, error) {
 	if errors.Is(err, io.EOF) {
 		return n, io.EOF
 	}
-	return n, failure("read file", f.f.Name(), err)
+	return n, Failure("read file", f.f.Name(), err)
 }
 
 func (f osFile) WriteAt(p []byte, off int64) (int, error) {
 	n, err := f.f.WriteAt(p, off)
-	return n, failure("write to file", f.f.Name(), err)
+	return n, Failure("write to file", f.f.Name(), err)
 }
 
 func (f osFile) Size() (int64, error) {
 	info, err := f.f.Stat()
 	if err != nil {
-		return 0, failure("stat file", f.f.Name(), err)
+		return 0, Failure("stat file", f.f.Name(), err)
 	}
 	return info.Size(), nil
 }
 
 func (f osFile) Truncate(size int64) error {
-	return failure("truncate file", f.f.Name(), f.f.Truncate(size))
+	return Failure("truncate file", f.f.Name(), f.f.Truncate(size))
 }
 
-func (f osFile) Sync() error                 { return failure("fsync file", f.f.Name(), syncData(f.f)) }
+func (f osFile) Sync() error                 { return Failure("fsync file", f.f.Name(), syncData(f.f)) }
 func (f osFile) StartWriteback(off, n int64) { startWriteback(f.f, off, n) }
-func (f osFile) Close() error                { return failure("close file", f.f.Name(), f.f.Close()) }
+func (f osFile) Close() error                { return Failure("close file", f.f.Name(), f.f.Close()) }
 func (f osFile) Discard(off, n int64)        { discard(f.f, off, n) }
 
 func (f osFile) Allocate(off, n int64) error {
-	return failure("extend file", f.f.Name(), allocate(f.f, off, n))
+	return Failure("extend file", f.f.Name(), allocate(f.f, off, n))
 }

@@ -53,7 +53,7 @@ func (o *overlay) find(name string, create bool) (*layers, error) {
 	}
 	o.made++
 	l = &layers{of: o, baseName: name, scratchName: filepath.Join(o.dir, strconv.Itoa(o.made))}
-	err := failure("open file", name, fs.ErrNotExist)
+	err := Failure("open file", name, fs.ErrNotExist)
 	if !known {
 		err = l.inherit()
 	}
@@ -127,7 +127,7 @@ func (o *overlay) replace(name string, with *layers) error {
 
 func (o *overlay) Mkdir(name string) error {
 	if _, err := o.List(name); err == nil {
-		return failure("create directory", name, fs.ErrExist)
+		return Failure("create directory", name, fs.ErrExist)
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()

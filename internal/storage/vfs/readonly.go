@@ -16,19 +16,19 @@ type readOnlyFS struct{ osFS }
 func (readOnlyFS) Open(name string) (File, error) {
 	f, err := os.Open(name)
 	if err != nil {
-		return nil, failure("open file", name, err)
+		return nil, Failure("open file", name, err)
 	}
 	return osFile{f}, nil
 }
 
 func (readOnlyFS) Create(name string) (File, error) {
-	return nil, failure("create file", name, fs.ErrPermission)
+	return nil, Failure("create file", name, fs.ErrPermission)
 }
 
-func (readOnlyFS) Remove(name string) error    { return failure("remove file", name, fs.ErrPermission) }
-func (readOnlyFS) Rename(from, _ string) error { return failure("rename file", from, fs.ErrPermission) }
+func (readOnlyFS) Remove(name string) error    { return Failure("remove file", name, fs.ErrPermission) }
+func (readOnlyFS) Rename(from, _ string) error { return Failure("rename file", from, fs.ErrPermission) }
 func (readOnlyFS) Mkdir(name string) error {
-	return failure("create directory", name, fs.ErrPermission)
+	return Failure("create directory", name, fs.ErrPermission)
 }
 
 func (readOnlyFS) Lock(name string) (io.Closer, error) {
@@ -36,7 +36,7 @@ func (readOnlyFS) Lock(name string) (io.Closer, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return io.NopCloser(nil), nil
 	} else if err != nil {
-		return nil, failure("open lock file", name, err)
+		return nil, Failure("open lock file", name, err)
 	}
 	return lockOS(f, true)
 }

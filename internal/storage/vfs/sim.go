@@ -135,7 +135,7 @@ func (s *Sim) Restart() *Sim {
 
 func (s *Sim) intercept(op Op) error {
 	if hook := s.hook.Load(); hook != nil && *hook != nil {
-		return failure(string(op.Kind), op.Name, (*hook)(op))
+		return Failure(string(op.Kind), op.Name, (*hook)(op))
 	}
 	return nil
 }
@@ -145,7 +145,7 @@ func (s *Sim) count(op Op, run func() error) error {
 	s.disk.mu.Lock()
 	defer s.disk.mu.Unlock()
 	if s.dead = s.dead || s.ops >= s.cutAfter; s.dead {
-		return failure(string(op.Kind), op.Name, errPowerCut)
+		return Failure(string(op.Kind), op.Name, errPowerCut)
 	}
 	s.ops++
 	return run()
@@ -166,7 +166,7 @@ func (s *Sim) look(op Op, run func() error) error {
 	s.disk.mu.Lock()
 	defer s.disk.mu.Unlock()
 	if s.dead {
-		return failure(string(op.Kind), op.Name, errPowerCut)
+		return Failure(string(op.Kind), op.Name, errPowerCut)
 	}
 	return run()
 }
@@ -175,7 +175,7 @@ func (s *Sim) look(op Op, run func() error) error {
 func (s *Sim) relink(kind OpKind, run func() error, names ...string) error {
 	return s.change(Op{Kind: kind, Name: names[0]}, func() error {
 		if (kind == OpCreate || kind == OpMkdir) && s.room() == 0 {
-			return failure(string(kind), names[0], syscall.ENOSPC)
+			return Failure(string(kind), names[0], syscall.ENOSPC)
 		}
 		if err := run(); err != nil {
 			return err

@@ -27,7 +27,7 @@ type simFile struct {
 func (f *simFile) ifOpen(run func() error) func() error {
 	return func() error {
 		if _, open := f.sim.open[f]; !open {
-			return failure("use file", f.name, fs.ErrClosed)
+			return Failure("use file", f.name, fs.ErrClosed)
 		}
 		return run()
 	}
@@ -59,7 +59,7 @@ func (f *simFile) WriteAt(p []byte, off int64) (int, error) {
 	}
 	err := f.sim.count(op, f.ifOpen(func() error {
 		if n := f.sim.take(f.node, off, int64(len(p))); n < int64(len(p)) {
-			p, refusal = p[:n], failure(string(op.Kind), f.name, syscall.ENOSPC)
+			p, refusal = p[:n], Failure(string(op.Kind), f.name, syscall.ENOSPC)
 		}
 		if len(p) == 0 {
 			return nil
@@ -87,7 +87,7 @@ func (f *simFile) Allocate(off, n int64) error {
 			_ = f.apply(write{off: off + got, truncate: true})
 		}
 		if got < n {
-			return failure(string(op.Kind), f.name, syscall.ENOSPC)
+			return Failure(string(op.Kind), f.name, syscall.ENOSPC)
 		}
 		return nil
 	}))

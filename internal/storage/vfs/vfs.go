@@ -62,8 +62,8 @@ type File interface {
 // ErrLocked is the error of Lock for a file that is held.
 var ErrLocked error = pgerr.New(pgerr.ObjectInUse, "lock file is held")
 
-// failure gives an error of the file system its SQLSTATE.
-func failure(action, name string, err error) error {
+// Failure gives an error of the file system its SQLSTATE.
+func Failure(action, name string, err error) error {
 	if err == nil {
 		return nil
 	}
