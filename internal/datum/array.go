@@ -144,7 +144,8 @@ func (a *arrayType) send(s *Style, dst []byte, v *vector.Vector, i int) []byte {
 	for _, d := range dims {
 		dst = appendInt32(appendInt32(dst, d.Len), d.Lower)
 	}
-	for len(cells) > 0 {
+	for n := 0; len(cells) > 0; n++ {
+		s.pace(n)
 		var c cell
 		if c, cells = cutCell(cells); c.tag == cellNull {
 			dst[nullFlag] = 1
@@ -183,7 +184,8 @@ func (a *arrayType) receive(s *Style, b []byte, v *vector.Vector, i int) error {
 	}
 	w := newWorkspace()
 	defer w.release()
-	for range Cardinality(dims) {
+	for n := range Cardinality(dims) {
+		s.pace(int(n))
 		if err := w.receive(s, &a.element, &in); err != nil {
 			return err
 		}

@@ -39,8 +39,8 @@ func AppendBounds(dst []byte, dims []Dim) []byte {
 
 func (a *arrayType) printLevel(s *Style, w *workspace, dst []byte, dims []Dim, cells []byte) (_, rest []byte) {
 	separator, begun := byte('{'), len(dst)
-	for range dims[0].Len {
-		if overgrown(dst, begun) {
+	for n := range dims[0].Len {
+		if s.pace(int(n)); overgrown(dst, begun) {
 			break
 		}
 		if dst, separator = append(dst, separator), ','; len(dims) > 1 {
@@ -198,6 +198,7 @@ func (p *arrayScanner) level(outer int) error {
 		if err := p.item(outer + 1); err != nil {
 			return err
 		}
+		p.style.pace(int(n))
 		if n++; n > MaxElements {
 			return ErrArraySize
 		}

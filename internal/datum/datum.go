@@ -9,9 +9,11 @@
 package datum
 
 import (
+	"bytes"
 	"time"
 	"unsafe"
 
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -61,6 +63,28 @@ type Style struct {
 	// Now returns the timestamp that 'now' and 'today' refer to. It may be
 	// called from several goroutines.
 	Now func() int64
+	// Statement, if set, has a context whose end stops the work on a huge value, by [work.Abort].
+	Statement *work.Current
+}
+
+// pace is called with a rising count of the elements of one value.
+func (s *Style) pace(elements int) {
+	const stride = 1 << 12
+	if elements%stride == stride-1 && s != nil {
+		work.Abort(work.Err(s.Statement.Context()))
+	}
+}
+
+// apart appends what convert makes of an input, on another goroutine if that is huge.
+func (s *Style) apart(dst, input []byte, convert func(dst, input []byte) ([]byte, error)) ([]byte, error) {
+	const huge = 1 << 20
+	if len(input) <= huge || s == nil {
+		return convert(dst, input)
+	}
+	own, ctx := bytes.Clone(input), s.Statement.Context()
+	out, err := work.Detach(ctx, func() ([]byte, error) { return convert(nil, own) })
+	work.Abort(work.Err(ctx))
+	return append(dst, out...), err
 }
 
 // DefaultStyle returns PostgreSQL's defaults, in UTC.

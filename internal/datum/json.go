@@ -49,8 +49,8 @@ var (
 	}
 )
 
-func parseJSON(_ *Style, text []byte, v *vector.Vector, i int) error {
-	if err := CheckJSON(text); err != nil {
+func parseJSON(s *Style, text []byte, v *vector.Vector, i int) error {
+	if _, err := s.apart(nil, text, func(_, text []byte) ([]byte, error) { return nil, CheckJSON(text) }); err != nil {
 		return err
 	}
 	v.SetBytes(i, text)
@@ -67,13 +67,17 @@ func receiveJSON(s *Style, b []byte, v *vector.Vector, i int) error {
 // jsonbBuilders lends working memory to parsers, which keep no state.
 var jsonbBuilders = sync.Pool{New: func() any { return new(JSONBBuilder) }}
 
-func parseJSONB(_ *Style, text []byte, v *vector.Vector, i int) error {
+func appendParsedJSONB(dst, text []byte) ([]byte, error) {
 	b := jsonbBuilders.Get().(*JSONBBuilder)
 	defer jsonbBuilders.Put(b)
-	start := len(v.Data)
-	b.Start(v.Data)
+	b.Start(dst)
 	b.Parse(text)
-	data, err := b.Finish()
+	return b.Finish()
+}
+
+func parseJSONB(s *Style, text []byte, v *vector.Vector, i int) error {
+	start := len(v.Data)
+	data, err := s.apart(v.Data, text, appendParsedJSONB)
 	if err != nil {
 		return err
 	}
@@ -96,8 +100,9 @@ func receiveJSONB(s *Style, b []byte, v *vector.Vector, i int) error {
 	return parseJSONB(s, text, v, i)
 }
 
-func printJSONB(_ *Style, dst []byte, v *vector.Vector, i int) []byte {
-	return JSONB(v.Bytes(i)).AppendJSON(dst)
+func printJSONB(s *Style, dst []byte, v *vector.Vector, i int) []byte {
+	dst, _ = s.apart(dst, v.Bytes(i), func(dst, j []byte) ([]byte, error) { return JSONB(j).AppendJSON(dst), nil })
+	return dst
 }
 
 func sendJSONB(s *Style, dst []byte, v *vector.Vector, i int) []byte {

@@ -7,6 +7,7 @@ import (
 	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -15,6 +16,8 @@ import (
 type Conn struct {
 	// LoadsDump, if set, reports whether the connection is restoring a dump.
 	LoadsDump func() bool
+	// Statement has the context of the statement that is running.
+	Statement work.Current
 	// onCommit has the temporary tables that are emptied or dropped by a commit.
 	onCommit []catalog.OID
 
@@ -56,7 +59,7 @@ func (c *Conn) Begin() *Txn {
 
 func (c *Conn) start(t *Txn) {
 	*t = Txn{conn: c, storage: c.engine.store.Begin(), schema: c.engine.catalog.Begin(c.locks, c.tempName)}
-	t.storage.Owner = c.locks
+	t.storage.Owner, t.storage.Statement = c.locks, &c.Statement
 	c.current = t
 	t.forgetDropped()
 }

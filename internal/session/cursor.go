@@ -33,8 +33,8 @@ func (s *Session) executeCursor(ctx context.Context, c *command.Cursor, limit in
 	if err := s.admit(nil); err != nil {
 		return err
 	}
-	ctx, stop := s.withTimeout(ctx)
-	defer stop()
+	ctx, timing := s.withTimeout(ctx)
+	defer timing.stop()
 	motion, x := ir.Motion{Count: rowLimit(limit)}, s.commandContext()
 	printers := printers(fieldsOf(c.Columns(), c.Origin), x.TextPrinter)
 	rows, err := c.Move(ctx, motion, func(b *vector.Batch) error {

@@ -87,6 +87,7 @@ func checkAdmission(role *catalog.Role, e *engine.Engine, others activity.Census
 func (s *Session) initSettings(config *Config, role *catalog.Role, startup []Setting) error {
 	v := config.values.clone()
 	v.setSessionRole(personaOf(role))
+	v.command.Style.Statement = &s.conn.Statement
 	v.command.Style.Now = func() int64 {
 		s.recent.effects.Add(1)
 		return s.transactionTime

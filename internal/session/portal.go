@@ -70,8 +70,8 @@ func (s *Session) Bind(ctx context.Context, b Binding) error {
 			return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, b.Portal)
 		}
 		if st.prepared != nil && st.prepared.IsQuery() {
-			ctx, stop := s.withTimeout(ctx)
-			defer stop()
+			ctx, timing := s.withTimeout(ctx)
+			defer timing.stop()
 			err := s.beforeQuery(ctx)
 			if err == nil && st.alterable {
 				err = s.retype(ctx, st)
@@ -244,8 +244,8 @@ func (s *Session) Execute(ctx context.Context, name string, limit int) error {
 		if p.failed || p.tag != "" && p.fields == nil {
 			return errCannotRun(name)
 		}
-		ctx, stop := s.withTimeout(ctx)
-		defer stop()
+		ctx, timing := s.withTimeout(ctx)
+		defer timing.stop()
 		p.failed, p.running = true, true
 		defer func() { p.running = false }()
 		switch {

@@ -159,14 +159,14 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 
 // parse reads the statements of a Query, under a timeout of its own.
 func (s *Session) parse(ctx context.Context, sql string) ([]*parse.Statement, error) {
-	timed, stop := s.withTimeout(ctx)
-	defer stop()
+	timed, timing := s.withTimeout(ctx)
+	defer timing.stop()
 	return parse.Within(timed, s.backend.Memory, sql)
 }
 
 func (s *Session) runRecent(ctx context.Context, sql string, last bool) (found bool, err error) {
-	timed, stop := s.withTimeout(ctx)
-	defer stop()
+	timed, timing := s.withTimeout(ctx)
+	defer timing.stop()
 	st, err := s.recall(timed, source{sql: sql})
 	if st == nil || err != nil {
 		return false, err
@@ -175,8 +175,8 @@ func (s *Session) runRecent(ctx context.Context, sql string, last bool) (found b
 }
 
 func (s *Session) runParsed(ctx context.Context, parsed *parse.Statement, only, last bool) error {
-	timed, stop := s.withTimeout(ctx)
-	defer stop()
+	timed, timing := s.withTimeout(ctx)
+	defer timing.stop()
 	effects := s.recent.effects.Load()
 	st, err := s.prepare(timed, parsed, nil, false)
 	if err != nil {

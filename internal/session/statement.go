@@ -61,8 +61,8 @@ func (s *Session) Parse(ctx context.Context, name, sql string, paramTypes []uint
 			delete(s.statements, "")
 		}
 		s.startStatement(sql)
-		ctx, stop := s.withTimeout(ctx)
-		defer stop()
+		ctx, timing := s.withTimeout(ctx)
+		defer timing.stop()
 		st, err := s.prepareRecent(ctx, source{sql, true, paramTypes})
 		if err != nil {
 			return err

@@ -19,12 +19,26 @@ var (
 	errIdleTimeout              = pgerr.New(pgerr.IdleSessionTimeout, "terminating connection due to idle-session timeout")
 )
 
-// withTimeout applies statement_timeout.
-func (s *Session) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+// A timing lasts as long as one statement's context.
+type timing struct {
+	current *work.Current
+	cancel  context.CancelFunc
+}
+
+// withTimeout applies statement_timeout, and makes the context the connection's.
+func (s *Session) withTimeout(ctx context.Context) (context.Context, timing) {
+	t := timing{current: &s.conn.Statement}
 	if timeout := s.settings.current.timeouts.statement; timeout > 0 {
-		return context.WithTimeout(ctx, timeout)
+		ctx, t.cancel = context.WithTimeout(ctx, timeout)
 	}
-	return ctx, func() {}
+	t.current.Set(ctx)
+	return ctx, t
+}
+
+func (t timing) stop() {
+	if t.current.Set(context.Background()); t.cancel != nil {
+		t.cancel()
+	}
 }
 
 // applyTimeouts puts lock_timeout, temp_file_limit and transaction_timeout into force, within a

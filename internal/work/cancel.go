@@ -121,3 +121,30 @@ func (m *Mutex) Lock(ctx context.Context) error {
 
 // Unlock releases the lock.
 func (m *Mutex) Unlock() { <-m.held }
+
+// Current holds the context of whatever its owner is doing, for code too deep to be handed
+// one. The zero value and nil hold a context that never ends.
+type Current struct {
+	mu  sync.Mutex
+	ctx context.Context
+}
+
+// Set replaces the context.
+func (c *Current) Set(ctx context.Context) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.ctx = ctx
+}
+
+// Context returns the context.
+func (c *Current) Context() context.Context {
+	if c == nil {
+		return context.Background()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ctx == nil {
+		return context.Background()
+	}
+	return c.ctx
+}

@@ -17,11 +17,13 @@ type area struct {
 // begin notes that a write is about to use the generation. It returns nil for
 // upkeep.
 func (a *area) begin(w tableam.Write) (*page.Write, error) {
-	a.store.relieve()
 	switch w := w.(type) {
 	case nil:
-		return nil, nil
+		return nil, a.store.relieve(nil)
 	case *Write:
+		if err := a.store.relieve(w.txn.Statement); err != nil {
+			return nil, err
+		}
 		return &w.pages, w.touch(a.generation)
 	default:
 		return nil, pgerr.Internal("write of type %T does not come from Barge", w)

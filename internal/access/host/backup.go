@@ -135,14 +135,9 @@ func (b *backup) start(ctx context.Context) error {
 // hold keeps the last checkpoint's log and the files as they are now.
 func (b *backup) hold() error {
 	s := b.store
-	path := s.dir.path(checkpointFiles[s.number%2])
-	stored, err := vfs.ReadFile(s.opts.FS, path)
+	c, err := s.readCheckpoint()
 	if err != nil {
 		return err
-	}
-	c := decodeCheckpoint(stored)
-	if c == nil || c.number != s.number {
-		return pgerr.Corrupt(`file "%s" is damaged`, path)
 	}
 	if c.files, err = s.pages.StandaloneState(c.files); err != nil {
 		return err

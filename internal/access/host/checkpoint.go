@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/barge/barge/internal/storage/txn"
+	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/storage/wal"
 	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
 )
 
 // checkpoint is where recovery starts. Checkpoints overwrite two files in turn,
@@ -127,6 +129,33 @@ func (s *Store) takeCheckpoint(ctx context.Context) error {
 		return err
 	}
 	return s.log.Trim(s.trimPoint())
+}
+
+// readCheckpoint returns the last one as the disk has it. It needs s.checkpointing.
+func (s *Store) readCheckpoint() (*checkpoint, error) {
+	path := s.dir.path(checkpointFiles[s.number%2])
+	stored, err := vfs.ReadFile(s.opts.FS, path)
+	if err != nil {
+		return nil, err
+	}
+	c := decodeCheckpoint(stored)
+	if c == nil || c.number != s.number {
+		return nil, pgerr.Corrupt(`file "%s" is damaged`, path)
+	}
+	return c, nil
+}
+
+// repeatCheckpoint has both files hold the last checkpoint. It needs s.checkpointing.
+func (s *Store) repeatCheckpoint() error {
+	c, err := s.readCheckpoint()
+	if err != nil {
+		return err
+	}
+	c.number++
+	if err = s.storeCheckpoint(c); err == nil {
+		s.number = c.number
+	}
+	return err
 }
 
 func (s *Store) storeCheckpoint(c *checkpoint) error {

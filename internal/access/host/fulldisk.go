@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/storage/wal"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/tableam"
 )
 
@@ -43,11 +44,16 @@ func (s *Store) secureReserves() error {
 }
 
 // relieve comes before a write or a change, with no latch held. Neither is to be refused for
-// room that the log holds only for want of a checkpoint.
-func (s *Store) relieve() {
-	if s.pressed.Load() && s.log != nil {
-		_ = s.giveBack(context.Background()) // if the write needs the room, it will report that
+// room that the log holds only for want of a checkpoint. It fails only if the statement is cancelled.
+func (s *Store) relieve(statement *work.Current) error {
+	if !s.pressed.Load() || s.log == nil {
+		return nil
 	}
+	ctx := statement.Context()
+	if s.giveBack(ctx) != nil {
+		return work.Err(ctx) // if the write needs the room, it will report that
+	}
+	return nil
 }
 
 func (s *Store) checkpointOrRelieve(ctx context.Context) error {
@@ -65,13 +71,18 @@ func (s *Store) giveBack(ctx context.Context) error {
 			return nil
 		}
 		// Its own refusals must not call for it again.
-		defer s.pressed.Store(false)
+		defer func() { s.pressed.Store(ctx.Err() != nil) }()
 		defer s.pages.Refit()
 		if err := s.checkpointIfBehind(ctx); err != nil || s.keptLog.Load() != nil {
 			return err
 		}
 		redo := wal.LSN(s.redo.Load())
 		if err := s.log.Trim(redo); err != nil {
+			return err
+		}
+		// Recycling wipes records under their old name. To the older checkpoint that
+		// would look like the end of the log.
+		if err := s.repeatCheckpoint(); err != nil {
 			return err
 		}
 		return s.log.Recycle(redo)

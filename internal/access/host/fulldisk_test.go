@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"context"
 	"runtime"
 	"strconv"
 	"syscall"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/storage/wal"
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 )
@@ -189,4 +191,45 @@ func TestLogStartsOverOnAFullDisk(t *testing.T) {
 			t.Fatalf("cut %d: found change %d after %d were committed", cut, got, acked)
 		}
 	}
+}
+
+// The log is wiped before it is renamed. If the power fails in between and the newer checkpoint
+// is damaged, the older must not find a log that seems to end early.
+func TestRecyclingLeavesNoCheckpointBehind(t *testing.T) {
+	sim := vfs.NewSim(1)
+	o := tiny(sim)
+	o.LogFileBytes = 1 << 20
+	s := openWith(t, o)
+	commitPages(t, s.Generation(1, false), filled(1, 1))
+	s.noteFull()
+	paused, resume := pauseAt(sim, vfs.OpRename, logDir)
+	relieved := async(func() error { return s.relieve(nil) })
+	<-paused
+	survivors := [len(checkpointFiles)]*vfs.Sim{sim.Crash(), sim.Crash()}
+	resume()
+	<-relieved
+	for i, survivor := range survivors {
+		flipBit(t, survivor, checkpointFiles[i], 13)
+		wantPages(t, open(t, survivor).Generation(1, false).Pages(0), 0, filled(1, 1))
+	}
+}
+
+func TestWaitForRoomCanBeCancelled(t *testing.T) {
+	sim := vfs.NewSim(1)
+	s := open(t, sim)
+	commitPages(t, s.Generation(1, false), filled(1, 1))
+	s.noteFull()
+	paused, resume := pauseAt(sim, vfs.OpSync, "checkpoint")
+	relieved := async(func() error { return s.relieve(nil) })
+	<-paused
+	x := s.Begin()
+	ctx, cancel := context.WithCancel(t.Context())
+	x.Statement = new(work.Current)
+	x.Statement.Set(ctx)
+	cancel()
+	_, err := x.NewWrite(nil)
+	resume()
+	wantCode(t, err, pgerr.QueryCanceled)
+	ok(t, <-relieved)
+	x.Abort()
 }

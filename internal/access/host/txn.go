@@ -16,6 +16,8 @@ import (
 type Txn struct {
 	// Owner is for the caller, to find its own state in a WaitFunc.
 	Owner any
+	// Statement, if set, can cut short a write's wait for room on a full disk.
+	Statement *work.Current
 
 	store     *Store
 	id        uint64
@@ -108,7 +110,9 @@ func (x *Txn) NewWrite(wait WaitFunc) (*Write, error) {
 	if err := x.store.Err(); err != nil {
 		return nil, err
 	}
-	x.store.relieve()
+	if err := x.store.relieve(x.Statement); err != nil {
+		return nil, err
+	}
 	id, err := x.state.NewID()
 	if err != nil {
 		return nil, err
