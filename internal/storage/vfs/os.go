@@ -58,13 +58,20 @@ func (osFS) Lock(name string) (io.Closer, error) {
 func lockOS(f *os.File, shared bool) (io.Closer, error) {
 	got, err := tryLock(f, shared)
 	if got {
-		return osFile{f}, nil
+		return osLock{osFile{f}}, nil
 	}
 	f.Close()
 	if err != nil {
 		return nil, Failure("lock file", f.Name(), err)
 	}
 	return nil, ErrLocked
+}
+
+type osLock struct{ osFile }
+
+// Close does not leave the lock to the descriptor, of which a child that is being started has a copy.
+func (l osLock) Close() error {
+	return errors.Join(Failure("unlock file", l.f.Name(), unlock(l.f)), l.osFile.Close())
 }
 
 type osFile struct{ f *os.File }

@@ -38,6 +38,10 @@ func tryLock(f *os.File, shared bool) (bool, error) {
 	return err == nil, err
 }
 
+func unlock(f *os.File) error {
+	return control(f, func(fd int) error { return unix.Flock(fd, unix.LOCK_UN) })
+}
+
 // control runs a system call on f's descriptor, again if it is interrupted.
 func control(f *os.File, call func(fd int) error) error {
 	conn, err := f.SyscallConn()
