@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"sync"
 
+	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
@@ -101,7 +102,8 @@ func receiveJSONB(s *Style, b []byte, v *vector.Vector, i int) error {
 }
 
 func printJSONB(s *Style, dst []byte, v *vector.Vector, i int) []byte {
-	dst, _ = s.apart(dst, v.Bytes(i), func(dst, j []byte) ([]byte, error) { return JSONB(j).AppendJSON(dst), nil })
+	dst, err := s.apart(dst, v.Bytes(i), func(dst, j []byte) ([]byte, error) { return JSONB(j).AppendJSON(dst), nil })
+	work.Abort(err)
 	return dst
 }
 

@@ -82,6 +82,8 @@ func (c *checker) checkDatabase(ctx context.Context) {
 	e := c.engine
 	if e.tables != nil {
 		c.run(nil, func() error {
+			// It keeps what a commit that fails meanwhile has appended.
+			defer e.store.Begin().Snapshot().Release()
 			return e.tables.Check(ctx, func(generation uint64) error { return e.store.Generation(e.base+generation, false).Check(ctx) })
 		})
 	}

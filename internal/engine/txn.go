@@ -126,6 +126,7 @@ func (t *Txn) commitAndEnd(keep []lock.Tag) error {
 }
 
 func (t *Txn) commit() error {
+	t.storage.Statement = nil // a commit is not cancelled
 	if err := t.applyOnCommit(); err != nil {
 		return err
 	}

@@ -157,12 +157,12 @@ func (p boundPortal) Move(ctx context.Context, m ir.Motion, emit func(*vector.Ba
 	}
 	s, started := p.session, p.session.started
 	p.running, p.failed = true, true
-	defer func() { s.started, p.running, p.failed = started, false, err != nil }()
+	defer func() { s.started, p.running = started, false }()
 	if _, err := s.pull(ctx, p.portal, skip, func(Rows) error { return nil }); err != nil {
 		return 0, err
 	}
 	some := vector.Batch{Columns: make([]*vector.Vector, len(p.fields))}
-	return s.pull(ctx, p.portal, take, func(rows Rows) error {
+	rows, err = s.pull(ctx, p.portal, take, func(rows Rows) error {
 		for i, v := range rows.Columns {
 			some.Columns[i] = new(vector.Vector)
 			some.Columns[i].Slice(v, rows.First, rows.End)
@@ -170,4 +170,6 @@ func (p boundPortal) Move(ctx context.Context, m ir.Motion, emit func(*vector.Ba
 		some.Rows = rows.End - rows.First
 		return emit(&some)
 	})
+	p.failed = err != nil
+	return rows, err
 }

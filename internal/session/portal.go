@@ -327,6 +327,7 @@ var errPortalClosed = pgerr.New(pgerr.QueryCanceled, "canceling statement becaus
 // cursor is a statement that runs as a coroutine, paused inside its emit
 // function, so that the batch at hand stays valid and nothing is copied.
 type cursor struct {
+	ctx    context.Context
 	next   func() (Rows, bool)
 	stop   func()
 	cancel context.CancelCauseFunc
@@ -341,7 +342,10 @@ type cursor struct {
 func (s *Session) newCursor(ctx context.Context, p *portal) *cursor {
 	c := &cursor{}
 	ctx, c.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
+	c.ctx = ctx
+	s.coroutines++
 	c.next, c.stop = iter.Pull(func(yield func(Rows) bool) {
+		defer func() { s.coroutines-- }()
 		defer c.cancel(errPortalClosed)
 		defer work.Recover(&c.err)
 		c.tag, c.err = s.run(ctx, p, func(rows Rows) error {
@@ -366,6 +370,12 @@ func (s *Session) pull(ctx context.Context, p *portal, limit int64, emit func(Ro
 		p.cursor = s.newCursor(ctx, p)
 	}
 	c := p.cursor
+	if s.coroutines == 1 {
+		s.conn.Statement.Set(c.ctx)
+	} else {
+		s.conn.Statement.Set(context.Background())
+	}
+	defer s.conn.Statement.Set(context.Background())
 	detach := context.AfterFunc(ctx, work.Contained(func() { c.cancel(context.Cause(ctx)) }))
 	defer detach()
 	for sent < limit {

@@ -86,10 +86,12 @@ type Session struct {
 	portals    map[string]*portal
 	lastPortal uint64
 	// started is the portal that began to run last.
-	started   *portal
-	routines  command.Routines
-	cursors   command.Cursors
-	idleAlarm alarm
+	started *portal
+	// coroutines counts the portals that are running or suspended part of the way.
+	coroutines int
+	routines   command.Routines
+	cursors    command.Cursors
+	idleAlarm  alarm
 	// copyIn is the client's data while COPY FROM STDIN runs.
 	copyIn io.Reader
 }

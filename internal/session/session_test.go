@@ -228,3 +228,19 @@ func TestRepeatedTextFollowsItsSurroundings(t *testing.T) {
 	s.fails("begin; select 1 / 0", pgerr.DivisionByZero)
 	s.fails(literal, pgerr.InFailedSQLTransaction)
 }
+
+func TestSuspendedPortalOutlastsTheTimeoutsOfItsRequests(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	s := connect(t, openEngine(t))
+	s.runs(`set statement_timeout = '1h'; set max_parallel_workers_per_gather = 2; create table t as select generate_series(1, 200000) n; begin`)
+	must(t, s.Parse(t.Context(), "", `select jsonb_array_length(('[' || repeat('1,', 600000) || n || ']')::jsonb) from t where n % 40000 = 1`, nil))
+	must(t, s.Bind(t.Context(), Binding{}))
+	for *s.got = (recorder{}); len(s.got.tags) == 0; {
+		must(t, s.Execute(t.Context(), "", 1))
+	}
+	if !slices.Equal(s.got.values, slices.Repeat([]string{"600001"}, 5)) {
+		t.Errorf("got %q", s.got.values)
+	}
+}

@@ -31,7 +31,10 @@ func (s *Session) withTimeout(ctx context.Context) (context.Context, timing) {
 	if timeout := s.settings.current.timeouts.statement; timeout > 0 {
 		ctx, t.cancel = context.WithTimeout(ctx, timeout)
 	}
-	t.current.Set(ctx)
+	// The workers of a suspended portal run on, and must not stop with another statement.
+	if s.coroutines == 0 {
+		t.current.Set(ctx)
+	}
 	return ctx, t
 }
 

@@ -170,6 +170,8 @@ func (s *Session) commit(ctx context.Context) error {
 		s.txn.Release(0)
 	}
 	if s.txn != nil {
+		defer s.conn.Statement.Set(s.conn.Statement.Context())
+		s.conn.Statement.Set(ctx) // which has no statement_timeout
 		if err := s.txn.CheckDeferred(ctx); err != nil {
 			return err
 		}
