@@ -4,6 +4,12 @@
 // An error gets its code where it is raised. Three kinds stay distinguishable:
 // damaged data has [DataCorrupted], a bug in Barge has [InternalError], and
 // everything else is about the request or its environment.
+//
+// [CodeOf] reads the code of any error, whether it comes from Barge or through a driver:
+//
+//	if pgerr.CodeOf(err) == pgerr.UniqueViolation { ... }
+//
+// Test codes and not messages, whose wording may change.
 package pgerr
 
 import (
@@ -49,9 +55,10 @@ func Unsupported(format string, args ...any) *Error {
 // Corrupt reports stored data that fails a check.
 func Corrupt(format string, args ...any) *Error { return New(DataCorrupted, format, args...) }
 
-// Internal reports a bug in Barge.
+// Internal reports a bug in Barge or in an access method.
 func Internal(format string, args ...any) *Error { return New(InternalError, format, args...) }
 
+// Error returns the message and the code.
 func (e *Error) Error() string { return e.Message + " (SQLSTATE " + string(e.Code) + ")" }
 
 // Unwrap returns the cause recorded with %w, if any.
@@ -84,25 +91,23 @@ func (e *Error) WithWhere(format string, args ...any) *Error {
 	return &c
 }
 
-// Inside returns a copy whose position, if it has one, has become one in an internal query.
-// Shift is added to it, for a query that is not quite the text that was parsed.
-func (e *Error) Inside(query string, shift int) *Error {
-	c := *e
-	if query != "" && c.Position > 0 && c.Position+shift > 0 {
-		c.InternalQuery, c.InternalPosition = query, c.Position+shift
-	}
-	c.Position = 0
-	return &c
+type driverError interface {
+	error
+	SQLState() string
 }
 
-// From returns err as an *Error. A context's error becomes [QueryCanceled],
-// and any other error without a code becomes [InternalError].
+// From returns the *Error in err's chain, or else makes one that wraps err. A driver's error that has
+// a SQLState method keeps its code, a context's error becomes [QueryCanceled], and any other
+// becomes [InternalError]. Nil stays nil.
 func From(err error) *Error {
 	if err == nil {
 		return nil
 	}
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
+	}
+	if e, ok := errors.AsType[driverError](err); ok {
+		return &Error{Code: Code(e.SQLState()), Message: err.Error(), cause: err}
 	}
 	switch {
 	case errors.Is(err, context.Canceled):
@@ -113,7 +118,7 @@ func From(err error) *Error {
 	return &Error{Code: InternalError, Message: err.Error(), cause: err}
 }
 
-// CodeOf returns the SQLSTATE of err, or the empty code for nil.
+// CodeOf returns the SQLSTATE of err as [From] finds it, or the empty code for nil.
 func CodeOf(err error) Code {
 	if err == nil {
 		return ""

@@ -1,5 +1,10 @@
 // Package sqltype describes SQL types: their identity, modifier and the
 // physical kind in which vectors and access methods hold their values.
+//
+// It is for the authors of access methods. [Base.Kind] is enough to store any value, and the rest
+// helps to store it well. Compare types with [Type.Is]. The variables describe the common built-in
+// types, and neither they nor what they point to may be changed. A column may be of a type that has
+// no variable here. Its bytes, like any whose form is not given here, are opaque.
 package sqltype
 
 import (
@@ -16,7 +21,8 @@ type OID uint32
 // to know about a type.
 type Kind uint8
 
-// The physical kinds. Package vector says how each is laid out.
+// The physical kinds. Package vector says how each is laid out. There will be no others, so a
+// method that stores these four can store every future type.
 const (
 	// Int is a signed integer of up to 64 bits, ordered as such.
 	Int Kind = iota + 1
@@ -31,7 +37,7 @@ const (
 // Category groups types for resolving overloads, with PostgreSQL's letters.
 type Category byte
 
-// The type categories.
+// The type categories. More may be added.
 const (
 	Array       Category = 'A'
 	Boolean     Category = 'B'
@@ -94,9 +100,9 @@ type Base struct {
 	Latest *atomic.Pointer[[]Label]
 	// Fields has the fields of a composite type, or of a record whose shape is known.
 	Fields []Field
+	// Custom marks a user's type, a record of a known shape, and arrays of either.
+	Custom bool
 
-	// made marks a type that is not built in.
-	made bool
 	// depth and parts measure the tree of elements and fields below the type.
 	depth, parts int
 }
@@ -125,7 +131,7 @@ const modHeader = 4
 
 // Is reports whether t and u are the same type, whatever their modifiers
 // and labels.
-func (t Type) Is(u Type) bool { return t.Base == u.Base || sameMade(t.Base, u.Base) }
+func (t Type) Is(u Type) bool { return t.Base == u.Base || sameCustom(t.Base, u.Base) }
 
 // WithMod returns t, without its domain, with a raw modifier that may be NoMod.
 func (t Type) WithMod(mod int32) Type { return Type{Base: t.Base, Mod: mod, Collation: t.Collation} }
@@ -133,7 +139,7 @@ func (t Type) WithMod(mod int32) Type { return Type{Base: t.Base, Mod: mod, Coll
 // WithLength returns a character type limited to n characters.
 func (t Type) WithLength(n int) Type { return t.WithMod(int32(n + modHeader)) }
 
-// Length returns the limit of a character type that has a modifier.
+// Length returns the limit of a character type. It means nothing if Mod is NoMod.
 func (t Type) Length() int { return int(t.Mod - modHeader) }
 
 // NumericOf returns numeric(precision, scale). The scale may be negative.
@@ -141,7 +147,8 @@ func NumericOf(precision, scale int) Type {
 	return Numeric.WithMod(int32(precision<<16|scale&0x7ff) + modHeader)
 }
 
-// PrecisionScale returns the two parts of a numeric type's modifier.
+// PrecisionScale returns the two parts of a numeric type's modifier. They mean nothing if Mod
+// is NoMod.
 func (t Type) PrecisionScale() (precision, scale int) {
 	m := int(t.Mod - modHeader)
 	return m >> 16, (m&0x7ff ^ 0x400) - 0x400

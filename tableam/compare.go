@@ -19,11 +19,14 @@ type Comparer interface {
 
 // Comparison says which rows of a table to read, by an earlier snapshot.
 type Comparison struct {
+	_ struct{}
+
 	// Base sees no write that the snapshot of the scan does not see.
 	Base Snapshot
 	// Agreed is an id below which the two snapshots see the same writes.
 	Agreed WriteID
-	Rows   Presence
+	// Rows chooses the versions to read.
+	Rows Presence
 }
 
 // Presence says which of two snapshots see a row version.

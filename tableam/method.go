@@ -11,8 +11,16 @@
 // aborted write stay where they are, and no snapshot sees them.
 //
 // Methods report failures as *pgerr.Error, and must answer damaged bytes with
-// an error rather than a panic. The contract grows by new fields in option
-// structs and by optional interfaces.
+// an error rather than a panic.
+//
+// # How the contract grows
+//
+// The interfaces that a method implements never change: [Method], [Table], [Comparer], [Scan],
+// [Cursor], [Writer] and [Part]. Nor does [Snapshot]. New abilities come as optional interfaces, and
+// as new fields that a method may ignore or leave zero, so structs must be built with field names.
+//
+// The interfaces that embed sealed.Interface are implemented by Barge alone, and may gain methods.
+// To wrap one, as a test may, embed it in a struct.
 package tableam
 
 import (
@@ -24,7 +32,8 @@ import (
 
 // Method is a way of storing tables. It is safe for concurrent use.
 type Method interface {
-	// Name is what follows USING.
+	// Name is what follows USING, in lower case unless users are to quote it. The catalog
+	// stores it, so it must never change.
 	Name() string
 	// CheckOptions validates the WITH (...) clause of a table. An unknown option is
 	// pgerr.InvalidParameterValue.
@@ -35,19 +44,24 @@ type Method interface {
 	Open(s Storage) (Table, error)
 }
 
-// Option is one entry of a WITH (...) clause.
+// Option is one entry of a WITH (...) clause, as text.
 type Option struct{ Name, Value string }
 
 // Schema is the shape of a table, as one statement sees it. It is immutable.
 type Schema struct {
+	_ struct{}
+
 	// Columns has every column that the table has ever had. A column's index is
 	// its permanent id.
 	Columns []Column
+	// Options is the WITH (...) clause, which CheckOptions has accepted.
 	Options []Option
 }
 
 // Column describes one column.
 type Column struct {
+	_ struct{}
+
 	Name string
 	Type sqltype.Type
 	// Dropped columns are never scanned, and are nil in the batches written.
@@ -55,6 +69,7 @@ type Column struct {
 	// Missing is the one-row value of this column in rows that were stored
 	// before it was added. Nil means NULL.
 	Missing *vector.Vector
+	// Storage and Compression tell a Packer what to do with large values.
 	Storage sqltype.Storage
 	// Compression is the declared method, or DefaultCompression.
 	Compression Compression
@@ -63,7 +78,7 @@ type Column struct {
 // Compression names a way to compress large values, with PostgreSQL's letters.
 type Compression byte
 
-// The compression methods. PGLZ is a second name for LZ4.
+// The compression methods. PGLZ is a second name for LZ4. More may be added.
 const (
 	DefaultCompression Compression = 0
 	LZ4                Compression = 'l'
@@ -71,16 +86,7 @@ const (
 	Zstd               Compression = 'z'
 )
 
-// ParseCompression finds a method by its SQL name.
-func ParseCompression(name string) (Compression, bool) {
-	for _, c := range []Compression{LZ4, PGLZ, Zstd} {
-		if c.String() == name {
-			return c, true
-		}
-	}
-	return DefaultCompression, false
-}
-
+// String returns the name that SQL uses.
 func (c Compression) String() string {
 	switch c {
 	case LZ4:
@@ -140,6 +146,8 @@ type Table interface {
 
 // Fetched is a batch of fetched rows, valid during the call that is given it.
 type Fetched struct {
+	_ struct{}
+
 	// Batch has no selection.
 	Batch *vector.Batch
 	// IDs has the id of each row's version, and Places the position among the ids
@@ -150,9 +158,12 @@ type Fetched struct {
 
 // Version has the stamps of one row version.
 type Version struct {
+	_ struct{}
+
 	// Place is the position among the ids asked for of the one that led here.
-	Place      int32
-	ID         RowID
+	Place int32
+	ID    RowID
+	// End is NoID if no write has ended the version.
 	Begin, End WriteID
 	// Successor is the version that the write End made of this one, if any. It is
 	// set by the time that Update returns, and means nothing if End has aborted.
@@ -161,6 +172,8 @@ type Version struct {
 
 // Summary is what a planner or a user wants to know about a table.
 type Summary struct {
+	_ struct{}
+
 	// Rows estimates the number of rows. It is exact after one frozen write, and
 	// after a vacuum that no transaction or snapshot held back.
 	Rows int64
@@ -173,9 +186,11 @@ type Summary struct {
 
 // ChangeOptions says who updates or deletes rows.
 type ChangeOptions struct {
+	_ struct{}
+
 	Schema *Schema
 	Write  Write
-	// Compression stands in for DefaultCompression.
+	// Compression is for the columns that have DefaultCompression.
 	Compression Compression
 	// NoWait returns WouldBlock for a row that a running transaction has
 	// ended, instead of waiting for that transaction.
@@ -187,6 +202,8 @@ type ChangeOptions struct {
 
 // Outcome is what became of one row of an update or a delete.
 type Outcome struct {
+	_ struct{}
+
 	Result Result
 	// Successor is the next version, after Done by an update and with Updated.
 	Successor RowID
@@ -212,6 +229,6 @@ const (
 	WouldBlock
 	// ChangedByThisWrite means that the same write has already ended it.
 	ChangedByThisWrite
-	// ChangedByOwnWrite means that another write of this transaction has.
-	ChangedByOwnWrite
+	// ChangedByThisTransaction means that another write of this transaction has.
+	ChangedByThisTransaction
 )

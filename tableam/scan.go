@@ -9,6 +9,8 @@ import (
 
 // ScanOptions says what to read.
 type ScanOptions struct {
+	_ struct{}
+
 	Schema   *Schema
 	Snapshot Snapshot
 	// Columns lists the ids of the columns wanted, without repeats, in the
@@ -30,12 +32,15 @@ type ScanOptions struct {
 // Range is a filter that keeps the rows where a column of kind Int is not NULL
 // and lies between two bounds, both included.
 type Range struct {
+	// Column is an index of Schema.Columns.
 	Column   int
 	Min, Max int64
 }
 
 // ScanStats counts the work of a scan.
 type ScanStats struct {
+	_ struct{}
+
 	// Decoded counts values turned from stored form into vectors.
 	Decoded atomic.Int64
 	// VisibilityChecks counts the rows, pages and segments whose stamps were
@@ -45,11 +50,12 @@ type ScanStats struct {
 	Skipped atomic.Int64
 }
 
-// Scan is a table split into morsels. Read in order, the morsels give the rows
+// Scan is a table split into morsels, which are pieces that goroutines read
+// independently. Read in order, the morsels give the rows
 // of a table that one write has filled in the order of that write's input.
 // A Scan is safe for concurrent use.
 type Scan interface {
-	// Morsels returns their number. One should be some tens of thousands of
+	// Morsels returns their number, which does not change. One should be some tens of thousands of
 	// rows, or a few megabytes.
 	Morsels() int
 	// Cursor returns a reader for one goroutine.
@@ -58,7 +64,7 @@ type Scan interface {
 
 // Cursor reads morsels, one at a time, reusing its buffers.
 type Cursor interface {
-	// Seek moves to the start of a morsel.
+	// Seek moves to the start of a morsel. They are numbered from 0.
 	Seek(morsel int)
 	// Next returns the next batch, which selects at least one row, or nil at the
 	// end of the morsel. Its columns should be in stored form. The batch is

@@ -3,6 +3,7 @@ package tableam
 import (
 	"context"
 
+	"github.com/barge/barge/internal/sealed"
 	"github.com/barge/barge/vector"
 )
 
@@ -28,6 +29,9 @@ type Snapshot interface {
 // Storage, which makes everything written under it durable when its
 // transaction commits. It is safe for concurrent use.
 type Write interface {
+	sealed.Interface
+
+	// ID is the stamp for the versions that the write begins and ends.
 	ID() WriteID
 	// Owns reports whether id belongs to the same transaction and is not aborted.
 	Owns(id WriteID) bool
@@ -54,6 +58,8 @@ const (
 // What an aborted write has appended may be lost as in a crash, once the snapshots
 // and the vacuums from before the abort have ended.
 type Storage interface {
+	sealed.Interface
+
 	// Pages returns one of the page files, numbered from 0 to MaxPageFiles-1.
 	Pages(file int) PageFile
 	// Change runs edit and logs what it did to pages as one atomic record. If
@@ -63,7 +69,9 @@ type Storage interface {
 	// ended under their write, which is how an abort finds the table, and how a
 	// materialized view learns that it is stale.
 	Change(w Write, edit func(Editor) error) error
+	// Blocks returns the one block file.
 	Blocks() BlockFile
+	// Large returns the large values, which have files of their own.
 	Large() LargeValues
 
 	// Status returns the state of a write. One that a crash cut short is Aborted. It,
@@ -103,6 +111,9 @@ type Page [PageSize]byte
 // page for an empty one, whose row ids an index may still hold. On a full disk the
 // same may happen with no crash: see Storage.
 type PageFile interface {
+	sealed.Interface
+
+	// Count returns the number of pages.
 	Count() PageNo
 	// View calls read with a page, under a shared latch. read keeps no
 	// reference to it and makes no call on the storage but those about stamps.
@@ -125,13 +136,15 @@ type PageFile interface {
 
 // Editor gives access to the pages of one Change.
 type Editor interface {
+	sealed.Interface
+
 	// Page latches a page exclusively until the change ends, and returns it for
 	// editing. Asking twice gives the same page. To avoid deadlock a method
 	// latches in rising order of file, then of page, and at most 16 pages.
 	Page(file int, no PageNo) (*Page, error)
 }
 
-// BlockRef locates a block.
+// BlockRef locates a block. It will gain no fields, so a method may store these two.
 type BlockRef struct {
 	Offset int64
 	Len    uint32
@@ -140,6 +153,8 @@ type BlockRef struct {
 // BlockFile holds immutable byte strings. Blocks are durable once their write
 // has committed; after a crash, those of other writes must not be read.
 type BlockFile interface {
+	sealed.Interface
+
 	// Append stores blocks next to each other and does not keep them. Large
 	// writes go straight to the file and not through the log. With a nil write,
 	// for upkeep, the blocks are durable before any later change is.
@@ -171,8 +186,10 @@ const LargeThreshold = 2000
 
 // LargeValues compresses values and keeps them out of line. It turns a value
 // into a short packed form that the method stores in the value's place, with a
-// flag, and later hands to vector.Vector.MarkPacked.
+// flag, and later hands to vector.Vector.MarkPacked. Barge vacuums the values, by stamps of their own.
 type LargeValues interface {
+	sealed.Interface
+
 	vector.LargeReader
 	// Packer returns a packer for one goroutine of a write.
 	Packer(o WriteOptions) Packer
@@ -180,15 +197,14 @@ type LargeValues interface {
 	// does nothing for other packed values. A method calls it for each packed value
 	// of a version that it ends, in dropped columns too, or the space is lost.
 	End(w Write, packed []byte) error
-	// Vacuum frees the values that no snapshot can see, by their own stamps. Barge
-	// calls it after Table.Vacuum.
-	Vacuum(ctx context.Context) error
 	// Check verifies a packed value and everything that it refers to.
 	Check(packed []byte) error
 }
 
 // Packer prepares values for storing.
 type Packer interface {
+	sealed.Interface
+
 	// Pack appends to dst the form in which to store a row of v, a loaded vector
 	// whose word there is a span, and reports whether that form is packed. It
 	// must be called for every value that is packed already or longer than
@@ -203,5 +219,6 @@ type Packer interface {
 	// Flush stores buffered values. It must come before the rows that refer to
 	// them are stored. The packer can be used again afterwards.
 	Flush() error
+	// Stats counts the packer's work so far.
 	Stats() LargeStats
 }

@@ -7,6 +7,8 @@ import (
 
 // VacuumOptions says how to vacuum.
 type VacuumOptions struct {
+	_ struct{}
+
 	Schema *Schema
 	// Freeze asks for every stamp that all snapshots see to be frozen, even where
 	// that is the only reason to write.
@@ -24,6 +26,8 @@ type VacuumOptions struct {
 
 // VacuumStats counts the work of a vacuum.
 type VacuumStats struct {
+	_ struct{}
+
 	// Removed counts the versions removed, and Kept the ended ones that some
 	// snapshot may still see.
 	Removed, Kept int64
@@ -51,8 +55,8 @@ func (s *RowSet) Add(first RowID, n int) {
 	}
 }
 
-// Ranges returns the number of ranges, each of which takes 16 bytes.
-func (s *RowSet) Ranges() int { return len(s.ranges) }
+// NumRanges returns the number of ranges, each of which takes 16 bytes.
+func (s *RowSet) NumRanges() int { return len(s.ranges) }
 
 // Contains reports whether id is in the set. The first call after Add may
 // reorder the set; later ones are safe for concurrent use.

@@ -8,6 +8,8 @@ import (
 
 // WriteOptions says who inserts rows, and how.
 type WriteOptions struct {
+	_ struct{}
+
 	Schema *Schema
 	Write  Write
 	// Frozen promises that the storage is empty and that nobody else reaches it
@@ -15,7 +17,7 @@ type WriteOptions struct {
 	// away. The method stamps rows and large values with FrozenID and marks
 	// them visible to all.
 	Frozen bool
-	// Compression stands in for DefaultCompression.
+	// Compression is for the columns that have DefaultCompression.
 	Compression Compression
 	// Placed, if set, is told the ids of rows once they can be fetched. Calls
 	// never overlap, and those for one part follow the order of its rows.
@@ -53,11 +55,14 @@ type Part interface {
 	// Columns may be in any method's stored form, and may hold values packed by
 	// another table. The part must not keep b.
 	Append(ctx context.Context, b *vector.Batch) error
+	// Close ends the part. Its rows may stay buffered until Finish.
 	Close(ctx context.Context) error
 }
 
 // WriteStats counts the work of a write.
 type WriteStats struct {
+	_ struct{}
+
 	// Path names how the rows were stored, for EXPLAIN ANALYZE.
 	Path string
 	Rows int64
@@ -66,11 +71,14 @@ type WriteStats struct {
 	// VisibilityMarks counts the times that a page or segment was marked as
 	// visible to all.
 	VisibilityMarks int64
-	Large           LargeStats
+	// Large is the sum of the Stats of the write's packers.
+	Large LargeStats
 }
 
 // LargeStats counts the work done on large values.
 type LargeStats struct {
+	_ struct{}
+
 	// Compressed counts values given to a compressor, and Copied those taken
 	// from another table in packed form.
 	Compressed, Copied int64

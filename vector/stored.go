@@ -41,7 +41,7 @@ func (v *Vector) Load() error {
 }
 
 // LargeReader reads packed values: those that are compressed, out of line or
-// both. It is safe for concurrent use.
+// both. A method gets one from its storage. It is safe for concurrent use.
 type LargeReader interface {
 	// Describe looks at the packed bytes alone, and does no I/O.
 	Describe(packed []byte) (LargeInfo, error)
@@ -52,11 +52,14 @@ type LargeReader interface {
 
 // LargeInfo describes a packed value.
 type LargeInfo struct {
+	_ struct{}
+
 	// Size is the length of the value, and StoredSize what it takes on disk.
 	Size, StoredSize int
 	// Compression is the declared name of the method, or empty.
 	Compression string
-	OutOfLine   bool
+	// OutOfLine says that the packed bytes only refer to the value.
+	OutOfLine bool
 }
 
 // IsPacked reports whether the bytes of row i are a packed value.

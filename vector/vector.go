@@ -78,7 +78,7 @@ func (v *Vector) Borrow(data []byte) {
 // Len returns the number of rows of a loaded vector.
 func (v *Vector) Len() int { return len(v.Words) }
 
-// Size returns the bytes of memory that the vector's buffers take.
+// Size returns the bytes of memory that the vector's buffers take, borrowed or not.
 func (v *Vector) Size() int {
 	return 8*cap(v.Words) + cap(v.Nulls) + cap(v.Data) + cap(v.Scales)
 }
@@ -124,7 +124,8 @@ func Span(offset, n int) int64 { return int64(offset)<<32 | int64(n) }
 // SpanLen returns the length in a span.
 func SpanLen(word int64) int { return int(word & (packedBit - 1)) }
 
-// Bytes returns the bytes of row i, which are read-only.
+// Bytes returns the bytes of row i, whose word must be a span. They are read-only, and
+// are not yet the value if [Vector.IsPacked].
 func (v *Vector) Bytes(i int) []byte {
 	w := uint64(v.Words[i])
 	start := w >> 32
@@ -137,7 +138,7 @@ func (v *Vector) IsSpan(i int) bool {
 	return v.Type.Kind == sqltype.Bytes || len(v.Scales) != 0 && v.Scales[i] == Wide
 }
 
-// SetBytes copies b into row i.
+// SetBytes copies b into row i. Like SetString and SetTail, it leaves Nulls as it is.
 func (v *Vector) SetBytes(i int, b []byte) {
 	v.Words[i] = Span(len(v.Data), len(b))
 	v.Data = append(v.Data, b...)

@@ -78,7 +78,7 @@ func (d *database) use(logger *slog.Logger, f func(*barge.DB) error, options ...
 	}
 	if d.dir != "" {
 		mem.TuneGC(config.MemoryLimit())
-		options = append(options, barge.WithSetting("heap_limit", ownHeapLimit(config)))
+		options = append(options, barge.WithSetting("go_heap_limit", ownHeapLimit(config)))
 	}
 	options = append(append(options, barge.WithLogger(logger)), settings...)
 	if os.Getenv("GOMAXPROCS") == "" && d.dir != "" {
@@ -116,7 +116,7 @@ func startProfile(path string) (stop func() error, err error) {
 // fsync of the log, while other sessions have work to do.
 var addProcessor = sync.OnceFunc(func() { runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
 
-// ownHeapLimit returns heap_limit for a process whose heap has nothing but what the other
+// ownHeapLimit returns go_heap_limit for a process whose heap has nothing but what the other
 // limits allow.
 func ownHeapLimit(config *session.Config) string {
 	const uncounted = 512 << 20

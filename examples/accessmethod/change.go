@@ -58,7 +58,7 @@ func (t *table) end(w tableam.Write, e *entry) tableam.Outcome {
 	case e.end == w.ID():
 		return tableam.Outcome{Result: tableam.ChangedByThisWrite}
 	case w.Owns(e.end):
-		return tableam.Outcome{Result: tableam.ChangedByOwnWrite}
+		return tableam.Outcome{Result: tableam.ChangedByThisTransaction}
 	case status == tableam.Running:
 		return tableam.Outcome{Result: tableam.WouldBlock}
 	case e.successor != 0:

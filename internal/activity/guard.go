@@ -14,7 +14,7 @@ import (
 
 // ErrHeapFull is why the guard has cancelled a statement.
 var ErrHeapFull = pgerr.New(pgerr.OutOfMemory, "out of memory").
-	WithDetail(`The memory of the process grew past "heap_limit" while this transaction was at work.`)
+	WithDetail(`The memory of the process grew past "go_heap_limit" while this transaction was at work.`)
 
 const (
 	// A backend is spared unless the heap has grown by one part in blameShare of its limit
@@ -143,7 +143,7 @@ func (r *Registry) CheckRoom() error {
 	if runtime.GC(); heapBytes(liveHeap) <= limit {
 		return nil
 	}
-	return pgerr.New(pgerr.OutOfMemory, "out of memory").WithDetail(`The memory of the process is past "heap_limit".`).
+	return pgerr.New(pgerr.OutOfMemory, "out of memory").WithDetail(`The memory of the process is past "go_heap_limit".`).
 		WithHint("Drop what is not needed, or raise the limit.")
 }
 

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -24,10 +25,10 @@ func init() {
 	procedure := func(id OID, name string, params ...Param) {
 		DefineSystemObject(&Function{
 			OID: id, Namespace: BargeSchema, Name: name, Procedure: true, Params: params,
-			Result: sqltype.Void, Volatility: Volatile, Cost: 100, Body: name,
+			Result: systype.Void, Volatility: Volatile, Cost: 100, Body: name,
 		})
 	}
-	view := Param{Name: "name", Type: sqltype.Regclass}
+	view := Param{Name: "name", Type: systype.Regclass}
 	procedure(RefreshAllStale, "refresh_stale")
 	procedure(RefreshStale, "refresh_stale", view)
 	procedure(SendBackup, "send_backup")

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -51,7 +52,7 @@ type Function struct {
 	Procedure bool
 	// Params has the parameters of every mode, as declared.
 	Params []Param
-	// Result is sqltype.Record if Outputs make up a row. Returns gives its shape.
+	// Result is systype.Record if Outputs make up a row. Returns gives its shape.
 	Result     sqltype.Type
 	ReturnsSet bool
 	Volatility Volatility
@@ -123,7 +124,7 @@ func (f *Function) Returns() sqltype.Type {
 	for i, p := range f.Outputs() {
 		fields = append(fields, sqltype.Field{Name: cmp.Or(p.Name, "column"+strconv.Itoa(i+1)), Type: p.Type})
 	}
-	return sqltype.RecordOf(fields)
+	return systype.RecordOf(fields)
 }
 
 // Signature returns the name and the input types, as in f(integer,text).

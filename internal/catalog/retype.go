@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -88,7 +89,7 @@ func (r *retyping) current(t sqltype.Type) sqltype.Type {
 	if t.Base == nil {
 		return t
 	}
-	if _, builtin := sqltype.ByOID(t.ID()); builtin {
+	if _, builtin := systype.ByOID(t.ID()); builtin {
 		return t
 	}
 	r.first(Owner(t.ID()))
@@ -192,9 +193,9 @@ func (m *image) replace(old, o Object) {
 	m.objects, m.names = m.objects.Set(o.ID(), o), m.names.Set(o.key(), named)
 }
 
-// ErrTypeTooComplex is the error for a type that is [sqltype.Type.TooComplex].
+// ErrTypeTooComplex is the error for a type that is [systype.TooComplex].
 var ErrTypeTooComplex = pgerr.New(pgerr.StatementTooComplex, "type is too complex").
-	WithDetail("Arrays and rows can nest %d deep, and have %d fields in all.", sqltype.MaxDepth, sqltype.MaxParts)
+	WithDetail("Arrays and rows can nest %d deep, and have %d fields in all.", systype.MaxDepth, systype.MaxParts)
 
 // checkTypes fails if the change of an object has made its type too complex, or one that holds it.
 func (m *image) checkTypes(changed OID, before *image) error {
@@ -202,7 +203,7 @@ func (m *image) checkTypes(changed OID, before *image) error {
 	for queue := []OID{changed}; len(queue) > 0; queue = queue[1:] {
 		id := queue[0]
 		t, was := DefinedType(m.object(id)), DefinedType(before.object(id))
-		if t.TooComplex() {
+		if systype.TooComplex(t) {
 			return ErrTypeTooComplex
 		}
 		if was.Base == nil || t == was || seen[id] {

@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -159,7 +160,7 @@ func (r Rights) CheckCanSet(role OID) error {
 // TypeHolder returns the object, and the part of it, that has the ACL of a type or of its
 // elements. It is nil for a built-in type.
 func (t *Txn) TypeHolder(id OID) (Object, Subject) {
-	if _, builtin := sqltype.ByOID(id); !builtin {
+	if _, builtin := systype.ByOID(id); !builtin {
 		switch o := t.image().definerOf(id).(type) {
 		case *Type:
 			return o, Itself

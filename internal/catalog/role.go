@@ -7,8 +7,8 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
-	"github.com/barge/barge/sqltype"
 )
 
 // Role is a user or a group, in the shared catalog. It is immutable.
@@ -36,7 +36,7 @@ const (
 
 // AnyRole is what a regrole constant in stored SQL depends on. Nothing keeps DROP ROLE from
 // breaking such a dependency so, as in PostgreSQL, no object may have it.
-var AnyRole = sqltype.Regrole.OID
+var AnyRole = systype.Regrole.OID
 
 // The predefined roles, under PostgreSQL's ids.
 const (

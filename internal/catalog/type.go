@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -84,23 +85,23 @@ func (t *Type) SQLType() sqltype.Type { return t.defined }
 func (t *Type) define() sqltype.Type {
 	id := identity(t.OID, t.OID+arrayOffset, t.Name)
 	if t.Kind == Domain {
-		return sqltype.NewDomain(id, t.Over)
+		return systype.NewDomain(id, t.Over)
 	}
 	if t.latest == nil {
 		t.latest = new(atomic.Pointer[[]sqltype.Label])
 	}
-	enum := sqltype.NewEnum(id, t.Labels)
+	enum := systype.NewEnum(id, t.Labels)
 	enum.Latest = t.latest
 	return enum
 }
 
-func identity(id, array OID, name string) sqltype.Identity {
+func identity(id, array OID, name string) systype.Identity {
 	odd := func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9') }
 	spelled := name
 	if name == "" || name[0] <= '9' || strings.ContainsFunc(name, odd) {
 		spelled = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 	}
-	return sqltype.Identity{OID: id, ArrayOID: array, Name: name, SQLName: spelled}
+	return systype.Identity{OID: id, ArrayOID: array, Name: name, SQLName: spelled}
 }
 
 // HasRowType reports whether the relation's name is also that of a type.
@@ -122,7 +123,7 @@ func (r *Relation) defineRowType(id OID) sqltype.Type {
 	for i, c := range r.Schema.Columns {
 		fields[i] = sqltype.Field{Name: c.Name, Type: c.Type, Dropped: c.Dropped}
 	}
-	return sqltype.NewComposite(identity(id+rowTypeOffset, id+arrayOffset, r.Name), fields)
+	return systype.NewComposite(identity(id+rowTypeOffset, id+arrayOffset, r.Name), fields)
 }
 
 // DefinedType returns the type that an object of the catalog gives its name to. Its
@@ -154,14 +155,14 @@ func (m *image) definerOf(id OID) Object {
 		return r
 	}
 	// The comments on the schema public have the id of a built-in type.
-	if _, builtin := sqltype.ByOID(id); builtin && id < firstStepped {
+	if _, builtin := systype.ByOID(id); builtin && id < firstStepped {
 		return nil
 	}
 	return m.object(Owner(id))
 }
 
 func (m *image) typeByID(id OID) (sqltype.Type, bool) {
-	if t, ok := sqltype.ByOID(id); ok {
+	if t, ok := systype.ByOID(id); ok {
 		return t, true
 	}
 	t := DefinedType(m.definerOf(id))
@@ -223,7 +224,7 @@ func (s *Scope) VisibleTypeName(id OID) (Name, bool) {
 		return Name{}, false
 	}
 	name := Name{Name: o.key().name}
-	_, hidden := sqltype.ByName(name.Name)
+	_, hidden := systype.ByName(name.Name)
 	if t, ok := s.Type(name); !ok || m.definerOf(t.ID()) != o || hidden && o.ID() != CitextExtension {
 		name.Schema = m.object(NamespaceOf(o)).key().name
 	}

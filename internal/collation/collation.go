@@ -11,6 +11,7 @@ package collation
 import (
 	"slices"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -49,7 +50,7 @@ func Of(t sqltype.Type) sqltype.Collation {
 	switch {
 	case t.Collation != 0:
 		return t.Collation
-	case t.Base == sqltype.Name.Base:
+	case t.Base == systype.Name.Base:
 		return C
 	case t.Category == sqltype.Array && t.Element.Base != nil:
 		return Of(t.Element)

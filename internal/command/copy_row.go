@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/format"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/table"
 	"github.com/barge/barge/vector"
@@ -191,7 +192,7 @@ func (m *rowMaker) checkDomain(check *copyExpr) error {
 func (m *rowMaker) complete(ctx context.Context, defaults []*copyExpr, slots []int32) error {
 	for i, d := range defaults {
 		err := m.fill(ctx, d, slots)
-		if errors.Is(err, vector.ErrTooLarge) && len(slots) > 1 {
+		if errors.Is(err, mem.ErrBatchTooLarge) && len(slots) > 1 {
 			if err := m.complete(ctx, defaults[i:], slots[:len(slots)/2]); err != nil {
 				return err
 			}
@@ -270,7 +271,7 @@ func (m *rowMaker) fill(ctx context.Context, d *copyExpr, slots []int32) error {
 		var err error
 		all, err = m.eval(d, &vector.Batch{Rows: len(m.wanting)})
 		// Values of a sequence are gone once drawn, so a second try would blame the wrong row.
-		if errors.Is(err, vector.ErrTooLarge) && len(slots) > 1 || err != nil && d.ordered && len(m.wanting) > 1 {
+		if errors.Is(err, mem.ErrBatchTooLarge) && len(slots) > 1 || err != nil && d.ordered && len(m.wanting) > 1 {
 			return err
 		}
 		if all != nil && dense && len(m.wanting) == len(slots) {

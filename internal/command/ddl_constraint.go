@@ -11,6 +11,7 @@ import (
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -303,7 +304,7 @@ func checkForeignKey(c *catalog.Constraint, rel, target *catalog.Relation) error
 var keyFamilies = [][]sqltype.Type{
 	{sqltype.Int2, sqltype.Int4, sqltype.Int8},
 	{sqltype.Float4, sqltype.Float8},
-	{sqltype.Text, sqltype.Varchar, sqltype.Name},
+	{sqltype.Text, sqltype.Varchar, systype.Name},
 	{sqltype.Date, sqltype.Timestamp, sqltype.Timestamptz},
 }
 

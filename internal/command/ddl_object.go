@@ -9,6 +9,7 @@ import (
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -90,7 +91,7 @@ func namesSystem(name catalog.Name) bool { return name.Schema == "" || name.Sche
 
 // namedType finds any type.
 func (x *execution) namedType(name catalog.Name) (sqltype.Type, bool) {
-	if t, ok := sqltype.ByName(name.Name); ok && namesSystem(name) && catalog.Owner(t.OID) != catalog.CitextExtension {
+	if t, ok := systype.ByName(name.Name); ok && namesSystem(name) && catalog.Owner(t.OID) != catalog.CitextExtension {
 		return t, true
 	}
 	return x.catalog().Type(name)

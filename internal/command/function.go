@@ -12,9 +12,9 @@ import (
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
-	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
@@ -170,7 +170,7 @@ func (x *execution) callProcedure(ctx context.Context, s *ir.CallProcedure) erro
 	f, out := s.Procedure, vector.New(s.Result)
 	// Its settings and its user could not be put back across the end of a transaction.
 	a := &activation{x: x, function: f, endsTransaction: x.endsTransaction && len(f.Settings) == 0 && !f.SecurityDefiner}
-	if err := x.call(ctx, a, args, out); err != nil || s.Result.Is(sqltype.Void) {
+	if err := x.call(ctx, a, args, out); err != nil || s.Result.Is(systype.Void) {
 		return err
 	}
 	if out.IsNull(0) {
@@ -208,7 +208,7 @@ func (x *execution) do(ctx context.Context, s *ir.Do) error {
 		if err := x.Routines.interpreter.Check(ctx, a, r.program); err != nil {
 			return err
 		}
-		return x.Routines.interpreter.Call(ctx, a, r.program, nil, vector.New(sqltype.Void))
+		return x.Routines.interpreter.Call(ctx, a, r.program, nil, vector.New(systype.Void))
 	})
 	return x.placeInStatement(err, s.Block)
 }

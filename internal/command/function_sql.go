@@ -11,6 +11,7 @@ import (
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -22,7 +23,7 @@ func parseBody(f *catalog.Function) ([]*parse.Statement, error) {
 		parser = parse.Canonical
 	}
 	statements, err := parser(f.Body)
-	if err == nil && len(statements) == 0 && !f.Result.Is(sqltype.Void) {
+	if err == nil && len(statements) == 0 && !f.Result.Is(systype.Void) {
 		err = bind.ErrNoResult(f.Result)
 	}
 	return statements, inFunction(err, f, "")
@@ -60,7 +61,7 @@ func (r *routine) instance(args []*vector.Vector, result sqltype.Type) *instance
 
 // sameResult allows for anonymous rows, whose types each statement makes anew.
 func sameResult(a, b sqltype.Type) bool {
-	return a == b || a.OID == sqltype.Record.OID && a.Is(b) && slices.Equal(a.Fields, b.Fields)
+	return a == b || a.OID == systype.Record.OID && a.Is(b) && slices.Equal(a.Fields, b.Fields)
 }
 
 // acquire returns a binding of statement i that holds in c, with its tables locked.
@@ -84,10 +85,10 @@ func (in *instance) acquire(ctx context.Context, c *Context, i int) (*binding, e
 func inFunction(err error, f *catalog.Function, format string, args ...any) error {
 	const maxContext = 4 << 10
 	e, ok := errors.AsType[*pgerr.Error](err)
-	if !ok || len(e.Where) > maxContext || errors.Is(err, vector.ErrTooLarge) {
+	if !ok || len(e.Where) > maxContext || errors.Is(err, mem.ErrBatchTooLarge) {
 		return err
 	}
-	return e.Inside(f.Body, 0).WithWhere(`SQL function "%s"`+format, append([]any{f.Name}, args...)...)
+	return parse.Inside(e, f.Body, 0).WithWhere(`SQL function "%s"`+format, append([]any{f.Name}, args...)...)
 }
 
 // errHaveRow stops the query of a function that returns a single value.
@@ -99,7 +100,7 @@ func (a *activation) runSQL(ctx context.Context, r *routine, args []*vector.Vect
 	f, body, before := r.function, r.instance(args, out.Type), out.Len()
 	for i := range r.statements {
 		emit := discard
-		if i == len(r.statements)-1 && !f.Result.Is(sqltype.Void) {
+		if i == len(r.statements)-1 && !f.Result.Is(systype.Void) {
 			emit = resultOf(a.Memory(), f, out)
 		}
 		b, err := body.acquire(ctx, a.x.current(), i)

@@ -9,6 +9,7 @@ import (
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/parse"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
 )
@@ -87,7 +88,7 @@ func (x *execution) withQuery(ctx context.Context, old *catalog.Relation, query 
 		return bind.MaterializedView(ctx, env, old.Name, query)
 	})
 	if err != nil {
-		return nil, pgerr.From(err).Inside(query, 0)
+		return nil, parse.Inside(pgerr.From(err), query, 0)
 	} else if bound.Refusal != nil {
 		return nil, bound.Refusal
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -50,7 +51,7 @@ type arrayType struct {
 }
 
 func (f Forms) arrayCodec(t sqltype.Type) codec {
-	a := &arrayType{element: f.member(t.Elem()), fromZero: t.IsVector()}
+	a := &arrayType{element: f.member(t.Elem()), fromZero: systype.IsVector(t)}
 	c := codec{parse: a.parse, receive: a.receive, print: a.print, send: a.send, compare: a.compare, key: a.key}
 	if a.fromZero {
 		c.parse, c.print = a.parseVector, a.printVector

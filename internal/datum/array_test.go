@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -16,16 +17,16 @@ func TestCatalogTypesOnTheWire(t *testing.T) {
 		t          sqltype.Type
 		text, wire string
 	}{
-		{sqltype.Tid, "(7,65535)", "00000007ffff"},
-		{sqltype.Tid, "(2147483648,1)", "800000000001"},
-		{sqltype.Char, "", "00"},
-		{sqltype.Char, `\303`, "c3"},
-		{sqltype.TextArray, "{}", "000000000000000000000019"},
-		{sqltype.TextArray, `{a,""}`, "0000000100000000000000190000000200000001000000016100000000"},
-		{sqltype.Int2Array, "{-2}", "000000010000000000000015000000010000000100000002fffe"},
-		{sqltype.Int2Array, "[0:0][1:1]={{NULL}}", "00000002000000010000001500000001000000000000000100000001ffffffff"},
+		{systype.Tid, "(7,65535)", "00000007ffff"},
+		{systype.Tid, "(2147483648,1)", "800000000001"},
+		{systype.Char, "", "00"},
+		{systype.Char, `\303`, "c3"},
+		{systype.TextArray, "{}", "000000000000000000000019"},
+		{systype.TextArray, `{a,""}`, "0000000100000000000000190000000200000001000000016100000000"},
+		{systype.Int2Array, "{-2}", "000000010000000000000015000000010000000100000002fffe"},
+		{systype.Int2Array, "[0:0][1:1]={{NULL}}", "00000002000000010000001500000001000000000000000100000001ffffffff"},
 		{pair, "(,a)", "00000002000006a4ffffffff000000190000000161"},
-		{sqltype.Int2Vector, "3", "0000000100000000000000150000000100000000000000020003"},
+		{systype.Int2Vector, "3", "0000000100000000000000150000000100000000000000020003"},
 	} {
 		wire := BinaryPrinter(test.t)(nil, nil, mustParse(t, test.t, test.text), 0)
 		back := vector.New(test.t)
@@ -53,7 +54,7 @@ func TestListLiterals(t *testing.T) {
 		`{a,null}`:                `{a,NULL}`,
 		`{{a}}`:                   `{{a}}`,
 	} {
-		v, err := Parse(DefaultStyle(), sqltype.TextArray, text)
+		v, err := Parse(DefaultStyle(), systype.TextArray, text)
 		got := string(pgerr.CodeOf(err))
 		if err == nil {
 			got = Text(nil, v, 0)
@@ -65,11 +66,11 @@ func TestListLiterals(t *testing.T) {
 }
 
 func TestRecordsCarryTheirShape(t *testing.T) {
-	shape := ShapeOf(sqltype.RecordOf([]sqltype.Field{{Name: "inner", Type: sqltype.Record}}))
-	if again := ShapeOf(sqltype.RecordOf(slices.Clone(shape.Type.Fields))); again != shape || ShapeOf(pair) == shape {
+	shape := ShapeOf(systype.RecordOf([]sqltype.Field{{Name: "inner", Type: systype.Record}}))
+	if again := ShapeOf(systype.RecordOf(slices.Clone(shape.Type.Fields))); again != shape || ShapeOf(pair) == shape {
 		t.Error("shapes do not follow descriptions")
 	}
-	records := vector.New(sqltype.Record)
+	records := vector.New(systype.Record)
 	records.AppendBytes(ShapeOf(pair).AppendRecord(nil, mustParse(t, pair, "(1,a)").Bytes(0)))
 	var err error
 	for i := 0; err == nil && i < 2000; i++ {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/collation"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -60,5 +61,5 @@ func Uncollated(t sqltype.Type) sqltype.Type {
 			fields[i].Type = Uncollated(f.Type)
 		}
 	}
-	return sqltype.RecordOf(fields)
+	return systype.RecordOf(fields)
 }

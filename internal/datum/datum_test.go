@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -25,14 +26,14 @@ func mustParse(t *testing.T, typ sqltype.Type, text string) *vector.Vector {
 }
 
 func TestEveryTypeHasItsForms(t *testing.T) {
-	for _, typ := range sqltype.All() {
+	for _, typ := range systype.Scalars() {
 		if TextParser(typ) == nil || BinaryParser(typ) == nil || TextPrinter(typ) == nil || BinaryPrinter(typ) == nil {
 			t.Errorf("%s lacks a form", typ)
 		}
 	}
 }
 
-var pair = sqltype.RecordOf([]sqltype.Field{{Type: sqltype.Numeric}, {Dropped: true}, {Type: sqltype.Text}})
+var pair = systype.RecordOf([]sqltype.Field{{Type: sqltype.Numeric}, {Dropped: true}, {Type: sqltype.Text}})
 
 func TestOrderAndKeys(t *testing.T) {
 	for typ, order := range map[sqltype.Type]string{
@@ -42,7 +43,7 @@ func TestOrderAndKeys(t *testing.T) {
 			"0=0.00=0e-30<1e-16383<0.1<1=1.00=1.000000000000000000000000<1.0000000000000000000001<1.01<9.9<10<" +
 			"9223372036854775807=9223372036854775807.0<9999999999999999999<1e19<1e131071<inf<nan",
 		sqltype.Numeric.ArrayOf(): "{}<{1}={1.0}<{{1}}<{1,2}<{{1,2}}<{{1},{2}}<{1,2,-1}<{1,NULL}<{2}<{NULL}",
-		sqltype.TextArray:         `{""}<{"",a}<{a}<{a,b}<{ab}`,
+		systype.TextArray:         `{""}<{"",a}<{a}<{a,b}<{ab}`,
 		pair:                      `(1,"")<(1,a)=(1.0,a)<(1,)<(,a)<(,)`,
 		sqltype.Text:              "<a<a <ab<b<é",
 		sqltype.Bpchar:            "= <a=a  <a\t<a b",

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -57,7 +58,7 @@ func (f Forms) derivedCodec(t sqltype.Type) codec {
 		return f.rowCodec(t)
 	case t.Category == sqltype.Enum:
 		return enumCodec(t)
-	case t.Is(sqltype.Record):
+	case t.Is(systype.Record):
 		return f.recordCodec()
 	}
 	refuse := func(*Style, []byte, *vector.Vector, int) error {

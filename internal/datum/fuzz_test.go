@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/barge/barge/internal/fuzzcheck"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -23,8 +24,8 @@ const (
 	formCount
 )
 
-var fuzzedTypes = append(sqltype.All(), sqltype.TextArray, sqltype.Numeric.ArrayOf(), sqltype.JSONB.ArrayOf(), sqltype.Float8.ArrayOf(),
-	sqltype.Int2Vector, pair, pair.ArrayOf(), sqltype.NumericOf(6, 2), sqltype.NumericOf(30, -3), sqltype.Varchar.WithLength(3),
+var fuzzedTypes = append(systype.Scalars(), systype.TextArray, sqltype.Numeric.ArrayOf(), sqltype.JSONB.ArrayOf(), sqltype.Float8.ArrayOf(),
+	systype.Int2Vector, pair, pair.ArrayOf(), sqltype.NumericOf(6, 2), sqltype.NumericOf(30, -3), sqltype.Varchar.WithLength(3),
 	sqltype.Bpchar.WithLength(3), sqltype.Timestamp.WithMod(2), sqltype.Timetz.WithMod(0))
 
 var valueSeeds = []string{
@@ -90,7 +91,7 @@ func checkRoundTrips(t *testing.T, s *Style, v *vector.Vector, form uint8) {
 	same := func(again *vector.Vector) bool {
 		return Comparer(typ)(again, 0, v, 0) == 0 && bytes.Equal(KeyAppender(typ)(nil, again, 0), KeyAppender(typ)(nil, v, 0))
 	}
-	if typ.Category == sqltype.Pseudo || typ.Category == sqltype.Internal && typ.Kind == sqltype.Bytes || typ.Is(sqltype.ACLItem) {
+	if typ.Category == sqltype.Pseudo || typ.Category == sqltype.Internal && typ.Kind == sqltype.Bytes || typ.Is(systype.ACLItem) {
 		return
 	}
 	// The words in a stored container may be out of range, so it need only be safe to use.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -160,13 +161,13 @@ func parseOid(_ *Style, text []byte, v *vector.Vector, i int) error {
 	n := skip(s, 0, func(c byte) bool { return digitValue(c) < base })
 	x, fits := magnitude(s[:n], base)
 	if fits && (n == 0 || n < len(s)) {
-		return syntaxError(sqltype.Oid, text)
+		return syntaxError(systype.Oid, text)
 	}
 	if negative {
 		x = -x
 	}
 	if !fits || int64(x) > math.MaxUint32 || int64(x) < math.MinInt32 {
-		return rangeError(sqltype.Oid, text)
+		return rangeError(systype.Oid, text)
 	}
 	v.Words[i] = int64(uint32(x))
 	return nil

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
 // IsOwnText reports whether the values of a type are held as their text form.
-func IsOwnText(t sqltype.Type) bool { return t.Category == sqltype.String || t.Is(sqltype.Unknown) }
+func IsOwnText(t sqltype.Type) bool { return t.Category == sqltype.String || t.Is(systype.Unknown) }
 
 // JSONEncoder appends a value that is not NULL as JSON text. It has working memory, so
 // it serves one goroutine.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/vector"
 )
 
@@ -22,7 +22,7 @@ func parseLSN(_ *Style, text []byte, v *vector.Vector, i int) error {
 	high, highErr := strconv.ParseUint(first, 16, 32)
 	low, lowErr := strconv.ParseUint(second, 16, 32)
 	if highErr != nil || lowErr != nil || len(first) > digits || len(second) > digits {
-		return syntaxError(sqltype.LSN, text)
+		return syntaxError(systype.LSN, text)
 	}
 	v.Words[i] = int64(high<<32|low) ^ lsnBias
 	return nil

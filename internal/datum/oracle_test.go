@@ -14,6 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -116,7 +117,7 @@ func roundTrip(t *testing.T, s *Style, typ sqltype.Type, text string) (string, e
 // typeNamed reads a catalog name with any modifier, which is raw for an interval.
 func typeNamed(spelling string) sqltype.Type {
 	name, mod, _ := strings.Cut(spelling, "(")
-	typ, _ := sqltype.ByName(name)
+	typ, _ := systype.ByName(name)
 	var a, b int
 	switch n, _ := fmt.Sscanf(mod, "%v,%v", &a, &b); {
 	case n == 0:

@@ -7,12 +7,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
-// Shape is the type of the row in a value of sqltype.Record, which is
+// Shape is the type of the row in a value of systype.Record, which is
 //
 //	[ number of the shape : varint ] [ row ]
 //
@@ -49,7 +50,7 @@ func ShapeOf(t sqltype.Type) *Shape {
 		shapes.numbered.Store(new([]*Shape))
 	}
 	all := *shapes.numbered.Load()
-	s := &Shape{Type: t, number: uint64(len(all)), row: Forms{}.newRowType(t), holdsRecords: t.Contains(sqltype.Record.Is)}
+	s := &Shape{Type: t, number: uint64(len(all)), row: Forms{}.newRowType(t), holdsRecords: t.Contains(systype.Record.Is)}
 	shapes.described[string(description)] = s
 	shapes.numbered.Store(new(append(all, s)))
 	return s
@@ -95,7 +96,7 @@ func (s *Shape) CheckNesting(row []byte) error {
 }
 
 func nestsWithin(t sqltype.Type, cells []byte, limit int) bool {
-	if t.Is(sqltype.Record) {
+	if t.Is(systype.Record) {
 		shape, row := CutRecord(cells)
 		t, cells = shape.Type, row
 	}
@@ -115,7 +116,7 @@ func nestsWithin(t sqltype.Type, cells []byte, limit int) bool {
 	return limit > 0
 }
 
-// CutRecord takes a value of sqltype.Record apart.
+// CutRecord takes a value of systype.Record apart.
 func CutRecord(record []byte) (_ *Shape, row []byte) {
 	number, n := binary.Uvarint(record)
 	return (*shapes.numbered.Load())[number], record[n:]

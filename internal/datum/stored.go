@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -35,7 +36,7 @@ func storedTest(t sqltype.Type) valueTest {
 		return bytesAre(storedRowTest(t.Fields))
 	case t.Is(sqltype.JSONB):
 		return bytesAre(func(b []byte) bool { return JSONB(b).wellFormed(MaxJSONDepth) })
-	case t.Is(sqltype.ACLItem), t.Is(sqltype.Timetz):
+	case t.Is(systype.ACLItem), t.Is(sqltype.Timetz):
 		return bytesAre(func(b []byte) bool { return len(b) == int(t.Size) })
 	case t.Kind == sqltype.Int, t.Kind == sqltype.Float, t.Category == sqltype.Pseudo, t.Category == sqltype.Internal, t.Is(sqltype.Bytea):
 		return func(*vector.Vector, int) bool { return true }
@@ -63,7 +64,7 @@ func hasStoredSize(t sqltype.Type, v *vector.Vector, i int) bool {
 		return v.IsSpan(i) || v.ScaleAt(i) <= vector.MaxScale && v.Words[i] != math.MinInt64
 	case t.Category == sqltype.Network:
 		return len(v.Bytes(i)) > 0 && InetAt(v, i).IsValid()
-	case t.Kind == sqltype.Bytes && t.Size > 0 && !t.Is(sqltype.Name):
+	case t.Kind == sqltype.Bytes && t.Size > 0 && !t.Is(systype.Name):
 		return len(v.Bytes(i)) == int(t.Size)
 	}
 	return true

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/vector"
 )
 
@@ -33,7 +33,7 @@ func parseTid(_ *Style, text []byte, v *vector.Vector, i int) error {
 	block, blockErr := strconv.ParseUint(trimSpace(first), 10, 64-offsetLen)
 	offset, offsetErr := strconv.ParseUint(trimSpace(second), 10, offsetLen)
 	if !opened || !closed || blockErr != nil || offsetErr != nil {
-		return syntaxError(sqltype.Tid, text)
+		return syntaxError(systype.Tid, text)
 	}
 	v.Words[i] = unpackTid(block<<offsetLen | offset)
 	return nil
@@ -65,7 +65,7 @@ func sendTid(_ *Style, dst []byte, v *vector.Vector, i int) []byte {
 
 func parseXid(s *Style, text []byte, v *vector.Vector, i int) error {
 	if parseOid(s, text, v, i) != nil {
-		return syntaxError(sqltype.Xid, text)
+		return syntaxError(systype.Xid, text)
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/storage/vfs"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -27,7 +28,7 @@ func everyKind(tables int) []catalog.Object {
 		&catalog.Namespace{OID: schema, Name: "s é"},
 		&catalog.Function{
 			OID: function, Namespace: schema, Name: "f", Result: sqltype.Text, ReturnsSet: true, Volatility: catalog.Stable, Strict: true,
-			Params: []catalog.Param{{Type: sqltype.Oid}, {Name: "b", Type: sqltype.Date, Default: "NULL"}},
+			Params: []catalog.Param{{Type: systype.Oid}, {Name: "b", Type: sqltype.Date, Default: "NULL"}},
 			Body:   fmt.Sprint(rows(1, 20000)), Canonical: true, Uses: []catalog.OID{schema},
 		},
 	}

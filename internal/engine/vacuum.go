@@ -129,7 +129,7 @@ func (o VacuumOptions) run(ctx context.Context, files *host.Generation, t tablea
 		stats, err = t.Vacuum(ctx, tableam.VacuumOptions{Schema: schema, Freeze: o.Freeze, KeepSize: !truncate, Forget: forget})
 	}
 	if err == nil && !o.SkipLarge {
-		err = files.Large().Vacuum(ctx)
+		err = files.VacuumLarge(ctx)
 	}
 	if err == nil && !o.SkipRows && !o.SkipLarge {
 		err = done()

@@ -12,6 +12,7 @@ import (
 	"testing/iotest"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -121,7 +122,7 @@ func TestJSONOfAnotherShapeIsRefusedAtOnce(t *testing.T) {
 }
 
 func TestJSONLValues(t *testing.T) {
-	pair := sqltype.NewComposite(sqltype.Identity{OID: 20000, ArrayOID: 20001, Name: "pair"}, []sqltype.Field{{Name: "n", Type: sqltype.Int4}, {Name: "s", Type: sqltype.TextArray}})
+	pair := systype.NewComposite(systype.Identity{OID: 20000, ArrayOID: 20001, Name: "pair"}, []sqltype.Field{{Name: "n", Type: sqltype.Int4}, {Name: "s", Type: systype.TextArray}})
 	for _, c := range []struct {
 		typ         sqltype.Type
 		value, want string
@@ -154,7 +155,7 @@ func TestJSONLValues(t *testing.T) {
 		{sqltype.Int4.ArrayOf(), `"[0:0]={1}"`, "[0:0]={1}"},
 		{sqltype.Int4.ArrayOf(), `[[1],[2,3]]`, "22P02"},
 		{sqltype.Int4.ArrayOf(), `1`, "22P02"},
-		{sqltype.TextArray, `["\u0000"]`, "22P05"},
+		{systype.TextArray, `["\u0000"]`, "22P05"},
 		{sqltype.JSONB.ArrayOf(), `[[1],"x"]`, `{[1],"\"x\""}`},
 		{pair, `{"s":["a b"]}`, `(,"{""a b""}")`},
 		{pair.ArrayOf(), `[{"n":1},null]`, `{"(1,)",NULL}`},
@@ -201,7 +202,7 @@ func TestJSONLKeysThatNeverRepeat(t *testing.T) {
 // jsonlRecords returns a reader that drops its rows, and a file for it.
 func jsonlRecords(rows int) (Reader, []byte) {
 	r := Reader{Workers: 1, Layout: newLayout(JSONL, sqltype.Int8, sqltype.Timestamp, sqltype.NumericOf(12, 2), sqltype.Bool,
-		sqltype.Text, sqltype.Text, sqltype.TextArray)}
+		sqltype.Text, sqltype.Text, systype.TextArray)}
 	r.Part = func(_, _ int) Part { return partFunc(func(context.Context, *Rows) error { return nil }) }
 	var file strings.Builder
 	for i := range rows {

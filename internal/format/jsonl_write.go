@@ -2,6 +2,7 @@ package format
 
 import (
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -43,7 +44,7 @@ func newJSONLEncoder(l *Layout) (func(dst []byte, b *vector.Batch, row int) []by
 }
 
 // mayHoldLineEnds is true of json, which keeps its spacing, and of rows of unknown fields.
-func mayHoldLineEnds(t sqltype.Type) bool { return t.Is(sqltype.JSON) || t.Is(sqltype.Record) }
+func mayHoldLineEnds(t sqltype.Type) bool { return t.Is(sqltype.JSON) || t.Is(systype.Record) }
 
 func onOneLine(encode datum.JSONEncoder) datum.JSONEncoder {
 	return func(dst []byte, v *vector.Vector, row int) []byte {

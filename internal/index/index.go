@@ -139,7 +139,7 @@ func (x *Index) Find(key []byte, dst []tableam.RowID) ([]tableam.RowID, error) {
 // Vacuum removes the entries of some rows, and gives back the space that is then
 // spare. It runs beside any readers and writers.
 func (x *Index) Vacuum(ctx context.Context, dead *tableam.RowSet) error {
-	if dead == nil || dead.Ranges() == 0 {
+	if dead == nil || dead.NumRanges() == 0 {
 		return x.tree.Vacuum(ctx, nil)
 	}
 	return x.tree.Vacuum(ctx, func(entry []byte) bool {

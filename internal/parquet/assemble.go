@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -72,7 +73,7 @@ func (d *decoder) addLeaf(a *assembler, nested bool) error {
 }
 
 func (a *assembler) makesArray() bool {
-	return a.shape == listShape && a.to.Base != nil && a.to.Category == sqltype.Array && !a.to.IsVector()
+	return a.shape == listShape && a.to.Base != nil && a.to.Category == sqltype.Array && !systype.IsVector(a.to)
 }
 
 func (a *assembler) makesRow() bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -56,9 +57,9 @@ func recordTypes(fields []*field) string {
 // resolve returns the type if any database has it, and if Barge would have written it as n. A
 // program that changes a file may well keep its properties.
 func (r recordedType) resolve(n *node) (sqltype.Type, bool) {
-	t, ok := sqltype.ByOID(r.OID)
+	t, ok := systype.ByOID(r.OID)
 	if !ok || t.Contains(func(t sqltype.Type) bool {
-		return needsSession(t) || t.Category == sqltype.Pseudo || isAny(t, sqltype.Unknown, sqltype.Citext, sqltype.NodeTree)
+		return needsSession(t) || t.Category == sqltype.Pseudo || isAny(t, systype.Unknown, sqltype.Citext, systype.NodeTree)
 	}) {
 		return t, false
 	}

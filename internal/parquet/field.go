@@ -10,6 +10,7 @@ import (
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -57,7 +58,7 @@ func newField(name string, t sqltype.Type, printer datum.Printer) *field {
 		} else {
 			f.digits = &digitSurvey{}
 		}
-	case t.Category == sqltype.Array && !t.IsVector() && t.Elem().Category != sqltype.Array:
+	case t.Category == sqltype.Array && !systype.IsVector(t) && t.Elem().Category != sqltype.Array:
 		f.shape, f.children = listShape, []*field{newField("element", t.Elem(), nil)}
 	case t.Category == sqltype.Composite:
 		for _, part := range t.Fields {
@@ -79,7 +80,7 @@ func printInterval(s *datum.Style, dst []byte, v *vector.Vector, i int) []byte {
 }
 
 // needsSession reports whether only the column's own printer can show a type.
-func needsSession(t sqltype.Type) bool { return isAny(t, sqltype.RegTypes...) || t.Is(sqltype.ACLItem) }
+func needsSession(t sqltype.Type) bool { return isAny(t, systype.RegTypes...) || t.Is(systype.ACLItem) }
 
 func isDeclaredDecimal(t sqltype.Type) bool {
 	precision, scale := t.PrecisionScale()

@@ -12,6 +12,7 @@ import (
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -43,7 +44,7 @@ func storageOf(f *field) storage {
 		return storage{element: annotated(bare(pq.Int32), &pq.IntType{BitWidth: 16, IsSigned: true}, deprecated.Int16)}
 	case sqltype.Int4.Base:
 		return storage{element: bare(pq.Int32)}
-	case sqltype.Int8.Base, sqltype.Oid.Base, sqltype.Xid.Base:
+	case sqltype.Int8.Base, systype.Oid.Base, systype.Xid.Base:
 		return storage{element: bare(pq.Int64)}
 	case sqltype.Float4.Base:
 		return storage{element: bare(pq.Float)}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/sql/parse"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -143,7 +144,7 @@ func (s *assignment) locateCast(f *frame, err error) error {
 		return err
 	case s.literal && e.Code != pgerr.StringDataRightTruncation:
 		e.Position = len(selectPrefix) + 1
-		return e.Inside(s.value.text, s.value.shift)
+		return parse.Inside(&e, s.value.text, s.value.shift)
 	}
 	return s.value.locate(err)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -153,7 +154,7 @@ func (f *frame) typeOf(d *declaration) (t sqltype.Type, err error) {
 		}
 		t = p.columns[0].Type
 	case d.like != nil:
-		t = cmp.Or(f.declared[d.like.slot], sqltype.Record)
+		t = cmp.Or(f.declared[d.like.slot], systype.Record)
 	default:
 		t = d.fixed
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
-	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
@@ -72,7 +72,7 @@ func (p *parser) cursorVariable() *variable {
 
 // cursorName returns the value of a cursor variable, which is empty for NULL.
 func (f *frame) cursorName(v *variable) (string, error) {
-	if !f.declared[v.slot].Is(sqltype.Refcursor) {
+	if !f.declared[v.slot].Is(systype.Refcursor) {
 		return "", pgerr.New(pgerr.DatatypeMismatch, `variable "%s" must be of type cursor or refcursor`, v.name)
 	}
 	return string(f.values[v.slot].Bytes(0)), nil
@@ -304,14 +304,14 @@ func (s *cursorLoop) run(f *frame) (j *jump, err error) {
 			break
 		}
 		found = true
-		f.declared[s.record.slot] = sqltype.Record
+		f.declared[s.record.slot] = systype.Record
 		if err = f.store(s.record.slot, current.record.Type, current.whole()); err != nil {
 			break
 		}
 		over, j, err = s.round(f)
 	}
 	if f.setFound(found); unnamed {
-		f.clear(slot, sqltype.Refcursor)
+		f.clear(slot, systype.Refcursor)
 	}
 	return j, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -34,7 +35,7 @@ func (p *parser) declaration() *declaration {
 		p.alias(v.name, p.aliased())
 		return nil
 	case p.at("cursor", "scroll") || p.at("no") && p.peek(1).Is("scroll"):
-		d.fixed, v.cursor = sqltype.Refcursor, p.boundCursor(v.name)
+		d.fixed, v.cursor = systype.Refcursor, p.boundCursor(v.name)
 	default:
 		v.constant = p.accept("constant")
 		p.dataType(d, "not", "default", ":=", "=")
@@ -91,7 +92,7 @@ func (p *parser) dataType(d *declaration, ends ...string) {
 	shift := utf8.RuneCountInString(p.source[:p.offset()]) - len(prefix)
 	text := p.textUntil("data type declaration", ends...)
 	if strings.EqualFold(text, "record") {
-		d.fixed = sqltype.Record
+		d.fixed = systype.Record
 		return
 	}
 	s := p.sql(prefix + text)

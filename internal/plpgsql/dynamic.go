@@ -44,7 +44,7 @@ func (d *dynamic) requests(f *frame) ([]request, error) {
 	}
 	statements, err := parse.Within(f.ctx, f.host.Memory(), text)
 	if err != nil {
-		return nil, pgerr.From(err).Inside(text, 0)
+		return nil, parse.Inside(pgerr.From(err), text, 0)
 	}
 	requests := make([]request, len(statements))
 	for i, s := range statements {

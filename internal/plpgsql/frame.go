@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/sql/bind"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -17,7 +18,7 @@ type frame struct {
 	*Program
 	interpreter *Interpreter
 	// values and declared are indexed by slot. A value has the declared type, unless
-	// that is sqltype.Record.
+	// that is systype.Record.
 	values   []*vector.Vector
 	declared []sqltype.Type
 	// scratch is where the next value is built, since it may be made from the one
@@ -105,7 +106,7 @@ func (f *frame) passArguments(args []*vector.Vector) error {
 		}
 		if f.clear(firstParam+i, t); param.IsInput() {
 			v := shaped(args[0])
-			if t == sqltype.Record {
+			if t == systype.Record {
 				t = v.Type
 			}
 			if err := f.store(firstParam+i, t, v); err != nil {

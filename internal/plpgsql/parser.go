@@ -9,8 +9,8 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
-	"github.com/barge/barge/sqltype"
 )
 
 // maxNesting bounds the recursion of the parser, and that of one call.
@@ -69,7 +69,7 @@ func (p *parser) declareParams() {
 		}
 	}
 	switch {
-	case p.function.Result.Is(sqltype.Trigger):
+	case p.function.Result.Is(systype.Trigger):
 		for _, name := range triggerVariables {
 			p.declare(name)
 		}
@@ -315,7 +315,7 @@ func (p *parser) failAt(offset int, err error) {
 	if p.err == nil && err != nil {
 		e := *pgerr.From(err)
 		e.Position = utf8.RuneCountInString(p.source[:offset]) + 1
-		p.err = compileError(e.Inside(p.source, 0), p.function, p.line())
+		p.err = compileError(parse.Inside(&e, p.source, 0), p.function, p.line())
 	}
 }
 

@@ -20,8 +20,8 @@ import (
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
-	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
@@ -140,7 +140,7 @@ func (in *Interpreter) Forget() {
 // Call runs a function or a procedure, with one row for each input. It appends the
 // result, or all of a set, to out, whose type is that of the result in this call.
 func (in *Interpreter) Call(ctx context.Context, h Host, p *Program, args []*vector.Vector, out *vector.Vector) error {
-	if p.function.Result.Is(sqltype.Trigger) {
+	if p.function.Result.Is(systype.Trigger) {
 		return pgerr.New(pgerr.FeatureNotSupported, "trigger functions can only be called as triggers")
 	}
 	f := in.enter(ctx, h, p, out)

@@ -9,6 +9,7 @@ import (
 	"github.com/barge/barge/internal/sql/exec"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -88,7 +89,7 @@ func (p *plan) serves(values []*vector.Vector) bool {
 
 // sameRecord reports whether two types are anonymous rows of one shape.
 func sameRecord(a, b sqltype.Type) bool {
-	return a.OID == sqltype.Record.OID && b.OID == a.OID && a.Category == b.Category && slices.Equal(a.Fields, b.Fields)
+	return a.OID == systype.Record.OID && b.OID == a.OID && a.Category == b.Category && slices.Equal(a.Fields, b.Fields)
 }
 
 func (p *plan) newRow() *row {
@@ -154,7 +155,7 @@ func (f *frame) prepare(q *query) (*plan, error) {
 	p, err := f.bindQuery(q)
 	if err != nil {
 		if e := pgerr.From(err); e.Position != 0 {
-			return nil, e.Inside(q.text, q.shift)
+			return nil, parse.Inside(e, q.text, q.shift)
 		}
 		return nil, q.locate(err)
 	}
@@ -190,7 +191,7 @@ func nestsBeyond(t sqltype.Type, levels int) bool {
 	if t.Category == sqltype.Array {
 		t = t.Element
 	}
-	return levels < 0 || t.OID == sqltype.Record.OID &&
+	return levels < 0 || t.OID == systype.Record.OID &&
 		slices.ContainsFunc(t.Fields, func(f sqltype.Field) bool { return nestsBeyond(f.Type, levels-1) })
 }
 

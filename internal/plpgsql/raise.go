@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -264,7 +265,7 @@ func (f *frame) diagnostic(name string) *vector.Vector {
 	case "row_count":
 		return intValue(sqltype.Int8, f.rowCount)
 	case "pg_routine_oid":
-		return intValue(sqltype.Oid, int64(f.function.OID))
+		return intValue(systype.Oid, int64(f.function.OID))
 	case "pg_context":
 		return textValue(f.withCallers(f.where()))
 	case "pg_exception_context":

@@ -5,6 +5,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/mem"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -39,7 +40,7 @@ func (p *parser) returnStatement() statement {
 	}
 	s := &returnStatement{site: site{kind: kind}, next: kind == "RETURN NEXT"}
 	switch endsSet := f.ReturnsSet && !s.next; {
-	case len(p.outputs) == 0 && !endsSet && (s.next || !f.Result.Is(sqltype.Void)):
+	case len(p.outputs) == 0 && !endsSet && (s.next || !f.Result.Is(systype.Void)):
 		s.value = p.expression()
 	case p.at(";"):
 	case endsSet:
@@ -90,13 +91,13 @@ func (f *frame) runBody() error {
 		return nil
 	case len(f.outputs) > 0:
 		return f.emitOutputs()
-	case f.function.Result.Is(sqltype.Void):
+	case f.function.Result.Is(systype.Void):
 		f.out.AppendInt(0)
 		return nil
 	case j == returning:
 		return f.emit(&f.result)
 	}
-	if f.at = nil; f.function.Result.Is(sqltype.Trigger) {
+	if f.at = nil; f.function.Result.Is(systype.Trigger) {
 		return pgerr.New(noReturnStatement, "control reached end of trigger procedure without RETURN")
 	}
 	return pgerr.New(noReturnStatement, "control reached end of function without RETURN")
@@ -123,7 +124,7 @@ func (f *frame) emit(v *vector.Vector) (err error) {
 	case !v.Type.IsRow():
 		return pgerr.New(pgerr.DatatypeMismatch, "cannot return non-composite value from function returning composite type")
 	case t.Category != sqltype.Composite || v.Type.Category != sqltype.Composite || v.Type.Base == t.Base:
-	case f.function.Result.Is(sqltype.Trigger):
+	case f.function.Result.Is(systype.Trigger):
 		err = matchFields(v.Type.Fields, t.Fields, "returned row structure does not match the structure of the triggering table")
 	default:
 		err = matchFields(v.Type.Fields, t.Fields, "returned record type does not match expected record type")

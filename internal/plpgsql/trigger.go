@@ -5,6 +5,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -47,22 +48,22 @@ func (f *frame) passTrigger(t *Trigger) {
 	}
 	scalar := func(t sqltype.Type) *vector.Vector { return next(t, t) }
 	for _, row := range [...]*vector.Vector{t.New, t.Old} {
-		if v := next(sqltype.Record, t.RowType); row == nil {
+		if v := next(systype.Record, t.RowType); row == nil {
 			v.AppendNull()
 		} else {
 			v.AppendRow(row, 0)
 		}
 	}
-	scalar(sqltype.Name).AppendString(t.Name)
+	scalar(systype.Name).AppendString(t.Name)
 	scalar(sqltype.Text).AppendString(t.When)
 	scalar(sqltype.Text).AppendString(t.Level)
 	scalar(sqltype.Text).AppendString(t.Op)
-	scalar(sqltype.Oid).AppendInt(int64(t.Relation))
-	scalar(sqltype.Name).AppendString(t.Table)
-	scalar(sqltype.Name).AppendString(t.Table)
-	scalar(sqltype.Name).AppendString(t.Schema)
+	scalar(systype.Oid).AppendInt(int64(t.Relation))
+	scalar(systype.Name).AppendString(t.Table)
+	scalar(systype.Name).AppendString(t.Table)
+	scalar(systype.Name).AppendString(t.Schema)
 	scalar(sqltype.Int4).AppendInt(int64(len(t.Args)))
-	argv := scalar(sqltype.TextArray)
+	argv := scalar(systype.TextArray)
 	if len(t.Args) == 0 {
 		argv.AppendNull()
 		return

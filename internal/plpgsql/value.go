@@ -8,6 +8,7 @@ import (
 	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -69,7 +70,7 @@ func (f *frame) set(to *variable, v *vector.Vector) (err error) {
 	}
 	t := f.declared[to.slot]
 	switch v = shaped(v); {
-	case t != sqltype.Record:
+	case t != systype.Record:
 		if v, err = f.convert(v, t); err != nil {
 			return err
 		}
@@ -134,7 +135,7 @@ func recordOf(columns []ir.Column) sqltype.Type {
 	for i, c := range columns {
 		fields[i] = sqltype.Field{Name: c.Name, Type: c.Type}
 	}
-	return sqltype.RecordOf(fields)
+	return systype.RecordOf(fields)
 }
 
 func newRow(record sqltype.Type) *row {
@@ -187,7 +188,7 @@ func joinRow(t sqltype.Type, fields []*vector.Vector) *vector.Vector {
 
 // shaped gives a record the type of the row that it holds, and leaves other values alone.
 func shaped(v *vector.Vector) *vector.Vector {
-	if v.Type.Base != sqltype.Record.Base || v.IsNull(0) {
+	if v.Type.Base != systype.Record.Base || v.IsNull(0) {
 		return v
 	}
 	shape, row := datum.CutRecord(v.Bytes(0))
@@ -198,9 +199,9 @@ func shaped(v *vector.Vector) *vector.Vector {
 
 func asRecord(row *vector.Vector) (*vector.Vector, error) {
 	if row.IsNull(0) {
-		return nullValue(sqltype.Record), nil
+		return nullValue(systype.Record), nil
 	}
-	v, shape := vector.New(sqltype.Record), datum.ShapeOf(row.Type)
+	v, shape := vector.New(systype.Record), datum.ShapeOf(row.Type)
 	v.AppendBytes(shape.AppendRecord(nil, row.Bytes(0)))
 	return v, shape.CheckNesting(row.Bytes(0))
 }
@@ -218,7 +219,7 @@ func (f *frame) convert(v *vector.Vector, t sqltype.Type) (_ *vector.Vector, err
 		return v, nil
 	}
 	switch v = shaped(v); {
-	case v.Type.Category == sqltype.Composite && t.Base == sqltype.Record.Base:
+	case v.Type.Category == sqltype.Composite && t.Base == systype.Record.Base:
 		return asRecord(v)
 	case v.Type.IsRow() && t.Category == sqltype.Composite:
 		if v, err = f.convertRow(v, t.WithMod(t.Mod)); err != nil || t.Domain == nil {

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
-	"github.com/barge/barge/tableam"
 )
 
 // definition describes a setting.
@@ -103,7 +103,7 @@ func behaviorSettings() []*definition {
 		{name: "default_table_access_method", initial: "hybrid", parse: stringOf(parseMethod),
 			description: "The access method of tables created without USING."},
 		{name: "default_toast_compression", initial: "lz4", description: "How large values are compressed in columns that name no method.",
-			parse: enum("pglz", "lz4", "zstd").then(func(v *values, s string) { v.command.DefaultCompression, _ = tableam.ParseCompression(s) })},
+			parse: enum("pglz", "lz4", "zstd").then(func(v *values, s string) { v.command.DefaultCompression, _ = catalog.ParseCompression(s) })},
 		{name: "extra_float_digits", initial: "1", description: "Digits added to floating-point output. Above 0, the shortest exact form is used.",
 			parse: integer(noUnit, -15, 3, func(v *values, n int64) { v.command.Style.FloatDigits = int(n) })},
 		{name: "max_connections", initial: "100", scope: atStart, description: "The most sessions at once.",
@@ -121,7 +121,7 @@ func behaviorSettings() []*definition {
 			parse: integer(kilobytes, 1024, math.MaxInt32, func(v *values, n int64) { v.memoryLimit = n << 10 })},
 		{name: "hard_memory_limit", initial: "0", scope: atStart, description: "The memory that sessions may hold and cannot spill. 0 picks one that suits the machine.",
 			parse: integer(kilobytes, 0, math.MaxInt32, func(v *values, n int64) { v.hardMemoryLimit = n << 10 })},
-		{name: "heap_limit", initial: "0", scope: atStart, description: "The live heap of the process past which a statement that grows it is cancelled. 0 picks one that suits the machine.",
+		{name: "go_heap_limit", initial: "0", scope: atStart, description: "The live heap of the process past which a statement that grows it is cancelled. 0 picks one that suits the machine.",
 			parse: integer(kilobytes, 0, math.MaxInt32, func(v *values, n int64) { v.heapLimit = n << 10 })},
 		{name: "temp_file_limit", initial: "-1", flags: bySuperuser, description: "The most that a session's temporary files may take. -1 means no limit.",
 			parse: integer(kilobytes, -1, math.MaxInt32, func(v *values, n int64) { v.tempFileLimit = n << 10 })},

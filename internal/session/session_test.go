@@ -182,7 +182,7 @@ func TestShownValuesCanBeSet(t *testing.T) {
 		t.Errorf("SHOW ALL lists %d settings of %d", len(s.got.values), len(shown))
 	}
 	for _, d := range shown {
-		settled := d.name == "hard_memory_limit" || d.name == "heap_limit"
+		settled := d.name == "hard_memory_limit" || d.name == "go_heap_limit"
 		if got := s.settings.current.get(d); (got == d.initial) == settled {
 			t.Errorf("%s: %q is shown as %q", d.name, d.initial, got)
 		}

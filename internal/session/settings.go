@@ -182,7 +182,7 @@ func NewConfig(settings ...Setting) (*Config, error) {
 		return nil, err
 	}
 	v.settle("hard_memory_limit", v.hardMemoryLimit, mem.DefaultHardLimit(v.memoryLimit))
-	v.settle("heap_limit", v.heapLimit, mem.DefaultHeapLimit(v.memoryLimit))
+	v.settle("go_heap_limit", v.heapLimit, mem.DefaultHeapLimit(v.memoryLimit))
 	return &Config{v}, nil
 }
 
@@ -214,7 +214,7 @@ func (c *Config) MemoryLimit() int64 { return c.values.memoryLimit }
 // HardMemoryLimit returns hard_memory_limit in bytes.
 func (c *Config) HardMemoryLimit() int64 { return c.values.hardMemoryLimit }
 
-// HeapLimit returns heap_limit in bytes.
+// HeapLimit returns go_heap_limit in bytes.
 func (c *Config) HeapLimit() int64 { return c.values.heapLimit }
 
 // AutovacuumNaptime returns autovacuum_naptime, or zero if autovacuum is off.

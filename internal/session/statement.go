@@ -8,6 +8,7 @@ import (
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -120,14 +121,14 @@ func (s *Session) prepareText(ctx context.Context, sql string, paramTypes []uint
 func (s *Session) typesOf(oids []uint32) ([]sqltype.Type, error) {
 	types := make([]sqltype.Type, len(oids))
 	for i, oid := range oids {
-		if oid == 0 || sqltype.OID(oid) == sqltype.Unknown.OID {
+		if oid == 0 || sqltype.OID(oid) == systype.Unknown.OID {
 			continue
 		}
-		t, ok := sqltype.ByOID(sqltype.OID(oid))
+		t, ok := systype.ByOID(sqltype.OID(oid))
 		if !ok && s.state != failed {
 			t, ok = s.commandContext().TypeByID(sqltype.OID(oid))
 		}
-		if !ok || t.Category == sqltype.Pseudo && !t.IsRow() && !t.Is(sqltype.Void) {
+		if !ok || t.Category == sqltype.Pseudo && !t.IsRow() && !t.Is(systype.Void) {
 			return nil, pgerr.Unsupported("the type of parameter $%d, with OID %d,", i+1, oid)
 		}
 		types[i] = t

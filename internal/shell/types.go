@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -47,7 +48,7 @@ type jsonTypes map[uint32]jsonType
 
 // lookup takes a type that it does not know for a string.
 func (m jsonTypes) lookup(oid uint32) (t jsonType, known bool) {
-	builtin, ok := sqltype.ByOID(sqltype.OID(oid))
+	builtin, ok := systype.ByOID(sqltype.OID(oid))
 	switch {
 	case !ok:
 		t, known = m[oid]

@@ -11,11 +11,13 @@ import (
 	"github.com/barge/barge/internal/access/colenc"
 	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/access/hybrid"
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/storage/page"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/storage/wal"
 	"github.com/barge/barge/internal/systable"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 )
@@ -39,9 +41,9 @@ func checkCoverage(t *testing.T, archive []byte) {
 		}
 	}
 	stored := strings.Fields(conn.must("SELECT atttypid FROM pg_attribute WHERE attrelid = 'typed'::regclass AND attnum > 0"))
-	for _, typ := range sqltype.All() {
+	for _, typ := range systype.Scalars() {
 		id := strconv.Itoa(int(typ.OID))
-		if typ.Category != sqltype.Pseudo && !typ.Is(sqltype.Unknown) && !slices.Contains(stored, id) {
+		if typ.Category != sqltype.Pseudo && !typ.Is(systype.Unknown) && !slices.Contains(stored, id) {
 			t.Errorf("no column has the type %s", typ)
 		}
 	}
@@ -53,7 +55,7 @@ func checkCoverage(t *testing.T, archive []byte) {
 }
 
 func isCompression(name string) bool {
-	_, ok := tableam.ParseCompression(name)
+	_, ok := catalog.ParseCompression(name)
 	return ok
 }
 

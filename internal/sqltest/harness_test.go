@@ -16,6 +16,7 @@ import (
 	"github.com/barge/barge/internal/pgwire"
 	"github.com/barge/barge/internal/session"
 	"github.com/barge/barge/internal/storage/vfs"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 )
@@ -149,7 +150,7 @@ func (c client) run(sql, input string) (lines []string, err error) {
 func describeFields(fields []pgconn.FieldDescription) string {
 	names := make([]string, len(fields))
 	for i, f := range fields {
-		t, _ := sqltype.ByOID(sqltype.OID(f.DataTypeOID))
+		t, _ := systype.ByOID(sqltype.OID(f.DataTypeOID))
 		if t.Is(sqltype.Citext) {
 			t = sqltype.Type{} // In PostgreSQL it has no fixed id, like a user's type.
 		}

@@ -19,7 +19,7 @@ var layers = strings.Fields(`
 	/internal/access/host /internal/access/hybrid /internal/access/heap /internal/access/btree /internal/access/toast /internal/access/colenc
 	/internal/extsort /internal/storage/ssi /internal/storage/rowlock /internal/storage/txn /internal/storage/lock /internal/storage/page /internal/storage/wal /internal/storage/vfs /internal/storage/interval
 	/internal/datum /internal/password /internal/collation /internal/regex /internal/mem /internal/work /internal/invariant /internal/fuzzcheck
-	/tableam /vector /sqltype /pgerr`)
+	/internal/systype /tableam /vector /sqltype /pgerr /internal/sealed`)
 
 func TestImportsRunDownwards(t *testing.T) {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"/...").Output()

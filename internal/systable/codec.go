@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -63,7 +64,7 @@ func integer[T integral](c *codec, name string, t sqltype.Type, x *T) {
 	}
 }
 
-func (c *codec) oid(name string, id *sqltype.OID) { integer(c, name, sqltype.Oid, id) }
+func (c *codec) oid(name string, id *sqltype.OID) { integer(c, name, systype.Oid, id) }
 
 func (c *codec) boolean(name string, b *bool) {
 	var x uint8
@@ -121,11 +122,11 @@ func (c *codec) sqlType(name string, t *sqltype.Type) {
 	}
 	c.oid(name, &id)
 	integer(c, name+"_modifier", sqltype.Int4, &mod)
-	integer(c, name+"_collation", sqltype.Oid, &collation)
+	integer(c, name+"_collation", systype.Oid, &collation)
 	if c.direction != decoding || id == 0 {
 		return
 	}
-	known, ok := sqltype.ByOID(id)
+	known, ok := systype.ByOID(id)
 	if !ok && id < catalog.FirstRowType {
 		c.err = pgerr.Corrupt("the catalog refers to unknown type %d", id)
 	} else if !ok {

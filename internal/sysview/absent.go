@@ -2,6 +2,7 @@ package sysview
 
 import (
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -143,14 +144,14 @@ func defineAbsent() {
 	// Nothing is a partition, or has a partition key or extended statistics.
 	nothing := func(call) (string, error) { return "", nil }
 	for _, name := range []string{"pg_get_partkeydef", "pg_get_partition_constraintdef", "pg_get_statisticsobjdef", "pg_get_statisticsobjdef_columns"} {
-		provideText(name, 1, nothing, sqltype.Oid)
+		provideText(name, 1, nothing, systype.Oid)
 	}
-	provideText("pg_get_statisticsobjdef_expressions", 1, nothing, sqltype.Oid).returning(sqltype.TextArray)
+	provideText("pg_get_statisticsobjdef_expressions", 1, nothing, systype.Oid).returning(systype.TextArray)
 	for _, kind := range []string{"statistics_obj", "conversion", "ts_config", "ts_dict", "ts_parser", "ts_template"} {
-		provideTest("pg_"+kind+"_is_visible", sqltype.Oid, func(*Source, catalog.OID) (yes, known bool) { return false, false })
+		provideTest("pg_"+kind+"_is_visible", systype.Oid, func(*Source, catalog.OID) (yes, known bool) { return false, false })
 	}
-	provideWord("pg_partition_root", sqltype.Regclass, func(call) (int64, bool, error) { return 0, false, nil }, sqltype.Regclass)
-	provideSet("pg_partition_ancestors", sqltype.Regclass, func(call, *vector.Vector) error { return nil }, sqltype.Regclass)
-	provideRows("pg_partition_tree", []sqltype.Type{sqltype.Regclass}, func(call) ([]unit, error) { return nil, nil },
+	provideWord("pg_partition_root", systype.Regclass, func(call) (int64, bool, error) { return 0, false, nil }, systype.Regclass)
+	provideSet("pg_partition_ancestors", systype.Regclass, func(call, *vector.Vector) error { return nil }, systype.Regclass)
+	provideRows("pg_partition_tree", []sqltype.Type{systype.Regclass}, func(call) ([]unit, error) { return nil, nil },
 		layout[unit]("relid:regclass parentrelid:regclass isleaf:bool level:int4")...)
 }

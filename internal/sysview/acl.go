@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -46,7 +47,7 @@ func ownerName[O catalog.Object](s *Source, o O) string {
 
 //go:noinline
 func aclColumn[R any](name string, value func(*Source, R) catalog.ACL) column[R] {
-	return cheap(name, sqltype.ACLItemArray, func(s *Source, row R, out *vector.Vector) {
+	return cheap(name, systype.ACLItemArray, func(s *Source, row R, out *vector.Vector) {
 		if acl := value(s, row); acl != nil {
 			out.AppendBytes(builtin.AppendACL(nil, acl))
 		} else {
@@ -123,7 +124,7 @@ func defineACLs() {
 		oid("objoid", func(l located) catalog.OID { return l.object }),
 		oid("classoid", func(l located) catalog.OID { return l.class }),
 		number("objsubid", sqltype.Int4, func(l located) int { return l.column }),
-		fixed[located]("privtype", sqltype.Char, "i"),
+		fixed[located]("privtype", systype.Char, "i"),
 		aclColumn("initprivs", func(_ *Source, l located) catalog.ACL { return l.acl }),
 	}})
 	define(view[located]{oid: 1214, name: "pg_shdepend", own: roleUses, columns: []column[located]{
@@ -135,7 +136,7 @@ func defineACLs() {
 		oid("refobjid", func(l located) catalog.OID { return l.role }),
 		letter("deptype", func(l located) byte { return l.kind }),
 	}})
-	provide("pg_get_acl", 3, []sqltype.Type{sqltype.Oid, sqltype.Oid, sqltype.Int4}, sqltype.ACLItemArray, func(c call, out *vector.Vector) error {
+	provide("pg_get_acl", 3, []sqltype.Type{systype.Oid, systype.Oid, sqltype.Int4}, systype.ACLItemArray, func(c call, out *vector.Vector) error {
 		if acl := c.aclAt(c.id(0), c.id(1), c.int(2)); acl != nil {
 			out.SetString(c.row, string(builtin.AppendACL(nil, acl)))
 		} else {

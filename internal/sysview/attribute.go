@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/collation"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 )
@@ -67,9 +68,9 @@ func defineColumns() {
 		oid("attcollation", func(a attribute) catalog.OID { return collation.OID(a.Type) }),
 		maybe("attstattarget", sqltype.Int2, func(a attribute) (int, bool) { return a.Statistics - 1, a.Statistics > 0 }),
 		aclOf("attacl", attribute.holding),
-		null[attribute]("attoptions", sqltype.TextArray),
-		null[attribute]("attfdwoptions", sqltype.TextArray),
-		null[attribute]("attmissingval", sqltype.AnyArray),
+		null[attribute]("attoptions", systype.TextArray),
+		null[attribute]("attfdwoptions", systype.TextArray),
+		null[attribute]("attmissingval", systype.AnyArray),
 	}})
 	define(view[attribute]{oid: defaultCatalog, name: "pg_attrdef", rows: defaults, keys: []string{"oid", "adrelid"}, columns: []column[attribute]{
 		oid("oid", attribute.defaultID),

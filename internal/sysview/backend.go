@@ -12,6 +12,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -72,11 +73,11 @@ func defineBackends() {
 	pid := number("pid", sqltype.Int4, func(b backend) int32 { return b.ProcessID })
 	define(view[backend]{oid: 12226, name: "pg_stat_activity", own: backends, columns: []column[backend]{
 		oid("datid", func(b backend) catalog.OID { return b.Database }),
-		optional("datname", sqltype.Name, func(s *Source, b backend) string { return s.databaseName(b.Database) }),
+		optional("datname", systype.Name, func(s *Source, b backend) string { return s.databaseName(b.Database) }),
 		pid,
 		null[backend]("leader_pid", sqltype.Int4),
-		maybe("usesysid", sqltype.Oid, func(b backend) (int, bool) { return int(b.Role), b.Role != 0 }),
-		optional("usename", sqltype.Name, func(s *Source, b backend) string {
+		maybe("usesysid", systype.Oid, func(b backend) (int, bool) { return int(b.Role), b.Role != 0 }),
+		optional("usename", systype.Name, func(s *Source, b backend) string {
 			if r := s.Catalog.Roles().ByID(b.Role); r != nil {
 				return r.Name
 			}
@@ -97,7 +98,7 @@ func defineBackends() {
 		private(text("wait_event", func(b backend) string { return b.wait.name })),
 		private(text("state", func(b backend) string { return b.State.String() })),
 		when(func(b backend) bool { return b.WriteID != 0 }, xid("backend_xid", func(_ *Source, b backend) uint64 { return b.WriteID })),
-		null[backend]("backend_xmin", sqltype.Xid),
+		null[backend]("backend_xmin", systype.Xid),
 		null[backend]("query_id", sqltype.Int8),
 		cheap("query", sqltype.Text, func(_ *Source, b backend, out *vector.Vector) {
 			out.AppendString(choose(b.shown, b.Query, "<insufficient privilege>"))

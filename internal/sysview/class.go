@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -35,18 +36,18 @@ var operatorFamilies = []family{
 	{434, "datetime_ops", []class{
 		{3122, "date_ops", sqltype.Date, true}, {3127, "timestamptz_ops", sqltype.Timestamptz, true}, {3128, "timestamp_ops", sqltype.Timestamp, true},
 	}},
-	{1994, "text_ops", []class{{3126, "text_ops", sqltype.Text, true}, {10028, "name_ops", sqltype.Name, true}, {10044, "varchar_ops", sqltype.Text, false}}},
+	{1994, "text_ops", []class{{3126, "text_ops", sqltype.Text, true}, {10028, "name_ops", systype.Name, true}, {10044, "varchar_ops", sqltype.Text, false}}},
 	{2095, "text_pattern_ops", []class{{4217, "text_pattern_ops", sqltype.Text, false}, {4218, "varchar_pattern_ops", sqltype.Text, false}}},
 	{2097, "bpchar_pattern_ops", []class{{4219, "bpchar_pattern_ops", sqltype.Bpchar, false}}},
 	{1974, "network_ops", []class{{10009, "cidr_ops", sqltype.Inet, false}, {10015, "inet_ops", sqltype.Inet, true}}},
-	alone(397, 10000, "array_ops", sqltype.AnyArray), alone(424, 10003, "bool_ops", sqltype.Bool),
+	alone(397, 10000, "array_ops", systype.AnyArray), alone(424, 10003, "bool_ops", sqltype.Bool),
 	alone(426, 10004, "bpchar_ops", sqltype.Bpchar), alone(428, 10006, "bytea_ops", sqltype.Bytea),
-	alone(429, 10007, "char_ops", sqltype.Char), alone(1982, 10022, "interval_ops", sqltype.Interval),
-	alone(1988, 3125, "numeric_ops", sqltype.Numeric), alone(1989, 1981, "oid_ops", sqltype.Oid),
+	alone(429, 10007, "char_ops", systype.Char), alone(1982, 10022, "interval_ops", sqltype.Interval),
+	alone(1988, 3125, "numeric_ops", sqltype.Numeric), alone(1989, 1981, "oid_ops", systype.Oid),
 	alone(1996, 10038, "time_ops", sqltype.Time), alone(2000, 10041, "timetz_ops", sqltype.Timetz),
-	alone(2789, 10050, "tid_ops", sqltype.Tid), alone(2968, 10065, "uuid_ops", sqltype.UUID),
-	alone(2994, 10034, "record_ops", sqltype.Record), alone(3253, 10067, "pg_lsn_ops", sqltype.LSN),
-	alone(3522, 10069, "enum_ops", sqltype.AnyEnum), alone(4033, 10088, "jsonb_ops", sqltype.JSONB), citextFamily,
+	alone(2789, 10050, "tid_ops", systype.Tid), alone(2968, 10065, "uuid_ops", sqltype.UUID),
+	alone(2994, 10034, "record_ops", systype.Record), alone(3253, 10067, "pg_lsn_ops", systype.LSN),
+	alone(3522, 10069, "enum_ops", systype.AnyEnum), alone(4033, 10088, "jsonb_ops", sqltype.JSONB), citextFamily,
 }
 
 var citextFamily = alone(13101, 13102, "citext_ops", sqltype.Citext)
@@ -59,13 +60,13 @@ func classType(t sqltype.Type) sqltype.Type {
 	case t.Is(sqltype.Cidr):
 		return sqltype.Inet
 	case t.Category == sqltype.Array:
-		return sqltype.AnyArray
+		return systype.AnyArray
 	case t.Category == sqltype.Enum:
-		return sqltype.AnyEnum
+		return systype.AnyEnum
 	case t.IsRow():
-		return sqltype.Record
+		return systype.Record
 	case t.Unsigned:
-		return sqltype.Oid
+		return systype.Oid
 	}
 	return t
 }
@@ -153,7 +154,7 @@ func defineClasses() {
 		oid("amoplefttype", func(m membership) catalog.OID { return m.operator.Args[0].OID }),
 		oid("amoprighttype", func(m membership) catalog.OID { return m.operator.Args[1].OID }),
 		number("amopstrategy", sqltype.Int2, func(m membership) int { return m.strategy }),
-		fixed[membership]("amoppurpose", sqltype.Char, "s"),
+		fixed[membership]("amoppurpose", systype.Char, "s"),
 		oid("amopopr", func(m membership) catalog.OID { return builtin.FunctionOID(m.operator) }),
 		oid("amopmethod", btree),
 		noID[membership]("amopsortfamily"),
@@ -168,6 +169,6 @@ func defineClasses() {
 			return false, false
 		}
 	}
-	provideTest("pg_opclass_is_visible", sqltype.Oid, visible(func(m membership) catalog.OID { return m.class.id }))
-	provideTest("pg_opfamily_is_visible", sqltype.Oid, visible(familyID))
+	provideTest("pg_opclass_is_visible", systype.Oid, visible(func(m membership) catalog.OID { return m.class.id }))
+	provideTest("pg_opfamily_is_visible", systype.Oid, visible(familyID))
 }

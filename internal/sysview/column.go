@@ -9,11 +9,12 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
-var oidArray = sqltype.Oid.ArrayOf()
+var oidArray = systype.Oid.ArrayOf()
 
 // The functions that make columns are kept from being inlined. Each of their thousands of
 // calls would get its own copy of their closures, which adds megabytes to every program.
@@ -33,14 +34,14 @@ func number[R any, N ~int | ~int16 | ~int32 | ~int64 | ~uint32](name string, t s
 
 //go:noinline
 func oid[R any](name string, value func(R) catalog.OID) column[R] {
-	return number(name, sqltype.Oid, value)
+	return number(name, systype.Oid, value)
 }
 
 // foundID is an id that has to be looked up.
 //
 //go:noinline
 func foundID[R any](name string, value func(*Source, R) catalog.OID) column[R] {
-	return cheap(name, sqltype.Oid, func(s *Source, row R, out *vector.Vector) { out.AppendInt(int64(value(s, row))) })
+	return cheap(name, systype.Oid, func(s *Source, row R, out *vector.Vector) { out.AppendInt(int64(value(s, row))) })
 }
 
 //go:noinline
@@ -50,14 +51,14 @@ func flag[R any](name string, value func(R) bool) column[R] {
 
 //go:noinline
 func identifier[R any](name string, value func(*Source, R) string) column[R] {
-	return cheap(name, sqltype.Name, func(s *Source, row R, out *vector.Vector) { out.AppendString(value(s, row)) })
+	return cheap(name, systype.Name, func(s *Source, row R, out *vector.Vector) { out.AppendString(value(s, row)) })
 }
 
 // letter is a "char", which is empty for zero.
 //
 //go:noinline
 func letter[R any, L ~byte](name string, value func(R) L) column[R] {
-	return cheap(name, sqltype.Char, func(_ *Source, row R, out *vector.Vector) {
+	return cheap(name, systype.Char, func(_ *Source, row R, out *vector.Vector) {
 		c := byte(value(row))
 		out.AppendBytes([]byte{c}[:min(c, 1)])
 	})
@@ -67,7 +68,7 @@ func letter[R any, L ~byte](name string, value func(R) L) column[R] {
 //
 //go:noinline
 func xid[R any](name string, value func(*Source, R) uint64) column[R] {
-	return cheap(name, sqltype.Xid, func(s *Source, row R, out *vector.Vector) { out.AppendInt(int64(value(s, row) & math.MaxUint32)) })
+	return cheap(name, systype.Xid, func(s *Source, row R, out *vector.Vector) { out.AppendInt(int64(value(s, row) & math.MaxUint32)) })
 }
 
 // numbers is a list of integers, which is NULL if it would be empty unless it is a vector.
@@ -75,10 +76,10 @@ func xid[R any](name string, value func(*Source, R) uint64) column[R] {
 //go:noinline
 func numbers[R any, N ~int | ~uint32](name string, t sqltype.Type, values func(R) []N) column[R] {
 	return cheap(name, t, func(_ *Source, row R, out *vector.Vector) {
-		if list := values(row); len(list) == 0 && !t.IsVector() {
+		if list := values(row); len(list) == 0 && !systype.IsVector(t) {
 			out.AppendNull()
 		} else {
-			out.AppendBytes(datum.AppendIntList(nil, choose[int32](t.IsVector(), 0, 1), list))
+			out.AppendBytes(datum.AppendIntList(nil, choose[int32](systype.IsVector(t), 0, 1), list))
 		}
 	})
 }
@@ -112,7 +113,7 @@ func text[R any](name string, value func(R) string) column[R] {
 //
 //go:noinline
 func nodeTree[R any](name string, value func(R) string) column[R] {
-	return optional(name, sqltype.NodeTree, func(_ *Source, row R) string { return value(row) })
+	return optional(name, systype.NodeTree, func(_ *Source, row R) string { return value(row) })
 }
 
 //go:noinline
@@ -153,7 +154,7 @@ func layout[R any](list string, computed ...column[R]) (columns []column[R]) {
 			columns = append(columns, computed[i])
 			continue
 		}
-		t, ok := sqltype.ByName(cmp.Or(typeName, "name"))
+		t, ok := systype.ByName(cmp.Or(typeName, "name"))
 		if !ok {
 			t = map[string]sqltype.Type{"yesno": yesOrNo, "time_stamp": sqltype.Timestamptz.WithMod(2)}[typeName]
 		}

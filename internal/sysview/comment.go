@@ -2,6 +2,7 @@ package sysview
 
 import (
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -48,10 +49,10 @@ func defineComments() {
 	}})
 	provideText("obj_description", 1, func(c call) (string, error) {
 		return c.comment(0, func(in catalog.OID) bool { return !c.has(1) || c.relation(in).Name == c.text(1) }), nil
-	}, sqltype.Oid, sqltype.Name)
+	}, systype.Oid, systype.Name)
 	provideText("col_description", 2, func(c call) (string, error) {
 		return c.comment(c.int(1), func(in catalog.OID) bool { return in == classCatalog }), nil
-	}, sqltype.Oid, sqltype.Int4)
+	}, systype.Oid, sqltype.Int4)
 }
 
 // comment returns the one on the first argument, or on a column of it, in a catalog.

@@ -2,6 +2,7 @@ package sysview
 
 import (
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -72,7 +73,7 @@ func defineConstraints() {
 		return letter(name, func(c constraint) byte { return choose(c.Kind == catalog.ForeignKey, value(c), ' ') })
 	}
 	positions := func(name string, ids func(constraint) []int) column[constraint] {
-		return numbers(name, sqltype.Int2Array, func(c constraint) []int { return each(ids(c), func(id int) int { return id + 1 }) })
+		return numbers(name, systype.Int2Array, func(c constraint) []int { return each(ids(c), func(id int) int { return id + 1 }) })
 	}
 	define(view[constraint]{oid: constraintCatalog, name: "pg_constraint", rows: constraints, keys: []string{"oid", "conrelid", "contypid"}, usedKey: "confrelid", columns: []column[constraint]{
 		oid("oid", func(c constraint) catalog.OID { return c.OID }),

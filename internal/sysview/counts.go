@@ -7,6 +7,7 @@ import (
 	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -202,7 +203,7 @@ func provideCounts() {
 		}, args...)
 	}
 	reset("pg_stat_reset", func(_ call, t *activity.Totals) { t.Reset() })
-	reset("pg_stat_reset_single_table_counters", func(c call, t *activity.Totals) { t.ResetRelation(c.id(0)) }, sqltype.Oid)
+	reset("pg_stat_reset_single_table_counters", func(c call, t *activity.Totals) { t.ResetRelation(c.id(0)) }, systype.Oid)
 
 	// Each statement reads the latest counts, so there is never anything to clear or to flush.
 	provideEffect("pg_stat_clear_snapshot", func(call) error { return nil })
@@ -230,6 +231,6 @@ func provideCounts() {
 			c.Snapshot = snapshot
 			err := column.put(c.statement.Ctx, c.Source, c.counted(c.Txn.Engine().Totals(), rel), value)
 			return value.Words[0], !value.IsNull(0), err
-		}, sqltype.Oid)
+		}, systype.Oid)
 	}
 }

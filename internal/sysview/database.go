@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -33,7 +34,7 @@ func defineDatabase() {
 		never[database]("dathasloginevt"),
 		number("datconnlimit", sqltype.Int4, func(d database) int { return int(d.ConnectionLimit) }),
 		xid("datfrozenxid", func(s *Source, _ database) uint64 { return uint64(s.Txn.Engine().FrozenID()) }),
-		fixed[database]("datminmxid", sqltype.Xid, "1"),
+		fixed[database]("datminmxid", systype.Xid, "1"),
 		oid("dattablespace", func(database) catalog.OID { return defaultTablespace }),
 		text("datcollate", func(d database) string { return d.Collate }),
 		text("datctype", func(d database) string { return d.Ctype }),
@@ -52,7 +53,7 @@ func defineDatabase() {
 		letter("amtype", func(name string) byte { return choose[byte](name == indexMethod, 'i', 't') }),
 	}})
 	define(view[unit]{oid: 1213, name: "pg_tablespace", own: single, columns: layout("oid spcname spcowner spcacl:_aclitem spcoptions:_text",
-		oid("oid", func(unit) catalog.OID { return defaultTablespace }), fixed[unit]("spcname", sqltype.Name, "pg_default"), ownerID[unit]("spcowner"))})
+		oid("oid", func(unit) catalog.OID { return defaultTablespace }), fixed[unit]("spcname", systype.Name, "pg_default"), ownerID[unit]("spcowner"))})
 }
 
 func single(*Source) []unit { return []unit{{}} }

@@ -13,6 +13,7 @@ import (
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/spell"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -38,7 +39,7 @@ func (c call) speller(pretty int) speller {
 func quote(name string) string { return builtin.QuoteIdent(name) }
 
 func provideDefinitions() {
-	id, yes := sqltype.Oid, sqltype.Bool
+	id, yes := systype.Oid, sqltype.Bool
 	provideText("pg_get_viewdef", 1, viewDefinition, id, yes)
 	provideText("pg_get_viewdef", 1, viewDefinition, sqltype.Text, yes)
 	provideText("pg_get_viewdef", 2, viewDefinition, id, sqltype.Int4)
@@ -51,7 +52,7 @@ func provideDefinitions() {
 		query, err := p.view(r)
 		return "CREATE RULE " + quote(ruleName) + " AS\n    ON SELECT TO " + p.tableName(r) + " DO INSTEAD " + query, err
 	}, id, yes)
-	provideText("pg_get_expr", 2, func(c call) (string, error) { return c.speller(2).tree(c.text(0)) }, sqltype.NodeTree, id, yes)
+	provideText("pg_get_expr", 2, func(c call) (string, error) { return c.speller(2).tree(c.text(0)) }, systype.NodeTree, id, yes)
 	provideText("pg_get_constraintdef", 1, func(c call) (string, error) {
 		if found, ok := c.constraint(c.id(0)); ok {
 			return c.speller(1).constraint(found)
@@ -64,7 +65,7 @@ func provideDefinitions() {
 }
 
 func viewDefinition(c call) (string, error) {
-	id, err := c.regID(0, sqltype.Regclass)
+	id, err := c.regID(0, systype.Regclass)
 	if err != nil {
 		return "", err
 	}

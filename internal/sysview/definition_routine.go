@@ -11,6 +11,7 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
 	"github.com/barge/barge/internal/sql/spell"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -25,11 +26,11 @@ func provideRoutineDefinitions() {
 			return "", nil
 		}
 	}
-	provideText("pg_get_functiondef", 1, about(speller.function), sqltype.Oid)
-	provideText("pg_get_function_result", 1, about(speller.result), sqltype.Oid)
-	provideText("pg_get_function_sqlbody", 1, about(speller.boundBody), sqltype.Oid)
+	provideText("pg_get_functiondef", 1, about(speller.function), systype.Oid)
+	provideText("pg_get_function_result", 1, about(speller.result), systype.Oid)
+	provideText("pg_get_function_sqlbody", 1, about(speller.boundBody), systype.Oid)
 	for name, withDefaults := range map[string]bool{"pg_get_function_arguments": true, "pg_get_function_identity_arguments": false} {
-		provide(name, 1, []sqltype.Type{sqltype.Oid}, sqltype.Text, func(c call, out *vector.Vector) error {
+		provide(name, 1, []sqltype.Type{systype.Oid}, sqltype.Text, func(c call, out *vector.Vector) error {
 			r, ok := c.routine(c.id(0))
 			if !ok {
 				setNull(out, c.row)
@@ -45,7 +46,7 @@ func provideRoutineDefinitions() {
 			return c.speller(2).paramDefault(r.Params[c.int(1)-1])
 		}
 		return "", nil
-	}, sqltype.Oid, sqltype.Int4)
+	}, systype.Oid, sqltype.Int4)
 }
 
 func (p speller) paramDefault(param catalog.Param) (string, error) {

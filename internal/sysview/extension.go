@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -30,7 +31,7 @@ func defineExtensions() {
 		flag("extrelocatable", isRelocatable),
 		text("extversion", version),
 		null[extension]("extconfig", oidArray),
-		null[extension]("extcondition", sqltype.TextArray),
+		null[extension]("extcondition", systype.TextArray),
 	}})
 	available := func(*Source) []extension { return catalog.AvailableExtensions() }
 	define(view[extension]{oid: 12081, name: "pg_available_extensions", own: available, columns: []column[extension]{
@@ -44,8 +45,8 @@ func defineExtensions() {
 	versions := []column[extension]{
 		identifier("name", name), text("version", version), always[extension]("superuser"),
 		flag("trusted", func(e extension) bool { return e.OID != catalog.VisibilityExtension }), flag("relocatable", isRelocatable),
-		optional("schema", sqltype.Name, func(_ *Source, e extension) string { return choose(isRelocatable(e), "", "pg_catalog") }),
-		null[extension]("requires", sqltype.NameArray), summary,
+		optional("schema", systype.Name, func(_ *Source, e extension) string { return choose(isRelocatable(e), "", "pg_catalog") }),
+		null[extension]("requires", systype.NameArray), summary,
 	}
 	provideRows("pg_available_extension_versions", nil, listed, versions...)
 	define(view[extension]{oid: 12085, name: "pg_available_extension_versions", own: available, columns: slices.Insert(slices.Clone(versions), 2,

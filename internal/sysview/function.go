@@ -6,6 +6,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/work"
@@ -60,8 +61,8 @@ func provide(name string, least int, args []sqltype.Type, result sqltype.Type, s
 			if err := cmp.Or(set(c, out), work.Err(statement.Ctx)); err != nil {
 				return err
 			}
-			if len(out.Data) > vector.MaxArena && len(out.Words) > 1 {
-				return vector.ErrTooLarge
+			if len(out.Data) > mem.MaxArena && len(out.Words) > 1 {
+				return mem.ErrBatchTooLarge
 			}
 		}
 		return nil

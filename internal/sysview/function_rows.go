@@ -5,12 +5,13 @@ import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
 func recordOf[R any](columns []column[R]) sqltype.Type {
-	return sqltype.RecordOf(each(columns, func(c column[R]) sqltype.Field { return sqltype.Field{Name: c.name, Type: c.t} }))
+	return systype.RecordOf(each(columns, func(c column[R]) sqltype.Field { return sqltype.Field{Name: c.name, Type: c.t} }))
 }
 
 // record returns the stored form of a row.

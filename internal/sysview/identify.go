@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -29,7 +30,7 @@ func (i identity) describe() string {
 }
 
 func provideIdentities() {
-	args := []sqltype.Type{sqltype.Oid, sqltype.Oid, sqltype.Int4}
+	args := []sqltype.Type{systype.Oid, systype.Oid, sqltype.Int4}
 	at := func(c call) address { return address{c.id(0), c.id(1), c.int(2)} }
 	provideText("pg_describe_object", len(args), func(c call) (string, error) {
 		if at(c) == (address{}) {
@@ -70,12 +71,12 @@ func (p speller) identify(a address) (identity, error) {
 		return p.identifyRelation(p.relation(a.id), a.position), nil
 	case typeCatalog:
 		if t, ok := p.Catalog.TypeByID(a.id); ok {
-			return identity{"type", p.typeNamespace(t), typeName(t), p.regName(sqltype.Regtype, a.id), ""}, nil
+			return identity{"type", p.typeNamespace(t), typeName(t), p.regName(systype.Regtype, a.id), ""}, nil
 		}
 		return identity{kind: "type"}, nil
 	case routineCatalog:
 		if r, ok := p.routine(a.id); ok {
-			return identity{choose(r.kind() == 'a', "aggregate", r.Kind()), r.Namespace, "", p.regName(sqltype.Regprocedure, a.id), ""}, nil
+			return identity{choose(r.kind() == 'a', "aggregate", r.Kind()), r.Namespace, "", p.regName(systype.Regprocedure, a.id), ""}, nil
 		}
 		return identity{kind: "routine"}, nil
 	case constraintCatalog:
@@ -99,12 +100,12 @@ func (p speller) identify(a address) (identity, error) {
 		return identity{kind: "trigger"}, nil
 	case operatorCatalog:
 		if o := builtin.OperatorByOID(a.id); o != nil {
-			return identity{"operator", p.builtinNamespace(o), "", p.regName(sqltype.Regoperator, a.id), ""}, nil
+			return identity{"operator", p.builtinNamespace(o), "", p.regName(systype.Regoperator, a.id), ""}, nil
 		}
 		return identity{kind: "operator"}, nil
 	case castCatalog:
 		for _, c := range casts(p.Source) {
-			if from, to := p.regName(sqltype.Regtype, c.From.OID), p.regName(sqltype.Regtype, c.To.OID); c.id == a.id {
+			if from, to := p.regName(systype.Regtype, c.From.OID), p.regName(systype.Regtype, c.To.OID); c.id == a.id {
 				return identity{kind: "cast", text: "(" + from + " AS " + to + ")", description: "cast from " + from + " to " + to}, nil
 			}
 		}
@@ -141,7 +142,7 @@ func (p speller) identifyConstraint(id catalog.OID) identity {
 	case !ok:
 		return identity{kind: "constraint"}
 	case c.domain != nil:
-		return identity{"domain constraint", c.Namespace, "", quote(c.Name) + " on " + p.regName(sqltype.Regtype, c.domain.OID), "constraint " + c.Name}
+		return identity{"domain constraint", c.Namespace, "", quote(c.Name) + " on " + p.regName(systype.Regtype, c.domain.OID), "constraint " + c.Name}
 	default:
 		i := p.identifyPart("constraint", c.Name, p.relation(c.Table))
 		i.kind, i.schema = "table constraint", c.Namespace
@@ -181,7 +182,7 @@ func (p speller) identifyNamed(a address) (identity, error) {
 }
 
 func (v *view[R]) nameOf(ctx context.Context, s *Source, id catalog.OID) (string, error) {
-	ids, names := vector.New(sqltype.Oid), vector.New(sqltype.Name)
+	ids, names := vector.New(systype.Oid), vector.New(systype.Name)
 	for i, row := range v.own(s) {
 		if err := cmp.Or(v.columns[0].put(ctx, s, row, ids), v.columns[1].put(ctx, s, row, names)); err != nil {
 			return "", err

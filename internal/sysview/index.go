@@ -5,6 +5,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/collation"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 )
@@ -41,14 +42,14 @@ func defineIndexes() {
 		always[index]("indisready"),
 		always[index]("indislive"),
 		flag("indisreplident", func(x index) bool { return x.table.ReplicaIndex == x.rel.OID }),
-		numbers("indkey", sqltype.Int2Vector, func(x index) []int {
+		numbers("indkey", systype.Int2Vector, func(x index) []int {
 			return each(x.Columns, func(c catalog.IndexColumn) int { return c.Column + 1 })
 		}),
-		numbers("indcollation", sqltype.OidVector, func(x index) []catalog.OID {
+		numbers("indcollation", systype.OidVector, func(x index) []catalog.OID {
 			return each(x.rel.Schema.Columns[:x.Keys], func(c tableam.Column) catalog.OID { return collation.OID(c.Type) })
 		}),
-		numbers("indclass", sqltype.OidVector, index.classes),
-		numbers("indoption", sqltype.Int2Vector, func(x index) []int {
+		numbers("indclass", systype.OidVector, index.classes),
+		numbers("indoption", systype.Int2Vector, func(x index) []int {
 			return each(x.Columns[:x.Keys], func(c catalog.IndexColumn) int { return choose(c.Desc, 1, 0) | choose(c.NullsFirst, 2, 0) })
 		}),
 		nodeTree("indexprs", func(x index) string {
@@ -61,7 +62,7 @@ func defineIndexes() {
 		identifier("schemaname", func(s *Source, x index) string { return s.schemaName(x.table) }),
 		identifier("tablename", func(_ *Source, x index) string { return x.table.Name }),
 		identifier("indexname", func(_ *Source, x index) string { return x.rel.Name }),
-		null[index]("tablespace", sqltype.Name),
+		null[index]("tablespace", systype.Name),
 		definitionText("indexdef", sqltype.Text, speller.index),
 	}})
 	defineClasses()

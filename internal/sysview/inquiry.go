@@ -8,18 +8,19 @@ import (
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
 func provideInquiries() {
-	provideTest("pg_type_is_visible", sqltype.Oid, func(s *Source, id catalog.OID) (bool, bool) {
+	provideTest("pg_type_is_visible", systype.Oid, func(s *Source, id catalog.OID) (bool, bool) {
 		_, known := s.Catalog.TypeByID(id)
 		name, _ := s.Catalog.VisibleTypeName(id)
 		return name.Schema == "", known
 	})
-	provideTest("pg_function_is_visible", sqltype.Oid, func(s *Source, id catalog.OID) (bool, bool) {
+	provideTest("pg_function_is_visible", systype.Oid, func(s *Source, id catalog.OID) (bool, bool) {
 		switch r, known := s.routine(id); {
 		case !known:
 			return false, false
@@ -29,33 +30,33 @@ func provideInquiries() {
 			return builtin.FunctionIsVisible(s.Catalog, r.Function), true
 		}
 	})
-	provideTest("pg_collation_is_visible", sqltype.Oid, func(_ *Source, id catalog.OID) (bool, bool) {
+	provideTest("pg_collation_is_visible", systype.Oid, func(_ *Source, id catalog.OID) (bool, bool) {
 		return true, slices.ContainsFunc(collation.All(), func(c collation.Description) bool { return c.OID == id })
 	})
-	provideTest("pg_relation_is_publishable", sqltype.Regclass, func(s *Source, id catalog.OID) (bool, bool) {
+	provideTest("pg_relation_is_publishable", systype.Regclass, func(s *Source, id catalog.OID) (bool, bool) {
 		r := s.relation(id)
 		return r != nil && r.Kind == catalog.Table && r.Persistence == catalog.Permanent && !r.IsSystem(), r != nil
 	})
-	provideTest("pg_is_other_temp_schema", sqltype.Oid, func(s *Source, id catalog.OID) (bool, bool) { return s.isOthers(id), true })
-	provideWord("pg_my_temp_schema", sqltype.Oid, func(c call) (int64, bool, error) {
+	provideTest("pg_is_other_temp_schema", systype.Oid, func(s *Source, id catalog.OID) (bool, bool) { return s.isOthers(id), true })
+	provideWord("pg_my_temp_schema", systype.Oid, func(c call) (int64, bool, error) {
 		if own := c.Catalog.TemporarySchema(); own != nil {
 			return int64(own.OID), true, nil
 		}
 		return 0, true, nil
 	})
-	provideWord("pg_database_size", sqltype.Int8, databaseSize, sqltype.Name)
-	provideWord("pg_database_size", sqltype.Int8, databaseSize, sqltype.Oid)
-	provideWord("pg_tablespace_size", sqltype.Int8, tablespaceSize, sqltype.Name)
-	provideWord("pg_tablespace_size", sqltype.Int8, tablespaceSize, sqltype.Oid)
+	provideWord("pg_database_size", sqltype.Int8, databaseSize, systype.Name)
+	provideWord("pg_database_size", sqltype.Int8, databaseSize, systype.Oid)
+	provideWord("pg_tablespace_size", sqltype.Int8, tablespaceSize, systype.Name)
+	provideWord("pg_tablespace_size", sqltype.Int8, tablespaceSize, systype.Oid)
 	provideText("pg_export_snapshot", 0, func(c call) (string, error) { return c.Txn.ExportSnapshot(), nil }).volatile()
-	provide("pg_tablespace_location", 1, []sqltype.Type{sqltype.Oid}, sqltype.Text, func(c call, out *vector.Vector) error {
+	provide("pg_tablespace_location", 1, []sqltype.Type{systype.Oid}, sqltype.Text, func(c call, out *vector.Vector) error {
 		if out.SetString(c.row, ""); c.id(0) != defaultTablespace && c.id(0) != 0 {
 			return pgerr.New(pgerr.UndefinedObject, "tablespace with OID %d does not exist", c.id(0))
 		}
 		return nil
 	})
 
-	provide("pg_encoding_to_char", 1, []sqltype.Type{sqltype.Int4}, sqltype.Name, func(c call, out *vector.Vector) error {
+	provide("pg_encoding_to_char", 1, []sqltype.Type{sqltype.Int4}, systype.Name, func(c call, out *vector.Vector) error {
 		if n := c.int(0); n >= 0 && n < len(encodings) {
 			out.SetString(c.row, encodings[n])
 		} else {
@@ -66,7 +67,7 @@ func provideInquiries() {
 	provideWord("pg_char_to_encoding", sqltype.Int4, func(c call) (int64, bool, error) {
 		bare := strings.NewReplacer("_", "", "-", "").Replace
 		return int64(slices.IndexFunc(encodings, func(name string) bool { return strings.EqualFold(bare(name), bare(c.text(0))) })), true, nil
-	}, sqltype.Name)
+	}, systype.Name)
 }
 
 // encodings is in the order of PostgreSQL's numbers. Only UTF8 can be stored.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -58,7 +59,7 @@ func picksBarge(left, right ir.Expr, params []*vector.Vector) bool {
 		return false
 	}
 	switch name := ref.Column.Name; {
-	case ref.Type().Is(sqltype.Oid):
+	case ref.Type().Is(systype.Oid):
 		return value.Type.Kind == sqltype.Int && catalog.IsBarge(catalog.OID(value.Words[0]))
 	case name == "nspname" || strings.Contains(name, "schema"):
 		// The second is how psql spells a name that has no wildcard.

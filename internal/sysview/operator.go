@@ -7,6 +7,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -52,7 +53,7 @@ var (
 //
 //go:noinline
 func noFunction[R any](names ...string) []column[R] {
-	return each(names, func(name string) column[R] { return fixed[R](name, sqltype.Regproc, "0") })
+	return each(names, func(name string) column[R] { return fixed[R](name, systype.Regproc, "0") })
 }
 
 func defineOperators() {
@@ -72,7 +73,7 @@ func defineOperators() {
 		}),
 		oid("oprnegate", func(o operator) catalog.OID { return operatorID(negators[o.Name], o.Args...) }),
 	}, noFunction[operator]("oprcode", "oprrest", "oprjoin")...)})
-	provideTest("pg_operator_is_visible", sqltype.Oid, func(s *Source, id catalog.OID) (bool, bool) {
+	provideTest("pg_operator_is_visible", systype.Oid, func(s *Source, id catalog.OID) (bool, bool) {
 		o := builtin.OperatorByOID(id)
 		return o != nil && (o.Extension == "" || s.Catalog.FindsExtension(o.Extension, "")), o != nil && s.sees(o)
 	})
@@ -118,7 +119,7 @@ func defineAggregates() {
 		aggfinalfn aggcombinefn aggserialfn aggdeserialfn aggmtransfn aggminvtransfn aggmfinalfn aggfinalextra aggmfinalextra aggfinalmodify
 		aggmfinalmodify aggsortop aggtranstype aggtransspace aggmtranstype aggmtransspace agginitval:text aggminitval:text`, append(
 		noFunction[routine]("aggtransfn", "aggfinalfn", "aggcombinefn", "aggserialfn", "aggdeserialfn", "aggmtransfn", "aggminvtransfn", "aggmfinalfn"),
-		number("aggfnoid", sqltype.Regproc, routine.ID),
+		number("aggfnoid", systype.Regproc, routine.ID),
 		letter("aggkind", func(r routine) byte {
 			return choose(r.builtin.OrderedSet, choose[byte](r.builtin.Variadic, 'h', 'o'), 'n')
 		}),
@@ -129,7 +130,7 @@ func defineAggregates() {
 		oid("aggsortop", func(r routine) catalog.OID {
 			return operatorID(map[string]string{"min": "<", "max": ">"}[r.Name], r.Result, r.Result)
 		}),
-		oid("aggtranstype", func(routine) catalog.OID { return sqltype.InternalState.OID }), noID[routine]("aggmtranstype"),
+		oid("aggtranstype", func(routine) catalog.OID { return systype.InternalState.OID }), noID[routine]("aggmtranstype"),
 		fixed[routine]("aggtransspace", sqltype.Int4, "0"), fixed[routine]("aggmtransspace", sqltype.Int4, "0"),
 	)...)})
 }

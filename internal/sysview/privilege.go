@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -19,7 +20,7 @@ type inquiry struct {
 	find func(c call, arg int) (h holding, found bool, err error)
 }
 
-var textOrID = [...]sqltype.Type{sqltype.Text, sqltype.Oid}
+var textOrID = [...]sqltype.Type{sqltype.Text, systype.Oid}
 
 func providePrivileges() {
 	for _, q := range []inquiry{
@@ -47,13 +48,13 @@ func providePrivileges() {
 			return 0, true, err
 		}, table)
 	}
-	inquiry{"largeobject", catalog.OnLargeObjects, findNone("large object")}.provide(sqltype.Oid)
+	inquiry{"largeobject", catalog.OnLargeObjects, findNone("large object")}.provide(systype.Oid)
 	inquiry{"parameter", catalog.OnParameters, func(call, int) (holding, bool, error) { return holding{}, true, nil }}.provide(sqltype.Text)
 }
 
 // provide adds the forms that name an object by some arguments, with and without a role.
 func (q inquiry) provide(object ...sqltype.Type) {
-	for _, role := range [][]sqltype.Type{nil, {sqltype.Name}, {sqltype.Oid}} {
+	for _, role := range [][]sqltype.Type{nil, {systype.Name}, {systype.Oid}} {
 		provideWord("has_"+q.subject+"_privilege", sqltype.Bool, func(c call) (int64, bool, error) {
 			yes, known, err := q.answer(c, len(role))
 			return choose[int64](yes, 1, 0), known, err
@@ -110,7 +111,7 @@ func (c call) regID(arg int, t sqltype.Type) (catalog.OID, error) {
 }
 
 func findRelation(c call, arg int) (holding, bool, error) {
-	id, err := c.regID(arg, sqltype.Regclass)
+	id, err := c.regID(arg, systype.Regclass)
 	r := c.relation(id)
 	return itself(r), r != nil, err
 }
@@ -143,13 +144,13 @@ func findColumn(c call, arg int) (holding, bool, error) {
 }
 
 func findRoutine(c call, arg int) (holding, bool, error) {
-	id, err := c.regID(arg, sqltype.Regprocedure)
+	id, err := c.regID(arg, systype.Regprocedure)
 	r, found := c.routine(id)
 	return r.holding(), found, err
 }
 
 func findType(c call, arg int) (h holding, found bool, _ error) {
-	id, err := c.regID(arg, sqltype.Regtype)
+	id, err := c.regID(arg, systype.Regtype)
 	_, found = c.Catalog.TypeByID(id)
 	h.Object, h.about = c.Catalog.TypeHolder(id)
 	return h, found, err

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -17,7 +18,7 @@ func defineProgress() {
 	define(view[backend]{oid: 12333, name: "pg_stat_progress_copy", own: copying, columns: []column[backend]{
 		number("pid", sqltype.Int4, func(b backend) int32 { return b.ProcessID }),
 		oid("datid", func(b backend) catalog.OID { return b.Database }),
-		optional("datname", sqltype.Name, func(s *Source, b backend) string { return s.databaseName(b.Database) }),
+		optional("datname", systype.Name, func(s *Source, b backend) string { return s.databaseName(b.Database) }),
 		private(oid("relid", func(b backend) catalog.OID { return b.Copy.Relation })),
 		private(text("command", func(b backend) string { return choose(b.Copy.From, "COPY FROM", "COPY TO") })),
 		private(text("type", func(b backend) string { return choose(b.Copy.Client, "PIPE", "FILE") })),

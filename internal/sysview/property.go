@@ -7,6 +7,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -16,7 +17,7 @@ import (
 func provideProperties() {
 	provideIndexProperties()
 	provideUpdatability()
-	provideWord("pg_get_replica_identity_index", sqltype.Regclass, func(c call) (int64, bool, error) {
+	provideWord("pg_get_replica_identity_index", systype.Regclass, func(c call) (int64, bool, error) {
 		r := c.relation(c.id(0))
 		if r == nil {
 			return 0, false, nil
@@ -25,8 +26,8 @@ func provideProperties() {
 			return int64(key.Index), true, nil
 		}
 		return int64(r.ReplicaIndex), r.ReplicaIndex != 0, nil
-	}, sqltype.Regclass)
-	provideWord("pg_relation_filenode", sqltype.Oid, func(c call) (int64, bool, error) {
+	}, systype.Regclass)
+	provideWord("pg_relation_filenode", systype.Oid, func(c call) (int64, bool, error) {
 		r := c.relation(c.id(0))
 		if r == nil {
 			return 0, false, nil
@@ -35,8 +36,8 @@ func provideProperties() {
 		defer snapshot.Release()
 		id := uint32(c.Txn.StorageID(r, snapshot))
 		return int64(id), id != 0, nil
-	}, sqltype.Regclass)
-	provide("oidvectortypes", 1, []sqltype.Type{sqltype.OidVector}, sqltype.Text, func(c call, out *vector.Vector) error {
+	}, systype.Regclass)
+	provide("oidvectortypes", 1, []sqltype.Type{systype.OidVector}, sqltype.Text, func(c call, out *vector.Vector) error {
 		out.SetString(c.row, strings.Join(each(c.elements(0).Words, func(id int64) string {
 			if t, ok := c.Catalog.TypeByID(catalog.OID(id)); ok {
 				return builtin.SpellType(c.Catalog, t)
@@ -45,7 +46,7 @@ func provideProperties() {
 		}), ", "))
 		return nil
 	})
-	provideRows("pg_options_to_table", []sqltype.Type{sqltype.TextArray}, options,
+	provideRows("pg_options_to_table", []sqltype.Type{systype.TextArray}, options,
 		cheap("option_name", sqltype.Text, func(_ *Source, o []string, out *vector.Vector) { out.AppendString(o[0]) }),
 		cheap("option_value", sqltype.Text, func(_ *Source, o []string, out *vector.Vector) {
 			if len(o) == 1 {
@@ -80,11 +81,11 @@ func provideIndexProperties() {
 		return choose(c.id(0) == btreeID, map[string]bool{
 			"can_order": true, "can_unique": true, "can_multi_col": true, "can_exclude": false, "can_include": true,
 		}, nil)
-	}, sqltype.Oid)
+	}, systype.Oid)
 	property("pg_index_has_property", func(c call) map[string]bool {
 		_, ok := c.index(c.id(0))
 		return choose(ok, map[string]bool{"clusterable": true, "index_scan": true, "bitmap_scan": false, "backward_scan": true}, nil)
-	}, sqltype.Regclass)
+	}, systype.Regclass)
 	property("pg_index_column_has_property", func(c call) map[string]bool {
 		x, ok := c.index(c.id(0))
 		switch position := c.int(1); {
@@ -99,7 +100,7 @@ func provideIndexProperties() {
 				"orderable": true, "distance_orderable": false, "returnable": true, "search_array": true, "search_nulls": true,
 			}
 		}
-	}, sqltype.Regclass, sqltype.Int4)
+	}, systype.Regclass, sqltype.Int4)
 }
 
 // The bits by which pg_relation_is_updatable reports the commands that a relation takes.
@@ -127,9 +128,9 @@ func provideUpdatability() {
 	provideWord("pg_relation_is_updatable", sqltype.Int4, func(c call) (int64, bool, error) {
 		bits, err := c.commands(catalog.WholeObject)
 		return bits, true, err
-	}, sqltype.Regclass, sqltype.Bool)
+	}, systype.Regclass, sqltype.Bool)
 	provideWord("pg_column_is_updatable", sqltype.Bool, func(c call) (int64, bool, error) {
 		bits, err := c.commands(c.int(1) - 1)
 		return choose[int64](c.int(1) > 0 && bits&takesUpdate != 0 && bits&takesDelete != 0, 1, 0), true, err
-	}, sqltype.Regclass, sqltype.Int2, sqltype.Bool)
+	}, systype.Regclass, sqltype.Int2, sqltype.Bool)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -20,7 +21,7 @@ func defineRelations() {
 	define(view[relation]{oid: classCatalog, name: "pg_class", rows: ofType[relation], keys: []string{"oid", "relname", "reltype"}, columns: classColumns()})
 	var (
 		schema     = identifier("schemaname", (*Source).schemaName)
-		tablespace = null[relation]("tablespace", sqltype.Name)
+		tablespace = null[relation]("tablespace", systype.Name)
 		indexed    = flag("hasindexes", hasIndexes)
 		query      = definitionText("definition", sqltype.Text, speller.view)
 	)
@@ -37,10 +38,10 @@ func defineRelations() {
 	}})
 	define(view[relation]{oid: ruleCatalog, name: "pg_rewrite", rows: withQueries, keys: []string{"oid", "ev_class"}, columns: []column[relation]{
 		oid("oid", func(r relation) catalog.OID { return partID(r.OID, rulePart) }),
-		fixed[relation]("rulename", sqltype.Name, ruleName),
+		fixed[relation]("rulename", systype.Name, ruleName),
 		oid("ev_class", relation.ID),
-		fixed[relation]("ev_type", sqltype.Char, "1"),
-		fixed[relation]("ev_enabled", sqltype.Char, "O"),
+		fixed[relation]("ev_type", systype.Char, "1"),
+		fixed[relation]("ev_enabled", systype.Char, "O"),
 		always[relation]("is_instead"),
 		nodeTree("ev_qual", func(relation) string { return "<>" }),
 		nodeTree("ev_action", func(r relation) string { return r.Query }),
@@ -72,7 +73,7 @@ func classColumns() []column[relation] {
 		noID[relation]("reloftype"),
 		ownerOf("relowner", itself[relation]),
 		foundID("relam", (*Source).methodOf),
-		cheap("relfilenode", sqltype.Oid, func(s *Source, r relation, out *vector.Vector) {
+		cheap("relfilenode", systype.Oid, func(s *Source, r relation, out *vector.Vector) {
 			out.AppendInt(int64(s.Txn.StorageID(r, s.Snapshot) & math.MaxUint32))
 		}),
 		noID[relation]("reltablespace"),
@@ -99,12 +100,12 @@ func classColumns() []column[relation] {
 		xid("relfrozenxid", frozenID),
 		xid("relminmxid", func(_ *Source, r relation) uint64 { return choose[uint64](holdsRows(r), 1, 0) }),
 		aclOf("relacl", itself[relation]),
-		texts("reloptions", sqltype.TextArray, func(r relation) []string {
+		texts("reloptions", systype.TextArray, func(r relation) []string {
 			// No table of large values shows the options that PostgreSQL would keep with one.
 			own := slices.DeleteFunc(slices.Clone(r.Options()), func(o tableam.Option) bool { return strings.HasPrefix(o.Name, "toast.") })
 			return each(own, func(o tableam.Option) string { return o.Name + "=" + o.Value })
 		}),
-		null[relation]("relpartbound", sqltype.NodeTree),
+		null[relation]("relpartbound", systype.NodeTree),
 	}
 }
 

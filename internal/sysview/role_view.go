@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -23,11 +24,11 @@ func defineRoles() {
 			return name, nil
 		}
 		return fmt.Sprintf("unknown (OID=%d)", c.id(0)), nil
-	}, sqltype.Oid).returning(sqltype.Name)
-	for _, role := range []sqltype.Type{sqltype.Name, sqltype.Oid} {
+	}, systype.Oid).returning(systype.Name)
+	for _, role := range []sqltype.Type{systype.Name, systype.Oid} {
 		provideWord("pg_has_role", sqltype.Bool, hasRole, role, sqltype.Text)
-		provideWord("pg_has_role", sqltype.Bool, hasRole, sqltype.Name, role, sqltype.Text)
-		provideWord("pg_has_role", sqltype.Bool, hasRole, sqltype.Oid, role, sqltype.Text)
+		provideWord("pg_has_role", sqltype.Bool, hasRole, systype.Name, role, sqltype.Text)
+		provideWord("pg_has_role", sqltype.Bool, hasRole, systype.Oid, role, sqltype.Text)
 	}
 }
 
@@ -53,7 +54,7 @@ func defineRoleLists() {
 			out.AppendNull()
 		}
 	}), "valuntil")
-	both(cheap("rolconfig", sqltype.TextArray, func(s *Source, r role, out *vector.Vector) {
+	both(cheap("rolconfig", systype.TextArray, func(s *Source, r role, out *vector.Vector) {
 		if settings := s.Catalog.Roles().Defaults(0, r.OID); settings != nil {
 			out.AppendBytes(datum.AppendTextList(nil, each(settings, settingText)))
 		} else {
@@ -140,7 +141,7 @@ func defineSharedDetails() {
 	define(view[defaults]{oid: 2964, name: "pg_db_role_setting", own: all, columns: []column[defaults]{
 		oid("setdatabase", func(d defaults) catalog.OID { return d.Database }),
 		oid("setrole", func(d defaults) catalog.OID { return d.Role }),
-		texts("setconfig", sqltype.TextArray, func(d defaults) []string { return each(d.Settings, settingText) }),
+		texts("setconfig", systype.TextArray, func(d defaults) []string { return each(d.Settings, settingText) }),
 	}})
 	define(view[comment]{oid: 2396, name: "pg_shdescription", own: sharedComments, columns: []column[comment]{
 		oid("objoid", func(c comment) catalog.OID { return c.id }),
@@ -154,7 +155,7 @@ func defineSharedDetails() {
 			return r.Comment, nil
 		}
 		return "", nil
-	}, sqltype.Oid, sqltype.Name)
+	}, systype.Oid, systype.Name)
 }
 
 func sharedComments(s *Source) (rows []comment) {

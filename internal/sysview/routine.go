@@ -7,6 +7,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -135,7 +136,7 @@ func defineRoutines() {
 		fraction("procost", func(r routine) float64 { return r.Cost }),
 		fraction("prorows", func(r routine) float64 { return r.Rows }),
 		oid("provariadic", variadicElement),
-		fixed[routine]("prosupport", sqltype.Regproc, "0"),
+		fixed[routine]("prosupport", systype.Regproc, "0"),
 		letter("prokind", routine.kind),
 		flag("prosecdef", func(r routine) bool { return r.SecurityDefiner }),
 		flag("proleakproof", func(r routine) bool { return r.Leakproof }),
@@ -151,12 +152,12 @@ func defineRoutines() {
 			return n
 		}),
 		oid("prorettype", func(r routine) catalog.OID { return r.Result.ID() }),
-		numbers("proargtypes", sqltype.OidVector, func(r routine) []catalog.OID { return each(r.Inputs(), paramType) }),
+		numbers("proargtypes", systype.OidVector, func(r routine) []catalog.OID { return each(r.Inputs(), paramType) }),
 		numbers("proallargtypes", oidArray, func(r routine) []catalog.OID { return each(r.params(hasMode), paramType) }),
-		texts("proargmodes", sqltype.Char.ArrayOf(), func(r routine) []string {
+		texts("proargmodes", systype.Char.ArrayOf(), func(r routine) []string {
 			return each(r.params(hasMode), func(p catalog.Param) string { return "iobvt"[p.Mode : p.Mode+1] })
 		}),
-		texts("proargnames", sqltype.TextArray, func(r routine) []string {
+		texts("proargnames", systype.TextArray, func(r routine) []string {
 			return each(r.params(func(p catalog.Param) bool { return p.Name != "" }), func(p catalog.Param) string { return p.Name })
 		}),
 		nodeTree("proargdefaults", func(r routine) string {
@@ -166,7 +167,7 @@ func defineRoutines() {
 		cheap("prosrc", sqltype.Text, func(_ *Source, r routine, out *vector.Vector) { out.AppendString(r.source()) }),
 		null[routine]("probin", sqltype.Text),
 		nodeTree("prosqlbody", func(r routine) string { return choose(r.Canonical, r.Body, "") }),
-		texts("proconfig", sqltype.TextArray, func(r routine) []string {
+		texts("proconfig", systype.TextArray, func(r routine) []string {
 			return each(r.Settings, func(s catalog.Setting) string { return s.Name + "=" + s.Value })
 		}),
 		aclOf("proacl", routine.holding),
@@ -197,10 +198,10 @@ func variadicElement(r routine) catalog.OID {
 	switch t := r.Inputs()[len(r.Inputs())-1].Type; {
 	case t.Category == sqltype.Array:
 		return t.Elem().ID()
-	case t.Is(sqltype.AnyArray):
-		return sqltype.AnyElement.OID
-	case t.Is(sqltype.AnyCompatibleArray):
-		return sqltype.AnyCompatible.OID
+	case t.Is(systype.AnyArray):
+		return systype.AnyElement.OID
+	case t.Is(systype.AnyCompatibleArray):
+		return systype.AnyCompatible.OID
 	default:
 		return t.OID
 	}

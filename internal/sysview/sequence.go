@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -34,7 +35,7 @@ func defineSequences() {
 	}})
 	define(view[relation]{oid: 12048, name: "pg_sequences", rows: inReach(all), keys: []string{"sequencename"}, columns: []column[relation]{
 		identifier("schemaname", (*Source).schemaName), identifier("sequencename", nameOf), identifier("sequenceowner", ownerName[relation]),
-		number("data_type", sqltype.Regtype, typeID), option("start_value", start), option("min_value", least), option("max_value", most),
+		number("data_type", systype.Regtype, typeID), option("start_value", start), option("min_value", least), option("max_value", most),
 		option("increment_by", increment), cycle("cycle"), option("cache_size", cache),
 		{"last_value", sqltype.Int8, putLastValue, true},
 	}})
@@ -91,7 +92,7 @@ func (c call) sequenceState() (state sequenceState, err error) {
 }
 
 func provideSequenceState() {
-	provideRow("pg_get_sequence_data", []sqltype.Type{sqltype.Regclass}, call.sequenceState,
+	provideRow("pg_get_sequence_data", []sqltype.Type{systype.Regclass}, call.sequenceState,
 		maybe("last_value", sqltype.Int8, func(s sequenceState) (int64, bool) { return s.last, s.known }),
 		maybe("is_called", sqltype.Bool, func(s sequenceState) (int, bool) { return choose(s.called, 1, 0), s.known }))
 	provideWord("pg_sequence_last_value", sqltype.Int8, func(c call) (int64, bool, error) {
@@ -100,5 +101,5 @@ func provideSequenceState() {
 		}
 		state, err := c.sequenceState()
 		return state.last, state.called, err
-	}, sqltype.Regclass)
+	}, systype.Regclass)
 }

@@ -2,6 +2,7 @@ package sysview
 
 import (
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -65,7 +66,7 @@ func defineSession() {
 		text("source", func(s Setting) string { return s.Source }),
 		text("min_val", func(s Setting) string { return s.Min }),
 		text("max_val", func(s Setting) string { return s.Max }),
-		texts("enumvals", sqltype.TextArray, func(s Setting) []string { return s.Options }),
+		texts("enumvals", systype.TextArray, func(s Setting) []string { return s.Options }),
 		value("boot_val", func(s Setting) string { return s.Default }),
 		value("reset_val", func(s Setting) string { return s.Reset }),
 		null[Setting]("sourcefile", sqltype.Text),
@@ -75,7 +76,7 @@ func defineSession() {
 
 	type statement = PreparedStatement
 	typeList := func(name string, pick func(statement) (list []sqltype.Type, ok bool)) column[statement] {
-		return cheap(name, sqltype.Regtype.ArrayOf(), func(_ *Source, s statement, out *vector.Vector) {
+		return cheap(name, systype.Regtype.ArrayOf(), func(_ *Source, s statement, out *vector.Vector) {
 			if list, ok := pick(s); ok {
 				out.AppendBytes(datum.AppendIntList(nil, 1, each(list, sqltype.Type.ID)))
 			} else {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -94,7 +95,7 @@ func provideOutcome(name string, act func(call) (bool, error), args ...sqltype.T
 
 // provideEffect is for a function that only acts.
 func provideEffect(name string, act func(call) error, args ...sqltype.Type) overloads {
-	return provide(name, len(args), args, sqltype.Void, func(c call, _ *vector.Vector) error { return act(c) }).volatile()
+	return provide(name, len(args), args, systype.Void, func(c call, _ *vector.Vector) error { return act(c) }).volatile()
 }
 
 func (o overloads) volatile() overloads {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -35,7 +36,7 @@ func no[R any](name string) column[R] { return fixed[R](name, yesOrNo, "NO") }
 //go:noinline
 func fullName[R any](prefix string, value func(*Source, R) (schema catalog.OID, name string)) []column[R] {
 	part := func(suffix string, pick func(s *Source, schema catalog.OID, name string) string) column[R] {
-		return optional(prefix+suffix, sqltype.Name, func(s *Source, row R) string {
+		return optional(prefix+suffix, systype.Name, func(s *Source, row R) string {
 			if schema, name := value(s, row); name != "" {
 				return pick(s, schema, name)
 			}
@@ -88,7 +89,7 @@ func dataType(t sqltype.Type) string {
 		return ""
 	case isArray(t):
 		return "ARRAY"
-	case isCitext(t), !t.IsBuiltin() && t.ID() != sqltype.Record.OID:
+	case isCitext(t), !t.IsBuiltin() && t.ID() != systype.Record.OID:
 		return "USER-DEFINED"
 	}
 	return t.SQLName

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -50,7 +51,7 @@ func defineStandardRoutines() {
 		[]column[routine]{
 			characters("routine_type", func(r routine) string { return choose(r.kind() == 'f' || r.Procedure, strings.ToUpper(r.Kind()), "") }),
 			characters("data_type", func(r routine) string { return dataType(r.returned()) }),
-			optional("dtd_identifier", sqltype.Name, func(_ *Source, r routine) string { return choose(r.Procedure, "", "0") }),
+			optional("dtd_identifier", systype.Name, func(_ *Source, r routine) string { return choose(r.Procedure, "", "0") }),
 			characters("routine_body", func(r routine) string { return choose(r.language() == sqlLanguage, "SQL", "EXTERNAL") }),
 			forOwner(cheap("routine_definition", sqltype.Varchar, func(_ *Source, r routine, out *vector.Vector) { out.AppendString(r.source()) }), routine.holding),
 			characters("external_language", func(r routine) string { return strings.ToUpper(r.language().name) }),
@@ -73,7 +74,7 @@ func defineStandardRoutines() {
 			number("ordinal_position", sqltype.Int4, func(p parameter) int { return p.position }),
 			characters("parameter_mode", func(p parameter) string { return choose(p.IsInput(), "IN", "") + choose(p.IsOutput(), "OUT", "") }),
 			no[parameter]("is_result"), no[parameter]("as_locator"),
-			optional("parameter_name", sqltype.Name, func(_ *Source, p parameter) string { return p.Name }),
+			optional("parameter_name", systype.Name, func(_ *Source, p parameter) string { return p.Name }),
 			characters("data_type", func(p parameter) string { return dataType(p.Type) }),
 			identifier("dtd_identifier", func(_ *Source, p parameter) string { return strconv.Itoa(p.position) }),
 			definitionText("parameter_default", sqltype.Varchar, func(s speller, p parameter) (string, error) { return s.paramDefault(p.Param) }),

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -29,7 +30,7 @@ func defineStandardTypes() {
 	}{
 		{"cardinal_number", sqltype.Int4, `"#1" OPERATOR(pg_catalog.>=) 0`},
 		{"character_data", sqltype.Varchar, ""},
-		{"sql_identifier", sqltype.Name, ""},
+		{"sql_identifier", systype.Name, ""},
 		{"time_stamp", sqltype.Timestamptz.WithMod(2), ""},
 		{"yes_or_no", yesOrNo, `"#1" IN ('YES', 'NO')`},
 	} {
@@ -63,18 +64,18 @@ func defineStandardFunctions() {
 	facet := func(name, arms string) *catalog.Function {
 		return add(name, sqltype.Int4, "SELECT CASE "+strings.NewReplacer(
 			"IS_CHAR", "$1 IN (1042, 1043)", "IS_NUMERIC", "$1 = 1700", "IS_TIME", "$1 IN (1083, 1114, 1184, 1186, 1266)",
-		).Replace(arms)+" END", sqltype.Oid, sqltype.Int4)
+		).Replace(arms)+" END", systype.Oid, sqltype.Int4)
 	}
 	attribute, typ := catalog.SystemRowType(attributeCatalog), catalog.SystemRowType(typeCatalog)
-	expand := add("_pg_expandarray", sqltype.Record, "SELECT x, n::int FROM pg_catalog.unnest($1) WITH ORDINALITY AS u (x, n)", sqltype.AnyArray)
+	expand := add("_pg_expandarray", systype.Record, "SELECT x, n::int FROM pg_catalog.unnest($1) WITH ORDINALITY AS u (x, n)", systype.AnyArray)
 	expand.ReturnsSet, expand.Rows = true, 100
-	expand.Params = append(expand.Params, catalog.Param{Name: "x", Mode: catalog.Out, Type: sqltype.AnyElement}, catalog.Param{Name: "n", Mode: catalog.Out, Type: sqltype.Int4})
+	expand.Params = append(expand.Params, catalog.Param{Name: "x", Mode: catalog.Out, Type: systype.AnyElement}, catalog.Param{Name: "n", Mode: catalog.Out, Type: sqltype.Int4})
 	position := add("_pg_index_position", sqltype.Int4,
-		"SELECT pg_catalog.array_position(indkey::int2[], $2) + 1 FROM pg_catalog.pg_index WHERE indexrelid = $1", sqltype.Oid, sqltype.Int2)
+		"SELECT pg_catalog.array_position(indkey::int2[], $2) + 1 FROM pg_catalog.pg_index WHERE indexrelid = $1", systype.Oid, sqltype.Int2)
 	position.Volatility = catalog.Stable
 	for _, f := range []*catalog.Function{
 		expand, position,
-		add("_pg_truetypid", sqltype.Oid, "SELECT CASE $2.typtype WHEN 'd' THEN $2.typbasetype ELSE $1.atttypid END", attribute, typ),
+		add("_pg_truetypid", systype.Oid, "SELECT CASE $2.typtype WHEN 'd' THEN $2.typbasetype ELSE $1.atttypid END", attribute, typ),
 		add("_pg_truetypmod", sqltype.Int4, "SELECT CASE $2.typtype WHEN 'd' THEN $2.typtypmod ELSE $1.atttypmod END", attribute, typ),
 		facet("_pg_char_max_length", "WHEN IS_CHAR AND $2 >= 0 THEN $2 - 4"),
 		facet("_pg_char_octet_length", "WHEN NOT (IS_CHAR OR $1 = 25) THEN NULL WHEN $2 < 0 THEN 1 << 30 WHEN IS_CHAR THEN 4 * ($2 - 4)"),
@@ -83,7 +84,7 @@ func defineStandardFunctions() {
 		facet("_pg_numeric_precision_radix", "WHEN IS_NUMERIC THEN 10 WHEN $1 IN (20, 21, 23, 700, 701) THEN 2"),
 		facet("_pg_numeric_scale", "WHEN IS_NUMERIC AND $2 >= 0 THEN ($2 - 4) & 65535 WHEN $1 IN (20, 21, 23) THEN 0"),
 		facet("_pg_datetime_precision", "WHEN IS_TIME THEN least($2 & 65535, 6) WHEN $1 = 1082 THEN 0"),
-		add("_pg_interval_type", sqltype.Text, `SELECT pg_catalog.upper(pg_catalog.substring(pg_catalog.format_type($1, $2), '^interval (.+)'))`, sqltype.Oid, sqltype.Int4),
+		add("_pg_interval_type", sqltype.Text, `SELECT pg_catalog.upper(pg_catalog.substring(pg_catalog.format_type($1, $2), '^interval (.+)'))`, systype.Oid, sqltype.Int4),
 	} {
 		catalog.DefineSystemObject(f)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/bind"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -139,6 +140,6 @@ func defineStandardDomains() {
 		typeFacets(domain.SQLType),
 		[]column[domain]{
 			definitionText("domain_default", sqltype.Varchar, speller.domainDefault),
-			fixed[domain]("dtd_identifier", sqltype.Name, "1"),
+			fixed[domain]("dtd_identifier", systype.Name, "1"),
 		})...)})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/collation"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -22,14 +23,14 @@ func defineStandardCollations() {
 		fullName("default_collate", func(s *Source, _ unit) (catalog.OID, string) {
 			return catalog.SystemSchema, s.Catalog.Database().Collate
 		}),
-		fixed[unit]("character_set_name", sqltype.Name, "UTF8"), fixed[unit]("character_repertoire", sqltype.Name, "UCS"),
-		fixed[unit]("form_of_use", sqltype.Name, "UTF8"))...)})
+		fixed[unit]("character_set_name", systype.Name, "UTF8"), fixed[unit]("character_repertoire", systype.Name, "UCS"),
+		fixed[unit]("form_of_use", systype.Name, "UTF8"))...)})
 	type row = collation.Description
 	all := func(*Source) []row { return collation.All() }
 	named := fullName("collation", func(_ *Source, c row) (catalog.OID, string) { return catalog.SystemSchema, c.Name })
 	define(view[row]{oid: 13386, name: "collations", own: all, columns: append(slices.Clip(named), fixed[row]("pad_attribute", sqltype.Varchar, "NO PAD"))})
 	define(view[row]{oid: 13391, name: "collation_character_set_applicability", own: all, columns: append(slices.Clip(named),
-		null[row]("character_set_catalog", sqltype.Name), null[row]("character_set_schema", sqltype.Name), fixed[row]("character_set_name", sqltype.Name, "UTF8"))})
+		null[row]("character_set_catalog", systype.Name), null[row]("character_set_schema", systype.Name), fixed[row]("character_set_name", systype.Name, "UTF8"))})
 }
 
 func defineStandardComposites() {

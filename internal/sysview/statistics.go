@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -52,7 +53,7 @@ func defineStatistics() {
 	// The five slots for distributions are unused.
 	for _, unused := range []column[analyzed]{
 		fixed[analyzed]("stakind", sqltype.Int2, "0"), noID[analyzed]("staop"), noID[analyzed]("stacoll"),
-		null[analyzed]("stanumbers", sqltype.Float4.ArrayOf()), null[analyzed]("stavalues", sqltype.AnyArray),
+		null[analyzed]("stanumbers", sqltype.Float4.ArrayOf()), null[analyzed]("stavalues", systype.AnyArray),
 	} {
 		for _, slot := range "12345" {
 			columns = append(columns, unused)

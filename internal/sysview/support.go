@@ -6,8 +6,10 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -21,7 +23,7 @@ var supportIDs = map[string]catalog.OID{}
 //
 //go:noinline
 func supportedBy[R any](name string, function func(R) string) column[R] {
-	return number(name, sqltype.Regproc, func(row R) catalog.OID { return supportIDs[function(row)] })
+	return number(name, systype.Regproc, func(row R) catalog.OID { return supportIDs[function(row)] })
 }
 
 // supportFunction returns PostgreSQL's name for a function that reads or writes a type.
@@ -29,13 +31,13 @@ func supportFunction(t sqltype.Type, suffix string) string {
 	switch {
 	case t.Domain != nil && (suffix == "in" || suffix == "recv"):
 		return "domain_" + suffix
-	case t.Category == sqltype.Array && !t.IsVector():
+	case t.Category == sqltype.Array && !systype.IsVector(t):
 		return "array_" + suffix
 	case t.Category == sqltype.Enum:
 		return "enum_" + suffix
 	case t.IsRow():
 		return "record_" + suffix
-	case t.Is(sqltype.Refcursor):
+	case t.Is(systype.Refcursor):
 		return "text" + suffix
 	case t.Is(sqltype.UUID), t.Is(sqltype.JSON), t.Is(sqltype.JSONB), t.Is(sqltype.Numeric), strings.HasPrefix(t.Name, "pg_"),
 		slices.Contains([]sqltype.Category{sqltype.DateTime, sqltype.Timespan, sqltype.Network, sqltype.Pseudo}, t.Category):
@@ -45,7 +47,7 @@ func supportFunction(t sqltype.Type, suffix string) string {
 }
 
 func provideSupport() {
-	state, cstring := sqltype.InternalState, sqltype.CString
+	state, cstring := systype.InternalState, systype.CString
 	// add takes no kernel for a function that only the system could call.
 	add := func(name string, arg, result sqltype.Type, kernel ir.Kernel, more ...sqltype.Type) {
 		if kernel == nil {
@@ -61,16 +63,16 @@ func provideSupport() {
 		builtin.Provide(f)
 	}
 	// Input that depends on more than the function's name is told the type, and perhaps its modifier.
-	typeAndModifier := []sqltype.Type{sqltype.Oid, sqltype.Int4}
-	for prefix, t := range map[string]sqltype.Type{"array_": sqltype.AnyArray, "enum_": sqltype.AnyEnum, "record_": sqltype.Record, "domain_": sqltype.Any} {
-		told := typeAndModifier[:choose(t.Is(sqltype.AnyEnum), 1, 2)]
+	typeAndModifier := []sqltype.Type{systype.Oid, sqltype.Int4}
+	for prefix, t := range map[string]sqltype.Type{"array_": systype.AnyArray, "enum_": systype.AnyEnum, "record_": systype.Record, "domain_": systype.Any} {
+		told := typeAndModifier[:choose(t.Is(systype.AnyEnum), 1, 2)]
 		add(prefix+"in", cstring, t, nil, told...)
-		if add(prefix+"recv", state, t, nil, told...); !t.Is(sqltype.Any) {
+		if add(prefix+"recv", state, t, nil, told...); !t.Is(systype.Any) {
 			add(prefix+"out", t, cstring, builtin.Output)
 			add(prefix+"send", t, sqltype.Bytea, send)
 		}
 	}
-	for _, t := range sqltype.Builtins() {
+	for _, t := range systype.Builtins() {
 		if supportIDs[supportFunction(t, "in")] != 0 {
 			continue
 		}
@@ -98,8 +100,8 @@ func send(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 	write := datum.BinaryPrinter(args[0].Type)
 	for i := range out.Words {
 		start := len(out.Data)
-		if out.Data = write(c.Style, out.Data, args[0], i); len(out.Data) > vector.MaxArena && out.Len() > 1 {
-			return vector.ErrTooLarge
+		if out.Data = write(c.Style, out.Data, args[0], i); len(out.Data) > mem.MaxArena && out.Len() > 1 {
+			return mem.ErrBatchTooLarge
 		}
 		out.SetTail(i, start)
 	}

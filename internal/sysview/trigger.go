@@ -8,6 +8,7 @@ import (
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/spell"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -44,7 +45,7 @@ func (t trigger) events() []catalog.Events {
 
 func defineTriggers() {
 	transition := func(name string, value func(trigger) string) column[trigger] {
-		return optional(name, sqltype.Name, func(_ *Source, t trigger) string { return value(t) })
+		return optional(name, systype.Name, func(_ *Source, t trigger) string { return value(t) })
 	}
 	define(view[trigger]{oid: triggerCatalog, name: "pg_trigger", rows: triggers, keys: []string{"oid", "tgrelid"}, columns: []column[trigger]{
 		oid("oid", trigger.ID),
@@ -61,7 +62,7 @@ func defineTriggers() {
 		flag("tgdeferrable", func(t trigger) bool { return t.Deferrable }),
 		flag("tginitdeferred", func(t trigger) bool { return t.InitiallyDeferred }),
 		number("tgnargs", sqltype.Int2, func(t trigger) int { return len(t.Args) }),
-		numbers("tgattr", sqltype.Int2Vector, func(t trigger) []int { return each(t.Columns, func(id int) int { return id + 1 }) }),
+		numbers("tgattr", systype.Int2Vector, func(t trigger) []int { return each(t.Columns, func(id int) int { return id + 1 }) }),
 		cheap("tgargs", sqltype.Bytea, func(_ *Source, t trigger, out *vector.Vector) {
 			out.AppendString(strings.Join(append(slices.Clip(t.Args), ""), "\x00"))
 		}),
@@ -74,7 +75,7 @@ func defineTriggers() {
 			return c.speller(1).trigger(trigger{t, c.relation(t.Table)})
 		}
 		return "", nil
-	}, sqltype.Oid, sqltype.Bool)
+	}, systype.Oid, sqltype.Bool)
 	defineStandardTriggers()
 }
 
@@ -158,7 +159,7 @@ func defineStandardTriggers() {
 			optional("action_statement", sqltype.Varchar, func(s *Source, f firing) string { return s.triggerAction(f.trigger) }),
 			characters("action_orientation", firing.level),
 			characters("action_timing", func(f firing) string { return f.Timing.String() }),
-			optional("action_reference_old_table", sqltype.Name, func(_ *Source, f firing) string { return f.OldTable }),
-			optional("action_reference_new_table", sqltype.Name, func(_ *Source, f firing) string { return f.NewTable }),
+			optional("action_reference_old_table", systype.Name, func(_ *Source, f firing) string { return f.OldTable }),
+			optional("action_reference_new_table", systype.Name, func(_ *Source, f firing) string { return f.NewTable }),
 		})...)})
 }

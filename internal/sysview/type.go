@@ -7,6 +7,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -21,7 +22,7 @@ func isCitext(t sqltype.Type) bool {
 }
 
 var builtinTypes = sync.OnceValue(func() []typeRow {
-	return each(slices.DeleteFunc(sqltype.Builtins(), isCitext), func(t sqltype.Type) typeRow { return typeRow{Type: t} })
+	return each(slices.DeleteFunc(systype.Builtins(), isCitext), func(t sqltype.Type) typeRow { return typeRow{Type: t} })
 })
 
 // typesOf lists the types that some objects define.
@@ -66,11 +67,11 @@ func defineTypes() {
 		flag("typbyval", func(t typeRow) bool { return byValue(t.Type) }),
 		letter("typtype", func(t typeRow) byte { return typeKind(t.Type) }),
 		letter("typcategory", func(t typeRow) sqltype.Category {
-			return choose(t.Base == sqltype.Record.Array, sqltype.Pseudo, t.Category)
+			return choose(t.Base == systype.Record.Array, sqltype.Pseudo, t.Category)
 		}),
 		flag("typispreferred", func(t typeRow) bool { return t.Preferred && t.Domain == nil }),
 		always[typeRow]("typisdefined"),
-		fixed[typeRow]("typdelim", sqltype.Char, ","),
+		fixed[typeRow]("typdelim", systype.Char, ","),
 		oid("typrelid", func(t typeRow) catalog.OID {
 			if typeKind(t.Type) != 'c' {
 				return 0
@@ -79,15 +80,15 @@ func defineTypes() {
 		}),
 		supportedBy("typsubscript", func(t typeRow) string {
 			return choose(isArray(t.Type), "array_subscript_handler", choose(t.Type == sqltype.JSONB, "jsonb_subscript_handler",
-				choose(t.Type == sqltype.Name, "raw_array_subscript_handler", "")))
+				choose(t.Type == systype.Name, "raw_array_subscript_handler", "")))
 		}),
 		oid("typelem", func(t typeRow) catalog.OID {
-			return choose(t.Type == sqltype.Name, sqltype.Char.OID, idOf(choose(t.Domain == nil, t.Element, sqltype.Type{})))
+			return choose(t.Type == systype.Name, systype.Char.OID, idOf(choose(t.Domain == nil, t.Element, sqltype.Type{})))
 		}),
 		oid("typarray", func(t typeRow) catalog.OID { return idOf(t.ArrayOf()) }),
 		support("typinput", "in"), support("typoutput", "out"), support("typreceive", "recv"), support("typsend", "send"),
 		modifier("typmodin", "typmodin"), modifier("typmodout", "typmodout"),
-		supportedBy("typanalyze", func(t typeRow) string { return choose(isArray(t.Type) && !t.IsVector(), "array_typanalyze", "") }),
+		supportedBy("typanalyze", func(t typeRow) string { return choose(isArray(t.Type) && !systype.IsVector(t.Type), "array_typanalyze", "") }),
 		letter("typalign", func(t typeRow) byte { return alignment(t.Type) }),
 		letter("typstorage", func(t typeRow) sqltype.Storage { return t.Storage }),
 		flag("typnotnull", func(t typeRow) bool { return t.domain().NotNull }),
@@ -163,7 +164,7 @@ func typeKind(t sqltype.Type) byte {
 		return byte(catalog.Enum)
 	case t.Category == sqltype.Composite:
 		return 'c'
-	case t.Category == sqltype.Pseudo, t.Category == sqltype.Untyped, t.Base == sqltype.Record.Array:
+	case t.Category == sqltype.Pseudo, t.Category == sqltype.Untyped, t.Base == systype.Record.Array:
 		return 'p'
 	}
 	return 'b'
@@ -172,13 +173,13 @@ func typeKind(t sqltype.Type) byte {
 // length, byValue and alignment tell how PostgreSQL would store a value.
 func length(t sqltype.Type) int16 {
 	switch {
-	case t.Is(sqltype.Tid):
+	case t.Is(systype.Tid):
 		return 6
-	case t.Is(sqltype.CString):
+	case t.Is(systype.CString):
 		return t.Size
-	case t.Is(sqltype.InternalState):
+	case t.Is(systype.InternalState):
 		return 8
-	case t.Category == sqltype.Enum, t.Category == sqltype.Pseudo && !t.IsRow() && !t.Is(sqltype.AnyArray) && !t.Is(sqltype.AnyCompatibleArray):
+	case t.Category == sqltype.Enum, t.Category == sqltype.Pseudo && !t.IsRow() && !t.Is(systype.AnyArray) && !t.Is(systype.AnyCompatibleArray):
 		return 4
 	}
 	return t.Size
@@ -188,11 +189,11 @@ func byValue(t sqltype.Type) bool { return slices.Contains([]int16{1, 2, 4, 8}, 
 
 func alignment(t sqltype.Type) byte {
 	switch size := length(t); {
-	case t.Category == sqltype.Array && !t.IsVector():
+	case t.Category == sqltype.Array && !systype.IsVector(t):
 		return choose[byte](alignment(t.Element) == 'd', 'd', 'i')
-	case size == 1, t.Is(sqltype.Name), t.Is(sqltype.UUID), t.Is(sqltype.Unknown), t.Is(sqltype.CString):
+	case size == 1, t.Is(systype.Name), t.Is(sqltype.UUID), t.Is(systype.Unknown), t.Is(systype.CString):
 		return 'c'
-	case size == 2, t.Is(sqltype.Tid):
+	case size == 2, t.Is(systype.Tid):
 		return 's'
 	case size >= 8, size < 0 && (t.IsRow() || t.Category == sqltype.Pseudo):
 		return 'd'

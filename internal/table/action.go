@@ -149,7 +149,7 @@ func (a *action) change(ctx context.Context, m matches) error {
 
 // checkUntouched fails if a trigger has changed one of the rows since they were locked.
 func checkUntouched(outcomes []tableam.Outcome, verb string) error {
-	if slices.ContainsFunc(outcomes, func(o tableam.Outcome) bool { return o.Result == tableam.ChangedByOwnWrite }) {
+	if slices.ContainsFunc(outcomes, func(o tableam.Outcome) bool { return o.Result == tableam.ChangedByThisTransaction }) {
 		return ErrTriggeredChange(verb)
 	}
 	return nil

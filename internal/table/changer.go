@@ -184,7 +184,7 @@ func (c *Changer) settle(done []tableam.Outcome, err error) error {
 		switch o.Result {
 		case tableam.Done:
 			c.outcomes[c.winners[i]] = o
-		case tableam.ChangedByOwnWrite:
+		case tableam.ChangedByThisTransaction:
 			return ErrTriggeredChange("updated")
 		default:
 			return pgerr.Internal(`a locked row of "%s" has been changed by another write`, c.table.rel.Name)

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -37,7 +38,7 @@ type Compiler interface {
 // Evaluator computes expressions, on one goroutine at a time.
 type Evaluator interface {
 	// Eval returns each expression's values in the selected rows of b, valid until
-	// the next call. It may fail with vector.ErrTooLarge.
+	// the next call. It may fail with mem.ErrBatchTooLarge.
 	Eval(b *vector.Batch) ([]*vector.Vector, error)
 	// Reads lists the columns that Eval looks at. The others may be nil.
 	Reads() []int
@@ -120,7 +121,7 @@ func (ev *evaluator) values(b *vector.Batch) ([]*vector.Vector, error) {
 	for i := 0; i < len(results) && err == nil; i++ {
 		ev.results[i], err = vector.Values(results[i], nil, &ev.scratch[i])
 	}
-	if errors.Is(err, vector.ErrTooLarge) && b.Len() > 1 {
+	if errors.Is(err, mem.ErrBatchTooLarge) && b.Len() > 1 {
 		return ev.valuesByHalves(b)
 	}
 	return ev.results, err

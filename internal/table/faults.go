@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
@@ -15,7 +16,7 @@ import (
 // user's function never counts, since nothing would undo what the function has done.
 func IsRowFault(err error) bool {
 	e, ok := errors.AsType[*pgerr.Error](err)
-	if !ok || e.Where != "" || e.Code == pgerr.SequenceGeneratorLimitExceeded || errors.Is(err, vector.ErrTooLarge) {
+	if !ok || e.Where != "" || e.Code == pgerr.SequenceGeneratorLimitExceeded || errors.Is(err, mem.ErrBatchTooLarge) {
 		return false
 	}
 	return strings.HasPrefix(string(e.Code), "22") || e.Code == pgerr.ProgramLimitExceeded || BreaksDomain(err)
@@ -38,7 +39,7 @@ func Isolate(rows []int32, try func(rows []int32) error, fail func(row int, err 
 		return nil
 	case len(rows) == 1:
 		return fail(int(rows[0]), err)
-	case !IsRowFault(err) && !errors.Is(err, vector.ErrTooLarge):
+	case !IsRowFault(err) && !errors.Is(err, mem.ErrBatchTooLarge):
 		return err
 	}
 	if err := Isolate(rows[:len(rows)/2], try, fail); err != nil {

@@ -44,7 +44,7 @@ func (c *Changer) offer(ctx context.Context, event catalog.Events, old, next *ve
 	}
 	switch c.outcomes[0].Result {
 	case tableam.Done:
-	case tableam.ChangedByOwnWrite:
+	case tableam.ChangedByThisTransaction:
 		return false, ErrTriggeredChange("updated")
 	default:
 		return false, nil

@@ -149,7 +149,7 @@ func (w *workspace) ownEnding(id tableam.WriteID) (tableam.Result, error) {
 	case id == write.ID():
 		return tableam.ChangedByThisWrite, nil
 	}
-	return tableam.ChangedByOwnWrite, nil
+	return tableam.ChangedByThisTransaction, nil
 }
 
 // lockWithSuccessors locks a version and those that a running update has made of it,

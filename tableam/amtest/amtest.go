@@ -5,6 +5,8 @@
 // promises, so any correct method passes:
 //
 //	func TestConformance(t *testing.T) { amtest.Run(t, mymethod.New()) }
+//
+// A later release may add cases, for what the contract promises already.
 package amtest
 
 import (

@@ -198,7 +198,7 @@ func (t *table) vacuum(o tableam.VacuumOptions) (tableam.VacuumStats, error) {
 	done := g.BeginVacuum()
 	stats, err := t.Vacuum(ctx, o)
 	if err == nil {
-		err = g.Large().Vacuum(ctx)
+		err = g.VacuumLarge(ctx)
 	}
 	if err == nil {
 		err = done()

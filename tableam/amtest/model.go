@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -185,7 +186,7 @@ func simpleRows(from, to int) []row { return makeRows(from, to, simpleRow) }
 // fullSchema has every kind at every size, with fixed and variable widths mixed.
 func fullSchema() *tableam.Schema {
 	return schemaOf(sqltype.Int4, sqltype.Text, sqltype.Bool, sqltype.Numeric, sqltype.Int2, sqltype.Bytea, sqltype.Int4,
-		sqltype.Int8, sqltype.Oid, sqltype.Float4, sqltype.Interval, sqltype.Float8, sqltype.NumericOf(12, 2), sqltype.Timestamptz)
+		sqltype.Int8, systype.Oid, sqltype.Float4, sqltype.Interval, sqltype.Float8, sqltype.NumericOf(12, 2), sqltype.Timestamptz)
 }
 
 // fullRows returns rows for fullSchema. Long runs are extreme values, random

@@ -144,7 +144,7 @@ func testOutcomes(db *database) {
 			db.t.Fatalf("outcomes within one write are %+v", got)
 		}
 
-		blocked, own := tableam.Outcome{Result: tableam.WouldBlock}, tableam.Outcome{Result: tableam.ChangedByOwnWrite}
+		blocked, own := tableam.Outcome{Result: tableam.WouldBlock}, tableam.Outcome{Result: tableam.ChangedByThisTransaction}
 		t.expectOutcomes(db.store.Begin(), ids[:2], blocked, blocked)
 		t.expectOutcomes(txn, ids[:2], own, own)
 		t.expectOutcomes(db.store.Begin(), ids[:2], tableam.Outcome{Result: tableam.Deleted}, tableam.Outcome{Result: tableam.Updated, Successor: successor})

@@ -3,6 +3,7 @@ package colenc
 import (
 	"math"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -95,7 +96,7 @@ func (i *Info) measureSpans(v *vector.Vector) error {
 		}
 	}
 	if i.Size > maxSize {
-		return vector.ErrTooLarge
+		return mem.ErrBatchTooLarge
 	}
 	return nil
 }

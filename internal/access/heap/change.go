@@ -257,7 +257,7 @@ func (c *change) judge(p *page, slot int) tableam.Outcome {
 	case end == w.ID():
 		return tableam.Outcome{Result: tableam.ChangedByThisWrite}
 	case w.Owns(end):
-		return tableam.Outcome{Result: tableam.ChangedByOwnWrite}
+		return tableam.Outcome{Result: tableam.ChangedByThisTransaction}
 	}
 	switch status := c.table.storage.Status(end); {
 	case status == tableam.Aborted:

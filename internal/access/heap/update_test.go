@@ -230,10 +230,10 @@ func TestUpdateSharesLargeValues(t *testing.T) {
 			return nil
 		}))
 		old.Release()
-		must(t, g.Large().Vacuum(t.Context()))
+		must(t, g.VacuumLarge(t.Context()))
 		must(t, f.Check(t.Context(), f.schema))
 		must(t, f.remove(f.liveIDs()).Commit())
-		must(t, errors.Join(g.Large().Vacuum(t.Context()), g.Reclaim()))
+		must(t, errors.Join(g.VacuumLarge(t.Context()), g.Reclaim()))
 		if _, left := g.Size(); left != 0 {
 			t.Errorf("picking %v leaked %d bytes", c.picks, left)
 		}

@@ -45,7 +45,7 @@ func (t *Table) Vacuum(ctx context.Context, o tableam.VacuumOptions) (tableam.Va
 		if t.space.isVacant(no) {
 			return nil
 		}
-		if err := v.visit(ctx, no, v.collect); err != nil || v.dead.Ranges() < maxDeadRanges {
+		if err := v.visit(ctx, no, v.collect); err != nil || v.dead.NumRanges() < maxDeadRanges {
 			return err
 		}
 		return v.forget(ctx)

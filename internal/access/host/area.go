@@ -1,6 +1,7 @@
 package host
 
 import (
+	"github.com/barge/barge/internal/sealed"
 	"github.com/barge/barge/internal/storage/page"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
@@ -9,6 +10,7 @@ import (
 
 // area is a tableam.Storage, but for large values.
 type area struct {
+	sealed.Mark
 	store      *Store
 	generation *Generation
 	number     int
@@ -32,16 +34,16 @@ func (a *area) begin(w tableam.Write) (*page.Write, error) {
 
 func (a *area) Pages(file int) tableam.PageFile {
 	if file < 0 || file >= tableam.MaxPageFiles {
-		return noPageFile{pgerr.Internal("there is no page file %d", file)}
+		return noPageFile{err: pgerr.Internal("there is no page file %d", file)}
 	}
 	slot := &a.generation.pageFiles[a.number][file]
 	if slot.Load() == nil {
-		slot.CompareAndSwap(nil, &pageFile{a.generation.space.File(a.number*page.AreaParts + file), a})
+		slot.CompareAndSwap(nil, &pageFile{File: a.generation.space.File(a.number*page.AreaParts + file), area: a})
 	}
 	return slot.Load()
 }
 
-func (a *area) Blocks() tableam.BlockFile { return blockFile{a} }
+func (a *area) Blocks() tableam.BlockFile { return blockFile{area: a} }
 
 func (a *area) Change(w tableam.Write, edit func(tableam.Editor) error) error {
 	pw, err := a.begin(w)
@@ -57,6 +59,7 @@ func (*area) Large() tableam.LargeValues { return nil }
 func (a *area) Status(id tableam.WriteID) tableam.Status { return a.store.Status(id) }
 
 type pageFile struct {
+	sealed.Mark
 	*page.File
 	area *area
 }
@@ -70,7 +73,10 @@ func (f *pageFile) Append(w tableam.Write, pages []tableam.Page) (tableam.PageNo
 }
 
 // noPageFile stands for a page file with a number out of range.
-type noPageFile struct{ err error }
+type noPageFile struct {
+	sealed.Mark
+	err error
+}
 
 func (noPageFile) Count() tableam.PageNo                                  { return 0 }
 func (f noPageFile) View(tableam.PageNo, func(*tableam.Page) error) error { return f.err }
@@ -81,7 +87,10 @@ func (f noPageFile) Append(tableam.Write, []tableam.Page) (tableam.PageNo, error
 	return 0, f.err
 }
 
-type blockFile struct{ area *area }
+type blockFile struct {
+	sealed.Mark
+	area *area
+}
 
 func (a *area) blocks() *page.Blocks { return a.generation.space.Blocks(a.number) }
 

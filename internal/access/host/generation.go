@@ -28,7 +28,7 @@ type Generation struct {
 	largeArea area
 	pageFiles [page.Areas][tableam.MaxPageFiles]atomic.Pointer[pageFile]
 	openLarge sync.Once
-	large     tableam.LargeValues
+	large     toast.Values
 }
 
 // Generation returns the generation with a number, which is empty if it was never
@@ -41,7 +41,7 @@ func (s *Store) Generation(id uint64, temp bool) *Generation {
 	g := s.generations[id]
 	if g == nil {
 		g = &Generation{space: s.pages.Space(id, temp), stamps: txn.Generation{Number: id}}
-		g.area, g.largeArea = area{s, g, mainArea}, area{s, g, largeArea}
+		g.area, g.largeArea = area{store: s, generation: g, number: mainArea}, area{store: s, generation: g, number: largeArea}
 		s.generations[id] = g
 	}
 	return g
@@ -64,7 +64,12 @@ func (s *Store) RemoveOrphans(keep func(id uint64) bool) error {
 }
 
 // Large implements tableam.Storage.
-func (g *Generation) Large() tableam.LargeValues {
+func (g *Generation) Large() tableam.LargeValues { return g.largeValues() }
+
+// VacuumLarge frees the large values that no snapshot can see. It comes after the table's vacuum.
+func (g *Generation) VacuumLarge(ctx context.Context) error { return g.largeValues().Vacuum(ctx) }
+
+func (g *Generation) largeValues() toast.Values {
 	g.openLarge.Do(func() { g.large = toast.Open(&g.largeArea) })
 	return g.large
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/barge/barge/internal/sealed"
 	"github.com/barge/barge/internal/storage/page"
 	"github.com/barge/barge/internal/storage/txn"
 	"github.com/barge/barge/internal/storage/wal"
@@ -96,6 +97,7 @@ type WaitFunc = func(ctx context.Context, other *Txn, changed <-chan struct{}) e
 
 // Write is a writing statement, and implements tableam.Write.
 type Write struct {
+	sealed.Mark
 	txn   *Txn
 	id    tableam.WriteID
 	wait  WaitFunc

@@ -285,7 +285,7 @@ func (c *change) outcomeOf(r run, offset int) tableam.Outcome {
 		return tableam.Outcome{Result: tableam.ChangedByThisWrite}
 	}
 	if c.Write.Owns(r.end) {
-		return tableam.Outcome{Result: tableam.ChangedByOwnWrite}
+		return tableam.Outcome{Result: tableam.ChangedByThisTransaction}
 	}
 	switch status := c.table.storage.Status(r.end); {
 	case status == tableam.Aborted:

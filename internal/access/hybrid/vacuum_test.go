@@ -243,7 +243,7 @@ func TestRewriteKeepsLargeValuesAndShedsDroppedColumns(t *testing.T) {
 	f.schema.Columns[2].Dropped, f.schema.Columns[3].Dropped = true, true
 	check(f.tryDelete(ids[:rows-1]))
 	f.vacuum()
-	check(f.storage.Large().Vacuum(ctx))
+	check(f.store.Generation(f.id, false).VacuumLarge(ctx))
 	if l := must(f.directory.list(ctx)).segments[0].layout.Load(); l.rows() != 1 || l.column(2) != nil || l.column(3) == nil {
 		t.Errorf("the layout is %+v", l)
 	}

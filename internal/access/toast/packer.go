@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/barge/barge/internal/sealed"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
 
 type packer struct {
+	sealed.Mark
 	spool   spool
 	method  tableam.Compression
 	inherit *tableam.Inheritance

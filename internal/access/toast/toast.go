@@ -21,22 +21,32 @@
 package toast
 
 import (
+	"context"
 	"slices"
 	"sync"
 
+	"github.com/barge/barge/internal/sealed"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
 
 type store struct {
+	sealed.Mark
 	storage tableam.Storage
 	entries directory
 }
 
+// Values is what an access method gets, and the upkeep that Barge does for it.
+type Values interface {
+	tableam.LargeValues
+	// Vacuum frees the values that no snapshot can see, by their own stamps.
+	Vacuum(ctx context.Context) error
+}
+
 // Open returns the large values kept in page file 0 and the block file of s.
 // It does no I/O.
-func Open(s tableam.Storage) tableam.LargeValues {
+func Open(s tableam.Storage) Values {
 	return &store{storage: s, entries: directory{storage: s}}
 }
 

@@ -62,7 +62,7 @@ func (m meteredBlocks) Read(ref tableam.BlockRef, buf []byte) ([]byte, error) {
 
 // values is a set of large values with an open write.
 type values struct {
-	tableam.LargeValues
+	toast.Values
 	t      testing.TB
 	store  *host.Store
 	meter  *meter
@@ -92,7 +92,7 @@ func (v *values) reopen(frozen bool) {
 	v.t.Cleanup(txn.Abort)
 	w, err := txn.NewWrite(nil)
 	must(v.t, err)
-	v.LargeValues, v.write = toast.Open(v.meter), w
+	v.Values, v.write = toast.Open(v.meter), w
 	v.packer = v.Packer(tableam.WriteOptions{Write: w, Frozen: frozen})
 }
 
@@ -113,7 +113,7 @@ func (v *values) pack(from *vector.Vector, mode sqltype.Storage, method tableam.
 	}
 	result := plain(out[4:])
 	if packed {
-		result.MarkPacked(0, v.LargeValues)
+		result.MarkPacked(0, v.Values)
 		must(v.t, v.Check(out[4:]))
 	}
 	return result
@@ -345,7 +345,7 @@ func (a anonymousBlocks) Append(_ tableam.Write, blocks [][]byte) ([]tableam.Blo
 
 func TestFormat(t *testing.T) {
 	v := newValues(t, openStore(t))
-	v.LargeValues = toast.Open(anonymous{v.meter})
+	v.Values = toast.Open(anonymous{v.meter})
 	v.packer = v.Packer(tableam.WriteOptions{Write: fixedID{}, Frozen: true})
 	expect := func(what string, got []byte, want string) {
 		if hex.EncodeToString(got) != want {

@@ -22,7 +22,7 @@ type vacuum struct {
 	buffer    []byte
 }
 
-// Vacuum implements tableam.LargeValues.
+// Vacuum implements Values.
 func (s *store) Vacuum(ctx context.Context) error {
 	// Writers clear the flag after their changes, so one that this misses is not lost.
 	if s.entries.tidy.Swap(true) {

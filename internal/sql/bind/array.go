@@ -6,6 +6,7 @@ import (
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -30,7 +31,7 @@ func (b *binder) arrayExpr(n *ast.A_ArrayExpr, wanted sqltype.Type) (ir.Expr, er
 			return nil, err
 		}
 		t := xs[i].Type()
-		nested = nested || isArray(t) && t.Domain == nil && !t.IsVector()
+		nested = nested || isArray(t) && t.Domain == nil && !systype.IsVector(t)
 	}
 	if wanted.Base != nil && (len(xs) == 0 || !isAnonymous(wanted.Elem())) {
 		return b.castArray(xs, nested, wanted)

@@ -14,6 +14,7 @@ import (
 	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -46,7 +47,7 @@ func TakesAnyType(f *catalog.Function) bool {
 func FunctionBody(ctx context.Context, env Env, f *catalog.Function, s *parse.Statement, last bool) (bound *ir.Bound, err error) {
 	defer work.Recover(&err)
 	env.Function, env.Variables, env.Conflict, env.Params, env.InferParams = f, sqlParams{f}, UseColumn, nil, false
-	gives := last && !f.Result.Is(sqltype.Void)
+	gives := last && !f.Result.Is(systype.Void)
 	if !takesParams(s.Node) {
 		if gives {
 			return nil, ErrNoResult(f.Result)
@@ -123,7 +124,7 @@ func (b *binder) resultRow(targets []ir.Target, result sqltype.Type) (ir.Expr, e
 		for i, t := range targets {
 			fields[i] = sqltype.Field{Name: t.Name, Type: t.Type}
 		}
-		result = sqltype.RecordOf(fields)
+		result = systype.RecordOf(fields)
 	}
 	args, used := make([]ir.Expr, len(result.Fields)), 0
 	for i, field := range result.Fields {
@@ -190,7 +191,7 @@ func (b *binder) unquotedBody(f *catalog.Function, body *ast.Node) error {
 		return errDefinition("inline SQL function body only valid for language SQL")
 	case TakesAnyType(f):
 		return errDefinition("SQL function with unquoted function body cannot have polymorphic arguments")
-	case len(nodes) == 0 && !f.Result.Is(sqltype.Void):
+	case len(nodes) == 0 && !f.Result.Is(systype.Void):
 		return ErrNoResult(f.Result)
 	}
 	var texts []string

@@ -12,6 +12,7 @@ import (
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -124,7 +125,7 @@ func (b *binder) callSite(n *ast.FuncCall) (*callSite, error) {
 		if err != nil {
 			return nil, err
 		}
-		if p, ok := x.Expr.(*ir.Param); ok && named == nil && p.T.Is(sqltype.Void) && !n.AggWithinGroup {
+		if p, ok := x.Expr.(*ir.Param); ok && named == nil && p.T.Is(systype.Void) && !n.AggWithinGroup {
 			// JDBC sends the OUT parameters of a function as arguments of this type.
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -67,7 +68,7 @@ func builtinCandidate(f *ir.Func, site *callSite) (candidate, bool) {
 	params, last := f.Args, len(f.Args)-1
 	switch {
 	case !f.Variadic:
-	case site.FuncVariadic && !params[last].Is(sqltype.Any):
+	case site.FuncVariadic && !params[last].Is(systype.Any):
 		params = append(params[:last:last], params[last].ArrayOf())
 	case !site.FuncVariadic && len(site.args) > len(params):
 		params = slices.Concat(params[:last], slices.Repeat(params[last:], len(site.args)-last))
@@ -93,10 +94,10 @@ func userCandidate(f *catalog.Function, site *callSite) (candidate, bool) {
 // variadicElement returns the type of each argument that a variadic parameter collects.
 func variadicElement(t sqltype.Type) sqltype.Type {
 	switch t {
-	case sqltype.AnyArray:
-		return sqltype.AnyElement
-	case sqltype.AnyCompatibleArray:
-		return sqltype.AnyCompatible
+	case systype.AnyArray:
+		return systype.AnyElement
+	case systype.AnyCompatibleArray:
+		return systype.AnyCompatible
 	}
 	return t.Elem()
 }
@@ -148,7 +149,7 @@ func (b *binder) withDefaults(site *callSite, c candidate) (candidate, error) {
 		}
 		t := p.Type
 		if isPolymorphic(t) {
-			t = sqltype.Any
+			t = systype.Any
 		}
 		e, err := b.storedExpr(p.Default, t)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -18,14 +19,14 @@ type operand struct {
 
 const nowhere = -1
 
-func isUnknown(t sqltype.Type) bool { return t.Is(sqltype.Unknown) }
+func isUnknown(t sqltype.Type) bool { return t.Is(systype.Unknown) }
 
 func bare(t sqltype.Type) sqltype.Type { return t.WithMod(sqltype.NoMod) }
 
 // takesShape reports whether a parameter or a cast of type t leaves a value as it
 // is, so that its shape stays known.
 func takesShape(t, from sqltype.Type) bool {
-	return t.Is(sqltype.Record) && from.IsRow() || t.Base == sqltype.Record.Array && isArray(from) && from.Elem().IsRow()
+	return t.Is(systype.Record) && from.IsRow() || t.Base == systype.Record.Array && isArray(from) && from.Elem().IsRow()
 }
 
 // reshapes reports whether a conversion is from a record, field by field.
@@ -34,7 +35,7 @@ func reshapes(from, to sqltype.Type) bool {
 }
 
 func canCoerce(from, to sqltype.Type, context builtin.CastContext) bool {
-	if from.Is(to) || to.Is(sqltype.Any) || isUnknown(from) || takesShape(to, from) || reshapes(from, to) && !isAnonymous(to) {
+	if from.Is(to) || to.Is(systype.Any) || isUnknown(from) || takesShape(to, from) || reshapes(from, to) && !isAnonymous(to) {
 		return true
 	}
 	_, least, ok := builtin.Cast(bare(from), bare(to))
@@ -49,7 +50,7 @@ func (b *binder) coerce(e ir.Expr, t sqltype.Type, context builtin.CastContext) 
 
 func (b *binder) convert(x operand, t sqltype.Type, context builtin.CastContext) (ir.Expr, error) {
 	e, err := b.convertBase(x, t, context)
-	if err != nil || t.Is(sqltype.Any) {
+	if err != nil || t.Is(systype.Any) {
 		return e, err
 	}
 	written, wanted := context == builtin.Explicit, collation.Of(t)
@@ -72,7 +73,7 @@ func (b *binder) convertBase(x operand, t sqltype.Type, context builtin.CastCont
 	switch t = b.inherit(t, from); {
 	case t.Domain != nil:
 		return b.convertToDomain(x, t, context)
-	case from.Is(t) || t.Is(sqltype.Any):
+	case from.Is(t) || t.Is(systype.Any):
 		return x.Expr, nil
 	case reshapes(from, t):
 		return b.convertRow(x, t, context)

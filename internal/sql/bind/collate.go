@@ -8,6 +8,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -61,7 +62,7 @@ func (b *binder) withDefault(t sqltype.Type) sqltype.Type {
 			fields[i].Type = b.withDefault(f.Type)
 		}
 	}
-	return sqltype.RecordOf(fields)
+	return systype.RecordOf(fields)
 }
 
 // collatedType applies the COLLATE clause of a definition, which may be nil.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -22,11 +23,11 @@ func identical(a, b sqltype.Type) bool {
 func typeLabel(t sqltype.Type) string { return unmodified(t).String() }
 
 // isAnonymous reports whether t is a record, of a known shape or not.
-func isAnonymous(t sqltype.Type) bool { return t.OID == sqltype.Record.OID }
+func isAnonymous(t sqltype.Type) bool { return t.OID == systype.Record.OID }
 
 // isShapeless reports whether t is record or record[], of no known shape.
 func isShapeless(t sqltype.Type) bool {
-	return t.Base == sqltype.Record.Base || t.Base == sqltype.Record.Array
+	return t.Base == systype.Record.Base || t.Base == systype.Record.Array
 }
 
 // commonOf chooses the type in which values meet, with no modifier. If their
@@ -35,7 +36,7 @@ func commonOf(types []sqltype.Type) (common sqltype.Type, misfit int) {
 	if first := types[0]; first.Domain != nil && !slices.ContainsFunc(types, func(t sqltype.Type) bool { return !sameType(t, first) }) {
 		return first, -1
 	}
-	common = sqltype.Unknown
+	common = systype.Unknown
 	for i, t := range types {
 		switch t = bare(t); {
 		case isUnknown(t) || t.Is(common):
@@ -62,16 +63,16 @@ func commonShape(a, b sqltype.Type) sqltype.Type {
 	case isArray(a):
 		return commonShape(a.Elem(), b.Elem()).ArrayOf()
 	case isShapeless(a) || isShapeless(b) || len(a.Fields) != len(b.Fields):
-		return sqltype.Record
+		return systype.Record
 	}
 	fields := slices.Clone(a.Fields)
 	for i, f := range b.Fields {
 		var ok bool
 		if fields[i].Type, ok = meetingType([]sqltype.Type{fields[i].Type, f.Type}); !ok {
-			return sqltype.Record
+			return systype.Record
 		}
 	}
-	return sqltype.RecordOf(fields)
+	return systype.RecordOf(fields)
 }
 
 func commonBase(xs []operand) (common sqltype.Type, misfit int) { return commonOf(typesOf(xs)) }
@@ -121,7 +122,7 @@ func (b *binder) unify(xs []operand, construct string) ([]ir.Expr, sqltype.Type,
 // checkComparable refuses a type whose values cannot be sorted or grouped.
 // The operator is "ordering" or "equality".
 func (b *binder) checkComparable(t sqltype.Type, operator string, at int32) error {
-	if t.HasOrder() || operator == "equality" && t.HasEquality() {
+	if systype.HasOrder(t) || operator == "equality" && systype.HasEquality(t) {
 		return nil
 	}
 	err := pgerr.New(pgerr.UndefinedFunction, "could not identify an %s operator for type %s", operator, typeLabel(t))

@@ -6,8 +6,8 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
-	"github.com/barge/barge/sqltype"
 )
 
 // The bits of a cursor's options in the parser's tree.
@@ -49,7 +49,7 @@ func (b *binder) declareCursor(n *ast.DeclareCursorStmt) (ir.Statement, error) {
 // be that of a variable which holds the cursor's.
 func (b *binder) currentOf(scan *ir.TableScan, name string) {
 	scan.Cursor, scan.Indexes = textConstant(name), nil
-	if p, _, _ := b.variableAt(&ast.ColumnRef{Fields: []*ast.Node{stringNode(name)}}); p != nil && p.T.Is(sqltype.Refcursor) {
+	if p, _, _ := b.variableAt(&ast.ColumnRef{Fields: []*ast.Node{stringNode(name)}}); p != nil && p.T.Is(systype.Refcursor) {
 		scan.Cursor = p
 	}
 }

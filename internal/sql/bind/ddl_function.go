@@ -11,6 +11,7 @@ import (
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -208,7 +209,7 @@ func checkParam(f *catalog.Function, p catalog.Param, n *ast.FunctionParameter) 
 		return errDefinition("%ss cannot accept set arguments", f.Kind())
 	case f.Variadic() && (p.IsInput() || f.Procedure):
 		return errDefinition("VARIADIC parameter must be the last input parameter")
-	case p.Mode == catalog.Variadic && !isArray(p.Type) && p.Type != sqltype.AnyArray && p.Type != sqltype.AnyCompatibleArray:
+	case p.Mode == catalog.Variadic && !isArray(p.Type) && p.Type != systype.AnyArray && p.Type != systype.AnyCompatibleArray:
 		return errDefinition("VARIADIC parameter must be an array")
 	case p.Name != "" && slices.ContainsFunc(f.Params, clashes):
 		return errDefinition(`parameter name "%s" used more than once`, p.Name)
@@ -249,11 +250,11 @@ func (b *binder) paramDefault(node *ast.Node, t sqltype.Type) (ir.Expr, error) {
 func (b *binder) functionResult(f *catalog.Function, n *ast.TypeName) (implied sqltype.Type, err error) {
 	switch outputs := f.Outputs(); {
 	case f.ReturnsOutputRow():
-		implied = sqltype.Record
+		implied = systype.Record
 	case len(outputs) == 1:
 		implied = outputs[0].Type
 	case f.Procedure:
-		implied = sqltype.Void
+		implied = systype.Void
 	case n == nil:
 		return implied, errDefinition("function result type must be specified")
 	}
@@ -285,9 +286,9 @@ func checkSignature(f *catalog.Function) error {
 		case allowed(t), t.IsRow() && (!p.IsInput() || f.Language == catalog.PLpgSQL):
 		case p.IsInput():
 			return pgerr.New(code, "%s functions cannot have arguments of type %s", language, t)
-		case t != f.Result || t != sqltype.Void && (t != sqltype.Trigger || f.Language == catalog.SQL):
+		case t != f.Result || t != systype.Void && (t != systype.Trigger || f.Language == catalog.SQL):
 			return pgerr.New(code, "%s functions cannot return type %s", language, t)
-		case t == sqltype.Trigger && len(f.Params) > 0:
+		case t == systype.Trigger && len(f.Params) > 0:
 			return errDefinition("trigger functions cannot have declared arguments").
 				WithHint("The arguments of the trigger can be accessed through TG_NARGS and TG_ARGV instead.")
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -88,7 +89,7 @@ func (b *binder) defineIndex(rel *catalog.Relation, n *ast.IndexStmt) (*catalog.
 
 func isMutable(e ir.Expr) bool {
 	takesAnything := func(t sqltype.Type) bool {
-		return t.Is(sqltype.Any) || t.Is(sqltype.AnyNonArray) || t.Is(sqltype.AnyElement)
+		return t.Is(systype.Any) || t.Is(systype.AnyNonArray) || t.Is(systype.AnyElement)
 	}
 	return ir.Contains(e, func(e ir.Expr) bool {
 		// These only cast an argument of any type to text, so that cast decides.
@@ -225,7 +226,7 @@ func (b *binder) keyClass(n *ast.IndexElem, t sqltype.Type) (string, error) {
 	name := strings.TrimPrefix(dotted(n.Opclass), builtinSchema+".")
 	typeName, named := strings.CutSuffix(name, "_ops")
 	typeName, pattern := strings.CutSuffix(typeName, "_pattern")
-	accepted, known := sqltype.ByName(typeName)
+	accepted, known := systype.ByName(typeName)
 	if category, generic := genericClasses[name]; generic && t.Category == category {
 		accepted, known = t, true
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -151,7 +152,7 @@ func retypeIndexColumn(ctx context.Context, env Env, rel, index *catalog.Relatio
 func CheckOnColumn(ctx context.Context, env Env, d *catalog.Type, check string, column int) (_ string, err error) {
 	defer work.Recover(&err)
 	b := newBinder(ctx, env, &parse.Statement{})
-	exprs, err := b.storedOver([]ir.Column{{ID: ir.ColumnID(column + 1), Type: b.inherit(d.Over, sqltype.Unknown)}}, check)
+	exprs, err := b.storedOver([]ir.Column{{ID: ir.ColumnID(column + 1), Type: b.inherit(d.Over, systype.Unknown)}}, check)
 	if err != nil {
 		return "", err
 	}

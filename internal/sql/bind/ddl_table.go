@@ -10,6 +10,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -177,7 +178,7 @@ func isPseudoType(t sqltype.Type) bool {
 	if t.Category == sqltype.Array {
 		t = t.Elem()
 	}
-	return t.Category == sqltype.Pseudo || t.Category == sqltype.Untyped || t.OID == sqltype.Record.OID
+	return t.Category == sqltype.Pseudo || t.Category == sqltype.Untyped || t.OID == systype.Record.OID
 }
 
 var storageModes = map[string]sqltype.Storage{
@@ -199,7 +200,7 @@ func setStorage(c *tableam.Column, name string) error {
 }
 
 func setCompression(c *tableam.Column, name string) error {
-	method, ok := tableam.ParseCompression(name)
+	method, ok := catalog.ParseCompression(name)
 	switch {
 	case name == "" || name == "default":
 	case c.Type.Storage == sqltype.Plain:

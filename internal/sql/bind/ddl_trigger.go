@@ -13,6 +13,7 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -147,7 +148,7 @@ func (b *binder) triggerFunction(nodes []*ast.Node) (catalog.OID, error) {
 	for _, f := range b.env.Catalog.Functions(name) {
 		switch {
 		case len(f.Inputs()) > 0:
-		case f.Result != sqltype.Trigger:
+		case f.Result != systype.Trigger:
 			return 0, wrongResult
 		default:
 			return f.OID, nil

@@ -6,6 +6,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -51,7 +52,7 @@ func (b *binder) constrain(e ir.Expr, t sqltype.Type, context builtin.CastContex
 // has none for any other type.
 func (b *binder) domainRules(t sqltype.Type) (*ir.Rules, error) {
 	// In PostgreSQL too, checks do not see the collation of their domain.
-	rules := &ir.Rules{Domain: t.String(), Value: b.newColumn("value", b.inherit(withoutDomain(t), sqltype.Unknown))}
+	rules := &ir.Rules{Domain: t.String(), Value: b.newColumn("value", b.inherit(withoutDomain(t), systype.Unknown))}
 	var checks []catalog.DomainCheck
 	for t.Domain != nil {
 		d := b.env.Catalog.TypeDefinition(t.Domain.OID)

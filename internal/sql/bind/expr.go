@@ -10,6 +10,7 @@ import (
 	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -31,7 +32,7 @@ func (b *binder) expr(node *ast.Node) (operand, error) {
 	outer := b.start
 	b.start = nowhere
 	e, err := b.exprNode(node)
-	if err == nil && e != nil && e.Type().TooComplex() {
+	if err == nil && e != nil && systype.TooComplex(e.Type()) {
 		return operand{}, catalog.ErrTypeTooComplex
 	}
 	if call, ok := e.(*ir.Call); ok && err == nil {
@@ -325,7 +326,7 @@ func (b *binder) caseExpr(n *ast.CaseExpr) (ir.Expr, error) {
 	}
 	var err error
 	if n.Defresult == nil {
-		results[0] = operand{ir.Null(sqltype.Unknown), nowhere}
+		results[0] = operand{ir.Null(systype.Unknown), nowhere}
 	} else if results[0], err = b.expr(n.Defresult); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -189,7 +190,7 @@ func (b *binder) definedRow(definitions []*ast.Node) (t sqltype.Type, err error)
 			return t, err
 		}
 	}
-	return sqltype.RecordOf(fields), nil
+	return systype.RecordOf(fields), nil
 }
 
 // giveShape tells a function that returns records which ones to make. Records that

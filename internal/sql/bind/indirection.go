@@ -10,6 +10,7 @@ import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -83,7 +84,7 @@ func (b *binder) follow(x operand, path []*ast.Node) (_ ir.Expr, err error) {
 		switch first := path[0]; {
 		case first.GetAStar() != nil:
 			return nil, b.refuseStar(x.at)
-		case first.GetAIndices() != nil && !first.GetAIndices().IsSlice && x.Type().Is(sqltype.Name):
+		case first.GetAIndices() != nil && !first.GetAIndices().IsSlice && x.Type().Is(systype.Name):
 			var offset ir.Expr
 			offset, err = b.arraySubscript(first.GetAIndices().Uidx)
 			x.Expr, path = builtin.ByteOf(x.Expr, offset), path[1:]
@@ -195,7 +196,7 @@ func (b *binder) subscripts(container sqltype.Type, path []*ast.Node, at int32) 
 
 func (b *binder) arraySubscript(node *ast.Node) (ir.Expr, error) {
 	if node == nil {
-		return ir.Int(sqltype.Void, 0), nil
+		return ir.Int(systype.Void, 0), nil
 	}
 	x, err := b.expr(node)
 	if err != nil {

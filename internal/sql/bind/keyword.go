@@ -5,6 +5,7 @@ import (
 
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -23,12 +24,12 @@ var valueFunctions = [...]struct {
 	ast.SQLValueFunctionOp_SVFOP_LOCALTIME_N:         {"localtime", "localtime", sqltype.Time},
 	ast.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP:      {"localtimestamp", "localtimestamp", sqltype.Timestamp},
 	ast.SQLValueFunctionOp_SVFOP_LOCALTIMESTAMP_N:    {"localtimestamp", "localtimestamp", sqltype.Timestamp},
-	ast.SQLValueFunctionOp_SVFOP_CURRENT_ROLE:        {"current_role", "current_user", sqltype.Name},
-	ast.SQLValueFunctionOp_SVFOP_CURRENT_USER:        {"current_user", "current_user", sqltype.Name},
-	ast.SQLValueFunctionOp_SVFOP_USER:                {"user", "current_user", sqltype.Name},
-	ast.SQLValueFunctionOp_SVFOP_SESSION_USER:        {"session_user", "session_user", sqltype.Name},
-	ast.SQLValueFunctionOp_SVFOP_CURRENT_CATALOG:     {"current_catalog", "current_database", sqltype.Name},
-	ast.SQLValueFunctionOp_SVFOP_CURRENT_SCHEMA:      {"current_schema", "current_schema", sqltype.Name},
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_ROLE:        {"current_role", "current_user", systype.Name},
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_USER:        {"current_user", "current_user", systype.Name},
+	ast.SQLValueFunctionOp_SVFOP_USER:                {"user", "current_user", systype.Name},
+	ast.SQLValueFunctionOp_SVFOP_SESSION_USER:        {"session_user", "session_user", systype.Name},
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_CATALOG:     {"current_catalog", "current_database", systype.Name},
+	ast.SQLValueFunctionOp_SVFOP_CURRENT_SCHEMA:      {"current_schema", "current_schema", systype.Name},
 }
 
 func (b *binder) valueFunction(n *ast.SQLValueFunction) (ir.Expr, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -27,13 +28,13 @@ func (b *binder) constant(c *ast.A_Const) (ir.Expr, error) {
 		}
 		return ir.Int(sqltype.Bool, 0), nil
 	case *ast.A_Const_Sval:
-		text := vector.New(sqltype.Unknown)
+		text := vector.New(systype.Unknown)
 		text.AppendString(v.Sval.Sval)
 		return &ir.Const{Value: text}, nil
 	case *ast.A_Const_Bsval:
 		return nil, b.refuseAt(c.Location, `type "bit"`)
 	}
-	return ir.Null(sqltype.Unknown), nil
+	return ir.Null(systype.Unknown), nil
 }
 
 // number gives a literal the first of integer, bigint and numeric that holds it.
@@ -61,7 +62,7 @@ func (b *binder) param(n *ast.ParamRef) (ir.Expr, error) {
 		// Nothing has checked the value against the domains in its type.
 		return b.constrain(&ir.Param{Index: i, T: b.params[i]}, b.params[i], builtin.Implicit)
 	}
-	p := &ir.Param{Index: i, T: sqltype.Unknown}
+	p := &ir.Param{Index: i, T: systype.Unknown}
 	b.untyped = append(b.untyped, operand{p, n.Location})
 	return p, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -283,7 +284,7 @@ func (b *binder) compareEach(subject operand, items []operand, op string, at int
 	for i, x := range items {
 		if param != nil && i > 0 {
 			// Each comparison deduces a type of its own, and they must agree.
-			subject.Expr = &ir.Param{Index: param.Index, T: sqltype.Unknown}
+			subject.Expr = &ir.Param{Index: param.Index, T: systype.Unknown}
 		}
 		var err error
 		if tests[i], err = b.operator(op, at, subject, x); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -106,7 +107,7 @@ func describePrepared(d *pgconn.StatementDescription, err error) string {
 		return describeError(&pgerr.Error{Code: pgerr.Code(e.Code), Position: int(e.Position), Message: e.Message, Detail: e.Detail, Hint: e.Hint})
 	}
 	typeOf := func(oid uint32, mod int32) sqltype.Type {
-		t, _ := sqltype.ByOID(sqltype.OID(oid))
+		t, _ := systype.ByOID(sqltype.OID(oid))
 		return t.WithMod(mod)
 	}
 	var (

@@ -6,6 +6,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -140,7 +141,7 @@ func (b *binder) arguments(params []sqltype.Type, args []operand) ([]ir.Expr, er
 func (b *binder) builtinCall(f *ir.Func, params []sqltype.Type, args []operand) (*ir.Call, error) {
 	c := candidate{params: params, builtin: f, result: f.Result}
 	// Rows of different types are compared in the form that carries their shape.
-	mixed := len(args) == 2 && params[0].Is(sqltype.Record) && params[1].Is(sqltype.Record) && !args[0].Type().Is(args[1].Type())
+	mixed := len(args) == 2 && params[0].Is(systype.Record) && params[1].Is(systype.Record) && !args[0].Type().Is(args[1].Type())
 	if !mixed && slices.ContainsFunc(params, standsForOthers) {
 		var err error
 		if c, err = resolve(c, typesOf(args)); err != nil {

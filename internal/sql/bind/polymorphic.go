@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -19,7 +20,7 @@ type polymorphism struct {
 
 func inElementFamily(t sqltype.Type) bool {
 	switch t.Base {
-	case sqltype.AnyElement.Base, sqltype.AnyArray.Base, sqltype.AnyNonArray.Base, sqltype.AnyEnum.Base:
+	case systype.AnyElement.Base, systype.AnyArray.Base, systype.AnyNonArray.Base, systype.AnyEnum.Base:
 		return true
 	}
 	return false
@@ -27,7 +28,7 @@ func inElementFamily(t sqltype.Type) bool {
 
 func inCompatibleFamily(t sqltype.Type) bool {
 	switch t.Base {
-	case sqltype.AnyCompatible.Base, sqltype.AnyCompatibleArray.Base, sqltype.AnyCompatibleNonArray.Base:
+	case systype.AnyCompatible.Base, systype.AnyCompatibleArray.Base, systype.AnyCompatibleNonArray.Base:
 		return true
 	}
 	return false
@@ -56,11 +57,11 @@ func deduce(params, args []sqltype.Type) (p polymorphism, ok bool) {
 		if isUnknown(arg) || !isPolymorphic(param) {
 			continue
 		}
-		if param == sqltype.AnyArray || param == sqltype.AnyCompatibleArray {
+		if param == systype.AnyArray || param == systype.AnyCompatibleArray {
 			if !isArray(arg) {
 				return p, false
 			}
-			if param == sqltype.AnyArray {
+			if param == systype.AnyArray {
 				p.array = bare(arg)
 			}
 			arg = arg.Elem()
@@ -85,11 +86,11 @@ func deduce(params, args []sqltype.Type) (p polymorphism, ok bool) {
 // violates reports whether a parameter forbids what has been deduced for it.
 func (p polymorphism) violates(param sqltype.Type) bool {
 	switch param {
-	case sqltype.AnyEnum:
+	case systype.AnyEnum:
 		return p.element.Base == nil || p.element.Category != sqltype.Enum || p.element.Domain != nil
-	case sqltype.AnyNonArray:
+	case systype.AnyNonArray:
 		return p.element.Base != nil && isArray(p.element)
-	case sqltype.AnyCompatibleNonArray:
+	case systype.AnyCompatibleNonArray:
 		return p.compatible.Base != nil && isArray(p.compatible)
 	}
 	return false
@@ -107,17 +108,17 @@ func (p polymorphism) substitute(t sqltype.Type) (sqltype.Type, *pgerr.Error) {
 				return t, err
 			}
 		}
-		return sqltype.RecordOf(fields), nil
+		return systype.RecordOf(fields), nil
 	case inCompatibleFamily(t):
 		actual = cmp.Or(p.compatible, sqltype.Text)
 	case !inElementFamily(t):
 		return t, nil
 	case actual.Base == nil:
 		return t, pgerr.New(pgerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
-	case t == sqltype.AnyArray && p.array.Base != nil:
+	case t == systype.AnyArray && p.array.Base != nil:
 		return p.array, nil
 	}
-	if t == sqltype.AnyArray || t == sqltype.AnyCompatibleArray {
+	if t == systype.AnyArray || t == systype.AnyCompatibleArray {
 		return arrayOf(actual)
 	}
 	return actual, nil

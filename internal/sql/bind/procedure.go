@@ -8,8 +8,8 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
-	"github.com/barge/barge/sqltype"
 )
 
 // procedureCatalog shows each procedure as a function that takes all its parameters,
@@ -111,6 +111,6 @@ func (b *binder) do(n *ast.DoStmt) (ir.Statement, error) {
 		return nil, err
 	}
 	return &ir.Do{Block: &catalog.Function{
-		Name: "inline_code_block", Language: catalog.PLpgSQL, Result: sqltype.Void, Volatility: catalog.Volatile, Body: definitionText(options["as"]),
+		Name: "inline_code_block", Language: catalog.PLpgSQL, Result: systype.Void, Volatility: catalog.Volatile, Body: definitionText(options["as"]),
 	}}, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -34,7 +35,7 @@ func (b *binder) rowExpr(n *ast.RowExpr) (ir.Expr, error) {
 			fields[i].Type = sqltype.Text
 		}
 	}
-	return builtin.RowOf(sqltype.RecordOf(fields), args), nil
+	return builtin.RowOf(systype.RecordOf(fields), args), nil
 }
 
 func hasSyntax(e ir.Expr, syntax ir.Syntax) bool {

@@ -3,13 +3,13 @@ package bind
 import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
-	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/internal/systype"
 )
 
 // rowID makes a scan report the id of each row.
 func (b *binder) rowID(scan *ir.TableScan) ir.Column {
 	if scan.RowID.ID == 0 {
-		scan.RowID = b.newColumn("ctid", sqltype.Tid)
+		scan.RowID = b.newColumn("ctid", systype.Tid)
 	}
 	return scan.RowID
 }
@@ -31,15 +31,15 @@ func (b *binder) systemField(it *item, name string) *field {
 			witness = &it.fields[0]
 		}
 		// As a regclass, the constant keeps its meaning in a dump.
-		id := &ir.Cast{Arg: ir.Int(sqltype.Regclass, int64(scan.Relation.OID)), T: sqltype.Oid, Explicit: true}
+		id := &ir.Cast{Arg: ir.Int(systype.Regclass, int64(scan.Relation.OID)), T: systype.Oid, Explicit: true}
 		return &field{name: name, expr: &ir.Case{
-			Whens: []ir.When{{Cond: &ir.Is{Arg: witness.expr, Test: ir.IsNull}, Then: ir.Null(sqltype.Oid)}}, Else: id, T: sqltype.Oid,
+			Whens: []ir.When{{Cond: &ir.Is{Arg: witness.expr, Test: ir.IsNull}, Then: ir.Null(systype.Oid)}}, Else: id, T: systype.Oid,
 		}}
 	case name == "xmax" && it.replaced != nil:
 		// Applications tell an inserted row from an updated one by its being zero.
 		inserted := &ir.Is{Arg: it.replaced.RowID.Ref(), Test: ir.IsNull}
 		return &field{name: name, expr: &ir.Case{
-			Whens: []ir.When{{Cond: inserted, Then: ir.Int(sqltype.Xid, 0)}}, Else: ir.Int(sqltype.Xid, 1), T: sqltype.Xid,
+			Whens: []ir.When{{Cond: inserted, Then: ir.Int(systype.Xid, 0)}}, Else: ir.Int(systype.Xid, 1), T: systype.Xid,
 		}}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -72,8 +73,8 @@ func (b *binder) findType(name catalog.Name) (sqltype.Type, bool) {
 	if id, ok := b.storedID(name.Name); ok {
 		return b.env.Catalog.TypeByID(catalog.OID(id))
 	}
-	t, ok := sqltype.ByName(name.Name)
-	if ok && mayBeBuiltin(name) && !t.Is(sqltype.Any) && (b.stored || !t.Contains(sqltype.Citext.Is)) {
+	t, ok := systype.ByName(name.Name)
+	if ok && mayBeBuiltin(name) && !t.Is(systype.Any) && (b.stored || !t.Contains(sqltype.Citext.Is)) {
 		return t, true
 	}
 	return b.env.Catalog.Type(name)

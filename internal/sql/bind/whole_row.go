@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -49,7 +50,7 @@ func (it *item) rowType() sqltype.Type {
 	for i, f := range it.fields {
 		fields[i] = sqltype.Field{Name: f.name, Type: f.expr.Type()}
 	}
-	return sqltype.RecordOf(fields)
+	return systype.RecordOf(fields)
 }
 
 // paddedRow returns a row that is NULL where an outer join has made it up. It asks
@@ -105,7 +106,7 @@ func (b *binder) storedWholeRow(n *ast.FuncCall) (ir.Expr, error) {
 		args[i], fields[i] = x.Expr, sqltype.Field{Name: node.GetNamedArgExpr().GetName(), Type: x.Type()}
 	}
 	if name == builtin.PaddedRowName {
-		return b.paddedRow(sqltype.RecordOf(fields), args, nil, nowhere), nil
+		return b.paddedRow(systype.RecordOf(fields), args, nil, nowhere), nil
 	}
-	return builtin.WholeRow(sqltype.RecordOf(fields), args, false), nil
+	return builtin.WholeRow(systype.RecordOf(fields), args, false), nil
 }

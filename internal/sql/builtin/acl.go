@@ -8,21 +8,22 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
 func addACLs(t *table) {
-	item, list := sqltype.ACLItem, sqltype.ACLItemArray
+	item, list := systype.ACLItem, systype.ACLItemArray
 	same := bools(func(r *row) (bool, error) { return bytes.Equal(r.bytes(0), r.bytes(1)), nil })
 	t.op("=", of(item, item), tBool, same).Comparison = ir.Equal
 	t.fn("aclitemeq", of(item, item), tBool, same)
 	t.op("@>", of(list, item), tBool, bools(aclContains))
 	t.fn("aclcontains", of(list, item), tBool, bools(aclContains))
-	t.fn("acldefault", of(sqltype.Char, tOid), list, texts(defaultACL))
+	t.fn("acldefault", of(systype.Char, tOid), list, texts(defaultACL))
 	t.fn("makeaclitem", of(tOid, tOid, tText, tBool), item, texts(makeACLItem))
-	exploded := sqltype.RecordOf([]sqltype.Field{
+	exploded := systype.RecordOf([]sqltype.Field{
 		{Name: "grantor", Type: tOid}, {Name: "grantee", Type: tOid}, {Name: "privilege_type", Type: tText}, {Name: "is_grantable", Type: tBool},
 	})
 	t.set("aclexplode", of(list), exploded, func() ir.Generator { return new(aclExploder) }, stable)
@@ -40,7 +41,7 @@ func grantOf(value []byte) catalog.Grant {
 
 // AppendACL appends a value of type aclitem[].
 func AppendACL(dst []byte, acl catalog.ACL) []byte {
-	items := vector.New(sqltype.ACLItem)
+	items := vector.New(systype.ACLItem)
 	for _, g := range acl {
 		items.AppendBytes(itemOf(g).Append(nil))
 	}
@@ -48,7 +49,7 @@ func AppendACL(dst []byte, acl catalog.ACL) []byte {
 }
 
 func readACL(array []byte) (acl catalog.ACL, _ error) {
-	items := vector.New(sqltype.ACLItem)
+	items := vector.New(systype.ACLItem)
 	if len(datum.ReadArray(array, nil, items)) > 1 {
 		return nil, invalidParameter("ACL arrays must be one-dimensional")
 	}

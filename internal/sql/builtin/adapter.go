@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
@@ -95,8 +96,8 @@ func each(f func(*row) error) ir.Kernel {
 			if out.IsNull(r.i) {
 				out.Words[r.i] = 0
 			}
-			if len(out.Data) > vector.MaxArena && len(out.Words) > 1 {
-				return vector.ErrTooLarge
+			if len(out.Data) > mem.MaxArena && len(out.Words) > 1 {
+				return mem.ErrBatchTooLarge
 			}
 		}
 		out.UnifyScale()
@@ -257,8 +258,8 @@ var errValueTooLarge = pgerr.New(pgerr.ProgramLimitExceeded, "requested length t
 // session has no memory for it.
 func reserve(c *ir.Context, out *vector.Vector, n int64) error {
 	switch {
-	case len(out.Words) > 1 && int64(len(out.Data))+n > vector.MaxArena:
-		return vector.ErrTooLarge
+	case len(out.Words) > 1 && int64(len(out.Data))+n > mem.MaxArena:
+		return mem.ErrBatchTooLarge
 	case n > vector.MaxValue:
 		return errValueTooLarge
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -20,7 +21,7 @@ func addAggregates(t *table) {
 	t.aggregate("count", of(tAny), tInt8, count)
 	addSums(t)
 
-	for _, typ := range of(tInt2, tInt4, tInt8, tOid, sqltype.Tid, tDate, tTimestamp, tTimestamptz) {
+	for _, typ := range of(tInt2, tInt4, tInt8, tOid, systype.Tid, tDate, tTimestamp, tTimestamptz) {
 		t.aggregate("min", of(typ), typ, foldWords(opMin))
 		t.aggregate("max", of(typ), typ, foldWords(opMax))
 	}

@@ -6,16 +6,17 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
 var (
-	tAnyArray        = sqltype.AnyArray
-	tAnyElement      = sqltype.AnyElement
-	tCompatible      = sqltype.AnyCompatible
-	tCompatibleArray = sqltype.AnyCompatibleArray
+	tAnyArray        = systype.AnyArray
+	tAnyElement      = systype.AnyElement
+	tCompatible      = systype.AnyCompatible
+	tCompatibleArray = systype.AnyCompatibleArray
 	tInt4Array       = tInt4.ArrayOf()
 )
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -15,7 +16,7 @@ func addArraySets(t *table) {
 	t.set("unnest", of(tAnyArray), tAnyElement, generator[unnester])
 	t.set("generate_subscripts", of(tAnyArray, tInt4), tInt4, generator[subscripts])
 	t.set("generate_subscripts", of(tAnyArray, tInt4, tBool), tInt4, generator[subscripts])
-	t.aggregate("array_agg", of(sqltype.AnyNonArray), tAnyArray, func() ir.Accumulator { return new(collector) }, takesNulls, ordered)
+	t.aggregate("array_agg", of(systype.AnyNonArray), tAnyArray, func() ir.Accumulator { return new(collector) }, takesNulls, ordered)
 	t.aggregate("array_agg", of(tAnyArray), tAnyArray, func() ir.Accumulator { return &collector{stacks: true} }, takesNulls, ordered)
 	for name, sign := range extremeSigns {
 		t.polymorphicAggregate(name, of(tAnyArray), tAnyArray, func(args []sqltype.Type) ir.Accumulator { return newKeeper(args[0], sign) })

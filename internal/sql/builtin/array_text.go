@@ -8,15 +8,15 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/internal/work"
-	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
 func addArrayTexts(t *table) {
 	t.optional("array_to_string", 2, of(tAnyArray, tText, tText), tText, joinElements, stable, takesNulls)
-	t.optional("string_to_array", 2, of(tText, tText, tText), sqltype.TextArray, arrays(splitToArray), takesNulls)
-	t.fn("parse_ident", of(tText, tBool), sqltype.TextArray, texts(parseIdent))
+	t.optional("string_to_array", 2, of(tText, tText, tText), systype.TextArray, arrays(splitToArray), takesNulls)
+	t.fn("parse_ident", of(tText, tBool), systype.TextArray, texts(parseIdent))
 	t.functions["parse_ident"][0].Params = []catalog.Param{{Name: "str", Type: tText}, {Name: "strict", Type: tBool, Default: "true"}}
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -29,7 +30,7 @@ func Operators(name string) []*ir.Func { return builtins().operators[name] }
 
 // Short names keep a row of the table on one line.
 var (
-	tAny         = sqltype.Any
+	tAny         = systype.Any
 	tBool        = sqltype.Bool
 	tBpchar      = sqltype.Bpchar
 	tBytea       = sqltype.Bytea
@@ -40,16 +41,16 @@ var (
 	tInt4        = sqltype.Int4
 	tInt8        = sqltype.Int8
 	tInterval    = sqltype.Interval
-	tName        = sqltype.Name
+	tName        = systype.Name
 	tNumeric     = sqltype.Numeric
-	tOid         = sqltype.Oid
-	tRegclass    = sqltype.Regclass
-	tRegtype     = sqltype.Regtype
+	tOid         = systype.Oid
+	tRegclass    = systype.Regclass
+	tRegtype     = systype.Regtype
 	tText        = sqltype.Text
 	tTimestamp   = sqltype.Timestamp
 	tTimestamptz = sqltype.Timestamptz
 	tVarchar     = sqltype.Varchar
-	tVoid        = sqltype.Void
+	tVoid        = systype.Void
 
 	intTypes   = of(tInt2, tInt4, tInt8)
 	floatTypes = of(tFloat4, tFloat8)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -94,7 +95,7 @@ func addNumberCasts(t *table) {
 
 func addOidCasts(t *table) {
 	unsigned := mapInts(func(x int64) int64 { return int64(uint32(x)) })
-	for _, id := range append(of(tOid), sqltype.RegTypes...) {
+	for _, id := range append(of(tOid), systype.RegTypes...) {
 		t.cast(tInt2, id, Implicit, unsigned, total)
 		t.cast(tInt4, id, Implicit, unsigned, total)
 		t.cast(tInt8, id, Implicit, ints(func(r *row) (int64, error) {
@@ -108,10 +109,10 @@ func addOidCasts(t *table) {
 		t.cast(id, tOid, Implicit, nil)
 		t.cast(tOid, id, Implicit, nil)
 	}
-	t.cast(sqltype.Regproc, sqltype.Regprocedure, Implicit, nil)
-	t.cast(sqltype.Regprocedure, sqltype.Regproc, Implicit, nil)
-	t.cast(sqltype.Regoper, sqltype.Regoperator, Implicit, nil)
-	t.cast(sqltype.Regoperator, sqltype.Regoper, Implicit, nil)
+	t.cast(systype.Regproc, systype.Regprocedure, Implicit, nil)
+	t.cast(systype.Regprocedure, systype.Regproc, Implicit, nil)
+	t.cast(systype.Regoper, systype.Regoperator, Implicit, nil)
+	t.cast(systype.Regoperator, systype.Regoper, Implicit, nil)
 }
 
 func addStringCasts(t *table) {
@@ -126,16 +127,16 @@ func addStringCasts(t *table) {
 	}
 	t.cast(tBpchar, tName, Implicit, parts(func(r *row) ([]byte, error) { return trimBlanks(clipName(r.bytes(0))), nil }), total)
 	t.cast(tName, tText, Implicit, nil)
-	t.cast(sqltype.NodeTree, tText, Implicit, nil)
-	t.cast(sqltype.Char, tInt4, Explicit, ints(charToInt))
-	t.cast(tInt4, sqltype.Char, Explicit, texts(intToChar))
-	t.cast(sqltype.Char, tText, Implicit, toText)
+	t.cast(systype.NodeTree, tText, Implicit, nil)
+	t.cast(systype.Char, tInt4, Explicit, ints(charToInt))
+	t.cast(tInt4, systype.Char, Explicit, texts(intToChar))
+	t.cast(systype.Char, tText, Implicit, toText)
 	for _, s := range of(tText, tVarchar, tBpchar) {
-		t.cast(s, sqltype.Char, Assignment, fromText(sqltype.Char))
+		t.cast(s, systype.Char, Assignment, fromText(systype.Char))
 	}
 	for _, s := range of(tText, tVarchar, tBpchar) {
 		t.cast(tName, s, Assignment, nil)
-		t.cast(sqltype.Unknown, s, Implicit, nil)
+		t.cast(systype.Unknown, s, Implicit, nil)
 		t.cast(tBool, s, Assignment, texts(func(r *row, dst []byte) ([]byte, error) {
 			return strconv.AppendBool(dst, r.int(0) != 0), nil
 		}))

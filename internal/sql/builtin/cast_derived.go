@@ -5,7 +5,9 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -43,18 +45,18 @@ func (t *table) findCast(from, to sqltype.Type) (cast, bool) {
 		return c, true
 	}
 	switch {
-	case from.Is(sqltype.AnyArray) && to.Category == sqltype.String:
+	case from.Is(systype.AnyArray) && to.Category == sqltype.String:
 		// Some columns of the catalogs have this type.
 		return cast{t.rules.toText[stable], Assignment}, true
 	case !hasTextForm(from) || !hasTextForm(to):
-	case from.Is(sqltype.Unknown):
+	case from.Is(systype.Unknown):
 		return cast{t.rules.fromText[textTraits(to)], Implicit}, true
-	case to.Is(sqltype.Unknown):
+	case to.Is(systype.Unknown):
 	case to.Category == sqltype.String:
 		return cast{t.rules.toText[textTraits(from)], Assignment}, true
 	case from.Category == sqltype.String:
 		return cast{t.rules.fromText[textTraits(to)], Explicit}, true
-	case from.Category == sqltype.Array && to.Category == sqltype.Array && !to.IsVector():
+	case from.Category == sqltype.Array && to.Category == sqltype.Array && !systype.IsVector(to):
 		return t.arrayCast(from.Elem(), to.Elem())
 	case from.IsRow() && to.IsRow():
 		return t.rowCast(from, to)
@@ -63,7 +65,7 @@ func (t *table) findCast(from, to sqltype.Type) (cast, bool) {
 }
 
 func hasTextForm(t sqltype.Type) bool {
-	return t.Category != sqltype.Pseudo || t.IsRow() || t.Is(tVoid) || t.Is(sqltype.CString)
+	return t.Category != sqltype.Pseudo || t.IsRow() || t.Is(tVoid) || t.Is(systype.CString)
 }
 
 // textTraits tells what the text form of a type depends on.
@@ -101,13 +103,13 @@ func (t *table) arrayCast(from, to sqltype.Type) (cast, bool) {
 // rowCast converts field by field, but never from one named type to another.
 func (t *table) rowCast(from, to sqltype.Type) (cast, bool) {
 	switch {
-	case to.Is(sqltype.Record):
+	case to.Is(systype.Record):
 		return cast{f: t.rules.toRecord[0]}, true
-	case from.Is(sqltype.Record):
+	case from.Is(systype.Record):
 		return cast{f: t.rules.fromRecord[0]}, true
 	}
 	sources, targets := liveFields(from), liveFields(to)
-	if len(sources) != len(targets) || from.OID != sqltype.Record.OID && to.OID != sqltype.Record.OID {
+	if len(sources) != len(targets) || from.OID != systype.Record.OID && to.OID != systype.Record.OID {
 		return cast{}, false
 	}
 	least, with := Implicit, traits(0)
@@ -171,7 +173,7 @@ func applyStrict(c *ir.Context, f *ir.Func, v *vector.Vector, t sqltype.Type) (*
 			err = f.Kernel(c, []*vector.Vector{arg}, out)
 		}
 		switch {
-		case errors.Is(err, vector.ErrTooLarge) && len(rows) > 1:
+		case errors.Is(err, mem.ErrBatchTooLarge) && len(rows) > 1:
 			size = (end - first) / 2
 			continue
 		case err != nil:
@@ -197,8 +199,8 @@ func castElements(c *ir.Context, args []*vector.Vector, out *vector.Vector) erro
 	var dims []datum.Dim
 	for i := range out.Words {
 		dims = datum.ReadArray(args[0].Bytes(i), dims[:0], elements)
-		if len(elements.Data)+8*elements.Len() > vector.MaxArena && out.Len() > 1 {
-			return vector.ErrTooLarge
+		if len(elements.Data)+8*elements.Len() > mem.MaxArena && out.Len() > 1 {
+			return mem.ErrBatchTooLarge
 		}
 	}
 	elements.UnifyScale()
@@ -287,7 +289,7 @@ func checkShape(from, to sqltype.Type) error {
 		return mismatch("Number of returned columns (%d) does not match expected column count (%d).", len(have), len(want))
 	}
 	for k, t := range have {
-		if !t.Is(want[k]) && !t.Is(sqltype.Unknown) && (!t.IsRow() || !want[k].IsRow()) {
+		if !t.Is(want[k]) && !t.Is(systype.Unknown) && (!t.IsRow() || !want[k].IsRow()) {
 			return mismatch(`Returned type %s does not match expected type %s in column "%s" (position %d).`,
 				t, want[k], to.Fields[liveFields(to)[k]].Name, k+1)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -14,7 +15,7 @@ import (
 
 // addCatalog adds what queries on the system catalogs call.
 func addCatalog(t *table) {
-	t.fn("current_schemas", of(tBool), sqltype.NameArray, texts(func(r *row, dst []byte) ([]byte, error) {
+	t.fn("current_schemas", of(tBool), systype.NameArray, texts(func(r *row, dst []byte) ([]byte, error) {
 		return datum.AppendTextList(dst, r.Catalog.Schemas(r.int(0) != 0)), nil
 	}), stable, serial)
 	t.fn("pg_table_is_visible", of(tOid), tBool, bools(func(r *row) (bool, error) {
@@ -24,13 +25,13 @@ func addCatalog(t *table) {
 		}
 		return name.Schema == "", nil
 	}), stable, serial)
-	t.fn("age", of(sqltype.Xid), tInt4, ints(func(r *row) (int64, error) {
+	t.fn("age", of(systype.Xid), tInt4, ints(func(r *row) (int64, error) {
 		if r.int(0) == 0 {
 			return math.MaxInt32, nil
 		}
 		return int64(int32(int64(r.Storage.NextWriteID()) - r.int(0))), nil
 	}), stable, serial)
-	summary := sqltype.RecordOf([]sqltype.Field{{Name: "all_visible", Type: tInt8}, {Name: "all_frozen", Type: tInt8}})
+	summary := systype.RecordOf([]sqltype.Field{{Name: "all_visible", Type: tInt8}, {Name: "all_frozen", Type: tInt8}})
 	t.fn("pg_visibility_map_summary", of(tRegclass), summary, texts(markedPages), volatile, serial)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -50,10 +51,10 @@ func addCollations(t *table) {
 
 func collationFor(r *row, dst []byte) ([]byte, error) {
 	switch t := r.args[0].Type; {
-	case t.Collation == collation.Indeterminate || t.Is(sqltype.Unknown) && t.Collation == 0:
+	case t.Collation == collation.Indeterminate || t.Is(systype.Unknown) && t.Collation == 0:
 		r.setNull()
 		return dst, nil
-	case !collation.AppliesTo(t) && !t.Is(sqltype.Unknown):
+	case !collation.AppliesTo(t) && !t.Is(systype.Unknown):
 		return nil, pgerr.New(pgerr.DatatypeMismatch, "collations are not supported by type %s", t.WithMod(sqltype.NoMod))
 	default:
 		return append(dst, QuoteIdent(collation.Name(collation.Of(t)))...), nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -37,15 +38,15 @@ func addComparisons(t *table) {
 		{intTypes, words, total},
 		{of(tBool), words, total},
 		{of(tOid), words, total},
-		{of(sqltype.Tid), words, total},
-		{of(sqltype.LSN), words, total},
+		{of(systype.Tid), words, total},
+		{of(systype.LSN), words, total},
 		{of(tDate), words, total},
 		{of(tTimestamp), words, total},
 		{of(tTimestamptz), words, total},
 		{floatTypes, ordering{equalFloats, lessFloats}, total},
 		{of(tText, tName), bytewise.collated(), total},
 		{of(tBytea), bytewise, total},
-		{of(sqltype.Char), bytewise, total},
+		{of(systype.Char), bytewise, total},
 		{of(tNumeric), ordering{equalNumerics, lessNumerics}, 0},
 		{of(tBpchar), ordering{equalPadded, typeOrdering(tBpchar).less}.collated(), total},
 		{of(tInterval), typeOrdering(tInterval), 0},
@@ -67,9 +68,9 @@ func addComparisons(t *table) {
 		t.comparisons(of(pair.b, pair.a), pair.ordering, false, pair.traits)
 	}
 	sameXid := bools(func(r *row) (bool, error) { return uint32(r.int(0)) == uint32(r.int(1)), nil })
-	for _, other := range of(sqltype.Xid, tInt4) {
-		t.op("=", of(sqltype.Xid, other), tBool, sameXid)
-		t.op("<>", of(sqltype.Xid, other), tBool, negated(sameXid))
+	for _, other := range of(systype.Xid, tInt4) {
+		t.op("=", of(systype.Xid, other), tBool, sameXid)
+		t.op("<>", of(systype.Xid, other), tBool, negated(sameXid))
 	}
 	addPatternOrder(t, tText, lessBytes)
 	addPatternOrder(t, tBpchar, typeOrdering(tBpchar).less)
@@ -264,9 +265,9 @@ func compareValues(c *ir.Context, a, b *vector.Vector, out []int64, needsOrder b
 
 // checkComparable names the element or field that keeps a type from being compared.
 func checkComparable(t sqltype.Type, needsOrder bool) (err error) {
-	can, what := sqltype.Type.HasEquality, "an equality operator"
+	can, what := systype.HasEquality, "an equality operator"
 	if needsOrder {
-		can, what = sqltype.Type.HasOrder, "a comparison function"
+		can, what = systype.HasOrder, "a comparison function"
 	}
 	t.Contains(func(part sqltype.Type) bool {
 		if part.Category != sqltype.Array && !part.IsRow() && !can(part) {
@@ -281,7 +282,7 @@ func checkComparable(t sqltype.Type, needsOrder bool) (err error) {
 // type that has no order.
 func Extremum(greatest bool, t sqltype.Type) *ir.Func {
 	switch {
-	case !t.HasOrder():
+	case !systype.HasOrder(t):
 		return nil
 	case greatest:
 		return builtins().greatest

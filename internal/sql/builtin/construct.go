@@ -7,6 +7,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -149,7 +150,7 @@ func testFields(null bool) ir.Kernel {
 			return null, nil
 		}
 		t, cells := r.args[0].Type, r.bytes(0)
-		if t.Is(sqltype.Record) {
+		if t.Is(systype.Record) {
 			shape, fields := datum.CutRecord(cells)
 			t, cells = shape.Type, fields
 		}

@@ -10,6 +10,7 @@ import (
 	"hash"
 
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -53,7 +54,7 @@ func addCiphers(t *table) {
 		refuse("pgp_pub_decrypt"+suffix, 2, of(tBytea, tBytea, tText, tText), plain)
 	}
 	refuse("pgp_key_id", 1, of(tBytea), tText)
-	refuse("armor", 1, of(tBytea, sqltype.TextArray, sqltype.TextArray), tText)
+	refuse("armor", 1, of(tBytea, systype.TextArray, systype.TextArray), tText)
 	refuse("dearmor", 1, of(tText), tBytea)
 }
 

@@ -3,12 +3,12 @@ package builtin
 import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
-	"github.com/barge/barge/sqltype"
 )
 
 func addEnums(t *table) {
-	enum := sqltype.AnyEnum
+	enum := systype.AnyEnum
 	t.comparisons(of(enum, enum), ordering{equalWords, lessWords}, true, total)
 	t.aggregate("min", of(enum), enum, foldWords(opMin))
 	t.aggregate("max", of(enum), enum, foldWords(opMax))

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
@@ -106,8 +107,8 @@ func printing(f func(r *row, show showFunc, dst []byte) ([]byte, error)) ir.Kern
 func (r *row) checkGrowth(dst []byte, more int64) error {
 	size := int64(len(dst)) + more
 	switch {
-	case size > vector.MaxArena && r.out.Len() > 1:
-		return vector.ErrTooLarge
+	case size > mem.MaxArena && r.out.Len() > 1:
+		return mem.ErrBatchTooLarge
 	case size > vector.MaxValue:
 		return errValueTooLarge
 	}

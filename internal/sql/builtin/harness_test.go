@@ -11,6 +11,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -61,13 +62,13 @@ func callees() (all []callee) {
 			add(f.Name, f, types[1:], types[0])
 		}
 	}
-	for _, from := range sqltype.Builtins() {
-		for _, to := range sqltype.Builtins() {
+	for _, from := range systype.Builtins() {
+		for _, to := range systype.Builtins() {
 			c, ok := t.findCast(from, to)
 			if c.f == nil {
 				c.f = newScalar("", of(from), to, identity)
 			}
-			if ok && !from.Is(to) && from != sqltype.Unknown {
+			if ok && !from.Is(to) && from != systype.Unknown {
 				add("cast", c.f, of(from), to)
 			}
 		}
@@ -98,7 +99,7 @@ func instances(f *ir.Func) (all [][]sqltype.Type) {
 		instance := slices.Clone(types)
 		for i, t := range instance {
 			switch t {
-			case tAny, tAnyElement, sqltype.AnyNonArray, tCompatible:
+			case tAny, tAnyElement, systype.AnyNonArray, tCompatible:
 				instance[i] = element
 			case tAnyArray, tCompatibleArray:
 				instance[i] = element.ArrayOf()

@@ -3,6 +3,7 @@ package builtin
 import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -96,8 +97,8 @@ func addJSONReaders[D document[D]](t *table, typ sqltype.Type, index func(D, int
 	t.jsonOperator("->>", name+"_object_field_text", of(typ, tText), tText, byKey.text())
 	t.jsonOperator("->", name+"_array_element", of(typ, tInt4), typ, byIndex.value())
 	t.jsonOperator("->>", name+"_array_element_text", of(typ, tInt4), tText, byIndex.text())
-	t.op("#>", of(typ, sqltype.TextArray), typ, byArray.value())
-	t.op("#>>", of(typ, sqltype.TextArray), tText, byArray.text())
+	t.op("#>", of(typ, systype.TextArray), typ, byArray.value())
+	t.op("#>>", of(typ, systype.TextArray), tText, byArray.text())
 	t.fn(name+"_extract_path", of(typ, tText), typ, byArgs.value(), variadic)
 	t.fn(name+"_extract_path_text", of(typ, tText), tText, byArgs.text(), variadic)
 	if typ.Is(tJSONB) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -16,7 +17,7 @@ func addJSONAggregates(t *table, typ sqltype.Type) {
 			t.aggregate(name+suffix, args, typ, func() ir.Accumulator { return &jsonCollector{jsonShape: shape} }, stable, takesNulls, ordered)
 		}
 	}
-	add(typ.Name+"_agg", datum.JSONArray, of(sqltype.AnyElement))
+	add(typ.Name+"_agg", datum.JSONArray, of(systype.AnyElement))
 	add(typ.Name+"_object_agg", datum.JSONObject, of(tAny, tAny))
 }
 

@@ -3,6 +3,7 @@ package builtin
 import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -41,7 +42,7 @@ func addJSONConstructors(t *table, typ sqltype.Type) {
 			t.fn(name, of(tAny), typ, k, stable, variadic, takesNulls)
 		}
 	}
-	t.optional(typ.Name+"_object", 1, of(sqltype.TextArray, sqltype.TextArray), typ, perBatch(jsonShape{t: typ, kind: datum.JSONObject}.fromArrays))
+	t.optional(typ.Name+"_object", 1, of(systype.TextArray, systype.TextArray), typ, perBatch(jsonShape{t: typ, kind: datum.JSONObject}.fromArrays))
 }
 
 // jsonAssembler joins values that are already json or jsonb into one container.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
-	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/vector"
 )
 
@@ -33,8 +33,8 @@ func addJSONTests(t *table) {
 	t.jsonOperator("@>", "jsonb_contains", pair, tBool, contains)
 	t.jsonOperator("<@", "jsonb_contained", pair, tBool, swapped(contains))
 	t.jsonOperator("?", "jsonb_exists", of(tJSONB, tText), tBool, bools(func(r *row) (bool, error) { return hasJSONKey(r.bytes(0), r.bytes(1)), nil }))
-	t.jsonOperator("?|", "jsonb_exists_any", of(tJSONB, sqltype.TextArray), tBool, anyJSONKey(true))
-	t.jsonOperator("?&", "jsonb_exists_all", of(tJSONB, sqltype.TextArray), tBool, negated(anyJSONKey(false)))
+	t.jsonOperator("?|", "jsonb_exists_any", of(tJSONB, systype.TextArray), tBool, anyJSONKey(true))
+	t.jsonOperator("?&", "jsonb_exists_all", of(tJSONB, systype.TextArray), tBool, negated(anyJSONKey(false)))
 
 	// IS JSON and JSON(... WITH UNIQUE KEYS) are calls of these.
 	t.fn("is_json", of(tText, tText, tBool), tBool, perBatch(isJSON))

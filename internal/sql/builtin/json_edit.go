@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -17,7 +18,7 @@ var (
 )
 
 func addJSONEdits(t *table) {
-	path := sqltype.TextArray
+	path := systype.TextArray
 	t.jsonOperator("||", "jsonb_concat", of(tJSONB, tJSONB), tJSONB, jsonEdit((*jsonEditor).concat))
 	t.jsonOperator("-", "jsonb_delete", of(tJSONB, tInt4), tJSONB, jsonEdit((*jsonEditor).deleteIndex))
 	t.jsonOperator("#-", "jsonb_delete_path", of(tJSONB, path), tJSONB, jsonEdit(func(e *jsonEditor, r *row) { e.change(r, jsonDelete) }))

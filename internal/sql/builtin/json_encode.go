@@ -3,13 +3,14 @@ package builtin
 import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
 func addJSONEncoders(t *table) {
 	for _, typ := range of(tJSON, tJSONB) {
-		t.fn("to_"+typ.Name, of(sqltype.AnyElement), typ, perBatch(func(c *ir.Context, args []*vector.Vector) ir.Kernel {
+		t.fn("to_"+typ.Name, of(systype.AnyElement), typ, perBatch(func(c *ir.Context, args []*vector.Vector) ir.Kernel {
 			convert := newJSONConverter(c, args[0].Type, typ)
 			return texts(func(r *row, dst []byte) ([]byte, error) { return convert(dst, args[0], r.i) })
 		}), stable)
@@ -26,8 +27,8 @@ func addJSONEncoders(t *table) {
 			return plain(dst, args[0], r.i), nil
 		})
 	})
-	t.optional("array_to_json", 1, of(sqltype.AnyArray, tBool), tJSON, container, stable)
-	t.optional("row_to_json", 1, of(sqltype.Record, tBool), tJSON, container, stable)
+	t.optional("array_to_json", 1, of(systype.AnyArray, tBool), tJSON, container, stable)
+	t.optional("row_to_json", 1, of(systype.Record, tBool), tJSON, container, stable)
 	t.fn("jsonb_pretty", of(tJSONB), tText, texts(func(r *row, dst []byte) ([]byte, error) {
 		return appendPrettyJSON(dst, r.bytes(0), 0, len(dst)+vector.MaxValue), nil
 	}))

@@ -3,6 +3,7 @@ package builtin
 import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -28,17 +29,17 @@ func addJSONRecords[D document[D]](t *table, typ sqltype.Type) {
 			return &jsonRecordSet[D]{cursor: jsonCursor[D]{function: name + "set", kind: datum.JSONArray}, populator: jsonPopulator[D]{function: name + "set"}}
 		}, stable, takesNulls)
 	}
-	add(typ.Name+"_to_record", of(typ), sqltype.Record)
+	add(typ.Name+"_to_record", of(typ), systype.Record)
 	if typ.Is(tJSON) {
 		// The last parameter has long had no meaning.
-		add("json_populate_record", of(sqltype.AnyElement, typ, tBool), sqltype.AnyElement)
+		add("json_populate_record", of(systype.AnyElement, typ, tBool), systype.AnyElement)
 		for _, name := range []string{"json_populate_record", "json_populate_recordset"} {
 			t.params(name, "base", "from_json", "use_json_as_text=false")
 		}
 		return
 	}
-	add("jsonb_populate_record", of(sqltype.AnyElement, typ), sqltype.AnyElement)
-	t.fn("jsonb_populate_record_valid", of(sqltype.AnyElement, typ), tBool, perBatch(populatesValidRow[D]), stable, serial, takesNulls)
+	add("jsonb_populate_record", of(systype.AnyElement, typ), systype.AnyElement)
+	t.fn("jsonb_populate_record_valid", of(systype.AnyElement, typ), tBool, perBatch(populatesValidRow[D]), stable, serial, takesNulls)
 }
 
 func populatesValidRow[D document[D]](c *ir.Context, args []*vector.Vector) ir.Kernel {
@@ -83,9 +84,9 @@ func (p *jsonPopulator[D]) start(c *ir.Context, args []*vector.Vector, i int, t 
 	p.base, p.shape = nil, nil
 	if base := args[0]; len(args) > 1 && !base.IsNull(i) {
 		given, cells := base.Type, base.Bytes(i)
-		if given.Base == sqltype.Record.Base {
+		if given.Base == systype.Record.Base {
 			shape, row := datum.CutRecord(cells)
-			if t.Base == sqltype.Record.Base {
+			if t.Base == systype.Record.Base {
 				t, p.shape = shape.Type, cells[:len(cells)-len(row)]
 			}
 			given, cells = shape.Type, row
@@ -95,7 +96,7 @@ func (p *jsonPopulator[D]) start(c *ir.Context, args []*vector.Vector, i int, t 
 		}
 		p.base = append([]byte{}, cells...)
 	}
-	if t.Base == sqltype.Record.Base {
+	if t.Base == systype.Record.Base {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "could not determine row type for result of %s", p.function).
 			WithHint("Provide a non-null record argument, or call the function in the FROM clause using a column definition list.")
 	}

@@ -3,6 +3,7 @@ package builtin
 import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -38,7 +39,7 @@ func addJSONSets[D document[D]](t *table, typ sqltype.Type) {
 	element := func(_ *jsonSet[D], _ []byte, value D, out *vector.Vector) { appendJSONPart(out, value) }
 	for suffix, value := range map[string]sqltype.Type{"": typ, "_text": tText} {
 		add("_array_elements"+suffix, datum.JSONArray, value, element)
-		add("_each"+suffix, datum.JSONObject, sqltype.RecordOf([]sqltype.Field{{Name: "key", Type: tText}, {Name: "value", Type: value}}), (*jsonSet[D]).pair)
+		add("_each"+suffix, datum.JSONObject, systype.RecordOf([]sqltype.Field{{Name: "key", Type: tText}, {Name: "value", Type: value}}), (*jsonSet[D]).pair)
 	}
 	add("_object_keys", datum.JSONObject, tText, func(_ *jsonSet[D], key []byte, _ D, out *vector.Vector) { out.AppendBytes(key) })
 }

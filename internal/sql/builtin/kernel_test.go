@@ -13,6 +13,7 @@ import (
 
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -191,7 +192,7 @@ func TestLargeResults(t *testing.T) {
 	shared.Repeat(column(t, ctx, tText, long), 0, vector.MaxRows)
 	for _, c := range []callee{find(t, "||", tText, tText), find(t, "reverse", tText), find(t, "concat_ws", tText, tText)} {
 		err := c.f.Kernel(ctx, []*vector.Vector{&shared, &shared}[:len(c.args)], result(tText, vector.MaxRows))
-		if !errors.Is(err, vector.ErrTooLarge) {
+		if !errors.Is(err, mem.ErrBatchTooLarge) {
 			t.Errorf("%s: %v", c.name, err)
 		}
 	}

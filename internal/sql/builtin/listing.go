@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -48,7 +49,7 @@ type Conversion struct {
 // follow from rules, such as that every type has a text form.
 func Conversions() (all []Conversion) {
 	for key, c := range builtins().casts {
-		if key.from != key.to && key.from != sqltype.Unknown.Base {
+		if key.from != key.to && key.from != systype.Unknown.Base {
 			all = append(all, Conversion{sqltype.Type{Base: key.from, Mod: sqltype.NoMod}, sqltype.Type{Base: key.to, Mod: sqltype.NoMod}, c.least, c.f == nil})
 		}
 	}

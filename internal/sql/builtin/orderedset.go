@@ -7,6 +7,7 @@ import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -20,13 +21,13 @@ func addOrderedSets(t *table) {
 		f.OrderedSet, f.Accumulator = true, a
 		t.functions[name] = append(t.functions[name], f)
 	}
-	add("percentile_disc", of(tFloat8, sqltype.AnyElement), sqltype.AnyElement, percentiles(discretePercentile))
-	add("percentile_disc", of(tFloat8.ArrayOf(), sqltype.AnyElement), sqltype.AnyArray, percentiles(discretePercentile))
+	add("percentile_disc", of(tFloat8, systype.AnyElement), systype.AnyElement, percentiles(discretePercentile))
+	add("percentile_disc", of(tFloat8.ArrayOf(), systype.AnyElement), systype.AnyArray, percentiles(discretePercentile))
 	for _, typ := range of(tFloat8, tInterval) {
 		add("percentile_cont", of(tFloat8, typ), typ, percentiles(continuousPercentile))
 		add("percentile_cont", of(tFloat8.ArrayOf(), typ), typ.ArrayOf(), percentiles(continuousPercentile))
 	}
-	add("mode", of(sqltype.AnyElement), sqltype.AnyElement, func(args []sqltype.Type) ir.Accumulator {
+	add("mode", of(systype.AnyElement), systype.AnyElement, func(args []sqltype.Type) ir.Accumulator {
 		return &modeFinder{sortedGroups{values: vector.New(args[0])}}
 	})
 	for name, result := range map[string]sqltype.Type{"rank": tInt8, "dense_rank": tInt8, "percent_rank": tFloat8, "cume_dist": tFloat8} {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -285,7 +286,7 @@ func (c callee) aggregateSQL(params []string) string {
 func TestSignatures(t *testing.T) {
 	conn := connect(t)
 	var oids []string
-	for _, typ := range sqltype.Builtins() {
+	for _, typ := range systype.Builtins() {
 		if !isUnsampled(typ) {
 			oids = append(oids, strconv.Itoa(int(typ.OID)))
 		}
@@ -315,7 +316,7 @@ func TestSignatures(t *testing.T) {
 	for _, s := range theirs {
 		name, _, _ := strings.Cut(s, "(")
 		// The binder turns a call of a type's name into a cast.
-		if _, isCast := sqltype.ByName(name); !isCast && !slices.Contains(mine, s) && len(Functions(name))+len(Operators(name)) > 0 && !Unbuilt(name) {
+		if _, isCast := systype.ByName(name); !isCast && !slices.Contains(mine, s) && len(Functions(name))+len(Operators(name)) > 0 && !Unbuilt(name) {
 			t.Errorf("missing %s", s)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -42,31 +43,31 @@ type naming struct {
 
 func namingOf(t sqltype.Type) (naming, bool) {
 	switch t.Base {
-	case sqltype.Regclass.Base:
+	case systype.Regclass.Base:
 		return naming{
 			func(n Names, id sqltype.OID) (string, bool) { return RelationName(n.Catalog, id), true },
 			func(n Names, text string) (sqltype.OID, error) { return LookupRelation(n.Ctx, n.Catalog, text) },
 		}, true
-	case sqltype.Regnamespace.Base:
+	case systype.Regnamespace.Base:
 		return naming{
 			func(n Names, id sqltype.OID) (string, bool) { return SchemaName(n.Catalog, id), true },
 			func(n Names, text string) (sqltype.OID, error) { return LookupSchema(n.Catalog, text) },
 		}, true
-	case sqltype.Regtype.Base:
+	case systype.Regtype.Base:
 		return naming{Names.typeName, Names.lookupType}, true
-	case sqltype.Regproc.Base:
+	case systype.Regproc.Base:
 		return naming{Names.functionName, Names.lookupFunction}, true
-	case sqltype.Regprocedure.Base:
+	case systype.Regprocedure.Base:
 		return naming{Names.signatureName, Names.lookupSignature}, true
-	case sqltype.Regrole.Base:
+	case systype.Regrole.Base:
 		return naming{Names.roleName, Names.lookupRole}, true
-	case sqltype.Regoper.Base:
+	case systype.Regoper.Base:
 		return naming{Names.operatorName, Names.lookupOperator}, true
-	case sqltype.Regoperator.Base:
+	case systype.Regoperator.Base:
 		return naming{Names.operatorSignature, Names.lookupOperatorSignature}, true
-	case sqltype.Regcollation.Base:
+	case systype.Regcollation.Base:
 		return naming{Names.collationName, Names.lookupCollation}, true
-	case sqltype.Regconfig.Base, sqltype.Regdictionary.Base:
+	case systype.Regconfig.Base, systype.Regdictionary.Base:
 		return textSearchNaming, true
 	}
 	return naming{}, false
@@ -82,7 +83,7 @@ func (m naming) read(n Names, text string) (sqltype.OID, error) {
 // TextParser is datum.TextParser with names, inside arrays and rows too.
 func (n Names) TextParser(t sqltype.Type) datum.Parser {
 	return datum.Forms{Parser: func(t sqltype.Type) datum.Parser {
-		if t.Is(sqltype.ACLItem) {
+		if t.Is(systype.ACLItem) {
 			return n.aclItemParser()
 		}
 		m, ok := namingOf(t)
@@ -100,7 +101,7 @@ func (n Names) TextParser(t sqltype.Type) datum.Parser {
 // TextPrinter is datum.TextPrinter with names, inside arrays and rows too.
 func (n Names) TextPrinter(t sqltype.Type) datum.Printer {
 	return datum.Forms{Printer: func(t sqltype.Type) datum.Printer {
-		if t.Is(sqltype.ACLItem) {
+		if t.Is(systype.ACLItem) {
 			return n.aclItemPrinter()
 		}
 		m, ok := namingOf(t)
@@ -139,7 +140,7 @@ func SpellType(r catalog.Resolver, t sqltype.Type) string {
 	case t.Domain != nil:
 	case t.Is(tInterval):
 		return t.SQLName + IntervalModifier(t)
-	case t.Category == sqltype.Array && !t.IsVector():
+	case t.Category == sqltype.Array && !systype.IsVector(t):
 		return SpellType(r, t.Elem()) + "[]"
 	case t.IsBuiltin() && !t.Is(tCitext):
 		return t.String()

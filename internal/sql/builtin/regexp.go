@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -44,9 +45,9 @@ func addRegexps(t *table) {
 // addFlaggedRegexps adds the functions that citext has too.
 func addFlaggedRegexps(t *table, s sqltype.Type) {
 	for _, args := range [][]sqltype.Type{of(s, s), of(s, s, tText)} {
-		t.fn("regexp_match", args, sqltype.TextArray, regexpMatch)
-		t.fn("regexp_split_to_array", args, sqltype.TextArray, regexpSplit)
-		t.set("regexp_matches", args, sqltype.TextArray, generator[regexpMatches])
+		t.fn("regexp_match", args, systype.TextArray, regexpMatch)
+		t.fn("regexp_split_to_array", args, systype.TextArray, regexpSplit)
+		t.set("regexp_matches", args, systype.TextArray, generator[regexpMatches])
 		t.set("regexp_split_to_table", args, tText, generator[regexpFields])
 	}
 	for _, name := range []string{"regexp_match", "regexp_split_to_array", "regexp_matches", "regexp_split_to_table"} {

@@ -3,13 +3,14 @@ package builtin
 import (
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
 func addRows(t *table) {
-	record := sqltype.Record
+	record := systype.Record
 	t.checkedComparisons(record, compareRows)
 	for name, sign := range extremeSigns {
 		t.polymorphicAggregate(name, of(record), record, func(args []sqltype.Type) ir.Accumulator {
@@ -21,13 +22,13 @@ func addRows(t *table) {
 // compareRows compares whole values, in which a NULL field equals another and comes
 // last. Records must prove to have fields of the same types.
 func compareRows(c *ir.Context, a, b *vector.Vector, out []int64, needsOrder bool) error {
-	if a.Type.Is(b.Type) && !a.Type.Is(sqltype.Record) {
+	if a.Type.Is(b.Type) && !a.Type.Is(systype.Record) {
 		return compareValues(c, a, b, out, needsOrder)
 	}
 	records := [2]*vector.Vector{a, b}
 	for k, v := range records {
 		var err error
-		if records[k], err = Convert(c, v, sqltype.Record); err != nil {
+		if records[k], err = Convert(c, v, systype.Record); err != nil {
 			return err
 		}
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
-	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
@@ -18,8 +18,8 @@ func addStrings(t *table) {
 	one, two, three := of(tText), of(tText, tText), of(tText, tText, tText)
 	t.op("||", two, tText, concatenate)
 	t.op("||", of(tBytea, tBytea), tBytea, concatenate)
-	t.op("||", of(tText, sqltype.AnyNonArray), tText, castingToText(1, concatenate), stable)
-	t.op("||", of(sqltype.AnyNonArray, tText), tText, castingToText(0, concatenate), stable)
+	t.op("||", of(tText, systype.AnyNonArray), tText, castingToText(1, concatenate), stable)
+	t.op("||", of(systype.AnyNonArray, tText), tText, castingToText(0, concatenate), stable)
 	t.fn("upper", one, tText, inCase(collation.Upper, changeCase('a')), total)
 	t.fn("lower", one, tText, inCase(collation.Lower, changeCase('A')), total)
 	t.fn("casefold", one, tText, inCase(collation.Folded, changeCase('A')), total)

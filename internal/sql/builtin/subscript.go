@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -54,7 +55,7 @@ func (s Subscripts) Of(container ir.Expr) ir.Expr {
 
 // ByteOf returns the "char" at an offset in a name.
 func ByteOf(name, offset ir.Expr) ir.Expr {
-	return &ir.Call{Func: byteFunc, Args: []ir.Expr{name, offset}, T: sqltype.Char}
+	return &ir.Call{Func: byteFunc, Args: []ir.Expr{name, offset}, T: systype.Char}
 }
 
 // selectByte sees a name as padded with zeros.

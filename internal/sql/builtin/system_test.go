@@ -9,6 +9,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -136,7 +137,7 @@ func TestCastContexts(t *testing.T) {
 		{tText, tInt4, Explicit, false},
 		{tText, tRegclass, Implicit, false},
 		{tBool, tInt4, Explicit, true},
-		{sqltype.Unknown, tDate, Implicit, false},
+		{systype.Unknown, tDate, Implicit, false},
 	} {
 		if f, least, ok := Cast(c.from, c.to); !ok || least != c.least || (f == nil) != c.sameWords {
 			t.Errorf("%s to %s: %v, %d, %t", c.from, c.to, f, least, ok)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -24,8 +25,8 @@ func addTypeInquiries(t *table) {
 		}
 		return int64(typ.OID), nil
 	}), stable, serial)
-	for _, reg := range sqltype.RegTypes {
-		if reg == sqltype.Regconfig || reg == sqltype.Regdictionary {
+	for _, reg := range systype.RegTypes {
+		if reg == systype.Regconfig || reg == systype.Regdictionary {
 			continue
 		}
 		m, _ := namingOf(reg)
@@ -46,7 +47,7 @@ func addTypeInquiries(t *table) {
 		fault, err := inputFault(r)
 		return fault == nil, err
 	}), stable, serial)
-	info := sqltype.RecordOf([]sqltype.Field{
+	info := systype.RecordOf([]sqltype.Field{
 		{Name: "message", Type: tText}, {Name: "detail", Type: tText}, {Name: "hint", Type: tText}, {Name: "sql_error_code", Type: tText},
 	})
 	t.fn("pg_input_error_info", of(tText, tText), info, texts(inputErrorInfo), stable, serial)

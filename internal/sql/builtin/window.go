@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -20,7 +21,7 @@ func addWindows(t *table) {
 		f.Window = kind
 		t.functions[name] = append(t.functions[name], f)
 	}
-	element, compatible := sqltype.AnyElement, sqltype.AnyCompatible
+	element, compatible := systype.AnyElement, systype.AnyCompatible
 	add("row_number", ir.RowNumber, tInt8)
 	add("rank", ir.Rank, tInt8)
 	add("dense_rank", ir.DenseRank, tInt8)

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/sql/ir"
-	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/internal/systype"
 )
 
 // construct writes a call that has a syntax of its own.
@@ -88,10 +88,10 @@ func (p *printer) row(e *ir.Call) {
 // wholeRow names the FROM item if it is a relation, whose row follows changes to its
 // columns. Otherwise canonical SQL lists the fields with their names.
 func (p *printer) wholeRow(e *ir.Call) {
-	alias, named := p.commonAlias(RowColumns(e)), e.T.OID != sqltype.Record.OID
+	alias, named := p.commonAlias(RowColumns(e)), e.T.OID != systype.Record.OID
 	switch {
 	case alias != "" && named && !p.readable:
-		p.write(alias, ".*::", p.typeName(sqltype.Record))
+		p.write(alias, ".*::", p.typeName(systype.Record))
 	case named || p.readable:
 		p.row(e)
 	default:
@@ -144,7 +144,7 @@ func (p *printer) field(row ir.Expr, i int) {
 	p.write("(")
 	p.expr(row)
 	switch name := row.Type().Fields[i].Name; {
-	case !p.readable && row.Type().OID != sqltype.Record.OID:
+	case !p.readable && row.Type().OID != systype.Record.OID:
 		// Naming the type lets DROP ATTRIBUTE find the field's users.
 		p.objects = append(p.objects, row.Type().OID)
 		p.write(").", quoteName(fmt.Sprintf("#%d of #%d", i+1, row.Type().OID)))
@@ -168,7 +168,7 @@ func (p *printer) subscripts(e *ir.Call) {
 	for bounds := range slices.Chunk(e.Args[1:], width) {
 		p.write("[")
 		p.each(width, ":", func(i int) {
-			if !bounds[i].Type().Is(sqltype.Void) {
+			if !bounds[i].Type().Is(systype.Void) {
 				p.operand(bounds[i])
 			}
 		})

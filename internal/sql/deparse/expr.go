@@ -11,6 +11,7 @@ import (
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -144,13 +145,13 @@ func (p *printer) constant(c *ir.Const) {
 	} else {
 		p.write(quoteText(text))
 	}
-	if t.Is(sqltype.Regclass) && c.Value.Words[0] != 0 {
+	if t.Is(systype.Regclass) && c.Value.Words[0] != 0 {
 		p.objects = append(p.objects, catalog.OID(c.Value.Words[0]))
-	} else if t.Is(sqltype.Regrole) && !c.IsNull() {
+	} else if t.Is(systype.Regrole) && !c.IsNull() {
 		p.objects = append(p.objects, catalog.AnyRole)
 	}
 	// A record of a known shape cannot be named, and gets it again from its context.
-	if !p.readable && !t.Is(sqltype.Unknown) && (t.IsBuiltin() || t.ID() != sqltype.Record.OID && t.ID() != sqltype.Record.Array.OID) {
+	if !p.readable && !t.Is(systype.Unknown) && (t.IsBuiltin() || t.ID() != systype.Record.OID && t.ID() != systype.Record.Array.OID) {
 		p.write("::", p.typeName(t))
 	}
 }
@@ -162,7 +163,7 @@ func hasNames(t sqltype.Type) bool {
 
 func (p *printer) typeName(t sqltype.Type) string {
 	switch {
-	case t.Domain == nil && t.Category == sqltype.Array && !t.IsVector():
+	case t.Domain == nil && t.Category == sqltype.Array && !systype.IsVector(t):
 		return p.typeName(t.Elem()) + "[]"
 	case p.readable:
 		// "character" alone would mean character(1).
@@ -170,7 +171,7 @@ func (p *printer) typeName(t sqltype.Type) string {
 			return t.Name
 		}
 		return t.String()
-	case !t.IsBuiltin() && t.ID() != sqltype.Record.OID, t.Is(sqltype.Citext):
+	case !t.IsBuiltin() && t.ID() != systype.Record.OID, t.Is(sqltype.Citext):
 		p.objects = append(p.objects, t.ID())
 		return numbered(int64(t.ID()))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/rowlock"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -290,7 +291,7 @@ func (p *printer) functions(s *ir.FunctionScan) {
 	p.each(len(s.Calls), ", ", func(i int) {
 		e := s.Calls[i].Expr
 		fields, isRow := s.Fields[s.Calls[i].ID]
-		if ir.ReturnsSet(e) || isRow && e.Type().OID == sqltype.Record.OID {
+		if ir.ReturnsSet(e) || isRow && e.Type().OID == systype.Record.OID {
 			p.expr(e)
 		} else {
 			// Only what looks like a call may stand here.

@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -107,7 +108,7 @@ func flatten(_ *worker, out consumer) (consumer, error) {
 			}
 			flat.Columns = append(flat.Columns, column)
 		}
-		if flat.Rows == 1 || spanBytes(flat.Columns, 0, flat.Rows) <= vector.MaxArena {
+		if flat.Rows == 1 || spanBytes(flat.Columns, 0, flat.Rows) <= mem.MaxArena {
 			return out(&flat)
 		}
 		if sliced == nil {

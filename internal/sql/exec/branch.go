@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -180,8 +181,8 @@ func scatter(dst, src *vector.Vector, places []int32) error {
 			dst.Words[place] = src.Words[i]
 		case src.Const && i > 0:
 			dst.Words[place] = dst.Words[places[0]]
-		case len(dst.Data) > vector.MaxArena && dst.Len() > 1:
-			return vector.ErrTooLarge
+		case len(dst.Data) > mem.MaxArena && dst.Len() > 1:
+			return mem.ErrBatchTooLarge
 		default:
 			dst.SetBytes(int(place), src.Bytes(i))
 		}

@@ -352,8 +352,8 @@ func (e *userCall) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 	row := newVectors(make([]ir.Column, len(values)))
 	e.out.Reset(e.t, 0)
 	for i := range count(b, rows) {
-		if len(e.out.Data) > vector.MaxArena {
-			return nil, vector.ErrTooLarge
+		if len(e.out.Data) > mem.MaxArena {
+			return nil, mem.ErrBatchTooLarge
 		}
 		if sliceRow(row, values, i) && e.f.Strict {
 			e.out.AppendNull()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/internal/table"
@@ -199,7 +200,7 @@ func (m *modifier) apply(a *action, b *vector.Batch, rows []int32) error {
 		in.Sel = rows
 	}
 	values, err := a.values.apply(&in)
-	if errors.Is(err, vector.ErrTooLarge) && len(rows) > 1 {
+	if errors.Is(err, mem.ErrBatchTooLarge) && len(rows) > 1 {
 		if err := m.apply(a, b, rows[:len(rows)/2]); err != nil {
 			return err
 		}
@@ -271,7 +272,7 @@ func (m *modifier) settle(a *action, rows []int32, outcomes []tableam.Outcome) (
 			m.moved = append(m.moved, movedRow{rows[i], o.Successor})
 		case o.Result == tableam.Deleted:
 			m.moved = append(m.moved, movedRow{row: rows[i]})
-		case o.Result == tableam.ChangedByOwnWrite:
+		case o.Result == tableam.ChangedByThisTransaction:
 			return nil, table.ErrTriggeredChange(map[ir.ActionKind]string{ir.DoUpdate: "updated", ir.DoDelete: "deleted"}[a.Kind])
 		case o.Result == table.Skipped:
 		case a == m.onConflict:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/pgerr"
@@ -65,7 +66,7 @@ func (s *stepper) try(b *vector.Batch) error {
 		return s.out(result)
 	case b.Len() == 1:
 		return err
-	case errors.Is(err, vector.ErrTooLarge):
+	case errors.Is(err, mem.ErrBatchTooLarge):
 		s.maxRows = b.Len() / 2
 		return s.push(b)
 	case !s.repeatable || !isAboutOneRow(err):
@@ -241,7 +242,7 @@ func (e *Evaluator) Eval(n int) ([]*vector.Vector, error) { return e.Apply(&vect
 
 // Apply returns, for each expression, its values in the selected rows of in. They
 // are valid until the next call, and a plain column may be stored or packed. Apply
-// may fail with vector.ErrTooLarge.
+// may fail with mem.ErrBatchTooLarge.
 func (e *Evaluator) Apply(in *vector.Batch) ([]*vector.Vector, error) {
 	b, err := e.projection.apply(in)
 	if err != nil {

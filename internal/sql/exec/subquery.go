@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/pgerr"
@@ -116,8 +117,8 @@ func (s *subquery) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 	var result *subqueryResult
 	s.out.Reset(s.expr.Type(), n)
 	for i := range n {
-		if len(s.out.Data) > vector.MaxArena {
-			return nil, vector.ErrTooLarge
+		if len(s.out.Data) > mem.MaxArena {
+			return nil, mem.ErrBatchTooLarge
 		}
 		switch {
 		case table != nil && s.keyed.answers(i):

@@ -20,8 +20,8 @@ type Func struct {
 	Of *Func
 	// Extension, if set, must have been created for the function to be seen.
 	Extension string
-	// Args are the parameter types. sqltype.Any takes every type as it is, and
-	// sqltype.Record every row. The binder resolves the polymorphic types.
+	// Args are the parameter types. systype.Any takes every type as it is, and
+	// systype.Record every row. The binder resolves the polymorphic types.
 	Args []sqltype.Type
 	// Params, if set, repeats Args with names and defaults.
 	Params []catalog.Param
@@ -120,8 +120,8 @@ const (
 // that length. The kernel sets every row, and may borrow an argument's arena.
 //
 // Kernels keep no state and run on many goroutines at once. One whose results
-// may be much larger than its arguments returns vector.ErrTooLarge when it has
-// more than one row and its arena would pass vector.MaxArena.
+// may be much larger than its arguments returns mem.ErrBatchTooLarge when it has
+// more than one row and its arena would pass mem.MaxArena.
 type Kernel func(c *Context, args []*vector.Vector, out *vector.Vector) error
 
 // Generator produces the rows of a set-returning function, for one goroutine.

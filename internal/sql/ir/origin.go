@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/internal/systype"
 )
 
 // Origin is the column of a table or a view that a result column passes on unchanged. The
@@ -58,7 +58,7 @@ func passedOn(e Expr, of func(ColumnID) Origin) Origin {
 		return of(e.Column.ID)
 	case *Call:
 		// The row of a subquery or of a join is anonymous.
-		if e.Func.Syntax != WholeRowSyntax || e.T.OID == sqltype.Record.OID {
+		if e.Func.Syntax != WholeRowSyntax || e.T.OID == systype.Record.OID {
 			break
 		}
 		for _, arg := range e.Args {

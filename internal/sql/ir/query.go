@@ -5,6 +5,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/storage/rowlock"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -231,7 +232,7 @@ func NeedsColumnList(e Expr) bool {
 	case *UserCall:
 		declared = e.Function.Returns().Fields
 	}
-	return e.Type().OID == sqltype.Record.OID && len(declared) == 0
+	return e.Type().OID == systype.Record.OID && len(declared) == 0
 }
 
 // Sample reads a random share of a table's rows.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/internal/systype"
 )
 
 // WithRowIDs returns q with a further output for each table of which WHERE CURRENT OF
@@ -20,7 +20,7 @@ func WithRowIDs(q *Query, spare ColumnID) (_ *Query, tables []*catalog.Relation)
 		!q.Grouped && !q.Distinct && q.Windows == nil {
 		if scan.RowID.ID == 0 {
 			scan = new(*scan)
-			scan.RowID = Column{ID: spare, Name: "ctid", Type: sqltype.Tid}
+			scan.RowID = Column{ID: spare, Name: "ctid", Type: systype.Tid}
 		}
 		tracking.From, scans = scan, []*TableScan{scan}
 	}

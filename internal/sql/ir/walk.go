@@ -2,6 +2,7 @@ package ir
 
 import (
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -151,9 +152,9 @@ func IsSerial(e Expr) bool {
 func NamesObject(t sqltype.Type) bool {
 	return t.Contains(func(part sqltype.Type) bool {
 		switch part.Base {
-		case sqltype.Regclass.Base, sqltype.Regtype.Base, sqltype.Regnamespace.Base, sqltype.Regproc.Base,
-			sqltype.Regprocedure.Base, sqltype.Regrole.Base, sqltype.Regoper.Base, sqltype.Regoperator.Base,
-			sqltype.Regconfig.Base, sqltype.Regdictionary.Base, sqltype.Regcollation.Base, sqltype.ACLItem.Base, sqltype.Record.Base:
+		case systype.Regclass.Base, systype.Regtype.Base, systype.Regnamespace.Base, systype.Regproc.Base,
+			systype.Regprocedure.Base, systype.Regrole.Base, systype.Regoper.Base, systype.Regoperator.Base,
+			systype.Regconfig.Base, systype.Regdictionary.Base, systype.Regcollation.Base, systype.ACLItem.Base, systype.Record.Base:
 			return true
 		}
 		return false

@@ -7,6 +7,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 )
@@ -90,7 +91,7 @@ func (a *aggregation) giving(exprs ...ir.Expr) *ir.Query {
 func aggregate(name string, filter ir.Expr, args ...ir.Expr) ir.Aggregate {
 	f := overload(builtin.Functions(name), args)
 	a := ir.Aggregate{Column: ir.Column{Type: f.Result}, Func: f, Args: args, Filter: filter}
-	if f.Result.Is(sqltype.AnyElement) {
+	if f.Result.Is(systype.AnyElement) {
 		a.Type = args[0].Type()
 	}
 	return a
@@ -99,7 +100,7 @@ func aggregate(name string, filter ir.Expr, args ...ir.Expr) ir.Aggregate {
 // overload returns the function that takes the arguments as they are, or nil.
 func overload(candidates []*ir.Func, args []ir.Expr) *ir.Func {
 	takes := func(t sqltype.Type, e ir.Expr) bool {
-		return t.Is(e.Type()) || t.Is(sqltype.Any) || t.Is(sqltype.AnyElement)
+		return t.Is(e.Type()) || t.Is(systype.Any) || t.Is(systype.AnyElement)
 	}
 	if i := slices.IndexFunc(candidates, func(f *ir.Func) bool { return slices.EqualFunc(f.Args, args, takes) }); i >= 0 {
 		return candidates[i]

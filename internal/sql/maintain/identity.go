@@ -8,7 +8,9 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -40,8 +42,8 @@ func hasSpellings(t sqltype.Type) bool {
 }
 
 var (
-	hashFunc  = &ir.Func{Name: "group_hash", Args: []sqltype.Type{sqltype.Any}, Variadic: true, Result: sqltype.Int8, TakesNulls: true, Kernel: hashRows}
-	imageFunc = &ir.Func{Name: "row_image", Args: []sqltype.Type{sqltype.Any}, Variadic: true, Result: sqltype.Bytea, TakesNulls: true, Kernel: imageRows}
+	hashFunc  = &ir.Func{Name: "group_hash", Args: []sqltype.Type{systype.Any}, Variadic: true, Result: sqltype.Int8, TakesNulls: true, Kernel: hashRows}
+	imageFunc = &ir.Func{Name: "row_image", Args: []sqltype.Type{systype.Any}, Variadic: true, Result: sqltype.Bytea, TakesNulls: true, Kernel: imageRows}
 )
 
 func hashRows(_ *ir.Context, args []*vector.Vector, out *vector.Vector) error {
@@ -77,8 +79,8 @@ func imageRows(_ *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 		for _, v := range args {
 			out.Data = appendImage(out.Data, v, i)
 		}
-		if out.SetTail(i, start); len(out.Data) > vector.MaxArena && i > 0 {
-			return vector.ErrTooLarge
+		if out.SetTail(i, start); len(out.Data) > mem.MaxArena && i > 0 {
+			return mem.ErrBatchTooLarge
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -143,7 +144,7 @@ func namesObject(t sqltype.Type) bool {
 
 // checkStorable refuses a type that no table can have a column of.
 func checkStorable(t sqltype.Type) error {
-	if t.Contains(func(part sqltype.Type) bool { return part.OID == sqltype.Record.OID }) {
+	if t.Contains(func(part sqltype.Type) bool { return part.OID == systype.Record.OID }) {
 		return refuse("grouping or aggregating values of type %s", t).WithHint("Cast them to a composite type.")
 	}
 	return nil

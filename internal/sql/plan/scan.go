@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -45,7 +46,7 @@ func (p *planner) scan(s *ir.TableScan, need Columns, filters []ir.Expr) Node {
 		case id < 0:
 		case column.Type().Kind == sqltype.Int:
 			n.Bounds = append(n.Bounds, Bound{id, comparison, value})
-		case s.Relation.IsSystem() && comparison == ir.Equal && column.Type().Is(sqltype.Name) && value.Type().Bytewise:
+		case s.Relation.IsSystem() && comparison == ir.Equal && column.Type().Is(systype.Name) && value.Type().Bytewise:
 			n.Names = append(n.Names, Bound{id, comparison, value})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -123,7 +124,7 @@ func liveFields(e *ir.Call) (args []ir.Expr) {
 
 func (p *printer) row(e *ir.Call) {
 	p.write("ROW")
-	if p.list(liveFields(e)...); e.T.OID != sqltype.Record.OID {
+	if p.list(liveFields(e)...); e.T.OID != systype.Record.OID {
 		p.write("::", p.typeName(e.T))
 	}
 }
@@ -153,7 +154,7 @@ func (p *printer) subscripts(e *ir.Call) {
 	for bounds := range slices.Chunk(e.Args[1:], width) {
 		p.write("[")
 		p.each(width, ":", func(i int) {
-			if !bounds[i].Type().Is(sqltype.Void) {
+			if !bounds[i].Type().Is(systype.Void) {
 				p.expr(choose(e.Args[0].Type().Is(sqltype.JSONB), bounds[i], unassigned(bounds[i], sqltype.Int4)))
 			}
 		})

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -157,7 +158,7 @@ func (p *printer) infix(left ir.Expr, operator string, right ir.Expr) {
 
 func isBareRow(e ir.Expr) bool {
 	call, ok := e.(*ir.Call)
-	return ok && call.Func.Syntax == ir.RowSyntax && call.T.OID == sqltype.Record.OID
+	return ok && call.Func.Syntax == ir.RowSyntax && call.T.OID == systype.Record.OID
 }
 
 // keepWhole follows the left side of a comparison. Without a label, a row constructor
@@ -244,7 +245,7 @@ func (p *printer) in(e *ir.In, negate bool) {
 		for i, item := range items {
 			items[i] = retyped(item.(*ir.Const), sqltype.Varchar)
 		}
-		array = &ir.Cast{Arg: array, T: sqltype.TextArray, Explicit: true}
+		array = &ir.Cast{Arg: array, T: systype.TextArray, Explicit: true}
 	}
 	p.list(array)
 }

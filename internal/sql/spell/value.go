@@ -7,6 +7,7 @@ import (
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
+	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -46,7 +47,7 @@ func (p *printer) constant(c *ir.Const) {
 // literal writes a value, and reports whether it needs a label.
 func (p *printer) literal(c *ir.Const) bool {
 	t := c.Type()
-	named := !t.Is(sqltype.Unknown)
+	named := !t.Is(systype.Unknown)
 	if c.IsNull() {
 		p.write("NULL")
 		return named
@@ -60,7 +61,7 @@ func (p *printer) literal(c *ir.Const) bool {
 	default:
 		// A record gets its shape from its context.
 		p.write(Literal(text))
-		return named && t.ID() != sqltype.Record.OID
+		return named && t.ID() != systype.Record.OID
 	}
 	return false
 }

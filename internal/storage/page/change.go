@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/barge/barge/internal/invariant"
+	"github.com/barge/barge/internal/sealed"
 	"github.com/barge/barge/internal/storage/wal"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
@@ -14,6 +15,7 @@ const maxEditPages = 16
 
 // editor is the pages that one change has latched, each with a copy from before.
 type editor struct {
+	sealed.Mark
 	space     *Space
 	need      wal.Need
 	firstPart int
