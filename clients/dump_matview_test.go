@@ -56,7 +56,7 @@ func TestDumpOfRefreshedViews(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		step := regexp.MustCompile("(?s)`reset.sql`:\n\n```sql\n(.*?)```").FindSubmatch(manual)
+		step := regexp.MustCompile("(?s)```sql title=\"reset.sql\"\n(.*?)```").FindSubmatch(manual)
 		if step == nil {
 			t.Fatal("the manual has no reset.sql")
 		}
