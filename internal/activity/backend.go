@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"unicode/utf8"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 )
@@ -154,14 +154,8 @@ func (b *Backend) Status() Status {
 	b.mu.Lock()
 	s := b.status
 	b.mu.Unlock()
-	if n := maxQuery; len(s.Query) > n {
-		for n > 0 && !utf8.RuneStart(s.Query[n]) {
-			n--
-		}
-		s.Query = s.Query[:n]
-	}
 	// It is noted before anything has checked it.
-	s.Query = strings.ToValidUTF8(s.Query, "\uFFFD")
+	s.Query = strings.ToValidUTF8(chars.Clip(s.Query, maxQuery), "\uFFFD")
 	return s
 }
 

@@ -2,24 +2,13 @@ package catalog
 
 import (
 	"strconv"
-	"unicode/utf8"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/pgerr"
 )
 
 // MaxName is the most bytes that a name has.
 const MaxName = 63
-
-// Clip returns at most n bytes of a name, in whole characters.
-func Clip(name string, n int) string {
-	if len(name) <= n {
-		return name
-	}
-	for n > 0 && !utf8.RuneStart(name[n]) {
-		n--
-	}
-	return name[:n]
-}
 
 // DefaultName returns table_columns_label, as PostgreSQL names an object for
 // the user. Columns may be empty. Attempts after the first, which is 0, number
@@ -30,11 +19,11 @@ func DefaultName(table, columns, label string, attempt int) string {
 	}
 	room := MaxName - len(label) - 1
 	if columns == "" {
-		return Clip(table, room) + "_" + label
+		return chars.Clip(table, room) + "_" + label
 	}
 	room--
 	forColumns := min(len(columns), max(room/2, room-len(table)))
-	return Clip(table, room-forColumns) + "_" + Clip(columns, forColumns) + "_" + label
+	return chars.Clip(table, room-forColumns) + "_" + chars.Clip(columns, forColumns) + "_" + label
 }
 
 // WithArticle returns "a table", "an index" and so on.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
 )
@@ -99,7 +100,7 @@ func identity(id, array OID, name string) systype.Identity {
 	odd := func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9') }
 	spelled := name
 	if name == "" || name[0] <= '9' || strings.ContainsFunc(name, odd) {
-		spelled = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+		spelled = chars.QuoteName(name)
 	}
 	return systype.Identity{OID: id, ArrayOID: array, Name: name, SQLName: spelled}
 }

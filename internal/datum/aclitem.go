@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -75,7 +76,7 @@ func ACLItemPrinter(roleName func(sqltype.OID) (string, bool)) Printer {
 		case !ok:
 			return strconv.AppendUint(dst, uint64(id), 10)
 		case strings.ContainsFunc(name, func(r rune) bool { return r > 127 || !isRoleByte(byte(r)) }):
-			name = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+			name = chars.QuoteName(name)
 		}
 		return append(dst, name...)
 	}

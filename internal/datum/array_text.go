@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
@@ -119,7 +120,7 @@ func (p *arrayScanner) ragged() error {
 
 // peek passes over space and returns the next byte.
 func (p *arrayScanner) peek() byte {
-	p.at = skip(p.input, p.at, isSpace)
+	p.at = skip(p.input, p.at, chars.IsSpace)
 	return at(p.input, p.at)
 }
 
@@ -173,10 +174,10 @@ func (p *arrayScanner) bounds() error {
 func (p *arrayScanner) bound(missing string) (int64, error) {
 	start := p.at
 	_ = p.accept('-') || p.accept('+')
-	if !isDigit(at(p.input, p.at)) {
+	if !chars.IsDigit(at(p.input, p.at)) {
 		return 0, p.malformed(missing)
 	}
-	p.at = skip(p.input, p.at, isDigit)
+	p.at = skip(p.input, p.at, chars.IsDigit)
 	x, err := strconv.ParseInt(p.input[start:p.at], 10, 32)
 	if err != nil {
 		return 0, pgerr.New(pgerr.ProgramLimitExceeded, "array bound is out of integer range")
@@ -274,7 +275,7 @@ func (p *arrayScanner) unquoted() (null bool, _ error) {
 			p.text = p.text[:end]
 			return plain && equalFold(view(p.text), "null"), nil
 		}
-		if p.text = append(p.text, c); escaped || !isSpace(c) {
+		if p.text = append(p.text, c); escaped || !chars.IsSpace(c) {
 			end = len(p.text)
 		}
 	}

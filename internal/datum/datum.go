@@ -13,6 +13,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
@@ -279,11 +280,6 @@ func syntaxError(t sqltype.Type, text []byte) error {
 // view returns b as a string that must not outlive the call that was given b.
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
-func isDigit(c byte) bool { return c-'0' <= 9 }
-func isAlpha(c byte) bool { return (c|0x20)-'a' < 26 }
-func isAlnum(c byte) bool { return isDigit(c) || isAlpha(c) }
-func isSpace(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }
-
 // at returns s[i], or zero beyond the end.
 func at(s string, i int) byte {
 	if i < len(s) {
@@ -301,8 +297,8 @@ func skip(s string, i int, match func(byte) bool) int {
 }
 
 func trimSpace(s string) string {
-	s = s[skip(s, 0, isSpace):]
-	for s != "" && isSpace(s[len(s)-1]) {
+	s = s[skip(s, 0, chars.IsSpace):]
+	for s != "" && chars.IsSpace(s[len(s)-1]) {
 		s = s[:len(s)-1]
 	}
 	return s

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -80,9 +81,9 @@ func floatRangeError(t sqltype.Type, number string) error {
 // scanFloat returns where the mantissa and the whole of an unsigned number at
 // the start of s end, or zeros if there is none.
 func scanFloat(s string) (mantissa, end int, hex bool) {
-	start, digit, exponent := 0, isDigit, byte('e')
+	start, digit, exponent := 0, chars.IsDigit, byte('e')
 	if hex = hasPrefixFold(s, "0x"); hex {
-		start, digit, exponent = 2, func(c byte) bool { return digitValue(c) < 16 }, 'p'
+		start, digit, exponent = 2, func(c byte) bool { return chars.DigitValue(c) < 16 }, 'p'
 	}
 	mantissa = skip(s, start, digit)
 	if at(s, mantissa) == '.' {
@@ -94,7 +95,7 @@ func scanFloat(s string) (mantissa, end int, hex bool) {
 	}
 	if at(s, mantissa)|0x20 == exponent {
 		rest, _ := cutSign(s[mantissa+1:])
-		if n := skip(rest, 0, isDigit); n > 0 {
+		if n := skip(rest, 0, chars.IsDigit); n > 0 {
 			return mantissa, len(s) - len(rest) + n, hex
 		}
 	}
@@ -165,7 +166,7 @@ func appendLargeFloat(dst []byte, f float64, size int) []byte {
 		var coef uint64
 		digits := 0
 		for _, c := range mantissa {
-			if isDigit(c) {
+			if chars.IsDigit(c) {
 				coef = coef*10 + uint64(c-'0')
 				digits++
 			}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -111,22 +112,11 @@ func cutBase(s string) (rest string, base int) {
 	return s[2:], base
 }
 
-// digitValue returns the value of a digit in a base up to 36, or 36.
-func digitValue(c byte) int {
-	switch {
-	case isDigit(c):
-		return int(c - '0')
-	case isAlpha(c):
-		return int(c|0x20-'a') + 10
-	}
-	return 36
-}
-
 // digitRun returns the length of the digits that start s, with single
 // underscores allowed between them.
 func digitRun(s string, base int) int {
 	n := 0
-	for digitValue(at(s, n)) < base || n > 0 && at(s, n) == '_' && digitValue(at(s, n+1)) < base {
+	for chars.DigitValue(at(s, n)) < base || n > 0 && at(s, n) == '_' && chars.DigitValue(at(s, n+1)) < base {
 		n++
 	}
 	return n
@@ -139,7 +129,7 @@ func magnitude(run string, base int) (x uint64, fits bool) {
 			continue
 		}
 		hi, lo := bits.Mul64(x, uint64(base))
-		sum, carry := bits.Add64(lo, uint64(digitValue(run[i])), 0)
+		sum, carry := bits.Add64(lo, uint64(chars.DigitValue(run[i])), 0)
 		if hi|carry != 0 {
 			return 0, false
 		}
@@ -158,7 +148,7 @@ func parseOid(_ *Style, text []byte, v *vector.Vector, i int) error {
 	} else if at(s, 0) == '0' {
 		base = 8
 	}
-	n := skip(s, 0, func(c byte) bool { return digitValue(c) < base })
+	n := skip(s, 0, func(c byte) bool { return chars.DigitValue(c) < base })
 	x, fits := magnitude(s[:n], base)
 	if fits && (n == 0 || n < len(s)) {
 		return syntaxError(systype.Oid, text)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -273,7 +274,7 @@ func (s *intervalSum) readISO(text string) {
 			half, first = &isoTimeHalf, true
 			continue
 		}
-		digits := skip(strings.TrimPrefix(s.rest, "-"), 0, isDigit)
+		digits := skip(strings.TrimPrefix(s.rest, "-"), 0, chars.IsDigit)
 		whole, fraction := s.isoNumber()
 		if k := strings.IndexByte(half.designators, at(s.rest, 0)); k >= 0 {
 			s.add(half.units[k], whole, fraction)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -26,7 +27,7 @@ type jsonParser struct {
 func isJSONSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r') }
 
 // isJSONWord reports whether c would carry on a number or a keyword.
-func isJSONWord(c byte) bool { return isAlnum(c) || c == '_' || c >= utf8.RuneSelf }
+func isJSONWord(c byte) bool { return chars.IsAlnum(c) || c == '_' || c >= utf8.RuneSelf }
 
 // peek moves to the next token and returns its first byte, or zero at the end.
 func (p *jsonParser) peek() byte {
@@ -66,7 +67,7 @@ func (p *jsonParser) value(depth int) error {
 	case 't':
 		return p.keyword("true", JSONBoolean, 1)
 	default:
-		if c == '-' || isDigit(c) {
+		if c == '-' || chars.IsDigit(c) {
 			return p.number()
 		}
 		return p.expected("JSON value")
@@ -142,7 +143,7 @@ func scanJSONNumber(s string, i int) (end int, ok, exponent bool) {
 	ok = true
 	digits := func() {
 		start := i
-		for i < len(s) && isDigit(s[i]) {
+		for i < len(s) && chars.IsDigit(s[i]) {
 			i++
 		}
 		ok = ok && i > start

@@ -1,5 +1,7 @@
 package datum
 
+import "github.com/barge/barge/internal/chars"
+
 // SkipJSONSpace returns the position of the next token from i on, or len(text).
 func SkipJSONSpace(text []byte, i int) int { return JSON(text).skipSpace(i) }
 
@@ -17,7 +19,7 @@ func ScanJSON(text []byte, i int) (end int, escaped bool) {
 		escaped = true
 	case c-'1' < 9:
 		end = skipDigits(text, i+1)
-		if end+1 < len(text) && text[end] == '.' && isDigit(text[end+1]) {
+		if end+1 < len(text) && text[end] == '.' && chars.IsDigit(text[end+1]) {
 			end = skipDigits(text, end+2)
 		}
 		if end < len(text) && (text[end] == ',' || text[end] == '}') {
@@ -32,7 +34,7 @@ func ScanJSON(text []byte, i int) (end int, escaped bool) {
 }
 
 func skipDigits(text []byte, i int) int {
-	for i < len(text) && isDigit(text[i]) {
+	for i < len(text) && chars.IsDigit(text[i]) {
 		i++
 	}
 	return i

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"sync"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -74,7 +75,7 @@ func (r *rowType) parse(s *Style, text []byte, v *vector.Vector, i int) error {
 	malformed := func(detail string) error {
 		return pgerr.New(pgerr.InvalidTextRepresentation, `malformed record literal: "%s"`, string(text)).WithDetail("%s", detail)
 	}
-	rest, ok := bytes.CutPrefix(text[skip(view(text), 0, isSpace):], []byte("("))
+	rest, ok := bytes.CutPrefix(text[skip(view(text), 0, chars.IsSpace):], []byte("("))
 	if !ok {
 		return malformed("Missing left parenthesis.")
 	}

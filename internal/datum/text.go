@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -49,19 +50,8 @@ func ValidUTF8Prefix(b []byte) int {
 	}
 }
 
-// Clip cuts UTF-8 text to at most n bytes, between characters.
-func Clip(b []byte, n int) []byte {
-	if len(b) <= n {
-		return b
-	}
-	for n > 0 && !utf8.RuneStart(b[n]) {
-		n--
-	}
-	return b[:n]
-}
-
 // ClipName cuts text to what the type name holds.
-func ClipName(b []byte) []byte { return Clip(b, maxNameLength) }
+func ClipName[T ~string | ~[]byte](s T) T { return chars.Clip(s, maxNameLength) }
 
 func parseText(_ *Style, text []byte, v *vector.Vector, i int) error {
 	v.SetBytes(i, text)
@@ -136,7 +126,7 @@ func appendUnhexed(dst, text []byte) ([]byte, error) {
 	}
 	high := -1
 	for _, r := range view(text) {
-		digit := digitValue(byte(min(r, utf8.RuneSelf)))
+		digit := chars.DigitValue(byte(min(r, utf8.RuneSelf)))
 		switch {
 		case high < 0 && (r == ' ' || r == '\t' || r == '\n' || r == '\r'):
 		case digit >= 16:

@@ -3,6 +3,7 @@ package datum
 import (
 	"encoding/binary"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -104,7 +105,7 @@ func isoClock(text []byte) (micros int64, rest []byte, ok bool) {
 		return micros, rest, true
 	}
 	fraction, n := int64(0), 0
-	for rest = rest[1:]; n < len(rest) && n < fractionDigits && isDigit(rest[n]); n++ {
+	for rest = rest[1:]; n < len(rest) && n < fractionDigits && chars.IsDigit(rest[n]); n++ {
 		fraction = fraction*10 + int64(rest[n]-'0')
 	}
 	return micros + fraction*pow10[fractionDigits-n], rest[n:], n > 0

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -175,7 +176,7 @@ func (m *moment) read(t token) {
 		m.readNumber(t.text)
 	case label == noLabel && !m.has(monthPart|dayPart):
 		m.readDate(t.text)
-	case label == clockLabel || isDigit(t.text[0]):
+	case label == clockLabel || chars.IsDigit(t.text[0]):
 		m.readCompactWithOffset(t.text)
 	default:
 		m.readZoneName(t.text)
@@ -237,12 +238,12 @@ func (m *moment) readDate(text string) {
 	var buf [4]string
 	numbers, named := buf[:0], false
 	for text != "" && m.flaw == flawless {
-		start := skip(text, 0, func(c byte) bool { return !isAlnum(c) })
-		end := skip(text, start, isDigit)
+		start := skip(text, 0, func(c byte) bool { return !chars.IsAlnum(c) })
+		end := skip(text, start, chars.IsDigit)
 		if end > start {
 			numbers = append(numbers, text[start:end])
 		} else {
-			end = skip(text, start, isAlpha)
+			end = skip(text, start, chars.IsAlpha)
 			word := keywords[text[start:end]]
 			m.require(word.kind == monthWord)
 			m.claim(monthPart)
@@ -307,7 +308,7 @@ func (m *moment) readField(text string, namedMonth bool) {
 func (m *moment) readCompact(text string, mayBeDate bool) {
 	digits, _, fractional := strings.Cut(text, ".")
 	n := len(digits)
-	m.require(skip(digits, 0, isDigit) == n)
+	m.require(skip(digits, 0, chars.IsDigit) == n)
 	pair := func(i int) int { return int(digits[i]-'0')*10 + int(digits[i+1]-'0') }
 	switch {
 	case mayBeDate && !fractional && n >= 6:

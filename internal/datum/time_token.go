@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
@@ -74,20 +75,20 @@ func tokenize(tokens []token, s string, limit int) ([]token, flaw) {
 	for s = strings.ToLower(s); s != ""; {
 		var t token
 		switch c := s[0]; {
-		case isDigit(c):
+		case chars.IsDigit(c):
 			t = digitToken(s)
 		case c == '.':
-			t = token{numberToken, s[:skip(s, 1, isDigit)]}
-		case isAlpha(c):
+			t = token{numberToken, s[:skip(s, 1, chars.IsDigit)]}
+		case chars.IsAlpha(c):
 			t = letterToken(s)
 		case c == '+' || c == '-':
-			if n := skip(s, 1, isSpace); n > 1 {
+			if n := skip(s, 1, chars.IsSpace); n > 1 {
 				s = s[:1] + s[n:]
 			}
 			if t = signToken(s); len(t.text) == 1 {
 				return nil, badSyntax
 			}
-		case c > ' ' || isSpace(c):
+		case c > ' ' || chars.IsSpace(c):
 			s = s[1:]
 			continue
 		default:
@@ -110,19 +111,19 @@ func skipAmong(s string, i int, match func(byte) bool, others string) int {
 }
 
 func digitToken(s string) token {
-	n := skip(s, 0, isDigit)
+	n := skip(s, 0, chars.IsDigit)
 	switch c := at(s, n); {
 	case c == ':':
-		return token{clockToken, s[:skipAmong(s, n, isDigit, ":.")]}
+		return token{clockToken, s[:skipAmong(s, n, chars.IsDigit, ":.")]}
 	case c != '-' && c != '/' && c != '.':
 		return token{numberToken, s[:n]}
-	case !isDigit(at(s, n+1)):
-		return token{joinedToken, s[:skipAmong(s, n, isAlnum, s[n:n+1])]}
+	case !chars.IsDigit(at(s, n+1)):
+		return token{joinedToken, s[:skipAmong(s, n, chars.IsAlnum, s[n:n+1])]}
 	}
-	end := skip(s, n+1, isDigit)
+	end := skip(s, n+1, chars.IsDigit)
 	switch {
 	case at(s, end) == s[n]:
-		return token{joinedToken, s[:skipAmong(s, end, isDigit, s[n:n+1])]}
+		return token{joinedToken, s[:skipAmong(s, end, chars.IsDigit, s[n:n+1])]}
 	case s[n] == '.':
 		return token{numberToken, s[:end]}
 	}
@@ -130,24 +131,24 @@ func digitToken(s string) token {
 }
 
 func letterToken(s string) token {
-	n := skip(s, 0, isAlpha)
+	n := skip(s, 0, chars.IsAlpha)
 	c := at(s, n)
 	joined := c == '-' || c == '/' || c == '.'
-	if c == '+' || isDigit(c) {
+	if c == '+' || chars.IsDigit(c) {
 		_, known := keywords[s[:n]]
 		joined = !known
 	}
 	if joined {
-		return token{joinedToken, s[:skipAmong(s, n, isAlnum, "+-/_.:")]}
+		return token{joinedToken, s[:skipAmong(s, n, chars.IsAlnum, "+-/_.:")]}
 	}
 	return token{wordToken, s[:n]}
 }
 
 func signToken(s string) token {
-	if isDigit(at(s, 1)) {
-		return token{signedToken, s[:skipAmong(s, 1, isDigit, ":.-")]}
+	if chars.IsDigit(at(s, 1)) {
+		return token{signedToken, s[:skipAmong(s, 1, chars.IsDigit, ":.-")]}
 	}
-	return token{wordToken, s[:skip(s, 1, isAlpha)]}
+	return token{wordToken, s[:skip(s, 1, chars.IsAlpha)]}
 }
 
 // scanner reads the numbers within a token. It remembers its first flaw.
@@ -173,7 +174,7 @@ func (s *scanner) accept(c byte) bool {
 // integer reads a signed number of some bits, or returns 0 if there is none.
 func (s *scanner) integer(size int) int64 {
 	digits, _ := cutSign(s.rest)
-	n := skip(digits, 0, isDigit)
+	n := skip(digits, 0, chars.IsDigit)
 	if n == 0 {
 		return 0
 	}
@@ -191,7 +192,7 @@ func (s *scanner) fraction() float64 {
 	if at(s.rest, 0) != '.' {
 		return 0
 	}
-	n := skip(s.rest, 1, isDigit)
+	n := skip(s.rest, 1, chars.IsDigit)
 	f := 0.0
 	if n > 1 {
 		f, _ = strconv.ParseFloat(s.rest[:n], 64)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -168,7 +169,7 @@ func (m *moment) readTimeToken(t token) {
 		m.fail(badSyntax)
 	case m.label != noLabel:
 		m.read(t)
-	case t.kind == joinedToken && !isDigit(t.text[0]):
+	case t.kind == joinedToken && !chars.IsDigit(t.text[0]):
 		m.readZoneName(t.text)
 	case t.kind == joinedToken, t.kind == numberToken:
 		m.label = clockLabel

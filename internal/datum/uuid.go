@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -26,7 +27,7 @@ func parseUUID(_ *Style, text []byte, v *vector.Vector, i int) error {
 		if k > 0 && k%2 == 0 && at(s, 0) == '-' {
 			s = s[1:]
 		}
-		high, low := digitValue(at(s, 0)), digitValue(at(s, 1))
+		high, low := chars.DigitValue(at(s, 0)), chars.DigitValue(at(s, 1))
 		if high >= 16 || low >= 16 {
 			return syntaxError(sqltype.UUID, text)
 		}

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/work"
 )
 
@@ -161,7 +161,7 @@ func (b *BadRow) Place() string {
 
 func excerpt(text []byte) string {
 	if len(text) > excerptSize {
-		return fmt.Sprintf(`: "%s..."`, datum.Clip(text, excerptSize))
+		return fmt.Sprintf(`: "%s..."`, chars.Clip(text, excerptSize))
 	}
 	return fmt.Sprintf(`: "%s"`, text)
 }

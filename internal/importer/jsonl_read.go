@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 )
 
@@ -285,7 +286,7 @@ func unexpected(text []byte, i int, what string) (int, error) {
 	if i == len(text) {
 		return i, errShort
 	}
-	found := datum.Clip(text[i:], 20)
+	found := chars.Clip(text[i:], 20)
 	if end := bytes.IndexAny(found, "\r\n"); end >= 0 {
 		found = found[:end]
 	}

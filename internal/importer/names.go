@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/builtin"
 )
 
@@ -33,7 +34,7 @@ func fold(header string) string {
 	var b strings.Builder
 	var last rune
 	gap := false
-	for _, r := range plainLetters.Replace(strings.ToLower(norm.NFKD.String(clip(header, 16*maxNameBytes)))) {
+	for _, r := range plainLetters.Replace(strings.ToLower(norm.NFKD.String(chars.Clip(header, 16*maxNameBytes)))) {
 		switch {
 		case unicode.IsMark(r):
 			if last >= utf8.RuneSelf && !unicode.Is(unicode.Latin, last) && !gap {
@@ -56,17 +57,7 @@ func fold(header string) string {
 	case unusable()[name]:
 		name += "_"
 	}
-	return clip(name, maxNameBytes)
-}
-
-func clip(name string, size int) string {
-	if len(name) <= size {
-		return name
-	}
-	for size > 0 && !utf8.RuneStart(name[size]) {
-		size--
-	}
-	return name[:size]
+	return chars.Clip(name, maxNameBytes)
 }
 
 // foldAll numbers the repeats of a name, with numbers that no other column has.
@@ -96,15 +87,13 @@ func foldAll(columns []column) []string {
 
 func numbered(base string, n int) string {
 	suffix := "_" + strconv.Itoa(n)
-	return clip(strings.TrimSuffix(base, "_"), maxNameBytes-len(suffix)) + suffix
+	return chars.Clip(strings.TrimSuffix(base, "_"), maxNameBytes-len(suffix)) + suffix
 }
-
-func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 func nameList(names []string) string {
 	quoted := make([]string, len(names))
 	for i, name := range names {
-		quoted[i] = quoteName(name)
+		quoted[i] = chars.QuoteName(name)
 	}
 	return "(" + strings.Join(quoted, ", ") + ")"
 }
@@ -119,7 +108,7 @@ func QuoteTable(name string) (string, error) {
 	}
 	for i, part := range m {
 		if part != "" && part[0] != '"' {
-			m[i] = quoteName(strings.Map(func(r rune) rune {
+			m[i] = chars.QuoteName(strings.Map(func(r rune) rune {
 				if r < utf8.RuneSelf {
 					return unicode.ToLower(r)
 				}

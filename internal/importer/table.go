@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/infer"
 	"github.com/barge/barge/pgerr"
 )
@@ -264,7 +265,7 @@ func (t *table) placeColumn(f *file, i int) error {
 func (t *table) createSQL() string {
 	lines := make([]string, len(t.columns))
 	for i, c := range t.columns {
-		lines[i] = "    " + quoteName(c.name) + " " + c.typ
+		lines[i] = "    " + chars.QuoteName(c.name) + " " + c.typ
 	}
 	return "CREATE TABLE " + t.name + " (\n" + strings.Join(lines, ",\n") + "\n);\n"
 }

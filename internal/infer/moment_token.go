@@ -1,5 +1,7 @@
 package infer
 
+import "github.com/barge/barge/internal/chars"
+
 var (
 	months = [...]string{
 		"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december",
@@ -26,7 +28,7 @@ func (m *moment) spaces() (found bool) {
 
 // number reads up to nine digits, and returns how many there were.
 func (m *moment) number() (n, size int) {
-	for ; size < min(len(m.rest), 9) && isDigit(m.rest[size]); size++ {
+	for ; size < min(len(m.rest), 9) && chars.IsDigit(m.rest[size]); size++ {
 		n = n*10 + int(m.rest[size]-'0')
 	}
 	m.rest = m.rest[size:]
@@ -54,7 +56,7 @@ func (m *moment) ordinal() { _ = m.skip("st") || m.skip("nd") || m.skip("rd") ||
 // name reads one of some names, or three letters or more of it, and returns its place from 1.
 func (m *moment) name(names []string) int {
 	size := 0
-	for size < len(m.rest) && isLetter(m.rest[size]) {
+	for size < len(m.rest) && chars.IsAlpha(m.rest[size]) {
 		size++
 	}
 	for i, name := range names {

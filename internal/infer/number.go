@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/barge/barge/internal/chars"
 )
 
 // Longer runs of digits, and larger exponents, are taken for text.
@@ -41,12 +43,12 @@ func styleOfMark(mark byte) style {
 
 func (n *number) parse(v []byte, rules *Rules) bool {
 	n.traits = evident
-	if len(v) > 0 && (!isDigit(v[0]) || !isDigit(v[len(v)-1])) {
+	if len(v) > 0 && (!chars.IsDigit(v[0]) || !chars.IsDigit(v[len(v)-1])) {
 		v = n.unwrap(v, rules.Strip)
 	}
 	separators, i := 0, 0
 	for ; i < len(v); i++ {
-		if b := v[i]; isDigit(b) {
+		if b := v[i]; chars.IsDigit(b) {
 			n.mantissa = n.mantissa*10 + uint64(b-'0')
 			n.digits++
 		} else if size := separatorSize(v[i:]); size > 0 {
@@ -59,11 +61,11 @@ func (n *number) parse(v []byte, rules *Rules) bool {
 		}
 	}
 	n.body, n.exponent = v[:i], v[i:]
-	if n.digits == 0 || n.digits > maxDigits || !isDigit(v[i-1]) || i < len(v) && !n.parseExponent(separators) {
+	if n.digits == 0 || n.digits > maxDigits || !chars.IsDigit(v[i-1]) || i < len(v) && !n.parseExponent(separators) {
 		return false
 	}
 	n.after = n.digits - n.after
-	n.leadingZero = v[0] == '0' && i > 1 && isDigit(v[1])
+	n.leadingZero = v[0] == '0' && i > 1 && chars.IsDigit(v[1])
 	switch {
 	case separators == 0:
 		n.styles = either
@@ -136,7 +138,7 @@ func (n *number) parseExponent(separators int) bool {
 		return false
 	}
 	// 12E3 is as likely to be a seat or a part.
-	n.power, n.doubtful = power, separators == 0 && isDigit(e[1]) && (e[0] == 'E' || n.digits > 1 || len(e) > 3)
+	n.power, n.doubtful = power, separators == 0 && chars.IsDigit(e[1]) && (e[0] == 'E' || n.digits > 1 || len(e) > 3)
 	if !n.doubtful {
 		n.traits |= fractional
 	}
@@ -189,7 +191,7 @@ func checkGroups(v []byte) (ok, isCode bool) {
 
 func digitRun(v []byte) int {
 	i := 0
-	for i < len(v) && isDigit(v[i]) {
+	for i < len(v) && chars.IsDigit(v[i]) {
 		i++
 	}
 	return i
@@ -221,7 +223,7 @@ func (n *number) neededScale(s style) int {
 	for i := len(n.body) - 1; i >= 0; i-- {
 		if b := n.body[i]; b == '0' {
 			scale--
-		} else if isDigit(b) {
+		} else if chars.IsDigit(b) {
 			return scale
 		}
 	}
@@ -252,7 +254,7 @@ func (n *number) appendDigits(dst []byte, count, beforePoint int) []byte {
 	}
 	written := 0
 	for _, b := range n.body {
-		if isDigit(b) && written < count {
+		if chars.IsDigit(b) && written < count {
 			if written == beforePoint {
 				dst = append(dst, '.')
 			}

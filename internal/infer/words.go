@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/barge/barge/internal/chars"
 )
 
 // nullWords stand for NULL among typed values, in any case.
@@ -61,12 +63,9 @@ func isUUID(v []byte) bool {
 		return false
 	}
 	for i, b := range v {
-		if isHex := isDigit(b) || (b|' ')-'a' < 6; isHex != (shape[i] == 'x') || !isHex && b != '-' {
+		if isHex := chars.IsDigit(b) || (b|' ')-'a' < 6; isHex != (shape[i] == 'x') || !isHex && b != '-' {
 			return false
 		}
 	}
 	return true
 }
-
-func isDigit(b byte) bool  { return b-'0' < 10 }
-func isLetter(b byte) bool { return (b|' ')-'a' < 26 }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
@@ -155,7 +156,7 @@ func (f *frame) withParams(r request, err *pgerr.Error) error {
 	show := func(name string, v *vector.Vector) {
 		text := "NULL"
 		if !v.IsNull(0) {
-			text = "'" + strings.ReplaceAll(f.host.Text(v), "'", "''") + "'"
+			text = chars.QuoteText(f.host.Text(v))
 		}
 		shown = append(shown, name+" = "+text)
 	}

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
-	"github.com/barge/barge/internal/sql/spell"
 	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -128,7 +128,7 @@ func (r routine) attributes() string {
 // settingValue writes the search path as a list, since one string would be one schema.
 func settingValue(s catalog.Setting) string {
 	if s.Name != "search_path" {
-		return spell.Literal(s.Value)
+		return chars.QuoteText(s.Value)
 	}
 	var items []string
 	quoted := false
@@ -139,7 +139,7 @@ func settingValue(s catalog.Setting) string {
 		if len(item) > 1 && item[0] == '"' {
 			item = strings.ReplaceAll(item[1:len(item)-1], `""`, `"`)
 		}
-		items = append(items, spell.Literal(item))
+		items = append(items, chars.QuoteText(item))
 	}
 	return cmp.Or(strings.Join(items, ", "), "''")
 }

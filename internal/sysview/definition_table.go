@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/spell"
@@ -62,7 +63,7 @@ func (p speller) index(x index) (string, error) {
 	text := "CREATE " + choose(x.Unique, "UNIQUE ", "") + "INDEX " + quote(x.rel.Name) + " ON " + p.tableName(x.table) +
 		" USING " + indexMethod + listAfter("", keys) + x.included() + choose(x.NullsNotDistinct, " NULLS NOT DISTINCT", "")
 	text += listAfter(" WITH", each(x.rel.Schema.Options, func(o tableam.Option) string {
-		return quote(o.Name) + "=" + choose(quote(o.Value) == o.Value, o.Value, spell.Literal(o.Value))
+		return quote(o.Name) + "=" + choose(quote(o.Value) == o.Value, o.Value, chars.QuoteText(o.Value))
 	}))
 	where, err := p.write(x.table, x.Predicate, p.Expr)
 	return text + choose(where == "", "", " WHERE ") + where, err

@@ -2,9 +2,9 @@ package sysview
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
@@ -131,7 +131,7 @@ func findColumn(c call, arg int) (holding, bool, error) {
 	}
 	r, id := h.Object.(relation), c.int(arg+1)-1
 	if c.isText(arg + 1) {
-		if id = r.Column(c.text(arg + 1)); id < 0 && !slices.Contains(strings.Fields("tableoid ctid xmin xmax cmin cmax"), c.text(arg+1)) {
+		if id = r.Column(c.text(arg + 1)); id < 0 && !chars.HasWord("tableoid ctid xmin xmax cmin cmax", c.text(arg+1)) {
 			return h, false, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, c.text(arg+1), r.Name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/bind"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/spell"
@@ -116,7 +117,7 @@ func (p speller) triggerCondition(t trigger) (string, error) {
 }
 
 func (s *Source) triggerAction(t trigger) string {
-	return "EXECUTE FUNCTION " + spell.Function(s.Catalog, s.Catalog.FunctionByID(t.Function)) + "(" + strings.Join(each(t.Args, spell.Literal), ", ") + ")"
+	return "EXECUTE FUNCTION " + spell.Function(s.Catalog, s.Catalog.FunctionByID(t.Function)) + "(" + strings.Join(each(t.Args, chars.QuoteText), ", ") + ")"
 }
 
 // firing is a trigger with one of its events. The standard has no TRUNCATE.

@@ -88,7 +88,9 @@ func defineTypes() {
 		oid("typarray", func(t typeRow) catalog.OID { return idOf(t.ArrayOf()) }),
 		support("typinput", "in"), support("typoutput", "out"), support("typreceive", "recv"), support("typsend", "send"),
 		modifier("typmodin", "typmodin"), modifier("typmodout", "typmodout"),
-		supportedBy("typanalyze", func(t typeRow) string { return choose(isArray(t.Type) && !systype.IsVector(t.Type), "array_typanalyze", "") }),
+		supportedBy("typanalyze", func(t typeRow) string {
+			return choose(isArray(t.Type) && !systype.IsVector(t.Type), "array_typanalyze", "")
+		}),
 		letter("typalign", func(t typeRow) byte { return alignment(t.Type) }),
 		letter("typstorage", func(t typeRow) sqltype.Storage { return t.Storage }),
 		flag("typnotnull", func(t typeRow) bool { return t.domain().NotNull }),
@@ -143,7 +145,7 @@ func typeName(t sqltype.Type) string {
 	if t.Domain != nil {
 		return t.Domain.Name
 	}
-	return string(datum.ClipName([]byte(t.Name)))
+	return datum.ClipName(t.Name)
 }
 
 func (s *Source) typeNamespace(t sqltype.Type) catalog.OID {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
@@ -154,9 +154,5 @@ func clip(s string) string {
 	if len(s) <= maxDescribed {
 		return s
 	}
-	n := maxDescribed
-	for n > 0 && !utf8.RuneStart(s[n]) {
-		n--
-	}
-	return s[:n] + "..."
+	return chars.Clip(s, maxDescribed) + "..."
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -64,7 +65,7 @@ func (c changing) set(nodes []*ast.Node) (ir.Action, error) {
 func (c changing) setColumn(t *ast.ResTarget) (int, error) {
 	i := slices.IndexFunc(c.target.fields, func(f field) bool { return f.name == t.Name })
 	switch {
-	case i < 0 && c.named.Kind != catalog.View && inList(systemColumns, t.Name):
+	case i < 0 && c.named.Kind != catalog.View && chars.HasWord(systemColumns, t.Name):
 		return 0, c.failAt(t.Location, pgerr.FeatureNotSupported, `cannot assign to system column "%s"`, t.Name)
 	case i < 0:
 		err := errNoColumn(c.named, t.Name)

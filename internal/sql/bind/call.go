@@ -8,6 +8,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/deparse"
@@ -89,7 +90,7 @@ func (b *binder) overload(site *callSite) (candidate, error) {
 	switch {
 	case len(best) == 0 && b.fieldOfCall(site) >= 0:
 		return candidate{}, nil
-	case len(best) == 1 && best[0].builtin != nil && len(types) == 1 && isUnknown(types[0]) && inList(moreOverloaded, site.name.Name):
+	case len(best) == 1 && best[0].builtin != nil && len(types) == 1 && isUnknown(types[0]) && chars.HasWord(moreOverloaded, site.name.Name):
 		return candidate{}, b.errorAt(site.Location, functionError(site, true))
 	case len(best) != 1:
 		return candidate{}, b.errorAt(site.Location, functionError(site, len(best) > 1))
@@ -258,7 +259,7 @@ func (site *callSite) signature() string {
 
 func functionError(site *callSite, ambiguous bool) *pgerr.Error {
 	name := site.name.Name
-	if mayBeBuiltin(site.name) && !ambiguous && (builtin.Unbuilt(name) || len(site.args) == 1 && inList(unbuiltTypes, name)) {
+	if mayBeBuiltin(site.name) && !ambiguous && (builtin.Unbuilt(name) || len(site.args) == 1 && chars.HasWord(unbuiltTypes, name)) {
 		return pgerr.Unsupported("function %s", name)
 	}
 	signature := site.signature()

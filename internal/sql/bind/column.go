@@ -8,6 +8,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 )
@@ -263,7 +264,7 @@ func (b *binder) missingColumn(qualifier *item, name string, at int32) error {
 	for s := b.scope; s != nil; s = s.parent {
 		for _, it := range s.items {
 			isStored := it.relation != nil && it.relation.Kind != catalog.View
-			if isStored && (qualifier == nil || qualifier == it) && inList(systemColumns, name) {
+			if isStored && (qualifier == nil || qualifier == it) && chars.HasWord(systemColumns, name) {
 				return b.refuseAt(at, `system column "%s"`, name)
 			}
 			if qualifier == nil && it.name != "" && slices.ContainsFunc(it.fields, func(f field) bool { return f.name == name }) {

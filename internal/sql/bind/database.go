@@ -7,6 +7,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -49,8 +50,8 @@ func (b *binder) databaseOptions(options []*ast.Node, create *ir.CreateDatabase)
 		if _, twice := given[name]; twice {
 			return nil, b.failAt(option.Location, pgerr.SyntaxError, "conflicting or redundant options")
 		}
-		if !inList("allow_connections connection_limit is_template tablespace", name) &&
-			(create == nil || !inList("owner template encoding locale lc_collate lc_ctype icu_locale builtin_locale locale_provider strategy icu_rules collation_version oid", name)) {
+		if !chars.HasWord("allow_connections connection_limit is_template tablespace", name) &&
+			(create == nil || !chars.HasWord("owner template encoding locale lc_collate lc_ctype icu_locale builtin_locale locale_provider strategy icu_rules collation_version oid", name)) {
 			return nil, b.failAt(option.Location, pgerr.SyntaxError, `option "%s" not recognized`, name)
 		}
 		if option.Arg != nil {
@@ -92,15 +93,15 @@ func checkDatabaseOption(name, value string) *pgerr.Error {
 			return pgerr.New(pgerr.UndefinedObject, `tablespace "%s" does not exist`, value)
 		}
 	case "encoding":
-		if !inList("utf8 utf-8 unicode 6", lower) {
+		if !chars.HasWord("utf8 utf-8 unicode 6", lower) {
 			return pgerr.Unsupported(`the database encoding "%s"`, value)
 		}
 	case "strategy":
-		if !inList("wal_log file_copy", lower) {
+		if !chars.HasWord("wal_log file_copy", lower) {
 			return pgerr.New(pgerr.InvalidParameterValue, `invalid create database strategy "%s"`, value)
 		}
 	case "locale_provider":
-		if !inList("builtin icu libc", lower) {
+		if !chars.HasWord("builtin icu libc", lower) {
 			return pgerr.New(pgerr.InvalidObjectDefinition, "unrecognized locale provider: %s", value)
 		}
 	case "icu_rules", "collation_version", "oid":

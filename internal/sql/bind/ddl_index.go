@@ -10,6 +10,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/builtin"
@@ -42,7 +43,7 @@ func (b *binder) createIndex(n *ast.IndexStmt) (ir.Statement, error) {
 		return nil, catalog.WrongKind(rel, `cannot open relation "%s"`)
 	case !rel.Indexable():
 		return nil, catalog.WrongKind(rel, `cannot create index on relation "%s"`)
-	case inList("hash gist gin spgist brin", n.AccessMethod):
+	case chars.HasWord("hash gist gin spgist brin", n.AccessMethod):
 		return nil, pgerr.Unsupported(`index access method "%s"`, n.AccessMethod)
 	case n.AccessMethod != "btree":
 		return nil, pgerr.New(pgerr.UndefinedObject, `access method "%s" does not exist`, n.AccessMethod)
@@ -93,7 +94,7 @@ func isMutable(e ir.Expr) bool {
 	}
 	return ir.Contains(e, func(e ir.Expr) bool {
 		// These only cast an argument of any type to text, so that cast decides.
-		if call, ok := e.(*ir.Call); ok && inList("|| quote_literal quote_nullable", call.Func.Name) {
+		if call, ok := e.(*ir.Call); ok && chars.HasWord("|| quote_literal quote_nullable", call.Func.Name) {
 			if i := slices.IndexFunc(call.Func.Args, takesAnything); i >= 0 {
 				cast, _, _ := builtin.Cast(bare(call.Args[i].Type()), sqltype.Text)
 				return cast != nil && cast.Volatility != catalog.Immutable
@@ -147,7 +148,7 @@ func (b *binder) addIndexColumn(rel, index *catalog.Relation, n *ast.IndexElem) 
 	name := base
 	for i := 1; index.Column(name) >= 0; i++ {
 		suffix := strconv.Itoa(i)
-		name = catalog.Clip(base, catalog.MaxName-len(suffix)) + suffix
+		name = chars.Clip(base, catalog.MaxName-len(suffix)) + suffix
 	}
 	addColumn(index, name, t)
 	return nil
@@ -300,10 +301,10 @@ func (b *binder) reindex(n *ast.ReindexStmt) (_ ir.Statement, err error) {
 			return nil, pgerr.Unsupported("TABLESPACE")
 		case flag == nil:
 			return nil, b.failAt(def.Location, pgerr.SyntaxError, `unrecognized REINDEX option "%s"`, def.Defname)
-		case !inList("true on 1 false off 0", value):
+		case !chars.HasWord("true on 1 false off 0", value):
 			return nil, pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", def.Defname)
 		default:
-			*flag = inList("true on 1", value)
+			*flag = chars.HasWord("true on 1", value)
 		}
 	}
 	switch {

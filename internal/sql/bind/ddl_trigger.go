@@ -8,6 +8,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/deparse"
 	"github.com/barge/barge/internal/sql/ir"
@@ -154,7 +155,7 @@ func (b *binder) triggerFunction(nodes []*ast.Node) (catalog.OID, error) {
 			return f.OID, nil
 		}
 	}
-	if mayBeBuiltin(name) && inList("suppress_redundant_updates_trigger tsvector_update_trigger tsvector_update_trigger_column", name.Name) {
+	if mayBeBuiltin(name) && chars.HasWord("suppress_redundant_updates_trigger tsvector_update_trigger tsvector_update_trigger_column", name.Name) {
 		return 0, pgerr.Unsupported("function %s", name.Name)
 	}
 	return 0, pgerr.New(pgerr.UndefinedFunction, "function %s() does not exist", name)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 )
@@ -39,13 +40,13 @@ func (b *binder) explainOption(option *ast.DefElem, given map[string]bool) error
 		value = optionText(option)
 	}
 	// SETTINGS lists those that have swayed the planner, which heeds none.
-	built := inList("analyze verbose costs timing summary buffers settings", name)
-	on, off := inList("on true 1", strings.ToLower(value)), inList("off false 0", strings.ToLower(value))
+	built := chars.HasWord("analyze verbose costs timing summary buffers settings", name)
+	on, off := chars.HasWord("on true 1", strings.ToLower(value)), chars.HasWord("off false 0", strings.ToLower(value))
 	switch {
 	case name == "format":
 		given["json"] = value == "json"
 		return b.explainFormat(option, value)
-	case !built && !inList("wal generic_plan memory serialize", name):
+	case !built && !chars.HasWord("wal generic_plan memory serialize", name):
 		return b.failAt(option.Location, pgerr.SyntaxError, `unrecognized EXPLAIN option "%s"`, name)
 	case name == "serialize" && value == "none":
 		return nil
@@ -64,7 +65,7 @@ func (b *binder) explainFormat(option *ast.DefElem, format string) error {
 		return pgerr.New(pgerr.SyntaxError, "format requires a parameter")
 	case format == "text", format == "json":
 		return nil
-	case inList("xml yaml", format):
+	case chars.HasWord("xml yaml", format):
 		return b.refuseAt(option.Location, "EXPLAIN format %s", strings.ToUpper(format))
 	}
 	return b.failAt(option.Location, pgerr.InvalidParameterValue, `unrecognized value for EXPLAIN option "format": "%s"`, format)

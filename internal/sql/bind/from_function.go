@@ -7,6 +7,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/systype"
@@ -143,7 +144,7 @@ func resultName(e ir.Expr) string {
 			return outputs[0].Name
 		}
 	case *ir.Call:
-		if inList("json_array_elements json_array_elements_text jsonb_array_elements jsonb_array_elements_text", e.Func.Name) {
+		if chars.HasWord("json_array_elements json_array_elements_text jsonb_array_elements jsonb_array_elements_text", e.Func.Name) {
 			return "value"
 		}
 	}

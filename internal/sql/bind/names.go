@@ -8,6 +8,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
@@ -147,17 +148,7 @@ func isSystemRelation(name catalog.Name) bool {
 	}
 	rest, ok := strings.CutPrefix(name.Name, "pg_")
 	family, _, _ := strings.Cut(rest, "_")
-	return ok && mayBeBuiltin(name) && inList(systemRelations, family)
-}
-
-// inList reports whether a list separated by white space has a word.
-func inList(list, word string) bool {
-	for listed := range strings.FieldsSeq(list) {
-		if listed == word {
-			return true
-		}
-	}
-	return false
+	return ok && mayBeBuiltin(name) && chars.HasWord(systemRelations, family)
 }
 
 // systemRelations has the word that follows "pg_" in the names of PostgreSQL's

@@ -6,6 +6,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
@@ -118,7 +119,7 @@ func operatorError(name string, types []sqltype.Type, ambiguous bool) *pgerr.Err
 			WithHint("Could not choose a best candidate operator. You might need to add explicit type casts.")
 	}
 	// These take JSON paths or text search values.
-	if slices.ContainsFunc(types, isUnknown) && inList("@? @@", name) {
+	if slices.ContainsFunc(types, isUnknown) && chars.HasWord("@? @@", name) {
 		return pgerr.Unsupported("operator %s", signature)
 	}
 	return pgerr.New(pgerr.UndefinedFunction, "operator does not exist: %s", signature).WithHint("%s", hint)

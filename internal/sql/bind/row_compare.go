@@ -5,6 +5,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -98,7 +99,7 @@ func (b *binder) compareRows(name string, at int32, left, right []operand) (ir.E
 		return connect(ir.And, tests...), nil
 	case name == "<>":
 		return connect(ir.Or, tests...), nil
-	case !inList("< <= > >=", name):
+	case !chars.HasWord("< <= > >=", name):
 		return nil, b.errorAt(at, pgerr.New(pgerr.FeatureNotSupported, "could not determine interpretation of row comparison operator %s", name).
 			WithHint("Row comparison operators must be associated with btree operator families."))
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -23,7 +24,7 @@ func (b *binder) fromSample(n *ast.RangeTableSample) (fromItem, error) {
 	switch {
 	case err != nil:
 		return f, err
-	case !mayBeBuiltin(method) || !inList("bernoulli system", method.Name):
+	case !mayBeBuiltin(method) || !chars.HasWord("bernoulli system", method.Name):
 		return f, b.failAt(n.Location, pgerr.UndefinedObject, "tablesample method %s does not exist", method)
 	case len(n.Args) != 1:
 		return f, b.failAt(n.Location, pgerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", method, len(n.Args))

@@ -7,6 +7,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
@@ -81,7 +82,7 @@ func (b *binder) findType(name catalog.Name) (sqltype.Type, bool) {
 }
 
 func (b *binder) missingType(name catalog.Name, n *ast.TypeName) error {
-	if mayBeBuiltin(name) && inList(unbuiltTypes, strings.TrimPrefix(name.Name, "_")) {
+	if mayBeBuiltin(name) && chars.HasWord(unbuiltTypes, strings.TrimPrefix(name.Name, "_")) {
 		return b.refuseAt(n.Location, `type "%s"`, name.Name)
 	}
 	return b.failAt(n.Location, pgerr.UndefinedObject, `type "%s%s" does not exist`,

@@ -9,6 +9,7 @@ import (
 	"github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
 	"github.com/barge/barge/internal/work"
@@ -97,7 +98,7 @@ func (b *binder) switches(command, known string, options []*ast.Node) (_ switche
 	given := switches{}
 	for _, node := range options {
 		d := node.GetDefElem()
-		if strings.Contains(d.Defname, " ") || !inList(known, d.Defname) {
+		if strings.Contains(d.Defname, " ") || !chars.HasWord(known, d.Defname) {
 			return nil, b.failAt(d.Location, pgerr.SyntaxError, `unrecognized %s option "%s"`, command, d.Defname)
 		}
 		if given[d.Defname], err = b.switchValue(d); err != nil {

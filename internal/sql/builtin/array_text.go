@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/systype"
@@ -87,7 +88,7 @@ func parseIdent(r *row, dst []byte) ([]byte, error) {
 	}
 	var names []string
 	for rest, dotted := text, true; dotted; {
-		rest = strings.TrimLeft(rest, spaces)
+		rest = strings.TrimLeft(rest, chars.Spaces)
 		name, after, closed := cutIdent(rest)
 		switch end := identLength(rest); {
 		case end > 0:
@@ -105,7 +106,7 @@ func parseIdent(r *row, dst []byte) ([]byte, error) {
 			return invalid("")
 		}
 		names = append(names, name)
-		if rest, dotted = strings.CutPrefix(strings.TrimLeft(after, spaces), "."); !dotted && rest != "" && r.int(1) != 0 {
+		if rest, dotted = strings.CutPrefix(strings.TrimLeft(after, chars.Spaces), "."); !dotted && rest != "" && r.int(1) != 0 {
 			return invalid("")
 		}
 	}
@@ -115,7 +116,7 @@ func parseIdent(r *row, dst []byte) ([]byte, error) {
 // identLength returns the length of the unquoted name that text starts with.
 func identLength(text string) int {
 	for i := range len(text) {
-		if c := text[i]; !isAlpha(c) && c != '_' && c < utf8.RuneSelf && (i == 0 || !isDigit(c) && c != '$') {
+		if c := text[i]; !chars.IsAlpha(c) && c != '_' && c < utf8.RuneSelf && (i == 0 || !chars.IsDigit(c) && c != '$') {
 			return i
 		}
 	}

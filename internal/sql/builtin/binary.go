@@ -11,6 +11,7 @@ import (
 	"math/bits"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
@@ -148,17 +149,6 @@ func decode(r *row, dst []byte) ([]byte, error) {
 // isGap reports whether a decoder skips c.
 func isGap(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
 
-// hexValue returns 16 for what is not a hexadecimal digit.
-func hexValue(c byte) byte {
-	switch {
-	case isDigit(c):
-		return c - '0'
-	case c|0x20-'a' < 6:
-		return c | 0x20 - 'a' + 10
-	}
-	return 16
-}
-
 func decodeHex(dst, src []byte) ([]byte, error) {
 	var value byte
 	half := false
@@ -166,9 +156,9 @@ func decodeHex(dst, src []byte) ([]byte, error) {
 		if isGap(c) && !half {
 			continue
 		}
-		digit := hexValue(c)
-		if digit == 16 {
-			return nil, invalidParameter(`invalid hexadecimal digit: "%s"`, src[i:i+skipChars(src[i:], 1)])
+		digit := byte(chars.DigitValue(c))
+		if digit >= 16 {
+			return nil, invalidParameter(`invalid hexadecimal digit: "%s"`, src[i:i+chars.Skip(src[i:], 1)])
 		}
 		if value, half = value<<4|digit, !half; !half {
 			dst = append(dst, value)
@@ -202,7 +192,7 @@ func decodeBase64(dst, src []byte) ([]byte, error) {
 		case c == '=' && keep == 3:
 			keep = filled - 1
 		case c != '=' && digit < 0:
-			return nil, invalidParameter(`invalid symbol "%s" found while decoding base64 sequence`, src[i:i+skipChars(src[i:], 1)])
+			return nil, invalidParameter(`invalid symbol "%s" found while decoding base64 sequence`, src[i:i+chars.Skip(src[i:], 1)])
 		}
 		if group, filled = group<<6|max(digit, 0), filled+1; filled == 4 {
 			dst = append(dst, []byte{byte(group >> 16), byte(group >> 8), byte(group)}[:keep]...)

@@ -3,6 +3,7 @@ package builtin
 import (
 	"encoding/binary"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/vector"
 )
@@ -56,10 +57,10 @@ func changeCase(first byte) ir.Kernel {
 func initcap(r *row, dst []byte) ([]byte, error) {
 	inWord := false
 	for _, c := range r.bytes(0) {
-		if inWord && isUpper(c) || !inWord && isLower(c) {
+		if inWord && chars.IsUpper(c) || !inWord && chars.IsLower(c) {
 			c ^= 0x20
 		}
-		dst, inWord = append(dst, c), isAlpha(c) || isDigit(c)
+		dst, inWord = append(dst, c), chars.IsAlpha(c) || chars.IsDigit(c)
 	}
 	return dst, nil
 }

@@ -122,10 +122,10 @@ func addStringCasts(t *table) {
 			t.cast(s, to, Implicit, nil)
 		}
 		t.cast(tBpchar, s, Implicit, unpad, total)
-		t.cast(s, tName, Implicit, parts(func(r *row) ([]byte, error) { return clipName(r.bytes(0)), nil }), total)
+		t.cast(s, tName, Implicit, parts(func(r *row) ([]byte, error) { return datum.ClipName(r.bytes(0)), nil }), total)
 		t.cast(s, tRegclass, Implicit, parseText, stable, serial)
 	}
-	t.cast(tBpchar, tName, Implicit, parts(func(r *row) ([]byte, error) { return trimBlanks(clipName(r.bytes(0))), nil }), total)
+	t.cast(tBpchar, tName, Implicit, parts(func(r *row) ([]byte, error) { return trimBlanks(datum.ClipName(r.bytes(0))), nil }), total)
 	t.cast(tName, tText, Implicit, nil)
 	t.cast(systype.NodeTree, tText, Implicit, nil)
 	t.cast(systype.Char, tInt4, Explicit, ints(charToInt))
@@ -144,8 +144,6 @@ func addStringCasts(t *table) {
 }
 
 func trimBlanks(s []byte) []byte { return bytes.TrimRight(s, " ") }
-
-func clipName(s []byte) []byte { return s[:len(datum.ClipName(s))] }
 
 // printer is datum.TextPrinter with names for regclass and its relatives.
 func printer(c *ir.Context, t sqltype.Type) datum.Printer {
@@ -174,7 +172,7 @@ func toText(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 		}
 		out.Data = show(c.Style, out.Data, v, i)
 		if clip {
-			out.Data = out.Data[:start+len(clipName(out.Data[start:]))]
+			out.Data = out.Data[:start+len(datum.ClipName(out.Data[start:]))]
 		}
 		if err := reserve(c, out, 0); err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/sqltype"
 )
 
@@ -29,7 +30,7 @@ func addCitext(t *table) {
 	t.fn("strpos", two, tInt4, ints(func(r *row) (int64, error) {
 		s, part := r.folded()
 		if at := bytes.Index(s, part); at >= 0 {
-			return countChars(s[:at]) + 1, nil
+			return chars.Count(s[:at]) + 1, nil
 		}
 		return 0, nil
 	}))
@@ -97,7 +98,7 @@ func translateFolded(r *row, dst []byte) ([]byte, error) {
 			if at < 0 {
 				return c
 			}
-			if n := countChars(from[:at]); n < int64(len(to)) {
+			if n := chars.Count(from[:at]); n < int64(len(to)) {
 				return to[n]
 			}
 			return -1

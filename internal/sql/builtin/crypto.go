@@ -9,6 +9,7 @@ import (
 	"crypto/sha512"
 	"hash"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
@@ -72,7 +73,7 @@ func findHash(name string) (func() hash.Hash, error) {
 	if f := hashesByName[lowerString(name)]; f != nil {
 		return f, nil
 	}
-	if listed("ripemd160 blake2b512 blake2s256 sm3 shake128 shake256", lowerString(name)) {
+	if chars.HasWord("ripemd160 blake2b512 blake2s256 sm3 shake128 shake256", lowerString(name)) {
 		return nil, pgerr.Unsupported(`hash algorithm "%s"`, name)
 	}
 	return nil, invalidParameter(`Cannot use "%s": No such hash algorithm`, lowerString(name))

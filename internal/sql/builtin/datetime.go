@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -371,7 +372,7 @@ func makeTimestamp(r *row) (int64, error) {
 // east of Greenwich.
 func literalZone(name string) (*time.Location, error) {
 	switch {
-	case name != "" && isDigit(name[0]):
+	case name != "" && chars.IsDigit(name[0]):
 		return nil, invalidParameter(`invalid input syntax for type numeric time zone: "%s"`, name).
 			WithHint(`Numeric time zones must have "-" or "+" as first character.`)
 	case name != "" && (name[0] == '+' || name[0] == '-'):

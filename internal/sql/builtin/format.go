@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
@@ -183,7 +184,7 @@ func (p *specReader) accept(c byte) bool {
 }
 
 func (p *specReader) number() (n int64, found bool) {
-	for ; len(p.rest) > 0 && isDigit(p.rest[0]) && p.err == nil; p.rest = p.rest[1:] {
+	for ; len(p.rest) > 0 && chars.IsDigit(p.rest[0]) && p.err == nil; p.rest = p.rest[1:] {
 		if n, found = 10*n+int64(p.rest[0]-'0'), true; !fitsInt32(n) {
 			p.fail(errSpecRange)
 		}
@@ -221,7 +222,7 @@ func (p *specReader) spec() (s formatSpec) {
 			return s
 		}
 	}
-	p.fail(invalidParameter(`unrecognized format() type specifier "%s"`, p.rest[:skipChars(p.rest, 1)]).WithHint(percentHint))
+	p.fail(invalidParameter(`unrecognized format() type specifier "%s"`, p.rest[:chars.Skip(p.rest, 1)]).WithHint(percentHint))
 	return s
 }
 
@@ -294,7 +295,7 @@ func (s formatSpec) append(r *row, show showFunc, dst []byte, arg int) ([]byte, 
 		r.scratch = show(r.scratch[:0], arg)
 		dst = append(dst, QuoteIdent(string(r.scratch))...)
 	}
-	missing := abs(s.width) - countChars(dst[start:])
+	missing := abs(s.width) - chars.Count(dst[start:])
 	if s.left || s.width < 0 || missing <= 0 {
 		return appendCopies(dst, blank, missing), nil
 	}

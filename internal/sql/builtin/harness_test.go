@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/systype"
@@ -46,7 +47,7 @@ func (c callee) title() string { return fmt.Sprintf("%s %s %s", c.id(), c.result
 func callees() (all []callee) {
 	add := func(name string, f *ir.Func, args []sqltype.Type, result sqltype.Type) {
 		if f.Serial || f.Volatility == catalog.Volatile || len(args) == 0 && f.Volatility != catalog.Immutable ||
-			name == "age" && len(args) == 1 || name == "pg_column_size" || listed("is_json unicode_version pg_collation_for", name) || f.Extension != "" || f.OrderedSet ||
+			name == "age" && len(args) == 1 || name == "pg_column_size" || chars.HasWord("is_json unicode_version pg_collation_for", name) || f.Extension != "" || f.OrderedSet ||
 			slices.ContainsFunc(args, lacksSamples) || lacksSamples(result) || f.Kernel == nil && f.Generator == nil && f.Accumulator == nil {
 			return
 		}

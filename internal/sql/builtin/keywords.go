@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/barge/barge/internal/chars"
 )
 
 // Keyword is a word of the grammar.
@@ -21,7 +23,7 @@ type Keyword struct {
 func Keywords() (all []Keyword) {
 	for category, list := range map[byte]string{'U': unreservedWords, 'C': columnWords, 'T': typeWords, 'R': reservedWords} {
 		for word := range strings.FieldsSeq(list) {
-			all = append(all, Keyword{word, category, !listed(wordsAfterAs, word)})
+			all = append(all, Keyword{word, category, !chars.HasWord(wordsAfterAs, word)})
 		}
 	}
 	slices.SortFunc(all, func(a, b Keyword) int { return cmp.Compare(a.Word, b.Word) })

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
@@ -135,7 +136,7 @@ func (p *likePattern) first(s []byte) int {
 	if p.binary || s[0] < utf8.RuneSelf {
 		return 1
 	}
-	return skipChars(s, 1)
+	return chars.Skip(s, 1)
 }
 
 func (p *likePattern) cutPrefix(s []byte, run []likePiece) (_ []byte, ok bool) {
@@ -162,7 +163,7 @@ func (p *likePattern) cutSuffix(s []byte, run []likePiece) (_ []byte, ok bool) {
 			case p.binary:
 				s = s[:len(s)-1]
 			default:
-				s = s[:lastChars(s, 1)]
+				s = s[:chars.Last(s, 1)]
 			}
 		}
 		if s, ok = bytes.CutSuffix(s, run[i].literal); !ok {

@@ -6,31 +6,24 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 )
 
-const spaces = " \t\n\r\f\v"
-
-func isDigit(c byte) bool { return c-'0' < 10 }
-func isLower(c byte) bool { return c-'a' < 26 }
-func isUpper(c byte) bool { return c-'A' < 26 }
-func isAlpha(c byte) bool { return isLower(c | 0x20) }
-func isSpace(c byte) bool { return c == ' ' || c-'\t' < 5 }
-
 // QuoteIdent spells a name so that SQL reads it back unchanged, with quotes
 // only if it needs them.
 func QuoteIdent(name string) string {
-	plain := name != "" && !isDigit(name[0])
+	plain := name != "" && !chars.IsDigit(name[0])
 	for i := 0; plain && i < len(name); i++ {
-		plain = isLower(name[i]) || isDigit(name[i]) || name[i] == '_'
+		plain = chars.IsLower(name[i]) || chars.IsDigit(name[i]) || name[i] == '_'
 	}
 	if plain && !keywords()[name] {
 		return name
 	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	return chars.QuoteName(name)
 }
 
 // RelationName returns the text form of a regclass.
@@ -130,11 +123,11 @@ func relationNamed(ctx context.Context, r catalog.Resolver, text string) (*catal
 func splitName(text string) (parts []string, ok bool) {
 	for {
 		var part string
-		if part, text, ok = cutIdent(strings.TrimLeft(text, spaces)); !ok {
+		if part, text, ok = cutIdent(strings.TrimLeft(text, chars.Spaces)); !ok {
 			return nil, false
 		}
-		parts = append(parts, string(datum.ClipName([]byte(part))))
-		if text = strings.TrimLeft(text, spaces); text == "" {
+		parts = append(parts, datum.ClipName(part))
+		if text = strings.TrimLeft(text, chars.Spaces); text == "" {
 			return parts, true
 		}
 		if text, ok = strings.CutPrefix(text, "."); !ok {
@@ -145,7 +138,7 @@ func splitName(text string) (parts []string, ok bool) {
 
 func cutIdent(text string) (ident, rest string, ok bool) {
 	if !strings.HasPrefix(text, `"`) {
-		end := strings.IndexAny(text+".", "."+spaces)
+		end := strings.IndexAny(text+".", "."+chars.Spaces)
 		return lowerString(text[:end]), text[end:], end > 0
 	}
 	for i := 1; i < len(text); i++ {

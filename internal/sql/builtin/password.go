@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/crypto/blowfish" //nolint:staticcheck // bcrypt is defined over it, and package bcrypt takes no given salt
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
@@ -47,7 +48,7 @@ func generateSalt(r *row, dst []byte) ([]byte, error) {
 			return nil, invalidParameter("gen_salt: Incorrect number of rounds")
 		}
 		return bcryptEncoding.AppendEncode(fmt.Appendf(dst, "$2a$%02d$", rounds), appendRandom(nil, bcryptSaltSize)), nil
-	case listed("des xdes sha256crypt sha512crypt", kind):
+	case chars.HasWord("des xdes sha256crypt sha512crypt", kind):
 		return nil, unsupportedCrypt(`salt algorithm "` + kind + `"`)
 	}
 	return nil, invalidParameter("gen_salt: Unknown salt algorithm")

@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
@@ -146,7 +147,7 @@ func (c callee) aggregateEveryWay(t *testing.T, ctx *ir.Context, values []string
 		c.aggregate(t, ctx, rows, 2, 100, false), c.aggregate(t, ctx, rows, 2, 1, false),
 	}
 	// Merging floats rounds in another order.
-	if !c.f.Ordered && (c.result.Kind != sqltype.Float || len(rows) < 3 && len(c.args) == 1 && listed("sum avg min max", c.name)) {
+	if !c.f.Ordered && (c.result.Kind != sqltype.Float || len(rows) < 3 && len(c.args) == 1 && chars.HasWord("sum avg min max", c.name)) {
 		got = append(got, c.aggregate(t, ctx, rows, 1, 2, true))
 	}
 	return got
@@ -156,7 +157,7 @@ func (c callee) aggregateEveryWay(t *testing.T, ctx *ir.Context, values []string
 const roughFunctions = "cbrt ||/ sinh cosh tanh asinh acosh atanh erf erfc gamma lgamma"
 
 func (c callee) agrees(got, want string) bool {
-	if got == want || !listed(roughFunctions, c.name) {
+	if got == want || !chars.HasWord(roughFunctions, c.name) {
 		return got == want
 	}
 	x, errX := strconv.ParseFloat(got, 64)
@@ -258,7 +259,7 @@ func (c callee) sql(count int) string {
 		return "select $1::" + c.result.String()
 	case c.f.Syntax == ir.OperatorSyntax:
 		return "select " + strings.Join(slices.Insert(params, count-1, c.name), " ")
-	case c.f.Variadic && listed("greatest least", c.name):
+	case c.f.Variadic && chars.HasWord("greatest least", c.name):
 		return fmt.Sprintf("select %s(%s)", c.name, strings.Join(params, ", "))
 	}
 	return fmt.Sprintf(`select pg_catalog."%s"(%s) limit %d`, c.name, strings.Join(params, ", "), setLimit)

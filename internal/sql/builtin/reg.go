@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/systype"
@@ -345,7 +346,7 @@ func (n Names) lookupFunction(text string) (sqltype.OID, error) {
 // splitSignature takes a name with a list of types apart.
 func (n Names) splitSignature(text string) (name catalog.Name, types []string, err error) {
 	head, list, opened := cutOutside(text, '(')
-	list, closed := strings.CutSuffix(strings.TrimRight(list, spaces), ")")
+	list, closed := strings.CutSuffix(strings.TrimRight(list, chars.Spaces), ")")
 	switch name, err = qualifiedName(n.Catalog, head, "qualified"); {
 	case !opened:
 		return name, nil, pgerr.New(pgerr.InvalidTextRepresentation, "expected a left parenthesis")
@@ -354,9 +355,9 @@ func (n Names) splitSignature(text string) (name catalog.Name, types []string, e
 	case !closed:
 		return name, nil, pgerr.New(pgerr.InvalidTextRepresentation, "expected a right parenthesis")
 	}
-	for more := strings.Trim(list, spaces) != ""; more; {
+	for more := strings.Trim(list, chars.Spaces) != ""; more; {
 		var spelling string
-		if spelling, list, more = cutOutside(list, ','); strings.Trim(spelling, spaces) == "" && !more {
+		if spelling, list, more = cutOutside(list, ','); strings.Trim(spelling, chars.Spaces) == "" && !more {
 			return name, nil, pgerr.New(pgerr.InvalidTextRepresentation, "expected a type name")
 		}
 		types = append(types, spelling)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -73,7 +74,7 @@ func (n Names) lookupOperatorSignature(text string) (sqltype.OID, error) {
 		return 0, pgerr.New(pgerr.UndefinedParameter, "missing argument").WithHint("Use NONE to denote the missing argument of a unary operator.")
 	case len(spellings) != 2:
 		return 0, pgerr.New(pgerr.TooManyArguments, "too many arguments").WithHint("Provide two argument types for operator.")
-	case strings.EqualFold(strings.Trim(spellings[0], spaces), "none"):
+	case strings.EqualFold(strings.Trim(spellings[0], chars.Spaces), "none"):
 		spellings = spellings[1:]
 	}
 	args, err := n.typesNamed(spellings)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/systype"
@@ -149,7 +150,7 @@ func regexpInstr(r *row) (int64, error) {
 	if m == nil {
 		return 0, err
 	}
-	return countChars(r.bytes(0)[:m[r.intOr(4, 0)]]) + 1, nil
+	return chars.Count(r.bytes(0)[:m[r.intOr(4, 0)]]) + 1, nil
 }
 
 func regexpSubstr(r *row) ([]byte, error) {

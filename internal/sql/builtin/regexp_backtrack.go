@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
@@ -136,7 +137,7 @@ func (m *matcher) begin(p *program) attempt {
 func (p *program) find(ctx context.Context, text []byte, from int, longest bool) ([]int, error) {
 	m := matcher{ctx: ctx, text: text}
 	a := m.begin(p)
-	for ; from <= len(text) && m.err == nil; from += max(1, skipChars(text[from:], 1)) {
+	for ; from <= len(text) && m.err == nil; from += max(1, chars.Skip(text[from:], 1)) {
 		if found := m.run(&a, from, longest); found != nil && m.err == nil {
 			return found, nil
 		}
@@ -272,7 +273,7 @@ func (m *matcher) repeat(start, end, at int, c condition) int {
 	}
 	earlier, here := m.text[start:end], m.text[at:at+end-start]
 	m.spend(len(here) / 8)
-	sameLetter := func(a, b byte) bool { return a == b || isAlpha(a) && a^b == 0x20 }
+	sameLetter := func(a, b byte) bool { return a == b || chars.IsAlpha(a) && a^b == 0x20 }
 	if bytes.Equal(earlier, here) || c.fold && (slices.EqualFunc(earlier, here, sameLetter) || c.alphabet != collation.ASCII && bytes.EqualFold(earlier, here)) {
 		return at + len(here)
 	}

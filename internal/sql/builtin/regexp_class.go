@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/pgerr"
 )
@@ -14,7 +15,7 @@ var escapedClasses = map[rune]string{
 
 // escape reads what follows a backslash: a character, or a class.
 func (t *translator) escape() (c rune, class string) {
-	if t.rest != "" && isDigit(t.rest[0]) {
+	if t.rest != "" && chars.IsDigit(t.rest[0]) {
 		return t.octal(), ""
 	}
 	if t.rest == "" || t.rest == "c" {
@@ -86,7 +87,7 @@ func (t *translator) bracketItem() (c rune, class string) {
 		t.fail(errOpenBracket)
 	case t.accept("[:"):
 		name := t.until(":]")
-		if !listed("alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit", name) {
+		if !chars.HasWord("alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit", name) {
 			t.fail(invalidRegexp("invalid character class"))
 		}
 		if t.fold && (name == "lower" || name == "upper") {

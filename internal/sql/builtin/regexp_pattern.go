@@ -11,6 +11,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/work"
 )
@@ -209,7 +210,7 @@ func (s *search) next() (m []int) {
 	if m == nil {
 		s.from = len(s.text) + 1
 	} else if s.from = m[1]; m[0] == m[1] {
-		s.from += max(1, skipChars(s.text[m[1]:], 1))
+		s.from += max(1, chars.Skip(s.text[m[1]:], 1))
 	}
 	return m
 }
@@ -217,7 +218,7 @@ func (s *search) next() (m []int) {
 func (s *search) findLinear() (m []int, err error) {
 	re, base := s.re, s.from
 	if s.from > 0 && s.resumed != nil {
-		re, base = s.resumed, lastChars(s.text[:s.from], 1)
+		re, base = s.resumed, chars.Last(s.text[:s.from], 1)
 	}
 	if s.isQuickOn(s.text[base:]) {
 		m = re.FindSubmatchIndex(s.text[base:])
@@ -232,7 +233,7 @@ func (s *search) findLinear() (m []int, err error) {
 		m[i] += base * int(flag(m[i] >= 0))
 	}
 	if m != nil && re == s.resumed {
-		m[0] += skipChars(s.text[m[0]:], 1)
+		m[0] += chars.Skip(s.text[m[0]:], 1)
 	}
 	return m, nil
 }
@@ -248,8 +249,8 @@ func (s *search) nth(n int64) []int {
 
 // searchFrom starts at a character position, counting from 1.
 func (p *pattern) searchFrom(ctx context.Context, text []byte, position int64) search {
-	s := search{pattern: p, ctx: ctx, text: text, from: skipChars(text, position-1)}
-	if s.from == len(text) && position-1 > countChars(text) {
+	s := search{pattern: p, ctx: ctx, text: text, from: chars.Skip(text, position-1)}
+	if s.from == len(text) && position-1 > chars.Count(text) {
 		s.from++
 	}
 	return s

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/pgerr"
 )
@@ -137,7 +138,7 @@ func (t *translator) prefix() {
 		return
 	}
 	t.accept("***:")
-	if len(t.rest) < 3 || !isAlpha(t.rest[2]) || !t.accept("(?") {
+	if len(t.rest) < 3 || !chars.IsAlpha(t.rest[2]) || !t.accept("(?") {
 		return
 	}
 	for t.err == nil && !t.accept(")") {
@@ -157,7 +158,7 @@ func (t *translator) skipBlanks() {
 			_, t.rest, _ = strings.Cut(t.rest, ")")
 		case t.expanded && t.accept("#"):
 			_, t.rest, _ = strings.Cut(t.rest, "\n")
-		case t.expanded && t.rest != "" && isSpace(t.rest[0]):
+		case t.expanded && t.rest != "" && chars.IsSpace(t.rest[0]):
 			t.next()
 		default:
 			return
@@ -303,7 +304,9 @@ func (t *translator) constraint() (text string, ok bool) {
 	return "", false
 }
 
-func (t *translator) atBound() bool { return len(t.rest) > 1 && t.rest[0] == '{' && isDigit(t.rest[1]) }
+func (t *translator) atBound() bool {
+	return len(t.rest) > 1 && t.rest[0] == '{' && chars.IsDigit(t.rest[1])
+}
 
 // quantifier reads one, if there is one. fixed is set for {m}.
 func (t *translator) quantifier() (text string, least int, fixed bool) {
@@ -334,9 +337,9 @@ func (t *translator) quantifier() (text string, least int, fixed bool) {
 }
 
 // digits reads up to limit digits of a base, and says how many there were.
-func (t *translator) digits(base byte, limit int) (value, count int) {
-	for ; count < limit && t.rest != "" && hexValue(t.rest[0]) < base; count++ {
-		value = min(value*int(base)+int(hexValue(byte(t.next()))), utf8.MaxRune+1)
+func (t *translator) digits(base, limit int) (value, count int) {
+	for ; count < limit && t.rest != "" && chars.DigitValue(t.rest[0]) < base; count++ {
+		value = min(value*base+chars.DigitValue(byte(t.next())), utf8.MaxRune+1)
 	}
 	return value, count
 }
@@ -377,18 +380,18 @@ func wordIf(text string, isWord bool) fragment {
 }
 
 func isWordChar(c rune) bool {
-	return c < utf8.RuneSelf && (isAlpha(byte(c)) || isDigit(byte(c)) || c == '_')
+	return c < utf8.RuneSelf && (chars.IsAlpha(byte(c)) || chars.IsDigit(byte(c)) || c == '_')
 }
 
 func isWordClass(class string) bool {
-	return listed("[:alnum:] [:alpha:] [:digit:] [:lower:] [:upper:] [:word:] [:xdigit:]", class)
+	return chars.HasWord("[:alnum:] [:alpha:] [:digit:] [:lower:] [:upper:] [:word:] [:xdigit:]", class)
 }
 
 func (t *translator) char(c rune) fragment {
 	switch {
 	case t.fold && c >= utf8.RuneSelf && t.alphabet != collation.ASCII:
 		return plain("[" + string(t.appendRange(nil, c, c)) + "]")
-	case t.fold && c < utf8.RuneSelf && isAlpha(byte(c)):
+	case t.fold && c < utf8.RuneSelf && chars.IsAlpha(byte(c)):
 		return wordIf("["+string(c)+string(c^0x20)+"]", true)
 	case !utf8.ValidRune(c):
 		return plain(`[^\x00-\x{10ffff}]`)

@@ -1,6 +1,10 @@
 package builtin
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/barge/barge/internal/chars"
+)
 
 // null stands for NULL among arguments and results.
 const null = `\N`
@@ -113,7 +117,7 @@ func samplesFor(c callee, arg int) []string {
 	samples := typeSamples[c.args[arg].Name]
 	for _, key := range []string{c.name, c.id()} {
 		for keys, lists := range argumentSamples {
-			if listed(keys, key) && arg < len(lists) && lists[arg] != nil && c.args[arg] != tBytea {
+			if chars.HasWord(keys, key) && arg < len(lists) && lists[arg] != nil && c.args[arg] != tBytea {
 				samples = lists[arg]
 			}
 		}

@@ -108,7 +108,7 @@ func serialSequence(r *row, dst []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := string(datum.ClipName([]byte(r.string(1))))
+	name := datum.ClipName(r.string(1))
 	column := rel.Column(name)
 	if column < 0 {
 		return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, rel.Name)

@@ -3,20 +3,21 @@ package builtin
 import (
 	"bytes"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/pgerr"
 )
 
 // appendSimilar rewrites a SIMILAR TO pattern as a regular expression. The part
 // between two escaped double quotes becomes its only group.
 func appendSimilar(dst, s, escape []byte) ([]byte, error) {
-	if countChars(escape) > 1 {
+	if chars.Count(escape) > 1 {
 		return nil, errLongEscape
 	}
 	separators := []string{"){1,1}?(", "){1,1}(?:"}
 	var class similarClass
 	dst = append(dst, "^(?:"...)
 	for escaped := false; len(s) > 0; {
-		c := s[:skipChars(s, 1)]
+		c := s[:chars.Skip(s, 1)]
 		s = s[len(c):]
 		switch {
 		case escaped && c[0] == '"' && class.depth == 0:

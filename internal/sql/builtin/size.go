@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/lock"
@@ -69,7 +70,7 @@ func forkSize(r *row, rel *catalog.Relation) (int64, error) {
 	case !r.has(1) || r.string(1) == "main":
 		rows, _, err := sizeOf(r, rel)
 		return rows, err
-	case listed("fsm vm init", r.string(1)):
+	case chars.HasWord("fsm vm init", r.string(1)):
 		return 0, nil
 	}
 	return 0, invalidParameter("invalid fork name").WithHint(`Valid fork names are "main", "fsm", "vm", and "init".`)
@@ -91,7 +92,7 @@ func appendPrettySize(dst []byte, size numeric) ([]byte, error) {
 }
 
 func parseSize(r *row) (int64, error) {
-	text := strings.Trim(r.string(0), spaces)
+	text := strings.Trim(r.string(0), chars.Spaces)
 	// An e belongs to the number only if digits follow it.
 	number := text[:len(text)-len(strings.TrimLeft(text, "+-.0123456789eE"))]
 	number = strings.TrimRight(number, "eE")
@@ -100,7 +101,7 @@ func parseSize(r *row) (int64, error) {
 	if err != nil {
 		return 0, invalid
 	}
-	name := strings.TrimLeft(text[len(number):], spaces)
+	name := strings.TrimLeft(text[len(number):], chars.Spaces)
 	for i, unit := range sizeUnits {
 		if strings.EqualFold(name, unit) || name == "" || name == "b" || name == "B" {
 			if size, err = size.Mul(datum.NumericFromInt(1 << (10 * i))); err != nil {

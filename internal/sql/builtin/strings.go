@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/systype"
@@ -80,7 +81,7 @@ func trim(leading, trailing bool) ir.Kernel {
 			}
 			n := len(s) - 1
 			if !r.binary() {
-				n = lastChars(s, 1)
+				n = chars.Last(s, 1)
 			}
 			if !bytes.Contains(set, s[n:]) {
 				break
@@ -122,8 +123,8 @@ func repeat(r *row, _ []byte) ([]byte, error) {
 func pad(before bool) ir.Kernel {
 	return texts(func(r *row, dst []byte) ([]byte, error) {
 		s, width, filler := r.bytes(0), r.int(1), r.bytesOr(2, blank)
-		s = s[:skipChars(s, width)]
-		missing, each := width-countChars(s), countChars(filler)
+		s = s[:chars.Skip(s, width)]
+		missing, each := width-chars.Count(s), chars.Count(filler)
 		if missing <= 0 || each == 0 {
 			return append(dst, s...), nil
 		}
@@ -137,7 +138,7 @@ func pad(before bool) ir.Kernel {
 		if !before {
 			dst, s = append(dst, s...), nil
 		}
-		dst = append(appendCopies(dst, filler, missing/each), filler[:skipChars(filler, missing%each)]...)
+		dst = append(appendCopies(dst, filler, missing/each), filler[:chars.Skip(filler, missing%each)]...)
 		return append(dst, s...), nil
 	})
 }
@@ -167,11 +168,11 @@ func translate(r *row, dst []byte) ([]byte, error) {
 		if err := r.meter.Spend(len(from)); err != nil {
 			return nil, err
 		}
-		c := s[:skipChars(s, 1)]
+		c := s[:chars.Skip(s, 1)]
 		s = s[len(c):]
 		if at := bytes.Index(from, c); at >= 0 {
-			c = to[skipChars(to, countChars(from[:at])):]
-			c = c[:skipChars(c, 1)]
+			c = to[chars.Skip(to, chars.Count(from[:at])):]
+			c = c[:chars.Skip(c, 1)]
 		}
 		dst = append(dst, c...)
 	}
@@ -211,7 +212,7 @@ func reverse(r *row, dst []byte) ([]byte, error) {
 		return dst, nil
 	}
 	for len(s) > 0 {
-		last := lastChars(s, 1)
+		last := chars.Last(s, 1)
 		dst, s = append(dst, s[last:]...), s[:last]
 	}
 	return dst, nil
@@ -261,7 +262,7 @@ func (g *stringFields) Next(out *vector.Vector, n int) error {
 func (g *stringFields) cut() (field []byte) {
 	switch separator := g.bytes(1); {
 	case g.isNull(1):
-		n := skipChars(g.rest, 1)
+		n := chars.Skip(g.rest, 1)
 		field, g.rest, g.more = g.rest[:n], g.rest[n:], n < len(g.rest)
 	case len(separator) == 0:
 		field, g.more = g.rest, false

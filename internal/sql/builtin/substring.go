@@ -2,10 +2,9 @@ package builtin
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
@@ -33,7 +32,7 @@ func addSubstrings(t *table) {
 	t.fn("length", of(tBytea), tInt4, size, takesPacked)
 	for _, name := range []string{"length", "char_length", "character_length"} {
 		t.fn(name, of(tText), tInt4, charLengths, total)
-		t.fn(name, of(tBpchar), tInt4, ints(func(r *row) (int64, error) { return countChars(trimBlanks(r.bytes(0))), nil }))
+		t.fn(name, of(tBpchar), tInt4, ints(func(r *row) (int64, error) { return chars.Count(trimBlanks(r.bytes(0))), nil }))
 	}
 	t.fn("strpos", of(tText, tText), tInt4, ints(position))
 	t.fn("left", of(tText, tInt4), tText, sliced(left), takesPacked)
@@ -46,49 +45,9 @@ func addSubstrings(t *table) {
 	t.op("^@", of(tText, tText), tBool, startsWith, takesPacked)
 }
 
-// continuations counts the bytes of a word that do not begin a character.
-func continuations(w uint64) int { return bits.OnesCount64(w &^ (w << 1) & highBits) }
-
-func countChars(s []byte) int64 {
-	n := len(s)
-	for ; len(s) >= 8; s = s[8:] {
-		n -= continuations(binary.LittleEndian.Uint64(s))
-	}
-	for _, c := range s {
-		n -= int(flag(!utf8.RuneStart(c)))
-	}
-	return int64(n)
-}
-
-// skipChars returns the bytes in the first n characters of s, or in all of s.
-func skipChars(s []byte, n int64) (i int) {
-	for ; n >= 8 && i+8 <= len(s); i += 8 {
-		n -= int64(8 - continuations(binary.LittleEndian.Uint64(s[i:])))
-	}
-	for ; i < len(s); i++ {
-		if utf8.RuneStart(s[i]) {
-			if n <= 0 {
-				break
-			}
-			n--
-		}
-	}
-	return i
-}
-
-// lastChars returns where the last n characters of s begin.
-func lastChars(s []byte, n int64) int {
-	i := len(s)
-	for i > 0 && n > 0 {
-		i--
-		n -= flag(utf8.RuneStart(s[i]))
-	}
-	return i
-}
-
 func charLengths(_ *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 	for i := range out.Words {
-		out.Words[i] = countChars(args[0].Bytes(i))
+		out.Words[i] = chars.Count(args[0].Bytes(i))
 	}
 	return nil
 }
@@ -101,7 +60,7 @@ func (r *row) count(s []byte) int64 {
 	if r.binary() {
 		return int64(len(s))
 	}
-	return countChars(s)
+	return chars.Count(s)
 }
 
 // skip is like skipChars, in the units of the first argument.
@@ -109,7 +68,7 @@ func (r *row) skip(s []byte, n int64) int {
 	if r.binary() {
 		return int(max(0, min(n, int64(len(s)))))
 	}
-	return skipChars(s, n)
+	return chars.Skip(s, n)
 }
 
 // size returns the bytes in the first argument, which may be packed.
@@ -166,35 +125,35 @@ func substring(r *row) ([]byte, error) {
 		return r.window(from, to-from)
 	}
 	s, err := r.window(0, to*utf8.UTFMax)
-	s = s[skipChars(s, from):]
+	s = s[chars.Skip(s, from):]
 	if to-from >= int64(len(s)) {
 		return s, err
 	}
-	return s[:skipChars(s, to-from)], err
+	return s[:chars.Skip(s, to-from)], err
 }
 
 func left(r *row) ([]byte, error) {
 	n := r.int(1)
 	if n < 0 {
 		s, err := r.window(0, vector.MaxValue)
-		return s[:lastChars(s, -n)], err
+		return s[:chars.Last(s, -n)], err
 	}
 	s, err := r.window(0, n*utf8.UTFMax)
-	return s[:skipChars(s, n)], err
+	return s[:chars.Skip(s, n)], err
 }
 
 func right(r *row) ([]byte, error) {
 	n := r.int(1)
 	if n < 0 {
 		s, err := r.window(0, vector.MaxValue)
-		return s[skipChars(s, -n):], err
+		return s[chars.Skip(s, -n):], err
 	}
 	size, err := r.size()
 	if err != nil {
 		return nil, err
 	}
 	s, err := r.window(max(0, size-n*utf8.UTFMax), size)
-	return s[lastChars(s, n):], err
+	return s[chars.Last(s, n):], err
 }
 
 func position(r *row) (int64, error) {

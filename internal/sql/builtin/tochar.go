@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -160,7 +161,7 @@ func (item *templateItem) append(dst []byte, m *shownMoment) []byte {
 	dst = append(dst, k.word(m)...)
 	switch {
 	case item.text == k.name:
-	case isLower(item.text[0]):
+	case chars.IsLower(item.text[0]):
 		flipCase(dst[start:], 'A')
 	default:
 		flipCase(dst[start:], 'a')

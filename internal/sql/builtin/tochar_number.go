@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
@@ -154,7 +155,7 @@ func (n *shownNumber) append(dst []byte) ([]byte, error) {
 				flipCase(dst[len(dst)-len(n.places):], 'A')
 			}
 		case m == markOrdinal && !roman && !n.negative && !n.has(markPoint) && n.places[0] != '#':
-			if number := bytes.TrimSpace(n.places); !isDigit(number[0]) {
+			if number := bytes.TrimSpace(n.places); !chars.IsDigit(number[0]) {
 				return nil, errNotANumber(number)
 			}
 			dst = appendSuffix(dst, n.places, item.text)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/pgerr"
 )
@@ -46,16 +47,18 @@ func (m *momentReader) peek() byte {
 	return 0
 }
 
-func (m *momentReader) skipChar() { m.at += skipChars(m.text[m.at:], 1) }
+func (m *momentReader) skipChar() { m.at += chars.Skip(m.text[m.at:], 1) }
 
 func (m *momentReader) skipSpaces() (n int) {
-	for ; isSpace(m.peek()); m.at++ {
+	for ; chars.IsSpace(m.peek()); m.at++ {
 		n++
 	}
 	return n
 }
 
-func isSeparator(c byte) bool { return isSpace(c) || c > ' ' && c < 0x7f && !isAlpha(c) && !isDigit(c) }
+func isSeparator(c byte) bool {
+	return chars.IsSpace(c) || c > ' ' && c < 0x7f && !chars.IsAlpha(c) && !chars.IsDigit(c)
+}
 
 // read stops at the end of the text or of the template, whichever comes first.
 func (m *momentReader) read(items []templateItem) {
@@ -80,7 +83,7 @@ func (item *templateItem) startsWithDigit() bool {
 	if k := item.keyword; k != nil {
 		return k.number != nil || k.name == "Y,YYY"
 	}
-	return item.text != "" && isDigit(item.text[0])
+	return item.text != "" && chars.IsDigit(item.text[0])
 }
 
 // skipLiteral passes characters whatever they are, except that a separator
@@ -241,7 +244,7 @@ func leadingInt(s []byte) (x int64, n int) {
 		n++
 	}
 	first := n
-	for ; n < len(s) && isDigit(s[n]); n++ {
+	for ; n < len(s) && chars.IsDigit(s[n]); n++ {
 		x = min(10*x+int64(s[n]-'0'), math.MaxUint32)
 	}
 	switch {
@@ -279,7 +282,7 @@ func (m *momentReader) integer(width int) int64 {
 }
 
 func (m *momentReader) readZone(keyword string) {
-	if keyword == "TZ" && isAlpha(m.peek()) {
+	if keyword == "TZ" && chars.IsAlpha(m.peek()) {
 		m.readAbbreviation()
 		return
 	}

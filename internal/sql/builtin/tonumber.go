@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -39,7 +40,7 @@ func errNotANumber(text []byte) error {
 
 // readRoman accepts only the usual spelling of a number.
 func readRoman(text []byte) (numeric, error) {
-	upper := strings.ToUpper(string(bytes.TrimLeft(text, spaces)))
+	upper := strings.ToUpper(string(bytes.TrimLeft(text, chars.Spaces)))
 	word := upper[:min(romanWidth, len(upper)-len(strings.TrimLeft(upper, "MDCLXVI")))]
 	rest, n := word, int64(0)
 	for _, numeral := range romanNumerals {
@@ -84,7 +85,7 @@ func (n *numberReader) acceptSign(signs string) bool {
 // skipText passes up to count characters that cannot be part of a number.
 func (n *numberReader) skipText(count int) {
 	for ; count > 0 && len(n.rest) > 0 && strings.IndexByte("0123456789.,+-", n.rest[0]) < 0; count-- {
-		n.rest = n.rest[skipChars(n.rest, 1):]
+		n.rest = n.rest[chars.Skip(n.rest, 1):]
 	}
 }
 
@@ -92,7 +93,7 @@ func (n *numberReader) read() {
 	for _, item := range n.items {
 		switch m := item.mark; {
 		case m == 0:
-			n.rest = n.rest[skipChars(n.rest, countChars([]byte(item.text))):]
+			n.rest = n.rest[chars.Skip(n.rest, chars.Count([]byte(item.text))):]
 		case m&(markDigits|markPoint) != 0:
 			n.readPlace(m)
 		case m == markComma && !n.has(markFill):
@@ -121,9 +122,9 @@ func (n *numberReader) readPlace(m marks) {
 	c := n.rest[0]
 	n.rest = n.rest[1:]
 	switch {
-	case isDigit(c) && n.pointed && n.decimals == n.fraction:
+	case chars.IsDigit(c) && n.pointed && n.decimals == n.fraction:
 		return
-	case isDigit(c):
+	case chars.IsDigit(c):
 		n.decimals += int(flag(n.pointed))
 	case c == '.' && n.has(markPoint) && !n.pointed:
 		n.pointed = true

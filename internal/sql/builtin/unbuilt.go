@@ -3,25 +3,18 @@ package builtin
 import (
 	"slices"
 	"strings"
+
+	"github.com/barge/barge/internal/chars"
 )
 
 // Unbuilt reports whether PostgreSQL has a function of this name that Barge lacks. The
 // lists never hide one that is built, whose wrong calls must fail as in PostgreSQL.
 func Unbuilt(name string) bool {
 	if len(Functions(name)) > 0 {
-		return listed(partlyBuilt, name)
+		return chars.HasWord(partlyBuilt, name)
 	}
 	return slices.ContainsFunc(strings.Fields(unbuiltPrefixes), func(prefix string) bool { return strings.HasPrefix(name, prefix) }) ||
-		slices.ContainsFunc(unbuiltFunctions, func(family string) bool { return listed(family, name) })
-}
-
-func listed(list, name string) bool {
-	for word := range strings.FieldsSeq(list) {
-		if word == name {
-			return true
-		}
-	}
-	return false
+		slices.ContainsFunc(unbuiltFunctions, func(family string) bool { return chars.HasWord(family, name) })
 }
 
 // partlyBuilt has the functions that lack some of their forms.

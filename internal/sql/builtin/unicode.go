@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	charsets "github.com/barge/barge/internal/format"
 	"github.com/barge/barge/internal/sql/ir"
@@ -51,7 +52,7 @@ func addUnicode(t *table) {
 	}), stable)
 	t.fn("length", of(tBytea, tName), tInt4, ints(func(r *row) (int64, error) {
 		s, err := decodeText(r, "encoding")
-		return countChars(s), err
+		return chars.Count(s), err
 	}), stable)
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/systype"
 )
@@ -53,7 +54,7 @@ func (p *printer) arguments(args []ir.Argument) {
 			p.write("VARIADIC ")
 		}
 		if args[i].Name != "" {
-			p.write(quoteName(args[i].Name), " => ")
+			p.write(chars.QuoteName(args[i].Name), " => ")
 		}
 		p.expr(args[i].Expr)
 	})
@@ -95,9 +96,9 @@ func (p *printer) wholeRow(e *ir.Call) {
 	case named || p.readable:
 		p.row(e)
 	default:
-		p.write(quoteName(e.Func.Name), "(")
+		p.write(chars.QuoteName(e.Func.Name), "(")
 		p.each(len(e.T.Fields), ", ", func(i int) {
-			p.write(quoteName(e.T.Fields[i].Name), " => ")
+			p.write(chars.QuoteName(e.T.Fields[i].Name), " => ")
 			p.expr(e.Args[i])
 		})
 		p.write(")")
@@ -147,7 +148,7 @@ func (p *printer) field(row ir.Expr, i int) {
 	case !p.readable && row.Type().OID != systype.Record.OID:
 		// Naming the type lets DROP ATTRIBUTE find the field's users.
 		p.objects = append(p.objects, row.Type().OID)
-		p.write(").", quoteName(fmt.Sprintf("#%d of #%d", i+1, row.Type().OID)))
+		p.write(").", chars.QuoteName(fmt.Sprintf("#%d of #%d", i+1, row.Type().OID)))
 	case !p.readable:
 		p.write(").", numbered(int64(i+1)))
 	default:

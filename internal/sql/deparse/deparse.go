@@ -163,7 +163,3 @@ func (p *printer) object(id catalog.OID) {
 }
 
 func numbered(n int64) string { return `"#` + strconv.FormatInt(n, 10) + `"` }
-
-func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
-
-func quoteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
@@ -36,7 +37,7 @@ func (p *printer) expr(e ir.Expr) {
 	case *ir.Cast:
 		if e.Collate {
 			p.operand(e.Arg)
-			p.write(" COLLATE ", quoteName(collation.Name(collation.Of(e.T))))
+			p.write(" COLLATE ", chars.QuoteName(collation.Name(collation.Of(e.T))))
 		} else {
 			p.cast(e.Arg, e.T)
 		}
@@ -137,13 +138,13 @@ func (p *printer) constant(c *ir.Const) {
 	if c.IsNull() {
 		p.write("NULL")
 	} else if !p.readable && t.Contains(hasNames) {
-		p.write(quoteName(StoredValue), "('", hex.EncodeToString(datum.AppendCell(nil, c.Value, 0)), "')")
+		p.write(chars.QuoteName(StoredValue), "('", hex.EncodeToString(datum.AppendCell(nil, c.Value, 0)), "')")
 	} else if text := datum.Text(datum.DefaultStyle(), c.Value, 0); p.readable && t.Is(sqltype.Bool) {
 		p.write(strconv.FormatBool(c.Value.Words[0] != 0))
 	} else if p.readable && t.Category == sqltype.Number {
 		p.write(text)
 	} else {
-		p.write(quoteText(text))
+		p.write(chars.QuoteText(text))
 	}
 	if t.Is(systype.Regclass) && c.Value.Words[0] != 0 {
 		p.objects = append(p.objects, catalog.OID(c.Value.Words[0]))
@@ -175,7 +176,7 @@ func (p *printer) typeName(t sqltype.Type) string {
 		p.objects = append(p.objects, t.ID())
 		return numbered(int64(t.ID()))
 	}
-	name := "pg_catalog." + quoteName(t.Name)
+	name := "pg_catalog." + chars.QuoteName(t.Name)
 	if t.Mod == sqltype.NoMod {
 		return name
 	}
@@ -212,9 +213,9 @@ func (p *printer) functionName(name string, written *ir.Notation) {
 	case p.readable:
 		p.write(name)
 	case written.IsStandard() && !p.anonymous:
-		p.write(quoteName(StandardSchema), ".", quoteName(name))
+		p.write(chars.QuoteName(StandardSchema), ".", chars.QuoteName(name))
 	default:
-		p.write("pg_catalog.", quoteName(name))
+		p.write("pg_catalog.", chars.QuoteName(name))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/storage/rowlock"
 	"github.com/barge/barge/internal/systype"
@@ -109,7 +110,7 @@ func (p *printer) selection(q *ir.Query, aliases map[ir.Source]string) {
 	}
 	p.each(len(q.Targets), ", ", func(i int) {
 		p.expr(q.Targets[i].Expr)
-		p.write(" AS ", quoteName(cmp.Or(q.Targets[i].Name, "?column?")))
+		p.write(" AS ", chars.QuoteName(cmp.Or(q.Targets[i].Name, "?column?")))
 	})
 	if q.From != nil {
 		p.write(" FROM ")
@@ -183,7 +184,7 @@ func (p *printer) declare(s ir.Source, aliases map[ir.Source]string) {
 	if alias == "" || p.anonymous {
 		alias = "unnamed"
 	}
-	aliases[s] = quoteName(p.uniqueAlias(alias))
+	aliases[s] = chars.QuoteName(p.uniqueAlias(alias))
 	for i, c := range columns {
 		p.names[c.ID] = aliases[s] + "." + numbered(int64(i+1))
 	}
@@ -267,7 +268,7 @@ func (p *printer) source(s ir.Source, aliases map[ir.Source]string) {
 	p.write(" AS ", aliases[s])
 	if len(renamed) > 0 {
 		p.write("(")
-		p.each(len(renamed), ", ", func(i int) { p.write(quoteName(renamed[i].Name)) })
+		p.each(len(renamed), ", ", func(i int) { p.write(chars.QuoteName(renamed[i].Name)) })
 		p.write(")")
 	}
 }
@@ -317,7 +318,7 @@ func (p *printer) columnDefinitions(t sqltype.Type, fields []ir.Target) {
 		if t.Fields != nil {
 			name = t.Fields[i].Name
 		}
-		p.write(quoteName(name), " ", p.typeName(fields[i].Type))
+		p.write(chars.QuoteName(name), " ", p.typeName(fields[i].Type))
 	})
 	p.write(")")
 }
@@ -337,7 +338,7 @@ func (p *printer) join(j *ir.Join, aliases map[ir.Source]string) {
 		p.source(j.Right, aliases)
 	}
 	if j.Using {
-		p.write(" ON ", quoteName(Using))
+		p.write(" ON ", chars.QuoteName(Using))
 		p.list([]ir.Expr{j.On})
 	} else {
 		p.clause(" ON ", j.On)

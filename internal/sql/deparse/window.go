@@ -3,6 +3,7 @@ package deparse
 import (
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 )
 
@@ -26,7 +27,7 @@ func (p *printer) declareCalls(q *ir.Query) {
 			p.names[call.ID] = p.spell(func() {
 				p.windowCall(call)
 				if p.write(" OVER "); w.Name != "" {
-					p.write(quoteName(w.Name))
+					p.write(chars.QuoteName(w.Name))
 				} else {
 					p.windowDefinition(w)
 				}
@@ -108,7 +109,7 @@ func (p *printer) windowClause(windows []*ir.Window) {
 		p.write(" WINDOW ")
 	}
 	p.each(len(windows), ", ", func(i int) {
-		p.write(quoteName(windows[i].Name), " AS ")
+		p.write(chars.QuoteName(windows[i].Name), " AS ")
 		p.windowDefinition(windows[i])
 	})
 }
@@ -116,7 +117,7 @@ func (p *printer) windowClause(windows []*ir.Window) {
 func (p *printer) windowDefinition(w *ir.Window) {
 	text := p.spell(func() {
 		if w.Base != nil {
-			p.write(quoteName(w.Base.Name))
+			p.write(chars.QuoteName(w.Base.Name))
 		}
 		partitionBy, orderBy := w.OwnKeys()
 		p.window(partitionBy, orderBy, w)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 )
@@ -32,7 +33,7 @@ func (p *printer) cteName(cte *ir.CTE) string {
 	default:
 		name += " " + cte.Name
 	}
-	return quoteName(string(datum.ClipName([]byte(name))))
+	return chars.QuoteName(datum.ClipName(name))
 }
 
 // withQueryOf returns the WITH query that s is written as a use of, or nil.
@@ -74,7 +75,7 @@ func (p *printer) withQuery(w ir.WithQuery) {
 	name := p.cteName(w.CTE)
 	if p.write(name); len(w.Renamed) > 0 {
 		p.write("(")
-		p.each(len(w.Renamed), ", ", func(i int) { p.write(quoteName(w.Query.Targets[i].Name)) })
+		p.each(len(w.Renamed), ", ", func(i int) { p.write(chars.QuoteName(w.Query.Targets[i].Name)) })
 		p.write(")")
 	}
 	if r, ok := w.Query.From.(*ir.Recursion); ok {

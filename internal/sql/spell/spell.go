@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/builtin"
@@ -90,9 +91,6 @@ func (o Options) Statement(q *ir.Query) string {
 	return p.String()
 }
 
-// Literal quotes a string.
-func Literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-
 // Function names a user's function, with its schema unless the search path finds it.
 func Function(r catalog.Resolver, f *catalog.Function) string {
 	if builtin.FunctionIsVisible(r, f) {
@@ -109,6 +107,9 @@ func Type(r catalog.Resolver, t sqltype.Type) string {
 	}
 	return builtin.SpellType(r, t)
 }
+
+// Literal quotes a string.
+func Literal(text string) string { return chars.QuoteText(text) }
 
 func quote(name string) string { return builtin.QuoteIdent(name) }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
 )
@@ -46,7 +47,7 @@ func (p *printer) standardCall(e *ir.Call) bool {
 		p.enclose(!p.Pretty || name != "is_json", func() { p.standardOperator(name, args) })
 	case "extract":
 		field := word(args[0])
-		spaced(args[1:], "EXTRACT("+choose(strings.Trim(field, "abcdefghijklmnopqrstuvwxyz_") == "", field, Literal(field))+" FROM ")
+		spaced(args[1:], "EXTRACT("+choose(strings.Trim(field, "abcdefghijklmnopqrstuvwxyz_") == "", field, chars.QuoteText(field))+" FROM ")
 	case "btrim", "ltrim", "rtrim":
 		if p.write("TRIM(", map[string]string{"btrim": "BOTH", "ltrim": "LEADING", "rtrim": "TRAILING"}[name]); len(args) == 2 {
 			p.write(" ")

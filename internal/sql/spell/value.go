@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
@@ -60,7 +61,7 @@ func (p *printer) literal(c *ir.Const) bool {
 		return t.Mod != sqltype.NoMod
 	default:
 		// A record gets its shape from its context.
-		p.write(Literal(text))
+		p.write(chars.QuoteText(text))
 		return named && t.ID() != systype.Record.OID
 	}
 	return false
