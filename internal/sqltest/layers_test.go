@@ -18,7 +18,7 @@ var layers = strings.Fields(`
 	/internal/parquet /internal/format /internal/safefile
 	/internal/access/host /internal/access/hybrid /internal/access/heap /internal/access/btree /internal/access/toast /internal/access/colenc
 	/internal/extsort /internal/storage/ssi /internal/storage/rowlock /internal/storage/txn /internal/storage/lock /internal/storage/page /internal/storage/wal /internal/storage/vfs /internal/storage/interval
-	/internal/datum /internal/password /internal/collation /internal/chars /internal/mem /internal/work /internal/invariant /internal/fuzzcheck
+	/internal/datum /internal/password /internal/regex /internal/collation /internal/chars /internal/mem /internal/work /internal/invariant /internal/fuzzcheck
 	/internal/systype /tableam /vector /sqltype /pgerr /internal/sealed`)
 
 func TestImportsRunDownwards(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/mem"
+	"github.com/barge/barge/internal/regex"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
@@ -27,7 +28,7 @@ type row struct {
 	scratch    []byte
 	lastZone   memo[*time.Location]
 	lastUnit   memo[unit]
-	lastRegexp memo[*pattern]
+	lastRegexp memo[*regex.Pattern]
 	lastType   memo[sqltype.Type]
 	arrays     []arrayArg
 	order      []int32

@@ -7,8 +7,7 @@
 // back on the general code for a batch that they cannot prove right.
 //
 // The table is built on first use and is read-only from then on, as is every
-// *ir.Func in it, so equal overloads are equal pointers. The only other shared
-// state is the cache of regular expressions, whose lock is a leaf.
+// *ir.Func in it, so equal overloads are equal pointers. The package has no lock.
 package builtin
 
 import (

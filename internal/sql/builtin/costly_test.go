@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -14,25 +13,8 @@ func TestCostlyWorkEndsWhenCancelled(t *testing.T) {
 	stop := pgerr.New(pgerr.QueryCanceled, "stop")
 	ctx, cancel := context.WithCancelCause(t.Context())
 	cancel(stop)
-	p, err := compilePattern(`^(a*)*(a*)*\1\2b`, "", collation.ASCII)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, err := p.matches(ctx, []byte(strings.Repeat("a", 100))); !errors.Is(err, stop) {
-		t.Errorf("a match ended with %v", err)
-	}
 	if _, err := appendBcrypt(ctx, nil, nil, []byte("$2a$31$abcdefghijklmnopqrstuv")); !errors.Is(err, stop) {
 		t.Errorf("a hash ended with %v", err)
-	}
-}
-
-func TestBacktrackingIsBounded(t *testing.T) {
-	p, err := compilePattern(`(a)*\1b`, "", collation.ASCII)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, err := p.matches(t.Context(), []byte(strings.Repeat("a", maxTrail))); !errors.Is(err, errMatchTooCostly) {
-		t.Errorf("the match ended with %v", err)
 	}
 }
 

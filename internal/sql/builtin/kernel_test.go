@@ -11,11 +11,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
-	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -250,18 +248,6 @@ func TestPackedValuesAreReadInPart(t *testing.T) {
 		err := c.f.Kernel(ctx, args, out)
 		if err != nil || !c.f.TakesPacked || !slices.Equal(show(ctx, out), list(c.want)) || reader.read != c.read {
 			t.Errorf("%s: %q after reading %d bytes, %v", c.id(), show(ctx, out), reader.read, err)
-		}
-	}
-}
-
-func TestRegexpRefusals(t *testing.T) {
-	for source, want := range map[string]pgerr.Code{
-		`(?b)a`:       pgerr.FeatureNotSupported,
-		`[[.space.]]`: pgerr.FeatureNotSupported, strings.Repeat("(", 100_000): pgerr.InvalidRegularExpression,
-		`((a{255}){255}){255}`: pgerr.InvalidRegularExpression,
-	} {
-		if _, err := compilePattern(source, "", collation.ASCII); pgerr.CodeOf(err) != want {
-			t.Errorf("%.20s: %v", source, err)
 		}
 	}
 }

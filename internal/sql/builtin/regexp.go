@@ -6,6 +6,7 @@ import (
 
 	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
+	"github.com/barge/barge/internal/regex"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
@@ -61,19 +62,16 @@ func addFlaggedRegexps(t *table, s sqltype.Type) {
 }
 
 // pattern ignores case by default if the first argument is a citext.
-func (r *row) pattern(source, flags []byte) (*pattern, error) {
-	r.scratch = append(r.scratch[:0], byte(collation.AlphabetOf(r.args[0].Type.Collation)))
-	if r.args[0].Type.Is(tCitext) {
-		r.scratch = append(r.scratch, 'i')
-	}
-	r.scratch = append(append(append(r.scratch, flags...), 0), source...)
-	return r.lastRegexp.get(r.scratch, func(key string) (*pattern, error) { return findPattern(r.Ctx, key) })
+func (r *row) pattern(source, flags []byte) (*regex.Pattern, error) {
+	t := &r.args[0].Type
+	r.scratch = regex.AppendKey(r.scratch[:0], collation.AlphabetOf(t.Collation), t.Is(tCitext), flags, source)
+	return r.lastRegexp.get(r.scratch, func(key string) (*regex.Pattern, error) { return regex.Lookup(r.Ctx, key) })
 }
 
 func isGlobal(flags []byte) bool { return bytes.IndexByte(flags, 'g') >= 0 }
 
 // singlePattern returns the pattern of a function that refuses the flag g.
-func (r *row) singlePattern(function string, flags []byte) (*pattern, error) {
+func (r *row) singlePattern(function string, flags []byte) (*regex.Pattern, error) {
 	if isGlobal(flags) {
 		return nil, invalidParameter(`%s() does not support the "global" option`, function)
 	}
@@ -102,7 +100,7 @@ func matches(flags []byte) ir.Kernel {
 		if err != nil {
 			return false, err
 		}
-		return p.matches(r.Ctx, r.bytes(0))
+		return p.Matches(r.Ctx, r.bytes(0))
 	})
 }
 
@@ -114,11 +112,11 @@ func regexpCount(r *row) (n int64, _ error) {
 	if err != nil {
 		return 0, err
 	}
-	s := p.searchFrom(r.Ctx, r.bytes(0), r.intOr(2, 1))
-	for s.next() != nil {
+	s := p.SearchFrom(r.Ctx, r.bytes(0), r.intOr(2, 1))
+	for s.Next() != nil {
 		n++
 	}
-	return n, s.err
+	return n, s.Err
 }
 
 // locate finds the match that the arguments start and n ask for, and in it the
@@ -131,13 +129,13 @@ func locate(r *row, function string, flags int) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := p.searchFrom(r.Ctx, r.bytes(0), r.intOr(2, 1))
-	m, group := s.nth(r.intOr(3, 1)), r.intOr(flags+1, 0)
+	s := p.SearchFrom(r.Ctx, r.bytes(0), r.intOr(2, 1))
+	m, group := s.Nth(r.intOr(3, 1)), r.intOr(flags+1, 0)
 	if len(m) == 2 && group == 1 {
 		group = 0
 	}
 	if 2*group >= int64(len(m)) || m[2*group] < 0 {
-		return nil, s.err
+		return nil, s.Err
 	}
 	return m[2*group:], nil
 }
@@ -168,21 +166,21 @@ func firstGroup(r *row, source []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := p.searchFrom(r.Ctx, r.bytes(0), 1)
-	m := s.next()
+	s := p.SearchFrom(r.Ctx, r.bytes(0), 1)
+	m := s.Next()
 	if len(m) > 2 {
 		m = m[2:]
 	}
 	if m == nil || m[0] < 0 {
 		r.setNull()
-		return nil, s.err
+		return nil, s.Err
 	}
 	return r.bytes(0)[m[0]:m[1]], nil
 }
 
 // startReplacing returns the search of a call of regexp_replace, and the number
 // of the match to replace, or 0 for all.
-func startReplacing(r *row) (s search, n int64, err error) {
+func startReplacing(r *row) (s regex.Search, n int64, err error) {
 	flags, start, n := r.bytesOr(5, nil), int64(1), int64(-1)
 	if r.has(3) && r.args[3].Type.Is(tText) {
 		flags = r.bytes(3)
@@ -199,7 +197,7 @@ func startReplacing(r *row) (s search, n int64, err error) {
 	if n < 0 {
 		n = flag(!isGlobal(flags))
 	}
-	return p.searchFrom(r.Ctx, r.bytes(0), start), n, nil
+	return p.SearchFrom(r.Ctx, r.bytes(0), start), n, nil
 }
 
 func regexpReplace(r *row, dst []byte) ([]byte, error) {
@@ -208,15 +206,15 @@ func regexpReplace(r *row, dst []byte) ([]byte, error) {
 		return nil, err
 	}
 	done := 0
-	for m := s.nth(n); m != nil; m = s.next() {
-		if dst, err = appendReplacement(r, append(dst, s.text[done:m[0]]...), m); err != nil {
+	for m := s.Nth(n); m != nil; m = s.Next() {
+		if dst, err = appendReplacement(r, append(dst, s.Text[done:m[0]]...), m); err != nil {
 			return nil, err
 		}
 		if done = m[1]; n != 0 {
 			break
 		}
 	}
-	return append(dst, s.text[done:]...), s.err
+	return append(dst, s.Text[done:]...), s.Err
 }
 
 // appendReplacement expands \1 to \9, \& and \\.

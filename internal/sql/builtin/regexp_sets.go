@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/regex"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/vector"
 )
@@ -39,19 +40,19 @@ func regexpMatch(c *ir.Context, args []*vector.Vector, out *vector.Vector) error
 		if err != nil {
 			return nil, err
 		}
-		s := p.searchFrom(r.Ctx, r.bytes(0), 1)
-		if m := s.next(); m != nil {
-			return appendCaptures(dst, s.text, m, &elements)
+		s := p.SearchFrom(r.Ctx, r.bytes(0), 1)
+		if m := s.Next(); m != nil {
+			return appendCaptures(dst, s.Text, m, &elements)
 		}
 		r.setNull()
-		return dst, s.err
+		return dst, s.Err
 	})(c, args, out)
 }
 
 // regexpMatches is regexp_matches.
 type regexpMatches struct {
 	row      row
-	search   search
+	search   regex.Search
 	global   bool
 	elements vector.Vector
 }
@@ -60,34 +61,34 @@ func (g *regexpMatches) Start(c *ir.Context, args []*vector.Vector, i int) error
 	r := &g.row
 	r.Context, r.args, r.i = c, args, i
 	p, err := r.pattern(r.bytes(1), r.bytesOr(2, nil))
-	g.search, g.global = p.searchFrom(c.Ctx, r.bytes(0), 1), isGlobal(r.bytesOr(2, nil))
+	g.search, g.global = p.SearchFrom(c.Ctx, r.bytes(0), 1), isGlobal(r.bytesOr(2, nil))
 	return err
 }
 
 func (g *regexpMatches) Next(out *vector.Vector, n int) error {
 	s := &g.search
 	for range n {
-		m := s.next()
+		m := s.Next()
 		if m == nil {
 			break
 		}
 		start := len(out.Data)
-		data, err := appendCaptures(out.Data, s.text, m, &g.elements)
+		data, err := appendCaptures(out.Data, s.Text, m, &g.elements)
 		if err != nil {
 			return err
 		}
 		out.Data = data
 		if out.SetTail(out.Extend(1), start); !g.global {
-			s.from = len(s.text) + 1
+			s.Stop()
 		}
 	}
-	return s.err
+	return s.Err
 }
 
 // regexpFields is regexp_split_to_table.
 type regexpFields struct {
 	row    row
-	search search
+	search regex.Search
 	// start is where the next field begins, or -1 after the last.
 	start int
 }
@@ -99,14 +100,14 @@ func (g *regexpFields) Start(c *ir.Context, args []*vector.Vector, i int) error 
 
 func (g *regexpFields) begin(r *row, function string) error {
 	p, err := r.singlePattern(function, r.bytesOr(2, nil))
-	g.search, g.start = p.searchFrom(r.Ctx, r.bytes(0), 1), 0
+	g.search, g.start = p.SearchFrom(r.Ctx, r.bytes(0), 1), 0
 	return err
 }
 
 func (g *regexpFields) Next(out *vector.Vector, n int) error {
-	text := g.search.text
+	text := g.search.Text
 	for n > 0 && g.start >= 0 {
-		m := g.search.next()
+		m := g.search.Next()
 		if m == nil {
 			m = []int{len(text), -1}
 		} else if m[0] == len(text) || m[1] == g.start {
@@ -115,7 +116,7 @@ func (g *regexpFields) Next(out *vector.Vector, n int) error {
 		out.AppendBytes(text[g.start:m[0]])
 		g.start, n = m[1], n-1
 	}
-	return g.search.err
+	return g.search.Err
 }
 
 func regexpSplit(c *ir.Context, args []*vector.Vector, out *vector.Vector) error {

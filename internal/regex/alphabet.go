@@ -1,4 +1,4 @@
-package builtin
+package regex
 
 import (
 	"strconv"

@@ -1,4 +1,4 @@
-package builtin
+package regex
 
 import (
 	"fmt"
@@ -11,33 +11,6 @@ import (
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/pgerr"
 )
-
-// regexpOptions are the flags of a function, or those embedded in a pattern.
-type regexpOptions struct {
-	fold, expanded, literal bool
-	// lineDot keeps . and [^...] from matching a newline; lineAnchors lets ^ and
-	// $ match next to one.
-	lineDot, lineAnchors bool
-}
-
-// set applies one flag. Known is false if it is not one.
-func (o *regexpOptions) set(letter rune) (known bool, err error) {
-	switch letter {
-	case 'i', 'c':
-		o.fold = letter == 'i'
-	case 'x', 't':
-		o.expanded = letter == 'x'
-	case 'q':
-		o.literal = true
-	case 'm', 'n', 'p', 'w', 's':
-		o.lineDot, o.lineAnchors = letter != 'w' && letter != 's', letter != 'p' && letter != 's'
-	case 'b', 'e':
-		return true, pgerr.Unsupported(`regular expression option "%c"`, letter)
-	default:
-		return false, nil
-	}
-	return true, nil
-}
 
 func invalidRegexp(why string) error {
 	return pgerr.New(pgerr.InvalidRegularExpression, "invalid regular expression: %s", why)
@@ -79,7 +52,7 @@ func plain(text string) fragment { return fragment{text: text, lazy: text} }
 // regexp, and keeps the first error. It spells out case folding, which
 // depends on the alphabet.
 type translator struct {
-	regexpOptions
+	options
 	alphabet               collation.Alphabet
 	rest                   string
 	groups, depth, classes int
@@ -313,7 +286,10 @@ func (t *translator) quantifier() (text string, least int, fixed bool) {
 	if !t.atBound() {
 		for _, q := range [...]string{"*", "+", "?"} {
 			if t.accept(q) {
-				return q, int(flag(q == "+")), false
+				if q == "+" {
+					least = 1
+				}
+				return q, least, false
 			}
 		}
 		return "", 0, false

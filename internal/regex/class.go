@@ -1,4 +1,4 @@
-package builtin
+package regex
 
 import (
 	"strings"
@@ -41,7 +41,10 @@ func (t *translator) escape() (c rune, class string) {
 }
 
 func (t *translator) octal() rune {
-	limit := 3 - int(flag(t.rest[0] > '3'))
+	limit := 3
+	if t.rest[0] > '3' {
+		limit = 2
+	}
 	_, namesGroup := t.groupNumber()
 	value, count := t.digits(8, limit)
 	if namesGroup || count == 0 {
