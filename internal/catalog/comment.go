@@ -66,7 +66,7 @@ func (t *Txn) SetComment(ctx context.Context, id OID, about Subject, text string
 		return nil
 	}
 	c := &Comments{On: id, Text: map[Subject]string{}}
-	if _, err := t.locks.Acquire(ctx, objectTag(c.ID()), lock.AccessExclusive); err != nil {
+	if _, err := t.locks.Acquire(ctx, LockTag(c.ID()), lock.AccessExclusive); err != nil {
 		return err
 	}
 	if old, ok := t.Object(c.ID()).(*Comments); ok {

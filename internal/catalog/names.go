@@ -88,3 +88,13 @@ func Moved(o Object, namespace OID, name string) Object {
 	}
 	return o
 }
+
+// ErrNoRelation returns the error for a name that no relation has.
+func ErrNoRelation(name Name) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name)
+}
+
+// ErrNoColumn returns the error for a name that none of a relation's columns has.
+func ErrNoColumn(rel *Relation, name string) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, rel.Name)
+}

@@ -69,20 +69,21 @@ func (t *Txn) IsTemporary(o Object) bool { return t.image().temporarySchema(o) !
 // TemporarySchema returns the connection's temporary schema, or nil.
 func (t *Txn) TemporarySchema() *Namespace { return t.image().namespace(t.tempName) }
 
-func objectTag(id OID) lock.Tag { return lock.Tag{Kind: lock.Object, ID: uint64(id)} }
+// LockTag names the lock on an object.
+func LockTag(id OID) lock.Tag { return lock.Tag{Kind: lock.Object, ID: uint64(id)} }
 
 // Lock locks an object and returns it as it is then, or nil if it is gone.
 func (t *Txn) Lock(ctx context.Context, id OID, mode lock.Mode) (Object, error) {
 	if err := checkSystemObject(id, mode); err != nil {
 		return nil, err
 	}
-	fresh, err := t.locks.Acquire(ctx, objectTag(id), mode)
+	fresh, err := t.locks.Acquire(ctx, LockTag(id), mode)
 	if err != nil {
 		return nil, err
 	}
 	o := t.Object(id)
 	if o == nil && fresh {
-		t.locks.Release(objectTag(id), mode)
+		t.locks.Release(LockTag(id), mode)
 	}
 	return o, nil
 }
@@ -105,7 +106,7 @@ func (t *Txn) lockFound(ctx context.Context, mode lock.Mode, find func(*image) (
 			return nil, err
 		}
 		var fresh bool
-		if fresh, err = t.locks.Acquire(ctx, objectTag(id), mode); err != nil {
+		if fresh, err = t.locks.Acquire(ctx, LockTag(id), mode); err != nil {
 			return nil, err
 		}
 		after := t.image()
@@ -117,7 +118,7 @@ func (t *Txn) lockFound(ctx context.Context, mode lock.Mode, find func(*image) (
 			return o, err
 		}
 		if fresh {
-			t.locks.Release(objectTag(id), mode)
+			t.locks.Release(LockTag(id), mode)
 		}
 	}
 	return nil, err
@@ -151,7 +152,7 @@ func (t *Txn) Claim(ctx context.Context, o Object, mode lock.Mode) (existing Obj
 func (t *Txn) NewID(ctx context.Context) (OID, error) {
 	id, err := t.catalog.newID()
 	if err == nil {
-		_, err = t.locks.Acquire(ctx, objectTag(id), lock.AccessExclusive)
+		_, err = t.locks.Acquire(ctx, LockTag(id), lock.AccessExclusive)
 	}
 	return id, err
 }

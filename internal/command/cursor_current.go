@@ -36,7 +36,7 @@ func (p *provenance) noteGenerations(txn *engine.Txn) {
 	snapshot := txn.Snapshot()
 	defer snapshot.Release()
 	for _, rel := range p.tables {
-		p.generations = append(p.generations, txn.Generation(rel, snapshot))
+		p.generations = append(p.generations, txn.StorageID(rel, snapshot))
 	}
 }
 
@@ -106,7 +106,7 @@ func (x *execution) currentRow(ctx context.Context, cursor string, rel *catalog.
 	if err != nil {
 		return 0, err
 	}
-	if !slices.Contains(c.generations, x.Txn.Generation(rel, x.snapshot)) {
+	if !slices.Contains(c.generations, x.Txn.StorageID(rel, x.snapshot)) {
 		return 0, pgerr.New(pgerr.InvalidCursorState, `table "%s" has been rewritten since cursor "%s" was opened`, rel.Name, cursor)
 	}
 	for {

@@ -32,7 +32,7 @@ type alteration struct {
 
 func (x *execution) alterRelation(ctx context.Context, s *ir.AlterRelation) error {
 	if s.Relation == nil {
-		return x.skipIf(true, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, s.Name.Name))
+		return x.skipIf(true, catalog.ErrNoRelation(catalog.Name{Name: s.Name.Name}))
 	}
 	if err := x.checkUnused(s.Relation, "ALTER TABLE"); err != nil {
 		return err

@@ -42,7 +42,7 @@ func (x *execution) comment(ctx context.Context, s *ir.Comment) error {
 func commentedPart(rel *catalog.Relation, s *ir.Comment) (catalog.OID, catalog.Subject, error) {
 	switch column, constraint := s.Member.Column, s.Member.Constraint; {
 	case column != "" && rel.Column(column) < 0:
-		return 0, 0, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, column, rel.Name)
+		return 0, 0, catalog.ErrNoColumn(rel, column)
 	case column != "" && !rel.HasRowType():
 		return 0, 0, catalog.WrongKind(rel, `cannot set comment on relation "%s"`)
 	case column != "":

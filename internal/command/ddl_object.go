@@ -164,7 +164,7 @@ func isAbsence(err error) bool {
 func (x *execution) objectToAlter(ctx context.Context, s ir.AlterObject, mode lock.Mode) (catalog.Object, error) {
 	o, err := x.object(ctx, s.Object, mode)
 	if s.IfExists && isAbsence(err) {
-		return nil, x.skipIf(true, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, s.Object.Name.Name))
+		return nil, x.skipIf(true, catalog.ErrNoRelation(catalog.Name{Name: s.Object.Name.Name}))
 	}
 	if rel, ok := o.(*catalog.Relation); ok && s.Object.Kind == 0 && rel.Kind != catalog.CompositeType {
 		return nil, pgerr.New(pgerr.WrongObjectType, "%s is a table's row type", rel.RowType()).WithHint("Use ALTER TABLE instead.")

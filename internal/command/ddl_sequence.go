@@ -57,7 +57,7 @@ func (x *execution) alterSequence(ctx context.Context, s *ir.AlterSequence) erro
 	case err != nil:
 		return err
 	case seq == nil && s.IfExists:
-		return x.skipIf(true, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, s.Name.Name))
+		return x.skipIf(true, catalog.ErrNoRelation(catalog.Name{Name: s.Name.Name}))
 	case seq == nil:
 		return x.errNoRelation(s.Name)
 	case seq.Sequence == nil:
@@ -205,7 +205,7 @@ func (x *execution) setOwner(ctx context.Context, seq *catalog.Relation, owner i
 	case rel.Namespace != seq.Namespace:
 		return errOtherSchema()
 	case rel.Column(owner.Column) < 0:
-		return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, owner.Column, rel.Name)
+		return catalog.ErrNoColumn(rel, owner.Column)
 	}
 	seq.Sequence.Owner, seq.Sequence.OwnerColumn = rel.OID, rel.Column(owner.Column)
 	return nil

@@ -34,7 +34,7 @@ func (x *execution) guarded(ctx context.Context, name catalog.Name, mode lock.Mo
 }
 
 func (x *execution) errNoRelation(name catalog.Name) error {
-	return x.missing(name, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name))
+	return x.missing(name, catalog.ErrNoRelation(name))
 }
 
 // edit changes the descriptor of a relation that is locked against other changes.

@@ -218,7 +218,7 @@ func (g *granting) onColumns(ctx context.Context, rel *catalog.Relation, a *cata
 	for _, c := range columns {
 		id := rel.Column(c.Name)
 		if id < 0 {
-			return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, c.Name, rel.Name)
+			return catalog.ErrNoColumn(rel, c.Name)
 		}
 		if rel.Sequence != nil && c.Privileges != catalog.MaySelect {
 			g.Session.Notify(Warning, pgerr.New(pgerr.InvalidGrantOperation, `sequence "%s" only supports SELECT column privileges`, rel.Name))

@@ -22,7 +22,7 @@ func (x *execution) lockTables(ctx context.Context, s *ir.LockTable) error {
 		case err != nil:
 			return err
 		case rel == nil:
-			return x.missing(name, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name))
+			return x.missing(name, catalog.ErrNoRelation(name))
 		case !lockable(rel):
 			return pgerr.New(pgerr.WrongObjectType, `cannot lock relation "%s"`, rel.Name).
 				WithDetail("Only tables and views can be locked.")

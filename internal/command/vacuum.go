@@ -197,7 +197,7 @@ func analyzedColumns(rel *catalog.Relation, names []string) (ids []int, _ error)
 		id := rel.Column(name)
 		switch {
 		case id < 0:
-			return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, rel.Name)
+			return nil, catalog.ErrNoColumn(rel, name)
 		case slices.Contains(ids, id):
 			return nil, pgerr.New(pgerr.DuplicateColumn, `column "%s" of relation "%s" appears more than once`, name, rel.Name)
 		}

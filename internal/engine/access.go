@@ -36,15 +36,6 @@ func (t *Txn) Read(rel *catalog.Relation, snapshot tableam.Snapshot) (tableam.Ta
 	return g.open(t.Engine(), rel)
 }
 
-// Generation identifies the storage that a snapshot reads a relation from. Row ids mean
-// nothing in another.
-func (t *Txn) Generation(rel *catalog.Relation, snapshot tableam.Snapshot) uint64 {
-	if g, _ := t.Engine().generations.seenBy(rel.OID, snapshot); g != nil {
-		return g.Generation
-	}
-	return 0
-}
-
 // inspect calls f with the relation's present generation, if it has one, under
 // a snapshot that keeps a concurrent REFRESH from deleting it.
 func (t *Txn) inspect(rel *catalog.Relation, f func(*generation) error) error {

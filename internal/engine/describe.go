@@ -61,8 +61,8 @@ func (t *Txn) Populated(rel *catalog.Relation, snapshot tableam.Snapshot) bool {
 	return g != nil && g.Populated
 }
 
-// StorageID returns the number of the generation that a snapshot sees, or zero.
-// It is safe for concurrent use.
+// StorageID returns the number of the generation that a snapshot sees, or zero. Row ids
+// mean nothing in another. It is safe for concurrent use.
 func (t *Txn) StorageID(rel *catalog.Relation, snapshot tableam.Snapshot) uint64 {
 	if g, _ := t.Engine().generations.seenBy(rel.OID, snapshot); g != nil {
 		return g.Generation

@@ -106,9 +106,9 @@ func (r *Refreshing) Baseline(s *host.Snapshot) (b *Baseline, reason string) {
 		switch {
 		case !ok:
 			return nil, "a table that it read was dropped"
-		case t.Generation(rel, s) != in.Generation && rel.Kind == catalog.MaterializedView:
+		case t.StorageID(rel, s) != in.Generation && rel.Kind == catalog.MaterializedView:
 			return nil, nameOf(rel) + " was recomputed or rewritten"
-		case t.Generation(rel, s) != in.Generation:
+		case t.StorageID(rel, s) != in.Generation:
 			return nil, nameOf(rel) + " was truncated or rewritten"
 		case in.Indirect && changed:
 			return nil, nameOf(rel) + ", which a function reads, has changed"

@@ -35,7 +35,7 @@ func (t *Txn) StaleIn(schema *catalog.Txn, view *catalog.Relation, s tableam.Sna
 		}
 		for i, in := range r.Inputs {
 			rel, ok := schema.Object(in.Relation).(*catalog.Relation)
-			if !ok || t.Generation(rel, s) != in.Generation || t.changed(r.watchers[i]) {
+			if !ok || t.StorageID(rel, s) != in.Generation || t.changed(r.watchers[i]) {
 				return true
 			}
 			if rel.Kind == catalog.MaterializedView && !met[rel.OID] {

@@ -96,7 +96,7 @@ func (t *Txn) CommitAndContinue(ctx context.Context, keep ...catalog.OID) error 
 	}
 	tags := make([]lock.Tag, len(keep))
 	for i, id := range keep {
-		tags[i] = objectTag(id)
+		tags[i] = catalog.LockTag(id)
 	}
 	if err := t.commitKeeping(tags); err != nil {
 		return err

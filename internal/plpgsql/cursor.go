@@ -55,21 +55,6 @@ func (p *parser) atBoundCursor() bool {
 	return used == len(parts) && v.cursor != nil
 }
 
-func (p *parser) cursorVariable() *variable {
-	parts := p.peekDotted()
-	if len(parts) == 0 {
-		p.unexpected()
-		return new(variable)
-	}
-	v, used := p.scope.lookup(parts...)
-	if used != len(parts) {
-		p.notVariable(parts)
-		return new(variable)
-	}
-	p.skipDotted(used)
-	return v
-}
-
 // cursorName returns the value of a cursor variable, which is empty for NULL.
 func (f *frame) cursorName(v *variable) (string, error) {
 	if !f.declared[v.slot].Is(systype.Refcursor) {
@@ -96,7 +81,7 @@ type openCursor struct {
 }
 
 func (p *parser) openCursor() *openCursor {
-	s := &openCursor{site: site{kind: "OPEN"}, variable: p.cursorVariable()}
+	s := &openCursor{site: site{kind: "OPEN"}, variable: p.namedVariable(p.notVariable)}
 	if s.variable.cursor != nil {
 		s.boundCursor = *s.variable.cursor
 		s.args = p.cursorArguments(s.variable)
@@ -186,7 +171,7 @@ func (p *parser) fetch() statement {
 	p.TouchesTables = true
 	p.direction(s)
 	p.accept("from", "in")
-	if s.variable = p.cursorVariable(); s.kind == "MOVE" {
+	if s.variable = p.namedVariable(p.notVariable); s.kind == "MOVE" {
 		return s
 	}
 	p.expect("into")

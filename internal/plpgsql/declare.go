@@ -32,7 +32,7 @@ func (p *parser) declaration() *declaration {
 	switch {
 	case p.at("alias") && p.peek(1).Is("for"):
 		p.next += 2
-		p.alias(v.name, p.aliased())
+		p.alias(v.name, p.namedVariable(func(parts []string) { p.fail(errNoVariable(parts)) }))
 		return nil
 	case p.at("cursor", "scroll") || p.at("no") && p.peek(1).Is("scroll"):
 		d.fixed, v.cursor = systype.Refcursor, p.boundCursor(v.name)
@@ -62,21 +62,6 @@ func (p *parser) newDeclaration() *declaration {
 		}
 	}
 	return d
-}
-
-func (p *parser) aliased() *variable {
-	parts := p.peekDotted()
-	if len(parts) == 0 {
-		p.unexpected()
-		return new(variable)
-	}
-	v, used := p.scope.lookup(parts...)
-	if used != len(parts) {
-		p.fail(errNoVariable(parts))
-		return new(variable)
-	}
-	p.skipDotted(used)
-	return v
 }
 
 func errNoVariable(parts []string) error {
@@ -127,4 +112,20 @@ func (p *parser) copiedType(d *declaration, parts []string) {
 		d.array = true
 		p.skipUntil("]")
 	}
+}
+
+// namedVariable reads a dotted name, all of which must be a variable's, and calls missing if it is not.
+func (p *parser) namedVariable(missing func(parts []string)) *variable {
+	parts := p.peekDotted()
+	if len(parts) == 0 {
+		p.unexpected()
+		return new(variable)
+	}
+	v, used := p.scope.lookup(parts...)
+	if used != len(parts) {
+		missing(parts)
+		return new(variable)
+	}
+	p.skipDotted(used)
+	return v
 }

@@ -98,7 +98,7 @@ func (p *parser) statement() statement {
 	case p.at("fetch", "move"):
 		return p.fetch()
 	case p.accept("close"):
-		return &closeCursor{site{kind: "CLOSE"}, p.cursorVariable()}
+		return &closeCursor{site{kind: "CLOSE"}, p.namedVariable(p.notVariable)}
 	}
 	return p.sqlStatement()
 }

@@ -106,7 +106,7 @@ func ownersOf(e *engine.Engine) map[string]string {
 			if n, ok := schema.Object(rel.Namespace).(*catalog.Namespace); ok {
 				name = n.Name + "." + name
 			}
-			owners[strconv.FormatUint(txn.Generation(rel, snapshot), 10)] = fmt.Sprintf("%s %q", rel.Kind, name)
+			owners[strconv.FormatUint(txn.StorageID(rel, snapshot), 10)] = fmt.Sprintf("%s %q", rel.Kind, name)
 		}
 		snapshot.Release()
 		txn.Abort()

@@ -132,7 +132,7 @@ func findColumn(c call, arg int) (holding, bool, error) {
 	r, id := h.Object.(relation), c.int(arg+1)-1
 	if c.isText(arg + 1) {
 		if id = r.Column(c.text(arg + 1)); id < 0 && !chars.HasWord("tableoid ctid xmin xmax cmin cmax", c.text(arg+1)) {
-			return h, false, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, c.text(arg+1), r.Name)
+			return h, false, catalog.ErrNoColumn(r, c.text(arg+1))
 		}
 	}
 	if id < 0 {
@@ -173,7 +173,7 @@ func findSchema(c call, arg int) (holding, bool, error) {
 	n := c.Catalog.NamespaceByID(c.id(arg))
 	if c.isText(arg) {
 		if n = c.Catalog.Namespace(c.text(arg)); n == nil {
-			return holding{}, false, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, c.text(arg))
+			return holding{}, false, catalog.ErrNoSchema(c.text(arg))
 		}
 	}
 	return itself(n), n != nil, nil

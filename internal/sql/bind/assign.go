@@ -68,7 +68,7 @@ func (c changing) setColumn(t *ast.ResTarget) (int, error) {
 	case i < 0 && c.named.Kind != catalog.View && chars.HasWord(systemColumns, t.Name):
 		return 0, c.failAt(t.Location, pgerr.FeatureNotSupported, `cannot assign to system column "%s"`, t.Name)
 	case i < 0:
-		err := errNoColumn(c.named, t.Name)
+		err := catalog.ErrNoColumn(c.named, t.Name)
 		if len(t.Indirection) > 0 && t.Name == c.target.name {
 			err = err.WithHint("SET target columns cannot be qualified with the relation name.")
 		}
@@ -78,10 +78,6 @@ func (c changing) setColumn(t *ast.ResTarget) (int, error) {
 		return slices.IndexFunc(c.base, func(f field) bool { return f.position-1 == id }), err
 	}
 	return i, nil
-}
-
-func errNoColumn(rel *catalog.Relation, name string) *pgerr.Error {
-	return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, rel.Name)
 }
 
 func (c changing) setValue(x operand, id int, name string) (ir.Expr, error) {

@@ -27,7 +27,7 @@ func Instance(f *catalog.Function, args []sqltype.Type, result sqltype.Type) *ca
 	instance := *f
 	instance.Params, instance.Result = slices.Clone(f.Inputs()), result
 	for i := range instance.Params {
-		if p := &instance.Params[i]; isPolymorphic(p.Type) {
+		if p := &instance.Params[i]; IsPolymorphic(p.Type) {
 			p.Type = unmodified(args[i])
 		} else if args != nil && collation.AppliesTo(p.Type) {
 			p.Type.Collation = args[i].Collation
@@ -39,7 +39,7 @@ func Instance(f *catalog.Function, args []sqltype.Type, result sqltype.Type) *ca
 
 // TakesAnyType reports whether f has a polymorphic parameter.
 func TakesAnyType(f *catalog.Function) bool {
-	return slices.ContainsFunc(f.Params, func(p catalog.Param) bool { return isPolymorphic(p.Type) })
+	return slices.ContainsFunc(f.Params, func(p catalog.Param) bool { return IsPolymorphic(p.Type) })
 }
 
 // FunctionBody binds one statement of an Instance. Unless that returns void, the last

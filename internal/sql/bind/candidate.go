@@ -148,7 +148,7 @@ func (b *binder) withDefaults(site *callSite, c candidate) (candidate, error) {
 			continue
 		}
 		t := p.Type
-		if isPolymorphic(t) {
+		if IsPolymorphic(t) {
 			t = systype.Any
 		}
 		e, err := b.storedExpr(p.Default, t)

@@ -167,7 +167,7 @@ func errNoCopyColumn(rel *catalog.Relation, name string) error {
 	if rel == nil {
 		return pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, name)
 	}
-	return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, rel.Name)
+	return catalog.ErrNoColumn(rel, name)
 }
 
 func errCopyColumnTwice(name string) error {

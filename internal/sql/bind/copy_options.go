@@ -2,7 +2,6 @@ package bind
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -73,7 +72,7 @@ func (o *copyOptionSet) add(d *ast.DefElem) error {
 	case "freeze":
 		var ok bool
 		if o.out.Freeze, ok = optionFlag(d); !ok {
-			return pgerr.New(pgerr.SyntaxError, "freeze requires a Boolean value")
+			return errNotBoolean(d.Defname)
 		}
 		return nil
 	case "header":
@@ -148,36 +147,6 @@ func (o *copyOptionSet) addRejectLimit(d *ast.DefElem) error {
 
 func (o *copyOptionSet) has(name string) bool    { return o.given[name] != nil }
 func (o *copyOptionSet) text(name string) string { return optionText(o.given[name]) }
-
-// optionText returns an option's argument as it was written.
-func optionText(d *ast.DefElem) string {
-	switch arg := d.GetArg().GetNode().(type) {
-	case *ast.Node_String_:
-		return arg.String_.Sval
-	case *ast.Node_Integer:
-		return strconv.Itoa(int(arg.Integer.Ival))
-	case *ast.Node_Float:
-		return arg.Float.Fval
-	case *ast.Node_Boolean:
-		return strconv.FormatBool(arg.Boolean.Boolval)
-	case *ast.Node_List:
-		return strings.Join(identifiers(arg.List.Items), ".")
-	case *ast.Node_AStar:
-		return "*"
-	}
-	return ""
-}
-
-// optionFlag takes an option without an argument for true. 0 and 1 count only as numbers.
-func optionFlag(d *ast.DefElem) (value, ok bool) {
-	yes, no := "true on", "false off"
-	if d.Arg.GetInteger() != nil {
-		yes, no = "1", "0"
-	}
-	text := strings.ToLower(optionText(d))
-	value = d.Arg == nil || slices.Contains(strings.Fields(yes), text)
-	return value, value || slices.Contains(strings.Fields(no), text)
-}
 
 func (o *copyOptionSet) forced() error {
 	if err := o.force("force_quote", func(c *format.Column) *bool { return &c.ForceQuote }); err != nil {

@@ -82,7 +82,7 @@ func checkDatabaseOption(name, value string) *pgerr.Error {
 	switch name {
 	case "allow_connections", "is_template":
 		if _, ok := datum.ParseBool(value); !ok {
-			return pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", name)
+			return errNotBoolean(name)
 		}
 	case "connection_limit":
 		if n, err := strconv.ParseInt(value, 10, 32); err != nil || n < -1 {

@@ -34,7 +34,7 @@ func ColumnToChange(rel *catalog.Relation, name, verb string) (int, error) {
 	if id < 0 && rel.HasStorage() && slices.Contains(reservedColumnNames, name) {
 		return 0, pgerr.New(pgerr.FeatureNotSupported, `cannot %s system column "%s"`, verb, name)
 	} else if id < 0 {
-		return 0, errNoSuchColumn(rel, name)
+		return 0, catalog.ErrNoColumn(rel, name)
 	}
 	return id, nil
 }

@@ -222,7 +222,7 @@ func (b *binder) key(rel *catalog.Relation, c *ast.Constraint, s *ir.AddConstrai
 		case id < 0 && rel.OID == 0:
 			return b.failAt(c.Location, pgerr.UndefinedColumn, `column "%s" named in key does not exist`, name)
 		case id < 0 && con.Kind == catalog.PrimaryKey && i < len(c.Keys):
-			return errNoSuchColumn(rel, name)
+			return catalog.ErrNoColumn(rel, name)
 		case id < 0:
 			return pgerr.New(pgerr.UndefinedColumn, `column "%s" named in key does not exist`, name)
 		case i >= len(c.Keys):

@@ -169,7 +169,7 @@ func (t *tableElements) tableConstraint(c *ast.Constraint) error {
 	if c.Contype == ast.ConstrType_CONSTR_NOTNULL {
 		id := t.rel.Column(dotted(c.Keys))
 		if id < 0 {
-			return errNoSuchColumn(t.rel, dotted(c.Keys))
+			return catalog.ErrNoColumn(t.rel, dotted(c.Keys))
 		}
 		return t.addNotNull(&t.rel.Rules[id], c)
 	}

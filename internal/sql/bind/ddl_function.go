@@ -230,15 +230,12 @@ func (b *binder) signatureType(n *ast.TypeName) (t sqltype.Type, err error) {
 	return unmodified(t), err
 }
 
-// paramDefault binds apart from the statement, whose parameters it must not see.
 func (b *binder) paramDefault(node *ast.Node, t sqltype.Type) (ir.Expr, error) {
-	defer func(env Env, params []sqltype.Type) { b.env, b.params = env, params }(b.env, b.params)
-	b.env.Function, b.env.InferParams, b.params = nil, false, nil
-	x, err := b.exprIn(inDefault, node)
+	x, err := b.defaultClause(node)
 	switch {
 	case err != nil:
 		return nil, err
-	case isPolymorphic(t):
+	case IsPolymorphic(t):
 		return x.Expr, nil
 	case !canCoerce(x.Type(), t, builtin.Assignment):
 		return nil, pgerr.New(pgerr.DatatypeMismatch, "argument of DEFAULT must be type %s, not type %s", t, x.Type().SQLName)
@@ -274,7 +271,7 @@ func checkSignature(f *catalog.Function) error {
 	if f.Language == catalog.PLpgSQL {
 		code, language = pgerr.FeatureNotSupported, "PL/pgSQL"
 	}
-	allowed := func(t sqltype.Type) bool { return !isPseudoType(t) || isPolymorphic(t) }
+	allowed := func(t sqltype.Type) bool { return !isPseudoType(t) || IsPolymorphic(t) }
 	for _, p := range append(slices.Clone(f.Params), catalog.Param{Mode: catalog.Out, Type: f.Result}) {
 		for _, family := range []func(sqltype.Type) bool{inElementFamily, inCompatibleFamily} {
 			if family(p.Type) && !slices.ContainsFunc(f.Inputs(), func(q catalog.Param) bool { return family(q.Type) }) {

@@ -296,15 +296,15 @@ func (b *binder) reindex(n *ast.ReindexStmt) (_ ir.Statement, err error) {
 	for _, node := range n.Params {
 		def := node.GetDefElem()
 		flag := flags[def.Defname]
-		switch value := strings.ToLower(definitionText(def.Arg)); {
+		switch on, ok := switchWord(definitionText(def.Arg)); {
 		case def.Defname == "tablespace":
 			return nil, pgerr.Unsupported("TABLESPACE")
 		case flag == nil:
 			return nil, b.failAt(def.Location, pgerr.SyntaxError, `unrecognized REINDEX option "%s"`, def.Defname)
-		case !chars.HasWord("true on 1 false off 0", value):
-			return nil, pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", def.Defname)
+		case !ok:
+			return nil, errNotBoolean(def.Defname)
 		default:
-			*flag = chars.HasWord("true on 1", value)
+			*flag = on
 		}
 	}
 	switch {

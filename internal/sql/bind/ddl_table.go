@@ -2,7 +2,6 @@ package bind
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
@@ -87,25 +86,6 @@ func matviewOptions(nodes []*ast.Node) ([]tableam.Option, error) {
 		return nil, err
 	}
 	return options, catalog.CheckRefreshOptions(options)
-}
-
-// definitionText returns the value of an option. A bare name means true.
-func definitionText(arg *ast.Node) string {
-	switch n := arg.GetNode().(type) {
-	case *ast.Node_Integer:
-		return strconv.Itoa(int(n.Integer.Ival))
-	case *ast.Node_Float:
-		return n.Float.Fval
-	case *ast.Node_Boolean:
-		return strconv.FormatBool(n.Boolean.Boolval)
-	case *ast.Node_String_:
-		return n.String_.Sval
-	case *ast.Node_TypeName:
-		return dotted(n.TypeName.Names)
-	case *ast.Node_List:
-		return dotted(n.List.Items)
-	}
-	return "true"
 }
 
 func (b *binder) createTable(n *ast.CreateStmt) (ir.Statement, error) {
@@ -210,8 +190,4 @@ func setCompression(c *tableam.Column, name string) error {
 	}
 	c.Compression = method
 	return nil
-}
-
-func errNoSuchColumn(rel *catalog.Relation, name string) error {
-	return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, rel.Name)
 }

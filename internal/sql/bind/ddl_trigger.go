@@ -53,7 +53,7 @@ func (b *binder) createTrigger(n *ast.CreateTrigStmt) (ir.Statement, error) {
 	for _, name := range identifiers(n.Columns) {
 		switch id := rel.Column(name); {
 		case id < 0:
-			return nil, errNoColumn(rel, name)
+			return nil, catalog.ErrNoColumn(rel, name)
 		case slices.Contains(t.Columns, id):
 			return nil, errCopyColumnTwice(name)
 		default:

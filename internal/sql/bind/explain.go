@@ -41,7 +41,7 @@ func (b *binder) explainOption(option *ast.DefElem, given map[string]bool) error
 	}
 	// SETTINGS lists those that have swayed the planner, which heeds none.
 	built := chars.HasWord("analyze verbose costs timing summary buffers settings", name)
-	on, off := chars.HasWord("on true 1", strings.ToLower(value)), chars.HasWord("off false 0", strings.ToLower(value))
+	on, isSwitch := switchWord(value)
 	switch {
 	case name == "format":
 		given["json"] = value == "json"
@@ -50,10 +50,10 @@ func (b *binder) explainOption(option *ast.DefElem, given map[string]bool) error
 		return b.failAt(option.Location, pgerr.SyntaxError, `unrecognized EXPLAIN option "%s"`, name)
 	case name == "serialize" && value == "none":
 		return nil
-	case !built && (on || name == "serialize" && !off):
+	case !built && (on || name == "serialize" && !isSwitch):
 		return b.refuseAt(option.Location, "EXPLAIN option %s", strings.ToUpper(name))
-	case !on && !off:
-		return pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", name)
+	case !isSwitch:
+		return errNotBoolean(name)
 	}
 	given[name] = on
 	return nil

@@ -257,7 +257,7 @@ func (b *binder) typeCast(n *ast.TypeCast) (ir.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if takesShape(t, x.Type()) || isPolymorphic(t) {
+	if takesShape(t, x.Type()) || IsPolymorphic(t) {
 		return x.Expr, nil
 	}
 	if !isUnknown(x.Type()) {

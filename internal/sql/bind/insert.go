@@ -85,7 +85,7 @@ func (b *binder) newInsertion(d *destination, names []*ast.Node, override ast.Ov
 		t := node.GetResTarget()
 		named := d.named.Column(t.Name)
 		if named < 0 {
-			return nil, b.errorAt(t.Location, errNoColumn(d.named, t.Name))
+			return nil, b.errorAt(t.Location, catalog.ErrNoColumn(d.named, t.Name))
 		}
 		i, err := d.column(named)
 		switch earlier := slices.Index(in.columns, i); {

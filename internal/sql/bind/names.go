@@ -108,7 +108,7 @@ func isMissingRelation(err error) bool {
 }
 
 func errNoRelation(r *ast.RangeVar) *pgerr.Error {
-	return pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, catalog.Name{Schema: r.Schemaname, Name: r.Relname})
+	return catalog.ErrNoRelation(catalog.Name{Schema: r.Schemaname, Name: r.Relname})
 }
 
 // findRelation returns nil if there is none.

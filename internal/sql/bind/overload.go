@@ -59,7 +59,7 @@ func choose(candidates []candidate, args []sqltype.Type) []candidate {
 }
 
 func passes(arg, param sqltype.Type) bool {
-	return isPolymorphic(param) || canCoerce(arg, param, builtin.Implicit)
+	return IsPolymorphic(param) || canCoerce(arg, param, builtin.Implicit)
 }
 
 func accepting(candidates []candidate, args []sqltype.Type) []candidate {

@@ -34,10 +34,11 @@ func inCompatibleFamily(t sqltype.Type) bool {
 	return false
 }
 
-func isPolymorphic(t sqltype.Type) bool { return inElementFamily(t) || inCompatibleFamily(t) }
+// IsPolymorphic reports whether t stands for another type in each call.
+func IsPolymorphic(t sqltype.Type) bool { return inElementFamily(t) || inCompatibleFamily(t) }
 
 // standsForOthers reports whether a parameter takes its type from the arguments.
-func standsForOthers(t sqltype.Type) bool { return isPolymorphic(t) || isShapeless(t) }
+func standsForOthers(t sqltype.Type) bool { return IsPolymorphic(t) || isShapeless(t) }
 
 func isArray(t sqltype.Type) bool { return t.Category == sqltype.Array }
 
@@ -54,7 +55,7 @@ func deduce(params, args []sqltype.Type) (p polymorphism, ok bool) {
 	var compatible []sqltype.Type
 	for i, param := range params {
 		arg := args[i]
-		if isUnknown(arg) || !isPolymorphic(param) {
+		if isUnknown(arg) || !IsPolymorphic(param) {
 			continue
 		}
 		if param == systype.AnyArray || param == systype.AnyCompatibleArray {
@@ -100,7 +101,7 @@ func (p polymorphism) violates(param sqltype.Type) bool {
 func (p polymorphism) substitute(t sqltype.Type) (sqltype.Type, *pgerr.Error) {
 	actual := p.element
 	switch {
-	case isAnonymous(t) && slices.ContainsFunc(t.Fields, func(f sqltype.Field) bool { return isPolymorphic(f.Type) }):
+	case isAnonymous(t) && slices.ContainsFunc(t.Fields, func(f sqltype.Field) bool { return IsPolymorphic(f.Type) }):
 		fields := slices.Clone(t.Fields)
 		for i := range fields {
 			var err *pgerr.Error

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/parse"
@@ -128,7 +129,7 @@ func (b *binder) rowTypeOf(relation []*ast.Node) (t sqltype.Type, err error) {
 	case err != nil:
 		return t, err
 	case rel == nil:
-		return t, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name)
+		return t, catalog.ErrNoRelation(name)
 	case !rel.HasRowType():
 		return t, pgerr.New(pgerr.WrongObjectType, `relation "%s" does not have a composite type`, name)
 	}
@@ -187,6 +188,3 @@ func ArgumentNames(s *parse.Statement) (names [][]string) {
 	}
 	return names
 }
-
-// IsPolymorphic reports whether t stands for another type in each call.
-func IsPolymorphic(t sqltype.Type) bool { return isPolymorphic(t) }

@@ -129,11 +129,21 @@ func (b *binder) columnDefault(rel *catalog.Relation, i int) (ir.Expr, error) {
 	return b.typeDefault(t)
 }
 
-// defaultExpr binds a DEFAULT clause, and assigns it to the column's type.
-func (b *binder) defaultExpr(node *ast.Node, column string, t sqltype.Type) (ir.Expr, error) {
+func mismatch(column string, want sqltype.Type, what string, got sqltype.Type) *pgerr.Error {
+	return pgerr.New(pgerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, column, typeLabel(want), what, typeLabel(got)).
+		WithHint("You will need to rewrite or cast the expression.")
+}
+
+// defaultClause binds apart from the statement, whose parameters it must not see.
+func (b *binder) defaultClause(node *ast.Node) (operand, error) {
 	defer func(env Env, params []sqltype.Type) { b.env, b.params = env, params }(b.env, b.params)
 	b.env.Function, b.env.InferParams, b.params = nil, false, nil
-	x, err := b.exprIn(inDefault, node)
+	return b.exprIn(inDefault, node)
+}
+
+// defaultExpr binds a DEFAULT clause, and assigns it to the column's type.
+func (b *binder) defaultExpr(node *ast.Node, column string, t sqltype.Type) (ir.Expr, error) {
+	x, err := b.defaultClause(node)
 	if err != nil {
 		return nil, err
 	}
@@ -141,9 +151,4 @@ func (b *binder) defaultExpr(node *ast.Node, column string, t sqltype.Type) (ir.
 		return nil, mismatch(column, t, "default expression", x.Type())
 	}
 	return b.convert(x, t, builtin.Assignment)
-}
-
-func mismatch(column string, want sqltype.Type, what string, got sqltype.Type) *pgerr.Error {
-	return pgerr.New(pgerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, column, typeLabel(want), what, typeLabel(got)).
-		WithHint("You will need to rewrite or cast the expression.")
 }

@@ -105,7 +105,7 @@ func (b *binder) columnType(n *ast.TypeName) (t sqltype.Type, err error) {
 	}
 	i := rel.Column(lastName(n.Names))
 	if i < 0 {
-		return t, b.errorAt(n.Location, errNoColumn(rel, lastName(n.Names)))
+		return t, b.errorAt(n.Location, catalog.ErrNoColumn(rel, lastName(n.Names)))
 	}
 	t = rel.Schema.Columns[i].Type
 	b.notify(pgerr.New(pgerr.SuccessfulCompletion, "type reference %s%%TYPE converted to %s", strings.Join(identifiers(n.Names), "."), typeLabel(t)))

@@ -108,18 +108,19 @@ func (b *binder) switches(command, known string, options []*ast.Node) (_ switche
 	return given, nil
 }
 
-func (b *binder) switchValue(d *ast.DefElem) (on bool, _ error) {
-	switch text := strings.ToLower(optionText(d)); {
+func (b *binder) switchValue(d *ast.DefElem) (bool, error) {
+	text := strings.ToLower(optionText(d))
+	switch on, ok := switchWord(text); {
 	case d.Defname == "parallel":
 		return b.vacuumWorkers(d)
 	case d.Defname == "buffer_usage_limit":
 		return true, checkBufferLimit(d)
-	case d.Arg == nil, text == "true", text == "on", text == "1", text == "auto" && d.Defname == "index_cleanup":
+	case d.Arg == nil, text == "auto" && d.Defname == "index_cleanup":
 		return true, nil
-	case text == "false", text == "off", text == "0":
-		return false, nil
+	case ok:
+		return on, nil
 	}
-	return false, pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", d.Defname)
+	return false, errNotBoolean(d.Defname)
 }
 
 func (b *binder) vacuumWorkers(d *ast.DefElem) (some bool, _ error) {

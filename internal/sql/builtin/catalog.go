@@ -73,5 +73,5 @@ func LookupSchema(r catalog.Resolver, text string) (catalog.OID, error) {
 	if n := r.Namespace(parts[0]); n != nil {
 		return n.OID, nil
 	}
-	return 0, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, parts[0])
+	return 0, catalog.ErrNoSchema(parts[0])
 }

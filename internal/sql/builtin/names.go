@@ -114,7 +114,7 @@ func relationNamed(ctx context.Context, r catalog.Resolver, text string) (*catal
 	// Naming a table must not wait for it: that is how to ask who has locked it.
 	rel, err := r.Relation(ctx, name, lock.None)
 	if rel == nil && err == nil {
-		return nil, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name)
+		return nil, catalog.ErrNoRelation(name)
 	}
 	return rel, err
 }

@@ -111,7 +111,7 @@ func serialSequence(r *row, dst []byte) ([]byte, error) {
 	name := datum.ClipName(r.string(1))
 	column := rel.Column(name)
 	if column < 0 {
-		return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, rel.Name)
+		return nil, catalog.ErrNoColumn(rel, name)
 	}
 	for _, s := range rel.Sequences {
 		if schema := r.Catalog.NamespaceByID(s.Namespace); schema != nil && s.Sequence.OwnerColumn == column {

@@ -61,16 +61,6 @@ func (p *printer) arguments(args []ir.Argument) {
 	p.write(")")
 }
 
-// liveFields returns the arguments of a row for the fields that have not been dropped.
-func liveFields(e *ir.Call) (args []ir.Expr) {
-	for i, f := range e.T.Fields {
-		if !f.Dropped {
-			args = append(args, e.Args[i])
-		}
-	}
-	return args
-}
-
 // row writes a constructor. The cast to record keeps an operator next to it from
 // working field by field.
 func (p *printer) row(e *ir.Call) {
@@ -79,7 +69,7 @@ func (p *printer) row(e *ir.Call) {
 		// Each field keeps its place, whichever are dropped later.
 		p.list(e.Args)
 	} else {
-		p.list(liveFields(e))
+		p.list(ir.LiveFields(e))
 	}
 	if !p.readable {
 		p.write("::", p.typeName(e.T))
@@ -108,7 +98,7 @@ func (p *printer) wholeRow(e *ir.Call) {
 // RowColumns returns the columns that tell which FROM item a whole row is of: its fields or,
 // if it has none, the one that shows whether an outer join has padded it.
 func RowColumns(e *ir.Call) []ir.Expr {
-	if fields := liveFields(e); fields != nil {
+	if fields := ir.LiveFields(e); fields != nil {
 		return fields
 	}
 	return e.Args[len(e.T.Fields):]

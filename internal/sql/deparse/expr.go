@@ -62,7 +62,7 @@ func (p *printer) expr(e ir.Expr) {
 	case *ir.In:
 		p.operand(e.Operand.Expr)
 		p.write(" IN (")
-		p.each(len(e.Tests), ", ", func(i int) { p.expr(comparand(e.Tests[i])) })
+		p.each(len(e.Tests), ", ", func(i int) { p.expr(ir.Comparand(e.Tests[i])) })
 		p.write(")")
 	case *ir.Subquery:
 		p.subquery(e)
@@ -91,14 +91,6 @@ func (p *printer) resolve(e ir.Expr) ir.Expr {
 		}
 	}
 	return e
-}
-
-// comparand returns what a test of CASE or IN compares the operand with.
-func comparand(test ir.Expr) ir.Expr {
-	if call, ok := test.(*ir.Call); ok && len(call.Args) == 2 {
-		return call.Args[1]
-	}
-	return test
 }
 
 // operand writes e so that no operator next to it can take it apart.
@@ -311,7 +303,7 @@ func (p *printer) caseExpr(e *ir.Case) {
 	}
 	for _, when := range e.Whens {
 		if e.Operand != nil {
-			when.Cond = comparand(when.Cond)
+			when.Cond = ir.Comparand(when.Cond)
 		}
 		p.clause(" WHEN ", when.Cond)
 		p.clause(" THEN ", when.Then)

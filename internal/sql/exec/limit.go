@@ -69,11 +69,54 @@ func (r *run) limit(ctx context.Context, n *plan.Limit) (stream, error) {
 			}
 			return errFull
 		})
-		return func(int) error {
-			if err := produce(0); !errors.Is(err, errFull) {
-				return err
+		return endingAt(errFull, produce), err
+	}}, nil
+}
+
+// endingAt takes a limit's signal for the end of a serial stream, rather than for a failure.
+func endingAt(errFull error, produce producer) producer {
+	return func(int) error {
+		if err := produce(0); !errors.Is(err, errFull) {
+			return err
+		}
+		return nil
+	}
+}
+
+// tiedLimit is limit for WITH TIES.
+func (r *run) tiedLimit(ctx context.Context, n *plan.TiedLimit) (stream, error) {
+	limit, offset, err := r.window(ctx, n.Window)
+	if err != nil || limit == 0 {
+		return replay(nil), err
+	}
+	in, err := r.build(ctx, n.Inputs()[0])
+	if err != nil {
+		return stream{}, err
+	}
+	errFull := errors.New("limit reached")
+	return stream{1, func(w *worker, out consumer) (producer, error) {
+		last := newKeyRow(n.Output(), n.Keys)
+		produce, err := serial(in.through(flatten)).open(w, func(b *vector.Batch) error {
+			skip := min(offset, int64(b.Rows))
+			take := min(limit, int64(b.Rows)-skip)
+			offset, limit = offset-skip, limit-take
+			end := int(skip + take)
+			if limit == 0 {
+				if take > 0 {
+					last.set(b, end-1)
+				}
+				end = last.runEnd(b, end)
+			}
+			if end > int(skip) {
+				if err := out(&vector.Batch{Columns: b.Columns, Rows: b.Rows, Sel: vector.Range(int(skip), end)}); err != nil {
+					return err
+				}
+			}
+			if end < b.Rows {
+				return errFull
 			}
 			return nil
-		}, err
+		})
+		return endingAt(errFull, produce), err
 	}}, nil
 }

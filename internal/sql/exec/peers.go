@@ -1,13 +1,10 @@
 package exec
 
 import (
-	"context"
-	"errors"
 	"sort"
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
-	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -93,47 +90,4 @@ func (s *slicer) slice(b *vector.Batch, from, to int) *vector.Batch {
 	}
 	s.piece.Rows = to - from
 	return &s.piece
-}
-
-// tiedLimit is limit for WITH TIES.
-func (r *run) tiedLimit(ctx context.Context, n *plan.TiedLimit) (stream, error) {
-	limit, offset, err := r.window(ctx, n.Window)
-	if err != nil || limit == 0 {
-		return replay(nil), err
-	}
-	in, err := r.build(ctx, n.Inputs()[0])
-	if err != nil {
-		return stream{}, err
-	}
-	errFull := errors.New("limit reached")
-	return stream{1, func(w *worker, out consumer) (producer, error) {
-		last := newKeyRow(n.Output(), n.Keys)
-		produce, err := serial(in.through(flatten)).open(w, func(b *vector.Batch) error {
-			skip := min(offset, int64(b.Rows))
-			take := min(limit, int64(b.Rows)-skip)
-			offset, limit = offset-skip, limit-take
-			end := int(skip + take)
-			if limit == 0 {
-				if take > 0 {
-					last.set(b, end-1)
-				}
-				end = last.runEnd(b, end)
-			}
-			if end > int(skip) {
-				if err := out(&vector.Batch{Columns: b.Columns, Rows: b.Rows, Sel: vector.Range(int(skip), end)}); err != nil {
-					return err
-				}
-			}
-			if end < b.Rows {
-				return errFull
-			}
-			return nil
-		})
-		return func(int) error {
-			if err := produce(0); !errors.Is(err, errFull) {
-				return err
-			}
-			return nil
-		}, err
-	}}, nil
 }

@@ -165,7 +165,7 @@ func traceColumn(n plan.Node, at int, visit func(*plan.Scan, int)) {
 			follow(n.Inputs()[0], id)
 		}
 	case *plan.Project:
-		if ref, ok := uncast(n.Exprs[at]).(*ir.Ref); ok && !anyVolatile(n.Exprs) {
+		if ref, ok := ir.Unlabelled(n.Exprs[at]).(*ir.Ref); ok && !anyVolatile(n.Exprs) {
 			follow(n.Inputs()[0], ref.Column.ID)
 		}
 	case *plan.Aggregate:
@@ -207,17 +207,6 @@ func traceJoin(n *plan.Join, id ir.ColumnID, follow func(plan.Node, ir.ColumnID)
 		if k := position(n.BuildKeys, id); k >= 0 && !n.KeepBuild && n.Match != plan.BuildAnti {
 			follow(probe, n.ProbeKeys[k].ID)
 		}
-	}
-}
-
-// uncast strips the casts that only relabel a value.
-func uncast(e ir.Expr) ir.Expr {
-	for {
-		c, ok := e.(*ir.Cast)
-		if !ok || c.Func != nil {
-			return e
-		}
-		e = c.Arg
 	}
 }
 

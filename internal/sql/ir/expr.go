@@ -71,6 +71,40 @@ func Unfolded(e Expr) Expr {
 	return e
 }
 
+// Unlabelled strips the casts that leave a value's words as they are.
+func Unlabelled(e Expr) Expr {
+	for {
+		c, ok := e.(*Cast)
+		if !ok || c.Func != nil {
+			return e
+		}
+		e = c.Arg
+	}
+}
+
+// OnlyIf is e where a condition holds. For other rows it is NULL, and e is not computed.
+func OnlyIf(condition, e Expr) Expr {
+	return &Case{Whens: []When{{Cond: condition, Then: e}}, Else: Null(e.Type()), T: e.Type()}
+}
+
+// Comparand returns what a test of CASE or IN compares the operand with.
+func Comparand(test Expr) Expr {
+	if call, ok := test.(*Call); ok && len(call.Args) == 2 {
+		return call.Args[1]
+	}
+	return test
+}
+
+// LiveFields returns the arguments of a row constructor for the fields that have not been dropped.
+func LiveFields(row *Call) (args []Expr) {
+	for i, f := range row.T.Fields {
+		if !f.Dropped {
+			args = append(args, row.Args[i])
+		}
+	}
+	return args
+}
+
 // IsNull reports whether e is NULL.
 func (e *Const) IsNull() bool { return e.Value.IsNull(0) }
 

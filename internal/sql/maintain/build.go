@@ -149,11 +149,6 @@ func orZero(e ir.Expr) ir.Expr {
 	return &ir.Coalesce{Args: []ir.Expr{e, cast(number(0), e.Type())}, T: e.Type()}
 }
 
-// onlyIf is e where a condition holds, and otherwise NULL.
-func onlyIf(condition, e ir.Expr) ir.Expr {
-	return &ir.Case{Whens: []ir.When{{Cond: condition, Then: e}}, Else: ir.Null(e.Type()), T: e.Type()}
-}
-
 // and and or leave out nil conditions, and return nil if all are.
 func and(conditions ...ir.Expr) ir.Expr { return connect(ir.And, conditions) }
 func or(conditions ...ir.Expr) ir.Expr  { return connect(ir.Or, conditions) }

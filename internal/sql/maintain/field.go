@@ -98,7 +98,7 @@ func (g *grouping) sum(filter, arg ir.Expr) (sum, count *field) {
 			most := function("scale", all)
 			m.doubt(and(operator(function("scale", lost), ">=", most), operator(m.merged[leastScale], "<", most)))
 		}
-		return onlyIf(operator(m.merged[count], ">", number(0)), cast(operator(all, "-", orZero(lost)), call.Type))
+		return ir.OnlyIf(operator(m.merged[count], ">", number(0)), cast(operator(all, "-", orZero(lost)), call.Type))
 	}), count
 }
 
@@ -115,7 +115,7 @@ func (g *grouping) average(a *ir.Aggregate) ir.Expr {
 		// Unlike a sum, an average is never minus zero.
 		total = operator(total, "+", cast(number(0), a.Type))
 	}
-	return onlyIf(operator(count.stored, ">", number(0)), operator(total, "/", cast(count.stored, divisor)))
+	return ir.OnlyIf(operator(count.stored, ">", number(0)), operator(total, "/", cast(count.stored, divisor)))
 }
 
 // extreme is in doubt once a row that has its value is lost.

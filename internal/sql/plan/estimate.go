@@ -87,7 +87,7 @@ func (p *planner) trace(targets []ir.Target) {
 }
 
 func (p *planner) originOf(e ir.Expr) (o origin, ok bool) {
-	if ref, isRef := unwrap(e).(*ir.Ref); isRef {
+	if ref, isRef := ir.Unlabelled(e).(*ir.Ref); isRef {
 		o, ok = p.origins[ref.Column.ID]
 	}
 	return o, ok

@@ -65,15 +65,10 @@ func uniqueColumns(columns, seen []ir.Column) []ir.Column {
 	return out
 }
 
-// onlyIf keeps e from being computed for the rows that fail a condition.
-func onlyIf(condition, e ir.Expr) ir.Expr {
-	return &ir.Case{Whens: []ir.When{{Cond: condition, Then: e}}, Else: ir.Null(e.Type()), T: e.Type()}
-}
-
 func aggregateCall(a *ir.Aggregate, filter ir.Column, in *inputs) AggregateCall {
 	column := func(e ir.Expr) ir.Column {
 		if filter.ID != 0 && !in.present.has(e) {
-			e = onlyIf(filter.Ref(), e)
+			e = ir.OnlyIf(filter.Ref(), e)
 		}
 		return in.column(e)
 	}

@@ -155,7 +155,7 @@ func (a access) path(ix ir.ScanIndex) *IndexPath {
 func (a access) settles(ix ir.ScanIndex, path *IndexPath, f ir.Expr) bool {
 	for i, k := range path.Keys {
 		if comparison, value := a.comparison(f, ix.Columns[i]); comparison == ir.Equal && len(k.Values) == 1 && k.Values[0] == value {
-			switch unwrap(value).(type) {
+			switch ir.Unlabelled(value).(type) {
 			case *ir.Const, *ir.Param:
 				return true
 			}
@@ -166,9 +166,9 @@ func (a access) settles(ix ir.ScanIndex, path *IndexPath, f ir.Expr) bool {
 
 // sameKey reports whether e is what an index column holds, with the same equality.
 func sameKey(column, e ir.Expr) bool {
-	column = unwrap(column)
+	column = ir.Unlabelled(column)
 	a, b := column.Type(), e.Type()
-	return a.Kind == b.Kind && a.Bytewise == b.Bytewise && a.Unsigned == b.Unsigned && bind.Equal(column, unwrap(e))
+	return a.Kind == b.Kind && a.Bytewise == b.Bytewise && a.Unsigned == b.Unsigned && bind.Equal(column, ir.Unlabelled(e))
 }
 
 // sameOrder is sameKey for what needs the index's order too.

@@ -35,9 +35,9 @@ func (p *planner) scan(s *ir.TableScan, need Columns, filters []ir.Expr) Node {
 		if !ok || call.Func.Comparison == ir.NoComparison || call.Func.Comparison == ir.NotEqual {
 			continue
 		}
-		column, value, comparison := unwrap(call.Args[0]), call.Args[1], call.Func.Comparison
+		column, value, comparison := ir.Unlabelled(call.Args[0]), call.Args[1], call.Func.Comparison
 		if !own.has(column) {
-			column, value, comparison = unwrap(value), call.Args[0], mirrored[comparison]
+			column, value, comparison = ir.Unlabelled(value), call.Args[0], mirrored[comparison]
 		}
 		if !own.has(column) || own.usedBy(value) || ir.Contains(value, runsQuery) {
 			continue
@@ -57,15 +57,4 @@ var mirrored = map[ir.Comparison]ir.Comparison{
 	ir.Equal: ir.Equal, ir.NotEqual: ir.NotEqual,
 	ir.Less: ir.Greater, ir.LessOrEqual: ir.GreaterOrEqual,
 	ir.Greater: ir.Less, ir.GreaterOrEqual: ir.LessOrEqual,
-}
-
-// unwrap removes casts that leave the words as they are.
-func unwrap(e ir.Expr) ir.Expr {
-	for {
-		c, ok := e.(*ir.Cast)
-		if !ok || c.Func != nil {
-			return e
-		}
-		e = c.Arg
-	}
 }

@@ -154,7 +154,7 @@ func (in *windowInputs) spec(w *ir.Window) WindowSpec {
 		}
 		for _, arg := range c.Args {
 			if c.Filter != nil && !in.present.has(arg) && !isVolatile(c.Filter) {
-				arg = onlyIf(c.Filter, arg)
+				arg = ir.OnlyIf(c.Filter, arg)
 			}
 			if _, ok := arg.(*ir.Const); !ok || c.Func.Accumulator != nil {
 				arg = in.shared(arg).Ref()

@@ -112,19 +112,9 @@ func (p *printer) argument(e ir.Expr) {
 	}
 }
 
-// liveFields returns the arguments of a row for the fields that have not been dropped.
-func liveFields(e *ir.Call) (args []ir.Expr) {
-	for i, f := range e.T.Fields {
-		if !f.Dropped {
-			args = append(args, e.Args[i])
-		}
-	}
-	return args
-}
-
 func (p *printer) row(e *ir.Call) {
 	p.write("ROW")
-	if p.list(liveFields(e)...); e.T.OID != systype.Record.OID {
+	if p.list(ir.LiveFields(e)...); e.T.OID != systype.Record.OID {
 		p.write("::", p.typeName(e.T))
 	}
 }

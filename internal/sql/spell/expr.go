@@ -209,19 +209,11 @@ func (p *printer) is(e *ir.Is) {
 	p.write(choose(e.Negate, " IS NOT ", " IS "), [...]string{ir.IsNull: "NULL", ir.IsTrue: "TRUE", ir.IsFalse: "FALSE"}[e.Test])
 }
 
-// comparand returns what a test of CASE or IN compares the operand with.
-func comparand(test ir.Expr) ir.Expr {
-	if call, ok := test.(*ir.Call); ok && len(call.Args) == 2 {
-		return call.Args[1]
-	}
-	return test
-}
-
 // in writes a list as an array if its items have one type that an array can hold.
 func (p *printer) in(e *ir.In, negate bool) {
 	items := make([]ir.Expr, len(e.Tests))
 	for i, test := range e.Tests {
-		items[i] = comparand(test)
+		items[i] = ir.Comparand(test)
 	}
 	first, ok := e.Tests[0].(*ir.Call)
 	t := items[0].Type()
@@ -261,7 +253,7 @@ func (p *printer) caseExpr(e *ir.Case) {
 	}
 	for _, when := range e.Whens {
 		p.line(p.indent, "WHEN ")
-		p.expr(choose(e.Operand != nil, comparand(when.Cond), when.Cond))
+		p.expr(choose(e.Operand != nil, ir.Comparand(when.Cond), when.Cond))
 		p.write(" THEN ")
 		p.expr(when.Then)
 	}
