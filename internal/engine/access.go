@@ -100,7 +100,7 @@ func (t *Txn) IsNew(rel *catalog.Relation) bool {
 // IsPopulated reports whether a relation that the transaction has locked
 // exclusively can be read.
 func (t *Txn) IsPopulated(rel *catalog.Relation) bool {
-	g := t.Engine().generations.last(rel.OID)
+	g := t.Engine().generations.newest(rel.OID)
 	return g != nil && g.Populated
 }
 
@@ -130,7 +130,7 @@ func (t *Txn) Reset(rel *catalog.Relation) error {
 		return err
 	}
 	if rel.Index != nil {
-		g, err := t.newIndexGeneration(rel, w, t.Engine().generations.last(rel.Index.Table))
+		g, err := t.newIndexGeneration(rel, w, t.Engine().generations.newest(rel.Index.Table))
 		if err == nil {
 			t.list(g)
 		}

@@ -40,7 +40,7 @@ func (e *Engine) Activity() []Activity {
 
 // ActivityOf returns the counts of one table, and whether any are kept for it.
 func (e *Engine) ActivityOf(id catalog.OID) (_ Activity, kept bool) {
-	g := e.generations.last(id)
+	g := e.generations.newest(id)
 	if g == nil || g.temporary {
 		return Activity{}, false
 	}
@@ -102,7 +102,7 @@ func (e *Engine) record(tallies []table.Tally, committed bool) {
 	e.activities.mu.Lock()
 	defer e.activities.mu.Unlock()
 	for _, n := range tallies {
-		if g := e.generations.last(n.Table); g == nil || g.temporary || g.stored.Load() != n.Stored {
+		if g := e.generations.newest(n.Table); g == nil || g.temporary || g.stored.Load() != n.Stored {
 			continue
 		}
 		a := e.activities.tables[n.Table]

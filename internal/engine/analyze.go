@@ -37,7 +37,7 @@ type Statistics map[int]ColumnStatistics
 
 // Statistics returns what is known about a table, which may be nothing.
 func (e *Engine) Statistics(table catalog.OID) Statistics {
-	if g := e.generations.last(table); g != nil {
+	if g := e.generations.newest(table); g != nil {
 		if s := g.statistics.Load(); s != nil {
 			return *s
 		}
@@ -50,7 +50,7 @@ func (e *Engine) Statistics(table catalog.OID) Statistics {
 func (t *Txn) Analyze(ctx context.Context, rel *catalog.Relation, columns []int) (int, error) {
 	e, snapshot, began := t.Engine(), t.Latest(), activity.Now()
 	defer snapshot.Release()
-	g, before := e.generations.last(rel.OID), e.activities.of(rel.OID)
+	g, before := e.generations.newest(rel.OID), e.activities.of(rel.OID)
 	if g == nil || !g.Populated {
 		return 0, nil
 	}

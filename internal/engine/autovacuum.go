@@ -374,7 +374,7 @@ func (a *autovacuum) work(ctx context.Context, t *Txn, rel *catalog.Relation, va
 // due applies PostgreSQL's thresholds, and the table's options for them.
 func (a *autovacuum) due(ctx context.Context, t *Txn, rel *catalog.Relation) (vacuum, analyze bool) {
 	e, options := a.engine, tableOptions(rel.Schema.Options)
-	g, n := e.generations.last(rel.OID), e.activities.of(rel.OID)
+	g, n := e.generations.newest(rel.OID), e.activities.of(rel.OID)
 	if g == nil {
 		return false, false
 	}

@@ -110,7 +110,7 @@ func (e *Engine) readTables(ctx context.Context) error {
 	schema := e.Committed()
 	for _, id := range schema.Relations() {
 		rel, ok := schema.Object(id).(*catalog.Relation)
-		g := e.generations.last(id)
+		g := e.generations.newest(id)
 		if !ok || !rel.Indexable() || g == nil || e.methods[g.method] == nil {
 			continue
 		}

@@ -61,7 +61,7 @@ func (t *Txn) rollbackStorage(m storageMark) {
 	e, undone := t.Engine(), t.made[m.made:]
 	for _, g := range undone {
 		e.generations.remove(g)
-		if last := e.generations.last(g.relation); last != nil && last.madeBy == t.storage.ID() {
+		if last := e.generations.newest(g.relation); last != nil && last.madeBy == t.storage.ID() {
 			t.newest[g.relation] = last
 		} else {
 			delete(t.newest, g.relation)

@@ -107,7 +107,7 @@ func (s *generations) numbered(number uint64) *generation {
 // IsDamaged reports whether a read has met damage in a view's rows, state tables or indexes.
 func (t *Txn) IsDamaged(view *catalog.Relation) bool {
 	damaged := func(rel *catalog.Relation) bool {
-		g := t.Engine().generations.last(rel.OID)
+		g := t.Engine().generations.newest(rel.OID)
 		return g != nil && g.damaged.Load()
 	}
 	return slices.ContainsFunc(append(t.schema.States(view.OID), view), func(rel *catalog.Relation) bool {

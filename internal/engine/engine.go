@@ -158,7 +158,7 @@ func Open(o Options) (*Engine, error) {
 
 func (in *instance) newEngine(number catalog.OID) *Engine {
 	e := &Engine{instance: in, number: number, activities: newActivities()}
-	e.totals.Exists = func(id catalog.OID) bool { return e.generations.last(id) != nil }
+	e.totals.Exists = func(id catalog.OID) bool { return e.generations.newest(id) != nil }
 	if number != firstDatabaseOID {
 		e.base = uint64(number) << catalogShift
 	}

@@ -118,26 +118,8 @@ func (g *generation) indexes(rows *generation) bool {
 	return g.base == rows.Generation || g.base == 0 && rows.madeBy == 0
 }
 
-// generations lists the generations of each relation, the oldest first. A list
-// that has been handed out is never changed.
-type generations struct {
-	mu    sync.RWMutex
-	lists map[catalog.OID][]*generation
-}
-
-func (s *generations) of(relation catalog.OID) []*generation {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.lists[relation]
-}
-
-// last returns the newest generation, committed or not, or nil.
-func (s *generations) last(relation catalog.OID) *generation {
-	if list := s.of(relation); len(list) > 0 {
-		return list[len(list)-1]
-	}
-	return nil
-}
+// generations lists the generations of each relation.
+type generations struct{ versions[generation] }
 
 // seenBy returns the newest generation that a snapshot sees. A snapshot from
 // before the relation's creation gets the first, which is never frozen and so
@@ -152,27 +134,19 @@ func (s *generations) seenBy(relation catalog.OID, snapshot tableam.Snapshot) (g
 }
 
 func (s *generations) add(g *generation) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.lists == nil {
-		s.lists = map[catalog.OID][]*generation{}
-	}
-	list := s.lists[g.relation]
-	if len(list) > 0 {
-		g.statistics.Store(list[len(list)-1].statistics.Load())
-	}
-	s.lists[g.relation] = append(list, g)
+	s.change(g.relation, func(list []*generation) []*generation {
+		if len(list) > 0 {
+			g.statistics.Store(list[len(list)-1].statistics.Load())
+		}
+		return append(list, g)
+	})
 }
 
 func (s *generations) remove(g *generation) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	list := s.lists[g.relation]
-	switch i := slices.Index(list, g); {
-	case i < 0:
-	case len(list) == 1:
-		delete(s.lists, g.relation)
-	default:
-		s.lists[g.relation] = slices.Concat(list[:i], list[i+1:])
-	}
+	s.change(g.relation, func(list []*generation) []*generation {
+		if i := slices.Index(list, g); i >= 0 {
+			return slices.Concat(list[:i], list[i+1:])
+		}
+		return list
+	})
 }

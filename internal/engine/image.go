@@ -36,7 +36,7 @@ type storedRelation struct {
 func (e *Engine) contents() contents {
 	c, schema := contents{schema: e.catalog.Template(), records: e.storedRecords()}, e.Committed()
 	for _, id := range schema.Relations() {
-		if g := e.generations.last(id); g != nil && !g.temporary {
+		if g := e.generations.newest(id); g != nil && !g.temporary {
 			c.relations = append(c.relations, storedRelation{g.Storage, id, g.method, g.statistics.Load(), g.sampled.Load()})
 		}
 	}

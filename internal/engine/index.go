@@ -78,7 +78,7 @@ func (s *Statement) BuildIndex(ctx context.Context, rel, ix *catalog.Relation) e
 	if err != nil {
 		return err
 	}
-	g, err := s.txn.newIndexGeneration(ix, o.Write, s.txn.Engine().generations.last(rel.OID))
+	g, err := s.txn.newIndexGeneration(ix, o.Write, s.txn.Engine().generations.newest(rel.OID))
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (s *Statement) FillIndex(ctx context.Context, rel, ix *catalog.Relation) er
 	if err != nil {
 		return err
 	}
-	g := s.txn.Engine().generations.last(ix.OID)
+	g := s.txn.Engine().generations.newest(ix.OID)
 	if g == nil {
 		return errNoStorage(ix)
 	}

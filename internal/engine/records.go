@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"maps"
 	"slices"
-	"sync"
 
 	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/catalog"
@@ -33,29 +31,13 @@ func (r *record) sameRefresh(other *record) bool {
 	return r.Refresh != nil && other != nil && other.Refresh != nil && r.ID == other.ID
 }
 
-// records lists the versions of each view's record, the oldest first. A list that has been
-// handed out is never changed.
-type records struct {
-	mu    sync.RWMutex
-	lists map[catalog.OID][]*record
-}
-
-func (s *records) of(view catalog.OID) []*record {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.lists[view]
-}
-
-func (s *records) all() [][]*record {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return slices.Collect(maps.Values(s.lists))
-}
+// records lists the versions of each view's record.
+type records struct{ versions[record] }
 
 // last returns the newest version, committed or not, or nil if that has no refresh.
 func (s *records) last(view catalog.OID) *record {
-	if list := s.of(view); len(list) > 0 && list[len(list)-1].Refresh != nil {
-		return list[len(list)-1]
+	if r := s.newest(view); r != nil && r.Refresh != nil {
+		return r
 	}
 	return nil
 }
@@ -75,14 +57,7 @@ func (s *records) seenBy(view catalog.OID, snapshot tableam.Snapshot) *record {
 
 // set is for the holder of the lock on the view.
 func (s *records) set(view catalog.OID, list []*record) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.lists == nil {
-		s.lists = map[catalog.OID][]*record{}
-	}
-	if s.lists[view] = list; len(list) == 0 {
-		delete(s.lists, view)
-	}
+	s.change(view, func([]*record) []*record { return list })
 }
 
 // addRecord lists a version whose stamp is the transaction's latest write.
@@ -177,7 +152,7 @@ func (t *Txn) withRecords(stored []systable.Change) []systable.Change {
 		}
 		i := slices.IndexFunc(stored, func(c systable.Change) bool { return c.ID == view })
 		if i < 0 {
-			entry := systable.Entry{Object: o, Storage: t.Engine().generations.last(view).Storage}
+			entry := systable.Entry{Object: o, Storage: t.Engine().generations.newest(view).Storage}
 			i, stored = len(stored), append(stored, systable.Change{ID: view, Entry: entry, StorageOnly: true})
 		}
 		stored[i].Refreshed = true

@@ -23,7 +23,7 @@ type storedRecord struct {
 func (e *Engine) storedRecords() (stored []storedRecord) {
 	for _, list := range e.records.all() {
 		r := list[len(list)-1]
-		if g := e.generations.last(r.view); r.Refresh == nil || g == nil || g.temporary {
+		if g := e.generations.newest(r.view); r.Refresh == nil || g == nil || g.temporary {
 			continue
 		}
 		changed := make([]bool, len(r.watchers))
@@ -57,7 +57,7 @@ func (e *Engine) resumeRecords(stored []storedRecord) error {
 		}
 		r := &record{view: s.view, stamp: tableam.FrozenID, Refresh: s.Refresh, bookmark: bookmark, watchers: make([]*host.Watcher, len(s.Inputs))}
 		for i, in := range s.Inputs {
-			g := e.generations.last(in.Relation)
+			g := e.generations.newest(in.Relation)
 			if g == nil || g.Generation != in.Generation {
 				continue
 			}

@@ -246,7 +246,7 @@ func TestAutovacuumWaitsForAHoldToEnd(t *testing.T) {
 			d.setUpView()
 			d.ok(d.run(deleteAll()))
 			id := relation(d.begin(), "t").OID
-			d.activities.assume(id, Activity{Dead: 100, stored: d.generations.last(id).stored.Load()})
+			d.activities.assume(id, Activity{Dead: 100, stored: d.generations.newest(id).stored.Load()})
 			d.autovacuum.wake()
 			time.Sleep(time.Minute)
 			if synctest.Wait(); d.activities.of(id).Dead != 100 || d.autovacuum.armed.Load() {

@@ -154,7 +154,7 @@ func (s *sequence) set(last int64, called bool) error {
 // withSequence calls f with the sequence locked. The transaction's table lock
 // keeps others from starting a generation.
 func (t *Txn) withSequence(rel *catalog.Relation, f func(*sequence) error) error {
-	g := t.Engine().generations.last(rel.OID)
+	g := t.Engine().generations.newest(rel.OID)
 	if g == nil {
 		return errNoStorage(rel)
 	}

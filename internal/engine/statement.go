@@ -126,7 +126,7 @@ func (s *Statement) insertAside(ctx context.Context, rel *catalog.Relation, fres
 	if t.inUse(rel) {
 		return nil, ErrInUse(rel, "write to")
 	}
-	if e.generations.last(rel.OID) == nil {
+	if e.generations.newest(rel.OID) == nil {
 		return nil, errNoStorage(rel)
 	}
 	if fresh.Build, err = s.buildOptions(); err != nil {

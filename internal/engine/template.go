@@ -81,7 +81,7 @@ func (e *Engine) entries(objects []catalog.Object) []systable.Change {
 	changes := make([]systable.Change, len(objects))
 	for i, o := range objects {
 		changes[i] = systable.Change{ID: o.ID(), Entry: systable.Entry{Object: o}}
-		if g := e.generations.last(o.ID()); g != nil {
+		if g := e.generations.newest(o.ID()); g != nil {
 			changes[i].Storage = g.Storage
 		}
 		if r := e.records.last(o.ID()); r != nil {

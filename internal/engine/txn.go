@@ -215,7 +215,7 @@ func (t *Txn) storedChanges(changes []catalog.Change) []systable.Change {
 			continue
 		}
 		entry := systable.Entry{Object: c.New}
-		if g := t.Engine().generations.last(c.ID); g != nil {
+		if g := t.Engine().generations.newest(c.ID); g != nil {
 			entry.Storage = g.Storage
 		}
 		stored = append(stored, systable.Change{ID: c.ID, Entry: entry})

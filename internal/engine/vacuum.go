@@ -37,7 +37,7 @@ type VacuumReport struct {
 // written.
 func (t *Txn) Vacuum(ctx context.Context, rel *catalog.Relation, o VacuumOptions) (r VacuumReport, err error) {
 	e := t.Engine()
-	g := e.generations.last(rel.OID)
+	g := e.generations.newest(rel.OID)
 	if g == nil {
 		return r, errNoStorage(rel)
 	}
