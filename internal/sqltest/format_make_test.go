@@ -15,7 +15,6 @@ import (
 	"github.com/barge/barge/internal/access/host"
 	"github.com/barge/barge/internal/access/hybrid"
 	"github.com/barge/barge/internal/engine"
-	"github.com/barge/barge/internal/pgwire"
 	"github.com/barge/barge/internal/session"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/tableam"
@@ -57,19 +56,7 @@ func serveFixture(o engine.Options, sizes host.Options) (*database, error) {
 	o.Dir, o.Tune = "db", func(h *host.Options) {
 		h.ManualCheckpoints, h.DirectWriteBytes, h.PieceBytes, h.LogFileBytes = true, sizes.DirectWriteBytes, sizes.PieceBytes, sizes.LogFileBytes
 	}
-	settings, err := session.NewConfig(session.Setting{Name: "max_parallel_workers_per_gather", Value: "0"})
-	if err != nil {
-		return nil, err
-	}
-	e, err := engine.Open(o)
-	if err != nil {
-		return nil, err
-	}
-	server, err := pgwire.NewServer(e, pgwire.Config{Settings: settings})
-	if err != nil {
-		return nil, errors.Join(err, e.Close())
-	}
-	return &database{e, server}, nil
+	return serve(o, session.Setting{Name: "max_parallel_workers_per_gather", Value: "0"})
 }
 
 var onlyForBarge = regexp.MustCompile(`/\*\+(.*?)\*/`)

@@ -58,9 +58,14 @@ func (c config) open(fs vfs.FS) (*database, error) {
 			h.DirectWriteBytes, h.LogFileBytes, h.CheckpointBytes, h.CacheBytes = 4<<10, 64<<10, 256<<10, 1<<20
 		}
 	}
-	settings, err := session.NewConfig(
+	return serve(o,
 		session.Setting{Name: "default_table_access_method", Value: c.method},
 		session.Setting{Name: "max_parallel_workers_per_gather", Value: fmt.Sprint(max(c.workers, 1) - 1)})
+}
+
+// serve opens an engine, and a server on it whose sessions start with some settings.
+func serve(o engine.Options, initial ...session.Setting) (*database, error) {
+	settings, err := session.NewConfig(initial...)
 	if err != nil {
 		return nil, err
 	}

@@ -48,6 +48,13 @@ func withTotals(t *testing.T, test func(t *testing.T, db *database, k refreshKin
 	}
 }
 
+// expectTotals checks the rows of the view totals, and the mode and staleness that it reports.
+func (c client) expectTotals(rows, status string) {
+	c.t.Helper()
+	c.expect(readTotals, rows)
+	c.expect(statusOf("totals", "mode, stale"), status)
+}
+
 // reader connects so that any wait for a lock is an error.
 func (db *database) reader(t *testing.T) client {
 	c := db.connect(t)
@@ -143,12 +150,10 @@ func TestRefreshBehindAnother(t *testing.T) {
 		second.expect(readTotals, "0:11 1:10")
 		first.expect(readTotals, "0:11 2:2")
 		second.must("COMMIT")
-		first.expect(readTotals, "0:11 1:10")
-		first.expect(statusOf("totals", "mode, stale"), "full|t")
+		first.expectTotals("0:11 1:10", "full|t")
 		first.must("VACUUM FREEZE")
 		first.must(k.refresh)
-		first.expect(readTotals, "0:11 2:2")
-		first.expect(statusOf("totals", "mode, stale"), k.mode+"|f")
+		first.expectTotals("0:11 2:2", k.mode+"|f")
 	})
 }
 
@@ -160,8 +165,7 @@ func TestRefreshSeesItsOwnWrites(t *testing.T) {
 			c.expect(statusOf("totals", "stale"), "t")
 			other.expect(statusOf("totals", "stale"), "f")
 			c.must(k.refresh)
-			c.expect(readTotals, "0:10 1:10 2:1")
-			c.expect(statusOf("totals", "mode, stale"), k.mode+"|f")
+			c.expectTotals("0:10 1:10 2:1", k.mode+"|f")
 			c.must("UPDATE sales SET amount = 2 WHERE shop = 2;" + k.refresh)
 			c.expect(readTotals, "0:10 1:10 2:2")
 			other.expect(readTotals, "0:10 1:10")
@@ -171,8 +175,7 @@ func TestRefreshSeesItsOwnWrites(t *testing.T) {
 			other.expect(statusOf("totals", "stale"), "t")
 			other.must("VACUUM FREEZE sales")
 			other.must(k.refresh)
-			other.expect(readTotals, "0:10 1:10")
-			other.expect(statusOf("totals", "mode, stale"), k.mode+"|f")
+			other.expectTotals("0:10 1:10", k.mode+"|f")
 		}
 	})
 }
@@ -195,8 +198,7 @@ func TestRefreshRolledBackToASavepoint(t *testing.T) {
 		c.must("ROLLBACK TO s")
 		mustSucceed(t, queued)
 		c.must("COMMIT")
-		c.expect(readTotals, "0:11 1:12")
-		c.expect(statusOf("totals", "mode, stale"), k.mode+"|f")
+		c.expectTotals("0:11 1:12", k.mode+"|f")
 	})
 }
 
@@ -213,8 +215,7 @@ func TestFailedRefreshKeepsTheContents(t *testing.T) {
 		c.must("DELETE FROM sales WHERE shop = 1; INSERT INTO sales VALUES (1, 10)")
 		c.must("VACUUM")
 		c.must(k.refresh)
-		c.expect(readTotals, "0:11 1:10 2:3")
-		c.expect(statusOf("totals", "mode, stale"), k.mode+"|f")
+		c.expectTotals("0:11 1:10 2:3", k.mode+"|f")
 	})
 }
 

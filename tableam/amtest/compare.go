@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 
 	"github.com/barge/barge/internal/access/host"
-	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
@@ -278,19 +277,7 @@ func testCompareRandom(db *database) {
 		f.held, f.heldRows, followers[i] = x.hold(), maps.Clone(f.rows), f
 	}
 	for range scaled(3, 2) {
-		finished := make(chan struct{}, len(followers)*rounds)
-		db.must(work.Parallel(db.t.Context(), len(followers)+1, func(ctx context.Context, worker int) error {
-			if worker == len(followers) {
-				return x.vacuumAfterEach(ctx, finished)
-			}
-			for round := 0; round < rounds && ctx.Err() == nil; round++ {
-				if err := followers[worker].round(); err != nil {
-					return fmt.Errorf("follower %d, round %d: %w", worker, round, err)
-				}
-				finished <- struct{}{}
-			}
-			return nil
-		}))
+		x.runBesideVacuums(len(followers), rounds, func(i int) error { return followers[i].round() })
 		x.reopenHolding(followers[0].held, followers[1].held, followers[2].held)
 	}
 	var all []row

@@ -162,25 +162,30 @@ func testRandom(db *database) {
 		clients[i] = &client{indexed: x, random: rand.New(rand.NewPCG(seed, uint64(i))), from: i * keySpan, rows: map[int]row{}}
 	}
 	db.must(db.transact(func(w tableam.Write) error { return clients[0].insertSome(w, bulk/2) }))
-	finished := make(chan struct{}, len(clients)*rounds)
-	db.must(work.Parallel(db.t.Context(), len(clients)+1, func(ctx context.Context, worker int) error {
-		if worker == len(clients) {
-			return x.vacuumAfterEach(ctx, finished)
-		}
-		for round := 0; round < rounds && ctx.Err() == nil; round++ {
-			if err := clients[worker].round(); err != nil {
-				return fmt.Errorf("client %d, round %d: %w", worker, round, err)
-			}
-			finished <- struct{}{}
-		}
-		return nil
-	}))
+	x.runBesideVacuums(len(clients), rounds, func(i int) error { return clients[i].round() })
 	var all []row
 	for _, c := range clients {
 		all = slices.AppendSeq(all, maps.Values(c.rows))
 	}
 	x.clean()
 	x.expectClean(all)
+}
+
+// runBesideVacuums has some clients play their rounds at once, with a vacuum after each round.
+func (x *indexed) runBesideVacuums(clients, rounds int, play func(client int) error) {
+	finished := make(chan struct{}, clients*rounds)
+	x.db.must(work.Parallel(x.db.t.Context(), clients+1, func(ctx context.Context, worker int) error {
+		if worker == clients {
+			return x.vacuumAfterEach(ctx, finished)
+		}
+		for round := 0; round < rounds && ctx.Err() == nil; round++ {
+			if err := play(worker); err != nil {
+				return fmt.Errorf("client %d, round %d: %w", worker, round, err)
+			}
+			finished <- struct{}{}
+		}
+		return nil
+	}))
 }
 
 // vacuumAfterEach vacuums once for each signal that the channel has room for.
