@@ -12,8 +12,8 @@ import (
 	"github.com/barge/barge/pgerr"
 )
 
-// ErrHeapFull is why the guard has cancelled a statement.
-var ErrHeapFull = pgerr.New(pgerr.OutOfMemory, "out of memory").
+// errHeapFull is why the guard has cancelled a statement.
+var errHeapFull = pgerr.New(pgerr.OutOfMemory, "out of memory").
 	WithDetail(`The memory of the process grew past "go_heap_limit" while this transaction was at work.`)
 
 const (
@@ -199,7 +199,7 @@ func (s suspect) compare(other suspect) int {
 func (g *heapGuard) stop(b *Backend) {
 	s := g.suspects[b]
 	if s.stopped != 0 && s.stopped != s.QueryStart {
-		b.Terminate(ErrHeapFull)
+		b.Terminate(errHeapFull)
 		return
 	}
 	s.stopped = s.QueryStart
@@ -215,7 +215,7 @@ func (b *Backend) Explain(err error, since int64) error {
 		return err
 	}
 	if at := b.starved.Swap(0); at != 0 && at >= since {
-		return ErrHeapFull
+		return errHeapFull
 	}
 	return err
 }

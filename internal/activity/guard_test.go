@@ -68,7 +68,7 @@ func TestGuardStopsWhoeverSawTheGrowth(t *testing.T) {
 		}
 	}
 	cancelled := pgerr.New(pgerr.QueryCanceled, "cancelled")
-	if !errors.Is(hog.Explain(cancelled, 2), ErrHeapFull) || !errors.Is(hog.Explain(cancelled, 2), cancelled) || !errors.Is(old.Explain(cancelled, 1), cancelled) {
+	if !errors.Is(hog.Explain(cancelled, 2), errHeapFull) || !errors.Is(hog.Explain(cancelled, 2), cancelled) || !errors.Is(old.Explain(cancelled, 1), cancelled) {
 		t.Error("only the guard's own cancellation should be explained")
 	}
 }

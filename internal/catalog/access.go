@@ -219,9 +219,9 @@ func (t *Txn) forgetColumnAccess(id OID, column int) {
 	}
 }
 
-// Adopt gives an object that has just been created its owner, and the privileges that the
+// adopt gives an object that has just been created its owner, and the privileges that the
 // owner has chosen as defaults.
-func (t *Txn) Adopt(ctx context.Context, o Object, owner OID) error {
+func (t *Txn) adopt(ctx context.Context, o Object, owner OID) error {
 	a := &Access{Owner: owner}
 	rel, _ := o.(*Relation)
 	about := Itself

@@ -136,8 +136,8 @@ func (f *Function) Signature() string {
 	return f.Name + "(" + strings.Join(types, ",") + ")"
 }
 
-// SameParams reports whether f and g take the same types.
-func (f *Function) SameParams(g *Function) bool {
+// sameParams reports whether f and g take the same types.
+func (f *Function) sameParams(g *Function) bool {
 	return slices.EqualFunc(f.Inputs(), g.Inputs(), func(a, b Param) bool { return a.Type.ID() == b.Type.ID() })
 }
 

@@ -105,13 +105,13 @@ func (s *Scope) Put(ctx context.Context, o Object) error {
 	switch o := o.(type) {
 	case *Relation:
 		if o.Sequence != nil && o.Sequence.Owner != 0 {
-			return s.Adopt(ctx, o, s.OwnerOf(s.Object(o.Sequence.Owner)))
+			return s.adopt(ctx, o, s.OwnerOf(s.Object(o.Sequence.Owner)))
 		}
 	case *Namespace, *Function, *Type, *Extension:
 	default:
 		return nil
 	}
-	return s.Adopt(ctx, o, s.Role)
+	return s.adopt(ctx, o, s.Role)
 }
 
 func (s *Scope) checkNewTypes(old, o Object) error {

@@ -312,7 +312,7 @@ func (m *image) rival(o Object) Object {
 	}
 	f, isFunction := o.(*Function)
 	for _, other := range m.named(o.key()) {
-		if !isFunction || f.SameParams(other.(*Function)) {
+		if !isFunction || f.sameParams(other.(*Function)) {
 			return other
 		}
 	}

@@ -140,9 +140,9 @@ func first[T any](list []*T, match func(*T) bool) *T {
 	return nil
 }
 
-// ConstraintsNamed returns the constraints of a schema that have a name, which
+// constraintsNamed returns the constraints of a schema that have a name, which
 // is unique only within a table.
-func (t *Txn) ConstraintsNamed(namespace OID, name string) []*Constraint {
+func (t *Txn) constraintsNamed(namespace OID, name string) []*Constraint {
 	m := t.image()
 	var found []*Constraint
 	set, _ := m.constraints.Get(nameKey{constraintClass, namespace, name})
@@ -152,7 +152,7 @@ func (t *Txn) ConstraintsNamed(namespace OID, name string) []*Constraint {
 	return found
 }
 
-// HasConstraint reports whether ConstraintsNamed would find any.
+// HasConstraint reports whether constraintsNamed would find any.
 func (t *Txn) HasConstraint(namespace OID, name string) bool {
 	_, ok := t.image().constraints.Get(nameKey{constraintClass, namespace, name})
 	return ok
@@ -161,7 +161,7 @@ func (t *Txn) HasConstraint(namespace OID, name string) bool {
 // Constraints returns those with a name in the first schema that has any.
 func (s *Scope) Constraints(name Name) []*Constraint {
 	for n := range s.search(s.image(), name, relationClass) {
-		if found := s.ConstraintsNamed(n.OID, name.Name); found != nil {
+		if found := s.constraintsNamed(n.OID, name.Name); found != nil {
 			return found
 		}
 	}

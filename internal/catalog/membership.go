@@ -136,8 +136,8 @@ func (r Roles) reaches(member, role OID, follow func(*Membership) bool) bool {
 // Being a superuser adds nothing to them.
 func (r Roles) Inherited(member OID) []OID { return r.reach(member, inherited) }
 
-// Containing is like Inherited, for memberships of every kind.
-func (r Roles) Containing(member OID) []OID { return r.reach(member, anyGrant) }
+// containing is like Inherited, for memberships of every kind.
+func (r Roles) containing(member OID) []OID { return r.reach(member, anyGrant) }
 
 // HasPrivilegesOf reports whether member is the role, inherits from it or is a superuser.
 func (r Roles) HasPrivilegesOf(member, role OID) bool { return r.reaches(member, role, inherited) }
@@ -151,7 +151,7 @@ func (r Roles) CanSet(member, role OID) bool { return r.reaches(member, role, se
 // IsAdmin reports whether member is a superuser or, through memberships of any kind, has
 // the ADMIN option on a role. No other role administers itself.
 func (r Roles) IsAdmin(member, role OID) bool {
-	return r.IsSuperuser(member) || member != role && r.adminAmong(r.Containing(member), role) != 0
+	return r.IsSuperuser(member) || member != role && r.adminAmong(r.containing(member), role) != 0
 }
 
 // Admin returns the nearest role that has the ADMIN option on a role and whose privileges

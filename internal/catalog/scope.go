@@ -107,7 +107,7 @@ func (s *Scope) Functions(name Name) []*Function {
 	var found []*Function
 	for n := range s.search(m, name, functionClass) {
 		for _, o := range m.named(nameKey{functionClass, n.OID, name.Name}) {
-			if f := o.(*Function); !slices.ContainsFunc(found, f.SameParams) {
+			if f := o.(*Function); !slices.ContainsFunc(found, f.sameParams) {
 				found = append(found, f)
 			}
 		}
@@ -130,8 +130,8 @@ func (s *Scope) NamespaceByID(id OID) *Namespace {
 	return n
 }
 
-// LockNamespace finds a schema and locks it. It returns nil if there is none.
-func (s *Scope) LockNamespace(ctx context.Context, name string, mode lock.Mode) (*Namespace, error) {
+// lockNamespace finds a schema and locks it. It returns nil if there is none.
+func (s *Scope) lockNamespace(ctx context.Context, name string, mode lock.Mode) (*Namespace, error) {
 	o, err := s.lockFound(ctx, mode, func(m *image) (Object, error) {
 		if n := s.namespaceIn(m, name); n != nil {
 			return n, nil
@@ -168,7 +168,7 @@ func (s *Scope) CreationSchema(ctx context.Context, name string) (*Namespace, er
 				return nil, pgerr.New(pgerr.InvalidSchemaName, "no schema has been selected to create in")
 			}
 		}
-		n, err := s.LockNamespace(ctx, target, lock.AccessShare)
+		n, err := s.lockNamespace(ctx, target, lock.AccessShare)
 		switch {
 		case err != nil:
 			return nil, err

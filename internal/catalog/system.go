@@ -103,7 +103,7 @@ func (t *Txn) Named(name string) (found []Object) {
 		for _, class := range [...]nameClass{relationClass, typeClass, functionClass} {
 			found = append(found, m.named(nameKey{class, n.OID, name})...)
 		}
-		for _, c := range t.ConstraintsNamed(n.OID, name) {
+		for _, c := range t.constraintsNamed(n.OID, name) {
 			found = append(found, c)
 		}
 	}

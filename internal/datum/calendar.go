@@ -132,8 +132,8 @@ func JoinTimestamp(date, micros int64) (int64, error) {
 // TimestampFromTime returns the instant t, rounded down to a microsecond.
 func TimestampFromTime(t time.Time) int64 { return t.UnixMicro() + UnixEpochDays*MicrosPerDay }
 
-// TimeFromTimestamp returns a finite timestamp as a time in UTC.
-func TimeFromTimestamp(ts int64) time.Time {
+// timeFromTimestamp returns a finite timestamp as a time in UTC.
+func timeFromTimestamp(ts int64) time.Time {
 	seconds, micros := floorDivMod(ts, MicrosPerSecond)
 	return time.Unix(seconds-UnixEpochDays*secondsPerDay, micros*1000).UTC()
 }

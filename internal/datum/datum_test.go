@@ -144,7 +144,7 @@ func TestWordsAndBytesReadTheSameNumbers(t *testing.T) {
 
 func TestCalendarAgreesWithPackageTime(t *testing.T) {
 	for date := int64(firstDate); date < 2*daysPerCycle; date += 13 {
-		want := TimeFromTimestamp(date * MicrosPerDay)
+		want := timeFromTimestamp(date * MicrosPerDay)
 		year, month, day := Civil(date)
 		if year != want.Year() || month != int(want.Month()) || day != want.Day() || Weekday(date) != int(want.Weekday()) ||
 			DateFromCivil(year, month, day) != date || DaysInMonth(year, month) != want.AddDate(0, 1, -day).Day() {

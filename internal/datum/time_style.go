@@ -42,7 +42,7 @@ func (s *Style) appendStyledTimestamp(dst []byte, local int64) (out []byte, bc b
 
 // ZoneName returns the abbreviation that a zone uses at an instant.
 func ZoneName(zone *time.Location, ts int64) string {
-	name, _ := TimeFromTimestamp(ts).In(zone).Zone()
+	name, _ := timeFromTimestamp(ts).In(zone).Zone()
 	return name
 }
 

@@ -169,7 +169,7 @@ func ZoneOffset(zone *time.Location, ts int64) int {
 		// Package time applies a rule a day off before 1970; the calendar repeats.
 		_, ts = floorDivMod(ts, daysPerCycle*MicrosPerDay)
 	}
-	_, offset := TimeFromTimestamp(ts).In(zone).Zone()
+	_, offset := timeFromTimestamp(ts).In(zone).Zone()
 	return offset
 }
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Slack is the spare capacity behind each entry that a cursor returns.
-const Slack = 16
+// slack is the spare capacity behind each entry that a cursor returns.
+const slack = 16
 
 // readBytes is the size at which a cursor ends a batch early.
 const readBytes = 1 << 20
@@ -79,7 +79,7 @@ func (c *Cursor) Next(limit int) (int, error) {
 			return 0, c.tree.corrupt(c.no, "has entries out of order")
 		}
 	}
-	c.data = slices.Grow(c.data, Slack)
+	c.data = slices.Grow(c.data, slack)
 	return len(c.ends) - 1, nil
 }
 

@@ -137,11 +137,11 @@ func equalWindows(v, w *ir.Window) bool {
 	equalBounds := func(x, y ir.FrameBound) bool { return x.Kind == y.Kind && Equal(x.Offset, y.Offset) }
 	return v.Frame.Unit == w.Frame.Unit && v.Frame.Exclude == w.Frame.Exclude &&
 		equalBounds(v.Frame.Start, w.Frame.Start) && equalBounds(v.Frame.End, w.Frame.End) &&
-		slices.EqualFunc(v.PartitionBy, w.PartitionBy, Equal) && slices.EqualFunc(v.OrderBy, w.OrderBy, EqualKeys)
+		slices.EqualFunc(v.PartitionBy, w.PartitionBy, Equal) && slices.EqualFunc(v.OrderBy, w.OrderBy, equalKeys)
 }
 
-// EqualKeys reports whether two sort keys give the same order.
-func EqualKeys(k, l ir.SortKey) bool {
+// equalKeys reports whether two sort keys give the same order.
+func equalKeys(k, l ir.SortKey) bool {
 	return k.Desc == l.Desc && k.NullsFirst == l.NullsFirst && Equal(k.Expr, l.Expr)
 }
 

@@ -61,8 +61,8 @@ func SchemaName(r catalog.Resolver, id catalog.OID) string {
 	return numberName(id)
 }
 
-// LookupSchema reads the text form of a regnamespace.
-func LookupSchema(r catalog.Resolver, text string) (catalog.OID, error) {
+// lookupSchema reads the text form of a regnamespace.
+func lookupSchema(r catalog.Resolver, text string) (catalog.OID, error) {
 	if isNumberName(text) {
 		return parseNumberName(text)
 	}

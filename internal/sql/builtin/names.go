@@ -65,9 +65,9 @@ func parseNumberName(text string) (sqltype.OID, error) {
 	return sqltype.OID(v.Words[0]), nil
 }
 
-// LookupRelation reads the text form of a regclass: a name, perhaps qualified,
+// lookupRelation reads the text form of a regclass: a name, perhaps qualified,
 // or a number.
-func LookupRelation(ctx context.Context, r catalog.Resolver, text string) (catalog.OID, error) {
+func lookupRelation(ctx context.Context, r catalog.Resolver, text string) (catalog.OID, error) {
 	if isNumberName(text) {
 		return parseNumberName(text)
 	}

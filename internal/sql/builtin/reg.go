@@ -47,12 +47,12 @@ func namingOf(t sqltype.Type) (naming, bool) {
 	case systype.Regclass.Base:
 		return naming{
 			func(n Names, id sqltype.OID) (string, bool) { return RelationName(n.Catalog, id), true },
-			func(n Names, text string) (sqltype.OID, error) { return LookupRelation(n.Ctx, n.Catalog, text) },
+			func(n Names, text string) (sqltype.OID, error) { return lookupRelation(n.Ctx, n.Catalog, text) },
 		}, true
 	case systype.Regnamespace.Base:
 		return naming{
 			func(n Names, id sqltype.OID) (string, bool) { return SchemaName(n.Catalog, id), true },
-			func(n Names, text string) (sqltype.OID, error) { return LookupSchema(n.Catalog, text) },
+			func(n Names, text string) (sqltype.OID, error) { return lookupSchema(n.Catalog, text) },
 		}, true
 	case systype.Regtype.Base:
 		return naming{Names.typeName, Names.lookupType}, true
