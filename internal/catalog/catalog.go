@@ -1,3 +1,25 @@
+// Package catalog holds the descriptors of schema objects and the immutable
+// image in which statements look them up.
+//
+// A [Catalog] has the latest committed image. A [Txn] lays its own changes over
+// that, takes in others' commits at each lookup, and publishes its changes when
+// it commits. A [Scope] adds a search path. Images share their structure, so a
+// change costs the same however many objects there are.
+//
+// The changes of concurrent transactions commute, because of the locks that
+// each holds until it has published them:
+//
+//   - Creating an object locks its name, and the object, exclusively.
+//   - Changing or dropping an object locks it against other changes.
+//   - Depending on an object, its schema included, locks it against dropping.
+//
+// Roles and the descriptions of databases are in a catalog of their own, which all
+// databases share. A Txn has a second layer on that one, under the same rules.
+//
+// Temporary objects are in the image like any other, in a schema of their
+// connection. Only objects of that schema may depend on them.
+//
+// Catalog.mu is never held while waiting for a lock.
 package catalog
 
 import (

@@ -3,7 +3,7 @@
 //
 // Everything here runs on the goroutine of one session, apart from the workers
 // that a statement starts and waits for. A statement takes its table locks, then
-// its snapshot, then its write id.
+// its snapshot, then its write id. The only mutex, that of the turnstile of a COPY, is a leaf.
 package command
 
 import (

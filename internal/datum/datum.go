@@ -6,6 +6,8 @@
 // value. Such functions keep no state, so they are safe for concurrent use, and
 // the values that they read are never NULL or packed. Common values are parsed
 // and printed without allocating.
+//
+// The only lock, that of the shapes of records, is a leaf.
 package datum
 
 import (

@@ -18,7 +18,7 @@
 // them. Its predecessor's watchers are released only once the commit is durable.
 //
 // Lock order: the lock on a database, instance.changing, autovacuum.running, Engine.mu, table locks,
-// unstored.mu, reaper.deleting, activities.mu, then any one of reaper.mu, records.mu, generations.mu and generation.mu.
+// unstored.mu, reaper.deleting, activities.mu, then any one of reaper.mu, versions.mu and generation.mu.
 package engine
 
 import (

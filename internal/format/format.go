@@ -1,5 +1,5 @@
 // Package format reads and writes the data of COPY: text, CSV and binary, by
-// PostgreSQL's rules and with its errors.
+// PostgreSQL's rules and with its errors, and JSON Lines.
 //
 // Reading is parallel. Workers take turns to cut the next chunk off the input,
 // always at the end of a row, and then split and convert their chunks on their

@@ -1,9 +1,3 @@
-// Package importer is barge import: it finds out what a file holds, and loads it through
-// the protocol.
-//
-// Every file is read twice. The first pass sees all of it and only gathers evidence, from
-// which the columns are decided. The second streams COPY, in one transaction with CREATE
-// TABLE. Neither holds more than a few chunks of a file in memory.
 package importer
 
 import (

@@ -1,6 +1,8 @@
 // Package mem accounts for memory, and allocates large pointer-free buffers outside
 // the Go heap. What can spill or be evicted is reserved from a Budget. What cannot,
 // and grows with a user's input, is charged to a session's Account in a Pool.
+//
+// A Budget takes no lock. Lock order: Pool.collecting, then Pool.mu.
 package mem
 
 import "sync/atomic"

@@ -1,7 +1,10 @@
 package sqltest
 
 import (
+	"os"
 	"os/exec"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -26,12 +29,15 @@ func TestImportsRunDownwards(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	layer := func(path string) int { return slices.Index(layers, "/"+strings.TrimPrefix(path[len(module):], "/")) }
+	layer := func(pkg string) int { return slices.Index(layers, "/"+strings.TrimPrefix(pkg[len(module):], "/")) }
+	unseen := slices.Clone(layers)
 	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
 		from := paths[0]
 		if layer(from) < 0 {
 			t.Errorf("%s has no layer", from)
+		} else {
+			unseen = slices.DeleteFunc(unseen, func(name string) bool { return name == layers[layer(from)] })
 		}
 		isMethod := strings.HasSuffix(from, "/heap") || strings.HasSuffix(from, "/hybrid")
 		for _, to := range paths[1:] {
@@ -39,5 +45,28 @@ func TestImportsRunDownwards(t *testing.T) {
 				t.Errorf("%s must not import %s", from, to)
 			}
 		}
+	}
+	if len(unseen) > 0 {
+		t.Errorf("%v have layers, but do not exist", unseen)
+	}
+}
+
+// The table may shorten a path to its last element.
+func TestArchitectureListsTheLayers(t *testing.T) {
+	text, err := os.ReadFile("../../docs/architecture.md")
+	failOn(t, err)
+	_, section, _ := strings.Cut(string(text), "## Layers")
+	section, _, _ = strings.Cut(section, "\n## ")
+	var got, want []string
+	for _, row := range regexp.MustCompile("(?m)^\\| (`[^|]*) \\|").FindAllStringSubmatch(section, -1) {
+		for name := range strings.SplitSeq(row[1], ", ") {
+			got = append(got, path.Base(strings.Trim(name, "`")))
+		}
+	}
+	for _, name := range layers {
+		want = append(want, path.Base(module+name))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("docs/architecture.md lists\n%v, but the layers are\n%v", got, want)
 	}
 }

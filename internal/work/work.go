@@ -1,6 +1,8 @@
 // Package work runs goroutines that cannot take the host process down: a panic
 // becomes an error with SQLSTATE XX000. It also has the ways for long computations
 // to end soon after their context does.
+//
+// Current.mu is a leaf. A [Mutex] has its place in the lock order of the package that uses it.
 package work
 
 import (

@@ -8,6 +8,10 @@
 // to keep it. A pipeline of one morsel runs on the caller's goroutine.
 //
 // Operators pass stored columns on untouched, and decode only those they read.
+//
+// Each lock guards one structure that workers share. That of a WITH query's rows, and that of
+// work which is done once for all workers, are held while a subplan runs, so they nest as
+// the plans do. The others come after those, and are never held while rows are pushed on.
 package exec
 
 import (

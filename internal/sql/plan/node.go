@@ -1,13 +1,3 @@
-// Package plan turns a bound query into a tree of operators.
-//
-// The planner works top down. It tells each part of the query which columns are
-// needed and which filters may be applied there, so that unused columns are
-// never read and rows are dropped early. Only Filter, Project, Values and a
-// join's residual compute expressions of a row, besides the nodes that lock and
-// change rows; the others take columns.
-//
-// A reference to a column that a node's input lacks is to an outer query, and is
-// constant while that node runs. Plans are immutable.
 package plan
 
 import (
