@@ -54,7 +54,7 @@ func (acl ACL) Grantor(roles Roles, role, owner OID, wanted Privileges) (grantor
 		return owner, wanted
 	}
 	grantor = role
-	for _, candidate := range roles.Inherited(role) {
+	for _, candidate := range roles.inheritedBy(role) {
 		var own Privileges
 		for _, g := range acl {
 			if g.Grantee == candidate {

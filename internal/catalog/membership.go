@@ -132,11 +132,11 @@ func (r Roles) reaches(member, role OID, follow func(*Membership) bool) bool {
 	return member == role || r.IsSuperuser(member) || slices.Contains(r.reach(member, follow), role)
 }
 
-// Inherited returns a role and those whose privileges it inherits, the nearest first.
+// inheritedBy returns a role and those whose privileges it inherits, the nearest first.
 // Being a superuser adds nothing to them.
-func (r Roles) Inherited(member OID) []OID { return r.reach(member, inherited) }
+func (r Roles) inheritedBy(member OID) []OID { return r.reach(member, inherited) }
 
-// containing is like Inherited, for memberships of every kind.
+// containing is like inheritedBy, for memberships of every kind.
 func (r Roles) containing(member OID) []OID { return r.reach(member, anyGrant) }
 
 // HasPrivilegesOf reports whether member is the role, inherits from it or is a superuser.
@@ -160,7 +160,7 @@ func (r Roles) Admin(member, role OID) OID {
 	if member == role {
 		return 0
 	}
-	return r.adminAmong(r.Inherited(member), role)
+	return r.adminAmong(r.inheritedBy(member), role)
 }
 
 func (r Roles) adminAmong(candidates []OID, role OID) OID {

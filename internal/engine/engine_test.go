@@ -131,7 +131,7 @@ func TestMissingMethod(t *testing.T) {
 func TestDroppedPublicSchemaStaysDropped(t *testing.T) {
 	d := open(t, vfs.NewSim(1), "heap")
 	d.ok(d.run(func(ctx context.Context, txn *Txn) error {
-		casualties, err := txn.schema.Casualties(ctx, []catalog.Object{txn.Catalog(nil).Namespace("public")})
+		casualties, err := txn.schema.Casualties(ctx, []catalog.Object{txn.Scope(nil).Namespace("public")})
 		txn.schema.Drop(casualties)
 		return err
 	}))

@@ -144,7 +144,7 @@ func (d *db) createIn(schema, name string, kind catalog.RelationKind) step {
 
 func on(name string, mode lock.Mode, f func(context.Context, *Txn, *catalog.Relation) error) step {
 	return func(ctx context.Context, txn *Txn) error {
-		rel, err := txn.Catalog(path).Relation(ctx, catalog.Name{Name: name}, mode)
+		rel, err := txn.Scope(path).Relation(ctx, catalog.Name{Name: name}, mode)
 		if err != nil {
 			return err
 		}

@@ -93,7 +93,7 @@ func TestRunningStatementSurvivesItsOwnTransactionsDrop(t *testing.T) {
 		d.ok(d.run(d.create("t"), insert("t", many)))
 		txn := d.begin()
 		snapshot := txn.Snapshot()
-		rel, err := txn.Catalog(path).Relation(t.Context(), catalog.Name{Name: "t"}, lock.AccessShare)
+		rel, err := txn.Scope(path).Relation(t.Context(), catalog.Name{Name: "t"}, lock.AccessShare)
 		d.ok(err)
 		d.ok(do(txn, truncate("t")))
 		d.sees(txn, "t", snapshot, many)

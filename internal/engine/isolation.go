@@ -31,9 +31,6 @@ type isolation struct {
 	exported []string
 }
 
-// Isolation returns the transaction's level.
-func (t *Txn) Isolation() Isolation { return t.level }
-
 // SetIsolation chooses the level, before the first snapshot. readOnly promises
 // that the transaction will write only to temporary tables.
 func (t *Txn) SetIsolation(level Isolation, readOnly, deferrable bool) error {

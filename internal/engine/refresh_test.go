@@ -18,7 +18,7 @@ import (
 )
 
 func relation(txn *Txn, name string) *catalog.Relation {
-	rel, _ := txn.Catalog(path).Relation(context.Background(), catalog.Name{Name: name}, lock.None)
+	rel, _ := txn.Scope(path).Relation(context.Background(), catalog.Name{Name: name}, lock.None)
 	return rel
 }
 

@@ -45,10 +45,7 @@ type Txn struct {
 // Engine returns the database.
 func (t *Txn) Engine() *Engine { return t.conn.engine }
 
-// Catalog returns the catalog under a search path.
-func (t *Txn) Catalog(searchPath []string) catalog.Resolver { return t.Scope(searchPath) }
-
-// Scope is like Catalog, with the means to change the catalog.
+// Scope returns the catalog under a search path, with the means to change it.
 func (t *Txn) Scope(searchPath []string) *catalog.Scope {
 	return &catalog.Scope{Txn: &t.schema, Path: searchPath}
 }

@@ -97,23 +97,18 @@ func (b *Bar) AddRows(n int64) {
 func (b *Bar) ExpectRows(n int64) { b.expectedRows.Store(n) }
 
 // Reader counts what is read from r.
-func (b *Bar) Reader(r io.Reader) io.Reader { return counted{b, r.Read} }
-
-// Writer counts what is written to w.
-func (b *Bar) Writer(w io.Writer) io.Writer { return counted{b, w.Write} }
+func (b *Bar) Reader(r io.Reader) io.Reader { return counted{b, r} }
 
 type counted struct {
-	bar      *Bar
-	transfer func([]byte) (int, error)
+	bar *Bar
+	in  io.Reader
 }
 
 func (c counted) Read(p []byte) (int, error) {
-	n, err := c.transfer(p)
+	n, err := c.in.Read(p)
 	c.bar.Add(int64(n))
 	return n, err
 }
-
-func (c counted) Write(p []byte) (int, error) { return c.Read(p) }
 
 // Aside calls f while the bar is off the screen, so that f can print whole lines.
 func (b *Bar) Aside(f func()) {

@@ -96,7 +96,7 @@ func TestLineFitsAnyWidth(t *testing.T) {
 
 func TestStreamsAreCounted(t *testing.T) {
 	s := newScreen("x", 0, 80)
-	if _, err := io.Copy(s.Writer(io.Discard), s.Reader(strings.NewReader("abc"))); err != nil {
+	if _, err := io.Copy(io.Discard, s.Reader(strings.NewReader("abcdef"))); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, s.after(time.Second, 0), "x       6 B       6 B/s  0:01")
@@ -105,7 +105,7 @@ func TestStreamsAreCounted(t *testing.T) {
 func TestSilentOffATerminal(t *testing.T) {
 	var out, copied strings.Builder
 	b := Start(&out, "x", 0)
-	_, err := io.Copy(b.Writer(&copied), b.Reader(strings.NewReader("abc")))
+	_, err := io.Copy(&copied, b.Reader(strings.NewReader("abc")))
 	if b.Stop(); err != nil || !b.Silent() || out.Len() > 0 || copied.String() != "abc" {
 		t.Errorf("got %q and %q, %v", &out, &copied, err)
 	}

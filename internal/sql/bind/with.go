@@ -219,7 +219,7 @@ func definedBetween(outer, inner *scope) (ctes []ir.WithQuery) {
 		switch w := s.with; {
 		case w == nil:
 		case w.cte == nil:
-			ctes = append(ctes, ir.WithQuery{CTE: &ir.CTE{Name: w.Ctename, Query: w.first}, Inlined: true, Said: materializations[w.Ctematerialized], Renamed: w.renamed})
+			ctes = append(ctes, ir.WithQuery{CTE: &ir.CTE{Name: w.Ctename, Query: w.first}, Said: materializations[w.Ctematerialized], Renamed: w.renamed})
 		case w.cte.Query != nil:
 			ctes = append(ctes, ir.WithQuery{CTE: w.cte, Said: materializations[w.Ctematerialized], Renamed: w.renamed})
 		}

@@ -7,10 +7,9 @@ import (
 )
 
 const (
-	daysPerMonth   = 30
-	monthsPerYear  = 12
-	secondsPerDay  = 86400
-	microsPerMonth = daysPerMonth * datum.MicrosPerDay
+	daysPerMonth  = 30
+	monthsPerYear = 12
+	secondsPerDay = 86400
 )
 
 type interval = datum.Interval

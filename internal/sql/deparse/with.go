@@ -104,7 +104,7 @@ func Body(w ir.WithQuery) *ir.Query {
 // recursion writes a query that is all of a recursion's rows, where its WITH clause is
 // not being written.
 func (p *printer) recursion(q *ir.Query, r *ir.Recursion) {
-	own := ir.WithQuery{CTE: &ir.CTE{Name: r.Name, Query: q}, Inlined: true}
+	own := ir.WithQuery{CTE: &ir.CTE{Name: r.Name, Query: q}}
 	defer p.with([]ir.WithQuery{own})()
 	p.write("SELECT * FROM ", p.cteName(own.CTE))
 }

@@ -197,7 +197,7 @@ type Types interface {
 
 // Seeded reports whether the session has set a seed. Random numbers are then to be
 // drawn in the order of the rows.
-func (c *Context) Seeded() bool { return c.Session != nil && c.Session.Random().Seeded() }
+func (c *Context) Seeded() bool { return c.Session != nil && c.Session.Random().seeded() }
 
 // Storage tells functions about the database's rows.
 type Storage interface {

@@ -58,13 +58,11 @@ type Query struct {
 	Locks []RowLock
 }
 
-// WithQuery is a query of a WITH clause.
+// WithQuery is a query of a WITH clause. Unless its uses share their rows it is inlined: no
+// CTEScan then reads it, and its first use, if any, is a Subselect of the same Query.
 type WithQuery struct {
 	*CTE
-	// Inlined is set unless its uses share their rows. No CTEScan then reads it, and its
-	// first use, if any, is a Subselect of the same Query.
-	Inlined bool
-	Said    Materialization
+	Said Materialization
 	// Renamed has the names that the query itself gives the columns that its column list names.
 	Renamed []string
 }

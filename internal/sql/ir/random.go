@@ -26,8 +26,8 @@ func (r *Random) Seed(seed float64) {
 	}
 }
 
-// Seeded reports whether r, which may be nil, has been given a seed.
-func (r *Random) Seeded() bool {
+// seeded reports whether r, which may be nil, has been given a seed.
+func (r *Random) seeded() bool {
 	if r == nil {
 		return false
 	}

@@ -102,8 +102,8 @@ func (c *WindowCall) Inputs() []Expr {
 	return append(slices.Clip(c.Args), c.Filter)
 }
 
-// Keys returns the expressions of PARTITION BY, then those of ORDER BY.
-func (w *Window) Keys() []Expr {
+// keys returns the expressions of PARTITION BY, then those of ORDER BY.
+func (w *Window) keys() []Expr {
 	keys := slices.Clone(w.PartitionBy)
 	for _, k := range w.OrderBy {
 		keys = append(keys, k.Expr)
@@ -118,7 +118,7 @@ func (f Frame) Offsets() []Expr {
 
 // Exprs returns every expression directly in w.
 func (w *Window) Exprs() []Expr {
-	exprs := append(w.Keys(), w.Frame.Offsets()...)
+	exprs := append(w.keys(), w.Frame.Offsets()...)
 	for _, c := range w.Calls {
 		exprs = append(exprs, c.Inputs()...)
 	}
