@@ -22,7 +22,7 @@ var layers = strings.Fields(`
 	/internal/access/host /internal/access/hybrid /internal/access/heap /internal/access/btree /internal/access/toast /internal/access/colenc
 	/internal/extsort /internal/storage/ssi /internal/storage/rowlock /internal/storage/txn /internal/storage/lock /internal/storage/page /internal/storage/wal /internal/storage/vfs /internal/storage/interval
 	/internal/datum /internal/password /internal/regex /internal/collation /internal/chars /internal/mem /internal/work /internal/invariant /internal/fuzzcheck
-	/internal/systype /tableam /vector /sqltype /pgerr /internal/sealed`)
+	/internal/systype /tableam /vector /sqltype /pgerr /internal/sealed /internal/simd`)
 
 func TestImportsRunDownwards(t *testing.T) {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"/...").Output()

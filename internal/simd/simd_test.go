@@ -1,0 +1,241 @@
+package simd
+
+import (
+	"math"
+	"slices"
+	"testing"
+)
+
+// Each check compares a kernel with the plainest statement of what it does.
+var checks = []struct {
+	name     string
+	hasWidth bool
+	check    func(*trial)
+}{
+	{"Pack", true, checkPack},
+	{"Unpack", true, checkUnpack},
+	{"Bounds", false, checkBounds},
+	{"Series", false, checkSeries},
+	{"Lines", false, checkLines},
+	{"Numerators", false, checkNumerators},
+	{"Quotients", false, checkQuotients},
+	{"Comparisons", false, checkComparisons},
+	{"Keep", false, checkKeep},
+	{"MixAll", false, checkMixAll},
+	{"Marks", false, checkMarks},
+}
+
+// widthAt counts through all widths from 0 to MaxShiftedWidth.
+func widthAt(i int) uint {
+	if i %= MaxShiftedWidth + 1; i > 0 {
+		return uint(i)
+	}
+	return 64
+}
+
+func TestKernels(t *testing.T) {
+	for _, c := range checks {
+		t.Run(c.name, func(t *testing.T) {
+			rounds, stride, seed := 8, 1, uint64(0)
+			if c.hasWidth {
+				rounds = MaxShiftedWidth + 1
+			}
+			if testing.Short() {
+				stride = 13
+			}
+			run := func(round, n, gap int, front bool) {
+				seed++
+				shape{seed, n, widthAt(round), gap, front}.run(t, c.check)
+			}
+			for round := range rounds {
+				// At a width of 1, the assembly starts with 72 numbers.
+				for n := round % stride; n < 100; n += stride {
+					run(round, n, 0, false)
+					run(round, n, (n+round)%33, true)
+				}
+				if round%stride == 0 {
+					run(round, 2048, 0, round%2 == 0)
+				}
+			}
+			run(5, maxLength, 0, false)
+		})
+	}
+}
+
+func FuzzKernels(f *testing.F) {
+	for kernel := range checks {
+		f.Add(uint8(kernel), uint64(1), uint16(300), uint8(17), uint8(0), false)
+	}
+	f.Fuzz(func(t *testing.T, kernel uint8, seed uint64, n uint16, width, gap uint8, front bool) {
+		shape{seed, int(n) % maxLength, widthAt(int(width)), int(gap % 64), front}.run(t, checks[int(kernel)%len(checks)].check)
+	})
+}
+
+// numberAt reads a packed number a byte at a time.
+func numberAt(packed []byte, i int, width uint) int64 {
+	var x uint64
+	for at, got := uint(i)*width, uint(0); got < width; {
+		n := min(8-at%8, width-got)
+		x |= uint64(packed[at/8]>>(at%8)) & (1<<n - 1) << got
+		at, got = at+n, got+n
+	}
+	return int64(x)
+}
+
+// packed returns random bytes with room for the trial's numbers, and sometimes more.
+func (t *trial) packed() []byte {
+	return filled(t, PackedSize(t.n, t.width)+Slack+t.IntN(2)*t.IntN(20), func(int) byte { return byte(t.Uint32()) })
+}
+
+func checkPack(t *trial) {
+	base, dst := t.word(0), t.packed()
+	values := filled(t, t.n, func(int) int64 { return base + int64(t.Uint64()>>(64-t.width)) })
+	Pack(dst, values, base, t.width)
+	same(t, t.expected(func(i int) int64 { return base + numberAt(dst, i, t.width) }), values)
+	if used := uint(t.n) * t.width; used%8 != 0 {
+		same(t, []byte{dst[used/8] >> (used % 8)}, []byte{0})
+	}
+}
+
+func checkUnpack(t *trial) {
+	base, src, dst := t.word(0), t.packed(), buffer[int64](t, t.n)
+	Unpack(dst, src, base, t.width)
+	same(t, dst, t.expected(func(i int) int64 { return base + numberAt(src, i, t.width) }))
+}
+
+func checkBounds(t *trial) {
+	base := t.word(0)
+	if v := filled(t, t.n, func(int) int64 { return base + int64(t.Uint64())>>(t.seed%64) }); t.n > 0 {
+		lo, hi := Bounds(v)
+		same(t, []int64{lo, hi}, []int64{slices.Min(v), slices.Max(v)})
+	}
+}
+
+func checkSeries(t *trial) {
+	x, step, v := t.word(0), t.word(0), buffer[int64](t, t.n)
+	FillSeries(v, x, step)
+	same(t, v, t.expected(func(i int) int64 { return x + int64(i)*step }))
+	same(t, []bool{IsSeries(v, x, step)}, []bool{true})
+	for range min(t.n, 20) {
+		i, flip := t.IntN(t.n), int64(1)<<t.IntN(64)
+		v[i] ^= flip
+		same(t, []bool{IsSeries(v, x, step)}, []bool{false})
+		v[i] ^= flip
+	}
+}
+
+func checkLines(t *trial) {
+	base, step, slope, v := t.word(0), t.word(0), t.word(0), t.words()
+	want, dst := t.expected(func(i int) int64 { return v[i] - slope*int64(i)>>SlopeBits }), output(t, v)
+	original := slices.Clone(v)
+	SubtractLine(dst, v, slope)
+	same(t, dst, want)
+	AddLine(dst, base, step, slope)
+	same(t, dst, t.expected(func(i int) int64 { return base + step*original[i] }))
+}
+
+func (t *trial) scaling() Scaling { return Scaling{math.Pow10(t.IntN(19)), t.IntN(2) == 0} }
+
+func checkNumerators(t *trial) {
+	s := t.scaling()
+	special := []float64{math.NaN(), math.Inf(1), math.Inf(-1), math.Copysign(0, -1), math.MaxFloat64, 0.5, 2.5}
+	floats := filled(t, t.n, func(int) int64 {
+		return [...]int64{t.word(0), int64(math.Float64bits(special[t.IntN(len(special))])), s.Quotient(t.word(0))}[min(t.IntN(5), 2)]
+	})
+	want, wantMissed := t.expected(func(i int) int64 { return s.Numerator(floats[i]) }), make([]byte, (t.n+7)/8)
+	for i, n := range want {
+		wantMissed[i/8] |= byte(bit(s.Quotient(n) != floats[i])) << (i % 8)
+	}
+	dst, missed := output(t, floats), filled(t, len(wantMissed), func(int) byte { return 0xff })
+	s.Numerators(dst, floats, missed)
+	same(t, dst, want)
+	same(t, missed, wantMissed)
+}
+
+func checkQuotients(t *trial) {
+	s, v := t.scaling(), t.words()
+	want := t.expected(func(i int) int64 { return s.Quotient(v[i]) })
+	s.Quotients(v)
+	same(t, v, want)
+}
+
+func checkComparisons(t *trial) {
+	a, flip := t.words(), t.Int64N(2)
+	b := filled(t, t.n, func(i int) int64 { return [...]int64{a[i], a[i] ^ 1<<t.IntN(64), t.word(0)}[t.IntN(3)] })
+	dst := buffer[int64](t, t.n)
+	Equal(dst, a, b, flip)
+	same(t, dst, t.expected(func(i int) int64 { return bit(a[i] == b[i]) ^ flip }))
+	want := t.expected(func(i int) int64 { return bit(a[i] < b[i]) ^ flip })
+	Less(b, a, b, flip)
+	same(t, b, want)
+}
+
+func checkKeep(t *trial) {
+	share := t.IntN(9)
+	rows := filled(t, t.n, func(int) int32 { return t.Int32() })
+	flags := filled(t, t.n, func(int) int64 { return t.word(0)<<1 | bit(t.IntN(8) < share) })
+	var want []int32
+	for i, row := range rows {
+		if flags[i]%2 != 0 {
+			want = append(want, row)
+		}
+	}
+	same(t, Keep(output(t, rows), rows, flags), want)
+}
+
+func checkMixAll(t *trial) {
+	hashes, keys := filled(t, t.n, func(int) uint64 { return uint64(t.word(0)) }), t.words()
+	want := slices.Clone(hashes)
+	for i, key := range keys {
+		want[i] = Mix(want[i], uint64(key))
+	}
+	MixAll(hashes, keys)
+	same(t, hashes, want)
+}
+
+func checkMarks(t *trial) {
+	a, b, others := byte(t.IntN(128)), byte(t.IntN(128)), 1+t.IntN(30)
+	text := filled(t, min(t.n, MaxRun), func(int) byte {
+		return [...]byte{a, b, '\r', '\r' + 1, a | 0x80, byte(t.Uint32())}[min(t.IntN(others), 5)]
+	})
+	var want []uint16
+	for i, c := range text {
+		if c == a || c == b || c <= '\r' {
+			want = append(want, uint16(i))
+		}
+	}
+	same(t, Marks(buffer[uint16](t, len(text)), text, a, b), want)
+}
+
+func TestShortBuffersPanic(t *testing.T) {
+	const n = 128
+	full, short, rows := make([]int64, n), make([]int64, n-1, n), make([]int32, n)
+	packed, roomy := make([]byte, n+Slack-1, 2*n), make([]byte, 16*n)
+	for i, call := range []func(){
+		func() { Pack(packed, full, 0, 8) },
+		func() { Unpack(full, packed, 0, 8) },
+		func() { Unpack(full, roomy, 0, 0) },
+		func() { Unpack(full, roomy, 0, MaxShiftedWidth+1) },
+		func() { Unpack(full, roomy, 0, 65) },
+		func() { SubtractLine(full, short, 1) },
+		func() { Scaling{Power: 1}.Numerators(full, short, roomy) },
+		func() { Scaling{Power: 1}.Numerators(full, full, roomy[:n/8-1]) },
+		func() { Equal(full, short, full, 0) },
+		func() { Equal(full, full, short, 0) },
+		func() { Less(full, short, full, 0) },
+		func() { Less(full, full, short, 0) },
+		func() { Keep(rows[:n-1], rows, full) },
+		func() { Keep(rows, rows, short) },
+		func() { MixAll(make([]uint64, n), short) },
+		func() { Marks(make([]uint16, n-1, n), roomy[:n], ',', '"') },
+	} {
+		eachPath(func(path string) {
+			defer func() {
+				if recover() == nil {
+					t.Errorf("call %d went through with %s", i, path)
+				}
+			}()
+			call()
+		})
+	}
+}
