@@ -26,6 +26,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -33,7 +34,7 @@ import (
 
 // slack is how far decoders may load beyond the end of a block, and encoders
 // store beyond what they have written.
-const slack = 8
+const slack = simd.Slack
 
 const (
 	flagSomeNull = 1 << iota

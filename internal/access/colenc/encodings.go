@@ -89,8 +89,8 @@ func (w *walker) floats(n int) {
 		return
 	}
 	rows, _ := w.exceptions(n)
-	w.note(ScaledFloats, !s.narrow)
-	w.note(NarrowFloats, s.narrow)
+	w.note(ScaledFloats, !s.Narrow)
+	w.note(NarrowFloats, s.Narrow)
 	w.note(FloatExceptions, len(rows) != 0)
 }
 

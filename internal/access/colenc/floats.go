@@ -3,6 +3,10 @@ package colenc
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
+
+	"github.com/barge/barge/internal/simd"
+	"github.com/barge/barge/vector"
 )
 
 // Most floats began as short decimals, and are kept as those:
@@ -24,30 +28,9 @@ import (
 const (
 	rawFloats   = 255
 	narrowFloat = 128
-	// Adding rounder leaves a number below 2^51 in the low bits, rounded.
-	rounder = 3 << 51
 )
 
 var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
-
-type scaling struct {
-	power  float64
-	narrow bool
-}
-
-func (s scaling) numerator(word int64) int64 {
-	// The conversion forbids a fused multiply-add, so every platform encodes alike.
-	scaled := float64(math.Float64frombits(uint64(word)) * s.power)
-	return int64(math.Float64bits(scaled+rounder) - math.Float64bits(rounder))
-}
-
-func (s scaling) word(numerator int64) int64 {
-	x := float64(numerator) / s.power
-	if s.narrow {
-		x = float64(float32(x))
-	}
-	return int64(math.Float64bits(x))
-}
 
 // chooseExponent returns the exponent at which a sample takes the least space,
 // or rawFloats.
@@ -59,11 +42,11 @@ func chooseExponent(values []int64, narrow bool) int {
 	const samples = sampleSize / 2
 	best, bestCost := rawFloats, samples*rawBits
 	for exponent, power := range powersOfTen {
-		s, misses := scaling{power, narrow}, 0
+		s, misses := simd.Scaling{Power: power, Narrow: narrow}, 0
 		lo, hi := int64(math.MaxInt64), int64(math.MinInt64)
 		for i := range samples {
 			w := values[samplePos(i, len(values))]
-			if n := s.numerator(w); s.word(n) == w {
+			if n := s.Numerator(w); s.Quotient(n) == w {
 				lo, hi = min(lo, n), max(hi, n)
 			} else {
 				misses++
@@ -81,7 +64,7 @@ func chooseExponent(values []int64, narrow bool) int {
 
 func (e *Encoder) appendFloats(dst []byte, values []int64, narrow bool) []byte {
 	if exponent := chooseExponent(values, narrow); exponent != rawFloats {
-		if missed := e.scale(values, scaling{powersOfTen[exponent], narrow}); len(missed) <= len(values)/3 {
+		if missed := e.scale(values, simd.Scaling{Power: powersOfTen[exponent], Narrow: narrow}); len(missed) <= len(values)/3 {
 			dst = append(dst, byte(exponent|bit(narrow)*narrowFloat))
 			dst = e.ints.append(dst, e.derived[:len(values)])
 			dst = appendPositions(binary.AppendUvarint(dst, uint64(len(missed))), missed)
@@ -96,13 +79,13 @@ func (e *Encoder) appendFloats(dst []byte, values []int64, narrow bool) []byte {
 
 // scale puts the numerators in derived, and returns the exceptions. Those get
 // a neighbour's numerator, which does not widen the stream.
-func (e *Encoder) scale(values []int64, s scaling) []uint16 {
+func (e *Encoder) scale(values []int64, s simd.Scaling) []uint16 {
 	numerators, missed := e.derived[:len(values)], e.positions[:0]
-	for i, w := range values {
-		n := s.numerator(w)
-		numerators[i] = n
-		if s.word(n) != w {
-			missed = append(missed, uint16(i))
+	var marks [vector.MaxRows / 8]byte
+	s.Numerators(numerators, values, marks[:])
+	for row := 0; row < len(values); row += 64 {
+		for word := le.Uint64(marks[row/8:]); word != 0; word &= word - 1 {
+			missed = append(missed, uint16(row+bits.TrailingZeros64(word)))
 		}
 	}
 	firstGood := 0
@@ -118,16 +101,16 @@ func (e *Encoder) scale(values []int64, s scaling) []uint16 {
 }
 
 // scaling reads the first byte of a body, and reports whether it is scaled.
-func (r *reader) scaling() (scaling, bool) {
+func (r *reader) scaling() (simd.Scaling, bool) {
 	first := r.byte()
 	if first == rawFloats {
-		return scaling{}, false
+		return simd.Scaling{}, false
 	}
 	if int(first&^narrowFloat) >= len(powersOfTen) {
 		r.bad = true
-		return scaling{}, false
+		return simd.Scaling{}, false
 	}
-	return scaling{powersOfTen[first&^narrowFloat], first&narrowFloat != 0}, true
+	return simd.Scaling{Power: powersOfTen[first&^narrowFloat], Narrow: first&narrowFloat != 0}, true
 }
 
 func (r *reader) exceptions(n int) (positions, []byte) {
@@ -145,9 +128,7 @@ func (r *reader) decodeFloats(dst []int64) {
 	if r.bad {
 		return
 	}
-	for i, n := range dst {
-		dst[i] = s.word(n)
-	}
+	s.Quotients(dst)
 	for i := range rows.len() {
 		dst[rows.at(i)] = int64(le.Uint64(raw[8*i:]))
 	}
@@ -163,5 +144,5 @@ func (r *reader) floatAt(n, i int) int64 {
 	if j, ok := rows.find(i); ok && !r.bad {
 		return int64(le.Uint64(raw[8*j:]))
 	}
-	return s.word(x)
+	return s.Quotient(x)
 }

@@ -1,6 +1,10 @@
 package colenc
 
-import "sort"
+import (
+	"sort"
+
+	"github.com/barge/barge/internal/simd"
+)
 
 // An integer stream holds a known count of numbers:
 //
@@ -24,7 +28,7 @@ import "sort"
 // So a constant or a series is a frame of width 0.
 
 const (
-	slopeBits   = 16
+	slopeBits   = simd.SlopeBits
 	hasOutliers = 128
 	maxIntDict  = 256
 )
@@ -59,7 +63,7 @@ func (r *reader) positions(count, n int) positions {
 }
 
 func (r *reader) width(w byte) uint {
-	if w > maxShiftedWidth && w != 64 {
+	if w > simd.MaxShiftedWidth && w != 64 {
 		r.bad = true
 	}
 	return uint(w)
@@ -72,36 +76,23 @@ func (r *reader) frame(f *frame, n int) {
 		count := r.count(n)
 		f.highWidth = r.width(r.byte())
 		f.outliers = r.positions(count, n)
-		f.highs = r.take(packedSize(count, f.highWidth))
+		f.highs = r.take(simd.PackedSize(count, f.highWidth))
 	}
-	f.codes = r.take(packedSize(n, f.width))
+	f.codes = r.take(simd.PackedSize(n, f.width))
 }
 
 func (f *frame) decode(dst []int64) {
 	switch {
 	case f.width == 0 && f.slope == 1<<slopeBits:
-		fillSeries(dst, f.base, f.step)
+		simd.FillSeries(dst, f.base, f.step)
 	case f.slope == 0 && f.step == 1:
 		unpackBits(dst, f.codes, f.base, f.width)
 	default:
 		unpackBits(dst, f.codes, 0, f.width)
-		base, step, slope, line := f.base, f.step, f.slope, int64(0)
-		for i, code := range dst {
-			dst[i] = base + step*(code+line>>slopeBits)
-			line += slope
-		}
+		simd.AddLine(dst, f.base, f.step, f.slope)
 	}
 	for i := range f.outliers.len() {
 		dst[f.outliers.at(i)] += f.step * (bitsAt(f.highs, i, f.highWidth) << f.width)
-	}
-}
-
-func fillSeries(dst []int64, x, step int64) {
-	for ; len(dst) >= 4; dst, x = dst[4:], x+4*step {
-		dst[0], dst[1], dst[2], dst[3] = x, x+step, x+2*step, x+3*step
-	}
-	for i := range dst {
-		dst[i] = x + int64(i)*step
 	}
 }
 

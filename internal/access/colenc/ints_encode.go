@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/vector"
 )
 
@@ -43,40 +44,11 @@ func shapeOf(values []int64, constant bool) intShape {
 	// A small step wraps at most once, which the order of the ends shows.
 	step := values[1] - first
 	if step > -1<<50 && step < 1<<50 && (step >= 0) == (last >= first) &&
-		last == first+step*int64(len(values)-1) && isSeries(values, step) {
+		last == first+step*int64(len(values)-1) && simd.IsSeries(values, first, step) {
 		return intShape{lo: min(first, last), hi: max(first, last), series: true, step: step}
 	}
-	lo, hi := bounds(values)
+	lo, hi := simd.Bounds(values)
 	return intShape{lo: lo, hi: hi}
-}
-
-func isSeries(v []int64, step int64) bool {
-	x := v[0]
-	for ; len(v) >= 8; v, x = v[8:], x+8*step {
-		y := x + 4*step
-		if (v[0]^x)|(v[1]^(x+step))|(v[2]^(x+2*step))|(v[3]^(y-step))|
-			(v[4]^y)|(v[5]^(y+step))|(v[6]^(y+2*step))|(v[7]^(y+3*step)) != 0 {
-			return false
-		}
-	}
-	for i := range v {
-		if v[i] != x+int64(i)*step {
-			return false
-		}
-	}
-	return true
-}
-
-func bounds(v []int64) (lo, hi int64) {
-	lo, hi = v[0], v[0]
-	for ; len(v) >= 4; v = v[4:] {
-		lo = min(lo, min(min(v[0], v[1]), min(v[2], v[3])))
-		hi = max(hi, max(max(v[0], v[1]), max(v[2], v[3])))
-	}
-	for _, x := range v {
-		lo, hi = min(lo, x), max(hi, x)
-	}
-	return lo, hi
 }
 
 // append adds the stream for values, of which there is at least one.
@@ -162,9 +134,9 @@ func (e *intEncoder) appendFrame(dst []byte, values []int64, s intShape) []byte 
 	coreLo, coreHi := sampleCore(values, 0)
 	slope := slopeOf(values)
 	if l, h := sampleCore(values, slope); uint64(h-l) < uint64(coreHi-coreLo)/2 {
-		subtractLine(codes, values, slope)
+		simd.SubtractLine(codes, values, slope)
 		values, coreLo, coreHi = codes, l, h
-		lo, hi = bounds(values)
+		lo, hi = simd.Bounds(values)
 	} else {
 		slope = 0
 	}
@@ -245,14 +217,6 @@ func sampleCore(values []int64, slope int64) (lo, hi int64) {
 	return lo, hi
 }
 
-func subtractLine(dst, values []int64, slope int64) {
-	line := int64(0)
-	for i, x := range values[:len(dst)] {
-		dst[i] = x - line>>slopeBits
-		line += slope
-	}
-}
-
 // bestWidth returns the width at which distances from floor take the least
 // space, if that is less than at the plain width, and the width of the high
 // parts that then remain.
@@ -272,7 +236,7 @@ func bestWidth(values []int64, floor int64, plain uint) (width, high uint) {
 		outliers += int(counts[0][w] + counts[1][w])
 		w--
 		h := widthOf(math.MaxUint64 >> (64 - (widest - w)))
-		if cost := len(values)*int(w) + outliers*int(h+outlierBits); cost < best && w <= maxShiftedWidth {
+		if cost := len(values)*int(w) + outliers*int(h+outlierBits); cost < best && w <= simd.MaxShiftedWidth {
 			best, width, high = cost, w, h
 		}
 	}
