@@ -132,7 +132,7 @@ func (c *chunker) longRow(buf []byte) (_ []byte, unclosed bool, err error) {
 		blocks, size, open = append(blocks, buf), size+len(buf), scanner.passes(buf, a, b)
 	}
 	if len(blocks) > 1 {
-		buf = make([]byte, 0, size+size/16+2*blockSize)
+		buf = make([]byte, 0, size+size/16+2*chunkPadding)
 		if err := mem.Charge(c.Memory, unsafe.SliceData(buf), cap(buf)); err != nil {
 			return nil, false, err
 		}
@@ -171,7 +171,7 @@ func (c *chunker) fill(buf []byte, size int) ([]byte, error) {
 				want = min(size, max(8*len(buf), firstBufferSize))
 			}
 			// The splitter puts unescaped fields after the chunk.
-			buf = slices.Grow(buf, want+want/16+blockSize-len(buf))
+			buf = slices.Grow(buf, want+want/16+chunkPadding-len(buf))
 		}
 		n, err := c.input.Read(buf[len(buf):min(size, cap(buf))])
 		if buf = buf[:len(buf)+n]; err != nil {

@@ -145,7 +145,7 @@ func (s *splitter) irregularLine() {
 	if s.invalid < s.pos {
 		s.invalid = nextInvalid(s.data[:s.end], s.pos)
 	}
-	s.base, s.mask = s.pos, s.classify(s.pos)
+	s.seek(s.pos)
 }
 
 // firstSurprise returns where the line at start first seems to end, how far one must look to

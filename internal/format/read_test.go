@@ -126,6 +126,24 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 	}
 }
 
+func TestSpecialBytesAroundTheEndOfAWindow(t *testing.T) {
+	for _, c := range []struct {
+		kind      Kind
+		end, rest string
+	}{
+		{CSV, "\n", `,"b,""c""",d`}, {CSV, "\r\n", `,,"e,"`}, {Text, "\n", "\tb\\tc\t\\N"}, {Text, "\r\n", "\t\tb"},
+	} {
+		r := Reader{Layout: newLayout(c.kind, sqltype.Text, sqltype.Text, sqltype.Text), Workers: 1}
+		for n := windowSize - 40; n <= windowSize; n++ {
+			rows := []string{"a" + c.rest, strings.Repeat("a", n) + c.rest, strings.Repeat("a", 2*windowSize) + c.rest, ""}
+			got, err := readBack(t.Context(), r, strings.NewReader(strings.Join(rows, c.end)))
+			if err != nil || got != strings.Join(rows, "\n") {
+				t.Fatalf("%q after %d bytes does not read back: %v", c.rest+c.end, n, err)
+			}
+		}
+	}
+}
+
 func TestEarlierErrorWinsThoughItComesLater(t *testing.T) {
 	later := make(chan struct{})
 	r := Reader{Layout: newLayout(CSV, sqltype.Int4), Table: "t", Workers: 3, ChunkSize: 2 + lookahead}

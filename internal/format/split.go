@@ -2,10 +2,10 @@ package format
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
+	"slices"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/vector"
 )
 
@@ -14,15 +14,20 @@ import (
 // binary format it marks NULL.
 const literalBit = 1 << 31
 
-// blockSize is how many bytes are classified at once.
-const blockSize = 64
+const (
+	// chunkPadding is how many NULs follow a chunk. They end its last line, and let values be read
+	// as whole words.
+	chunkPadding = 64
+	// windowSize is how many bytes are searched for special ones at once.
+	windowSize = 4 << 10
+)
 
 // splitter finds the fields of a chunk's rows.
 type splitter struct {
 	*Layout
 	// skipsRows is set if the load goes on after a line that cannot be read.
 	skipsRows bool
-	// data is the chunk up to end, then a block of NULs, and then the fields of the current
+	// data is the chunk up to end, then NULs, and then the fields of the current
 	// batch that had to be unescaped. beyond has the few bytes that follow the chunk.
 	data, beyond []byte
 	end          int
@@ -41,26 +46,23 @@ type splitter struct {
 	// problem is why the last row is bad, apart from its number of fields.
 	problem *problem
 
-	// mask has a bit for each byte, in the block at base and not before the
-	// current position, that may be special.
-	base               int
-	mask               uint64
-	delimiters, quotes uint64
+	// marks has the offsets from base of the bytes that may be special, up to scanned. Those
+	// before next are behind the current position.
+	marks               []uint16
+	base, scanned, next int
 }
 
 const everyByte = 0x0101010101010101
 
 func (s *splitter) reset(c chunk) {
-	*s = splitter{Layout: s.Layout, skipsRows: s.skipsRows, beyond: s.beyond[:0], end: len(c.data), ends: c.ends, cutShort: c.err, unclosed: c.unclosed}
+	*s = splitter{Layout: s.Layout, skipsRows: s.skipsRows, beyond: s.beyond[:0], marks: s.marks[:0], end: len(c.data), ends: c.ends, cutShort: c.err, unclosed: c.unclosed}
 	if s.Kind != Binary && !c.last {
 		s.beyond = append(s.beyond, c.data[s.end:s.end+lookahead]...)
 	}
-	if s.data = append(c.data, make([]byte, blockSize)...); s.Kind == Binary {
+	if s.data = append(c.data, make([]byte, chunkPadding)...); s.Kind == Binary {
 		return
 	}
 	s.invalid = nextInvalid(c.data, 0)
-	s.delimiters, s.quotes = everyByte*uint64(s.Delimiter), everyByte*uint64(s.opener())
-	s.mask = s.classify(0)
 }
 
 // opener returns the byte that takes a field off the fast path.
@@ -74,27 +76,26 @@ func (o *Options) opener() byte {
 func (s *splitter) more() bool { return !s.finished && (s.pos < s.end || s.cutShort != nil) }
 
 // dropUnescaped frees the space that the fields of earlier rows have taken.
-func (s *splitter) dropUnescaped() { s.data = s.data[:s.end+blockSize] }
+func (s *splitter) dropUnescaped() { s.data = s.data[:s.end+chunkPadding] }
 
-// classify returns a bit for each delimiter, opener and byte up to CR in a
-// block, and for a few other bytes.
-func (s *splitter) classify(base int) uint64 {
-	block, delimiters, quotes := (*[blockSize]byte)(s.data[base:]), s.delimiters, s.quotes
-	word := func(i int) uint64 {
-		w := binary.LittleEndian.Uint64(block[i:])
-		// Each subtraction sets the top bit of the ASCII bytes that it looks for.
-		found := (((w ^ delimiters) - everyByte) | ((w ^ quotes) - everyByte) | (w - everyByte*('\r'+1))) &^ w
-		return found & (everyByte * 0x80) * 0x0002040810204081 >> 56 << i
-	}
-	return word(0) | word(8) | word(16) | word(24) | word(32) | word(40) | word(48) | word(56)
+// scan marks the delimiters, openers and bytes up to CR in the window at base.
+func (s *splitter) scan(base int) {
+	s.base, s.scanned, s.next = base, min(base+windowSize, s.end+1), 0
+	window := s.data[base:s.scanned]
+	s.marks = simd.Marks(slices.Grow(s.marks[:0], len(window))[:len(window)], window, s.Delimiter, s.opener())
 }
 
-// seek returns the base and mask for going on from pos.
-func (s *splitter) seek(base int, mask uint64, pos int) (int, uint64) {
-	if pos-base >= blockSize {
-		base, mask = pos, s.classify(pos)
+// seek moves to the first mark at or after pos.
+func (s *splitter) seek(pos int) {
+	marks, next, offset := s.marks, s.next, uint16(pos-s.base)
+	if pos < s.base || pos >= s.scanned || next > 0 && marks[next-1] >= offset {
+		s.marks, s.base, s.scanned, s.next = s.marks[:0], pos, pos, 0
+		return
 	}
-	return base, mask & (^uint64(0) << (uint(pos-base) % blockSize))
+	for next < len(marks) && marks[next] < offset {
+		next++
+	}
+	s.next = next
 }
 
 // split puts as many of the next row's fields as fit in fields, and returns how
@@ -103,42 +104,56 @@ func (s *splitter) split(fields []int64) (count int) {
 	if s.Kind == Binary {
 		return s.splitBinary(fields)
 	}
-	data, delimiter, opener := s.data, s.Delimiter, s.opener()
-	start, base, mask := s.pos, s.base, s.mask
-	for {
-		for mask == 0 {
-			base += blockSize
-			mask = s.classify(base)
+	for start := s.pos; ; {
+		if s.next == len(s.marks) {
+			s.scan(s.scanned)
+			continue
 		}
-		pos := base + bits.TrailingZeros64(mask)
-		field, c := vector.Span(start, pos-start), data[pos]
-		if c != delimiter {
-			if c == opener {
-				if field, pos = s.slowField(start, pos); pos < 0 {
-					s.irregularLine()
-					return count
-				}
-				base, mask = s.seek(base, mask, pos)
-				c = data[pos]
-			} else if !endsLine(c) {
-				mask &= mask - 1
+		if count < len(fields) {
+			n := plainFields(fields[count:], s.marks[s.next:], s.data[s.base:], s.base, &start, s.Delimiter)
+			if count, s.next = count+n, s.next+n; s.next == len(s.marks) {
 				continue
 			}
+		}
+		pos := s.base + int(s.marks[s.next])
+		field, c := vector.Span(start, pos-start), s.data[pos]
+		if s.next++; c == s.opener() {
+			if field, pos = s.slowField(start, pos); pos < 0 {
+				s.irregularLine()
+				return count
+			}
+			s.seek(pos + 1)
+			c = s.data[pos]
+		} else if !s.endsField(c) {
+			continue
 		}
 		if count < len(fields) {
 			fields[count] = field
 		}
-		count++
-		if c != delimiter {
-			if s.endLine(pos) {
-				s.base, s.mask = s.seek(base, mask, s.pos)
-			} else {
-				s.irregularLine()
-			}
-			return count
+		if count, start = count+1, pos+1; c == s.Delimiter {
+			continue
 		}
-		start, mask = pos+1, mask&(mask-1)
+		if !s.endLine(pos) {
+			s.irregularLine()
+		} else if s.pos > start {
+			s.seek(s.pos)
+		}
+		return count
 	}
+}
+
+// plainFields takes the fields that end at the leading delimiters among some marks, and
+// moves start past them. It calls nothing, so that its loop stays in registers.
+//
+//go:noinline
+func plainFields(fields []int64, marks []uint16, window []byte, base int, start *int, delimiter byte) (n int) {
+	from := *start
+	for marks = marks[:min(len(marks), len(fields))]; n < len(marks) && window[marks[n]] == delimiter; n++ {
+		pos := base + int(marks[n])
+		fields[n], from = vector.Span(from, pos-from), pos+1
+	}
+	*start = from
+	return n
 }
 
 func endsLine(c byte) bool { return c == '\n' || c == '\r' || c == 0 }
