@@ -12,7 +12,12 @@
 //
 // An in-process connection uses no socket and no password, and ignores the PG
 // environment variables. Otherwise it is pgx as usual: the error of a statement
-// is a *pgconn.PgError. The errors of Open are *pgerr.Error.
+// is a *pgconn.PgError. The errors of Open are *pgerr.Error, and [pgerr.CodeOf]
+// gives the SQLSTATE of either.
+//
+// Packages parquet and cjk add a file format and encodings to the programs that
+// import them. Packages tableam, vector and sqltype are only for those who write a
+// table access method.
 package barge
 
 import (
@@ -30,6 +35,7 @@ import (
 	"github.com/barge/barge/internal/pgwire"
 	"github.com/barge/barge/internal/session"
 	"github.com/barge/barge/internal/work"
+	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 )
 
@@ -41,7 +47,7 @@ type DB struct {
 	close   func() error
 }
 
-// Option configures [Open].
+// Option configures [Open], [Check] or [Template.Clone].
 type Option func(*options)
 
 type options struct {
@@ -60,14 +66,26 @@ func (o options) with(opts []Option) options {
 	return o
 }
 
+// config checks the options, and returns the settings that they give.
+func (o options) config() (*session.Config, error) {
+	for _, m := range o.methods {
+		// Under a built-in name, a method would be handed tables that another has written.
+		if m == nil || slices.Contains([]string{"", "heap", "hybrid"}, m.Name()) {
+			return nil, pgerr.New(pgerr.InvalidParameterValue, "an access method needs a name other than heap and hybrid")
+		}
+	}
+	return session.NewConfig(o.settings...)
+}
+
 // WithSetting gives a setting, such as memory_limit or TimeZone, its value for
-// every session.
+// every session. The value is written as SET takes it, without quotes: "256MB". The
+// last value given wins, and Open refuses a bad name or value. SHOW ALL lists the settings.
 func WithSetting(name, value string) Option {
 	return func(o *options) { o.settings = append(o.settings, session.Setting{Name: name, Value: value}) }
 }
 
 // WithAccessMethod adds a table access method. A database that has tables on it
-// needs it each time that it is opened.
+// needs it each time that it is opened. The names heap and hybrid are taken.
 func WithAccessMethod(method tableam.Method) Option {
 	return func(o *options) { o.methods = append(o.methods, method) }
 }
@@ -79,14 +97,22 @@ func WithLogger(logger *slog.Logger) Option {
 }
 
 // Open opens the database in dir, creating or recovering it as needed, and locks
-// the directory until [DB.Close]. If dir is empty, the database is in memory.
+// the directory until [DB.Close]. If dir is "" or ":memory:", the database is in memory.
+//
+// A directory that is open already, in this process or another, gives [pgerr.ObjectInUse].
+// One that holds other files gives [pgerr.ObjectNotInPrerequisiteState], and is left alone.
 func Open(dir string, opts ...Option) (*DB, error) {
+	if inMemory(dir) {
+		dir = ""
+	}
 	return open(engine.Options{Dir: dir}, options{}.with(opts))
 }
 
+func inMemory(dir string) bool { return dir == "" || dir == ":memory:" }
+
 func open(source engine.Options, o options) (db *DB, err error) {
 	defer work.Recover(&err)
-	settings, err := session.NewConfig(o.settings...)
+	settings, err := o.config()
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"os"
 	"path/filepath"
 	"reflect"
 	"sync"
@@ -130,6 +131,32 @@ func TestExtraAccessMethod(t *testing.T) {
 	defer db.Close()
 	exec(t, db, "create table a as select 1 x; create table b using mine as select x + 1 x from a")
 	returns(t, db, "select x from b", "2")
+}
+
+func TestBuiltInMethodsCannotBeReplaced(t *testing.T) {
+	for _, m := range []tableam.Method{heap.New(), nil} {
+		if _, err := barge.Open("", barge.WithAccessMethod(m)); pgerr.CodeOf(err) != pgerr.InvalidParameterValue {
+			t.Errorf("%T: got %v", m, err)
+		}
+	}
+}
+
+func TestNamesThatAreNoDirectory(t *testing.T) {
+	t.Chdir(t.TempDir())
+	open(t, ":memory:")
+	if _, err := sql.Open("barge", "postgres://ada@localhost/shop"); pgerr.CodeOf(err) != pgerr.FeatureNotSupported {
+		t.Errorf("a URL gave %v", err)
+	}
+	if made, err := os.ReadDir("."); len(made) > 0 || err != nil {
+		t.Errorf("made %v: %v", made, err)
+	}
+}
+
+func TestCodeOfAStatementsError(t *testing.T) {
+	_, err := connect(t, open(t, "")).Exec(t.Context(), "select 1/0")
+	if code := pgerr.CodeOf(err); code != pgerr.DivisionByZero {
+		t.Errorf("%v has the code %s", err, code)
+	}
 }
 
 func TestValuesRoundTrip(t *testing.T) {

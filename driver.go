@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"os"
+	"regexp"
 	"sync"
 
 	"github.com/jackc/pgx/v5/stdlib"
@@ -70,8 +71,15 @@ type owningConn struct {
 
 func (c owningConn) Close() error { return errors.Join(c.Conn.Close(), c.owner.Close()) }
 
+var urlScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
+
 func openSource(name string) (*owningConnector, error) {
-	if name != "" && name != ":memory:" {
+	// That keeps URLs free to carry options one day, and a server's address from becoming a directory.
+	if urlScheme.MatchString(name) {
+		return nil, pgerr.Unsupported("a URL as the data source").
+			WithHint("Give a directory. For options use barge.Open, and for a server a PostgreSQL driver.")
+	}
+	if !inMemory(name) {
 		return directories.open(name)
 	}
 	db, err := Open("")

@@ -30,9 +30,10 @@ import (
 )
 
 // DB is one test's database. It and all that its methods return are closed when the
-// test ends. The methods fail the test rather than return an error. They are safe for
+// test ends. Its own methods fail the test rather than return an error. They are safe for
 // concurrent use, and their sessions are a superuser's.
 type DB struct {
+	// DB gives the methods of the library, which return errors as usual.
 	*barge.DB
 	// fail does not return.
 	fail func(error)
@@ -47,7 +48,7 @@ type DB struct {
 	closers []func() error
 }
 
-// New returns an empty database.
+// New returns an empty database, opened with the options given.
 func New(t testing.TB, opts ...barge.Option) *DB {
 	t.Helper()
 	db, err := barge.Open("", opts...)

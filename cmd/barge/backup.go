@@ -59,7 +59,7 @@ could not be opened or reached, and 130 if interrupted.`,
 	f.addFlags(cmd, "back up the database in `DIR`, which may be being served")
 	cmd.Flags().FuncP("output", "o", "write the copy to `DEST`", setOnce(&f.Dir))
 	cmd.Flags().BoolVar(&f.Unchecked, "no-check", false, "do not read the copy back; damage to column segments and large values then goes unnoticed")
-	cmd.Flags().BoolVar(&f.quiet, "quiet", false, "show no progress or summary")
+	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "show no progress or summary")
 	return cmd
 }
 

@@ -48,6 +48,13 @@ func addCompletion(root *cobra.Command) {
 	}
 }
 
+// completeWith gives flags of one command their words, ahead of what addCompletion would.
+func completeWith(cmd *cobra.Command, words map[string][]string) {
+	for name, list := range words {
+		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(list, cobra.ShellCompDirectiveNoFileComp))
+	}
+}
+
 // completeSetting completes the name in name=value, and then the value.
 func completeSetting(_ *cobra.Command, _ []string, typed string) (found []cobra.Completion, directive cobra.ShellCompDirective) {
 	name, _, hasValue := strings.Cut(strings.ToLower(typed), "=")

@@ -76,6 +76,10 @@ func (d *database) use(logger *slog.Logger, f func(*barge.DB) error, options ...
 	if err != nil {
 		return err
 	}
+	// The library would take it for no directory, and keep nothing of an import.
+	if d.dir == ":memory:" {
+		return usage(errors.New("-D takes a directory; without -D, barge sql works in memory"))
+	}
 	if d.dir != "" {
 		mem.TuneGC(config.MemoryLimit())
 		options = append(options, barge.WithSetting("go_heap_limit", ownHeapLimit(config)))

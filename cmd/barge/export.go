@@ -56,7 +56,7 @@ could not be opened or reached, 130 if interrupted, and 141 if the output was cl
 	f.addFlags(cmd, "open the database in `DIR`, which must exist")
 	flags := cmd.Flags()
 	flags.FuncP("table", "t", "export the table or view `NAME`, which may have a schema", setOnce(&f.Table))
-	flags.FuncP("query", "q", "export the result of `SQL`", setOnce(&f.Query))
+	flags.Func("query", "export the result of `SQL`", setOnce(&f.Query))
 	flags.FuncP("command", "c", "export the result of `SQL`, as --query does", setOnce(&f.Query))
 	flags.FuncP("output", "o", "write to `FILE`", setOnce(&f.File))
 	flags.StringVar(&f.Format, "format", "", "write `FORMAT`: "+strings.Join(exporter.Formats, ", "))
@@ -68,12 +68,10 @@ could not be opened or reached, 130 if interrupted, and 141 if the output was cl
 	flags.Lookup("header").Hidden = true
 	flags.BoolVar(&f.BOM, "bom", false, "start with a byte order mark, by which Excel knows UTF-8")
 	flags.BoolVar(&f.EscapeFormulas, "escape-formulas", false, "put ' before text that starts with =, +, - or @, so that spreadsheets do not run it")
-	flags.BoolVar(&f.Quiet, "quiet", false, "show no progress or summary on a terminal")
-	for name, words := range map[string][]string{
+	flags.BoolVarP(&f.Quiet, "quiet", "q", false, "show no progress or summary on a terminal")
+	completeWith(cmd, map[string][]string{
 		"format": exporter.Formats, "compression": exporter.Compressions, "table": nil, "query": nil, "delimiter": nil,
-	} {
-		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
-	}
+	})
 	return cmd
 }
 

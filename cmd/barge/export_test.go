@@ -49,18 +49,18 @@ func TestExportFormats(t *testing.T) {
 		"f.CSV": "a,b,c\n1,,x;é\n", "f.tsv": "a\tb\tc\n1\t\tx;é\n", "f.jsonl": object, "f.ndjson": object,
 		"f.csv.gz": "\x1f\x8b", "f.jsonl.zst": "\x28\xb5\x2f\xfd", "f.parquet": "PAR1",
 	} {
-		check(t, nil, "", "", "export", "-q", query, name)
+		check(t, nil, "", "", "export", "--query", query, name)
 		expectFile(t, name, want)
 	}
 	check(t, nil, object, "", "export", "-c", query, "--format", "jsonl", "-")
-	check(t, nil, "\uFEFF1;\\'N;\"x;é\"\n", "", "export", "-q", query, "--delimiter", ";", "--null", `\'N`, "--no-header", "--bom")
+	check(t, nil, "\uFEFF1;\\'N;\"x;é\"\n", "", "export", "--query", query, "--delimiter", ";", "--null", `\'N`, "--no-header", "--bom")
 }
 
 func TestExportEscapesFormulas(t *testing.T) {
 	const query = `select -5 "-n", -1.5 "=m", '-5' a, e'=1,"x"\n+2' b, '@x' c, '+' d, e'\tx' e, e'\rx' f, 'a=b' g, '' h, null i, interval '-1 day' j`
 	const want = `"'-n","'=m",a,b,c,d,e,f,g,h,i,j` + "\n" +
 		`-5,-1.5,"'-5","'=1,""x""` + "\n" + `+2","'@x","'+","'` + "\tx\",\"'\rx\"," + `a=b,,-,"'-1 days"` + "\n"
-	args := []string{"export", "--escape-formulas", "--null", "-", "-q", query}
+	args := []string{"export", "--escape-formulas", "--null", "-", "--query", query}
 	check(t, nil, want, "", args...)
 	if url := os.Getenv("BARGE_ORACLE"); url != "" {
 		check(t, nil, want, "", append(args, "--url", url)...)
@@ -74,20 +74,20 @@ func TestExportRefusals(t *testing.T) {
 		text   string
 		args   []string
 	}{
-		{1, `at or near ")"`, []string{"-q", "select 1) to stdout; --"}},
-		{1, `at or near ")"`, []string{"-q", "select 1) union (select 2"}},
-		{1, "LINE 1: select nothing\n", []string{"-q", "select nothing"}},
-		{1, "no columns", []string{"-q", "create table t ()"}},
-		{1, "open missing/f.csv:", []string{"-q", "select 1", "missing/f.csv"}},
-		{2, "one statement", []string{"-q", "select 1; select 2"}},
-		{2, "--format", []string{"-q", "select 1", "f.xlsx"}},
-		{2, "--format", []string{"-q", "select 1", "f.gz"}},
-		{2, "--compression", []string{"-q", "select 1", "f.parquet.gz"}},
-		{2, "for CSV and TSV", []string{"-q", "select 1", "--bom", "f.jsonl"}},
-		{2, "--delimiter", []string{"-q", "select 1", "--delimiter", "ab"}},
-		{2, "only one", []string{"-q", "select 1", "-o", "f.csv", "g.csv"}},
+		{1, `at or near ")"`, []string{"--query", "select 1) to stdout; --"}},
+		{1, `at or near ")"`, []string{"--query", "select 1) union (select 2"}},
+		{1, "LINE 1: select nothing\n", []string{"--query", "select nothing"}},
+		{1, "no columns", []string{"--query", "create table t ()"}},
+		{1, "open missing/f.csv:", []string{"--query", "select 1", "missing/f.csv"}},
+		{2, "one statement", []string{"--query", "select 1; select 2"}},
+		{2, "--format", []string{"--query", "select 1", "f.xlsx"}},
+		{2, "--format", []string{"--query", "select 1", "f.gz"}},
+		{2, "--compression", []string{"--query", "select 1", "f.parquet.gz"}},
+		{2, "for CSV and TSV", []string{"--query", "select 1", "--bom", "f.jsonl"}},
+		{2, "--delimiter", []string{"--query", "select 1", "--delimiter", "ab"}},
+		{2, "only one", []string{"--query", "select 1", "-o", "f.csv", "g.csv"}},
 		{2, "one of --table", []string{"-D", "data", "f.csv"}},
-		{2, "one of --table", []string{"-D", "data", "-t", "t", "-q", "select 1"}},
+		{2, "one of --table", []string{"-D", "data", "-t", "t", "--query", "select 1"}},
 		{2, "-D DIR", []string{"-t", "t"}},
 		{3, "does not exist", []string{"-D", "data", "t"}},
 		{3, "holds no database", []string{"-D", ".", "t"}},
@@ -113,7 +113,7 @@ func TestUnfinishedExportsLeaveTheOldFile(t *testing.T) {
 		$$ begin raise notice 'stalled'; perform pg_sleep(600); return 1; end $$`)
 	must(t, os.WriteFile("f.csv", []byte("old"), 0o644))
 	for query, want := range map[string]int{"select 1 / (20000 - i) from generate_series(1, 20000) i": 1, "select stall()": 130} {
-		for _, args := range [][]string{{"export", "-q", query, "f.csv"}, {"sql", "-c", `\copy (` + query + ") to f.csv"}} {
+		for _, args := range [][]string{{"export", "--query", query, "f.csv"}, {"sql", "-c", `\copy (` + query + ") to f.csv"}} {
 			ctx, interrupt := context.WithCancel(t.Context())
 			status := run(ctx, append(args, "-D", dir), nil, onWrite(func() {}), onWrite(interrupt))
 			if names, _ := filepath.Glob("*"); status != want || !slices.Equal(names, []string{"f.csv"}) {
@@ -127,10 +127,10 @@ func TestUnfinishedExportsLeaveTheOldFile(t *testing.T) {
 	closed, err := os.Create("closed")
 	must(t, err)
 	must(t, closed.Close())
-	if status := run(t.Context(), []string{"export", "-D", dir, "-q", moving}, nil, closed, onWrite(func() {})); status != 1 {
+	if status := run(t.Context(), []string{"export", "-D", dir, "--query", moving}, nil, closed, onWrite(func() {})); status != 1 {
 		t.Errorf("status %d", status)
 	}
-	check(t, nil, "a\n1\n", "", "export", "-D", dir, "-q", moving)
+	check(t, nil, "a\n1\n", "", "export", "-D", dir, "--query", moving)
 	check(t, nil, "a\n", "", "export", "-D", dir, "t")
 }
 
@@ -149,7 +149,7 @@ func TestExportKeepsBinaryOffTerminals(t *testing.T) {
 	defer pty.Close()
 	for flag, want := range map[string]int{"--format=parquet": 2, "--compression=gzip": 2, "--format=jsonl": 0} {
 		var stderr strings.Builder
-		if status := run(t.Context(), []string{"export", "-q", "select 1", flag}, nil, pty, &stderr); status != want {
+		if status := run(t.Context(), []string{"export", "--query", "select 1", flag}, nil, pty, &stderr); status != want {
 			t.Errorf("%s: status %d: %s", flag, status, &stderr)
 		}
 	}

@@ -78,6 +78,7 @@ could not be opened or reached, and 130 if interrupted.`,
 	flags.BoolVarP(&f.Quiet, "quiet", "q", false, "report only what was skipped or changed")
 	f.addLayoutFlags(flags)
 	f.addValueFlags(flags)
+	completeWith(cmd, map[string][]string{"format": importer.Formats(), "date-order": dateOrders, "decimal": {"point", "comma"}, "table": nil})
 	return cmd
 }
 
@@ -98,13 +99,15 @@ func (f *importFlags) addLayoutFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.Columns, "columns", nil, "call the file's columns `A,B,...`")
 	flags.Func("skip", "skip `N` lines above the table, and no others", count(&f.Skip))
 	flags.Func("skip-after-header", "skip `N` rows under the header, such as units", count(&f.SkipAfterHeader))
-	flags.Func("footer", "skip the last `N` rows, and no others", count(&f.Footer))
+	flags.Func("skip-footer", "skip the last `N` rows, and no others", count(&f.Footer))
 	flags.Func("comment", "skip the lines that start with `TEXT`, and no other comments", func(text string) error {
 		f.Comment = &text
 		return nil
 	})
 	flags.BoolVar(&f.KeepBlankRows, "keep-blank-rows", false, "load blank rows as NULLs")
 }
+
+var dateOrders = []string{"dmy", "mdy", "ymd"}
 
 // typeName lets nothing but a type into CREATE TABLE.
 var typeName = regexp.MustCompile(`(?i)^([\pL_][\pL\d_]*\.)?[\pL_][\pL\d_]*( (precision|varying))? ?(\(\s*\d+\s*(,\s*-?\d+\s*)?\))?( with(out)? time zone)?(\[\])*$`)
@@ -131,7 +134,7 @@ func (f *importFlags) addValueFlags(flags *pflag.FlagSet) {
 		return nil
 	})
 	flags.StringArrayVar(&f.Strip, "strip", nil, "drop `TEXT`, such as $ or %, from the ends of numbers; may be repeated")
-	flags.Func("date-order", "read dates such as 01/02/03 in `ORDER`: dmy, mdy or ymd", oneOf(&f.Order, "dmy", "mdy", "ymd"))
+	flags.Func("date-order", "read dates such as 01/02/03 in `ORDER`: dmy, mdy or ymd", oneOf(&f.Order, dateOrders...))
 	flags.IntVar(&f.FirstYear, "first-year", infer.DefaultFirstYear, "put two-digit years in the century that starts with `YEAR`")
 	flags.StringArrayVar(&f.Nulls, "null", nil, "read `TEXT` as NULL in every column, and no other word; may be repeated")
 }

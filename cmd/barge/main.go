@@ -26,9 +26,8 @@ func main() {
 	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-// run returns the exit status.
-func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	understood := false
+// rootCommand needs stdout from the start, since the commands of completion keep the one they find.
+func rootCommand(stdout io.Writer) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "barge",
 		Short: "Barge is a PostgreSQL-compatible database for loading and deriving tables",
@@ -36,18 +35,25 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
   barge sql -D data           # a shell on the database in a directory
   barge import -D data x.csv  # load a file into a new table there
   barge serve -D data         # serve that database to psql and drivers`,
-		Version:          version(),
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { understood = true },
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("barge {{.Version}}\n")
-	root.SetArgs(args)
-	root.SetIn(stdin)
 	root.SetOut(stdout)
-	root.SetErr(stderr)
 	root.AddCommand(serveCommand(), sqlCommand(), importCommand(), exportCommand(), backupCommand(), checkCommand(), versionCommand())
 	addCompletion(root)
+	return root
+}
+
+// run returns the exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	understood := false
+	root := rootCommand(stdout)
+	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetErr(stderr)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !understood {
 		defer fmt.Fprintf(stderr, "Run \"%s --help\" for usage.\n", cmd.CommandPath())

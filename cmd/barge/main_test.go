@@ -62,6 +62,7 @@ func TestBadUsage(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "data")
 	check(t, nil, "", "barge: open ", "sql", "-f", dir)
 	check(t, nil, "", "barge: unknown flag", "sql", "--nothing")
+	check(t, nil, "", "barge: -D takes a directory", "sql", "-D", ":memory:", "-c", "select")
 	if _, err := os.Stat(dir); err == nil {
 		t.Error("a refused command created its directory")
 	}

@@ -40,7 +40,7 @@ func (d *delimited) skipFooter(c *chunk, rest []position) bool {
 	s.next()
 	first, what := infer.Excerpt(s.raw), "at the end"
 	if d.o.Footer != nil && len(rest) < *d.o.Footer && c.offset > d.start {
-		d.failure = pgerr.New(pgerr.ProgramLimitExceeded, "%s: --footer reaches only the last %d kB of a file", d.src.name, tailBytes>>10)
+		d.failure = pgerr.New(pgerr.ProgramLimitExceeded, "%s: --skip-footer reaches only the last %d kB of a file", d.src.name, tailBytes>>10)
 	}
 	if d.o.Footer == nil {
 		isTotal := d.isTotal(&s.record)
@@ -49,7 +49,7 @@ func (d *delimited) skipFooter(c *chunk, rest []position) bool {
 		}
 		setApart := d.rows > 0 && rest[0].offset > 0 && d.end < c.offset+rest[0].offset && d.seen[blankRow].count < d.rows+1
 		if !isTotal && len(rest) == 1 && d.rows > 0 && totalLabel.Match(bytes.TrimSpace(s.fields[0].text)) {
-			d.footer = fmt.Sprintf("line %d is loaded as data, though it may be totals: %q (--footer 1 skips it)", s.line, first)
+			d.footer = fmt.Sprintf("line %d is loaded as data, though it may be totals: %q (--skip-footer 1 skips it)", s.line, first)
 		}
 		if d.rows == 0 || !isTotal && !d.isNote(&s.record, setApart) {
 			return false
@@ -60,7 +60,7 @@ func (d *delimited) skipFooter(c *chunk, rest []position) bool {
 			}
 		}
 	}
-	d.footer = fmt.Sprintf("skipped %s %s: %q (--footer 0 keeps %s)",
+	d.footer = fmt.Sprintf("skipped %s %s: %q (--skip-footer 0 keeps %s)",
 		lineRange(rest[0].line, rest[len(rest)-1].line), what, first, them(len(rest)))
 	return true
 }
