@@ -8,8 +8,14 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// version is the module's, which the go command derives from a tag or a commit.
+// releaseVersion is set by the linker, for internal/release.
+var releaseVersion string
+
+// version is the release's, or else the module's, which the go command derives from a tag or a commit.
 func version() string {
+	if releaseVersion != "" {
+		return releaseVersion
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}

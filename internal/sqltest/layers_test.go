@@ -14,7 +14,7 @@ const module = "github.com/barge/barge"
 
 // layers lists the packages from the top down. Each may import only later ones.
 var layers = strings.Fields(`
-	/cmd/barge /internal/importer /internal/infer /internal/exporter /internal/shell /internal/progress /bench /examples/pipeline /examples/matviews /internal/faulttest /internal/soaktest /internal/sqltest /internal/sqlgen /tableam/amtest /bargetest /cjk /parquet /
+	/internal/release /cmd/barge /internal/promise /internal/importer /internal/infer /internal/exporter /internal/shell /internal/progress /bench /examples/pipeline /examples/matviews /internal/faulttest /internal/soaktest /internal/sqltest /internal/sqlgen /tableam/amtest /bargetest /cjk /parquet /
 	/internal/pgwire /internal/session /internal/command /internal/plpgsql /internal/sysview
 	/internal/sql/maintain /internal/sql/exec /internal/sql/plan /internal/sql/bind /internal/sql/spell /internal/sql/deparse /internal/sql/builtin /internal/sql/ir /internal/sql/parse
 	/internal/engine /internal/systable /internal/table /internal/index /internal/activity /internal/catalog
