@@ -51,3 +51,12 @@ func mixAVX2(hashes []uint64, keys []int64, odd1 uint64, odd2 uint64)
 
 //go:noescape
 func marksAVX2(dst []uint16, text []byte, as uint64, bs uint64, setBits *[256][8]uint8) (found int)
+
+//go:noescape
+func codeStripesAVX2(m *struct {
+	Texts  [2048]uint64
+	Masks  [2048]uint64
+	Longer [2048]uint16
+	Single [256]uint16
+	Pair   [65536]uint16
+}, out *[8][1024]byte, counts *[8]int, text []byte)

@@ -69,3 +69,7 @@ func mixAVX2(hashes []uint64, keys []int64, odd1, odd2 uint64) {
 func marksAVX2(dst []uint16, text []byte, as, bs uint64, setBits *[256][8]uint8) (found int) {
 	panic("no assembly")
 }
+
+func codeStripesAVX2(m *struct{ Texts, Masks [2048]uint64; Longer [2048]uint16; Single [256]uint16; Pair [65536]uint16 }, out *[8][1024]byte, counts *[8]int, text []byte) {
+	panic("no assembly")
+}

@@ -50,5 +50,10 @@ func BenchmarkKernels(b *testing.B) {
 	run("Less", func(int) { Less(dst[:], values[:], other[:], 0) })
 	run("Keep", func(int) { Keep(kept[:], rows[:], flags[:]) })
 	run("MixAll", func(int) { MixAll(hashes[:], values[:]) })
+	stripes, codes := make([]byte, Lanes*StripeBytes, Lanes*StripeBytes+Slack), new([Lanes][StripeBytes]byte)
+	for i := range stripes {
+		stripes[i] = "abcd"[rand.IntN(4)]
+	}
+	run("CodeStripes", func(int) { matcher.CodeStripes(codes, stripes) })
 	run("Marks", func(i int) { Marks(marks[:], text[i%len(text)][:], ',', '"') })
 }

@@ -2,8 +2,10 @@ package simd
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
+	"unsafe"
 )
 
 // Each check compares a kernel with the plainest statement of what it does.
@@ -23,6 +25,7 @@ var checks = []struct {
 	{"Keep", false, checkKeep},
 	{"MixAll", false, checkMixAll},
 	{"Marks", false, checkMarks},
+	{"Stripes", false, checkStripes},
 }
 
 // widthAt counts through all widths from 0 to MaxShiftedWidth.
@@ -207,6 +210,48 @@ func checkMarks(t *trial) {
 	same(t, Marks(buffer[uint16](t, len(text)), text, a, b), want)
 }
 
+// randomMatcher has symbols of up to eight of the letters a to d.
+func randomMatcher(r *rand.Rand) *Matcher {
+	m := new(Matcher)
+	for b := range m.Single {
+		m.Single[b] = 1<<8 | uint16(b)
+	}
+	for code := range uint16(60) {
+		size := 2 + r.IntN(7)
+		mask := ^uint64(0) >> (64 - 8*size)
+		text := (r.Uint64()&(3*everyByte) + 'a'*everyByte) & mask
+		if difference := (uint16(size)^1)<<8 | code; size == 2 {
+			m.Pair[text] = difference
+		} else {
+			slot := LongSlot(text)
+			// With or without a pair, the length is not zero.
+			m.Texts[slot], m.Masks[slot], m.Longer[slot] = text, mask, difference&^(3<<8)|4<<8
+		}
+	}
+	return m
+}
+
+var matcher = randomMatcher(rand.New(rand.NewPCG(1, 2)))
+
+func checkStripes(t *trial) {
+	// Text without symbols fills its stripes' room for codes.
+	size, letter := t.n*83%(Lanes*StripeBytes+100), "aaaz"[t.IntN(4)]
+	if t.n%4 == 0 {
+		size = max(t.n/4%(Lanes+1)*StripeBytes+t.IntN(3)-1, 0)
+	}
+	text, out := buffer[byte](t, size+Slack), (*[Lanes][StripeBytes]byte)(unsafe.Pointer(&buffer[byte](t, Lanes*StripeBytes)[0]))
+	for i, bits := 0, uint64(0); i < len(text); i, bits = i+1, bits>>2 {
+		if i%32 == 0 {
+			bits = t.Uint64()
+		}
+		text[i] = letter + byte(bits%4)
+	}
+	for lane, n := range matcher.CodeStripes(out, text[:size]) {
+		stripe := text[min(lane*StripeBytes, size):min((lane+1)*StripeBytes, size)]
+		same(t, out[lane][:n], matcher.AppendCodes(nil, stripe))
+	}
+}
+
 func TestShortBuffersPanic(t *testing.T) {
 	const n = 128
 	full, short, rows := make([]int64, n), make([]int64, n-1, n), make([]int32, n)
@@ -227,6 +272,7 @@ func TestShortBuffersPanic(t *testing.T) {
 		func() { Keep(rows[:n-1], rows, full) },
 		func() { Keep(rows, rows, short) },
 		func() { MixAll(make([]uint64, n), short) },
+		func() { matcher.CodeStripes(new([Lanes][StripeBytes]byte), make([]byte, 5000, 5000+Slack-1)) },
 		func() { Marks(make([]uint16, n-1, n), roomy[:n], ',', '"') },
 	} {
 		eachPath(func(path string) {

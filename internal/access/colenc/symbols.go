@@ -2,16 +2,17 @@ package colenc
 
 import (
 	"bytes"
-	"math/bits"
 	"slices"
 	"unsafe"
+
+	"github.com/barge/barge/internal/simd"
 )
 
 // Coded text replaces strings of one to eight bytes, the symbols, with codes of
 // one byte. The idea is that of FSST (Boncz, Neumann and Leis), with two changes
 // that take the branches out of the loops. Every byte that occurs is a symbol,
 // so there are no escapes. And the joined text is cut into stripes without
-// regard to rows: stripes are coded four at a time, and reading one value
+// regard to rows: stripes are coded several at a time, and reading one value
 // expands only those that it lies in.
 //
 //	u8       count of symbols
@@ -21,8 +22,7 @@ import (
 //	u8...    the codes; a stripe's last symbol may reach beyond its end
 
 const (
-	stripeBytes = 1024
-	lanes       = 4
+	stripeBytes = simd.StripeBytes
 	maxSymbols  = 255
 	// noSymbol is the code for a byte that the table lacks. It is never stored.
 	noSymbol = 255
@@ -30,7 +30,6 @@ const (
 	// maxCodedBytes is a single value that its column wants kept as it is.
 	minCodedBytes = 1024
 	maxCodedBytes = 8 << 20
-	longSlotBits  = 11
 )
 
 // symbol is a string, with its first byte lowest.
@@ -47,29 +46,13 @@ type symbolTable struct {
 
 func (t *symbolTable) list() []symbol { return t.symbols[:t.n] }
 
-func longSlot(text uint64) uint32 { return uint32(text) << 8 * 0x9e3779b1 >> (32 - longSlotBits) }
-
-// matcher finds the longest symbol at a position. A match is a length times 256
-// plus a code. Each table holds the bits in which its match differs from the
-// next shorter one, so a lookup is three loads and no branch. Symbols of three
-// or more bytes are found by the first three, one to a slot.
-type matcher struct {
-	single [256]uint16
-	pair   [1 << 16]uint16
-	long   [1 << longSlotBits]struct{ text, mask uint64 }
-	longer [1 << longSlotBits]uint16
-}
-
-func (m *matcher) match(text uint64) uint {
-	slot := longSlot(text)
-	_, equal := bits.Sub64(text&m.long[slot].mask^m.long[slot].text, 1, 0)
-	return uint(m.single[uint8(text)] ^ m.pair[uint16(text)] ^ m.longer[slot]&-uint16(equal))
-}
+// matcher is the lookup tables for the symbols that are installed.
+type matcher struct{ simd.Matcher }
 
 // install fills an empty matcher, and remove empties it again. Both take time
 // for the symbols only, so one matcher serves all columns.
 func (m *matcher) install(t *symbolTable) {
-	fill(m.single[:], 1<<8|noSymbol)
+	fill(m.Single[:], 1<<8|noSymbol)
 	for class := uint8(1); class <= 3; class++ {
 		for code, s := range t.list() {
 			if min(s.len, 3) != class {
@@ -78,13 +61,13 @@ func (m *matcher) install(t *symbolTable) {
 			match := uint16(s.len)<<8 | uint16(code)
 			switch class {
 			case 1:
-				m.single[s.text] = match
+				m.Single[s.text] = match
 			case 2:
-				m.pair[s.text] = match ^ m.single[uint8(s.text)]
+				m.Pair[s.text] = match ^ m.Single[uint8(s.text)]
 			default:
-				slot := longSlot(s.text)
-				m.long[slot].text, m.long[slot].mask = s.text, ^uint64(0)>>(64-8*s.len)
-				m.longer[slot] = match ^ m.single[uint8(s.text)] ^ m.pair[uint16(s.text)]
+				slot := simd.LongSlot(s.text)
+				m.Texts[slot], m.Masks[slot] = s.text, ^uint64(0)>>(64-8*s.len)
+				m.Longer[slot] = match ^ m.Single[uint8(s.text)] ^ m.Pair[uint16(s.text)]
 			}
 		}
 	}
@@ -92,46 +75,13 @@ func (m *matcher) install(t *symbolTable) {
 
 func (m *matcher) remove(t *symbolTable) {
 	for _, s := range t.list() {
-		m.pair[uint16(s.text)], m.longer[longSlot(s.text)] = 0, 0
+		m.Pair[uint16(s.text)], m.Longer[simd.LongSlot(s.text)] = 0, 0
 	}
-}
-
-type laneCodes = [lanes][stripeBytes]byte
-
-// codeStripes codes four whole stripes, and returns the count of each one's
-// codes. A step waits for the one before it, so four in turn keep a core busy.
-func (m *matcher) codeStripes(out *laneCodes, text []byte) (counts [lanes]int) {
-	in := extent(text, lanes*stripeBytes+slack)
-	var a, b, c, d, n uint
-	for ; a|b|c|d < stripeBytes; n++ {
-		i := n % stripeBytes
-		x := m.match(load(in, a))
-		out[0][i], a = byte(x), a+x>>8
-		x = m.match(load(in, b+stripeBytes))
-		out[1][i], b = byte(x), b+x>>8
-		x = m.match(load(in, c+2*stripeBytes))
-		out[2][i], c = byte(x), c+x>>8
-		x = m.match(load(in, d+3*stripeBytes))
-		out[3][i], d = byte(x), d+x>>8
-	}
-	for lane, at := range [lanes]uint{a, b, c, d} {
-		counts[lane] = len(m.code(out[lane][:n], text[lane*stripeBytes:][:stripeBytes], at))
-	}
-	return counts
-}
-
-// code appends the codes for text from a position on.
-func (m *matcher) code(dst, text []byte, at uint) []byte {
-	for in := extent(text, len(text)+slack); at < uint(len(text)); {
-		x := m.match(load(in, at))
-		dst, at = append(dst, byte(x)), at+x>>8
-	}
-	return dst
 }
 
 type symbolCoder struct {
 	matcher matcher
-	lanes   laneCodes
+	lanes   [simd.Lanes][stripeBytes]byte
 	trainer trainer
 }
 
@@ -181,20 +131,13 @@ func (c *symbolCoder) appendCoded(dst, text []byte, t *symbolTable) ([]byte, boo
 	counts := len(dst)
 	dst = slices.Grow(dst, 2*stripes(len(text)))[:counts+2*stripes(len(text))]
 	codes := len(dst)
-	add := func(stripe []byte) {
-		le.PutUint16(dst[counts:], uint16(len(stripe)))
-		dst, counts = append(dst, stripe...), counts+2
-	}
 	c.matcher.install(t)
-	for ; len(text) >= lanes*stripeBytes; text = text[lanes*stripeBytes:] {
-		for lane, n := range c.matcher.codeStripes(&c.lanes, text) {
-			add(c.lanes[lane][:n])
+	for ; len(text) > 0; text = text[min(len(text), simd.Lanes*stripeBytes):] {
+		sizes := c.matcher.CodeStripes(&c.lanes, text)
+		for lane, n := range sizes[:min(stripes(len(text)), simd.Lanes)] {
+			le.PutUint16(dst[counts:], uint16(n))
+			dst, counts = append(dst, c.lanes[lane][:n]...), counts+2
 		}
-	}
-	for len(text) > 0 {
-		n := min(len(text), stripeBytes)
-		add(c.matcher.code(c.lanes[0][:0], text[:n], 0))
-		text = text[n:]
 	}
 	c.matcher.remove(t)
 	return dst, bytes.IndexByte(dst[codes:], noSymbol) < 0
@@ -227,7 +170,7 @@ func (r *reader) symbols(x *expander) {
 }
 
 // overrun is how far beyond its stripe's end expanding may write.
-const overrun = 4*8 + slack
+const overrun = 8*8 + slack
 
 // stripe expands codes at out, and reports whether they gave size bytes.
 func (x *expander) stripe(out unsafe.Pointer, codes []byte, size uint) bool {
@@ -235,14 +178,16 @@ func (x *expander) stripe(out unsafe.Pointer, codes []byte, size uint) bool {
 		store(out, at, x.text[code])
 		return at + uint(x.len[code])
 	}
-	at := uint(0)
-	for ; len(codes) >= 4 && at < size; codes = codes[4:] {
-		at = put(put(put(put(at, codes[0]), codes[1]), codes[2]), codes[3])
+	at, i := uint(0), 0
+	for ; i < len(codes)-8 && at < size; i += 8 {
+		c := (*[8]byte)(codes[i : i+8])
+		at = put(put(put(put(at, c[0]), c[1]), c[2]), c[3])
+		at = put(put(put(put(at, c[4]), c[5]), c[6]), c[7])
 	}
-	for ; len(codes) > 0 && at < size; codes = codes[1:] {
-		at = put(at, codes[0])
+	for ; i < len(codes) && at < size; i++ {
+		at = put(at, codes[i])
 	}
-	return len(codes) == 0 && at >= size
+	return i == len(codes) && at >= size
 }
 
 // expand reads coded text of a known size, and appends a range of it to dst.

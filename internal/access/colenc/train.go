@@ -1,6 +1,10 @@
 package colenc
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/barge/barge/internal/simd"
+)
 
 const (
 	trainingRounds = 6
@@ -69,7 +73,7 @@ func (tr *trainer) count(m *matcher, text []byte, round int) {
 	pieces := min(all, trainingPieces*(round+2)/(trainingRounds+1))
 	for i := range pieces {
 		start := (i*all/pieces + round) % all * pieceBytes
-		tr.codes = m.code(tr.codes[:0], text[start:min(start+pieceBytes, len(text))], 0)
+		tr.codes = m.AppendCodes(tr.codes[:0], text[start:min(start+pieceBytes, len(text))])
 		for j, code := range tr.codes {
 			tr.singles[code]++
 			if j == 0 {
@@ -111,15 +115,15 @@ func (tr *trainer) rank(t *symbolTable, last bool) {
 // choose fills the table behind its single bytes with the best candidates that
 // the matcher can tell apart.
 func (tr *trainer) choose(t *symbolTable, singles int) {
-	var taken [1 << longSlotBits]bool
+	var taken [simd.LongSlots]bool
 	t.n = singles
 	for _, rank := range slices.Backward(tr.ranked) {
 		s := tr.candidates[uint32(rank)]
-		if s.len == 2 && slices.Contains(t.list(), s) || s.len > 2 && taken[longSlot(s.text)] {
+		if s.len == 2 && slices.Contains(t.list(), s) || s.len > 2 && taken[simd.LongSlot(s.text)] {
 			continue
 		}
 		if s.len > 2 {
-			taken[longSlot(s.text)] = true
+			taken[simd.LongSlot(s.text)] = true
 		}
 		t.symbols[t.n] = s
 		if t.n++; t.n == maxSymbols {

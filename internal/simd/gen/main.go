@@ -24,6 +24,7 @@ func main() {
 	filters()
 	hashing()
 	scanning()
+	symbols()
 	Generate()
 	if err := os.WriteFile("../avx2_other.go", []byte(absent.String()), 0o644); err != nil {
 		log.Fatal(err)
