@@ -2,12 +2,14 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -38,6 +40,21 @@ func newDataset(dir string, scale float64) dataset {
 }
 
 func (d dataset) rows(full int) int { return max(1, int(float64(full)*d.scale)) }
+
+// generateFor writes the files that some workloads read, and the orders in any case if asked to.
+func (d dataset) generateFor(ctx context.Context, o options, list []workload, orders bool) (err error) {
+	runs := func(set string) bool { return slices.ContainsFunc(list, func(w workload) bool { return w.set == set }) }
+	if orders || runs(realistic) || runs(files) {
+		err = d.generate()
+	}
+	if err == nil && runs(files) {
+		err = d.generateParquet(ctx, filepath.Dir(d.orders), o)
+	}
+	if err == nil && runs(tpch) {
+		err = d.generateTPCH()
+	}
+	return err
+}
 
 // generate writes the files. They are the same in every run.
 func (d dataset) generate() error {

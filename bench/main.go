@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +28,11 @@ type options struct {
 	profile string
 	// Each script of pgbench runs for turns times seconds on each server.
 	turns, seconds int
-	soak           bool
+	// transactions, unless zero, ends a turn after so many for each client instead.
+	transactions  int
+	soak, tenfold bool
+	// chart is where the realistic set is drawn.
+	chart string
 }
 
 func main() {
@@ -37,6 +42,8 @@ func main() {
 	flag.IntVar(&o.seconds, "seconds", 3, "the length of each turn of pgbench")
 	flag.IntVar(&o.turns, "turns", 3, "run each script of pgbench this often, and report the median")
 	flag.BoolVar(&o.soak, "soak", false, "also watch a table's size through six minutes of pgbench")
+	flag.BoolVar(&o.tenfold, "tenfold", false, "also run Barge on ten times the rows, which needs 20 GB of disk")
+	flag.StringVar(&o.chart, "chart", "", "draw the realistic set in this SVG `file`")
 	flag.StringVar(&o.peers, "peers", os.Getenv("BARGE_PEERS"), "`directory` with postgres, initdb and duckdb (default $BARGE_PEERS, then PATH)")
 	flag.StringVar(&o.dir, "dir", "", "`directory` on the disk to measure (default: the temporary directory)")
 	flag.StringVar(&o.profile, "cpuprofile", "", "write the CPU profile of the last Barge server to this `file`")
@@ -76,30 +83,18 @@ func run(ctx context.Context, o options) error {
 		return err
 	}
 	data := newDataset(dir, o.scale)
-	list := slices.DeleteFunc(workloads(data), func(w workload) bool { return !o.only.MatchString(w.set + "/" + w.name) })
+	list := o.chosen(workloads(data))
 	others := slices.DeleteFunc(scenarios(o, data), func(s scenario) bool { return !o.only.MatchString(s.set + "/" + s.name) })
-	rates := o.only.MatchString(transactions + "/pgbench")
+	rates, delays := o.only.MatchString(transactions+"/pgbench"), o.only.MatchString(latency+"/beside a CTAS")
 	chosenStarts := slices.DeleteFunc(slices.Clone(starts), func(s start) bool {
 		return !o.only.MatchString(startup+"/"+s.name) || !slices.Contains(o.systems, bargeHybrid)
 	})
-	if len(list)+len(others)+len(chosenStarts) == 0 && !rates {
+	if len(list)+len(others)+len(chosenStarts) == 0 && !rates && !delays {
 		return fmt.Errorf("no workload matches %q", o.only)
 	}
-	runs := func(set string) bool { return slices.ContainsFunc(list, func(w workload) bool { return w.set == set }) }
-	if runs(realistic) || runs(files) || slices.ContainsFunc(others, func(s scenario) bool { return s.name == "space" || s.set == files }) {
-		if err := data.generate(); err != nil {
-			return err
-		}
-	}
-	if runs(files) {
-		if err := data.generateParquet(ctx, dir, o); err != nil {
-			return err
-		}
-	}
-	if runs(tpch) {
-		if err := data.generateTPCH(); err != nil {
-			return err
-		}
+	needsOrders := delays || slices.ContainsFunc(others, func(s scenario) bool { return s.name == "space" || s.set == files })
+	if err := data.generateFor(ctx, o, list, needsOrders); err != nil {
+		return err
 	}
 
 	r := report{workloads: list}
@@ -122,11 +117,23 @@ func run(ctx context.Context, o options) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	if rates {
-		if err := unlessMissing(r.compareRates(ctx, dir, o)); err != nil {
+	if rates || delays {
+		if err := unlessMissing(r.compareTransactions(ctx, data, o, rates, delays)); err != nil {
 			return err
 		}
 	}
+	if o.tenfold && slices.Contains(o.systems, bargeHybrid) {
+		if r.tenfold, err = runTenfold(ctx, filepath.Join(dir, "tenfold"), o); err != nil {
+			return fmt.Errorf("at ten times the size: %w", err)
+		}
+	}
 	r.print(os.Stdout, o)
-	return r.agreement()
+	if err := r.agreement(); err != nil || o.chart == "" {
+		return err
+	}
+	return r.drawChart(o.chart)
+}
+
+func (o options) chosen(all []workload) []workload {
+	return slices.DeleteFunc(all, func(w workload) bool { return !o.only.MatchString(w.set + "/" + w.name) })
 }

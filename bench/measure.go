@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,9 @@ type system interface {
 }
 
 type result struct {
-	time   time.Duration
+	time time.Duration
+	// disk is the time that the disk takes for bytes, where that is measured.
+	disk   time.Duration
 	bytes  int64
 	memory int64
 	answer []string
@@ -71,6 +74,9 @@ func runSystem(ctx context.Context, name, scratch string, o options, list []work
 
 	out := systemResults{name: name, version: s.version(), results: make([]*result, len(list))}
 	b := bench{system: s, duck: name == duckdb, options: o}
+	if name == bargeHeap {
+		b.probe = filepath.Join(scratch, "probe")
+	}
 	for i, w := range list {
 		if b.duck && w.set == largeValues || name == postgresql && w.timed.beyondPostgres {
 			continue
@@ -105,6 +111,8 @@ type bench struct {
 	system
 	options
 	duck bool
+	// probe, if set, is a file with which the disk is timed after each classic workload.
+	probe string
 	// made has the fixture that is in place, if any.
 	made *fixture
 }
@@ -144,7 +152,7 @@ func (b *bench) measure(ctx context.Context, w workload) (*result, error) {
 	}
 	r := new(result)
 	checkpoint := sql("CHECKPOINT")
-	var times []time.Duration
+	var times, diskTimes []time.Duration
 	for range b.runs {
 		if err := b.exec(ctx, append(slices.Clone(w.before), checkpoint)...); err != nil {
 			return nil, err
@@ -165,10 +173,22 @@ func (b *bench) measure(ctx context.Context, w workload) (*result, error) {
 		if err := b.exec(ctx, w.after...); err != nil {
 			return nil, err
 		}
+		if b.probe != "" && w.set == classic {
+			took, err := timeDisk(b.probe, r.bytes)
+			if err != nil {
+				return nil, err
+			}
+			diskTimes = append(diskTimes, took)
+			r.disk = medianOf(diskTimes)
+		}
 	}
-	slices.Sort(times)
-	r.time = times[len(times)/2]
+	r.time = medianOf(times)
 	return r, nil
+}
+
+func medianOf[T cmp.Ordered](values []T) T {
+	slices.Sort(values)
+	return values[len(values)/2]
 }
 
 // inspect records the answer and the size of what a workload has built.

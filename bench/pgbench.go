@@ -41,52 +41,94 @@ const dropPgbench = "DROP TABLE pgbench_accounts, pgbench_tellers, pgbench_branc
 
 var tpsLine = regexp.MustCompile(`(?m)^tps = ([\d.]+)`)
 
-// compareRates runs pgbench's scripts on Barge and PostgreSQL. They take turns, so
-// that the machine's drift falls on both.
-func (r *report) compareRates(ctx context.Context, scratch string, o options) (err error) {
-	var servers []*server
-	var results []*systemResults
+// A contender is a server that takes turns with the others, so that the machine's drift
+// falls on all.
+type contender struct {
+	*server
+	results *systemResults
+}
+
+// compareTransactions runs pgbench on Barge and PostgreSQL, for its rates, its delays or both.
+func (r *report) compareTransactions(ctx context.Context, d dataset, o options, rates, delays bool) (err error) {
+	var all []contender
 	for i, system := range r.systems {
 		if system.name != bargeHybrid && system.name != postgresql {
 			continue
 		}
-		dir := filepath.Join(scratch, system.name)
-		s, startErr := startSystem(ctx, system.name, dir, o)
+		dir := filepath.Join(filepath.Dir(d.orders), system.name)
+		started, startErr := startSystem(ctx, system.name, dir, o)
 		if startErr != nil {
 			return startErr
 		}
+		s := started.(*server)
 		defer func() { err = errors.Join(err, s.stop(), os.RemoveAll(dir)) }()
-		servers, results = append(servers, s.(*server)), append(results, &r.systems[i])
-		if _, err := s.(*server).pgbench(ctx, o, "-i", "-q", "-s", strconv.Itoa(max(1, int(10*o.scale)))); err != nil {
+		all = append(all, contender{s, &r.systems[i]})
+		if _, err := s.pgbench(ctx, o, "-i", "-q", "-s", strconv.Itoa(max(1, int(10*o.scale)))); err != nil {
 			return err
 		}
-		if err := s.(*server).exec(ctx, "CHECKPOINT"); err != nil {
+		if err := s.exec(ctx, "CHECKPOINT"); err != nil {
 			return err
 		}
 	}
-	// simple-update comes last, since it unbalances the books that tpcb-like keeps.
-	for _, script := range []string{"select-only", "tpcb-like", "simple-update"} {
-		for _, mode := range []string{"simple", "extended", "prepared"} {
-			rates := make([][]float64, len(servers))
-			for turn := range o.turns * len(servers) {
-				i := turn % len(servers)
-				tps, err := servers[i].rate(ctx, o, script, mode)
+	if rates {
+		err = compareRates(ctx, all, o)
+	}
+	if delays && err == nil {
+		err = compareDelays(ctx, all, d, o)
+	}
+	return err
+}
+
+// takeTurns gives each contender the median of a measurement as a figure.
+func takeTurns(all []contender, o options, set, name string, measure func(*server) (float64, error)) error {
+	values := make([][]float64, len(all))
+	for turn := range o.turns * len(all) {
+		i := turn % len(all)
+		value, err := measure(all[i].server)
+		if err != nil {
+			return err
+		}
+		values[i] = append(values[i], value)
+	}
+	for i, c := range all {
+		c.results.figures = append(c.results.figures, figure{set, name, medianOf(values[i])})
+	}
+	return nil
+}
+
+func compareRates(ctx context.Context, all []contender, o options) error {
+	for _, script := range []string{"select-only", "tpcb-like"} {
+		for _, mode := range []string{"simple", "prepared"} {
+			for _, clients := range []int{1, 8, 64} {
+				name := fmt.Sprintf("%s, %s, %s", script, mode, counted(clients, "client"))
+				err := takeTurns(all, o, transactions, name, func(s *server) (float64, error) { return s.rate(ctx, o, script, mode, clients) })
 				if err != nil {
 					return err
 				}
-				rates[i] = append(rates[i], tps)
-			}
-			for i, result := range results {
-				slices.Sort(rates[i])
-				result.figures = append(result.figures, figure{transactions, script + ", " + mode + ", tps", rates[i][o.turns/2]})
 			}
 		}
 	}
 	return nil
 }
 
-func (s *server) rate(ctx context.Context, o options, script, mode string) (float64, error) {
-	out, err := s.pgbench(ctx, o, "-n", "-c", "8", "-j", "2", "-b", script, "-M", mode, "-T", strconv.Itoa(o.seconds))
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// turn runs a built-in script for one turn.
+func (s *server) turn(ctx context.Context, o options, script, mode string, clients int, more ...string) (string, error) {
+	length := []string{"-T", strconv.Itoa(o.seconds)}
+	if o.transactions > 0 {
+		length = []string{"-t", strconv.Itoa(o.transactions)}
+	}
+	return s.pgbench(ctx, o, slices.Concat([]string{"-n", "-c", strconv.Itoa(clients), "-j", "2", "-b", script, "-M", mode}, length, more)...)
+}
+
+func (s *server) rate(ctx context.Context, o options, script, mode string, clients int) (float64, error) {
+	out, err := s.turn(ctx, o, script, mode, clients)
 	if err == nil && script == "tpcb-like" {
 		err = s.checkBalances(ctx)
 	}

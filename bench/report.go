@@ -16,6 +16,8 @@ type report struct {
 	workloads []workload
 	systems   []systemResults
 	starts    []figure
+	// tenfold has Barge's results at ten times the size, by name.
+	tenfold map[string]*result
 }
 
 var titles = map[string]string{bargeHybrid: "Barge", bargeHeap: "Barge heap", postgresql: "PostgreSQL", duckdb: "DuckDB"}
@@ -47,14 +49,22 @@ func (r *report) resultsOf(name string) []*result {
 
 // over returns the geometric mean of the ratio over some workloads.
 func (c ratio) over(workloads ...int) string {
-	logs := 0.0
+	var leads []float64
 	for _, i := range workloads {
 		if c.peer[i] == nil || c.ours[i] == nil {
 			return ""
 		}
-		logs += math.Log(c.peer[i].time.Seconds() / c.ours[i].time.Seconds())
+		leads = append(leads, c.peer[i].time.Seconds()/c.ours[i].time.Seconds())
 	}
-	return fmt.Sprintf("%.1fx", math.Exp(logs/float64(len(workloads))))
+	return fmt.Sprintf("%.1fx", geometricMean(leads))
+}
+
+func geometricMean(values []float64) float64 {
+	logs := 0.0
+	for _, v := range values {
+		logs += math.Log(v)
+	}
+	return math.Exp(logs / float64(len(values)))
 }
 
 // print writes the results as Markdown tables.
@@ -67,8 +77,12 @@ func (r *report) print(w io.Writer, o options) {
 	}
 	fmt.Fprintf(w, "\n%s/%s, %d cores, %s%s. Scale %g, median of %d.\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), strings.Join(versions, ""), o.scale, o.runs)
+	printTable(w, r.goals())
 	printTable(w, r.times())
-	printTable(w, r.figures(transactions, "pgbench, 8 clients"))
+	printTable(w, r.diskTimes())
+	printTable(w, r.figures(transactions, "pgbench, transactions a second"))
+	printTable(w, r.figures(latency, "select-only beside a CTAS, 99th percentile in ms"))
+	printTable(w, r.tenfoldTable())
 	printTable(w, r.figures(files, "Files"))
 	printTable(w, r.figures(upkeep, "Upkeep"))
 	printTable(w, r.figures(matviews, "Incremental views"))
@@ -145,24 +159,45 @@ func (r *report) times() [][]string {
 	return rows
 }
 
+// diskTimes compares the heap with the disk.
+func (r *report) diskTimes() [][]string {
+	rows := [][]string{{"Seconds", titles[bargeHeap], "The disk, for its bytes", "Times as long"}}
+	for i, x := range r.resultsOf(bargeHeap) {
+		if x != nil && x.disk != 0 {
+			ours, disk := x.time.Seconds(), x.disk.Seconds()
+			rows = append(rows, []string{r.workloads[i].name, fmt.Sprintf("%.3f", ours), fmt.Sprintf("%.3f", disk), format(ours/disk) + "x"})
+		}
+	}
+	return rows
+}
+
+func (r *report) figuresOf(system, set string) (figures []figure) {
+	for _, s := range r.systems {
+		if s.name == system {
+			figures = slices.DeleteFunc(slices.Clone(s.figures), func(f figure) bool { return f.set != set })
+		}
+	}
+	return figures
+}
+
+// lead returns how many times better a figure is than a peer's.
+func (f figure) lead(peer figure) float64 {
+	if f.set == latency {
+		return peer.value / f.value
+	}
+	return f.value / peer.value
+}
+
 // figures is the table of a set of scenarios, beside PostgreSQL where it ran them.
 func (r *report) figures(set, title string) [][]string {
-	of := func(name string) (figures []figure) {
-		for _, s := range r.systems {
-			if s.name == name {
-				figures = slices.DeleteFunc(slices.Clone(s.figures), func(f figure) bool { return f.set != set })
-			}
-		}
-		return figures
-	}
-	rows, peer := [][]string{{title, titles[bargeHybrid]}}, of(postgresql)
+	rows, peer := [][]string{{title, titles[bargeHybrid]}}, r.figuresOf(postgresql, set)
 	if len(peer) != 0 {
 		rows[0] = append(rows[0], titles[postgresql], "vs PostgreSQL")
 	}
-	for i, f := range of(bargeHybrid) {
+	for i, f := range r.figuresOf(bargeHybrid, set) {
 		row := []string{f.name, format(f.value)}
 		if len(peer) != 0 {
-			row = append(row, format(peer[i].value), format(f.value/peer[i].value)+"x")
+			row = append(row, format(peer[i].value), format(f.lead(peer[i]))+"x")
 		}
 		rows = append(rows, row)
 	}

@@ -39,10 +39,7 @@ func median(o options, n int, attempt func() (time.Duration, error)) (_ float64,
 }
 
 // middle returns the median in milliseconds.
-func middle(times []time.Duration) float64 {
-	slices.Sort(times)
-	return times[len(times)/2].Seconds() * 1000
-}
+func middle(times []time.Duration) float64 { return medianOf(times).Seconds() * 1000 }
 
 // firstAnswer times the opening of a database, a connection and a query.
 func firstAnswer(ctx context.Context, open func() (*barge.DB, error), sql string, want int) (_ time.Duration, err error) {

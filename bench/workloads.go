@@ -171,6 +171,12 @@ const everyColumn = `count(*), sum(id), sum(customer_id * (id % 7)), sum(product
 	count(*) FILTER (WHERE gift), count(DISTINCT status), min(country), max(channel), min(token), max(token),
 	sum(ascii(token) * (id % 3)), count(note), sum(length(note) * (id % 13)), max(note)`
 
+const loadOrders = "COPY, 3M rows of CSV"
+
+const filterAndCompute = `SELECT id, customer_id, product_id, created_at, ship_date, quantity * price AS total,
+	price - coalesce(discount, 0) AS net, weight * quantity AS load, score, gift, upper(status) AS status,
+	country, channel, token, upper(coalesce(note, 'none')) AS note FROM src WHERE id % 3 <> 0`
+
 func realisticSet(d dataset) []workload {
 	loaded := &fixture{
 		append(load("src", orderColumns, d.orders), load("customers", customerColumns, d.customers)...),
@@ -182,12 +188,9 @@ func realisticSet(d dataset) []workload {
 	middle := fmt.Sprintf("(SELECT customer_id FROM t LIMIT 1 OFFSET %d)", d.rows(orderRows)*2/3)
 	copyOrders := load("t", orderColumns, d.orders)
 	return []workload{
-		{realistic, "COPY, 3M rows of CSV", nil, copyOrders[:1], dropTable, copyOrders[1], "SELECT " + everyColumn + " FROM t"},
+		{realistic, loadOrders, nil, copyOrders[:1], dropTable, copyOrders[1], "SELECT " + everyColumn + " FROM t"},
 		derive("CTAS, everything", "SELECT * FROM src", "SELECT "+everyColumn+" FROM t"),
-		derive("CTAS, filter and compute",
-			`SELECT id, customer_id, product_id, created_at, ship_date, quantity * price AS total,
-				price - coalesce(discount, 0) AS net, weight * quantity AS load, score, gift, upper(status) AS status,
-				country, channel, token, upper(coalesce(note, 'none')) AS note FROM src WHERE id % 3 <> 0`,
+		derive("CTAS, filter and compute", filterAndCompute,
 			"SELECT count(*), sum(id), sum(total), sum(net), sum(floor(load)::bigint), max(status), sum(length(note) * (id % 13)), max(note) FROM t"),
 		derive("CTAS, join and group",
 			`SELECT c.region, o.product_id, o.ship_date, count(*) AS orders, sum(o.quantity * o.price) AS revenue, max(o.weight) AS heaviest
