@@ -140,16 +140,25 @@ func (s *Session) parseParams(ctx context.Context, types []sqltype.Type, b *Bind
 	if s.state == failed {
 		return nil, errFailed
 	}
-	c := s.commandContext()
-	params, vectors := make([]*vector.Vector, len(types)), make([]vector.Vector, len(types))
-	for i, t := range types {
-		params[i] = &vectors[i]
-		params[i].Reset(t, 1)
+	c, params := s.commandContext(), newParams(types)
+	for i := range params {
 		if err := parseParam(ctx, c, b.Params[i], isBinary(b.ParamFormats, i), params[i]); err != nil {
 			return nil, pgerr.From(err).WithWhere("%s", b.describeParam(i))
 		}
 	}
 	return params, nil
+}
+
+func newParams(types []sqltype.Type) []*vector.Vector {
+	params, storage := make([]*vector.Vector, len(types)), make([]struct {
+		vector.Vector
+		word [1]int64
+	}, len(types))
+	for i, t := range types {
+		storage[i].Vector = vector.Vector{Type: t, Words: storage[i].word[:]}
+		params[i] = &storage[i].Vector
+	}
+	return params
 }
 
 func parseParam(ctx context.Context, c *command.Context, data []byte, binary bool, v *vector.Vector) error {

@@ -50,7 +50,7 @@ func (s *Session) refreshStale(ctx context.Context, view *catalog.Relation) erro
 	if err != nil {
 		return err
 	}
-	return s.runParsed(ctx, parsed[0], false, true)
+	return s.runParsed(ctx, parsed[0], false, false, true)
 }
 
 // unattended is the client of a session whose output nobody reads.

@@ -137,6 +137,12 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 				return err
 			}
 		}
+		shaped := len(sql) <= maxRecentText && s.recent.shape.Lift(sql)
+		if shaped {
+			if done, err := s.runShape(ctx, !pipelined); done || err != nil {
+				return err
+			}
+		}
 		parsed, err := s.parse(ctx, sql)
 		if err != nil {
 			return err
@@ -145,7 +151,7 @@ func (s *Session) Query(ctx context.Context, sql string) error {
 			s.begin()
 			s.grouped = s.grouped || len(parsed) > 1
 			only := len(parsed) == 1
-			if err := s.runParsed(ctx, p, only, i == len(parsed)-1 && (!only || !pipelined)); err != nil {
+			if err := s.runParsed(ctx, p, only, shaped, i == len(parsed)-1 && (!only || !pipelined)); err != nil {
 				return err
 			}
 		}
@@ -173,10 +179,10 @@ func (s *Session) runRecent(ctx context.Context, sql string, last bool) (found b
 	if st == nil || err != nil {
 		return false, err
 	}
-	return true, s.runText(ctx, timed, st, last)
+	return true, s.runText(ctx, timed, st, nil, last)
 }
 
-func (s *Session) runParsed(ctx context.Context, parsed *parse.Statement, only, last bool) error {
+func (s *Session) runParsed(ctx context.Context, parsed *parse.Statement, only, shaped, last bool) error {
 	timed, timing := s.withTimeout(ctx)
 	defer timing.stop()
 	effects := s.recent.effects.Load()
@@ -185,19 +191,21 @@ func (s *Session) runParsed(ctx context.Context, parsed *parse.Statement, only, 
 		return err
 	}
 	if only && effects == s.recent.effects.Load() {
-		s.remember(source{sql: parsed.Source}, st)
+		if s.remember(source{sql: parsed.Source}, st); shaped {
+			s.rememberShape(timed)
+		}
 	}
-	return s.runText(ctx, timed, st, last)
+	return s.runText(ctx, timed, st, nil, last)
 }
 
 // runText sends all the rows of a statement as text. timed has its timeout, which
 // does not reach the commit after the last.
-func (s *Session) runText(ctx, timed context.Context, st *statement, last bool) error {
+func (s *Session) runText(ctx, timed context.Context, st *statement, params []*vector.Vector, last bool) error {
 	fields := s.simpleFields(st)
 	if fields != nil {
 		s.client.Fields(fields)
 	}
-	tag, err := s.run(timed, &portal{statement: st, fields: fields}, s.sendRows)
+	tag, err := s.run(timed, &portal{statement: st, fields: fields, params: params}, s.sendRows)
 	if err == nil && last {
 		err = s.commitImplicit(ctx)
 	}

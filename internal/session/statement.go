@@ -165,13 +165,19 @@ func (s *Session) prepare(ctx context.Context, parsed *parse.Statement, params [
 	if err != nil {
 		return nil, err
 	}
-	st := &statement{parsed: parsed, prepared: prepared, params: prepared.Params()}
+	st := s.statementOf(prepared)
+	st.parsed = parsed
+	return st, nil
+}
+
+func (s *Session) statementOf(prepared *command.Prepared) *statement {
+	st := &statement{prepared: prepared, params: prepared.Params()}
 	if prepared.ReturnsRows() {
 		st.fields = fieldsOf(prepared.Columns(), func(column int) ir.Origin { return s.cursors.Origin(prepared, column) })
 	}
 	st.alterable = slices.ContainsFunc(st.params, func(t sqltype.Type) bool { return !t.IsBuiltin() }) ||
 		slices.ContainsFunc(st.fields, func(f Field) bool { return !f.Type.IsBuiltin() })
-	return st, nil
+	return st
 }
 
 // retype gives a statement the present descriptions of its types, by which its
