@@ -55,9 +55,11 @@ func (c *KeyColumn) Append(dst []byte, v *vector.Vector, row int) []byte {
 // word is the length, and the bytes follow.
 const nullTag = 9
 
+// largestFixed is the most that a value takes, apart from the bytes of a span.
+const largestFixed = 10
+
 // AppendValues appends one row of loaded vectors that have no packed values.
 func AppendValues(dst []byte, columns []*vector.Vector, row int) []byte {
-	const largestFixed = 10
 	room := largestFixed*len(columns) + Slack
 	dst = slices.Grow(dst, room)
 	at := len(dst)

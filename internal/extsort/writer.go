@@ -55,6 +55,9 @@ func (s *Sort) Writer() *Writer {
 // Err returns why the sort is no longer wanted, or nil.
 func (s *Writer) Err() error { return work.Err(s.sort.ctx) }
 
+// Choosy reports whether EndKey may abandon records.
+func (s *Writer) Choosy() bool { return s.cutoff != nil }
+
 // Begin starts a record.
 func (s *Writer) Begin() []byte { return binary.LittleEndian.AppendUint64(s.records, 0) }
 

@@ -40,7 +40,7 @@ func (r *run) sort(ctx context.Context, n *plan.Sort, in stream) (stream, error)
 		return stream{}, err
 	}
 	return stream{records.Finish(), func(w *worker, out consumer) (producer, error) {
-		m := &merger{w: w, out: out, records: records.Reader(), room: min(records.Len(), vector.MaxRows)}
+		m := &merger{w: w, out: out, records: records.Reader()}
 		m.batch.Columns = newVectors(n.Output())
 		return m.merge, nil
 	}}, nil
@@ -71,7 +71,7 @@ func (s *rowSorter) finish(w *worker, out consumer) error {
 	}
 	s.records = nil
 	ranges := s.store.Finish()
-	m := &merger{w: w, out: out, records: s.store.Reader(), room: min(s.store.Len(), vector.MaxRows)}
+	m := &merger{w: w, out: out, records: s.store.Reader()}
 	m.batch.Columns = newVectors(s.columns)
 	for i := range ranges {
 		if err := m.merge(i); err != nil {
@@ -106,12 +106,18 @@ type sorter struct {
 	records *extsort.Writer
 	encoder keyEncoder
 	morsel  uint32
+	// strip is nil until there are enough rows to be worth it.
+	strip *extsort.Strip
 }
 
 func (s *sorter) push(b *vector.Batch) error {
 	keys, values := b.Columns[:len(s.encoder)], b.Columns[len(s.encoder):]
 	slow := slices.ContainsFunc(keys, func(v *vector.Vector) bool { return collation.OrderOf(v.Type.Collation) != nil })
+	inStrip := false
 	for row := range b.Rows {
+		if row%extsort.StripRows == 0 {
+			inStrip = s.writeStrip(values, row, min(extsort.StripRows, b.Rows-row))
+		}
 		// The key of a text in a language's order takes long to make.
 		if slow && s.records.Err() != nil {
 			return s.records.Err()
@@ -121,11 +127,26 @@ func (s *sorter) push(b *vector.Batch) error {
 		if !s.records.EndKey(buf) {
 			continue
 		}
-		if err := s.records.End(extsort.AppendValues(buf, values, row)); err != nil {
+		if inStrip {
+			buf = append(buf, s.strip.Row(row%extsort.StripRows)...)
+		} else {
+			buf = extsort.AppendValues(buf, values, row)
+		}
+		if err := s.records.End(buf); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *sorter) writeStrip(values []*vector.Vector, first, n int) bool {
+	if n < extsort.StripRows/4 || s.records.Choosy() {
+		return false
+	}
+	if s.strip == nil {
+		s.strip = new(extsort.Strip)
+	}
+	return s.strip.Write(values, first, n)
 }
 
 // merger turns sorted records back into batches.
@@ -133,7 +154,7 @@ type merger struct {
 	w       *worker
 	out     consumer
 	records *extsort.Reader
-	room    int
+	rows    extsort.Collector
 	batch   vector.Batch
 }
 
@@ -157,19 +178,15 @@ func (m *merger) merge(morsel int) error {
 
 // fill makes the next batch.
 func (m *merger) fill() error {
-	for _, v := range m.batch.Columns {
-		v.Reset(v.Type, m.room)
-	}
-	rows := 0
-	for size := 0; rows < m.room && size < vector.TargetBytes && m.records.Valid(); rows++ {
-		_, values := m.records.Record()
-		extsort.ReadValues(values, m.batch.Columns, rows)
-		size += len(values)
+	for m.records.Valid() {
+		if _, values := m.records.Record(); !m.rows.Add(values) {
+			break
+		}
 		if err := m.records.Next(); err != nil {
 			return err
 		}
 	}
-	m.batch.Rows = rows
-	extsort.Trim(m.batch.Columns, rows)
+	m.batch.Rows = m.rows.Len()
+	m.rows.Take(m.batch.Columns)
 	return nil
 }
