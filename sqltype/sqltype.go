@@ -37,7 +37,7 @@ const (
 // Category groups types for resolving overloads, with PostgreSQL's letters.
 type Category byte
 
-// The type categories. More may be added.
+// The type categories. More may be added. As in PostgreSQL, UserDefined holds built-in types such as uuid.
 const (
 	Array       Category = 'A'
 	Boolean     Category = 'B'

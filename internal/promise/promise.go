@@ -59,11 +59,13 @@ func compare(path string, facts []string, update bool) error {
 		return os.WriteFile(path, []byte(strings.Join(slices.Concat(comments, without(facts, nil)), "\n")+"\n"), 0o666)
 	}
 	var report string
+	heading := "New, which breaks nothing. To promise them for good, run this test with -update:"
 	if len(broken) > 0 {
 		report += "\nRemoved or changed, which BREAKS a promise. Restore them:\n- " + strings.Join(broken, "\n- ")
+		heading = "New, or the changed form of a line above:"
 	}
 	if len(added) > 0 {
-		report += "\nNew, which breaks nothing. To promise them for good, run this test with -update:\n+ " + strings.Join(added, "\n+ ")
+		report += "\n" + heading + "\n+ " + strings.Join(added, "\n+ ")
 	}
 	if report == "" {
 		return nil
