@@ -38,6 +38,18 @@ func numeratorsAVX2(dst []int64, floats []int64, missed []byte, power uint64, na
 func quotientsAVX2(v []int64, power uint64, narrow bool)
 
 //go:noescape
+func addAVX2(dst []int64, a []int64, b []int64) (ma uint64, mb uint64)
+
+//go:noescape
+func subtractAVX2(dst []int64, a []int64, b []int64) (ma uint64, mb uint64)
+
+//go:noescape
+func multiplyAVX2(dst []int64, a []int64, b []int64) (ma uint64, mb uint64)
+
+//go:noescape
+func multiplyAddAVX2(dst []int64, a []int64, factor int64, term int64) (ma uint64)
+
+//go:noescape
 func equalAVX2(dst []int64, a []int64, b []int64, flip int64)
 
 //go:noescape

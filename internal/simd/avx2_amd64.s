@@ -260,24 +260,24 @@ loop:
 	JB        loop
 	VPCMPGTQ  Y2, Y0, Y8
 	VBLENDVPD Y8, Y2, Y0, Y0
+	VPCMPGTQ  Y1, Y3, Y2
+	VBLENDVPD Y2, Y3, Y1, Y1
 	VPCMPGTQ  Y4, Y0, Y2
 	VBLENDVPD Y2, Y4, Y0, Y0
+	VPCMPGTQ  Y1, Y5, Y2
+	VBLENDVPD Y2, Y5, Y1, Y1
 	VPCMPGTQ  Y6, Y0, Y2
 	VBLENDVPD Y2, Y6, Y0, Y0
+	VPCMPGTQ  Y1, Y7, Y2
+	VBLENDVPD Y2, Y7, Y1, Y1
 	VPERMQ    $0x4e, Y0, Y2
-	VPCMPGTQ  Y2, Y0, Y4
-	VBLENDVPD Y4, Y2, Y0, Y0
+	VPCMPGTQ  Y2, Y0, Y3
+	VBLENDVPD Y3, Y2, Y0, Y0
 	VPERMQ    $0xb1, Y0, Y2
-	VPCMPGTQ  Y2, Y0, Y4
-	VBLENDVPD Y4, Y2, Y0, Y0
+	VPCMPGTQ  Y2, Y0, Y3
+	VBLENDVPD Y3, Y2, Y0, Y0
 	VMOVQ     X0, AX
 	MOVQ      AX, lo+24(FP)
-	VPCMPGTQ  Y1, Y3, Y0
-	VBLENDVPD Y0, Y3, Y1, Y1
-	VPCMPGTQ  Y1, Y5, Y0
-	VBLENDVPD Y0, Y5, Y1, Y1
-	VPCMPGTQ  Y1, Y7, Y0
-	VBLENDVPD Y0, Y7, Y1, Y1
 	VPERMQ    $0x4e, Y1, Y0
 	VPCMPGTQ  Y1, Y0, Y2
 	VBLENDVPD Y2, Y0, Y1, Y1
@@ -619,6 +619,210 @@ store:
 	ADDQ    $0x04, BX
 	CMPQ    BX, DX
 	JB      loop
+	VZEROUPPER
+	RET
+
+// func addAVX2(dst []int64, a []int64, b []int64) (ma uint64, mb uint64)
+// Requires: AVX, AVX2
+TEXT ·addAVX2(SB), NOSPLIT, $0-88
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), CX
+	MOVQ         b_base+48(FP), DX
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X3
+	VPBROADCASTQ X3, Y3
+	MOVQ         dst_len+8(FP), BX
+	XORL         SI, SI
+
+loop:
+	VMOVDQU  (CX)(SI*8), Y4
+	VPCMPGTQ Y4, Y1, Y5
+	VPXOR    Y4, Y5, Y5
+	VPOR     Y5, Y0, Y0
+	VMOVDQU  (DX)(SI*8), Y5
+	VPCMPGTQ Y5, Y3, Y6
+	VPXOR    Y5, Y6, Y6
+	VPOR     Y6, Y2, Y2
+	VPADDQ   Y5, Y4, Y4
+	VMOVDQU  Y4, (AX)(SI*8)
+	ADDQ     $0x04, SI
+	CMPQ     SI, BX
+	JB       loop
+	VPERMQ   $0x4e, Y0, Y1
+	VPOR     Y1, Y0, Y0
+	VPERMQ   $0xb1, Y0, Y1
+	VPOR     Y1, Y0, Y0
+	VMOVQ    X0, AX
+	MOVQ     AX, ma+72(FP)
+	VPERMQ   $0x4e, Y2, Y0
+	VPOR     Y0, Y2, Y2
+	VPERMQ   $0xb1, Y2, Y0
+	VPOR     Y0, Y2, Y2
+	VMOVQ    X2, AX
+	MOVQ     AX, mb+80(FP)
+	VZEROUPPER
+	RET
+
+// func subtractAVX2(dst []int64, a []int64, b []int64) (ma uint64, mb uint64)
+// Requires: AVX, AVX2
+TEXT ·subtractAVX2(SB), NOSPLIT, $0-88
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), CX
+	MOVQ         b_base+48(FP), DX
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X3
+	VPBROADCASTQ X3, Y3
+	MOVQ         dst_len+8(FP), BX
+	XORL         SI, SI
+
+loop:
+	VMOVDQU  (CX)(SI*8), Y4
+	VPCMPGTQ Y4, Y1, Y5
+	VPXOR    Y4, Y5, Y5
+	VPOR     Y5, Y0, Y0
+	VMOVDQU  (DX)(SI*8), Y5
+	VPCMPGTQ Y5, Y3, Y6
+	VPXOR    Y5, Y6, Y6
+	VPOR     Y6, Y2, Y2
+	VPSUBQ   Y5, Y4, Y4
+	VMOVDQU  Y4, (AX)(SI*8)
+	ADDQ     $0x04, SI
+	CMPQ     SI, BX
+	JB       loop
+	VPERMQ   $0x4e, Y0, Y1
+	VPOR     Y1, Y0, Y0
+	VPERMQ   $0xb1, Y0, Y1
+	VPOR     Y1, Y0, Y0
+	VMOVQ    X0, AX
+	MOVQ     AX, ma+72(FP)
+	VPERMQ   $0x4e, Y2, Y0
+	VPOR     Y0, Y2, Y2
+	VPERMQ   $0xb1, Y2, Y0
+	VPOR     Y0, Y2, Y2
+	VMOVQ    X2, AX
+	MOVQ     AX, mb+80(FP)
+	VZEROUPPER
+	RET
+
+// func multiplyAVX2(dst []int64, a []int64, b []int64) (ma uint64, mb uint64)
+// Requires: AVX, AVX2
+TEXT ·multiplyAVX2(SB), NOSPLIT, $0-88
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), CX
+	MOVQ         b_base+48(FP), DX
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         $0x0000000000000000, BX
+	VMOVQ        BX, X3
+	VPBROADCASTQ X3, Y3
+	MOVQ         dst_len+8(FP), BX
+	XORL         SI, SI
+
+loop:
+	VMOVDQU  (CX)(SI*8), Y4
+	VPCMPGTQ Y4, Y1, Y5
+	VPXOR    Y4, Y5, Y5
+	VPOR     Y5, Y0, Y0
+	VMOVDQU  (DX)(SI*8), Y5
+	VPCMPGTQ Y5, Y3, Y6
+	VPXOR    Y5, Y6, Y6
+	VPOR     Y6, Y2, Y2
+	VPSRLQ   $0x20, Y5, Y6
+	VPSRLQ   $0x20, Y4, Y7
+	VPMULUDQ Y5, Y7, Y7
+	VPMULUDQ Y6, Y4, Y6
+	VPADDQ   Y7, Y6, Y6
+	VPSLLQ   $0x20, Y6, Y6
+	VPMULUDQ Y5, Y4, Y4
+	VPADDQ   Y6, Y4, Y4
+	VMOVDQU  Y4, (AX)(SI*8)
+	ADDQ     $0x04, SI
+	CMPQ     SI, BX
+	JB       loop
+	VPERMQ   $0x4e, Y0, Y1
+	VPOR     Y1, Y0, Y0
+	VPERMQ   $0xb1, Y0, Y1
+	VPOR     Y1, Y0, Y0
+	VMOVQ    X0, AX
+	MOVQ     AX, ma+72(FP)
+	VPERMQ   $0x4e, Y2, Y0
+	VPOR     Y0, Y2, Y2
+	VPERMQ   $0xb1, Y2, Y0
+	VPOR     Y0, Y2, Y2
+	VMOVQ    X2, AX
+	MOVQ     AX, mb+80(FP)
+	VZEROUPPER
+	RET
+
+// func multiplyAddAVX2(dst []int64, a []int64, factor int64, term int64) (ma uint64)
+// Requires: AVX, AVX2
+TEXT ·multiplyAddAVX2(SB), NOSPLIT, $0-72
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         a_base+24(FP), CX
+	MOVQ         factor+48(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	VPSRLQ       $0x20, Y0, Y1
+	MOVQ         term+56(FP), DX
+	VMOVQ        DX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         $0x0000000000000000, DX
+	VMOVQ        DX, X3
+	VPBROADCASTQ X3, Y3
+	MOVQ         $0x0000000000000000, DX
+	VMOVQ        DX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         dst_len+8(FP), DX
+	XORL         BX, BX
+
+loop:
+	VMOVDQU  (CX)(BX*8), Y5
+	VPCMPGTQ Y5, Y4, Y6
+	VPXOR    Y5, Y6, Y6
+	VPOR     Y6, Y3, Y3
+	VPSRLQ   $0x20, Y5, Y6
+	VPMULUDQ Y0, Y6, Y6
+	VPMULUDQ Y1, Y5, Y7
+	VPADDQ   Y6, Y7, Y6
+	VPSLLQ   $0x20, Y6, Y6
+	VPMULUDQ Y0, Y5, Y5
+	VPADDQ   Y6, Y5, Y5
+	VPADDQ   Y2, Y5, Y5
+	VMOVDQU  Y5, (AX)(BX*8)
+	ADDQ     $0x04, BX
+	CMPQ     BX, DX
+	JB       loop
+	VPERMQ   $0x4e, Y3, Y0
+	VPOR     Y0, Y3, Y3
+	VPERMQ   $0xb1, Y3, Y0
+	VPOR     Y0, Y3, Y3
+	VMOVQ    X3, AX
+	MOVQ     AX, ma+64(FP)
 	VZEROUPPER
 	RET
 

@@ -50,6 +50,22 @@ func quotientsAVX2(v []int64, power uint64, narrow bool) {
 	panic("no assembly")
 }
 
+func addAVX2(dst, a, b []int64) (ma, mb uint64) {
+	panic("no assembly")
+}
+
+func subtractAVX2(dst, a, b []int64) (ma, mb uint64) {
+	panic("no assembly")
+}
+
+func multiplyAVX2(dst, a, b []int64) (ma, mb uint64) {
+	panic("no assembly")
+}
+
+func multiplyAddAVX2(dst, a []int64, factor, term int64) (ma uint64) {
+	panic("no assembly")
+}
+
 func equalAVX2(dst, a, b []int64, flip int64) {
 	panic("no assembly")
 }

@@ -21,6 +21,7 @@ var checks = []struct {
 	{"Lines", false, checkLines},
 	{"Numerators", false, checkNumerators},
 	{"Quotients", false, checkQuotients},
+	{"Arithmetic", false, checkArithmetic},
 	{"Comparisons", false, checkComparisons},
 	{"Keep", false, checkKeep},
 	{"MixAll", false, checkMixAll},
@@ -162,6 +163,27 @@ func checkQuotients(t *trial) {
 	same(t, v, want)
 }
 
+func checkArithmetic(t *trial) {
+	// Sparse bits keep the magnitudes from filling up.
+	sparse := func(int) int64 { return (1<<t.IntN(63) | 1<<t.IntN(63)) ^ -t.Int64N(2) }
+	element := [...]func(int) int64{t.word, sparse}[t.IntN(2)]
+	a, b, dst, factor, term := filled(t, t.n, element), filled(t, t.n, element), buffer[int64](t, t.n), t.word(0), t.word(0)
+	var wantA, wantB uint64
+	for i := range a {
+		wantA, wantB = wantA|uint64(max(a[i], ^a[i])), wantB|uint64(max(b[i], ^b[i]))
+	}
+	check := func(kernel func(dst, a, b []int64) (ma, mb uint64), want func(i int) int64) {
+		ma, mb := kernel(dst, a, b)
+		same(t, []uint64{ma, mb}, []uint64{wantA, wantB})
+		same(t, dst, t.expected(want))
+	}
+	check(Add, func(i int) int64 { return a[i] + b[i] })
+	check(Subtract, func(i int) int64 { return a[i] - b[i] })
+	check(Multiply, func(i int) int64 { return a[i] * b[i] })
+	same(t, []uint64{MultiplyAdd(dst, a, factor, term)}, []uint64{wantA})
+	same(t, dst, t.expected(func(i int) int64 { return a[i]*factor + term }))
+}
+
 func checkComparisons(t *trial) {
 	a, flip := t.words(), t.Int64N(2)
 	b := filled(t, t.n, func(i int) int64 { return [...]int64{a[i], a[i] ^ 1<<t.IntN(64), t.word(0)}[t.IntN(3)] })
@@ -265,6 +287,10 @@ func TestShortBuffersPanic(t *testing.T) {
 		func() { SubtractLine(full, short, 1) },
 		func() { Scaling{Power: 1}.Numerators(full, short, roomy) },
 		func() { Scaling{Power: 1}.Numerators(full, full, roomy[:n/8-1]) },
+		func() { Add(full, short, full) },
+		func() { Subtract(full, full, short) },
+		func() { Multiply(full, short, full) },
+		func() { MultiplyAdd(full, short, 1, 1) },
 		func() { Equal(full, short, full, 0) },
 		func() { Equal(full, full, short, 0) },
 		func() { Less(full, short, full, 0) },

@@ -30,18 +30,12 @@ func bounds() {
 			raise(hi[k], x)
 		}
 	})
-	reduce := func(all [4]VecVirtual, fold func(into, x VecVirtual), result string) {
-		for _, x := range all[1:] {
-			fold(all[0], x)
-		}
-		fold(all[0], op(VPERMQ, U8(0b01_00_11_10), all[0]))
-		fold(all[0], op(VPERMQ, U8(0b10_11_00_01), all[0]))
-		r := GP64()
-		VMOVQ(all[0].AsX(), r)
-		Store(r, Return(result))
+	for k := 1; k < len(lo); k++ {
+		lower(lo[0], lo[k])
+		raise(hi[0], hi[k])
 	}
-	reduce(lo, lower, "lo")
-	reduce(hi, raise, "hi")
+	reduce(lo[0], lower, "lo")
+	reduce(hi[0], raise, "hi")
 }
 
 // series returns a function that gives the kth four terms of a series, and moves those on

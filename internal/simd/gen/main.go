@@ -21,6 +21,7 @@ func main() {
 	packing()
 	lines()
 	floats()
+	arithmetic()
 	filters()
 	hashing()
 	scanning()
@@ -110,6 +111,15 @@ func upperHalf(y VecVirtual) VecVirtual {
 	x := XMM()
 	VEXTRACTI128(U8(1), y, x)
 	return x
+}
+
+// reduce folds four words into one, and makes that a result.
+func reduce(y VecVirtual, fold func(into, x VecVirtual), result string) {
+	fold(y, op(VPERMQ, U8(0b01_00_11_10), y))
+	fold(y, op(VPERMQ, U8(0b10_11_00_01), y))
+	r := GP64()
+	VMOVQ(y.AsX(), r)
+	Store(r, Return(result))
 }
 
 // factor is a multiplier, with its high half ready: AVX2 multiplies only halves of words.
