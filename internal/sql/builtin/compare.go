@@ -3,8 +3,10 @@ package builtin
 import (
 	"bytes"
 	"cmp"
+	"slices"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/internal/work"
@@ -47,7 +49,7 @@ func addComparisons(t *table) {
 		{of(tText, tName), bytewise.collated(), total},
 		{of(tBytea), bytewise, total},
 		{of(systype.Char), bytewise, total},
-		{of(tNumeric), ordering{equalNumerics, lessNumerics}, 0},
+		{of(tNumeric), ordering{numericTest(simd.Equal), numericTest(simd.Less)}, 0},
 		{of(tBpchar), ordering{equalPadded, typeOrdering(tBpchar).less}.collated(), total},
 		{of(tInterval), typeOrdering(tInterval), 0},
 	} {
@@ -101,17 +103,11 @@ func addPatternOrder(t *table, typ sqltype.Type, less test) {
 }
 
 func equalWords(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
-	x, y := a.Words[:len(out)], b.Words[:len(out)]
-	for i := range out {
-		out[i] = flag(x[i] == y[i]) ^ flip
-	}
+	simd.Equal(out, a.Words, b.Words, flip)
 }
 
 func lessWords(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
-	x, y := a.Words[:len(out)], b.Words[:len(out)]
-	for i := range out {
-		out[i] = flag(x[i] < y[i]) ^ flip
-	}
+	simd.Less(out, a.Words, b.Words, flip)
 }
 
 // floatLess puts NaN after every other value, as SQL does.
@@ -144,18 +140,39 @@ func lessBytes(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
 	}
 }
 
-func equalNumerics(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
-	differences(a, b, out)
-	for i, d := range out {
-		out[i] = flag(d == 0) ^ flip
+// numericTest makes a test of numerics from one of words.
+func numericTest(compare func(out, a, b []int64, flip int64)) test {
+	return func(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
+		x, y := a.Words, b.Words
+		switch {
+		case uniform(a) && uniform(b) && a.Scale == b.Scale:
+		case spreadAtScale(out, b, a):
+			y = out
+		case spreadAtScale(out, a, b):
+			x = out
+		default:
+			differences(a, b, out)
+			for signs := range slices.Chunk(out, len(zeros)) {
+				compare(signs, signs, zeros[:], flip)
+			}
+			return
+		}
+		compare(out, x, y, flip)
 	}
 }
 
-func lessNumerics(_ *ir.Context, a, b *vector.Vector, out []int64, flip int64) {
-	differences(a, b, out)
-	for i, d := range out {
-		out[i] = flag(d < 0) ^ flip
+var zeros [vector.MaxRows]int64
+
+// spreadAtScale fills out with a constant at the scale of another vector, if that is exact.
+func spreadAtScale(out []int64, k, other *vector.Vector) bool {
+	w, ok := constant(k)
+	if !ok || !uniform(k) || !uniform(other) || k.Scale > other.Scale {
+		return false
 	}
+	if w, ok = multiplyExact(w, powersOfTen[other.Scale-k.Scale]); ok {
+		simd.Fill(out, w)
+	}
+	return ok
 }
 
 // differences sets out to numbers with the signs of a - b.

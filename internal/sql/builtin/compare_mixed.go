@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/vector"
 )
@@ -46,9 +47,7 @@ func dayOrdering() ordering {
 				day--
 			}
 			before, on, after := flag(compare(day-1, day, part, dateFirst))^flip, flag(compare(day, day, part, dateFirst))^flip, flag(compare(day+1, day, part, dateFirst))^flip
-			for i, d := range dates.Words[:len(out)] {
-				out[i] = flag(d < day)&before | flag(d == day)&on | flag(d > day)&after
-			}
+			compareWith(out, dates.Words, day, before, on, after)
 		}
 	}
 	return ordering{
@@ -59,5 +58,19 @@ func dayOrdering() ordering {
 			}
 			return other < day
 		}),
+	}
+}
+
+// compareWith sets out to one of three flags, as each word is below, at or above a limit.
+func compareWith(out, words []int64, limit, below, at, above int64) {
+	switch simd.Fill(out, limit); {
+	case below == above && at == below:
+		simd.Fill(out, at)
+	case below == above:
+		simd.Equal(out, words, out, below)
+	case at == above:
+		simd.Less(out, words, out, above)
+	default:
+		simd.Less(out, out, words, below)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -62,9 +63,7 @@ func outOfRange(t sqltype.Type) error {
 	return pgerr.New(pgerr.NumericValueOutOfRange, "%s out of range", t.SQLName)
 }
 
-// magnitude returns |x| for a positive x and |x|-1 for a negative one. Or-ing
-// the magnitudes of many numbers bounds them all without a branch.
-func magnitude(x int64) uint64 { return uint64(x ^ x>>63) }
+func magnitude(x int64) uint64 { return simd.Magnitude(x) }
 
 // checkMagnitude fails unless numbers of that magnitude fit an integer type.
 func checkMagnitude(t sqltype.Type, m uint64) error {
@@ -76,8 +75,14 @@ func checkMagnitude(t sqltype.Type, m uint64) error {
 
 func abs(x int64) int64 { return max(x, -x) }
 
+// sumsFit reports whether a type has room for any sum or difference of numbers of magnitude m.
+func sumsFit(t sqltype.Type, m uint64) bool { return m>>(8*t.Size-2) == 0 }
+
 func addInts(_ *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 	a, b, dst := operands(args, out)
+	if ma, mb := simd.Add(dst, a, b); sumsFit(out.Type, ma|mb) {
+		return nil
+	}
 	var m uint64
 	if out.Type.Size < 8 {
 		for i := range dst {
@@ -96,6 +101,9 @@ func addInts(_ *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 
 func subtractInts(_ *ir.Context, args []*vector.Vector, out *vector.Vector) error {
 	a, b, dst := operands(args, out)
+	if ma, mb := simd.Subtract(dst, a, b); sumsFit(out.Type, ma|mb) {
+		return nil
+	}
 	var m uint64
 	if out.Type.Size < 8 {
 		for i := range dst {
@@ -115,12 +123,7 @@ func subtractInts(_ *ir.Context, args []*vector.Vector, out *vector.Vector) erro
 // multiplyWords sets dst to the wrapped products, and returns a number of bits
 // such that none of the true ones is beyond ±2^width.
 func multiplyWords(a, b, dst []int64) (width int) {
-	a, b = a[:len(dst)], b[:len(dst)]
-	var ma, mb uint64
-	for i := range dst {
-		x, y := a[i], b[i]
-		dst[i], ma, mb = x*y, ma|magnitude(x), mb|magnitude(y)
-	}
+	ma, mb := simd.Multiply(dst, a, b)
 	return bits.Len64(ma) + bits.Len64(mb)
 }
 

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
@@ -96,11 +97,13 @@ func addDecimals(a, b *vector.Vector, sign int64, dst []int64) bool {
 	x, y := a.Words[:len(dst)], b.Words[:len(dst)]
 	var ma, mb uint64
 	if w, ok := constant(b); ok {
-		term := w * fb
-		for i, v := range x {
-			dst[i], ma = v*fa+term, ma|magnitude(v)
-		}
-		mb = magnitude(w)
+		ma, mb = simd.MultiplyAdd(dst, x, fa, w*fb), magnitude(w)
+	} else if v, ok := constant(a); ok {
+		ma, mb = magnitude(v), simd.MultiplyAdd(dst, y, fb, v*fa)
+	} else if fa == 1 && fb == 1 {
+		ma, mb = simd.Add(dst, x, y)
+	} else if fa == 1 && fb == -1 {
+		ma, mb = simd.Subtract(dst, x, y)
 	} else {
 		for i, v := range x {
 			w := y[i]
@@ -135,14 +138,11 @@ func rescale(v *vector.Vector, scale int, dst []int64) bool {
 		return false
 	}
 	src := v.Words[:len(dst)]
-	var m uint64
 	if scale >= int(v.Scale) {
 		factor := powersOfTen[scale-int(v.Scale)]
-		for i, x := range src {
-			dst[i], m = x*factor, m|magnitude(x)
-		}
-		return staysSmall(m, factor)
+		return staysSmall(simd.MultiplyAdd(dst, src, factor, 0), factor)
 	}
+	var m uint64
 	unit := powersOfTen[int(v.Scale)-scale]
 	d, half := newDivisor(unit), unit/2
 	for i, x := range src {

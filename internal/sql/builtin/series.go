@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/vector"
 )
@@ -61,11 +62,7 @@ func (s *intSeries) MoveTo(row int64) { s.at = min(row, s.length) }
 func (s *intSeries) Next(out *vector.Vector, n int) error {
 	n = int(min(int64(n), s.length-s.at))
 	from := out.Extend(n)
-	dst, x, step := out.Words[from:], s.first+s.at*s.step, s.step
-	for i := range dst {
-		dst[i] = x
-		x += step
-	}
+	simd.FillSeries(out.Words[from:], s.first+s.at*s.step, s.step)
 	s.at += int64(n)
 	return nil
 }

@@ -5,7 +5,9 @@ import (
 	"iter"
 	"math"
 	"math/bits"
+	"slices"
 
+	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/sqltype"
@@ -188,6 +190,13 @@ func (d *denseKeys) find(numbers []int32, v *vector.Vector) {
 // first is the greater.
 func boundsOf(v *vector.Vector) (least, most int64) {
 	least, most = math.MaxInt64, math.MinInt64
+	if len(v.Nulls) == 0 {
+		for words := range slices.Chunk(v.Words, simd.MaxRun) {
+			lo, hi := simd.Bounds(words)
+			least, most = min(least, lo), max(most, hi)
+		}
+		return least, most
+	}
 	for i, w := range v.Words {
 		if !v.IsNull(i) {
 			least, most = min(least, w), max(most, w)

@@ -11,6 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/sqltype"
@@ -323,20 +324,12 @@ func canonicalize(dst, src *vector.Vector) {
 func mixColumn(hashes []uint64, v *vector.Vector) {
 	if v.Type.Kind == sqltype.Bytes {
 		for i := range hashes {
-			hashes[i] = mix(hashes[i], xxh3.Hash(v.Bytes(i)))
+			hashes[i] = simd.Mix(hashes[i], xxh3.Hash(v.Bytes(i)))
 		}
 	} else {
-		for i, w := range v.Words[:len(hashes)] {
-			hashes[i] = mix(hashes[i], uint64(w))
-		}
+		simd.MixAll(hashes, v.Words)
 	}
 	for i, null := range v.Nulls {
 		hashes[i] ^= -uint64(bit(null))
 	}
-}
-
-func mix(hash, x uint64) uint64 {
-	const odd1, odd2 = 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93
-	hash = (hash ^ x) * odd1
-	return (hash ^ hash>>32) * odd2
 }

@@ -3,6 +3,7 @@ package exec
 import (
 	"sync"
 
+	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/vector"
@@ -21,7 +22,7 @@ const (
 type partitioning struct{ level, fanout int }
 
 func (p partitioning) of(hash uint32) int32 {
-	return int32(mix(uint64(p.level+1)<<32, uint64(hash)) >> 32 * uint64(p.fanout) >> 32)
+	return int32(simd.Mix(uint64(p.level+1)<<32, uint64(hash)) >> 32 * uint64(p.fanout) >> 32)
 }
 
 // firstPartitioning is for input of unknown size: it is as fine as the memory of

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/mem"
+	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/pgerr"
@@ -115,13 +116,7 @@ func filter(conditions []ir.Expr, layout []ir.Column) operator {
 
 // keepTrue returns the rows whose flag is 1, in dst, which rows may be.
 func keepTrue(dst, rows []int32, flags []int64) []int32 {
-	dst = resize(dst, len(rows))
-	n := 0
-	for i, flag := range flags[:len(rows)] {
-		dst[n] = rows[i]
-		n += int(flag)
-	}
-	return dst[:n]
+	return simd.Keep(resize(dst, len(rows)), rows, flags)
 }
 
 func project(n *plan.Project, drawsBatches bool) operator {

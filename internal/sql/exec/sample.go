@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/pgerr"
@@ -28,7 +29,7 @@ func (r *run) sample(ctx context.Context, n *plan.Sample, in stream) (stream, er
 		return func(b *vector.Batch) error {
 			kept = kept[:0]
 			for _, row := range b.Selection() {
-				if mix(mix(seed, uint64(b.Columns[at].Words[row])>>shift), seed)>>1 < threshold {
+				if simd.Mix(simd.Mix(seed, uint64(b.Columns[at].Words[row])>>shift), seed)>>1 < threshold {
 					kept = append(kept, row)
 				}
 			}
@@ -64,5 +65,5 @@ func (r *run) sampleArguments(ctx context.Context, s *ir.Sample) (threshold, see
 	if v.IsNull(0) {
 		return 0, 0, pgerr.New(pgerr.InvalidTablesampleRepeat, "TABLESAMPLE REPEATABLE parameter cannot be null")
 	}
-	return threshold, mix(1, uint64(v.Words[0])), nil
+	return threshold, simd.Mix(1, uint64(v.Words[0])), nil
 }

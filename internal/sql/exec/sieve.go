@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/sqltype"
@@ -45,7 +46,7 @@ func newSieve(v *vector.Vector, spare int) *sieve {
 }
 
 func (s *sieve) bloom(x int64) (word *uint64, mask uint64) {
-	hash := mix(0, uint64(x))
+	hash := simd.Mix(0, uint64(x))
 	return &s.words[hash>>20&uint64(len(s.words)-1)], 1<<(hash>>58) | 1<<(hash>>52&63) | 1<<(hash>>46&63)
 }
 
