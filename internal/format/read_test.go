@@ -88,7 +88,7 @@ func readBack(ctx context.Context, r Reader, input io.Reader) (string, error) {
 	w, err := NewWriter(&out, r.Layout)
 	for n := range len(parts) {
 		for _, b := range parts[n] {
-			err = errors.Join(err, w.Append(b))
+			err = errors.Join(err, w.put(b))
 		}
 	}
 	err = errors.Join(err, w.Finish())
@@ -114,7 +114,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 		layout := newLayout(o.Kind, sqltype.Text, sqltype.Text)
 		layout.Options = o
 		var file bytes.Buffer
-		if w, err := NewWriter(&file, layout); err != nil || w.Append(b) != nil || w.Append(b) != nil || w.Finish() != nil {
+		if w, err := NewWriter(&file, layout); err != nil || w.put(b) != nil || w.put(b) != nil || w.Finish() != nil {
 			t.Fatal("cannot write")
 		}
 		for _, size := range []int{0, 1, 100, 5000} {
@@ -288,4 +288,9 @@ func BenchmarkRead(b *testing.B) {
 			}
 		})
 	}
+}
+
+// put prints a batch and writes it.
+func (w *Writer) put(b *vector.Batch) error {
+	return w.Print(b, func(p *Printed, _ int) error { return w.Write(p) })
 }

@@ -132,11 +132,6 @@ func (w *Writer) Write(p *Printed) error {
 	return nil
 }
 
-// Append prints a batch and writes it.
-func (w *Writer) Append(b *vector.Batch) error {
-	return w.Print(b, func(p *Printed, _ int) error { return w.Write(p) })
-}
-
 // Finish writes the file's trailer.
 func (w *Writer) Finish() error {
 	if w.Kind != Binary {
