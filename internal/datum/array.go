@@ -186,7 +186,7 @@ func (a *arrayType) receive(s *Style, b []byte, v *vector.Vector, i int) error {
 	w := newWorkspace()
 	defer w.release()
 	for n := range Cardinality(dims) {
-		s.pace(int(n))
+		s.pace(n)
 		if err := w.receive(s, &a.element, &in); err != nil {
 			return err
 		}
