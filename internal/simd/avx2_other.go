@@ -86,6 +86,11 @@ func marksAVX2(dst []uint16, text []byte, as, bs uint64, setBits *[256][8]uint8)
 	panic("no assembly")
 }
 
-func codeStripesAVX2(m *struct{ Texts, Masks [2048]uint64; Longer [2048]uint16; Single [256]uint16; Pair [65536]uint16 }, out *[8][1024]byte, counts *[8]int, text []byte) {
+func codeStripesAVX2(m *struct {
+	Texts, Masks [2048]uint64
+	Longer       [2048]uint16
+	Single       [256]uint16
+	Pair         [65536]uint16
+}, out *[8][1024]byte, counts *[8]int, text []byte) {
 	panic("no assembly")
 }

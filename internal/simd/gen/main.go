@@ -7,6 +7,7 @@ package main
 
 import (
 	"fmt"
+	"go/format"
 	"log"
 	"os"
 	"strings"
@@ -27,7 +28,11 @@ func main() {
 	scanning()
 	symbols()
 	Generate()
-	if err := os.WriteFile("../avx2_other.go", []byte(absent.String()), 0o644); err != nil {
+	source, err := format.Source([]byte(absent.String()))
+	if err == nil {
+		err = os.WriteFile("../avx2_other.go", source, 0o644)
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
