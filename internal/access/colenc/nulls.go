@@ -56,11 +56,23 @@ func (b nullBits) before(row int) int {
 	return n + bits.OnesCount64(le.Uint64(b[:8])&(1<<row-1))
 }
 
+// flagsOf has the bits of each byte.
+var flagsOf = func() (flags [256][8]bool) {
+	for i := range 8 * len(flags) {
+		flags[i/8][i%8] = i/8>>(i%8)&1 != 0
+	}
+	return flags
+}()
+
 // spread moves the first n values of v to the rows that are not NULL.
 func (b nullBits) spread(v *vector.Vector, n int) {
 	nulls := resize(v.Nulls, v.Len())
-	for i := range nulls {
-		nulls[i] = b[i>>3]>>(i&7)&1 != 0
+	whole := len(nulls) / 8
+	for i, eight := range b[:whole] {
+		*(*[8]bool)(nulls[8*i:]) = flagsOf[eight]
+	}
+	for i := 8 * whole; i < len(nulls); i++ {
+		nulls[i] = b.has(i)
 	}
 	v.Nulls = nulls
 	spreadValues(v.Words, nulls, n)
