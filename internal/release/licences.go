@@ -20,15 +20,19 @@ type module struct {
 
 // linkedModules returns them by path, with Go's own library as "go".
 func linkedModules(t target) (map[string]module, error) {
-	out, err := output(t.environment(), "go", "list", "-deps", "-json=Dir,Root,Module", program)
+	out, err := output(t.environment(), "go", "list", "-deps", "-json=Dir,Module", program)
+	if err != nil {
+		return nil, err
+	}
+	goRoot, err := output(t.environment(), "go", "env", "GOROOT")
 	if err != nil {
 		return nil, err
 	}
 	modules := map[string]module{}
 	for d := json.NewDecoder(strings.NewReader(out)); d.More(); {
 		var p struct {
-			Dir, Root string
-			Module    struct {
+			Dir    string
+			Module struct {
 				Path, Dir string
 				Main      bool
 			}
@@ -39,7 +43,7 @@ func linkedModules(t target) (map[string]module, error) {
 		if p.Module.Main {
 			continue
 		} else if p.Module.Path == "" {
-			p.Module.Path, p.Module.Dir = "go", p.Root
+			p.Module.Path, p.Module.Dir = "go", goRoot
 		}
 		dir, err := filepath.Rel(p.Module.Dir, p.Dir)
 		if err != nil {
