@@ -87,7 +87,7 @@ func (m module) licenceFiles() (names []string, _ error) {
 				return nil, err
 			}
 			for _, e := range entries {
-				if licenceName.MatchString(e.Name()) && path.Ext(e.Name()) != ".go" {
+				if licenceName.MatchString(e.Name()) && !e.IsDir() && path.Ext(e.Name()) != ".go" {
 					names = append(names, path.Join(dir, e.Name()))
 				}
 			}

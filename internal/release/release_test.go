@@ -105,7 +105,7 @@ func TestFailureLeavesNothing(t *testing.T) {
 }
 
 func TestLicences(t *testing.T) {
-	root := fstest.MapFS{"LICENSE": {}, "NOTICE.txt": {}, "license.go": {}, "a/COPYING": {}, "a/b/b.go": {}, "a/c/c.go": {}, "unused/LICENSE": {}}
+	root := fstest.MapFS{"LICENSE": {}, "NOTICE.txt": {}, "license.go": {}, "copyright/c.txt": {}, "a/COPYING": {}, "a/b/b.go": {}, "a/c/c.go": {}, "unused/LICENSE": {}}
 	var got []string
 	for _, f := range (contents{files: must(licences(map[string]module{"x.org/m": {root, []string{"a/b", "a/c"}}}))}).sorted() {
 		got = append(got, f.name)
