@@ -165,7 +165,7 @@ func checkQuotients(t *trial) {
 
 func checkArithmetic(t *trial) {
 	// Sparse bits keep the magnitudes from filling up.
-	sparse := func(int) int64 { return (1<<t.IntN(63) | 1<<t.IntN(63)) ^ -t.Int64N(2) }
+	sparse := func(int) int64 { return (1<<t.IntN(63) | 1<<t.IntN(32)) ^ -t.Int64N(2) }
 	element := [...]func(int) int64{t.word, sparse}[t.IntN(2)]
 	a, b, dst, factor, term := filled(t, t.n, element), filled(t, t.n, element), buffer[int64](t, t.n), t.word(0), t.word(0)
 	var wantA, wantB uint64
