@@ -69,8 +69,8 @@ func (x *execution) collectQuery(ctx context.Context, q *ir.Query) ([]*vector.Ba
 	return exec.Collect(ctx, x.env(ctx), p)
 }
 
-// changer opens a table for locking and changing its rows.
-func (x *execution) changer(ctx context.Context, rel *catalog.Relation) (*table.Changer, error) {
+// Changer opens a table for locking and changing its rows.
+func (x *execution) Changer(ctx context.Context, rel *catalog.Relation) (*table.Changer, error) {
 	// A statement that changes rows has been refused under its own name by now.
 	if err := x.checkWritable("SELECT FOR UPDATE", rel); err != nil {
 		return nil, err

@@ -87,9 +87,9 @@ func (b *binding) forCursor() *tracking {
 	return b.cursor
 }
 
-// currentRow returns the id of the row that a cursor is on, in the version that the
+// CurrentRow returns the id of the row that a cursor is on, in the version that the
 // statement sees.
-func (x *execution) currentRow(ctx context.Context, cursor string, rel *catalog.Relation) (tableam.RowID, error) {
+func (x *execution) CurrentRow(ctx context.Context, cursor string, rel *catalog.Relation) (tableam.RowID, error) {
 	found, err := x.Cursors.find(cursor)
 	if err != nil {
 		return 0, err

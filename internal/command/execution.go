@@ -226,11 +226,11 @@ func (x *execution) env(ctx context.Context) *exec.Env {
 	env := &exec.Env{
 		Context: ir.Context{
 			Style: x.Settings.Style, TransactionTime: x.TransactionTime, StatementTime: x.StatementTime,
-			Session: x.Session, Catalog: x.catalog(), Sequences: x.Txn, ReadOnly: x.ReadOnly, RelationSize: x.Txn.RelationSize, Storage: x.Txn, Types: x,
+			Session: x.Session, Catalog: x.catalog(), Sequences: x.Txn, ReadOnly: x.ReadOnly, Storage: x.Txn, Types: x,
 			Memory: x.Memory(),
 		},
-		Snapshot: x.snapshot, Table: x.Txn.Read, Index: x.Txn.ReadIndex, Changer: x.changer, CTEs: x.ctes, Reads: x.Txn.Serializable(),
-		Backend: x.Txn.Backend(), CurrentRow: x.currentRow, Functions: x, Params: x.params, Firing: x.firing,
+		Snapshot: x.snapshot, Table: x.Txn.Read, Index: x.Txn.ReadIndex, CTEs: x.ctes, Reads: x.Txn.Serializable(),
+		Backend: x.Txn.Backend(), Statement: x, Params: x.params, Firing: x.firing,
 		RowByRow: x.rowByRow(ctx),
 		Workers:  x.Settings.Workers, Budget: e.Budget(), TempFile: x.Txn.TempFile, BatchRows: e.BatchRows(),
 	}

@@ -120,7 +120,7 @@ func (r *refreshSteps) load(ctx context.Context, into *catalog.Relation, q *ir.Q
 
 func (r *refreshSteps) Delete(ctx context.Context, from *catalog.Relation, ids *ir.Query) (rows int64, err error) {
 	err = r.run(ctx, ids, func(s refreshStep) error {
-		changer, err := s.changer(ctx, from)
+		changer, err := s.Changer(ctx, from)
 		if err != nil {
 			return err
 		}

@@ -55,7 +55,8 @@ type conn struct {
 var errConnectionLost = pgerr.New(pgerr.ConnectionFailure, "connection to client lost")
 
 func newConn(ctx context.Context, s *Server, nc net.Conn, access Access) *conn {
-	c := &conn{server: s, nc: nc, access: access, in: newInput(nc), out: &output{nc: nc}}
+	quick := quicken(nc)
+	c := &conn{server: s, nc: nc, access: access, in: newInput(quick), out: &output{nc: quick}}
 	c.ctx, c.end = context.WithCancelCause(ctx)
 	c.request, c.cancelRequest = context.WithCancel(c.ctx)
 	return c

@@ -50,25 +50,25 @@ func (*recorder) CopyOut(int, bool) (io.WriteCloser, error) { return nil, io.Err
 
 type testSession struct {
 	*Session
-	t   *testing.T
+	t   testing.TB
 	got *recorder
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func openEngine(t *testing.T) *engine.Engine {
+func openEngine(t testing.TB) *engine.Engine {
 	e, err := engine.Open(engine.Options{})
 	must(t, err)
 	t.Cleanup(func() { must(t, errors.Join(e.Check(context.Background()), e.Close())) })
 	return e
 }
 
-func connect(t *testing.T, e *engine.Engine, server ...Setting) testSession {
+func connect(t testing.TB, e *engine.Engine, server ...Setting) testSession {
 	config, err := NewConfig(server...)
 	must(t, err)
 	got := &recorder{}

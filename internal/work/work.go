@@ -48,7 +48,8 @@ func Parallel(ctx context.Context, n int, f func(ctx context.Context, worker int
 	if n <= 1 {
 		return Protect(func() error { return f(ctx, 0) })
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
+	// The goroutines capture a variable of its own, so that ctx does not escape above.
+	shared, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	var (
 		wg    sync.WaitGroup
@@ -56,7 +57,7 @@ func Parallel(ctx context.Context, n int, f func(ctx context.Context, worker int
 		first error
 	)
 	run := func(worker int) {
-		if err := Protect(func() error { return f(ctx, worker) }); err != nil {
+		if err := Protect(func() error { return f(shared, worker) }); err != nil {
 			once.Do(func() {
 				first = err
 				cancel(err)

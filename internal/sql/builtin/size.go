@@ -50,7 +50,7 @@ func sizeOf(r *row, rel *catalog.Relation) (rows, large int64, err error) {
 	if !rel.HasStorage() {
 		return 0, 0, nil
 	}
-	return r.RelationSize(rel)
+	return r.Storage.RelationSize(rel)
 }
 
 func totalSize(r *row, relations ...*catalog.Relation) (total int64, err error) {

@@ -64,11 +64,17 @@ func (s fakeSession) Set(name, value string, _ bool) error {
 	return nil
 }
 
+type fakeStorage struct{ ir.Storage }
+
+func (fakeStorage) RelationSize(*catalog.Relation) (rows, large int64, err error) {
+	return 8192, 100, nil
+}
+
 func TestSystemFunctions(t *testing.T) {
 	ctx := newContext(t, "UTC")
 	ctx.Catalog = fakeCatalog{names: []catalog.Name{{Name: "t"}, {Schema: "My s", Name: `a"b`}, {Name: "order"}}}
 	ctx.Session, ctx.TransactionTime, ctx.StatementTime = fakeSession{settings: map[string]string{}}, 40*86400e6, 1e6
-	ctx.RelationSize = func(*catalog.Relation) (int64, int64, error) { return 8192, 100, nil }
+	ctx.Storage = fakeStorage{}
 	toRelation := castOf(tText, tRegclass)
 	for _, c := range []struct {
 		callee

@@ -88,47 +88,50 @@ func setAllNull(v *vector.Vector, t sqltype.Type, n int) {
 // flatten makes batches flat: without a selection, stored columns or packed
 // values, and small enough to copy. Rows can share their bytes, so a small batch
 // may stand for a huge one.
-func flatten(_ *worker, out consumer) (consumer, error) {
-	var (
-		flat, piece     vector.Batch
-		scratch, sliced []vector.Vector
-	)
-	return func(b *vector.Batch) error {
-		flat.Columns, flat.Rows = flat.Columns[:0], b.Len()
-		for i, column := range b.Columns {
-			err := column.Load()
-			if err == nil && (b.Sel != nil || column.Large != nil) {
-				if scratch == nil {
-					scratch = make([]vector.Vector, len(b.Columns))
-				}
-				column, err = vector.Values(column, b.Sel, &scratch[i])
+func flatten(_ *worker, out consumer) (consumer, error) { return (&flattener{out: out}).push, nil }
+
+type flattener struct {
+	out             consumer
+	flat, piece     vector.Batch
+	scratch, sliced []vector.Vector
+}
+
+func (f *flattener) push(b *vector.Batch) error {
+	flat, piece := &f.flat, &f.piece
+	flat.Columns, flat.Rows = slices.Grow(flat.Columns[:0], len(b.Columns)), b.Len()
+	for i, column := range b.Columns {
+		err := column.Load()
+		if err == nil && (b.Sel != nil || column.Large != nil) {
+			if f.scratch == nil {
+				f.scratch = make([]vector.Vector, len(b.Columns))
 			}
-			if err != nil {
-				return err
-			}
-			flat.Columns = append(flat.Columns, column)
+			column, err = vector.Values(column, b.Sel, &f.scratch[i])
 		}
-		if flat.Rows == 1 || spanBytes(flat.Columns, 0, flat.Rows) <= mem.MaxArena {
-			return out(&flat)
+		if err != nil {
+			return err
 		}
-		if sliced == nil {
-			sliced = make([]vector.Vector, len(b.Columns))
+		flat.Columns = append(flat.Columns, column)
+	}
+	if flat.Rows == 1 || spanBytes(flat.Columns, 0, flat.Rows) <= mem.MaxArena {
+		return f.out(flat)
+	}
+	if f.sliced == nil {
+		f.sliced = make([]vector.Vector, len(b.Columns))
+	}
+	for from, to := 0, 0; from < flat.Rows; from = to {
+		for bytes := 0; to < flat.Rows && bytes < vector.TargetBytes; to++ {
+			bytes += spanBytes(flat.Columns, to, to+1)
 		}
-		for from, to := 0, 0; from < flat.Rows; from = to {
-			for bytes := 0; to < flat.Rows && bytes < vector.TargetBytes; to++ {
-				bytes += spanBytes(flat.Columns, to, to+1)
-			}
-			piece.Columns, piece.Rows = piece.Columns[:0], to-from
-			for i, v := range flat.Columns {
-				sliced[i].Slice(v, from, to)
-				piece.Columns = append(piece.Columns, &sliced[i])
-			}
-			if err := out(&piece); err != nil {
-				return err
-			}
+		piece.Columns, piece.Rows = piece.Columns[:0], to-from
+		for i, v := range flat.Columns {
+			f.sliced[i].Slice(v, from, to)
+			piece.Columns = append(piece.Columns, &f.sliced[i])
 		}
-		return nil
-	}, nil
+		if err := f.out(piece); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // spanBytes adds up the lengths of the byte strings in a range of rows.

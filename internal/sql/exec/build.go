@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"slices"
 
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
@@ -87,6 +88,9 @@ func (r *run) buildNode(ctx context.Context, n plan.Node) (stream, error) {
 		}
 		return in.through(filter(n.Conditions, n.Output())), nil
 	case *plan.Project:
+		if slices.EqualFunc(n.Exprs, n.Inputs()[0].Output(), isColumn) {
+			return in, nil
+		}
 		return in.through(project(n, r.drawsBatches)), nil
 	case *plan.Expand:
 		return r.expand(ctx, n, in)

@@ -37,13 +37,21 @@ type compiler struct {
 
 func (w *worker) compiler(layout []ir.Column) *compiler { return &compiler{w: w, layout: layout} }
 
+// valueAtHand returns the value of a constant or a parameter, and otherwise nil.
+func (env *Env) valueAtHand(e ir.Expr) *vector.Vector {
+	switch e := e.(type) {
+	case *ir.Const:
+		return e.Value
+	case *ir.Param:
+		return env.Params[e.Index]
+	}
+	return nil
+}
+
 // evaluate computes e once.
 func (c *compiler) evaluate(e ir.Expr, b *vector.Batch) (*vector.Vector, error) {
-	if k, ok := e.(*ir.Const); ok {
-		return k.Value, nil
-	}
-	if p, ok := e.(*ir.Param); ok {
-		return c.w.env.Params[p.Index], nil
+	if v := c.w.env.valueAtHand(e); v != nil {
+		return v, nil
 	}
 	compiled, err := c.compile(e)
 	if err != nil {

@@ -17,7 +17,7 @@ func (r *run) scanCurrent(ctx context.Context, n *plan.Scan, table tableam.Table
 	if name.IsNull(0) {
 		return stream{}, pgerr.New(pgerr.UndefinedObject, "the cursor variable of WHERE CURRENT OF is null")
 	}
-	id, err := r.env.CurrentRow(ctx, string(name.Bytes(0)), n.Relation)
+	id, err := r.env.Statement.CurrentRow(ctx, string(name.Bytes(0)), n.Relation)
 	return stream{1, func(w *worker, out consumer) (producer, error) {
 		var ids rowIDs
 		emit := func(f tableam.Fetched) error { return out(ids.attach(n, f.Batch, f.IDs)) }

@@ -357,7 +357,7 @@ func (e *userCall) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		}
 		if sliceRow(row, values, i) && e.f.Strict {
 			e.out.AppendNull()
-		} else if err := e.w.env.Functions.Call(e.w.ctx(), e.f, row, &e.out); err != nil {
+		} else if err := e.w.env.Statement.Call(e.w.ctx(), e.f, row, &e.out); err != nil {
 			return nil, err
 		}
 	}

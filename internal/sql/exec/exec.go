@@ -41,17 +41,13 @@ type Env struct {
 	Table func(*catalog.Relation, tableam.Snapshot) (tableam.Table, error)
 	// Index opens an index of a table, if the snapshot can use it.
 	Index func(table, index *catalog.Relation, s tableam.Snapshot) (*index.Index, bool)
-	// Changer locks and changes the rows of a table.
-	Changer func(context.Context, *catalog.Relation) (*table.Changer, error)
-	// CurrentRow returns the id in a table of the row that a cursor is on.
-	CurrentRow func(ctx context.Context, cursor string, table *catalog.Relation) (tableam.RowID, error)
 	// Reads is told what a serializable transaction reads, and is otherwise nil.
 	Reads *ssi.Txn
 	// Backend counts the scans.
 	Backend *activity.Backend
 	// CTEs has the rows of each WITH query that has run.
 	CTEs      map[*ir.CTE]*Held
-	Functions Functions
+	Statement Statement
 	// Firing has the transition tables, if the plan is part of a trigger with any.
 	Firing *table.Firing
 	// Params has one row for each parameter.
@@ -70,9 +66,13 @@ type Env struct {
 	Profile *Profile
 }
 
-// Functions runs functions written in SQL.
-type Functions interface {
-	// Call appends the function's value, or all those of its set, to out. Each
+// Statement is what a plan is part of.
+type Statement interface {
+	// Changer locks and changes the rows of a table.
+	Changer(context.Context, *catalog.Relation) (*table.Changer, error)
+	// CurrentRow returns the id in a table of the row that a cursor is on.
+	CurrentRow(ctx context.Context, cursor string, table *catalog.Relation) (tableam.RowID, error)
+	// Call runs a user's function. It appends the function's value, or all those of its set, to out. Each
 	// argument has one row.
 	Call(ctx context.Context, f *catalog.Function, args []*vector.Vector, out *vector.Vector) error
 }

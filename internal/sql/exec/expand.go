@@ -121,7 +121,7 @@ func newExpander(w *worker, n *plan.Expand, out consumer) *expander {
 		case *ir.Call:
 			s.Generator, s.strict = call.Func.Generator(), !call.Func.TakesNulls
 		case *ir.UserCall:
-			s.Generator, s.strict = &userSet{functions: w.env.Functions, call: call}, call.Function.Strict
+			s.Generator, s.strict = &userSet{functions: w.env.Statement, call: call}, call.Function.Strict
 		default:
 			s.Generator = new(storedSet)
 		}
@@ -255,7 +255,7 @@ func (s *storedSet) Next(out *vector.Vector, n int) error {
 // userSet is the result of a SQL function, which runs to its end at once.
 type userSet struct {
 	storedSet
-	functions Functions
+	functions Statement
 	call      *ir.UserCall
 }
 

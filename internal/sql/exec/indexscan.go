@@ -27,6 +27,12 @@ type indexScan struct {
 	options tableam.ScanOptions
 	// use counts the work of one read.
 	use activity.Use
+	// inline saves the search for one row some allocations.
+	inline struct {
+		key     [24]byte
+		ranges  [1]index.Range
+		pending [2]tableam.RowID
+	}
 }
 
 // openIndex returns nil if reading the whole table is the better way after all.
@@ -40,8 +46,10 @@ func (r *run) openIndex(ctx context.Context, n *plan.Scan, table tableam.Table, 
 	if s.options.Indexed = true; path.Only != nil {
 		s.options.Columns = nil
 	}
-	if err := s.findRanges(r.newWorker(ctx)); err != nil {
-		return nil, err
+	if !s.findSoleRange(r.env) {
+		if err := s.findRanges(r.newWorker(ctx)); err != nil {
+			return nil, err
+		}
 	}
 	if (!path.Exact || len(s.ranges) > vector.MaxRows) && path.Settled == 0 && !path.Ordered && !path.FromJoin() {
 		if wide, err := s.isWide(ctx); wide || err != nil {
@@ -54,6 +62,26 @@ func (r *run) openIndex(ctx context.Context, n *plan.Scan, table tableam.Table, 
 		}
 	}
 	return s, nil
+}
+
+// findSoleRange is findRanges for a path that has one value for each key, with nothing to compute.
+func (s *indexScan) findSoleRange(env *Env) bool {
+	path, key := s.node.Index, s.inline.key[:0]
+	if path.Low.Value != nil || path.High.Value != nil {
+		return false
+	}
+	for column, k := range path.Keys {
+		if len(k.Values) != 1 || k.JoinKey > 0 || k.Null || k.Array != nil {
+			return false
+		}
+		v := env.valueAtHand(k.Values[0])
+		if v == nil || v.IsNull(0) {
+			return false
+		}
+		key = s.index.AppendKey(key, column, v, 0)
+	}
+	s.ranges = append(s.inline.ranges[:0], s.index.Prefix(key))
+	return true
 }
 
 // findRanges works out the stretches of the index to read, in order.
@@ -210,7 +238,7 @@ func (s *indexScan) read(w *worker, out consumer) error {
 	s.use = activity.Use{}
 	defer func() { w.env.count(path.Index, s.use) }()
 	var (
-		pending []tableam.RowID
+		pending = s.inline.pending[:0]
 		// values has the index's columns for pending, in an index-only scan.
 		values, picked []*vector.Vector
 		ids            rowIDs

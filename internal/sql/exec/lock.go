@@ -22,7 +22,7 @@ type target struct {
 }
 
 func (w *worker) target(scan *ir.TableScan, layout []ir.Column) (*target, error) {
-	changer, err := w.env.Changer(w.ctx(), scan.Relation)
+	changer, err := w.env.Statement.Changer(w.ctx(), scan.Relation)
 	return &target{Changer: changer, scan: scan, layout: layout, idAt: position(layout, scan.RowID.ID)}, err
 }
 

@@ -137,6 +137,11 @@ func project(n *plan.Project, drawsBatches bool) operator {
 	}
 }
 
+func isColumn(e ir.Expr, c ir.Column) bool {
+	r, ok := e.(*ir.Ref)
+	return ok && r.Column.ID == c.ID
+}
+
 // plainColumns returns the positions of exprs if they are all input columns.
 func plainColumns(exprs []ir.Expr, layout []ir.Column) ([]int, bool) {
 	at := make([]int, len(exprs))

@@ -34,8 +34,10 @@ type run struct {
 	// sieves has what the joins being built know about the rows that they can use.
 	sieves map[*plan.Scan][]placedSieve
 
-	cleanups   []func()
-	reserved   atomic.Int64
+	cleanups []func()
+	reserved atomic.Int64
+	// sharesRows is set once subqueries has any to close.
+	sharesRows atomic.Bool
 	subqueries sync.Map // *ir.Query to *sharedResult, *ir.CTE to *sharedRows, and a round to its *recursion
 }
 
@@ -56,7 +58,9 @@ func (r *run) child(ctx context.Context, bound []ir.ColumnID) *run {
 func (r *run) expectAll() { r.drawsBatches = r.plan.Draws == plan.IndependentDraws && !r.env.RowByRow }
 
 func (r *run) close() {
-	r.closeShared()
+	if r.sharesRows.Load() {
+		r.closeShared()
+	}
 	for _, f := range slices.Backward(r.cleanups) {
 		f()
 	}
@@ -74,7 +78,20 @@ func (r *run) stream(ctx context.Context, n plan.Node, emit consumer) error {
 	if err != nil {
 		return err
 	}
-	return r.drain(ctx, r.inOrder(s), 1, func(*worker) (sink, error) { return sink{push: emit}, nil })
+	if s.morsels == 1 {
+		emit = (&flattener{out: emit}).push
+	} else {
+		s = r.inOrder(s)
+	}
+	return work.Protect(func() error {
+		w := r.newWorker(ctx)
+		defer w.stop()
+		produce, err := s.open(w, emit)
+		if err != nil {
+			return err
+		}
+		return produce(0)
+	})
 }
 
 // sharedTask is work that the first of several workers does for them all. If that one's

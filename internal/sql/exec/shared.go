@@ -31,6 +31,7 @@ var errAbandoned = errors.New("no reader is left")
 // they cannot change.
 func (r *run) shared(n *plan.SharedScan) *sharedRows {
 	scope := r.scopeOf(n.Subplan.Refs)
+	scope.sharesRows.Store(true)
 	entry, _ := scope.subqueries.LoadOrStore(n.CTE, new(sharedRows))
 	s := entry.(*sharedRows)
 	s.mu.Lock()

@@ -174,10 +174,8 @@ type Context struct {
 	Sequences Sequences
 	// ReadOnly is set in a read-only transaction.
 	ReadOnly bool
-	// RelationSize returns the bytes of a relation's rows and of its large values.
-	RelationSize func(*catalog.Relation) (rows, large int64, err error)
-	Storage      Storage
-	Types        Types
+	Storage  Storage
+	Types    Types
 	// TriggerDepth counts the triggers that are running.
 	TriggerDepth *int
 	// Memory is charged with the states of aggregates, and through Result with the result of
@@ -201,6 +199,8 @@ func (c *Context) Seeded() bool { return c.Session != nil && c.Session.Random().
 
 // Storage tells functions about the database's rows.
 type Storage interface {
+	// RelationSize returns the bytes of a relation's rows and of its large values.
+	RelationSize(*catalog.Relation) (rows, large int64, err error)
 	// MarkedPages counts the pages of a table that are visible to all, and frozen.
 	MarkedPages(ctx context.Context, rel *catalog.Relation) (visible, frozen int64, err error)
 	// NextWriteID returns an id above all that have been given out.

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package pgwire
+
+import "net"
+
+func quicken(nc net.Conn) net.Conn { return nc }
