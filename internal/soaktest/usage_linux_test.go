@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -27,12 +26,12 @@ const (
 type sample struct {
 	at                                      time.Duration
 	resident, heap, goroutines, descriptors float64
-	// log and data are the space allocated under log/, and to the rest of the directory.
-	log, data float64
+	// log, temp and data are the space allocated under log/, under temp/, and to the rest of the directory.
+	log, temp, data float64
 }
 
 // figures are what must be steady. The log is a sawtooth, whose mean would depend on where a
-// window cuts it.
+// window cuts it. Temporary files last a moment, so theirs would depend on how many samples hit one.
 var figures = []struct {
 	name      string
 	of        func(sample) float64
@@ -44,6 +43,7 @@ var figures = []struct {
 	{"median descriptors", func(s sample) float64 { return s.descriptors }, median},
 	{"peak log MB", func(s sample) float64 { return s.log / mb }, slices.Max[[]float64]},
 	{"mean data MB", func(s sample) float64 { return s.data / mb }, mean},
+	{"peak with temp MB", func(s sample) float64 { return (s.data + s.temp) / mb }, slices.Max[[]float64]},
 }
 
 func mean(values []float64) (m float64) {
@@ -59,7 +59,7 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 func watch(ctx context.Context, t *testing.T, s *server, dir string) (samples []sample) {
 	out := must(os.Create(filepath.Join(dir, "samples.tsv")))
 	defer out.Close()
-	fmt.Fprintln(out, "seconds\tresident\theap\tgoroutines\tdescriptors\tlog\tdata")
+	fmt.Fprintln(out, "seconds\tresident\theap\tgoroutines\tdescriptors\tlog\ttemp\tdata")
 	began, tick := time.Now(), time.Tick(sampleEvery)
 	for profiles := 0; ctx.Err() == nil; {
 		u, err := s.sample()
@@ -72,7 +72,7 @@ func watch(ctx context.Context, t *testing.T, s *server, dir string) (samples []
 			break
 		}
 		samples = append(samples, u)
-		fmt.Fprintf(out, "%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\n", u.at.Seconds(), u.resident, u.heap, u.goroutines, u.descriptors, u.log, u.data)
+		fmt.Fprintf(out, "%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\n", u.at.Seconds(), u.resident, u.heap, u.goroutines, u.descriptors, u.log, u.temp, u.data)
 		select {
 		case <-tick:
 		case <-ctx.Done():
@@ -102,9 +102,12 @@ func (s *server) sample() (u sample, err error) {
 			return err
 		}
 		size := float64(info.Sys().(*syscall.Stat_t).Blocks * 512)
-		if strings.HasPrefix(path, filepath.Join(s.dir, "log")) {
+		switch filepath.Dir(path) {
+		case filepath.Join(s.dir, "log"):
 			u.log += size
-		} else {
+		case filepath.Join(s.dir, "temp"):
+			u.temp += size
+		default:
 			u.data += size
 		}
 		return nil
