@@ -22,7 +22,7 @@ const (
 func parseFloat8(_ *Style, text []byte, v *vector.Vector, i int) (err error) {
 	var f float64
 	switch coef, scale, ok := plainDecimal(text); {
-	case !ok || coef == 0:
+	case !ok || coef == 0 && bytes.IndexByte(text, '-') >= 0:
 		f, err = parseFloat(sqltype.Float8, text)
 	case abs(coef) <= 1<<53:
 		// Both operands are exact, so the quotient is correctly rounded.
@@ -36,7 +36,7 @@ func parseFloat8(_ *Style, text []byte, v *vector.Vector, i int) (err error) {
 
 func parseFloat4(_ *Style, text []byte, v *vector.Vector, i int) (err error) {
 	var f float64
-	if coef, scale, ok := plainDecimal(text); ok && coef != 0 && abs(coef) <= 1<<24 && scale <= 10 {
+	if coef, scale, ok := plainDecimal(text); ok && (coef != 0 || bytes.IndexByte(text, '-') < 0) && abs(coef) <= 1<<24 && scale <= 10 {
 		f = float64(float32(coef) / float32(pow10[scale]))
 	} else {
 		f, err = parseFloat(sqltype.Float4, text)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/barge/barge/internal/chars"
@@ -52,6 +53,23 @@ func ValidUTF8Prefix(b []byte) int {
 
 // ClipName cuts text to what the type name holds.
 func ClipName[T ~string | ~[]byte](s T) T { return chars.Clip(s, maxNameLength) }
+
+// SplitNames reads one or more names with a separator between them.
+func SplitNames(text, separator string) (names []string, ok bool) {
+	for {
+		var name string
+		if name, text, ok = chars.CutName(strings.TrimLeft(text, chars.Spaces), separator); !ok {
+			return nil, false
+		}
+		names = append(names, ClipName(name))
+		if text = strings.TrimLeft(text, chars.Spaces); text == "" {
+			return names, true
+		}
+		if text, ok = strings.CutPrefix(text, separator); !ok {
+			return nil, false
+		}
+	}
+}
 
 func parseText(_ *Style, text []byte, v *vector.Vector, i int) error {
 	v.SetBytes(i, text)

@@ -72,7 +72,7 @@ func (c *conn) greet(version uint32, fields string) error {
 	if p.user == "" && !c.inProcess() {
 		return pgerr.New(pgerr.InvalidAuthorizationSpecification, "no PostgreSQL user name specified in startup packet")
 	}
-	c.user, c.database = clipName(p.user), clipName(cmp.Or(p.database, p.user))
+	c.user, c.database = datum.ClipName(p.user), datum.ClipName(cmp.Or(p.database, p.user))
 	method, err := c.authenticate(c.user)
 	if err != nil {
 		return err
@@ -198,6 +198,3 @@ func splitOptions(options string) []string {
 	}
 	return args
 }
-
-// clipName shortens a name as CREATE ROLE and CREATE DATABASE did.
-func clipName(name string) string { return string(datum.ClipName([]byte(name))) }

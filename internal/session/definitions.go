@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/engine"
 )
 
@@ -66,9 +67,9 @@ var definitions = sync.OnceValue(func() *definitionTable {
 			connectionSettings(), logSettings(), serveSettings()),
 		byName: map[string]*definition{},
 	}
-	slices.SortFunc(t.sorted, func(a, b *definition) int { return strings.Compare(lowerASCII(a.name), lowerASCII(b.name)) })
+	slices.SortFunc(t.sorted, func(a, b *definition) int { return strings.Compare(chars.Lower(a.name), chars.Lower(b.name)) })
 	for i, d := range t.sorted {
-		d.index, t.byName[lowerASCII(d.name)] = i, d
+		d.index, t.byName[chars.Lower(d.name)] = i, d
 	}
 	for _, d := range t.sorted {
 		if d.flags&mode != 0 {
@@ -78,7 +79,7 @@ var definitions = sync.OnceValue(func() *definitionTable {
 	return t
 })
 
-func lookup(name string) *definition { return definitions().byName[lowerASCII(name)] }
+func lookup(name string) *definition { return definitions().byName[chars.Lower(name)] }
 
 var messageLevels = []string{"debug5", "debug4", "debug3", "debug2", "debug1", "log", "info", "notice", "warning", "error"}
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/engine"
-	"github.com/barge/barge/internal/sql/spell"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/pgerr"
@@ -118,7 +118,7 @@ func TestFunctionsLetGoOfLargeValues(t *testing.T) {
 func TestLongRowOfCopyIsCharged(t *testing.T) {
 	s, path := connect(t, cramped(t)), filepath.Join(t.TempDir(), "row")
 	must(t, os.WriteFile(path, bytes.Repeat([]byte("x"), 9<<20), 0o600))
-	s.fails("create table t (x text); copy t from "+spell.Literal(path), pgerr.OutOfMemory)
+	s.fails("create table t (x text); copy t from "+chars.QuoteText(path), pgerr.OutOfMemory)
 }
 
 func TestTempFileLimit(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/pgerr"
 )
@@ -91,7 +92,7 @@ var boolean = parser{kind: "bool"}.with(func(_ *values, name, text string) (stri
 
 func enum(options ...string) parser {
 	return parser{kind: "enum", options: options}.with(func(_ *values, name, text string) (string, error) {
-		if lower := lowerASCII(text); slices.Contains(options, lower) {
+		if lower := chars.Lower(text); slices.Contains(options, lower) {
 			return lower, nil
 		}
 		return "", invalidValue(name, text).WithHint("Available values: %s.", strings.Join(options, ", "))
@@ -102,20 +103,11 @@ func enum(options ...string) parser {
 func (p parser) hiding(option string) parser {
 	listed := enum(slices.DeleteFunc(slices.Clone(p.options), func(o string) bool { return o == option })...)
 	return listed.with(func(v *values, name, text string) (string, error) {
-		if lowerASCII(text) == option {
+		if chars.Lower(text) == option {
 			return option, nil
 		}
 		return listed.read(v, name, text)
 	})
-}
-
-func lowerASCII(s string) string {
-	return strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r + 'a' - 'A'
-		}
-		return r
-	}, s)
 }
 
 // unit is a size in bytes or a time in microseconds.

@@ -8,11 +8,11 @@ import (
 
 	"github.com/barge/barge/internal/activity"
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/command"
 	"github.com/barge/barge/internal/engine"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/parse"
-	"github.com/barge/barge/internal/sql/spell"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -45,7 +45,7 @@ func (s *Session) refreshStale(ctx context.Context, view *catalog.Relation) erro
 	if n, ok := s.engine.Committed().Object(view.Namespace).(*catalog.Namespace); ok {
 		name = builtin.QuoteIdent(n.Name) + "." + name
 	}
-	s.startStatement("CALL barge.refresh_stale(" + spell.Literal(name) + ")")
+	s.startStatement("CALL barge.refresh_stale(" + chars.QuoteText(name) + ")")
 	parsed, err := parse.Parse(fmt.Sprintf("CALL barge.refresh_stale('%d'::pg_catalog.regclass)", view.OID))
 	if err != nil {
 		return err

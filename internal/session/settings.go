@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/command"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/engine"
@@ -152,11 +153,11 @@ func customDefinition(name string) (*definition, error) {
 				WithDetail("Custom parameter names must be two or more simple identifiers separated by dots.")
 		}
 	}
-	return &definition{name: lowerASCII(name), flags: custom}, nil
+	return &definition{name: chars.Lower(name), flags: custom}, nil
 }
 
 func isIdentifier(s string) bool {
-	for i, r := range lowerASCII(s) {
+	for i, r := range chars.Lower(s) {
 		letter := 'a' <= r && r <= 'z' || r == '_' || r >= utf8.RuneSelf
 		if !letter && (i == 0 || r != '$' && (r < '0' || r > '9')) {
 			return false
@@ -282,7 +283,7 @@ func (s *Session) show(name string) (proper, value string, err error) {
 	if d := lookup(name); d != nil {
 		return d.name, s.settings.current.get(d), s.checkReadable(d)
 	}
-	if lower := lowerASCII(name); s.settings.customNames[lower] {
+	if lower := chars.Lower(name); s.settings.customNames[lower] {
 		return lower, s.settings.current.custom[lower], nil
 	}
 	return "", "", unrecognized(name)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/sqltype"
 )
@@ -27,7 +28,7 @@ func parseApplicationName(_ *values, _, text string) (string, error) {
 var otherEncodings = []string{"abc", "alt", "big5", "euc", "gb", "iso8859", "johab", "koi8", "latin", "mskanji", "mule", "shiftjis", "sjis", "tcvn", "uhc", "vscii", "win"}
 
 func parseEncoding(_ *values, name, text string) (string, error) {
-	key := strings.NewReplacer("-", "", "_", "", " ", "", "'", "").Replace(lowerASCII(text))
+	key := strings.NewReplacer("-", "", "_", "", " ", "", "'", "").Replace(chars.Lower(text))
 	switch {
 	case key == "utf8" || key == "unicode":
 		return "UTF8", nil
@@ -48,8 +49,8 @@ func parseDateStyle(v *values, name, text string) (string, error) {
 	var orders []datum.DateOrder
 	reset := false
 	for _, word := range words {
-		w := lowerASCII(word)
-		switch format := slices.IndexFunc(dateFormats, func(f string) bool { return lowerASCII(f) == w }); {
+		w := chars.Lower(word)
+		switch format := slices.IndexFunc(dateFormats, func(f string) bool { return chars.Lower(f) == w }); {
 		case format >= 0:
 			formats = append(formats, datum.DateFormat(format))
 		case w == "ymd":
@@ -110,7 +111,7 @@ func parseSearchPath(v *values, name, text string) (string, error) {
 
 func parseTimeZone(v *values, name, text string) (string, error) {
 	zoneName := text
-	if rest, ok := strings.CutPrefix(lowerASCII(text), "interval"); ok {
+	if rest, ok := strings.CutPrefix(chars.Lower(text), "interval"); ok {
 		parsed, err := datum.Parse(v.command.Style, sqltype.Interval, strings.Trim(rest, " '"))
 		if err != nil {
 			return "", err
@@ -139,44 +140,10 @@ func parseTablespace(_ *values, name, text string) (string, error) {
 	return text, nil
 }
 
-const blanks = " \t\n\r\f\v"
-
-// splitNames reads a list of identifiers separated by commas.
+// splitNames reads a list of identifiers separated by commas, which may be empty.
 func splitNames(text string) (names []string, ok bool) {
-	if text = strings.Trim(text, blanks); text == "" {
+	if strings.Trim(text, chars.Spaces) == "" {
 		return nil, true
 	}
-	for {
-		var name string
-		if name, text, ok = cutName(strings.TrimLeft(text, blanks)); !ok {
-			return nil, false
-		}
-		names = append(names, string(datum.ClipName([]byte(name))))
-		if text == "" {
-			return names, true
-		}
-		if text, ok = strings.CutPrefix(strings.TrimLeft(text, blanks), ","); !ok {
-			return nil, false
-		}
-	}
-}
-
-func cutName(text string) (name, rest string, ok bool) {
-	if !strings.HasPrefix(text, `"`) {
-		end := strings.IndexAny(text, blanks+",")
-		if end < 0 {
-			end = len(text)
-		}
-		return lowerASCII(text[:end]), text[end:], end > 0
-	}
-	var b strings.Builder
-	for {
-		part, rest, ok := strings.Cut(text[1:], `"`)
-		b.WriteString(part)
-		if !ok || !strings.HasPrefix(rest, `"`) {
-			return b.String(), rest, ok
-		}
-		b.WriteByte('"')
-		text = rest
-	}
+	return datum.SplitNames(text, ",")
 }

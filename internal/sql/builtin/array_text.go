@@ -89,10 +89,10 @@ func parseIdent(r *row, dst []byte) ([]byte, error) {
 	var names []string
 	for rest, dotted := text, true; dotted; {
 		rest = strings.TrimLeft(rest, chars.Spaces)
-		name, after, closed := cutIdent(rest)
+		name, after, closed := chars.CutName(rest, ".")
 		switch end := identLength(rest); {
 		case end > 0:
-			name, after = lowerString(rest[:end]), rest[end:]
+			name, after = chars.Lower(rest[:end]), rest[end:]
 		case strings.HasPrefix(rest, `"`) && !closed:
 			return invalid("String has unclosed double quotes.")
 		case strings.HasPrefix(rest, `"`) && name == "":

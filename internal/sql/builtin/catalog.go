@@ -66,7 +66,7 @@ func lookupSchema(r catalog.Resolver, text string) (catalog.OID, error) {
 	if isNumberName(text) {
 		return parseNumberName(text)
 	}
-	parts, ok := splitName(text)
+	parts, ok := datum.SplitNames(text, ".")
 	if !ok || len(parts) != 1 {
 		return 0, errNameSyntax
 	}

@@ -70,13 +70,13 @@ var hashesByName = map[string]func() hash.Hash{
 }
 
 func findHash(name string) (func() hash.Hash, error) {
-	if f := hashesByName[lowerString(name)]; f != nil {
+	if f := hashesByName[chars.Lower(name)]; f != nil {
 		return f, nil
 	}
-	if chars.HasWord("ripemd160 blake2b512 blake2s256 sm3 shake128 shake256", lowerString(name)) {
+	if chars.HasWord("ripemd160 blake2b512 blake2s256 sm3 shake128 shake256", chars.Lower(name)) {
 		return nil, pgerr.Unsupported(`hash algorithm "%s"`, name)
 	}
-	return nil, invalidParameter(`Cannot use "%s": No such hash algorithm`, lowerString(name))
+	return nil, invalidParameter(`Cannot use "%s": No such hash algorithm`, chars.Lower(name))
 }
 
 // hashes makes a kernel that hashes its first argument by the algorithm that its

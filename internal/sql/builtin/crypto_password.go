@@ -33,7 +33,7 @@ var (
 )
 
 func generateSalt(r *row, dst []byte) ([]byte, error) {
-	switch kind, rounds := lowerString(r.string(0)), r.intOr(1, 0); {
+	switch kind, rounds := chars.Lower(r.string(0)), r.intOr(1, 0); {
 	case kind == "md5":
 		dst = append(dst, md5Prefix...)
 		for _, b := range appendRandom(nil, md5SaltSize) {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/pgerr"
@@ -90,7 +91,7 @@ var unitsByName = sync.OnceValue(func() map[string]unit {
 })
 
 func findUnit(name string) (unit, error) {
-	return unitsByName()[lowerString(name[:min(len(name), significantLetters)])], nil
+	return unitsByName()[chars.Lower(name[:min(len(name), significantLetters)])], nil
 }
 
 // unit reads the first argument.
@@ -101,7 +102,7 @@ func (r *row) unit() unit {
 
 // refuseUnit reports that the first argument does not suit a type.
 func (r *row) refuseUnit(known bool, t sqltype.Type) error {
-	name := lowerString(r.string(0))
+	name := chars.Lower(r.string(0))
 	if known {
 		return pgerr.New(pgerr.FeatureNotSupported, `unit "%s" not supported for type %s`, name, t.SQLName)
 	}

@@ -82,7 +82,7 @@ var errNameSyntax = pgerr.New(pgerr.InvalidName, "invalid name syntax")
 
 // qualifiedName reads the name of an object in a schema. kind is for messages.
 func qualifiedName(r catalog.Resolver, text, kind string) (name catalog.Name, _ error) {
-	parts, ok := splitName(text)
+	parts, ok := datum.SplitNames(text, ".")
 	if !ok {
 		return name, errNameSyntax
 	}
@@ -117,43 +117,4 @@ func relationNamed(ctx context.Context, r catalog.Resolver, text string) (*catal
 		return nil, catalog.ErrNoRelation(name)
 	}
 	return rel, err
-}
-
-// splitName takes a dotted name apart, folding what is not quoted.
-func splitName(text string) (parts []string, ok bool) {
-	for {
-		var part string
-		if part, text, ok = cutIdent(strings.TrimLeft(text, chars.Spaces)); !ok {
-			return nil, false
-		}
-		parts = append(parts, datum.ClipName(part))
-		if text = strings.TrimLeft(text, chars.Spaces); text == "" {
-			return parts, true
-		}
-		if text, ok = strings.CutPrefix(text, "."); !ok {
-			return nil, false
-		}
-	}
-}
-
-func cutIdent(text string) (ident, rest string, ok bool) {
-	if !strings.HasPrefix(text, `"`) {
-		end := strings.IndexAny(text+".", "."+chars.Spaces)
-		return lowerString(text[:end]), text[end:], end > 0
-	}
-	for i := 1; i < len(text); i++ {
-		if text[i] != '"' {
-			continue
-		}
-		if i++; i == len(text) || text[i] != '"' {
-			return strings.ReplaceAll(text[1:i-1], `""`, `"`), text[i:], true
-		}
-	}
-	return "", "", false
-}
-
-func lowerString(s string) string {
-	b := []byte(s)
-	flipCase(b, 'A')
-	return string(b)
 }

@@ -186,7 +186,7 @@ func (n Names) roleName(id sqltype.OID) (string, bool) {
 }
 
 func (n Names) lookupRole(text string) (sqltype.OID, error) {
-	parts, ok := splitName(text)
+	parts, ok := datum.SplitNames(text, ".")
 	if !ok || len(parts) != 1 {
 		return 0, errNameSyntax
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -282,7 +283,7 @@ func (g *guard) checkLength(t token) {
 	if t.kind == quotedName {
 		name = strings.ReplaceAll(t.text[1:len(t.text)-1], `""`, `"`)
 	} else {
-		name = strings.Map(lowerASCII, t.text)
+		name = chars.Lower(t.text)
 	}
 	if len(name) <= maxName {
 		return
@@ -292,11 +293,4 @@ func (g *guard) checkLength(t token) {
 		n--
 	}
 	g.notices = append(g.notices, pgerr.New(pgerr.NameTooLong, `identifier "%s" will be truncated to "%s"`, name, name[:n]))
-}
-
-func lowerASCII(r rune) rune {
-	if 'A' <= r && r <= 'Z' {
-		return r | 0x20
-	}
-	return r
 }

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/catalog"
-	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/collation"
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/sql/builtin"
@@ -107,9 +106,6 @@ func Type(r catalog.Resolver, t sqltype.Type) string {
 	}
 	return builtin.SpellType(r, t)
 }
-
-// Literal quotes a string.
-func Literal(text string) string { return chars.QuoteText(text) }
 
 func quote(name string) string { return builtin.QuoteIdent(name) }
 
