@@ -64,13 +64,14 @@ func (r Reader) Read(ctx context.Context, files ...File) (int64, error) {
 		// A codec reads as it decodes, and may use the session to open a file.
 		goroutines = 2
 	}
-	err := work.Parallel(ctx, goroutines, func(_ context.Context, worker int) error {
+	err := work.Together(ctx, goroutines, func(_ context.Context, crew *work.Crew, worker int) error {
 		t := first
 		if worker > 0 {
 			t = l.take(ctx, nil)
 		}
 		for ; t != nil; t = l.take(ctx, t.piece) {
 			l.run(worker, t)
+			crew.Pause(worker)
 		}
 		return nil
 	})

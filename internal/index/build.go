@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"sync"
-	"sync/atomic"
 
 	"github.com/barge/barge/internal/access/btree"
 	"github.com/barge/barge/internal/extsort"
@@ -68,15 +67,7 @@ func (b *Builder) Close() { b.sort.Close() }
 
 // share calls f for the numbers up to n, on the builder's workers.
 func (b *Builder) share(ctx context.Context, n int, f func(ctx context.Context, i int) error) error {
-	var next atomic.Int64
-	return work.Parallel(ctx, min(n, b.opts.Workers), func(ctx context.Context, _ int) error {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			if err := f(ctx, i); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return work.Each(ctx, b.opts.Workers, n, func(ctx context.Context, _, i int) error { return f(ctx, i) })
 }
 
 // endInput sorts what the workers still hold, and returns the number of ranges.

@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
@@ -129,15 +128,9 @@ func (w *writer) Append(ctx context.Context, b *vector.Batch) error {
 
 // eachColumn shares the columns out among the workers.
 func (w *writer) eachColumn(ctx context.Context, do func(c *chunkEncoder, column int) error) error {
-	var next atomic.Int64
-	return work.Parallel(ctx, len(w.encoders), func(ctx context.Context, worker int) error {
-		for i := int(next.Add(1) - 1); i < len(w.fields); i = int(next.Add(1) - 1) {
-			if err := work.Err(ctx); err != nil {
-				return err
-			}
-			if err := do(&w.encoders[worker], i); err != nil {
-				return pgerr.From(err).WithWhere("COPY to Parquet, column %s", w.fields[i].name)
-			}
+	return work.Each(ctx, len(w.encoders), len(w.fields), func(_ context.Context, worker, i int) error {
+		if err := do(&w.encoders[worker], i); err != nil {
+			return pgerr.From(err).WithWhere("COPY to Parquet, column %s", w.fields[i].name)
 		}
 		return nil
 	})

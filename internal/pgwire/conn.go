@@ -57,7 +57,7 @@ var errConnectionLost = pgerr.New(pgerr.ConnectionFailure, "connection to client
 func newConn(ctx context.Context, s *Server, nc net.Conn, access Access) *conn {
 	quick := quicken(nc)
 	c := &conn{server: s, nc: nc, access: access, in: newInput(quick), out: &output{nc: quick}}
-	c.ctx, c.end = context.WithCancelCause(ctx)
+	c.ctx, c.end = context.WithCancelCause(s.traffic.Into(ctx))
 	c.request, c.cancelRequest = context.WithCancel(c.ctx)
 	return c
 }
@@ -179,6 +179,7 @@ func (c *conn) ready() {
 	c.out.sendBytes('Z', c.session.Status())
 	c.skipping, c.answered = false, true
 	c.session.Idle()
+	c.server.traffic.Count()
 	_ = c.out.flush()
 	if p, ok := c.nc.(*pipe); ok {
 		p.in.setAnswered(c.in.position)

@@ -1,31 +1,48 @@
 package pgwire
 
 import (
-	"io"
+	"errors"
 	"net"
+	"runtime"
+	"sync/atomic"
 	"syscall"
+	"time"
 	"unsafe"
 )
 
-// quickBytes is the most that is copied without a word to the scheduler.
-const quickBytes = bufferSize
+const (
+	// A client that has sent soloRun requests in a row, with none from any other, is waited for
+	// awake for up to patience. If that was in vain, it needs setback more.
+	soloRun, setback = 8, 64
+	patience         = 50 * time.Microsecond
+	// Every restEvery requests it is waited for asleep, since only then does Go look at other sockets.
+	restEvery = 16
+)
 
-// quickSocket reads and writes without telling Go's scheduler of a system call, which it may do
-// since the socket never blocks. Sending on loopback runs the whole of TCP and often the client
-// too, so the scheduler would take that for a blocked thread, and wake another for each reply.
+// lastHeard is the socket of the process that has had input last.
+var lastHeard atomic.Pointer[quickSocket]
+
+// quickSocket saves a short request the two waits that cost more than its work.
+//
+// It writes without telling Go's scheduler, which it may since the socket never blocks. Sending
+// on loopback runs the whole of TCP, so the scheduler would take the thread for blocked and wake
+// another. Reads that may sleep are ordinary, since they also wake the runtime's monitor.
+//
+// And it does not fall asleep between the requests of a lone client that answers at once.
 type quickSocket struct {
 	net.Conn
 	raw         syscall.RawConn
 	read, write quickCall
+	// run counts the reads since another socket had input.
+	run int
 }
 
 type quickCall struct {
-	trap  uintptr
 	bytes []byte
 	n     int
 	errno syscall.Errno
-	// try is attempt, bound once.
-	try func(fd uintptr) bool
+	// try is given to raw, and bound once.
+	try func(fd uintptr) (done bool)
 }
 
 // quicken returns what to read and write in place of nc.
@@ -45,20 +62,28 @@ func quicken(nc net.Conn) net.Conn {
 		return nc
 	}
 	s := &quickSocket{Conn: nc, raw: raw}
-	s.read, s.write = quickCall{trap: syscall.SYS_READ, try: s.read.attempt}, quickCall{trap: syscall.SYS_WRITE, try: s.write.attempt}
+	s.write.try = func(fd uintptr) bool { return s.write.attempt(syscall.SYS_WRITE, fd) }
+	s.read.try = func(fd uintptr) bool {
+		for began := time.Now(); !s.read.attempt(syscall.SYS_READ, fd); {
+			if time.Since(began) > patience {
+				break
+			}
+		}
+		return true
+	}
 	return s
 }
 
-func (c *quickCall) attempt(fd uintptr) (done bool) {
+func (c *quickCall) attempt(trap, fd uintptr) (done bool) {
 	for c.errno = syscall.EINTR; c.errno == syscall.EINTR; {
 		var n uintptr
-		n, _, c.errno = syscall.RawSyscall(c.trap, fd, uintptr(unsafe.Pointer(unsafe.SliceData(c.bytes))), uintptr(len(c.bytes)))
+		n, _, c.errno = syscall.RawSyscall(trap, fd, uintptr(unsafe.Pointer(unsafe.SliceData(c.bytes))), uintptr(len(c.bytes)))
 		c.n = int(n)
 	}
 	return c.errno != syscall.EAGAIN
 }
 
-func (c *quickCall) run(when func(func(fd uintptr) bool) error, p []byte) (int, error) {
+func (c *quickCall) do(when func(func(fd uintptr) bool) error, p []byte) (int, error) {
 	c.bytes = p
 	err := when(c.try)
 	switch c.bytes = nil; {
@@ -66,25 +91,32 @@ func (c *quickCall) run(when func(func(fd uintptr) bool) error, p []byte) (int, 
 		return 0, err
 	case c.errno != 0:
 		return 0, c.errno
-	case c.n == 0 && len(p) > 0:
-		return 0, io.EOF
 	}
 	return c.n, nil
 }
 
-func (s *quickSocket) Read(p []byte) (int, error) {
-	if len(p) > quickBytes {
-		return s.Conn.Read(p)
+func (s *quickSocket) Read(p []byte) (n int, err error) {
+	if s.run >= soloRun && s.run%restEvery != 0 && len(p) <= bufferSize && runtime.NumCPU() > 1 && lastHeard.Load() == s {
+		if n, err = s.read.do(s.raw.Read, p); errors.Is(err, syscall.EAGAIN) {
+			s.run, err = -setback, nil
+		}
 	}
-	return s.read.run(s.raw.Read, p)
+	if n == 0 && err == nil {
+		n, err = s.Conn.Read(p)
+	}
+	if s.run++; lastHeard.Load() != s {
+		lastHeard.Store(s)
+		s.run = min(s.run, 0)
+	}
+	return n, err
 }
 
 func (s *quickSocket) Write(p []byte) (int, error) {
-	if len(p) > quickBytes {
+	if len(p) > bufferSize {
 		return s.Conn.Write(p)
 	}
 	for done := 0; done < len(p); {
-		n, err := s.write.run(s.raw.Write, p[done:])
+		n, err := s.write.do(s.raw.Write, p[done:])
 		if done += n; err != nil {
 			return done, err
 		}

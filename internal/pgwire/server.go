@@ -39,8 +39,9 @@ type Config struct {
 
 // Server serves one engine to any number of listeners and in-process clients.
 type Server struct {
-	engine *engine.Engine
-	config Config
+	traffic work.Traffic
+	engine  *engine.Engine
+	config  Config
 	// ctx ends when the server closes.
 	ctx     context.Context
 	stop    context.CancelCauseFunc

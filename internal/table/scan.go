@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"sync/atomic"
 
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/tableam"
@@ -28,12 +27,11 @@ func scanParallel(ctx context.Context, t tableam.Table, o tableam.ScanOptions, w
 	if err != nil {
 		return err
 	}
-	var taken atomic.Int64
-	return work.Parallel(ctx, min(workers, scan.Morsels()), func(ctx context.Context, worker int) error {
+	return work.Together(ctx, min(workers, scan.Morsels()), func(ctx context.Context, crew *work.Crew, worker int) error {
 		cursor, emit := scan.Cursor(), start(ctx, worker)
 		defer cursor.Close()
 		for {
-			morsel := int(taken.Add(1)) - 1
+			morsel := crew.Next(worker)
 			if err := work.Err(ctx); err != nil || morsel >= scan.Morsels() {
 				return err
 			}

@@ -122,14 +122,8 @@ func newJoinTable(ctx context.Context, n *plan.Join, pieces []tablePiece, worker
 	if len(pieces) == 1 {
 		all = pieces[0].Columns
 	} else {
-		var next atomic.Int64
-		err := work.Parallel(ctx, min(workers, len(all), morselsFor(int64(t.rows))), func(ctx context.Context, _ int) error {
-			for c := int(next.Add(1) - 1); c < len(all); c = int(next.Add(1) - 1) {
-				if err := joinPieces(ctx, all[c], pieces, c, t.rows); err != nil {
-					return err
-				}
-			}
-			return nil
+		err := work.Each(ctx, min(workers, morselsFor(int64(t.rows))), len(all), func(ctx context.Context, _, c int) error {
+			return joinPieces(ctx, all[c], pieces, c, t.rows)
 		})
 		if err != nil {
 			return nil, err

@@ -23,13 +23,12 @@ func indexRows(ctx context.Context, columns []ir.Column, keys []*vector.Vector, 
 		}
 	}
 	numbers := make([]int32, n)
-	var next atomic.Int64
-	return t, numbers, work.Parallel(ctx, min(workers, morselsFor(int64(n))), func(ctx context.Context, _ int) error {
+	return t, numbers, work.Together(ctx, min(workers, morselsFor(int64(n))), func(ctx context.Context, crew *work.Crew, me int) error {
 		var p keyProbe
 		var nulls []bool
 		piece := newVectors(columns)
 		for {
-			from := int(next.Add(vector.MaxRows) - vector.MaxRows)
+			from := crew.Next(me) * vector.MaxRows
 			if err := work.Err(ctx); err != nil || from >= n {
 				return err
 			}

@@ -2,10 +2,8 @@ package exec
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/work"
@@ -75,8 +73,7 @@ func (r *run) workersFor(s stream) int { return max(1, min(r.workers, s.morsels)
 
 // drain runs a pipeline to its end.
 func (r *run) drain(ctx context.Context, s stream, workers int, newSink func(*worker) (sink, error)) error {
-	var next atomic.Int64
-	return work.Parallel(ctx, workers, func(ctx context.Context, _ int) error {
+	return work.Together(ctx, workers, func(ctx context.Context, crew *work.Crew, me int) error {
 		w := r.newWorker(ctx)
 		defer w.stop()
 		k, err := newSink(w)
@@ -87,13 +84,9 @@ func (r *run) drain(ctx context.Context, s stream, workers int, newSink func(*wo
 		if err != nil {
 			return err
 		}
-		for morsel := int(next.Add(1) - 1); morsel < s.morsels; morsel = int(next.Add(1) - 1) {
+		for morsel := crew.Next(me); morsel < s.morsels; morsel = crew.Next(me) {
 			if err := k.take(produce, morsel); err != nil {
 				return err
-			}
-			if workers > 1 {
-				// Short statements get a core between the morsels of a long one.
-				runtime.Gosched()
 			}
 		}
 		if k.done != nil {
