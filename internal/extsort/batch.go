@@ -47,10 +47,10 @@ func (s *Strip) Write(columns []*vector.Vector, first, n int) bool {
 	}
 	s.data = resize(s.data, size)
 	for _, v := range columns {
-		switch {
-		case v.Type.Kind == sqltype.Bytes:
+		switch v.Type.Kind {
+		case sqltype.Bytes:
 			writeSpans(s.data, ends, v, first)
-		case v.Type.Kind == sqltype.Decimal:
+		case sqltype.Decimal:
 			writeDecimals(s.data, ends, v, first)
 		default:
 			writeWords(s.data, ends, v, first)

@@ -65,6 +65,8 @@ type runBlock struct {
 
 const (
 	blockBytes = 16 << 10
+	// fetchRecords is how many records are fetched ahead of copying them.
+	fetchRecords = 32
 	// blockOverhead is about what a runBlock and its boundary take, besides the key.
 	blockOverhead = 96
 )
@@ -101,8 +103,11 @@ func (s *Sort) add(records []byte, entries []sortEntry, size int) error {
 	r := new(sortedRun)
 	buf, keep := s.buffer(size)
 	keyBytes := 0
-	for _, e := range entries {
-		rec := recordAt(records[e.offset:])
+	for i, e := range entries {
+		if i%fetchRecords == 0 {
+			fetch(records, entries[i:min(i+fetchRecords, len(entries))])
+		}
+		rec := record(records[e.offset:][:e.size])
 		if len(r.blocks) == 0 || len(buf)-r.blocks[len(r.blocks)-1].start >= blockBytes {
 			r.blocks = append(r.blocks, runBlock{firstKey: bytes.Clone(rec.key()), start: len(buf)})
 			keyBytes += len(rec.key()) + blockOverhead

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/barge/barge/internal/work"
@@ -29,8 +30,10 @@ type Writer struct {
 	top                  int64
 	runBytes, runRecords int
 
-	records        []byte
-	keyEnd         int
+	records []byte
+	keyEnd  int
+	// longKeys is set once a key has not fitted in its prefix.
+	longKeys       bool
 	entries, spare []sortEntry
 	// cutoff, if set, is a key that at least top records do not exceed.
 	cutoff []byte
@@ -38,7 +41,22 @@ type Writer struct {
 
 type sortEntry struct {
 	keyPrefix
-	offset int
+	// A run ends with the record that crosses maxRunBytes, so offsets are small.
+	offset, size uint32
+}
+
+// fetch brings the records of some entries into the processor's cache, all at once.
+func fetch(records []byte, entries []sortEntry) {
+	const line, most = 64, 256
+	sum := byte(0)
+	for _, e := range entries {
+		r := records[e.offset:][:min(e.size, most)]
+		for at := 0; at < len(r); at += line {
+			sum += r[at]
+		}
+		sum += r[len(r)-1]
+	}
+	runtime.KeepAlive(sum)
 }
 
 // Writer returns a writer for one goroutine. It is safe for concurrent use.
@@ -85,9 +103,10 @@ func (s *Writer) End(buf []byte) error {
 	if n := len(s.entries); n == cap(s.entries) {
 		s.entries = slices.Grow(s.entries, min(3*n, s.runRecords-n))
 	}
+	s.longKeys = s.longKeys || s.keyEnd-start-recordHeader > prefixSize
 	binary.LittleEndian.PutUint32(buf[start:], uint32(len(buf)-start))
 	binary.LittleEndian.PutUint32(buf[start+4:], uint32(s.keyEnd-start-recordHeader))
-	s.records, s.entries = buf, append(s.entries, sortEntry{prefixOf(buf[start+recordHeader : s.keyEnd]), start})
+	s.records, s.entries = buf, append(s.entries, sortEntry{prefixOf(buf[start+recordHeader : s.keyEnd]), uint32(start), uint32(len(buf) - start)})
 	if len(buf) >= s.runBytes || len(s.entries) >= s.runRecords {
 		return s.Flush()
 	}
@@ -106,7 +125,7 @@ func (s *Writer) Flush() error {
 	if int64(len(sorted)) >= s.top {
 		sorted, size = sorted[:s.top], 0
 		for _, e := range sorted {
-			size += len(recordAt(s.records[e.offset:]))
+			size += int(e.size)
 		}
 		s.cutoff = bytes.Clone(recordAt(s.records[sorted[len(sorted)-1].offset:]).key())
 	}
@@ -176,7 +195,7 @@ func (s *Writer) rising() bool {
 // allEqual reports whether entries have one key that fits in its prefix.
 func (s *Writer) allEqual(entries []sortEntry) bool {
 	first := entries[0]
-	return len(record(s.records[first.offset:]).key()) <= prefixSize &&
+	return (!s.longKeys || len(record(s.records[first.offset:]).key()) <= prefixSize) &&
 		!slices.ContainsFunc(entries, func(e sortEntry) bool { return e.keyPrefix != first.keyPrefix })
 }
 
