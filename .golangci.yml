@@ -10,5 +10,9 @@ linters:
       require-specific: true
   exclusions:
     presets: [comments, std-error-handling]
+    rules:
+      # avo's instructions read as assembly only without a prefix.
+      - source: '\. "github.com/mmcloughlin/avo/'
+        linters: [revive]
 formatters:
   enable: [gofmt]
