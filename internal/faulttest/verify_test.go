@@ -8,6 +8,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/engine"
+	"github.com/barge/barge/pgerr"
 )
 
 var sharedTables = []string{"shared_heap", "shared_hybrid"}
@@ -23,9 +24,12 @@ const setup = `
 // verify compares the database with the model and checks its structures. It returns the state
 // in which it has found each client.
 func (r *round) verify() (found [clients]*state) {
-	err := r.observe()
-	if err == nil {
-		err = r.engine.Check(r.ctx)
+	err := r.inspect()
+	// Work in the background may still have been loading a page when the faults ended, and its
+	// failure goes to all who wait for that page. It must not last.
+	if s := r.saboteur.Load(); r.parallel && s != nil && s.hasStruck() && pgerr.CodeOf(err) == pgerr.IOError {
+		r.counts.add("verifications that met a fault in the background")
+		err = r.inspect()
 	}
 	if err != nil {
 		// A fault in the background may stop the database only now.
@@ -52,6 +56,13 @@ func (r *round) verify() (found [clients]*state) {
 		}
 	}
 	return found
+}
+
+func (r *round) inspect() error {
+	if err := r.observe(); err != nil {
+		return err
+	}
+	return r.engine.Check(r.ctx)
 }
 
 // settle holds the database to what it has been found to be.
