@@ -14,12 +14,12 @@ import (
 // It counts only while a crew is at work, so the requests are those of other sessions.
 type Traffic struct {
 	crews, requests atomic.Int32
+	heavy           atomic.Bool
 
 	mu sync.Mutex
 	// watched is how long the requests have been counted, up to the time seen.
 	watched time.Duration
 	seen    time.Time
-	heavy   bool
 }
 
 // Traffic is heavy from heavyRequests in a trafficWindow.
@@ -51,9 +51,10 @@ func (t *Traffic) look(crews int32) bool {
 		t.watched += now.Sub(t.seen)
 	}
 	if t.seen = now; t.watched >= trafficWindow {
-		t.heavy, t.watched = time.Duration(t.requests.Swap(0))*trafficWindow >= heavyRequests*t.watched, 0
+		t.heavy.Store(time.Duration(t.requests.Swap(0))*trafficWindow >= heavyRequests*t.watched)
+		t.watched = 0
 	}
-	return t.heavy
+	return t.heavy.Load()
 }
 
 // A Crew is workers that take tasks one after another, any of whom could do them all.
@@ -64,6 +65,9 @@ type Crew struct {
 	traffic *Traffic
 	// ending is closed once the first worker has run out of tasks.
 	ending chan struct{}
+	// offered is the time of the last offer, from began.
+	began   time.Time
+	offered atomic.Int64
 }
 
 // Together is [Parallel] for a crew.
@@ -73,7 +77,7 @@ func Together(ctx context.Context, workers int, f func(ctx context.Context, c *C
 		return Protect(func() error { return f(ctx, c, 0) })
 	}
 	if t, ok := ctx.Value(trafficKey{}).(*Traffic); ok && workers >= runtime.NumCPU() {
-		c.traffic, c.ending = t, make(chan struct{})
+		c.traffic, c.ending, c.began = t, make(chan struct{}), time.Now()
 		t.look(1)
 		defer t.look(-1)
 	}
@@ -97,6 +101,19 @@ func (c *Crew) Pause(worker int) {
 			return
 		case <-time.After(trafficWindow):
 		}
+	}
+}
+
+// Offer may come at any point of a task. While the traffic is heavy, it lets a thread that is
+// waiting for this core have it, and not only at the end of a time slice. c may be nil.
+func (c *Crew) Offer() {
+	const every = 200 * time.Microsecond
+	if c == nil || c.traffic == nil || !c.traffic.heavy.Load() {
+		return
+	}
+	if now := int64(time.Since(c.began)); now-c.offered.Load() >= int64(every) {
+		c.offered.Store(now)
+		yieldThread()
 	}
 }
 

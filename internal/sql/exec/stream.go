@@ -41,6 +41,8 @@ type worker struct {
 	*run
 	context ir.Context
 	closers []func()
+	// crew is nil outside a drain.
+	crew *work.Crew
 }
 
 func (r *run) newWorker(ctx context.Context) *worker {
@@ -53,7 +55,10 @@ func (w *worker) ctx() context.Context { return w.context.Ctx }
 
 // cancelled returns an error once the statement or another worker has failed.
 // Every loop that can produce batches without end calls it.
-func (w *worker) cancelled() error { return work.Err(w.ctx()) }
+func (w *worker) cancelled() error {
+	w.crew.Offer()
+	return work.Err(w.ctx())
+}
 
 func (w *worker) stop() {
 	for _, f := range slices.Backward(w.closers) {
@@ -75,6 +80,7 @@ func (r *run) workersFor(s stream) int { return max(1, min(r.workers, s.morsels)
 func (r *run) drain(ctx context.Context, s stream, workers int, newSink func(*worker) (sink, error)) error {
 	return work.Together(ctx, workers, func(ctx context.Context, crew *work.Crew, me int) error {
 		w := r.newWorker(ctx)
+		w.crew = crew
 		defer w.stop()
 		k, err := newSink(w)
 		if err != nil {
