@@ -37,8 +37,7 @@ func PrepareShape(ctx context.Context, c *Context, shape *parse.Shape) *Prepared
 	}
 	for i, use := range natural {
 		t := use.value.Type()
-		// The unsigned types have names of objects for text, and casts of their own.
-		if !t.IsBuiltin() || t.Unsigned || ir.NamesObject(t) || shape.Literals[i].Kind != parse.StringLiteral && t.Category != sqltype.Number {
+		if !t.IsBuiltin() || !ir.ReadsAsAssigned(t) || shape.Literals[i].Kind != parse.StringLiteral && t.Category != sqltype.Number {
 			return nil
 		}
 		types[i] = t

@@ -25,7 +25,7 @@ func (s testSession) hasShapeOf(sql string) bool {
 func TestShapesDoWhatTheirStatementsWould(t *testing.T) {
 	types := []string{
 		"int2", "int4", "int8", "numeric(4,1)", "numeric", "float4", "float8", "oid", "text", "varchar(3)", "char(3)", `"char"`, "name", "bool",
-		"date", "timestamptz(0)", "interval day", "jsonb", "int[]", "varchar(1)[]", "bytea", "regclass", "small", "mood", `text collate "en-US-x-icu"`,
+		"date", "timestamptz(0)", "interval day", "interval day[]", "jsonb", "int[]", "varchar(1)[]", "bytea", "regclass", "small", "mood", `text collate "en-US-x-icu"`,
 	}
 	literals := []string{
 		"1", "2", "0", "-0", "-7", "007", "32768", "2147483647", "-2147483648", "2147483648", "-2147483649", "16777217", "9223372036854775808",

@@ -141,7 +141,7 @@ func (r *literalReader) spell(c *ast.A_Const, t sqltype.Type) bool {
 	switch v := c.Val.(type) {
 	case *ast.A_Const_Sval:
 		r.text = append(r.text[:0], v.Sval.Sval...)
-		return !t.Unsigned && !ir.NamesObject(t)
+		return ir.ReadsAsAssigned(t)
 	case *ast.A_Const_Ival:
 		r.text = strconv.AppendInt(r.text[:0], int64(v.Ival.Ival), 10)
 		return isNumber

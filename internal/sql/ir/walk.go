@@ -171,3 +171,11 @@ func ReturnsSet(e Expr) bool {
 	}
 	return false
 }
+
+// ReadsAsAssigned reports whether reading text as a t gives what assigning it as a literal would.
+// The unsigned types have names of objects for text, and casts of their own. The fields of an
+// interval say how to read it, but a literal array of them is read without and then fitted.
+func ReadsAsAssigned(t sqltype.Type) bool {
+	fitted := t.Category == sqltype.Array && t.Mod != sqltype.NoMod && t.Elem().Is(sqltype.Interval)
+	return !t.Unsigned && !NamesObject(t) && !fitted
+}

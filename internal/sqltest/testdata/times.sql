@@ -149,3 +149,12 @@ SELECT x, x::text::interval = x FROM spans ORDER BY n;
 --> -0:00:00.5|t
 --> +0-0 +1 -0:01:00|t
 --> infinity|t
+CREATE TABLE field_arrays (d interval day[], s interval minute to second[]);
+--> CREATE TABLE
+INSERT INTO field_arrays VALUES ('{1}', '{12:30}'), ('{1}', '{12:30}'), ('{2}', '{1:30}');
+--> INSERT 0 3
+SELECT * FROM field_arrays;
+--> [d interval[], s interval[]]
+--> {0}|{12:30:00}
+--> {0}|{12:30:00}
+--> {0}|{1:30:00}
