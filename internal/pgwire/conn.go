@@ -179,7 +179,9 @@ func (c *conn) ready() {
 	c.out.sendBytes('Z', c.session.Status())
 	c.skipping, c.answered = false, true
 	c.session.Idle()
-	c.server.traffic.Count()
+	if !c.session.Suspended() {
+		c.server.traffic.Count()
+	}
 	_ = c.out.flush()
 	if p, ok := c.nc.(*pipe); ok {
 		p.in.setAnswered(c.in.position)

@@ -409,3 +409,6 @@ func (s *Session) pull(ctx context.Context, p *portal, limit int64, emit func(Ro
 	}
 	return sent, nil
 }
+
+// Suspended reports whether a statement has stopped part of the way, and may have workers running.
+func (s *Session) Suspended() bool { return s.coroutines > 0 }
