@@ -98,6 +98,9 @@ func withChild(cell []byte, no tableam.PageNo) []byte {
 
 // search returns the first slot from lo up to hi whose string is not below key.
 func (n *node) search(lo, hi int, key []byte) int {
+	if hi-lo >= minGuessed {
+		lo, hi = n.narrow(lo, hi, key)
+	}
 	for lo < hi {
 		if mid := int(uint(lo+hi) >> 1); compare(n.entry(mid), key) < 0 {
 			lo = mid + 1
@@ -106,6 +109,37 @@ func (n *node) search(lo, hi int, key []byte) int {
 		}
 	}
 	return lo
+}
+
+// minGuessed is the least number of slots among which a key's place is guessed, to within guessSlack.
+const minGuessed, guessSlack = 64, 2
+
+// narrow returns a part of a range that search finds the same slot in. Each step of a binary
+// search waits for memory before the next can begin, so it first tries around the place that the
+// key would have if the strings were evenly spread.
+func (n *node) narrow(lo, hi int, key []byte) (int, int) {
+	first, last := n.entry(lo), n.entry(hi-1)
+	same := min(commonPrefix(first, last), len(key))
+	from, to, at := leading(first[same:]), leading(last[same:]), leading(key[same:])
+	if at < from || at > to || from == to {
+		return lo, hi
+	}
+	guess := lo + int(uint64(at-from)*uint64(hi-1-lo)/uint64(to-from))
+	below, above := max(guess-guessSlack, lo), min(guess+guessSlack, hi-1)
+	switch low, high := n.entry(below), n.entry(above); {
+	case compare(low, key) >= 0:
+		return lo, below
+	case compare(high, key) < 0:
+		return above + 1, hi
+	}
+	return below + 1, above
+}
+
+// leading returns the first four bytes of a string as a number.
+func leading(s []byte) uint32 {
+	var padded [4]byte
+	copy(padded[:], s)
+	return binary.BigEndian.Uint32(padded[:])
 }
 
 // compare is bytes.Compare, with a short cut for strings that differ early.
