@@ -6,6 +6,9 @@ import (
 	"github.com/barge/barge/pgerr"
 )
 
+// HugePage is the size from which Alloc asks for pages that are cheaper to reach at random.
+const HugePage = 2 << 20
+
 var mapped atomic.Int64
 
 // Mapped returns the bytes that the process has had from Alloc and not freed.
@@ -19,7 +22,11 @@ func Alloc(n int) ([]byte, error) {
 	if err != nil {
 		return nil, pgerr.New(pgerr.OutOfMemory, "out of memory").WithDetail("Failed on a request of size %d: %v.", n, err)
 	}
+	if n >= HugePage {
+		preferHugePages(b)
+	}
 	mapped.Add(int64(n))
+	limitHeap()
 	return b, nil
 }
 
@@ -30,5 +37,6 @@ func Free(b []byte) error {
 		return pgerr.Internal("could not free %d bytes: %w", len(b), err)
 	}
 	mapped.Add(-int64(len(b)))
+	limitHeap()
 	return nil
 }

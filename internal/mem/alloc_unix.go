@@ -9,3 +9,5 @@ func mapMemory(n int) ([]byte, error) {
 }
 
 func unmapMemory(b []byte) error { return unix.Munmap(b) }
+
+func offHeap() int64 { return Mapped() }

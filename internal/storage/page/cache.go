@@ -102,7 +102,7 @@ func (c *cache) candidate(steps *int, failure error) (*frame, error) {
 		return nil, err
 	}
 	if len(c.free) == 0 {
-		n := min(chunkPages, c.limit-len(c.frames))
+		n := min(max(chunkPages, min(len(c.frames)/2, mem.HugePage/pageSize)), c.limit-len(c.frames))
 		if n <= 0 || !c.opts.Budget.TryReserve(int64(n)*pageSize) {
 			if fr := c.turnClock(steps, failure); fr != nil {
 				return fr, nil
