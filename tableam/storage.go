@@ -163,9 +163,10 @@ type BlockFile interface {
 	// and BlockSlack more bytes. Those bytes are always there, beyond the
 	// result's length, so that decoders can load whole words.
 	Read(ref BlockRef, buf []byte) ([]byte, error)
-	// View calls read with a block, and its slack, from the cache. It is for
-	// reading single rows. read keeps no reference to the block.
-	View(ref BlockRef, read func([]byte) error) error
+	// View calls read with block[from:to], which has BlockSlack bytes of no meaning behind
+	// it. It is for reading single rows: it caches, and where the cache is too small a short
+	// range costs less than a long one. read keeps no reference to the bytes.
+	View(ref BlockRef, from, to uint32, read func([]byte) error) error
 	// Retain frees every block but those that live passes to keep, those of writes
 	// that were running when Retain began, and those appended since. It comes after
 	// the changes that dropped the last references, and from the one goroutine that

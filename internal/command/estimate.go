@@ -28,6 +28,13 @@ func (t tables) Rows(rel *catalog.Relation) int64 {
 	return t.x.Txn.EstimateRows(t.ctx, rel)
 }
 
+func (t tables) Misses(rel *catalog.Relation, columns int) float64 {
+	if rel.IsSystem() {
+		return 0
+	}
+	return t.x.Txn.EstimateMisses(t.ctx, rel, columns)
+}
+
 func (t tables) Statistics(rel *catalog.Relation, column int, sample bool) (_ plan.Statistics, known bool) {
 	var s engine.Sampled
 	if sample && t.x.snapshot != nil {

@@ -60,6 +60,13 @@ func (t standInTables) Rows(rel *catalog.Relation) int64 {
 	return t.Tables.Rows(rel)
 }
 
+func (t standInTables) Misses(rel *catalog.Relation, columns int) float64 {
+	if in := t.standIns[rel]; in != nil {
+		rel = in.of
+	}
+	return t.Tables.Misses(rel, columns)
+}
+
 func (t standInTables) Statistics(rel *catalog.Relation, column int, sample bool) (plan.Statistics, bool) {
 	switch in := t.standIns[rel]; {
 	case rel.IsState():

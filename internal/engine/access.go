@@ -8,6 +8,7 @@ import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
+	"github.com/barge/barge/vector"
 )
 
 func errNoStorage(rel *catalog.Relation) error {
@@ -49,7 +50,22 @@ func (t *Txn) inspect(rel *catalog.Relation, f func(*generation) error) error {
 // EstimateRows returns about how many rows a relation has. It gives zero for one
 // that cannot be read, and leaves the error to the scan.
 func (t *Txn) EstimateRows(ctx context.Context, rel *catalog.Relation) int64 {
-	var summary tableam.Summary
+	return t.summary(ctx, rel).Rows
+}
+
+// EstimateMisses returns what fetching some columns of a random row costs for want of cache, in
+// rows of a scan. A miss reads a page or a block, and so costs about as much as scanning that.
+func (t *Txn) EstimateMisses(ctx context.Context, rel *catalog.Relation, columns int) float64 {
+	bytes, _, err := t.RelationSize(rel)
+	wanted, cached := float64(bytes)*float64(columns)/float64(max(len(rel.Schema.Columns), 1)), float64(t.Engine().store.BlockCacheBytes())
+	if err != nil || wanted <= cached {
+		return 0
+	}
+	summary := t.summary(ctx, rel)
+	return (1 - cached/wanted) * float64(min(summary.Rows/max(summary.Units, 1), vector.MaxRows))
+}
+
+func (t *Txn) summary(ctx context.Context, rel *catalog.Relation) (summary tableam.Summary) {
 	err := t.inspect(rel, func(g *generation) error {
 		stored, err := g.open(t.Engine(), rel)
 		if err == nil {
@@ -58,9 +74,9 @@ func (t *Txn) EstimateRows(ctx context.Context, rel *catalog.Relation) int64 {
 		return err
 	})
 	if err != nil {
-		return 0
+		return tableam.Summary{}
 	}
-	return summary.Rows
+	return summary
 }
 
 // CanCompare reports whether a table is a tableam.Comparer.

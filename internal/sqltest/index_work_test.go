@@ -3,6 +3,8 @@ package sqltest
 import (
 	"strings"
 	"testing"
+
+	"github.com/barge/barge/internal/storage/vfs"
 )
 
 func TestPlansUseIndexes(t *testing.T) {
@@ -33,4 +35,29 @@ func TestPlansUseIndexes(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestFetchesThatMissTheCache(t *testing.T) {
+	const join = "SELECT count(*), sum(k), sum(v % 10) FROM generate_series(1, 100) g JOIN t ON t.k = g * 400"
+	for memory, wantsIndex := range map[int64]bool{512 << 20: true, 1 << 20: false} {
+		c := config{method: "hybrid", memory: memory}.start(t, vfs.NewMem()).connect(t)
+		c.must(`CREATE TABLE t AS SELECT g * 7919 % 50000 AS k, g::bigint * g * g % 1000000007 AS v, (g % 9)::numeric(3, 1) AS n FROM generate_series(1, 100000) g;
+			CREATE TABLE plain AS TABLE t; CREATE INDEX ON t (k, n); UPDATE t SET v = 0 WHERE k = 7; UPDATE plain SET v = 0 WHERE k = 7`)
+		if a := c.analyze(join); strings.Contains(a.text, "Index Join") != wantsIndex {
+			t.Errorf("with %d bytes of memory:\n%s", memory, a.text)
+		}
+		for _, query := range []string{join, "SELECT n, v, k FROM t WHERE k BETWEEN 5 AND 300 ORDER BY k, v, n"} {
+			c.expect(query, c.must(strings.NewReplacer("JOIN t", "JOIN plain t", "FROM t", "FROM plain").Replace(query)))
+		}
+	}
+}
+
+func TestCorrelatedSubqueriesRemember(t *testing.T) {
+	c := config{method: "hybrid", workers: 1}.start(t, vfs.NewMem()).connect(t)
+	c.must("CREATE TABLE t AS SELECT g AS id, g % 20 AS k FROM generate_series(1, 500) g")
+	for condition, loops := range map[string]string{"true": "in 28 loops", "random() < 2": "in 500 loops"} {
+		if a := c.analyze("SELECT (SELECT count(*) FROM t b WHERE b.id < a.k AND " + condition + ") FROM t a"); !strings.Contains(a.text, loops) {
+			t.Errorf("no %q in:\n%s", loops, a.text)
+		}
+	}
 }

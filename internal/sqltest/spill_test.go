@@ -82,3 +82,15 @@ func TestJoinKeysReachScans(t *testing.T) {
 		t.Errorf("an empty table is probed:\n%s", a.text)
 	}
 }
+
+func TestSpilledJoinKeysReachScans(t *testing.T) {
+	c := config{method: "hybrid", memory: 2 << 20, workers: 3}.start(t, vfs.NewMem()).connect(t)
+	c.must(`CREATE TABLE t AS SELECT g AS id FROM generate_series(1, 100000) g;
+		CREATE TABLE wide AS SELECT nullif(g * 5, 10) AS id, repeat(md5(g::text), 3) AS pad FROM generate_series(1, 10000) g`)
+	const query = "SELECT count(pad), sum(id) FROM t JOIN wide USING (id)"
+	a := c.analyze(query)
+	if a.expect("Spilled", 100, 50_000); !regexp.MustCompile(`Scan on t .*actual rows=9999\)`).MatchString(a.text) {
+		t.Errorf("the scan passes on rows that cannot match:\n%s", a.text)
+	}
+	c.expect(query, "9999|250024990")
+}

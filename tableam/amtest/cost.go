@@ -53,9 +53,9 @@ func (f meteredBlocks) Read(ref tableam.BlockRef, buf []byte) ([]byte, error) {
 	return f.BlockFile.Read(ref, buf)
 }
 
-func (f meteredBlocks) View(ref tableam.BlockRef, read func([]byte) error) error {
+func (f meteredBlocks) View(ref tableam.BlockRef, from, to uint32, read func([]byte) error) error {
 	f.reads.Add(1)
-	return f.BlockFile.View(ref, read)
+	return f.BlockFile.View(ref, from, to, read)
 }
 
 // changeCost returns the reads and visibility checks that it takes to find the same few

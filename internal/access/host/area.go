@@ -106,8 +106,8 @@ func (f blockFile) Read(ref tableam.BlockRef, buf []byte) ([]byte, error) {
 	return f.area.blocks().Read(ref, buf)
 }
 
-func (f blockFile) View(ref tableam.BlockRef, read func([]byte) error) error {
-	return f.area.blocks().View(ref, read)
+func (f blockFile) View(ref tableam.BlockRef, from, to uint32, read func([]byte) error) error {
+	return f.area.blocks().View(ref, from, to, read)
 }
 
 func (f blockFile) Sparse(ref tableam.BlockRef) bool { return f.area.blocks().Sparse(ref) }

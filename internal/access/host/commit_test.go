@@ -112,7 +112,7 @@ func TestChangeAndViewDoNotAllocate(t *testing.T) {
 	if n := testing.AllocsPerRun(1000, func() {
 		ok(t, storage.Change(w, edit))
 		ok(t, storage.Pages(0).View(0, readPage))
-		ok(t, storage.Blocks().View(ref, readBlock))
+		ok(t, storage.Blocks().View(ref, 0, ref.Len, readBlock))
 	}); n > 0 {
 		t.Errorf("%v allocations", n)
 	}

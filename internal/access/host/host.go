@@ -227,6 +227,9 @@ func (s *Store) Meta() []byte { return s.meta }
 // failed sync of a file, a panic under a latch, or Close.
 func (s *Store) Err() error { return s.fuse.Err() }
 
+// BlockCacheBytes returns the most that the cache of blocks holds.
+func (s *Store) BlockCacheBytes() int64 { return s.pages.BlockCacheBytes() }
+
 // NextID returns a number, for an object or a generation, that never recurs.
 func (s *Store) NextID() (uint64, error) {
 	if err := s.Err(); err != nil {

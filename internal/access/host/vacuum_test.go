@@ -3,6 +3,7 @@ package host
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"slices"
 	"strings"
@@ -195,7 +196,7 @@ func TestViewCachesWithinTheBudget(t *testing.T) {
 	g := s.Generation(FirstID, false)
 	f, refs := g.Blocks(), commitBlocks(t, g, 100)
 	view := func(i int) error {
-		return f.View(refs[i], func(b []byte) error {
+		return f.View(refs[i], 0, refs[i].Len, func(b []byte) error {
 			if !bytes.Equal(b, block(byte(i))) || cap(b) < len(b)+tableam.BlockSlack {
 				t.Errorf("block %d is wrong", i)
 			}
@@ -217,6 +218,48 @@ func TestViewCachesWithinTheBudget(t *testing.T) {
 	if ok(t, g.Drop()); o.Budget.Used() != 0 {
 		t.Errorf("a dropped generation holds %d bytes", o.Budget.Used())
 	}
+}
+
+func TestViewReadsSlicesOnceTheCacheIsFull(t *testing.T) {
+	const size, wanted, elsewhere = 20_001, 9000, 15_000
+	o := tiny(vfs.NewMem())
+	o.CacheBytes = 200_000
+	s := openWith(t, o)
+	g := s.Generation(FirstID, false)
+	contents := make([][]byte, 8)
+	for i := range contents {
+		contents[i] = make([]byte, size)
+		_, _ = rand.Read(contents[i])
+	}
+	x, w := begin(s)
+	refs := must(g.Blocks().Append(w, contents))
+	ok(t, x.Commit())
+	view := func(i int, from, to uint32) error {
+		return g.Blocks().View(refs[i], from, to, func(b []byte) error {
+			if !bytes.Equal(b, contents[i][from:to]) || cap(b) < len(b)+tableam.BlockSlack {
+				t.Errorf("bytes %d to %d of block %d are wrong", from, to, i)
+			}
+			return nil
+		})
+	}
+	for _, r := range [][2]uint32{{5, 9}, {0, size}, {0, 0}, {2047, 2049}, {2048, 4096}, {size - 1, size}, {size, size}} {
+		for i := range refs {
+			ok(t, view(i, r[0], r[1]))
+		}
+	}
+	wantCode(t, view(0, 1, size+1), pgerr.InternalError)
+
+	last := len(refs) - 1
+	flipBit(t, o.FS, "data/16384.8", int(refs[last].Offset)+elsewhere)
+	ok(t, view(last, wanted, wanted+100))
+	wantCode(t, view(last, elsewhere-3000, elsewhere+1), pgerr.DataCorrupted)
+
+	// A block that is viewed often is cached whole, and no longer read.
+	for range 50 {
+		ok(t, view(last-1, 0, 1))
+	}
+	flipBit(t, o.FS, "data/16384.8", int(refs[last-1].Offset)+wanted)
+	ok(t, view(last-1, wanted, wanted+100))
 }
 
 func TestOnlyTouchedGenerationsHoldBack(t *testing.T) {

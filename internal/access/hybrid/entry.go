@@ -140,7 +140,7 @@ func parseEntry(entry []byte, number uint64, span int) (*layout, error) {
 }
 
 func (r *entryReader) column(minID int, groups int32) column {
-	c := column{id: int(r.next(uint64(minID), math.MaxInt32-1)), blockStarts: make([]atomic.Uint32, groups)}
+	c := column{id: int(r.next(uint64(minID), math.MaxInt32-1)), extents: make([]atomic.Uint64, groups)}
 	flags := r.next(uint64(sqltype.Int)<<2, uint64(sqltype.Bytes)<<2|3)
 	c.kind, c.zone = sqltype.Kind(flags>>2), zone{min: 1, nulls: flags&1 != 0, outOfLine: flags&2 != 0}
 	if c.kind == sqltype.Int {

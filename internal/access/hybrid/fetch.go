@@ -100,7 +100,7 @@ type fetcher struct {
 
 	// These are bound once, since passing a new closure would allocate.
 	onHeapRows, onOnlyHeapRows func(tableam.Fetched) error
-	onChunk                    func([]byte) error
+	onChunk, onBlock           func([]byte) error
 }
 
 // fetchCall is what a fetcher does not keep between calls.
@@ -116,15 +116,14 @@ type fetchCall struct {
 	layout          *layout
 	group, groupEnd int
 	dense           bool
-	// onChunk reads a row of column, which is at target in the batch, from the
-	// block that follows skip others.
-	column            *column
-	target, row, skip int
+	// onBlock reads a row of column, which is at target in the batch.
+	column      *column
+	target, row int
 }
 
 var fetchers = sync.Pool{New: func() any {
 	f := new(fetcher)
-	f.onHeapRows, f.onOnlyHeapRows, f.onChunk = f.mergeHeapRows, f.passHeapRows, f.readChunk
+	f.onHeapRows, f.onOnlyHeapRows, f.onChunk, f.onBlock = f.mergeHeapRows, f.passHeapRows, f.readChunk, f.readBlock
 	return f
 }}
 
@@ -282,27 +281,39 @@ func (f *fetcher) enterGroup() error {
 
 // view reads from the cache for the column at a position of the batch.
 func (f *fetcher) view(target int) error {
-	k, first := f.column.chunkOf(f.group)
-	f.target, f.skip = target, f.group-first
-	return f.table.directory.blocks.View(k.ref, f.onChunk)
+	k, _ := f.column.chunkOf(f.group)
+	f.target = target
+	if extent := f.column.extents[f.group].Load(); extent != 0 {
+		return f.table.directory.blocks.View(k.ref, uint32(extent>>32), uint32(extent), f.onBlock)
+	}
+	return f.table.directory.blocks.View(k.ref, 0, k.ref.Len, f.onChunk)
 }
 
-func (f *fetcher) readChunk(chunk []byte) (err error) {
-	known := &f.column.blockStarts[f.group]
-	rest, ok := chunk[known.Load():], true
-	if len(rest) == len(chunk) && f.skip > 0 {
-		for n := f.skip; n > 0 && ok; n-- {
-			_, rest, ok = cutBlock(rest)
+// readChunk notes where all its blocks are, and reads the group's.
+func (f *fetcher) readChunk(chunk []byte) error {
+	k, first := f.column.chunkOf(f.group)
+	var wanted []byte
+	for g, rest := first, chunk; g < int(k.end); g++ {
+		block, after, ok := cutBlock(rest)
+		if !ok {
+			return f.layout.corrupt(f.column, g)
 		}
-		known.Store(uint32(len(chunk) - len(rest)))
+		end := uint64(len(chunk) - len(after))
+		f.column.extents[g].Store((end-uint64(len(block)))<<32 | end)
+		if rest = after; g == f.group {
+			wanted = block
+		}
 	}
-	data, _, ok := cutBlock(rest)
+	return f.readBlock(wanted)
+}
+
+func (f *fetcher) readBlock(data []byte) (err error) {
 	if f.dense {
 		// Decoded text may borrow from its block, which the cache only lends.
 		f.copies[f.target] = append(slices.Grow(f.copies[f.target][:0], len(data)+tableam.BlockSlack), data...)
 		data = f.copies[f.target]
 	}
-	if !ok || !f.layout.parse(&f.block, data, f.column, f.group) {
+	if !f.layout.parse(&f.block, data, f.column, f.group) {
 		return f.layout.corrupt(f.column, f.group)
 	}
 	if large := largeOf(&f.block, f.table.storage); f.dense {

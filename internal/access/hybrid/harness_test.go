@@ -65,9 +65,9 @@ func (m meteredBlocks) Read(ref tableam.BlockRef, buf []byte) ([]byte, error) {
 	return m.BlockFile.Read(ref, buf)
 }
 
-func (m meteredBlocks) View(ref tableam.BlockRef, read func([]byte) error) error {
-	m.readBytes.Add(int64(ref.Len))
-	return m.BlockFile.View(ref, read)
+func (m meteredBlocks) View(ref tableam.BlockRef, from, to uint32, read func([]byte) error) error {
+	m.readBytes.Add(int64(to - from))
+	return m.BlockFile.View(ref, from, to, read)
 }
 
 func openStore(t testing.TB, fs vfs.FS) *host.Store {

@@ -39,9 +39,9 @@ type column struct {
 	kind sqltype.Kind
 	zone
 	chunks []chunk
-	// blockStarts has, for each group, where its block begins in its chunk, once a fetch
-	// has found that out by walking the lengths before it, a cache miss each.
-	blockStarts []atomic.Uint32
+	// extents has, for each group, where its block begins in its chunk and, in the low half,
+	// where it ends. It is zero until a fetch has read the whole chunk.
+	extents []atomic.Uint64
 }
 
 // zone is what is known about some values without reading them.

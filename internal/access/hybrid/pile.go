@@ -12,7 +12,7 @@ import (
 	"github.com/barge/barge/vector"
 )
 
-// chunkBytes ends a chunk. Fetching a value reads and verifies its whole chunk,
+// chunkBytes ends a chunk. The first fetch from it reads and verifies all of it,
 // while a scan pays one read for each.
 const chunkBytes = 32 << 10
 
@@ -142,7 +142,7 @@ func (p *pile) layout(n int) (*layout, [][]byte) {
 		if v == nil {
 			continue
 		}
-		c := column{id: id, kind: v.Type.Kind, zone: zone{min: 1}, blockStarts: make([]atomic.Uint32, n)}
+		c := column{id: id, kind: v.Type.Kind, zone: zone{min: 1}, extents: make([]atomic.Uint64, n)}
 		rest, size, first := p.columns[id].data, 0, len(chunks)
 		for g, b := range p.columns[id].blocks[:n] {
 			c.zone = c.union(b.zone)

@@ -43,9 +43,7 @@ func (r *run) openIndex(ctx context.Context, n *plan.Scan, table tableam.Table, 
 		return nil, pgerr.New(pgerr.SerializationFailure, `index "%s" has changed while the statement was running`, path.Index.Name)
 	}
 	s := &indexScan{node: n, table: table, index: ix, options: o}
-	if s.options.Indexed = true; path.Only != nil {
-		s.options.Columns = nil
-	}
+	s.options.Indexed, s.options.Columns = true, path.Fetches
 	if !s.findSoleRange(r.env) {
 		if err := s.findRanges(r.newWorker(ctx)); err != nil {
 			return nil, err
@@ -200,7 +198,9 @@ func (s *indexScan) isWide(ctx context.Context) (bool, error) {
 	const alwaysFew, fetchCost = vector.MaxRows, 64
 	cursor := s.index.Cursor(nil)
 	defer cursor.Close()
-	entries, limit, sized := int64(0), int64(alwaysFew), false
+	// A jump is to a row that is not stored near the one before, and may miss the cache.
+	var entries, jumps, rows int64
+	var last tableam.RowID
 	for _, r := range s.ranges {
 		for cursor.Seek(r, false); ; {
 			ids, _, err := cursor.Next(vector.MaxRows)
@@ -210,14 +210,24 @@ func (s *indexScan) isWide(ctx context.Context) (bool, error) {
 			if len(ids) == 0 {
 				break
 			}
-			if entries += int64(len(ids)); entries > limit && !sized {
+			for _, id := range ids {
+				jumps += int64(bit(max(id, last)-min(id, last) >= vector.MaxRows))
+				last = id
+			}
+			if entries += int64(len(ids)); entries <= alwaysFew {
+				continue
+			}
+			if rows == 0 {
 				summary, err := s.table.Summary(ctx)
 				if err != nil {
 					return false, err
 				}
-				limit, sized = limit+summary.Rows/fetchCost, true
+				rows = summary.Rows
 			}
-			if entries > limit {
+			if s.node.Index.Only() {
+				jumps = 0
+			}
+			if (entries-alwaysFew)*fetchCost+int64(float64(jumps)*s.node.Misses) > rows {
 				return true, nil
 			}
 		}
@@ -233,29 +243,36 @@ func (s *indexScan) stream() stream {
 
 func (s *indexScan) read(w *worker, out consumer) error {
 	path := s.node.Index
-	cursor := s.index.Cursor(path.Only)
+	// supplied lists the index's columns that are read.
+	var supplied []int
+	var columns []ir.Column
+	for i, column := range path.Supplies {
+		if column >= 0 {
+			supplied, columns = append(supplied, column), append(columns, s.node.Output()[i])
+		}
+	}
+	cursor := s.index.Cursor(supplied)
 	defer cursor.Close()
 	s.use = activity.Use{}
 	defer func() { w.env.count(path.Index, s.use) }()
 	var (
 		pending = s.inline.pending[:0]
-		// values has the index's columns for pending, in an index-only scan.
-		values, picked []*vector.Vector
+		// values has the supplied columns for pending.
+		values, picked = newVectors(columns), newVectors(columns)
+		merged         []*vector.Vector
 		ids            rowIDs
 	)
-	if path.Only != nil {
-		columns := s.node.Output()[:len(path.Only)]
-		values, picked = newVectors(columns), newVectors(columns)
-	}
 	emit := func(f tableam.Fetched) error {
 		b := f.Batch
-		if path.Only != nil {
+		if !path.Only() {
+			s.use.Fetched += int64(b.Len())
+		}
+		if path.Supplies != nil {
 			for i, v := range values {
 				picked[i].Gather(v, f.Places)
 			}
-			b = &vector.Batch{Columns: picked, Rows: len(f.IDs)}
-		} else {
-			s.use.Fetched += int64(b.Len())
+			merged = interleave(merged[:0], path.Supplies, picked, b.Columns)
+			b = &vector.Batch{Columns: merged, Rows: len(f.IDs)}
 		}
 		return out(ids.attach(s.node, b, f.IDs))
 	}
@@ -292,6 +309,18 @@ func (s *indexScan) read(w *worker, out consumer) error {
 		}
 	}
 	return flush()
+}
+
+// interleave appends a scan's columns, given those from its index and those from its table.
+func interleave(dst []*vector.Vector, supplies []int, supplied, fetched []*vector.Vector) []*vector.Vector {
+	for _, column := range supplies {
+		if column >= 0 {
+			dst, supplied = append(dst, supplied[0]), supplied[1:]
+		} else {
+			dst, fetched = append(dst, fetched[0]), fetched[1:]
+		}
+	}
+	return dst
 }
 
 // rowIDs adds the column of row ids to the batches of a scan that has one.

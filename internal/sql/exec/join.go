@@ -29,7 +29,7 @@ func (r *run) join(ctx context.Context, n *plan.Join) (stream, error) {
 	case t.rows == 0 && !needsUnmatchedProbes(n):
 		return stream{0, func(*worker, consumer) (producer, error) { return nil, nil }}, nil
 	}
-	in, err := r.buildSieved(ctx, n, t)
+	in, err := r.buildSieved(ctx, n, int64(t.rows), t.sieve)
 	if err != nil {
 		return stream{}, err
 	}

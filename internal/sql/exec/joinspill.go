@@ -25,7 +25,7 @@ func (r *run) newJoinPartitions(n *plan.Join, layout []ir.Column) *partitions {
 // partitions is then a morsel of the output.
 func (r *run) joinSpilled(ctx context.Context, n *plan.Join, build *partitions) (stream, error) {
 	side, layout := n.Inputs()[0], keysFirst(n.ProbeKeys, n.Probe)
-	in, err := r.build(ctx, side)
+	in, err := r.buildSieved(ctx, n, build.rows(), func(key int) (*sieve, error) { return build.sieve(r.newWorker(ctx), key) })
 	if err != nil {
 		return stream{}, err
 	}

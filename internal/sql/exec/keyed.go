@@ -59,13 +59,16 @@ func (c *compiler) keyedLookup(n *plan.Keyed, varying []ir.ColumnID, most int64)
 	return k, err
 }
 
+// taken reports whether enough runs have been asked for.
+func (k *keyedLookup) taken() bool { return float64(k.table.asked.Load()) > max(k.node.After, 1) }
+
 // find looks up some rows. It returns nil if they are better served by so many plain runs.
 func (k *keyedLookup) find(b *vector.Batch, rows []int32, runs int) (*keyedTable, error) {
 	if k == nil {
 		return nil, nil
 	}
 	t, n := k.table, count(b, rows)
-	if float64(t.asked.Add(int64(runs))) <= max(k.node.After, 1) {
+	if t.asked.Add(int64(runs)); !k.taken() {
 		return nil, nil
 	}
 	err := t.filling.do(k.w.ctx(), k.fill)

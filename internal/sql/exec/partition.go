@@ -1,11 +1,14 @@
 package exec
 
 import (
+	"math"
+	"slices"
 	"sync"
 
 	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
+	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
 
@@ -48,6 +51,8 @@ type partitions struct {
 	mu      sync.Mutex
 	parts   []partition
 	writers []*partitionWriter
+	// bounds has those of each key, if it is an integer.
+	bounds []struct{ least, most int64 }
 }
 
 type partition struct {
@@ -63,12 +68,20 @@ type partition struct {
 // take a part of memory.
 func (r *run) newPartitions(n plan.Node, columns []ir.Column, keys int, by partitioning, memory int64) *partitions {
 	return &partitions{
+		bounds:       slices.Repeat([]struct{ least, most int64 }{{math.MaxInt64, math.MinInt64}}, keys),
 		partitioning: by, file: r.newSpillFile(n), columns: columns, keys: keys, parts: make([]partition, by.fanout),
 		pieceBytes: int(min(max(memory/int64(4*by.fanout), minPieceBytes), maxPieceBytes)),
 	}
 }
 
 func (p *partitions) close() { p.file.close() }
+
+func (p *partitions) rows() (total int64) {
+	for i := range p.parts {
+		total += p.parts[i].rows
+	}
+	return total
+}
 
 // finish writes what the writers still hold, and ends them.
 func (p *partitions) finish() error {
@@ -212,6 +225,12 @@ func (w *partitionWriter) flush(i int) error {
 	}
 	part.pieces, part.mixed = append(part.pieces, e), part.mixed || piece.mixed || part.hash != piece.hash
 	part.rows, part.bytes = part.rows+int64(piece.Rows), part.bytes+int64(bytes)
+	for k := range to.bounds {
+		if b, v := &to.bounds[k], piece.Columns[k]; v.Type.Kind == sqltype.Int {
+			least, most := boundsOf(v)
+			b.least, b.most = min(b.least, least), max(b.most, most)
+		}
+	}
 	to.mu.Unlock()
 	// A run of rows with one key must not leave every piece with buffers of its size.
 	if piece.Rows = 0; bytes > 2*to.pieceBytes {

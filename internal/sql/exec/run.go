@@ -38,7 +38,7 @@ type run struct {
 	reserved atomic.Int64
 	// sharesRows is set once subqueries has any to close.
 	sharesRows atomic.Bool
-	subqueries sync.Map // *ir.Query to *sharedResult, *ir.CTE to *sharedRows, and a round to its *recursion
+	subqueries sync.Map // *ir.Query to *sharedResult, memoOf to *memo, *ir.CTE to *sharedRows, and a round to its *recursion
 }
 
 func newRun(ctx context.Context, env *Env, p *plan.Plan) *run {

@@ -22,16 +22,44 @@ type sieve struct {
 	exact bool
 }
 
-// newSieve may take spare bytes beyond a few for each row.
-func newSieve(v *vector.Vector, spare int) *sieve {
-	s := new(sieve)
-	s.least, s.most = boundsOf(v)
-	span := uint64(s.most - s.least)
-	if s.exact = span/8 <= uint64(4*v.Len()+spare); s.exact {
+// newSieve returns an empty sieve for some rows. It may take spare bytes beyond a few for each.
+func newSieve(least, most int64, rows, spare int) *sieve {
+	s := &sieve{least: least, most: most}
+	span := uint64(most - least)
+	if s.exact = span/8 <= uint64(sieveBytesPerRow*rows+spare); s.exact {
 		s.words = make([]uint64, span/64+1)
 	} else {
-		s.words = make([]uint64, 1<<bits.Len(uint(v.Len()/4)))
+		s.words = make([]uint64, 1<<bits.Len(uint(rows/4)))
 	}
+	return s
+}
+
+const sieveBytesPerRow = 4
+
+// sieve returns a sieve for one of the table's keys.
+func (t *joinTable) sieve(key int) (*sieve, error) {
+	least, most := boundsOf(t.keys[key])
+	s := newSieve(least, most, t.rows, t.spare)
+	s.add(t.keys[key])
+	return s, nil
+}
+
+// sieve reads the partitions of a join's build side to make a sieve for one of its keys. That is
+// cheap beside writing and reading the rows that it drops. It returns nil for want of memory.
+func (p *partitions) sieve(w *worker, key int) (*sieve, error) {
+	if sieveBytesPerRow*p.rows() > w.share(2*p.keys) {
+		return nil, nil
+	}
+	s := newSieve(p.bounds[key].least, p.bounds[key].most, int(p.rows()), 0)
+	for i := range p.parts {
+		if err := p.source(w, i)(func(b *vector.Batch) error { s.add(b.Columns[key]); return nil }); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func (s *sieve) add(v *vector.Vector) {
 	for i, w := range v.Words {
 		switch at := uint64(w - s.least); {
 		case v.IsNull(i):
@@ -42,7 +70,6 @@ func newSieve(v *vector.Vector, spare int) *sieve {
 			*word |= mask
 		}
 	}
-	return s
 }
 
 func (s *sieve) bloom(x int64) (word *uint64, mask uint64) {
@@ -117,35 +144,38 @@ func (s placedSieve) apply(out consumer) consumer {
 	}
 }
 
-// buildSieved builds the probing side of a join, whose scans are told the keys that
-// its table has.
-func (r *run) buildSieved(ctx context.Context, n *plan.Join, t *joinTable) (stream, error) {
+// buildSieved builds the probing side of a join, whose scans are told the keys that the so many
+// rows of its other side have.
+func (r *run) buildSieved(ctx context.Context, n *plan.Join, rows int64, sieveOf func(key int) (*sieve, error)) (stream, error) {
 	probe := n.Inputs()[0]
 	for i, key := range n.ProbeKeys {
 		if key.Type.Kind != sqltype.Int || needsUnmatchedProbes(n) {
 			continue
 		}
-		var s *sieve
-		var undo []func()
+		var scans []*plan.Scan
+		var places []int
 		traceColumn(probe, position(probe.Output(), key.ID), func(scan *plan.Scan, at int) {
-			if scan.Rows() < float64(t.rows) || at >= len(scan.Columns) {
-				return
+			if scan.Rows() >= float64(rows) && at < len(scan.Columns) {
+				scans, places = append(scans, scan), append(places, at)
 			}
-			if s == nil {
-				s = newSieve(t.keys[i], t.spare)
-			}
-			if r.sieves == nil {
-				r.sieves = map[*plan.Scan][]placedSieve{}
-			}
-			before := r.sieves[scan]
-			r.sieves[scan] = append(slices.Clip(before), placedSieve{s, at})
-			undo = append(undo, func() { r.sieves[scan] = before })
 		})
-		defer func() {
-			for _, f := range slices.Backward(undo) {
-				f()
-			}
-		}()
+		if len(scans) == 0 {
+			continue
+		}
+		s, err := sieveOf(i)
+		if err != nil {
+			return stream{}, err
+		} else if s == nil {
+			break
+		}
+		if r.sieves == nil {
+			r.sieves = map[*plan.Scan][]placedSieve{}
+		}
+		for j, scan := range scans {
+			before := r.sieves[scan]
+			r.sieves[scan] = append(slices.Clip(before), placedSieve{s, places[j]})
+			defer func() { r.sieves[scan] = before }()
+		}
 	}
 	return r.build(ctx, probe)
 }

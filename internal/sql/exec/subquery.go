@@ -3,6 +3,7 @@ package exec
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/barge/barge/internal/datum"
@@ -28,6 +29,11 @@ type subquery struct {
 	outer      []evaluator
 	repeatable bool
 	keyed      *keyedLookup
+	// memo is nil until enough runs have been made of a query that remembers.
+	remembers bool
+	runs      int
+	memo      *memo
+	key       []byte
 	// unmatched is the result for a key that keyed lacks, once it is known.
 	unmatched *subqueryResult
 	// membership serves ANY and ALL.
@@ -64,7 +70,7 @@ type sharedResult struct {
 func (c *compiler) subquery(e *ir.Subquery) (_ evaluator, err error) {
 	sub := c.w.plan.Subplans[e.Query]
 	s := &subquery{w: c.w, gauge: c.w.gauge(), expr: e, root: sub.Root, scope: c.w.scopeOf(sub.Refs)}
-	for id := range sub.Refs {
+	for _, id := range slices.Sorted(maps.Keys(sub.Refs)) {
 		if c.operands[id] != nil || position(c.layout, id) >= 0 {
 			s.ids, s.outer = append(s.ids, id), append(s.outer, c.reference(id))
 		}
@@ -81,7 +87,7 @@ func (c *compiler) subquery(e *ir.Subquery) (_ evaluator, err error) {
 		}
 	}
 	if len(s.ids) != 0 {
-		s.repeatable = !sub.Volatile
+		s.repeatable, s.remembers = !sub.Volatile, sub.Pure && s.membership == nil
 		s.found.values = newVectors(s.root.Output())
 		s.keyed, err = c.keyedLookup(sub.ByKey, s.ids, most)
 	}
@@ -107,8 +113,8 @@ func (s *subquery) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		return i > 0 && s.repeatable && !slices.ContainsFunc(outer, func(v *vector.Vector) bool { return !sameBits(v, i-1, i) })
 	}
 	runs := 0
-	for i := 0; i < n && s.keyed != nil; i++ {
-		runs += int(bit(!repeats(i)))
+	for i := 0; i < n && s.keyed != nil && !s.keyed.taken(); i++ {
+		runs += int(bit(!repeats(i) && !s.recall(outer, i, nil)))
 	}
 	table, err := s.keyed.find(b, rows, runs)
 	if err != nil {
@@ -120,13 +126,19 @@ func (s *subquery) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		if len(s.out.Data) > mem.MaxArena {
 			return nil, mem.ErrBatchTooLarge
 		}
+		fresh := false
 		switch {
 		case table != nil && s.keyed.answers(i):
 			result = s.gather(table, s.keyed.matches(i))
 		case table != nil && s.unmatched != nil:
 			result = s.unmatched
-		case !repeats(i):
+		case result != nil && repeats(i):
+		case table == nil && s.recall(outer, i, &s.out):
+			result = nil
+			continue
+		default:
 			sliceRow(row, outer, i)
+			fresh = table == nil
 			if result, err = s.run(row, false); err != nil {
 				return nil, err
 			} else if table != nil {
@@ -136,9 +148,30 @@ func (s *subquery) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		if err := s.setRow(result, i); err != nil {
 			return nil, err
 		}
+		if fresh {
+			s.remember(i)
+		}
 	}
 	s.out.UnifyScale()
 	return &s.out, s.cover(&s.out)
+}
+
+// recall is that of the memo, if there is one, for a row of the outer columns.
+func (s *subquery) recall(outer []*vector.Vector, i int, out *vector.Vector) bool {
+	if s.memo == nil {
+		return false
+	}
+	s.key = appendMemoKey(s.key[:0], s.ids, outer, i)
+	return s.memo.recall(s.key, out, i)
+}
+
+// remember notes the output for the row that was last not recalled.
+func (s *subquery) remember(i int) {
+	if s.runs++; s.memo != nil {
+		s.memo.remember(s.scope, s.key, &s.out, i)
+	} else if s.remembers && s.runs >= memoAfter {
+		s.memo = s.scope.memoOf(s.expr)
+	}
 }
 
 func sameBits(v *vector.Vector, i, j int) bool {

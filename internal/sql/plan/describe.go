@@ -77,7 +77,7 @@ func describeScan(n *Scan) string {
 		return "Scan" + on + " using " + n.Relation.Method
 	}
 	title := "Index Scan"
-	if n.Index.Only != nil {
+	if n.Index.Only() {
 		title = "Index Only Scan"
 	}
 	if n.Index.Backward {

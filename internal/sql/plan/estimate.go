@@ -20,6 +20,9 @@ const (
 type Tables interface {
 	// Rows estimates the size of a table.
 	Rows(*catalog.Relation) int64
+	// Misses estimates what fetching so many columns of a random row costs for want of cache,
+	// in rows of a scan.
+	Misses(table *catalog.Relation, columns int) float64
 	// Statistics returns what is known about a column. With sample set, it first
 	// reads some of the table, unless it has done so lately.
 	Statistics(table *catalog.Relation, column int, sample bool) (_ Statistics, known bool)

@@ -25,8 +25,9 @@ type IndexPath struct {
 	Settled int
 	// Ordered is set if the rows must come in the index's order, or its reverse.
 	Ordered, Backward bool
-	// Only, unless nil, has the index's column for each of the scan's.
-	Only []int
+	// Supplies, unless nil, has for each of the scan's columns the index's column from which it
+	// is read, or -1. Fetches lists the others, as the scan does.
+	Supplies, Fetches []int
 }
 
 // KeyMatch lists the values that a column of an index may have.
@@ -62,6 +63,9 @@ func (p *IndexPath) FromJoin() bool {
 	return slices.ContainsFunc(p.Keys, func(k KeyMatch) bool { return k.JoinKey > 0 })
 }
 
+// Only reports whether the index has all the columns of the scan.
+func (p *IndexPath) Only() bool { return p.Supplies != nil && len(p.Fetches) == 0 }
+
 // score ranks paths by how much of the key they restrict.
 func (p *IndexPath) score() int {
 	const exact, column, bound = 1 << 20, 16, 4
@@ -77,7 +81,7 @@ func (p *IndexPath) score() int {
 	if p.Exact {
 		score += exact
 	}
-	if score > 0 && p.Only != nil {
+	if score > 0 && p.Only() {
 		score++
 	}
 	return score
@@ -146,7 +150,7 @@ func (a access) path(ix ir.ScanIndex) *IndexPath {
 	if path.Exact && !slices.ContainsFunc(a.filters, func(f ir.Expr) bool { return !a.settles(ix, path, f) }) {
 		path.Settled = len(a.filters)
 	}
-	path.Only = a.covering(ix)
+	path.Supplies, path.Fetches = a.covering(ix)
 	return path
 }
 
@@ -280,15 +284,19 @@ func (a access) ordering(ix ir.ScanIndex, path *IndexPath) (ordered, backward bo
 	return true, backward
 }
 
-// covering returns the index's column for each of the scan's, if it has them all.
-func (a access) covering(ix ir.ScanIndex) []int {
-	only := make([]int, len(a.scan.Columns))
+// covering divides the scan's columns between the index and the table. Decoding a key costs more
+// than a cached value, so the index supplies only some of them only if fetches miss the cache.
+func (a access) covering(ix ir.ScanIndex) (supplies, fetches []int) {
+	supplies = make([]int, len(a.scan.Columns))
 	for i, id := range a.scan.Columns {
-		if only[i] = slices.IndexFunc(ix.Relation.Index.Columns, func(c catalog.IndexColumn) bool { return c.Column == id }); only[i] < 0 {
-			return nil
+		if supplies[i] = slices.IndexFunc(ix.Relation.Index.Columns, func(c catalog.IndexColumn) bool { return c.Column == id }); supplies[i] < 0 {
+			fetches = append(fetches, id)
 		}
 	}
-	return only
+	if len(fetches) > 0 && (a.scan.Misses == 0 || len(fetches) == len(supplies)) {
+		return nil, a.scan.Columns
+	}
+	return supplies, fetches
 }
 
 // scanUnder returns the scan that n is, perhaps under a filter, and that filter's
@@ -330,7 +338,9 @@ func (p *planner) lookUpPath(n Node, keys []ir.Expr, otherRows float64) *IndexPa
 		return nil
 	}
 	path := p.bestPath(access{scan: s, filters: filters, joinKeys: keys}, (*IndexPath).FromJoin)
-	if path == nil || path.Exact {
+	if path == nil || otherRows*s.lookupCost(path) >= s.rows*scanCost {
+		return nil
+	} else if path.Exact {
 		return path
 	}
 	found := otherRows * s.rows
@@ -339,10 +349,18 @@ func (p *planner) lookUpPath(n Node, keys []ir.Expr, otherRows float64) *IndexPa
 			found /= p.distinctIn(s, keys[k.JoinKey-1])
 		}
 	}
-	if s.Index != nil && found > n.Rows() || found*lookupCost >= s.rows*scanCost {
+	if s.Index != nil && found > n.Rows() || found*s.lookupCost(path) >= s.rows*scanCost {
 		return nil
 	}
 	return path
+}
+
+// lookupCost is that of one row that a path finds.
+func (s *Scan) lookupCost(path *IndexPath) float64 {
+	if path.Only() {
+		return lookupCost
+	}
+	return lookupCost + scanCost*s.Misses
 }
 
 // lookUp makes n take the path of lookUpPath, if there is one.

@@ -70,6 +70,8 @@ type Scan struct {
 	Names []Bound
 	// Cursor is as in ir.TableScan.
 	Cursor ir.Expr
+	// Misses is as in Tables, if there is an index to fetch by.
+	Misses float64
 
 	source    *ir.TableScan
 	tableRows float64

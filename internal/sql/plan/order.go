@@ -155,17 +155,29 @@ func (g *graph) estimate(a, b *tree) *tree {
 	}
 	t.rows = min(max(t.rows, 1), 1e30)
 	t.cost = a.cost + b.cost + max(a.rows, b.rows) + buildCost*min(a.rows, b.rows)
-	switch {
-	case !hashed:
+	if !hashed {
 		// A guess of one row is too often wrong to make this look free.
 		t.cost += (a.rows + 10) * (b.rows + 10)
-	case b.item != nil && g.p.lookUpPath(b.item.node, bKeys, a.rows) != nil:
-		t.cost = min(t.cost, a.cost+lookupCost*max(a.rows, t.rows))
-	case a.item != nil && aKeys != nil && g.p.lookUpPath(a.item.node, aKeys, b.rows) != nil:
-		t.cost = min(t.cost, b.cost+lookupCost*max(b.rows, t.rows))
+	} else if cost, ok := g.lookingUp(a, b, bKeys, t.rows); ok {
+		t.cost = min(t.cost, cost)
+	} else if cost, ok := g.lookingUp(b, a, aKeys, t.rows); ok {
+		t.cost = min(t.cost, cost)
 	}
 	t.cost += t.rows
 	return t
+}
+
+// lookingUp returns the cost of a join that finds so many rows of inner in an index, if one can.
+func (g *graph) lookingUp(outer, inner *tree, keys []ir.Expr, rows float64) (cost float64, ok bool) {
+	if inner.item == nil || len(keys) == 0 {
+		return 0, false
+	}
+	path := g.p.lookUpPath(inner.item.node, keys, outer.rows)
+	if path == nil {
+		return 0, false
+	}
+	s, _ := scanUnder(inner.item.node)
+	return outer.cost + s.lookupCost(path)*max(outer.rows, rows), true
 }
 
 // keys returns the two sides of the equalities between a and b, and the share of

@@ -6,6 +6,7 @@ import (
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/sqltype"
+	"github.com/barge/barge/vector"
 )
 
 func (p *planner) scan(s *ir.TableScan, need Columns, filters []ir.Expr) Node {
@@ -25,6 +26,9 @@ func (p *planner) scan(s *ir.TableScan, need Columns, filters []ir.Expr) Node {
 	}
 	if n.RowIDs = s.RowID.ID != 0 && need[s.RowID.ID]; n.RowIDs {
 		n.output = append(n.output, s.RowID)
+	}
+	if len(s.Indexes) > 0 && rows > vector.MaxRows {
+		n.Misses = p.tables.Misses(s.Relation, len(n.Columns))
 	}
 	filters = withMomentBounds(filters, n.own)
 	p.use(n, p.bestPath(access{scan: n, filters: filters}, func(path *IndexPath) bool { return path.score() > 0 }))

@@ -17,6 +17,8 @@ type Subplan struct {
 	Refs Columns
 	// Volatile is set if two runs for the same outer row may differ.
 	Volatile bool
+	// Pure is set if nothing can tell how often it has run.
+	Pure bool
 	// ByKey, unless nil, can stand in for Root.
 	ByKey *Keyed
 }
@@ -63,6 +65,7 @@ func (p *planner) planSubquery(s *ir.Subquery) {
 	p.plan.Subplans[q] = sub
 	q.Contains(sub.Refs.collect)
 	sub.Volatile = q.Contains(ir.IsVolatile)
+	sub.Pure = !sub.Volatile && !q.Contains(isUserCall) && !locksRows(&ir.Subselect{Query: q})
 	var outputs []ir.Target
 	if s.Kind == ir.Scalar || s.Kind == ir.Array {
 		outputs = passThrough(q.Columns())

@@ -308,3 +308,29 @@ SELECT count(*) FILTER (WHERE d < TIMESTAMP '1999-12-30 01:00'), count(*) FILTER
 SELECT id FROM u WHERE id = ANY ('{4000,20,NULL,20,3}'::bigint[]) ORDER BY id DESC;
 --> [id integer]
 --> 4000
+-- Correlated subqueries whose outer values recur, or are equal without being the same.
+SELECT sum((SELECT count(*) FROM d WHERE d.k < o.k AND d.s > o.s) * id), count(*) FILTER (WHERE EXISTS (SELECT FROM d WHERE d.id < o.k - o.g * 5)) FROM o;
+--> [sum numeric, count bigint]
+--> 4017122|125
+SELECT md5(string_agg(concat_ws('/', (SELECT x FROM d WHERE d.id < o.k ORDER BY id DESC LIMIT 1), ARRAY(SELECT s FROM d WHERE d.id < o.g)), ',' ORDER BY id)) FROM o;
+--> [md5 text]
+--> 7990ef361928a82dd70cb1dd82e60464
+SELECT r, count(*) FROM (SELECT (SELECT n * count(*) || '/' || f FROM none WHERE k < n) AS r FROM (
+  SELECT round(1, id % 3) AS n, (ARRAY['0', '-0'])[id % 2 + 1]::float8 AS f FROM o OFFSET 0) v) w GROUP BY 1 ORDER BY 1;
+--> [r text, count bigint]
+--> 0.0/-0|50
+--> 0.0/0|50
+--> 0.00/-0|50
+--> 0.00/0|50
+--> 0/-0|50
+--> 0/0|50
+SELECT g, (SELECT sum((SELECT count(*) FROM z WHERE z.k < o.k + a.g)) FROM o) FROM generate_series(1, 3) a (g) ORDER BY 1;
+--> [g integer, sum numeric]
+--> 1|5152
+--> 2|5425
+--> 3|5698
+SELECT sum((SELECT (SELECT round(1e30 / b.g, b.g::int) FROM z WHERE z.k > 99 + b.g - b.g) FROM (SELECT o.g + 1 AS g) b)) FROM o;
+--> [sum numeric]
+--> 113261729691876750700280112044801.00000000000000000
+SELECT count((SELECT v FROM z WHERE z.k > 130 - o.k)) FROM o;
+--> ERROR 21000

@@ -153,23 +153,11 @@ func (p *piece) read(off int64, n int, buf []byte) ([]byte, error) {
 		return nil, err
 	}
 	if binary.LittleEndian.Uint32(buf[n:]) != wal.Checksum(p.address(off), buf[:n]) {
-		return nil, p.space.damaged(`invalid block at offset %d in file "%s"`, off, p.path())
+		return nil, p.invalidBlock(off)
 	}
 	return buf[:n], nil
 }
 
-// View implements tableam.BlockFile.
-func (b *Blocks) View(ref tableam.BlockRef, read func([]byte) error) error {
-	p, off, err := b.locate(ref)
-	if err != nil {
-		return err
-	}
-	data := p.cachedBlock(off)
-	if data == nil || len(data) != int(ref.Len) {
-		if data, err = p.read(off, int(ref.Len), nil); err != nil {
-			return err
-		}
-		b.space.store.blockCache.add(p, off, data)
-	}
-	return read(data)
+func (p *piece) invalidBlock(off int64) error {
+	return p.space.damaged(`invalid block at offset %d in file "%s"`, off, p.path())
 }

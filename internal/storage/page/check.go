@@ -34,7 +34,7 @@ func (sp *Space) Check(ctx context.Context) error {
 	for area := range sp.blocks {
 		if b := sp.blocks[area].Load(); b != nil {
 			for _, p := range b.all() {
-				sp.store.blockCache.forget(p)
+				sp.store.forgetBlocks(p)
 			}
 		}
 	}

@@ -49,7 +49,7 @@ type piece struct {
 	sparse atomic.Bool
 	// unread is set once no snapshot can reach a retired piece.
 	unread atomic.Bool
-	cached map[int64]*cachedBlock // by offset; guarded by File.mu
+	cached map[cacheKey]*cachedBlock // guarded by File.mu
 }
 
 func (p *piece) number() int { return p.part / Parts }
@@ -276,7 +276,7 @@ func (b *Blocks) delete(doomed func(*piece) bool) (err error) {
 	b.mu.Unlock()
 	for _, p := range gone {
 		p.deleted.Store(true)
-		b.space.store.blockCache.forget(p)
+		b.space.store.forgetBlocks(p)
 		err = errors.Join(err, b.space.store.remove(&p.File))
 	}
 	return err

@@ -72,7 +72,7 @@ type Options struct {
 	Fuse   *vfs.Fuse
 	Budget *mem.Budget
 	// CacheBytes is exceeded only while every cached page is in use or cannot be written. Cached blocks
-	// may take half as much again.
+	// may take half as much again, and the checksums of their slices an eighth.
 	CacheBytes int64
 	// DirectBytes is how much a write appends before it bypasses the log.
 	DirectBytes int64
@@ -96,12 +96,12 @@ type Options struct {
 
 // Store is the files of one database. It is safe for concurrent use.
 type Store struct {
-	opts       Options
-	cache      cache
-	disk       disk
-	blockCache blockCache
-	reserve    *reserve     // nil without a log or a path
-	freeing    atomic.Int32 // the number of calls of Freeing that are not done
+	opts                 Options
+	cache                cache
+	disk                 disk
+	blockCache, sumCache blockCache
+	reserve              *reserve     // nil without a log or a path
+	freeing              atomic.Int32 // the number of calls of Freeing that are not done
 	// manifest is that of the last checkpoint.
 	manifest manifest
 	// stranded has the files with strands. It is for redo, and then for checkpoints.
@@ -126,6 +126,7 @@ type Store struct {
 func NewStore(o Options) *Store {
 	s := &Store{opts: o, spaces: map[uint64]*Space{}, recent: map[uint64]struct{}{}}
 	s.blockCache.budget, s.blockCache.limit = o.Budget, o.CacheBytes/2
+	s.sumCache.budget, s.sumCache.limit, s.sumCache.mask = o.Budget, o.CacheBytes/8, -1
 	if o.Log != nil && o.ReservePath != "" {
 		s.reserve = &reserve{opts: &s.opts}
 	}
@@ -138,6 +139,7 @@ func NewStore(o Options) *Store {
 // without writing anything. The fuse must have been blown.
 func (s *Store) Close() error {
 	s.blockCache.close()
+	s.sumCache.close()
 	return errors.Join(s.cache.close(), s.disk.close(), s.reserve.close())
 }
 
