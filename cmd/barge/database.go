@@ -19,6 +19,7 @@ import (
 	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/session"
 	"github.com/barge/barge/internal/shell"
+	"github.com/barge/barge/internal/work"
 )
 
 // database holds the flags that say how to open the database.
@@ -82,6 +83,7 @@ func (d *database) use(logger *slog.Logger, f func(*barge.DB) error, options ...
 	}
 	if d.dir != "" {
 		mem.TuneGC(config.MemoryLimit())
+		work.OwnThreads()
 		options = append(options, barge.WithSetting("go_heap_limit", ownHeapLimit(config)))
 	}
 	options = append(append(options, barge.WithLogger(logger)), settings...)

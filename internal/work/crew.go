@@ -20,7 +20,15 @@ type Traffic struct {
 	// watched is how long the requests have been counted, up to the time seen.
 	watched time.Duration
 	seen    time.Time
+	// contended is set while the threads have short time slices.
+	contended bool
 }
+
+var ownsThreads atomic.Bool
+
+// OwnThreads is for a process that has nothing but a database. While a crew works in heavy
+// traffic, its threads ask for short time slices, so that none waits long for a core.
+func OwnThreads() { ownsThreads.Store(true) }
 
 // Traffic is heavy from heavyRequests in a trafficWindow.
 const (
@@ -53,6 +61,10 @@ func (t *Traffic) look(crews int32) bool {
 	if t.seen = now; t.watched >= trafficWindow {
 		t.heavy.Store(time.Duration(t.requests.Swap(0))*trafficWindow >= heavyRequests*t.watched)
 		t.watched = 0
+	}
+	if contended := t.heavy.Load() && t.crews.Load() > 0; contended != t.contended && ownsThreads.Load() {
+		t.contended = contended
+		shortenSlices(contended)
 	}
 	return t.heavy.Load()
 }

@@ -3,3 +3,5 @@
 package work
 
 func yieldThread() {}
+
+func shortenSlices(bool) {}
