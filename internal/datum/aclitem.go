@@ -99,7 +99,7 @@ func ACLItemPrinter(roleName func(sqltype.OID) (string, bool)) Printer {
 }
 
 func isRoleByte(c byte) bool {
-	return c == '_' || c > 127 || c >= '0' && c <= '9' || c|' ' >= 'a' && c|' ' <= 'z'
+	return c == '_' || c > 127 || chars.IsAlnum(c)
 }
 
 // cutRole reads a name, any part of which may be quoted, and the space around it.

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -45,7 +46,7 @@ func (s *Strip) Write(columns []*vector.Vector, first, n int) bool {
 	if size > vector.TargetBytes {
 		return false
 	}
-	s.data = resize(s.data, size)
+	s.data = mem.Resize(s.data, size)
 	for _, v := range columns {
 		switch v.Type.Kind {
 		case sqltype.Bytes:

@@ -14,7 +14,6 @@ import (
 	"bytes"
 	"context"
 	"hash/crc32"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -43,8 +42,6 @@ func New(ctx context.Context, o Options) *Sort { return &Sort{ctx: ctx, opts: o}
 
 // Len returns the number of records that writers have flushed.
 func (s *Sort) Len() int { return s.rows }
-
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // sortedRun is a sequence of records in key order, in memory or in a file.
 type sortedRun struct {
@@ -181,7 +178,7 @@ func (s *Sort) read(r *sortedRun, first, end int, buf *[]byte) ([]byte, error) {
 		return r.data[from:to], nil
 	}
 	room := cap(*buf)
-	if *buf = resize(*buf, to-from+Slack); cap(*buf) > room {
+	if *buf = mem.Resize(*buf, to-from+Slack); cap(*buf) > room {
 		if err := mem.Charge(s.opts.Memory, &(*buf)[0], cap(*buf)); err != nil {
 			return nil, err
 		}

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 )
@@ -209,7 +210,7 @@ func (s *Writer) distribute(digit int) {
 	for d, n := range next {
 		next[d], at = at, at+n
 	}
-	s.spare = resize(s.spare, len(s.entries))
+	s.spare = mem.Resize(s.spare, len(s.entries))
 	for _, e := range s.entries {
 		d := e.digit(digit)
 		s.spare[next[d]] = e

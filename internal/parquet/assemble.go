@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/systype"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -232,7 +233,7 @@ var errRagged = pgerr.New(pgerr.InvalidTextRepresentation, "multidimensional arr
 	WithHint("Load the column as jsonb.")
 
 func (a *assembler) buildArray(v *vector.Vector, row int) error {
-	a.buffer, a.dims = a.buffer[:0], resized(a.dims, a.depth)
+	a.buffer, a.dims = a.buffer[:0], mem.Resize(a.dims, a.depth)
 	fill(a.dims, datum.Dim{Len: -1, Lower: 1})
 	if err := a.appendDimension(a, 0); err != nil {
 		return err

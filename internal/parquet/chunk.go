@@ -16,6 +16,7 @@ import (
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/vector"
 )
 
@@ -126,7 +127,7 @@ func codeValues[K comparable](c *chunkEncoder, table *map[K]int32, keyAt func(in
 	}
 	known, n, total := *table, c.physical.Len(), 0
 	defer clear(known)
-	c.codes, c.distinct = resized(c.codes, n), c.distinct[:0]
+	c.codes, c.distinct = mem.Resize(c.codes, n), c.distinct[:0]
 	for i := range n {
 		key, size := keyAt(i)
 		code, ok := known[key]

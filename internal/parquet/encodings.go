@@ -3,12 +3,12 @@ package parquet
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 
 	"github.com/parquet-go/bitpack"
 	"github.com/parquet-go/parquet-go/encoding/alp"
 	pq "github.com/parquet-go/parquet-go/format"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 )
 
@@ -91,9 +91,6 @@ func fill[T any](dst []T, value T) {
 	}
 }
 
-// resized returns s with n undefined items.
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 // A rewriter turns the values of a page into the PLAIN encoding from the rarer ones.
 type rewriter struct {
 	budget          *budget
@@ -116,7 +113,7 @@ func (w *rewriter) rewrite(encoding pq.Encoding, t pq.Type, size int, src []byte
 		}
 	case encoding == pq.DeltaLengthByteArray && t == pq.ByteArray:
 		if src, err = w.deltas(&w.second, src, limit); err == nil {
-			w.first = resized(w.first, len(w.second))
+			w.first = mem.Resize(w.first, len(w.second))
 			clear(w.first)
 			err = w.joinStrings(src, size)
 		}
@@ -145,7 +142,7 @@ func (w *rewriter) joinStreams(src []byte, size int) error {
 	if err := w.budget.grow(&w.counted, len(src)); err != nil {
 		return err
 	}
-	w.plain = resized(w.plain, len(src))
+	w.plain = mem.Resize(w.plain, len(src))
 	for k := range size {
 		for i, b := range src[k*n : (k+1)*n] {
 			w.plain[i*size+k] = b

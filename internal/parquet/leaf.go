@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/vector"
 )
 
@@ -133,7 +134,7 @@ func (l *leafReader) fillRepeated(n int) error {
 			} else if !more {
 				break
 			}
-			if l.lookahead = resized(l.lookahead, min(l.left, vector.MaxRows)); !l.reps.read(l.lookahead) {
+			if l.lookahead = mem.Resize(l.lookahead, min(l.left, vector.MaxRows)); !l.reps.read(l.lookahead) {
 				return errLevels
 			}
 			l.ahead = l.lookahead

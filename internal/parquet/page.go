@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
@@ -157,7 +158,7 @@ func (p *pageReader) readHeader() (*pageHeader, error) {
 	rest := max(p.file.Size()-p.offset, 0)
 	// Nothing says how long a header is, and its statistics may hold long values.
 	for guess := int64(256); ; guess *= 16 {
-		p.header = resized(p.header, int(min(guess, rest)))
+		p.header = mem.Resize(p.header, int(min(guess, rest)))
 		if err := readAt(p.file, p.header, p.offset); err != nil {
 			return nil, err
 		}

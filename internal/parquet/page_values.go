@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/barge/barge/internal/mem"
+
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"github.com/barge/barge/internal/datum"
@@ -57,7 +59,7 @@ func (p *pageReader) readValues(v *vector.Vector, words []int64) (suspect bool, 
 	case p.plain != nil && !p.inNumbers:
 		return p.readPlain(v, words)
 	}
-	if p.numbers = resized(p.numbers, len(words)); !p.values.read(p.numbers) {
+	if p.numbers = mem.Resize(p.numbers, len(words)); !p.values.read(p.numbers) {
 		return false, errValues
 	}
 	if p.inNumbers {

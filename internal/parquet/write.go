@@ -12,6 +12,7 @@ import (
 
 	"github.com/barge/barge/internal/datum"
 	"github.com/barge/barge/internal/format"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
@@ -188,7 +189,7 @@ func (w *writer) replay(ctx context.Context) error {
 	var offset int64
 	for _, g := range w.spooled {
 		for i, size := range g.sizes {
-			w.encoded[i] = encoded{resized(w.encoded[i].data, size), g.chunks[i]}
+			w.encoded[i] = encoded{mem.Resize(w.encoded[i].data, size), g.chunks[i]}
 			if _, err := w.spool.ReadAt(w.encoded[i].data, offset); err != nil {
 				return err
 			}

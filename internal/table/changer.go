@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/storage/rowlock"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
@@ -83,13 +84,13 @@ func (c *Changer) Fetch(ctx context.Context, ids []tableam.RowID, columns []int)
 
 // Lock locks rows until the transaction ends.
 func (c *Changer) Lock(ctx context.Context, ids []tableam.RowID, mode rowlock.Mode, wait rowlock.Wait) ([]tableam.Outcome, error) {
-	c.outcomes = resize(c.outcomes, len(ids))
+	c.outcomes = mem.Resize(c.outcomes, len(ids))
 	return c.outcomes, c.w.acquire(ctx, ids, demand{mode: mode, wait: wait}, c.outcomes)
 }
 
 // Delete deletes rows. old has their values in the columns of NeedsOld.
 func (c *Changer) Delete(ctx context.Context, ids []tableam.RowID, old *vector.Batch) ([]tableam.Outcome, error) {
-	c.outcomes = resize(c.outcomes, len(ids))
+	c.outcomes = mem.Resize(c.outcomes, len(ids))
 	lock := func() error { return c.w.acquire(ctx, ids, demand{mode: rowlock.Update, changing: true}, c.outcomes) }
 	if c.intercepted {
 		if proceed, err := c.offer(ctx, catalog.OnDelete, old, nil, lock); !proceed {

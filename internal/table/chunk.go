@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/index"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -24,7 +25,7 @@ type chunk struct {
 
 func (p *part) encode(ctx context.Context, b *vector.Batch) error {
 	w, h := p.writer, p.hand
-	h.ordinals = resize(h.ordinals, b.Rows)
+	h.ordinals = mem.Resize(h.ordinals, b.Rows)
 	for i, row := range b.Selection() {
 		h.ordinals[row] = tableam.RowID(i)
 	}

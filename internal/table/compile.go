@@ -117,7 +117,7 @@ func (e *evaluators) close() {
 
 func (ev *evaluator) values(b *vector.Batch) ([]*vector.Vector, error) {
 	results, err := ev.Eval(b)
-	ev.results, ev.scratch = resize(ev.results, len(results)), resize(ev.scratch, len(results))
+	ev.results, ev.scratch = mem.Resize(ev.results, len(results)), mem.Resize(ev.scratch, len(results))
 	for i := 0; i < len(results) && err == nil; i++ {
 		ev.results[i], err = vector.Values(results[i], nil, &ev.scratch[i])
 	}

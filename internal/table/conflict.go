@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/index"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/storage/rowlock"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/tableam"
@@ -99,18 +100,18 @@ func (u *upserter) encode(ctx context.Context, arbiters []*catalog.Relation) err
 		return err
 	}
 	n := u.rows.Rows
-	u.conflicts, u.ids, u.rivals = resize(u.conflicts, n), resize(u.ids, n), resize(u.rivals, n)
+	u.conflicts, u.ids, u.rivals = mem.Resize(u.conflicts, n), mem.Resize(u.ids, n), mem.Resize(u.rivals, n)
 	for row := range n {
 		u.conflicts[row], u.ids[row] = Conflict{}, tableam.RowID(row)
 	}
 	defer clear(u.ids)
-	u.arbiters = resize(u.arbiters, len(arbiters))
+	u.arbiters = mem.Resize(u.arbiters, len(arbiters))
 	for i, rel := range arbiters {
 		if u.arbiters[i] == nil {
 			u.arbiters[i] = new(arbiter)
 		}
 		a := u.arbiters[i]
-		a.indexShape, a.entryOf = u.table.index(rel.OID), resize(a.entryOf, n)
+		a.indexShape, a.entryOf = u.table.index(rel.OID), mem.Resize(a.entryOf, n)
 		if err := u.w.encode(ctx, a.indexShape, u.rows, u.ids, &a.entries); err != nil {
 			return err
 		}

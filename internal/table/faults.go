@@ -60,10 +60,10 @@ type trial struct {
 // start borrows the vectors of b.
 func (t *trial) start(b *vector.Batch) {
 	t.Batch = vector.Batch{Columns: append(t.Columns[:0], b.Columns...), Rows: b.Rows}
-	if t.sound = append(resize(t.sound, b.Rows)[:0], b.Selection()...); b.Sel != nil {
+	if t.sound = append(mem.Resize(t.sound, b.Rows)[:0], b.Selection()...); b.Sel != nil {
 		t.Sel = t.sound
 	}
-	t.faults, t.found = resize(t.faults, b.Rows), 0
+	t.faults, t.found = mem.Resize(t.faults, b.Rows), 0
 	clear(t.faults)
 }
 

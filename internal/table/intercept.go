@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
@@ -79,7 +80,7 @@ func (w *rowWriter) Sift(ctx context.Context, b *vector.Batch, refuse Refuse) (e
 			return nil
 		}
 	}
-	w.row.Columns, w.scratch = resize(w.row.Columns, len(b.Columns)), resize(w.scratch, len(b.Columns))
+	w.row.Columns, w.scratch = mem.Resize(w.row.Columns, len(b.Columns)), mem.Resize(w.scratch, len(b.Columns))
 	rows := b.Selection()
 	for i, row := range rows {
 		for at, v := range b.Columns {

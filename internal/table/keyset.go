@@ -71,7 +71,7 @@ func (t *keyTable) add(key []byte) (number int, added bool) {
 }
 
 func (t *keyTable) grow() {
-	t.slots = resize(t.slots, max(8*fewKeys, 4*len(t.slots)))
+	t.slots = mem.Resize(t.slots, max(8*fewKeys, 4*len(t.slots)))
 	clear(t.slots)
 	for i := range t.ends {
 		_, slot, tag := t.find(t.key(i))

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/barge/barge/internal/index"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -258,7 +259,7 @@ func (c *claims) advance(w *workspace, l *lot, held *lease, at int, first bool) 
 // survey prepares for a lot. One look at the range of its keys spares a search for each
 // when they rise from lot to lot.
 func (r *reservation) survey(tree *index.Index, e *index.Entries, rows int) error {
-	r.entryOf = resize(r.entryOf, rows)
+	r.entryOf = mem.Resize(r.entryOf, rows)
 	for row := range r.entryOf {
 		r.entryOf[row] = -1
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/chars"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/vector"
 )
@@ -54,7 +55,7 @@ func (w *workspace) generate(ctx context.Context, b *vector.Batch) error {
 		}
 		return nil
 	}
-	w.rows, w.spread = resize(w.rows, b.Rows), resize(w.spread, len(values))
+	w.rows, w.spread = mem.Resize(w.rows, b.Rows), mem.Resize(w.spread, len(values))
 	clear(w.rows)
 	for i, row := range b.Sel {
 		w.rows[row] = int32(i)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/index"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/storage/lock"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -106,7 +107,7 @@ func (s sieve) test(ctx context.Context, l *lot, b *vector.Batch, refuse Refuse)
 		return err
 	}
 	if len(w.indexes) > 0 {
-		l.chunk, h.ordinals = w.takeChunk(), resize(h.ordinals, l.Rows)
+		l.chunk, h.ordinals = w.takeChunk(), mem.Resize(h.ordinals, l.Rows)
 		for row := range h.ordinals {
 			h.ordinals[row] = tableam.RowID(row)
 		}
@@ -117,7 +118,7 @@ func (s sieve) test(ctx context.Context, l *lot, b *vector.Batch, refuse Refuse)
 			return err
 		}
 	}
-	h.referred = resize(h.referred, len(w.references))
+	h.referred = mem.Resize(h.referred, len(w.references))
 	for i, key := range w.references {
 		if len(l.sound) > 0 && w.checksAtOnce(key.constraint) {
 			if err := h.tryReference(ctx, key, &h.referred[i], &l.trial); err != nil {
@@ -276,7 +277,7 @@ func (s *orderedSieve) Hold(ctx context.Context, b *vector.Batch, refuse Refuse)
 	if err := s.test(ctx, l, b, refuse); err != nil {
 		return 0, err
 	}
-	l.copies = resize(l.copies, len(l.Columns))
+	l.copies = mem.Resize(l.copies, len(l.Columns))
 	for i := 0; i < len(l.Columns) && len(l.sound) > 0; i++ {
 		v, kept := l.Columns[i], &l.copies[i]
 		if err := v.Load(); err != nil {

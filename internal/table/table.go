@@ -97,11 +97,3 @@ func (e *RowError) Error() string { return e.Err.Error() }
 
 // Unwrap returns the error with its SQLSTATE.
 func (e *RowError) Unwrap() error { return e.Err }
-
-// resize returns s with n elements, whose values are undefined.
-func resize[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, n)
-	}
-	return s[:n]
-}

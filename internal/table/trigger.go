@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -279,7 +280,7 @@ func (r *series) composeRow(dst *vector.Vector, b *vector.Batch, blank []int) (e
 	if b == nil {
 		return nil
 	}
-	r.fields, r.scratch = resize(r.fields, len(r.rel.Schema.Columns)), resize(r.scratch, len(r.live))
+	r.fields, r.scratch = mem.Resize(r.fields, len(r.rel.Schema.Columns)), mem.Resize(r.scratch, len(r.live))
 	for at, id := range r.live {
 		if slices.Contains(blank, at) {
 			r.fields[id] = nil
@@ -295,7 +296,7 @@ func (r *series) composeRow(dst *vector.Vector, b *vector.Batch, blank []int) (e
 
 // decompose puts the row that a trigger has returned into b, until the next call.
 func (r *series) decompose(b *vector.Batch) {
-	r.returned = resize(r.returned, len(r.live))
+	r.returned = mem.Resize(r.returned, len(r.live))
 	for at, id := range r.live {
 		r.returned[at].Reset(r.rel.Schema.Columns[id].Type, 0)
 		r.fields[id], b.Columns[at] = &r.returned[at], &r.returned[at]

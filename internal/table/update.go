@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/barge/barge/internal/catalog"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/storage/rowlock"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -80,7 +81,7 @@ func (c *Changer) Update(ctx context.Context, ids []tableam.RowID, old, next *ve
 
 // lockForUpdate takes the stronger lock only for the rows whose key changes.
 func (c *Changer) lockForUpdate(ctx context.Context, ids []tableam.RowID) error {
-	c.outcomes = resize(c.outcomes, len(ids))
+	c.outcomes = mem.Resize(c.outcomes, len(ids))
 	keys := c.table.keys
 	if len(c.table.generated) > 0 {
 		keys = slices.DeleteFunc(slices.Clone(keys), func(at int) bool { return slices.Contains(c.table.generated, at) })
@@ -125,7 +126,7 @@ func (c *Changer) changedIn(columns []int) (differs []bool, _ error) {
 			continue
 		}
 		if differs == nil {
-			u.differs, u.scratch = resize(u.differs, u.next.Rows), resize(u.scratch, 2)
+			u.differs, u.scratch = mem.Resize(u.differs, u.next.Rows), mem.Resize(u.scratch, 2)
 			differs = u.differs
 			clear(differs)
 		}
@@ -217,7 +218,7 @@ func (c *Changer) indexSuccessors(ctx context.Context, ids []tableam.RowID) erro
 	if len(u.unchained) == 0 || len(t.indexes) == 0 {
 		return nil
 	}
-	u.successors = resize(u.successors, len(ids))
+	u.successors = mem.Resize(u.successors, len(ids))
 	for _, row := range u.unchained {
 		u.successors[row] = c.outcomes[row].Successor
 	}

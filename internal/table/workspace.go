@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/barge/barge/internal/index"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
 )
@@ -59,7 +60,7 @@ func (w *workspace) byID(b *vector.Batch) *vector.Batch {
 	if !w.hasDropped() {
 		return b
 	}
-	w.wide = vector.Batch{Columns: resize(w.wide.Columns, len(w.rel.Schema.Columns)), Rows: b.Rows, Sel: b.Sel}
+	w.wide = vector.Batch{Columns: mem.Resize(w.wide.Columns, len(w.rel.Schema.Columns)), Rows: b.Rows, Sel: b.Sel}
 	for i, id := range w.live {
 		w.wide.Columns[id] = b.Columns[i]
 	}
@@ -69,7 +70,7 @@ func (w *workspace) byID(b *vector.Batch) *vector.Batch {
 // columnValues returns some columns of the selected rows, dense and unpacked. It
 // leaves the place of a negative position open.
 func (w *workspace) columnValues(b *vector.Batch, positions []int) (_ []*vector.Vector, err error) {
-	w.values, w.scratch = resize(w.values, len(positions)), resize(w.scratch, len(positions))
+	w.values, w.scratch = mem.Resize(w.values, len(positions)), mem.Resize(w.scratch, len(positions))
 	for i, at := range positions {
 		if at < 0 {
 			continue
@@ -109,7 +110,7 @@ func (w *workspace) filter(ctx context.Context, condition *Expressions, b *vecto
 	if err != nil {
 		return nil, err
 	}
-	w.rows = resize(w.rows, b.Len())[:0]
+	w.rows = mem.Resize(w.rows, b.Len())[:0]
 	for i, row := range b.Selection() {
 		if results[0].Words[i] != 0 {
 			w.rows = append(w.rows, row)
@@ -153,7 +154,7 @@ func (w *workspace) reads(ctx context.Context, ix *indexShape) ([]int, error) {
 
 // widen makes dst a batch of all live columns out of one that has only some.
 func (s *shape) widen(dst, narrow *vector.Batch, positions []int) *vector.Batch {
-	*dst = vector.Batch{Columns: resize(dst.Columns, len(s.live)), Rows: narrow.Rows, Sel: narrow.Sel}
+	*dst = vector.Batch{Columns: mem.Resize(dst.Columns, len(s.live)), Rows: narrow.Rows, Sel: narrow.Sel}
 	clear(dst.Columns)
 	for i, at := range positions {
 		dst.Columns[at] = narrow.Columns[i]

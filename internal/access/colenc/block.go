@@ -24,7 +24,6 @@ package colenc
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/pgerr"
@@ -266,6 +265,3 @@ func fill[T any](s []T, x T) {
 		copy(s[n:], s[:n])
 	}
 }
-
-// resize returns s with n elements of any value.
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

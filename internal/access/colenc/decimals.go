@@ -3,6 +3,7 @@ package colenc
 import (
 	"encoding/binary"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/vector"
 )
 
@@ -66,7 +67,7 @@ func (r *reader) decodeDecimals(v *vector.Vector, dst []int64, packed bool) {
 		v.Scale = first
 		return
 	}
-	v.Scales = resize(v.Scales, v.Len())
+	v.Scales = mem.Resize(v.Scales, v.Len())
 	for i, s := range dst {
 		v.Scales[i] = r.scale(s)
 	}

@@ -3,6 +3,7 @@ package colenc
 import (
 	"math/bits"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/vector"
 )
 
@@ -66,7 +67,7 @@ var flagsOf = func() (flags [256][8]bool) {
 
 // spread moves the first n values of v to the rows that are not NULL.
 func (b nullBits) spread(v *vector.Vector, n int) {
-	nulls := resize(v.Nulls, v.Len())
+	nulls := mem.Resize(v.Nulls, v.Len())
 	whole := len(nulls) / 8
 	for i, eight := range b[:whole] {
 		*(*[8]bool)(nulls[8*i:]) = flagsOf[eight]

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"sync"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/tableam"
 )
@@ -55,7 +56,7 @@ func (p *page) chain(root int) iter.Seq[int] {
 
 // roots returns the root of each slot's chain, or the slot itself if it has none.
 func (p *page) roots(buffer []int16) []int16 {
-	roots := resize(buffer, p.count())
+	roots := mem.Resize(buffer, p.count())
 	for slot := range roots {
 		roots[slot] = int16(slot)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
@@ -187,7 +188,7 @@ func (c *change) endVersions(ctx context.Context) error {
 		if err := c.table.storage.Change(w, c.endRun); err != nil {
 			return err
 		}
-		c.ended.data = resize(c.ended.data, len(c.ended.data)+slack)
+		c.ended.data = mem.Resize(c.ended.data, len(c.ended.data)+slack)
 		for i := range c.ended.pos {
 			if err := c.endValues(c.ended.row(i)); err != nil {
 				return err

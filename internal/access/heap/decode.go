@@ -3,6 +3,7 @@ package heap
 import (
 	"math"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -55,8 +56,8 @@ type storedColumn struct {
 func (d *decoder) start(t *Table, l *layout, columns []int, stats *tableam.ScanStats) {
 	d.layout, d.storage, d.stats = l, t.storage, stats
 	n := len(columns)
-	d.vectors, d.stored, d.batch.Columns = resize(d.vectors, n), resize(d.stored, n), resize(d.batch.Columns, n)
-	d.places, d.wanted = resize(d.places, len(l.fields)+1), resize(d.wanted, len(l.fields))
+	d.vectors, d.stored, d.batch.Columns = mem.Resize(d.vectors, n), mem.Resize(d.stored, n), mem.Resize(d.batch.Columns, n)
+	d.places, d.wanted = mem.Resize(d.places, len(l.fields)+1), mem.Resize(d.wanted, len(l.fields))
 	clear(d.wanted)
 	for i, id := range columns {
 		d.stored[i], d.wanted[id] = storedColumn{d, id}, true
@@ -115,7 +116,7 @@ func (d *decoder) surveyRows() *survey {
 		return s
 	}
 	fields := len(d.layout.fields)
-	*s = survey{minColumns: fields, nulls: resize(s.nulls, bitmapSize(fields))}
+	*s = survey{minColumns: fields, nulls: mem.Resize(s.nulls, bitmapSize(fields))}
 	clear(s.nulls)
 	d.surveyed, d.reached = true, 0
 	bodies := d.places[0].reset(len(d.rows.pos))
@@ -166,7 +167,7 @@ func (s *survey) add(row []byte, fields int) int {
 func (s *survey) hasNulls(id int) bool { return s.nulls[id/8]>>(id%8)&1 != 0 }
 
 func (p *place) reset(n int) []int32 {
-	p.own = resize(p.own, n)
+	p.own = mem.Resize(p.own, n)
 	p.at, p.skip = p.own, 0
 	return p.own
 }
@@ -230,7 +231,7 @@ func (d *decoder) absentRows(id int) []bool {
 	if id < d.survey.minColumns && !d.survey.hasNulls(id) {
 		return nil
 	}
-	d.absent = resize(d.absent, len(d.rows.pos))
+	d.absent = mem.Resize(d.absent, len(d.rows.pos))
 	for i, pos := range d.rows.pos {
 		row := d.rows.data[pos:]
 		columns, bitmapAt := rowColumns(row)

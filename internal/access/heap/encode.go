@@ -3,6 +3,7 @@ package heap
 import (
 	"math"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -34,7 +35,7 @@ func (e *encoder) pick(rows rowList, sel []int32) rowList {
 	if sel == nil {
 		return rows
 	}
-	e.next = resize(e.next, len(sel))
+	e.next = mem.Resize(e.next, len(sel))
 	for i, r := range sel {
 		e.next[i] = rows.pos[r]
 	}
@@ -80,7 +81,7 @@ func (e *encoder) encode(columns []*vector.Vector, sel []int32) (rowList, error)
 }
 
 func (m *measures) measure(l *layout, columns []*vector.Vector, sel []int32) {
-	m.sizes, m.nulls = resize(m.sizes, len(sel)), resize(m.nulls, len(sel))
+	m.sizes, m.nulls = mem.Resize(m.sizes, len(sel)), mem.Resize(m.nulls, len(sel))
 	clear(m.sizes)
 	clear(m.nulls)
 	common, dropped := int64(l.headerSize), false
@@ -204,9 +205,9 @@ func (e *encoder) writeHeaders(m measures, flags uint16) []int32 {
 	for _, size := range m.sizes {
 		end += int(size)
 	}
-	data := resize(e.out.data, end+slack)
-	e.out = rowList{data[:end], resize(e.out.pos, first+len(m.sizes))}
-	e.next = resize(e.next, len(m.sizes))
+	data := mem.Resize(e.out.data, end+slack)
+	e.out = rowList{data[:end], mem.Resize(e.out.pos, first+len(m.sizes))}
+	e.next = mem.Resize(e.next, len(m.sizes))
 
 	columns, headerSize := uint32(len(e.layout.fields)), e.layout.headerSize
 	bitmap := bitmapSize(int(columns))

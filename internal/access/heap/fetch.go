@@ -3,6 +3,7 @@ package heap
 import (
 	"context"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/tableam"
 )
@@ -70,7 +71,7 @@ func (r *reader) copyRows(t *Table) error {
 			return err
 		}
 	}
-	f.copies = resize(f.copies, len(f.copies)+slack)
+	f.copies = mem.Resize(f.copies, len(f.copies)+slack)
 	r.found.data = f.copies
 	return nil
 }

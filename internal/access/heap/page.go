@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"unsafe"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/tableam"
 )
@@ -211,7 +212,7 @@ func (p *page) setSuccessor(i int, id tableam.RowID) {
 // appendOffsets appends the offset of every row of a page without gaps, plus base.
 func (p *page) appendOffsets(dst []int32, base int) []int32 {
 	at := len(dst)
-	dst = resize(dst, at+p.count())
+	dst = mem.Resize(dst, at+p.count())
 	for i := range dst[at:] {
 		dst[at+i] = int32(base + p.offset(i))
 	}

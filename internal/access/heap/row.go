@@ -2,7 +2,6 @@ package heap
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
@@ -192,12 +191,4 @@ func (l *layout) walk(row []byte, visit func(column int, packed []byte) error) e
 		return errDamagedRow
 	}
 	return nil
-}
-
-// resize returns s with length n, keeping its elements. New ones are undefined.
-func resize[T any](s []T, n int) []T {
-	if n > cap(s) {
-		s = slices.Grow(s[:cap(s)], n-cap(s))
-	}
-	return s[:n]
 }

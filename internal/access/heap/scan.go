@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/barge/barge/internal/invariant"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -157,7 +158,7 @@ func (r *reader) nextBatch() (*vector.Batch, error) {
 // readWindow copies n of a scan's pages, and forgets the rows found before.
 func (r *reader) readWindow(s *scan, first, n int) error {
 	r.empty()
-	r.window = resize(r.window, n)
+	r.window = mem.Resize(r.window, n)
 	r.found.data = bytesOf(r.window)
 	for from, to := 0, 0; from < n; from = to {
 		no := s.pageAt(first + from)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -109,7 +110,7 @@ func (s *shrinker) shrink(l *layout, columns []*vector.Vector, row int) error {
 
 // isolate makes s.columns one row of columns, and lists its candidates.
 func (s *shrinker) isolate(l *layout, columns []*vector.Vector, row int) {
-	s.cells, s.columns = resize(s.cells, len(columns)), resize(s.columns, len(columns))
+	s.cells, s.columns = mem.Resize(s.cells, len(columns)), mem.Resize(s.columns, len(columns))
 	s.arena, s.candidates = s.arena[:0], s.candidates[:0]
 	for id, v := range columns {
 		s.columns[id] = nil

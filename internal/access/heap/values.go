@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -116,7 +117,7 @@ func (r *run) strings(dst *vector.Vector, s tableam.Storage) bool {
 }
 
 func (r *run) decimals(dst *vector.Vector, s tableam.Storage) bool {
-	dst.Scales = resize(dst.Scales, len(r.at))
+	dst.Scales = mem.Resize(dst.Scales, len(r.at))
 	data, words, scales, next := r.data, dst.Words[:len(r.at)], dst.Scales[:len(r.at)], r.next[:len(r.at)]
 	var seen uint32 // a bit for each scale
 	for i, pos := range r.at {

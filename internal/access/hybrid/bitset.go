@@ -3,6 +3,8 @@ package hybrid
 import (
 	"math/bits"
 	"sort"
+
+	"github.com/barge/barge/internal/mem"
 )
 
 // bitset is a set of small numbers. Those beyond its words are not in it.
@@ -12,7 +14,7 @@ func newBitset(limit int) bitset { return make(bitset, (limit+63)/64) }
 
 // copyOf makes b a copy of src with room for the numbers below limit.
 func (b bitset) copyOf(src bitset, limit int) bitset {
-	b = resize(b, (limit+63)/64)
+	b = mem.Resize(b, (limit+63)/64)
 	clear(b[copy(b, src):])
 	return b
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/barge/barge/internal/access/colenc"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -33,7 +34,7 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 func newEncoder(w *writer) *encoder {
 	e, n := encoders.Get().(*encoder), len(w.Schema.Columns)
-	e.w, e.models, e.copies = w, resize(e.models, n), resize(e.copies, n)
+	e.w, e.models, e.copies = w, mem.Resize(e.models, n), mem.Resize(e.copies, n)
 	if w.updating {
 		if models := w.table.updateModels.Swap(nil); models != nil {
 			copy(e.models, *models)

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/barge/barge/internal/access/colenc"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/work"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -134,7 +135,7 @@ func (f *fetcher) start(t *table, o *tableam.ScanOptions, ids []tableam.RowID, e
 	}
 	divide(ids, &f.inHeap, &f.inSegments)
 	f.out.reset()
-	f.vectors, f.batch.Columns = resize(f.vectors, len(o.Columns)), resize(f.batch.Columns, len(o.Columns))
+	f.vectors, f.batch.Columns = mem.Resize(f.vectors, len(o.Columns)), mem.Resize(f.batch.Columns, len(o.Columns))
 	for i := range f.vectors {
 		f.batch.Columns[i] = &f.vectors[i]
 	}
@@ -261,7 +262,7 @@ func (f *fetcher) enterGroup() error {
 	if f.dense = f.groupEnd-f.next >= denseRows; !f.dense {
 		return nil
 	}
-	f.whole, f.copies = resize(f.whole, len(f.Columns)), resize(f.copies, len(f.Columns))
+	f.whole, f.copies = mem.Resize(f.whole, len(f.Columns)), mem.Resize(f.copies, len(f.Columns))
 	for i, id := range f.Columns {
 		if f.whole[i] == nil {
 			f.whole[i] = new(vector.Vector)
@@ -364,7 +365,7 @@ func (f *fetcher) addValue(i, id int) error {
 
 // addRows adds rows of loaded vectors.
 func (f *fetcher) addRows(from []*vector.Vector, rows []int32) error {
-	f.sizes = resize(f.sizes, len(rows))
+	f.sizes = mem.Resize(f.sizes, len(rows))
 	sizes := f.sizes
 	clear(sizes)
 	for _, v := range from {

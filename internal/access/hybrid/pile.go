@@ -7,6 +7,7 @@ import (
 
 	"github.com/barge/barge/internal/access/colenc"
 	"github.com/barge/barge/internal/invariant"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
 	"github.com/barge/barge/vector"
@@ -70,7 +71,7 @@ var piles = sync.Pool{New: func() any { return new(pile) }}
 
 func newPile(schema *tableam.Schema) *pile {
 	p, n := piles.Get().(*pile), len(schema.Columns)
-	p.columns, p.vectors, p.stage.Columns = resize(p.columns, n), resize(p.vectors, n), resize(p.stage.Columns, n)
+	p.columns, p.vectors, p.stage.Columns = mem.Resize(p.columns, n), mem.Resize(p.vectors, n), mem.Resize(p.stage.Columns, n)
 	for id := range schema.Columns {
 		p.stage.Columns[id] = nil
 		if c := &schema.Columns[id]; !c.Dropped {

@@ -1,11 +1,11 @@
 package hybrid
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/barge/barge/internal/access/colenc"
 	"github.com/barge/barge/internal/invariant"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/pgerr"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/tableam"
@@ -168,14 +168,11 @@ type reader struct {
 
 var readers = sync.Pool{New: func() any { return new(reader) }}
 
-// resize returns s with n elements, which keep the buffers that they had.
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 // newReader prepares for the columns with the given ids.
 func newReader(o *tableam.ScanOptions, ids []int) *reader {
 	r := readers.Get().(*reader)
-	r.stored, r.vectors = resize(r.stored, len(ids)), resize(r.vectors, len(ids))
-	r.batch.Columns = resize(r.batch.Columns, len(o.Columns))
+	r.stored, r.vectors = mem.Resize(r.stored, len(ids)), mem.Resize(r.vectors, len(ids))
+	r.batch.Columns = mem.Resize(r.batch.Columns, len(o.Columns))
 	for i, id := range ids {
 		r.stored[i].def, r.stored[i].stats = &o.Schema.Columns[id], o.Stats
 	}

@@ -73,9 +73,6 @@ func pickVectors(dst, vectors []*vector.Vector, at []int) []*vector.Vector {
 	return dst
 }
 
-// resize returns s with length n, and undefined contents.
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 func setAllNull(v *vector.Vector, t sqltype.Type, n int) {
 	v.Reset(t, n)
 	clear(v.Words)

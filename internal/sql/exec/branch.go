@@ -54,7 +54,7 @@ func (e *connective) eval(b *vector.Batch, rows []int32) (*vector.Vector, error)
 		if err != nil {
 			return nil, err
 		}
-		e.flags = resize(e.flags, v.Len())
+		e.flags = mem.Resize(e.flags, v.Len())
 		for i, place := range e.open.places {
 			e.out.Words[place], e.flags[i] = v.Words[i], v.Words[i]^e.decisive
 		}
@@ -102,7 +102,7 @@ func (e *choice) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 			}
 			chosen = &e.chosen
 			chosen.take(&e.open, holds.Words)
-			e.flags = resize(e.flags, holds.Len())
+			e.flags = mem.Resize(e.flags, holds.Len())
 			for j, w := range holds.Words {
 				e.flags[j] = w ^ 1
 			}
@@ -146,7 +146,7 @@ func (e *coalesce) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
 		if !v.HasNulls() {
 			break
 		}
-		e.flags = resize(e.flags, v.Len())
+		e.flags = mem.Resize(e.flags, v.Len())
 		for i, null := range v.Nulls {
 			e.flags[i] = bit(null)
 		}

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
 )
@@ -112,7 +113,7 @@ func encodeStrings(codes []uint64, v *vector.Vector) {
 
 // findRuns groups the neighbours with equal codes, and reports whether that left few.
 func (c *condenser) findRuns(n int) bool {
-	c.of, c.firsts = resize(c.of, n), resize(c.firsts, n)
+	c.of, c.firsts = mem.Resize(c.of, n), mem.Resize(c.firsts, n)
 	of, firsts := c.of, c.firsts
 	clear(of)
 	for codes := range slices.Chunk(c.codes, n) {
@@ -133,7 +134,7 @@ func (c *condenser) findRuns(n int) bool {
 
 // match groups the rows by their codes, and reports whether that left few.
 func (c *condenser) match(n int) bool {
-	c.hashes, c.of, c.firsts = resize(c.hashes, n), resize(c.of, n), c.firsts[:0]
+	c.hashes, c.of, c.firsts = mem.Resize(c.hashes, n), mem.Resize(c.of, n), c.firsts[:0]
 	hashes, of := c.hashes, c.of
 	clear(hashes)
 	for codes := range slices.Chunk(c.codes, n) {

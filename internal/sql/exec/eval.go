@@ -225,7 +225,7 @@ func bit(b bool) int64 {
 
 // withoutNulls returns, in dst, the positions that are not flagged.
 func withoutNulls(dst []int32, nulls []bool) []int32 {
-	dst = resize(dst, len(nulls))
+	dst = mem.Resize(dst, len(nulls))
 	n := 0
 	for i, null := range nulls {
 		dst[n] = int32(i)
@@ -236,7 +236,7 @@ func withoutNulls(dst []int32, nulls []bool) []int32 {
 
 // invert returns, in dst, the place in rows of each of n positions, or 0.
 func invert(dst, rows []int32, n int) []int32 {
-	dst = resize(dst, n)
+	dst = mem.Resize(dst, n)
 	clear(dst)
 	for i, row := range rows {
 		dst[row] = int32(i)

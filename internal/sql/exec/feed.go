@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/sqltype"
@@ -76,7 +77,7 @@ func (f *feed) add(w *worker, b *vector.Batch, groups, skipped []int32) error {
 			f.values[i] = f.scratch[i]
 		}
 		if groups != nil {
-			f.groups = resize(f.groups, len(rows))
+			f.groups = mem.Resize(f.groups, len(rows))
 			for i, row := range rows {
 				f.groups[i] = groups[row]
 			}
@@ -140,7 +141,7 @@ func (f *feed) finish(w *worker) error {
 	}
 	args := len(f.call.Args)
 	return f.held.finish(w, func(b *vector.Batch) error {
-		f.groups = resize(f.groups, b.Rows)
+		f.groups = mem.Resize(f.groups, b.Rows)
 		for i, g := range b.Columns[args].Words {
 			f.groups[i] = int32(g)
 		}

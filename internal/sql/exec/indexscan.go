@@ -211,7 +211,7 @@ func (s *indexScan) isWide(ctx context.Context) (bool, error) {
 				break
 			}
 			for _, id := range ids {
-				jumps += int64(bit(max(id, last)-min(id, last) >= vector.MaxRows))
+				jumps += bit(max(id, last)-min(id, last) >= vector.MaxRows)
 				last = id
 			}
 			if entries += int64(len(ids)); entries <= alwaysFew {

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/work"
@@ -91,7 +92,7 @@ func (x *joinIndex) find(p *keyProbe, keys []*vector.Vector, n int) []int32 {
 	if x.hashed != nil {
 		return x.hashed.find(p, keys, n)
 	}
-	if p.numbers = resize(p.numbers, n); x.dense != nil {
+	if p.numbers = mem.Resize(p.numbers, n); x.dense != nil {
 		x.dense.find(p.numbers, keys[0])
 	} else {
 		clear(p.numbers)

@@ -11,6 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/work"
@@ -207,7 +208,7 @@ func (t *keyTable) reserveWithin(ctx context.Context, n int) error {
 // verify flags the rows whose key is not the one that they were given, and
 // reports whether there are none.
 func (t *keyTable) verify(p *keyProbe) bool {
-	p.wrong = resize(p.wrong, len(p.numbers))
+	p.wrong = mem.Resize(p.wrong, len(p.numbers))
 	clear(p.wrong)
 	ok := true
 	for c, v := range p.keys {
@@ -272,7 +273,7 @@ func (t *keyTable) resolve(p *keyProbe, add bool) {
 
 // prepare puts keys in canonical form and hashes them.
 func (p *keyProbe) prepare(keys []*vector.Vector, n int) {
-	p.keys, p.numbers = append(p.keys[:0], keys...), resize(p.numbers, n)
+	p.keys, p.numbers = append(p.keys[:0], keys...), mem.Resize(p.numbers, n)
 	for c, v := range keys {
 		if !isCanonical(v.Type) {
 			if p.scratch == nil {
@@ -287,7 +288,7 @@ func (p *keyProbe) prepare(keys []*vector.Vector, n int) {
 
 // hash hashes canonical keys.
 func (p *keyProbe) hash(keys []*vector.Vector, n int) {
-	p.hashes = resize(p.hashes, n)
+	p.hashes = mem.Resize(p.hashes, n)
 	clear(p.hashes)
 	for _, v := range keys {
 		mixColumn(p.hashes, v)

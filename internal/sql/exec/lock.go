@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/internal/table"
@@ -28,7 +29,7 @@ func (w *worker) target(scan *ir.TableScan, layout []ir.Column) (*target, error)
 
 // idsOf returns the ids in some rows of b.
 func (t *target) idsOf(b *vector.Batch, rows []int32) []tableam.RowID {
-	t.ids = resize(t.ids, len(rows))
+	t.ids = mem.Resize(t.ids, len(rows))
 	for i, row := range rows {
 		t.ids[i] = tableam.RowID(b.Columns[t.idAt].Words[row])
 	}

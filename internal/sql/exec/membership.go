@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -102,7 +103,7 @@ func (q *membership) decide(result *subqueryResult, out *vector.Vector, i int) e
 			return err
 		}
 		n := min(vector.MaxRows, result.rows-from)
-		q.verdicts = resize(q.verdicts, n)
+		q.verdicts = mem.Resize(q.verdicts, n)
 		for j := range q.verdicts {
 			q.verdicts[j] = does
 		}

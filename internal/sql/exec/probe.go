@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/vector"
@@ -135,7 +136,7 @@ func (p *prober) loadKeys(b *vector.Batch) (err error) {
 // probe joins a batch whose keys have been loaded.
 func (p *prober) probe(b *vector.Batch) error {
 	if p.batch = b; p.tracksProbes() {
-		p.matched = resize(p.matched, b.Rows)
+		p.matched = mem.Resize(p.matched, b.Rows)
 		clear(p.matched)
 	}
 	if p.table.rows != 0 {
@@ -191,7 +192,7 @@ func (p *prober) match(rows, numbers []int32) error {
 }
 
 func (p *prober) matchUnique(rows, numbers []int32) error {
-	probe, build, n := resize(p.candidates.probe, len(rows)), resize(p.candidates.build, len(rows)), 0
+	probe, build, n := mem.Resize(p.candidates.probe, len(rows)), mem.Resize(p.candidates.build, len(rows)), 0
 	for i, k := range numbers {
 		probe[n], build[n] = rows[i], k
 		n += int(uint32(^k) >> 31)
@@ -257,7 +258,7 @@ func (p *prober) acceptTested(b *vector.Batch) error {
 	if b.Sel == nil {
 		return p.accept(p.candidates)
 	}
-	p.accepted = pairs{resize(p.accepted.probe, len(b.Sel)), resize(p.accepted.build, len(b.Sel))}
+	p.accepted = pairs{mem.Resize(p.accepted.probe, len(b.Sel)), mem.Resize(p.accepted.build, len(b.Sel))}
 	for i, at := range b.Sel {
 		p.accepted.probe[i], p.accepted.build[i] = p.candidates.probe[at], p.candidates.build[at]
 	}
@@ -290,7 +291,7 @@ func (p *prober) accept(rows pairs) error {
 		return pushBounded(result, p.out)
 	}
 	if len(rows.probe) < b.Rows && len(p.output.buildAt) != 0 {
-		p.aligned = resize(p.aligned, b.Rows)
+		p.aligned = mem.Resize(p.aligned, b.Rows)
 		clear(p.aligned)
 		for i, row := range rows.probe {
 			p.aligned[row] = rows.build[i]
@@ -315,7 +316,7 @@ func (p *prober) repeats(rows []int32) bool {
 // or none.
 func (p *prober) pushTracked() error {
 	b, wanted := p.batch, p.node.Match == plan.Semi
-	p.aligned = resize(p.aligned, b.Len())
+	p.aligned = mem.Resize(p.aligned, b.Len())
 	n := 0
 	for _, row := range b.Selection() {
 		p.aligned[n] = row

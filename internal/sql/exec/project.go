@@ -116,7 +116,7 @@ func filter(conditions []ir.Expr, layout []ir.Column) operator {
 
 // keepTrue returns the rows whose flag is 1, in dst, which rows may be.
 func keepTrue(dst, rows []int32, flags []int64) []int32 {
-	return simd.Keep(resize(dst, len(rows)), rows, flags)
+	return simd.Keep(mem.Resize(dst, len(rows)), rows, flags)
 }
 
 func project(n *plan.Project, drawsBatches bool) operator {

@@ -3,6 +3,7 @@ package exec
 import (
 	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/datum"
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/sqltype"
 	"github.com/barge/barge/vector"
@@ -55,7 +56,7 @@ func (e *quantifier) eval(b *vector.Batch, rows []int32) (*vector.Vector, error)
 		return &e.out, nil
 	}
 	e.out.Reset(sqltype.Bool, left.Len())
-	e.unknown = resize(e.unknown, left.Len())
+	e.unknown = mem.Resize(e.unknown, left.Len())
 	for i := range e.out.Words {
 		e.out.Words[i], e.unknown[i] = e.decisive^1, false
 	}

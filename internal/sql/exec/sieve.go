@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/simd"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
@@ -79,7 +80,7 @@ func (s *sieve) bloom(x int64) (word *uint64, mask uint64) {
 
 // keep returns, in dst, the rows whose value passes. A NULL may pass.
 func (s *sieve) keep(dst, rows []int32, values []int64) []int32 {
-	dst = resize(dst, len(rows))
+	dst = mem.Resize(dst, len(rows))
 	n, words, least := 0, s.words, s.least
 	if !s.exact {
 		for _, row := range rows {

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/internal/storage/vfs"
 	"github.com/barge/barge/pgerr"
@@ -84,7 +85,7 @@ func (f *spillFile) read(e extent, b *vector.Batch, buf *[]byte) error {
 	if b.Rows = e.rows; len(b.Columns) == 0 {
 		return nil
 	}
-	*buf = resize(*buf, e.size+wordSlack)
+	*buf = mem.Resize(*buf, e.size+wordSlack)
 	data := *buf
 	if _, err := f.file.ReadAt(data[:e.size], e.offset); err != nil {
 		return err

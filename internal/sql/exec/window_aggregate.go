@@ -87,7 +87,7 @@ func (a *frameAggregate) listFrames(n int) (rows int64) {
 	for k := range a.frames {
 		a.frames[k] = a.frames[k][:0]
 	}
-	a.index = resize(a.index, n)
+	a.index = mem.Resize(a.index, n)
 	for i := range a.index {
 		same := i > 0
 		for k := 0; same && k < len(pieces); k++ {

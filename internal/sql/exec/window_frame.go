@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/builtin"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
@@ -59,7 +60,7 @@ func (f *framer) compute(p *windowPage) error {
 		return nil
 	}
 	for i := range f.pieces {
-		f.pieces[i] = resize(f.pieces[i], p.Rows)
+		f.pieces[i] = mem.Resize(f.pieces[i], p.Rows)
 	}
 	for i := range p.places {
 		from, err := f.start.find(p, i)

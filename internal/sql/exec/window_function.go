@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/pgerr"
@@ -113,7 +114,7 @@ const (
 // fetch computes the functions that return their argument's value in another row.
 func (f *windowFunction) fetch(p *windowPage) error {
 	f.values.Reset(f.values.Type, p.Rows)
-	f.index = resize(f.index, p.Rows)
+	f.index = mem.Resize(f.index, p.Rows)
 	previous := int64(noRow)
 	for i := range f.index {
 		row, err := f.source(p, i)

@@ -3,6 +3,7 @@ package exec
 import (
 	"math/bits"
 
+	"github.com/barge/barge/internal/mem"
 	"github.com/barge/barge/internal/sql/ir"
 	"github.com/barge/barge/internal/sql/plan"
 	"github.com/barge/barge/vector"
@@ -77,7 +78,7 @@ func newWindowStage(w *worker, n plan.Node, spec plan.WindowSpec, layout []ir.Co
 }
 
 func (s *windowStage) push(b *vector.Batch) error {
-	s.newPartition = resize(s.newPartition, b.Rows)
+	s.newPartition = mem.Resize(s.newPartition, b.Rows)
 	clear(s.newPartition)
 	s.partitionKey.markChanges(b, s.newPartition)
 	s.newPeerGroup = append(s.newPeerGroup[:0], s.newPartition...)
@@ -134,7 +135,7 @@ func (s *windowStage) flush() error {
 		if err != nil {
 			return err
 		}
-		s.page = windowPage{b, row, resize(s.page.places, b.Rows)}
+		s.page = windowPage{b, row, mem.Resize(s.page.places, b.Rows)}
 		for j := range s.page.places {
 			if row == at.partition.to {
 				at.partition, at.peerGroup, ends = span{row, ends[0]}, 0, ends[1:]

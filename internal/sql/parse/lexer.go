@@ -1,6 +1,10 @@
 package parse
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/barge/barge/internal/chars"
+)
 
 const (
 	spaces        = " \t\n\r\f\v"
@@ -40,11 +44,9 @@ type lexer struct {
 	pos int
 }
 
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c >= 0x80 }
-func isSpace(c byte) bool  { return c == ' ' || '\t' <= c && c <= '\r' }
+func isLetter(c byte) bool { return chars.IsAlpha(c) || c == '_' || c >= 0x80 }
 
-func isTagPart(c byte) bool    { return isLetter(c) || isDigit(c) }
+func isTagPart(c byte) bool    { return isLetter(c) || chars.IsDigit(c) }
 func isWordPart(c byte) bool   { return isTagPart(c) || c == '$' }
 func isNumberPart(c byte) bool { return isTagPart(c) || c == '.' }
 func isInLine(c byte) bool     { return c != '\n' && c != '\r' }
@@ -64,7 +66,7 @@ func (l *lexer) skip(match func(byte) bool) {
 }
 
 func (l *lexer) next() token {
-	l.skip(isSpace)
+	l.skip(chars.IsSpace)
 	start := l.pos
 	kind := l.scan()
 	l.pos = min(l.pos, len(l.src))
@@ -84,7 +86,7 @@ func (l *lexer) scan() tokenKind {
 	case isLetter(c):
 		l.skip(isWordPart)
 		return word
-	case isDigit(c):
+	case chars.IsDigit(c):
 		l.skip(isNumberPart)
 		return literal
 	case c == '\'':
@@ -122,7 +124,7 @@ func (l *lexer) quoted(backslashes bool) {
 // continues moves to the next piece of a string that goes on in a later line.
 func (l *lexer) continues() bool {
 	ahead := *l
-	for ahead.skip(isSpace); ahead.peek(0) == '-' && ahead.peek(1) == '-'; ahead.skip(isSpace) {
+	for ahead.skip(chars.IsSpace); ahead.peek(0) == '-' && ahead.peek(1) == '-'; ahead.skip(chars.IsSpace) {
 		ahead.skip(isInLine)
 	}
 	if ahead.peek(0) != '\'' || !strings.ContainsAny(l.src[l.pos:ahead.pos], "\r\n") {
@@ -135,7 +137,7 @@ func (l *lexer) continues() bool {
 func (l *lexer) dollar() tokenKind {
 	start := l.pos
 	l.pos++
-	if isDigit(l.peek(0)) {
+	if chars.IsDigit(l.peek(0)) {
 		l.skip(isTagPart)
 		return parameter
 	}

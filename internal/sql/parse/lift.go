@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/barge/barge/internal/chars"
 )
 
 // LiteralKind is the type that a literal has by itself.
@@ -116,7 +118,7 @@ func (l *lexer) literalAt(t token) (Literal, bool) {
 		return Literal{StringLiteral, strings.ReplaceAll(t.text[1:len(t.text)-1], "''", "'")}, true
 	}
 	ahead := *l
-	if t.is('-') && isDigit(l.peek(0)) {
+	if t.is('-') && chars.IsDigit(l.peek(0)) {
 		ahead.next()
 	}
 	text := l.src[t.start:ahead.pos]
@@ -140,6 +142,6 @@ func (l *lexer) literalAt(t token) (Literal, bool) {
 
 func allDigits(s string) bool {
 	l := lexer{src: s}
-	l.skip(isDigit)
+	l.skip(chars.IsDigit)
 	return s != "" && l.pos == len(s)
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/barge/barge/internal/chars"
 )
 
 // Token is a piece of procedural code, which embeds SQL and is cut up as SQL is. The
@@ -24,7 +26,7 @@ func Tokens(source string) []Token {
 			continue
 		case t.kind == symbol && end < len(source) && slices.Contains(pairs, source[t.start:end+1]):
 			end++
-		case isDigit(t.text[0]) && strings.Contains(t.text, ".."):
+		case chars.IsDigit(t.text[0]) && strings.Contains(t.text, ".."):
 			end = t.start + strings.Index(t.text, "..")
 		}
 		t.text, l.pos = source[t.start:end], end
@@ -45,7 +47,7 @@ func (t Token) Is(texts ...string) bool {
 }
 
 // IsString reports whether t is a string constant.
-func (t Token) IsString() bool { return t.kind == literal && !isDigit(t.text[0]) }
+func (t Token) IsString() bool { return t.kind == literal && !chars.IsDigit(t.text[0]) }
 
 // Name returns the identifier that t spells, or $n for a parameter. It is empty for
 // any other token.
