@@ -61,7 +61,7 @@ func (t standInTables) Rows(rel *catalog.Relation) int64 {
 }
 
 func (t standInTables) Misses(rel *catalog.Relation, columns int) float64 {
-	if in := t.standIns[rel]; in != nil {
+	if in := t.standIns[rel]; in != nil && in.of != nil {
 		rel = in.of
 	}
 	return t.Tables.Misses(rel, columns)

@@ -42,7 +42,7 @@ type keyedLookup struct {
 // keyedLookup returns nil unless n can serve rows in which some columns vary. Its user
 // needs at most so many rows for each, unless that is negative.
 func (c *compiler) keyedLookup(n *plan.Keyed, varying []ir.ColumnID, most int64) (*keyedLookup, error) {
-	if n == nil || slices.ContainsFunc(varying, func(id ir.ColumnID) bool { return n.Refs[id] }) {
+	if n == nil || n.Stable && c.w.settingsMayChange() || slices.ContainsFunc(varying, func(id ir.ColumnID) bool { return n.Refs[id] }) {
 		return nil, nil
 	}
 	k := &keyedLookup{w: c.w, node: n, scope: c.w.scopeOf(n.Refs), limit: n.Limit, keys: make([]*vector.Vector, len(n.Values))}

@@ -69,11 +69,11 @@ func (m *memo) remember(scope *run, key []byte, v *vector.Vector, row int) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.bytes+int64(bytes) > min(scope.share(memoParts), maxCollectedBytes) {
+	if m.bytes+int64(bytes) > min(scope.share(memoParts), maxCollectedBytes) || !scope.env.Budget.TryReserve(int64(bytes)) {
 		return
 	}
 	m.bytes += int64(bytes)
-	scope.hold(bytes)
+	scope.reserved.Add(int64(bytes))
 	m.places[string(key)] = m.values.Len()
 	m.values.AppendNull()
 	m.values.Set(m.values.Len()-1, v, row)

@@ -54,6 +54,9 @@ func (r *run) child(ctx context.Context, bound []ir.ColumnID) *run {
 	return &run{lifetime: ctx, env: r.env, plan: r.plan, workers: r.workers, outer: r.outer, parent: r, bound: bound}
 }
 
+// settingsMayChange reports whether a function or a trigger could change them between two rows.
+func (r *run) settingsMayChange() bool { return r.plan.Acts || r.env.RowByRow }
+
 // expectAll says that the consumer of the plan will not stop early.
 func (r *run) expectAll() { r.drawsBatches = r.plan.Draws == plan.IndependentDraws && !r.env.RowByRow }
 

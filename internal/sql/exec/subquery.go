@@ -87,7 +87,8 @@ func (c *compiler) subquery(e *ir.Subquery) (_ evaluator, err error) {
 		}
 	}
 	if len(s.ids) != 0 {
-		s.repeatable, s.remembers = !sub.Volatile, sub.Pure && s.membership == nil
+		s.repeatable = !sub.Volatile
+		s.remembers = sub.Pure && s.membership == nil && (!sub.Stable || !c.w.settingsMayChange())
 		s.found.values = newVectors(s.root.Output())
 		s.keyed, err = c.keyedLookup(sub.ByKey, s.ids, most)
 	}

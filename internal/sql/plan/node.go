@@ -17,7 +17,9 @@ type Plan struct {
 	Serial bool
 	// Volatile is set if some function is, and so may draw random numbers.
 	Volatile bool
-	Draws    Draws
+	// Acts is set if some function may change the session's settings.
+	Acts  bool
+	Draws Draws
 	// Transient is set if the plan should not be kept: it depends on the values of
 	// parameters, or does without an index that may soon be usable.
 	Transient bool

@@ -26,6 +26,7 @@ func (p *planner) examine(contains func(match func(ir.Expr) bool) bool) {
 		return
 	}
 	p.plan.Serial = true
+	p.plan.Acts = p.plan.Acts || contains(func(e ir.Expr) bool { return ir.IsVolatile(e) && ir.IsSerial(e) && !ir.Draws(e) })
 	if !contains(ir.Draws) {
 		return
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/barge/barge/internal/catalog"
 	"github.com/barge/barge/internal/sql/ir"
 )
 
@@ -17,8 +18,9 @@ type Subplan struct {
 	Refs Columns
 	// Volatile is set if two runs for the same outer row may differ.
 	Volatile bool
-	// Pure is set if nothing can tell how often it has run.
-	Pure bool
+	// Pure is set if nothing can tell how often it has run, and Stable if its result may depend
+	// on the session's settings.
+	Pure, Stable bool
 	// ByKey, unless nil, can stand in for Root.
 	ByKey *Keyed
 }
@@ -42,7 +44,11 @@ type Keyed struct {
 	Offset, Limit int64
 	// Total is set if a key without rows still has a result, the same for all such.
 	Total bool
+	// Stable is as in Subplan.
+	Stable bool
 }
+
+func isStable(e ir.Expr) bool { return ir.VolatilityOf(e) == catalog.Stable }
 
 // maxKeyedDepth bounds the nesting of Keyed nodes, each of which plans its input twice.
 const maxKeyedDepth = 3
@@ -64,7 +70,7 @@ func (p *planner) planSubquery(s *ir.Subquery) {
 	}
 	p.plan.Subplans[q] = sub
 	q.Contains(sub.Refs.collect)
-	sub.Volatile = q.Contains(ir.IsVolatile)
+	sub.Volatile, sub.Stable = q.Contains(ir.IsVolatile), q.Contains(isStable)
 	sub.Pure = !sub.Volatile && !q.Contains(isUserCall) && !locksRows(&ir.Subselect{Query: q})
 	var outputs []ir.Target
 	if s.Kind == ir.Scalar || s.Kind == ir.Array {
@@ -135,7 +141,7 @@ func (p *planner) byKey(q *ir.Query, outputs []ir.Target, plain Node) *Keyed {
 		return nil
 	}
 	keys, values, rest := correlation(conjuncts(q.Where), setOf(q.From.Output()))
-	n := &Keyed{Values: values, Limit: -1, Total: q.Grouped && len(q.GroupBy) == 0, Refs: Columns{}}
+	n := &Keyed{Values: values, Limit: -1, Total: q.Grouped && len(q.GroupBy) == 0, Refs: Columns{}, Stable: q.Contains(isStable)}
 	if len(keys) == 0 || n.Total && q.Having != nil || !constantCount(q.Limit, &n.Limit) || !constantCount(q.Offset, &n.Offset) {
 		return nil
 	}
@@ -198,6 +204,7 @@ func (p *planner) keyedSource(s ir.Source, need Columns, filters []ir.Expr, plai
 	p.repeated++
 	n := &Keyed{Values: values, Limit: -1, After: 2, Refs: used.with(inside...)}
 	ir.SourceContains(s, n.Refs.collect)
+	n.Stable = ir.SourceContains(s, isStable) || slices.ContainsFunc(filters, func(e ir.Expr) bool { return ir.Contains(e, isStable) })
 	n.header = header{output, plain.Rows(), []Node{in, p.project(plain, passThrough(output))}}
 	return p.filter(n, outside)
 }

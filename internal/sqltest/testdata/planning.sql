@@ -334,3 +334,9 @@ SELECT sum((SELECT (SELECT round(1e30 / b.g, b.g::int) FROM z WHERE z.k > 99 + b
 --> 113261729691876750700280112044801.00000000000000000
 SELECT count((SELECT v FROM z WHERE z.k > 130 - o.k)) FROM o;
 --> ERROR 21000
+-- A statement that changes a setting between the runs of a subquery.
+SELECT string_agg(a || ':' || b || ':' || c, ' ') FROM (SELECT set_config('app.x', id::text, true) AS a,
+  (SELECT current_setting('app.x') FROM z WHERE z.k > 99 + o.g - o.g) AS b,
+  (SELECT max(current_setting('app.x')::int + v) FROM z WHERE z.k = o.g + 1) AS c FROM o WHERE id <= 30 OFFSET 0) r;
+--> [string_agg text]
+--> 1:1:-98 2:2:-97 3:3:-96 4:4:-95 5:5:-94 6:6:-93 7:7:-92 8:8:-91 9:9:-90 10:10:-74 11:11:-88 12:12:-71 13:13:-70 14:14:-70 15:15:-68 16:16:-67 17:17:-67 18:18:-65 19:19:-64 20:20:-64 21:21:-62 22:22:-77 23:23:-61 24:24:-59 25:25:-58 26:26:-57 27:27:-57 28:28:-55 29:29:-54 30:30:-54

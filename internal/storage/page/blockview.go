@@ -36,7 +36,9 @@ func (b *Blocks) View(ref tableam.BlockRef, from, to uint32, read func([]byte) e
 		return read(data[from:to])
 	}
 	sums, views := store.sumCache.find(p, off, n)
-	if n < minSliced || n > maxSliced || views%viewsToCache == viewsToCache-1 || store.blockCache.hasRoom(n) {
+	// Only adding a block makes that cache give memory back.
+	starved := sums == nil && store.opts.Budget.Used()+sliceBytes > store.opts.Budget.Limit()
+	if n < minSliced || n > maxSliced || views%viewsToCache == viewsToCache-1 || starved || store.blockCache.hasRoom(n) {
 		data, err := p.read(off, n, nil)
 		if err != nil {
 			return err
